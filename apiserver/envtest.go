@@ -1,0 +1,103 @@
+package apiserver
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"time"
+
+	"k8s.io/apimachinery/pkg/version"
+	"k8s.io/client-go/discovery"
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/envtest"
+)
+
+const installAssets = "install sigs.k8s.io/controller-runtime/tools/setup-envtest and run `export KUBEBUILDER_ASSETS=$(setup-envtest use -p path)`"
+
+func startEnvtest(ctx context.Context) (*Server, error) {
+	etcd, err := findAsset("etcd")
+	if err != nil {
+		return nil, err
+	}
+	kubeAPIServer, err := findAsset("kube-apiserver")
+	if err != nil {
+		return nil, err
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+
+	// envtest forgets its own temporary folders when a start fails.
+	dir, err := os.MkdirTemp("", "scaffold-ssa-envtest-")
+	if err != nil {
+		return nil, err
+	}
+	log, err := os.Create(filepath.Join(dir, "log"))
+	if err != nil {
+		return nil, errors.Join(err, os.RemoveAll(dir))
+	}
+	env := &envtest.Environment{
+		// Unset, it lets USE_EXISTING_CLUSTER aim everything at the user's cluster.
+		UseExistingCluster:       new(false),
+		ControlPlaneStartTimeout: time.Minute,
+		ControlPlane: envtest.ControlPlane{
+			Etcd:      &envtest.Etcd{Path: etcd, DataDir: filepath.Join(dir, "etcd"), Out: log, Err: log},
+			APIServer: &envtest.APIServer{Path: kubeAPIServer, CertDir: dir, Out: log, Err: log},
+		},
+	}
+	// Left to find its own address, the server needs a default route.
+	env.ControlPlane.APIServer.Configure().Set("advertise-address", "127.0.0.1").Set("endpoint-reconciler-type", "none")
+	stop := func() error { return errors.Join(env.Stop(), log.Close(), os.RemoveAll(dir)) }
+
+	// Start takes no context, and its processes are out of Ctrl-C's reach, so a
+	// cancelled start runs to its end and is then stopped.
+	config, err := env.Start()
+	if err != nil {
+		output, _ := os.ReadFile(log.Name()) // only to explain err
+		return nil, errors.Join(fmt.Errorf("starting envtest: %w\n%s", cmp.Or(ctx.Err(), err), lastLines(output)), stop())
+	}
+	server, err := externalServer(ctx, Envtest, config, stop)
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("starting envtest: %w", err), stop())
+	}
+	return server, nil
+}
+
+// findAsset looks in KUBEBUILDER_ASSETS alone, where envtest would try other places too.
+func findAsset(name string) (string, error) {
+	assets := os.Getenv("KUBEBUILDER_ASSETS")
+	if assets == "" {
+		return "", errors.New("the envtest backend needs etcd and kube-apiserver, and KUBEBUILDER_ASSETS is not set: " + installAssets)
+	}
+	path, err := filepath.Abs(filepath.Join(assets, name))
+	if err != nil {
+		return "", err
+	}
+	if path, err = exec.LookPath(path); err != nil {
+		return "", fmt.Errorf("KUBEBUILDER_ASSETS (%s) has no executable %s: %s", assets, name, installAssets)
+	}
+	return path, nil
+}
+
+// externalServer describes a server in another process, which has to be asked for its version.
+func externalServer(ctx context.Context, backend Backend, config *rest.Config, stop func() error) (*Server, error) {
+	config.QPS = -1 // nobody shares the server, so throttling only costs time
+	client, err := discovery.NewDiscoveryClientForConfig(config)
+	if err != nil {
+		return nil, err
+	}
+	var info version.Info
+	body, err := client.RESTClient().Get().AbsPath("/version").DoRaw(ctx)
+	if err == nil {
+		err = json.Unmarshal(body, &info)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("reading the server's version: %w", err)
+	}
+	return newServer(backend, config, info.GitVersion, stop), nil
+}

@@ -1,0 +1,180 @@
+package apiserver
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"k8s.io/client-go/tools/clientcmd"
+	"sigs.k8s.io/kind/pkg/apis/config/defaults"
+	"sigs.k8s.io/kind/pkg/cluster"
+	"sigs.k8s.io/kind/pkg/cluster/nodeutils"
+	kindexec "sigs.k8s.io/kind/pkg/exec"
+)
+
+// KindCluster is a [Server] on kind, with what it takes to run workloads there.
+type KindCluster struct {
+	*Server
+	// Name is the cluster's name, which no other cluster has.
+	Name string
+	// Kubeconfig is the path of the cluster's own kubeconfig, until Stop.
+	Kubeconfig string
+
+	engine   engine
+	provider *cluster.Provider
+	dir      string
+}
+
+func startKind(ctx context.Context) (*Server, error) {
+	c, err := StartKind(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return c.Server, nil
+}
+
+// StartKind is [Start] for the [Kind] backend. It returns once the API server
+// takes requests, which is a little before the node takes Pods.
+//
+// It uses the engine in KIND_EXPERIMENTAL_PROVIDER, else Docker, else Podman.
+func StartKind(ctx context.Context) (*KindCluster, error) {
+	engine, err := findEngine(ctx)
+	if err != nil {
+		return nil, cmp.Or(ctx.Err(), err)
+	}
+	dir, err := os.MkdirTemp("", "scaffold-ssa-kind-")
+	if err != nil {
+		return nil, err
+	}
+	c := &KindCluster{
+		Name:       "scaffold-ssa-" + strings.ToLower(rand.Text()[:10]),
+		Kubeconfig: filepath.Join(dir, "kubeconfig"),
+		engine:     engine,
+		provider:   engine.provider(),
+		dir:        dir,
+	}
+	if err = c.create(ctx); err == nil {
+		err = c.connect(ctx)
+	}
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("starting a kind cluster: %w", cmp.Or(ctx.Err(), err)), c.remove())
+	}
+	return c, nil
+}
+
+func (c *KindCluster) create(ctx context.Context) error {
+	image := cmp.Or(os.Getenv("KIND_NODE_IMAGE"), "docker.io/"+defaults.Image)
+	c.engine.prefetch(ctx, image)
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+
+	done := make(chan error, 1)
+	go func() {
+		done <- c.provider.Create(c.Name, cluster.CreateWithNodeImage(image), cluster.CreateWithKubeconfigPath(c.Kubeconfig))
+	}()
+	select {
+	case err := <-done:
+		return withCommandOutput(err)
+	case <-ctx.Done():
+	}
+
+	// kind takes no context, but it gives up when its node disappears. Returning
+	// any sooner would let it make the node after the clean-up.
+	for {
+		_ = c.provider.Delete(c.Name, c.Kubeconfig) // remove has the last word
+		select {
+		case <-done:
+			return ctx.Err()
+		case <-time.After(250 * time.Millisecond):
+		}
+	}
+}
+
+func (c *KindCluster) connect(ctx context.Context) error {
+	// From bytes, because clientcmd's file loaders fall back on other clusters.
+	kubeconfig, err := os.ReadFile(c.Kubeconfig)
+	if err != nil {
+		return err
+	}
+	config, err := clientcmd.RESTConfigFromKubeConfig(kubeconfig)
+	if err != nil {
+		return err
+	}
+	c.Server, err = externalServer(ctx, Kind, config, c.remove)
+	return err
+}
+
+func (c *KindCluster) remove() error {
+	// Ctrl-C reaches the engine's commands too, so one may die half way.
+	var err error
+	for range 3 {
+		err = errors.Join(
+			withCommandOutput(c.provider.Delete(c.Name, c.Kubeconfig)),
+			c.engine.removeVolumes(context.Background(), c.Name+"-control-plane"))
+		if err == nil {
+			break
+		}
+	}
+	if err != nil {
+		err = fmt.Errorf("the cluster may be left over: run `kind delete cluster --name %s`: %w", c.Name, err)
+	}
+	return errors.Join(err, os.RemoveAll(c.dir))
+}
+
+// Engine is the command of the container engine that runs the cluster.
+func (c *KindCluster) Engine() string { return string(c.engine) }
+
+// LoadImage copies an image from the container engine to the cluster's node.
+func (c *KindCluster) LoadImage(ctx context.Context, image string) error {
+	dir, err := os.MkdirTemp(c.dir, "image-")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(dir) }()
+	path := filepath.Join(dir, "image.tar")
+	if _, err := c.engine.run(ctx, "save", "--output", path, image); err != nil {
+		return err
+	}
+	archive, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = archive.Close() }()
+
+	nodes, err := c.provider.ListInternalNodes(c.Name)
+	if err != nil {
+		return withCommandOutput(err)
+	}
+	if len(nodes) != 1 {
+		return fmt.Errorf("cluster %s has %d nodes, not one", c.Name, len(nodes))
+	}
+	return withCommandOutput(nodeutils.LoadImageArchive(nodes[0], archive))
+}
+
+// ExportLogs writes the logs of the node and of its Pods to dir. It writes all
+// that it can get, even when it returns an error.
+func (c *KindCluster) ExportLogs(dir string) error {
+	return withCommandOutput(c.provider.CollectLogs(c.Name, dir))
+}
+
+// withCommandOutput adds the cause to kind's errors, which give only an exit status.
+func withCommandOutput(err error) error {
+	if run := kindexec.RunErrorForError(err); run != nil {
+		return fmt.Errorf("%w\n%s", err, lastLines(run.Output))
+	}
+	return err
+}
+
+// lastLines keeps the end of a long log, where the cause of a failure is.
+func lastLines(log []byte) []byte {
+	lines := bytes.Split(bytes.TrimSpace(log), []byte("\n"))
+	return bytes.Join(lines[max(0, len(lines)-15):], []byte("\n"))
+}

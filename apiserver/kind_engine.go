@@ -1,0 +1,92 @@
+package apiserver
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"strings"
+	"time"
+
+	"sigs.k8s.io/kind/pkg/cluster"
+)
+
+// engine is the command of a container engine that kind can use.
+type engine string
+
+const (
+	docker engine = "docker"
+	podman engine = "podman"
+)
+
+// findEngine picks the engine as kind's command does, which its library does
+// not, and confirms that it answers.
+func findEngine(ctx context.Context) (engine, error) {
+	e := engine(os.Getenv("KIND_EXPERIMENTAL_PROVIDER"))
+	switch {
+	case e == docker || e == podman:
+		if _, err := exec.LookPath(string(e)); err != nil {
+			return "", fmt.Errorf("KIND_EXPERIMENTAL_PROVIDER asks for %s, which is not on the PATH: install it, or unset the variable", e)
+		}
+	case e != "":
+		return "", fmt.Errorf("KIND_EXPERIMENTAL_PROVIDER is %q: set it to docker or podman, or unset it", e)
+	case docker.installed(ctx):
+		e = docker
+	case podman.installed(ctx):
+		e = podman
+	default:
+		return "", errors.New("the kind backend needs a container engine, and none is on the PATH: install Docker or Podman")
+	}
+	if _, err := e.run(ctx, "info"); err != nil {
+		return "", fmt.Errorf("%s is installed but does not answer: start it, and check that this user may use it: %w", e, err)
+	}
+	return e, nil
+}
+
+// installed goes by what the command calls itself, since Podman often stands in as docker.
+func (e engine) installed(ctx context.Context) bool {
+	out, err := e.run(ctx, "-v")
+	return err == nil && strings.HasPrefix(strings.ToLower(out), string(e)+" version")
+}
+
+func (e engine) provider() *cluster.Provider {
+	if e == podman {
+		return cluster.NewProvider(cluster.ProviderWithPodman())
+	}
+	return cluster.NewProvider(cluster.ProviderWithDocker())
+}
+
+// prefetch pulls an image that is not there yet, because kind's own pull cannot
+// be cancelled. It leaves failures for kind to retry and report.
+func (e engine) prefetch(ctx context.Context, image string) {
+	if _, err := e.run(ctx, "image", "inspect", image); err != nil {
+		_, _ = e.run(ctx, "pull", image)
+	}
+}
+
+// removeVolumes removes what kind makes on Podman ahead of a node. kind finds
+// it through the node's container, which an interrupted start may not have made.
+func (e engine) removeVolumes(ctx context.Context, node string) error {
+	if e != podman {
+		return nil
+	}
+	out, err := e.run(ctx, "volume", "ls", "--quiet", "--filter", "label="+node)
+	if volumes := strings.Fields(out); err == nil && len(volumes) > 0 {
+		_, err = e.run(ctx, append([]string{"volume", "rm", "--force"}, volumes...)...)
+	}
+	return err
+}
+
+func (e engine) run(ctx context.Context, args ...string) (string, error) {
+	var stderr bytes.Buffer
+	cmd := exec.CommandContext(ctx, string(e), args...)
+	cmd.Stderr = &stderr
+	cmd.WaitDelay = time.Second // a killed command's children may hold its pipes
+	out, err := cmd.Output()
+	if err != nil {
+		return "", fmt.Errorf("%s %s: %w: %s", e, strings.Join(args, " "), err, bytes.TrimSpace(stderr.Bytes()))
+	}
+	return string(out), nil
+}
