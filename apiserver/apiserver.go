@@ -1,0 +1,63 @@
+// Package apiserver starts throwaway Kubernetes API servers that serve
+// CustomResourceDefinitions: in the process, from envtest's binaries, or on kind.
+//
+// Every backend makes its own server. None reads or writes the user's
+// kubeconfig, and none stands in for another when it cannot start.
+package apiserver
+
+import (
+	"context"
+	"fmt"
+	"sync"
+
+	"k8s.io/client-go/rest"
+)
+
+// Backend names a way to run an API server.
+type Backend string
+
+// The backends that [Start] knows.
+const (
+	// Embedded is etcd and the apiextensions-apiserver in this process. It
+	// serves CRDs and their objects, and no core types, admission or webhooks.
+	Embedded Backend = "embedded"
+	// Envtest is etcd and kube-apiserver from the folder in KUBEBUILDER_ASSETS.
+	Envtest Backend = "envtest"
+	// Kind is a one-node kind cluster, with the image in KIND_NODE_IMAGE if set.
+	Kind Backend = "kind"
+)
+
+// Server is a running API server.
+type Server struct {
+	// Config reaches the server as its administrator.
+	Config *rest.Config
+	// Backend is what runs the server.
+	Backend Backend
+	// Version is the server's Kubernetes version, such as "v1.34.3".
+	Version string
+
+	stop func() error
+}
+
+// newServer wraps stop so that it runs once, however often Stop is called.
+func newServer(backend Backend, config *rest.Config, version string, stop func() error) *Server {
+	return &Server{Config: config, Backend: backend, Version: version, stop: sync.OnceValue(stop)}
+}
+
+// Stop ends the server and removes all that it stored. It may be called again.
+func (s *Server) Stop() error { return s.stop() }
+
+// Start starts a server and returns once it takes requests. The context bounds
+// the start alone: the server runs until [Server.Stop]. A start that fails or is
+// cancelled leaves nothing behind.
+func Start(ctx context.Context, backend Backend) (*Server, error) {
+	switch backend {
+	case Embedded:
+		return startEmbedded(ctx)
+	case Envtest:
+		return startEnvtest(ctx)
+	case Kind:
+		return startKind(ctx)
+	}
+	return nil, fmt.Errorf("unknown backend %q: use %s, %s or %s", backend, Embedded, Envtest, Kind)
+}

@@ -1,0 +1,74 @@
+package change
+
+import (
+	"bytes"
+	"io/fs"
+	"strconv"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+)
+
+// File is one file before and after. Old is nil for a new file, and New for a deleted one.
+type File struct {
+	Path     string
+	Old, New []byte
+	Mode     fs.FileMode
+}
+
+// Action says what happens to the file.
+func (f File) Action() string {
+	switch {
+	case f.Old == nil:
+		return "create"
+	case f.New == nil:
+		return "delete"
+	}
+	return "edit"
+}
+
+// Lines counts the lines that the change adds and removes.
+func (f File) Lines() (added, removed int) {
+	if f.Old == nil || f.New == nil {
+		return bytes.Count(f.New, []byte("\n")), bytes.Count(f.Old, []byte("\n"))
+	}
+	for _, e := range udiff.Lines(string(f.Old), string(f.New)) {
+		added += strings.Count(e.New, "\n")
+		removed += bytes.Count(f.Old[e.Start:e.End], []byte("\n"))
+	}
+	return added, removed
+}
+
+// NewLine returns where a line of the old file stands in the new one.
+func (f File) NewLine(line int) int {
+	moved := line
+	for _, e := range udiff.Lines(string(f.Old), string(f.New)) {
+		if last := bytes.Count(f.Old[:e.End], []byte("\n")); last < line {
+			moved += strings.Count(e.New, "\n") - bytes.Count(f.Old[e.Start:e.End], []byte("\n"))
+		}
+	}
+	return moved
+}
+
+// Reversed is the change that undoes this one.
+func (f File) Reversed() File { return File{Path: f.Path, Old: f.New, New: f.Old, Mode: f.Mode} }
+
+// Diff writes a patch for `git apply`. It has no "diff --git" lines: with them,
+// git would silently skip every file of a project that is not at its repository's top.
+func Diff(files []File) string {
+	var out strings.Builder
+	for _, f := range files {
+		out.WriteString(udiff.Unified(label("a/", f.Path, f.Old), label("b/", f.Path, f.New), string(f.Old), string(f.New)))
+	}
+	return out.String()
+}
+
+func label(prefix, path string, content []byte) string {
+	switch {
+	case content == nil:
+		return "/dev/null"
+	case strings.ContainsAny(path, " \t\n\"\\"):
+		return strconv.Quote(prefix + path)
+	}
+	return prefix + path
+}
