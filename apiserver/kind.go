@@ -86,8 +86,9 @@ func (c *KindCluster) create(ctx context.Context) error {
 	case <-ctx.Done():
 	}
 
-	// kind takes no context, but it gives up when its node disappears. Returning
-	// any sooner would let it make the node after the clean-up.
+	// kind takes no context, but it gives up when its node disappears: at once,
+	// or within 30 s if the node was still booting. Returning any sooner would
+	// let it make the node, or write the kubeconfig, after the clean-up.
 	for {
 		_ = c.provider.Delete(c.Name, c.Kubeconfig) // remove has the last word
 		select {

@@ -94,13 +94,15 @@ fill() {
 # migrate DIR: the tool's output, plus the one hand-written difference. That
 # is the controller, whose source is the migrated sample itself.
 migrate() {
+  # With the module cache as a first proxy, `go install pkg@version` needs no
+  # network once `make tools-e2e` has run.
+  GOPROXY=file://$(go env GOMODCACHE)/cache/download,$(go env GOPROXY)
+  export GOPROXY
   copy "$classic" "$1"
   "$bin/scaffold-ssa" migrate "$1"
   rm -r "$1/internal/controller"
   cp -R "$ssa/internal/controller" "$1/internal/controller"
-  # The module cache as a first proxy lets the project's Makefile install its
-  # generator with no network, once `make tools-e2e` has run.
-  GOPROXY="file://$(go env GOMODCACHE)/cache/download,$(go env GOPROXY)" generate "$1"
+  generate "$1"
 }
 
 case ${1:-}:$# in

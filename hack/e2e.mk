@@ -1,0 +1,42 @@
+# The sample projects and the end-to-end suite: see docs/e2e.md.
+
+# A Ginkgo label filter, such as LABELS='apply || upgrade'.
+LABELS ?=
+
+.PHONY: test-e2e-ssa
+test-e2e-ssa: build bin/controller-gen bin/kustomize ## Run the e2e suite on a new kind cluster (needs Docker or Podman, and kubectl)
+	hack/e2e.sh kind '$(LABELS)'
+
+.PHONY: test-e2e-envtest
+test-e2e-envtest: build bin/controller-gen ## Run the e2e specs that need no node on envtest (needs KUBEBUILDER_ASSETS)
+	hack/e2e.sh envtest '$(LABELS)'
+
+.PHONY: test-backend-kind
+test-backend-kind: ## Test that the kind backend starts, stops and cleans up
+	go test -tags e2e -count=1 -run '^TestRealKind' ./apiserver
+
+.PHONY: test-backend-envtest
+test-backend-envtest: ## Test that the envtest backend starts, stops and cleans up
+	go test -tags e2e -count=1 -run '^TestRealEnvtest' ./apiserver
+
+.PHONY: sample
+sample: build bin/controller-gen ## Remake testdata/project-v4-ssa with the tool
+	hack/sample.sh ssa
+
+.PHONY: sample-classic
+sample-classic: bin/kubebuilder bin/controller-gen ## Scaffold testdata/project-v4 again (needs the network)
+	hack/sample.sh classic
+
+.PHONY: verify-sample
+verify-sample: build bin/controller-gen ## Fail if testdata/project-v4-ssa is not what the tool makes
+	hack/sample.sh verify
+
+# The generator is installed for the modules that this leaves in the cache: each
+# migrated copy installs its own from there.
+.PHONY: tools-e2e
+tools-e2e: bin/controller-gen bin/kustomize ## Fetch all that the e2e suite needs to run offline
+	go -C testdata/project-v4 mod download
+	go -C testdata/project-v4-ssa mod download
+	go -C test/e2e list -tags e2e -test -deps ./... >/dev/null
+	GOBIN='$(CURDIR)/bin/e2e' go install \
+		k8s.io/code-generator/cmd/applyconfiguration-gen@$$(go -C testdata/project-v4 list -m -f '{{.Version}}' k8s.io/client-go)

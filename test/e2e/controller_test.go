@@ -1,0 +1,189 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	appsv1ac "k8s.io/client-go/applyconfigurations/apps/v1"
+	corev1ac "k8s.io/client-go/applyconfigurations/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	webv1ac "example.com/project-v4/api/applyconfiguration/web/v1"
+	webv1 "example.com/project-v4/api/web/v1"
+)
+
+var _ = Describe("The deployed controller", Label("controller"), needsNode, Ordered, ContinueOnFailure, func() {
+	var (
+		operator *corev1.Pod
+		image    string
+		key      client.ObjectKey
+	)
+	applySite := func(ctx context.Context, pages map[string]string, hosts ...string) {
+		GinkgoHelper()
+		Expect(k8s.Apply(ctx, webv1ac.Site(key.Name, key.Namespace).WithSpec(webv1ac.SiteSpec().
+			WithHosts(hosts...).WithPages(pages).WithTemplate(podTemplate(image))),
+			client.FieldOwner("user"))).To(Succeed())
+		awaitServing(ctx, key)
+	}
+
+	BeforeAll(func(ctx SpecContext) {
+		DeferCleanup(undeploy)
+		operator = deploy(ctx, migratedSample(), "migrated")
+		image = idleImage(ctx)
+		key = siteV1.newKey(ctx)
+	})
+	BeforeEach(func(ctx SpecContext) {
+		applySite(ctx, map[string]string{"index": "hello", "about": "us"}, "www.example.com")
+	})
+
+	It("applies a ConfigMap, a Deployment and the status", func(ctx SpecContext) {
+		site := get[webv1.Site](ctx, Default, key)
+		Expect(site.Status.URL).To(Equal("https://www.example.com"))
+		Expect(site.Status.AvailableReplicas).To(BeEquivalentTo(1))
+		Expect(managers(site)).To(ConsistOf("user Apply", newManager+" Apply status"))
+		Expect(owned(site, newManager)).To(HaveEach(HavePrefix(".status.")))
+
+		pages := get[corev1.ConfigMap](ctx, Default, key)
+		Expect(pages.Data).To(Equal(map[string]string{"index": "hello", "about": "us"}))
+		Expect(metav1.IsControlledBy(pages, site)).To(BeTrue())
+		Expect(managers(pages)).To(ConsistOf(newManager + " Apply"))
+
+		deployment := get[appsv1.Deployment](ctx, Default, key)
+		Expect(deployment.Spec.Template.Spec.Containers).To(ConsistOf(HaveField("Image", image)))
+		Expect(metav1.IsControlledBy(deployment, site)).To(BeTrue())
+		Expect(owned(deployment, newManager)).To(ContainElements(slices.Concat(templatePaths, []string{replicasPath})))
+		Expect(owned(deployment, newManager)).NotTo(ContainElement(HavePrefix(".spec.strategy")), "a default is claimed")
+	})
+
+	It("follows the Site, removals included", func(ctx SpecContext) {
+		applySite(ctx, map[string]string{"index": "goodbye"})
+		Expect(get[corev1.ConfigMap](ctx, Default, key).Data).To(Equal(map[string]string{"index": "goodbye"}))
+		Expect(get[webv1.Site](ctx, Default, key).Status.URL).To(BeEmpty())
+	})
+
+	It("repairs drift in its own fields", func(ctx SpecContext) {
+		pages, deployment := get[corev1.ConfigMap](ctx, Default, key), get[appsv1.Deployment](ctx, Default, key)
+		mergePatch(ctx, pages, "meddler", `{"data": {"index": "defaced", "about": null}}`)
+		mergePatch(ctx, deployment, "meddler", `{"spec": {"replicas": 2}}`)
+		Expect(owned(pages, "meddler")).To(ConsistOf(".data.index"))
+		Expect(owned(deployment, "meddler")).To(ConsistOf(replicasPath))
+
+		Eventually(ctx, func(g Gomega) {
+			pages, deployment := get[corev1.ConfigMap](ctx, g, key), get[appsv1.Deployment](ctx, g, key)
+			g.Expect(pages.Data).To(Equal(map[string]string{"index": "hello", "about": "us"}))
+			g.Expect(deployment.Spec.Replicas).To(HaveValue(BeEquivalentTo(1)))
+			g.Expect(owned(pages, "meddler")).To(BeEmpty())
+			g.Expect(owned(deployment, "meddler")).To(BeEmpty())
+		}).Should(Succeed())
+	})
+
+	It("leaves another manager's fields alone", func(ctx SpecContext) {
+		other := client.FieldOwner("other")
+		Expect(k8s.Apply(ctx, corev1ac.ConfigMap(key.Name, key.Namespace).WithData(map[string]string{"robots": "none"}), other)).To(Succeed())
+		Expect(k8s.Apply(ctx, appsv1ac.Deployment(key.Name, key.Namespace).
+			WithSpec(appsv1ac.DeploymentSpec().WithRevisionHistoryLimit(3)), other)).To(Succeed())
+		Expect(k8s.Status().Apply(ctx, webv1ac.Site(key.Name, key.Namespace).
+			WithStatus(webv1ac.SiteStatus().WithConditions(conditions("Audited")...)), other)).To(Succeed())
+
+		By("making the controller apply all three again")
+		applySite(ctx, map[string]string{"index": "again"}, "new.example.com")
+
+		pages := get[corev1.ConfigMap](ctx, Default, key)
+		Expect(pages.Data).To(Equal(map[string]string{"index": "again", "robots": "none"}))
+		Expect(owned(pages, "other")).To(ConsistOf(".data.robots"))
+		deployment := get[appsv1.Deployment](ctx, Default, key)
+		Expect(deployment.Spec.RevisionHistoryLimit).To(HaveValue(BeEquivalentTo(3)))
+		Expect(owned(deployment, "other")).To(ConsistOf(".spec.revisionHistoryLimit"))
+		site := get[webv1.Site](ctx, Default, key)
+		Expect(site.Status.Conditions).To(ConsistOf(HaveField("Type", "Available"), HaveField("Type", "Audited")))
+		Expect(owned(site, newManager)).NotTo(ContainElement(ContainSubstring("Audited")))
+	})
+
+	It("stops writing once settled", func(ctx SpecContext) {
+		// An apply that changes nothing leaves no trace in the object, so count requests.
+		count := func(g Gomega) int { return applyRequests(ctx, g) }
+		settle := func() int {
+			GinkgoHelper()
+			last := -1
+			Eventually(ctx, func(g Gomega) {
+				previous := last
+				last = count(g)
+				g.Expect(last).To(Equal(previous))
+			}).WithPolling(500 * time.Millisecond).MustPassRepeatedly(3).Should(Succeed())
+			return last
+		}
+		settled := settle()
+		Consistently(ctx, count).WithTimeout(3 * time.Second).Should(Equal(settled))
+
+		By("waking it with a change that it does not care about")
+		pages, deployment := get[corev1.ConfigMap](ctx, Default, key), get[appsv1.Deployment](ctx, Default, key)
+		site := get[webv1.Site](ctx, Default, key)
+		mergePatch(ctx, site, "user", `{"metadata": {"annotations": {"note": "wake up"}}}`)
+		Eventually(ctx, count).Should(BeNumerically(">=", settled+3))
+		settle()
+		Expect(get[corev1.ConfigMap](ctx, Default, key)).To(BeComparableTo(pages))
+		Expect(get[appsv1.Deployment](ctx, Default, key)).To(BeComparableTo(deployment))
+		Expect(get[webv1.Site](ctx, Default, key)).To(BeComparableTo(site))
+	})
+
+	It("does all that within the sample's RBAC, without a restart", func(ctx SpecContext) {
+		expectHealthy(ctx, operator)
+	})
+})
+
+// awaitServing waits until the controller has seen the Site's latest spec and its one Pod runs.
+func awaitServing(ctx context.Context, key client.ObjectKey) {
+	GinkgoHelper()
+	Eventually(ctx, func(g Gomega) {
+		site := get[webv1.Site](ctx, g, key)
+		g.Expect(meta.FindStatusCondition(site.Status.Conditions, "Available")).To(HaveValue(And(
+			HaveField("Status", metav1.ConditionTrue), HaveField("ObservedGeneration", site.Generation))))
+		g.Expect(site.Status.AvailableReplicas).To(BeEquivalentTo(1))
+	}).Should(Succeed())
+}
+
+func expectHealthy(ctx context.Context, operator *corev1.Pod) {
+	GinkgoHelper()
+	pod := get[corev1.Pod](ctx, Default, client.ObjectKeyFromObject(operator))
+	Expect(pod.Status.ContainerStatuses).To(ConsistOf(HaveField("RestartCount", BeZero())))
+	log, err := clientset.CoreV1().Pods(pod.Namespace).GetLogs(pod.Name, &corev1.PodLogOptions{}).DoRaw(ctx)
+	Expect(err).To(Succeed())
+	Expect(string(log)).To(ContainSubstring("Starting workers"))
+	// Not "forbidden", which is also the answer in a namespace that is being deleted.
+	Expect(string(log)).NotTo(MatchRegexp(`cannot \w+ resource`))
+}
+
+// mergePatch writes as kubectl patch does, and leaves the response in obj.
+func mergePatch(ctx context.Context, obj client.Object, manager, patch string) {
+	GinkgoHelper()
+	Expect(k8s.Patch(ctx, obj, client.RawPatch(types.MergePatchType, []byte(patch)), client.FieldOwner(manager))).To(Succeed())
+}
+
+// applyRequests is the server's count of applies to the controller's three resources.
+func applyRequests(ctx context.Context, g Gomega) (total int) {
+	GinkgoHelper()
+	metrics, err := clientset.CoreV1().RESTClient().Get().AbsPath("/metrics").DoRaw(ctx)
+	g.Expect(err).To(Succeed())
+	for line := range strings.Lines(string(metrics)) {
+		has := func(label string) bool { return strings.Contains(line, label) }
+		if strings.HasPrefix(line, "apiserver_request_total{") && has(`verb="APPLY"`) &&
+			(has(`resource="sites"`) || has(`resource="configmaps"`) || has(`resource="deployments"`)) {
+			n, err := strconv.Atoi(strings.TrimSpace(line[strings.LastIndex(line, " "):]))
+			g.Expect(err).To(Succeed())
+			total += n
+		}
+	}
+	return total
+}

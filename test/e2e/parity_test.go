@@ -1,0 +1,74 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+)
+
+// report is the part of the tool's JSON that backends are compared on.
+type report struct {
+	Verdict string
+	Server  struct{ Backend, Version string }
+	Checks  []struct{ ID, Subject, Status string }
+}
+
+var _ = Describe("The backends", Label("parity"), func() {
+	// Where envtest and kind cannot run in one place, each run finds the other's report.
+	It("give every check of the sample the same status", func(ctx SpecContext) {
+		dir := reportsDir()
+		for _, name := range []string{"embedded", *backend} {
+			By("assessing the classic sample on " + name)
+			// A report is saved only whole, and only from a run that succeeded.
+			result := classicSample().run(ctx, tool("scaffold-ssa"), "assess", "--backend", name, "--format", "json", ".")
+			Expect(os.WriteFile(filepath.Join(dir, name+".json"), []byte(result), 0o644)).To(Succeed())
+		}
+		Expect(readReport(dir, *backend).Server.Version).To(Equal(server.Version))
+
+		// Backends that all skipped the proof would agree too.
+		embedded := readReport(dir, "embedded")
+		Expect(embedded.Verdict).To(Equal("passed"))
+		Expect(embedded.Checks).To(HaveEach(HaveField("Status", "passed")))
+
+		files, err := filepath.Glob(filepath.Join(dir, "*.json"))
+		Expect(err).To(Succeed())
+		var compared []string
+		for _, file := range files {
+			name := strings.TrimSuffix(filepath.Base(file), ".json")
+			r := readReport(dir, name)
+			Expect(r.Server.Backend).To(Equal(name))
+			Expect(r.Verdict).To(Equal(embedded.Verdict), name)
+			Expect(r.Checks).To(BeComparableTo(embedded.Checks), name)
+			compared = append(compared, name+" "+r.Server.Version)
+		}
+		AddReportEntry("Compared", fmt.Sprintf("%d checks on %s", len(embedded.Checks), strings.Join(compared, ", ")))
+	})
+})
+
+// reportsDir is named for the tool and the sample, so that a report of other
+// code is never compared.
+func reportsDir() string {
+	GinkgoHelper()
+	binary, err := os.ReadFile(tool("scaffold-ssa"))
+	Expect(err).To(Succeed())
+	digest := sha256.Sum256(fmt.Append(binary, classicSample().digests(".")))
+	dir := filepath.Join(*out, "reports", fmt.Sprintf("%x", digest[:6]))
+	Expect(os.MkdirAll(dir, 0o755)).To(Succeed())
+	return dir
+}
+
+func readReport(dir, backend string) (r report) {
+	GinkgoHelper()
+	data, err := os.ReadFile(filepath.Join(dir, backend+".json"))
+	Expect(err).To(Succeed())
+	Expect(json.Unmarshal(data, &r)).To(Succeed())
+	return r
+}

@@ -1,0 +1,144 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"context"
+	"flag"
+	"path/filepath"
+	"strconv"
+	"testing"
+	"time"
+
+	. "github.com/onsi/ginkgo/v2"
+	"github.com/onsi/ginkgo/v2/types"
+	. "github.com/onsi/gomega"
+	corev1 "k8s.io/api/core/v1"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/kubernetes"
+	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/envtest"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+
+	webbetav1 "example.com/project-v4/api/web-beta/v1"
+	webv1 "example.com/project-v4/api/web/v1"
+	webv2 "example.com/project-v4/api/web/v2"
+	"github.com/scaffold-ssa/scaffold-ssa/apiserver"
+)
+
+var (
+	backend  = flag.String("backend", "", "kind or envtest")
+	repo     = flag.String("repo", "", "the repository, with its tools in bin")
+	migrated = flag.String("migrated", "", "the migrated project that the specs were compiled against")
+	out      = flag.String("out", "", "the folder for logs and reports")
+)
+
+var (
+	server    *apiserver.Server
+	cluster   *apiserver.KindCluster // nil on envtest
+	k8s       client.Client
+	clientset kubernetes.Interface
+)
+
+// needsNode marks the specs that run Pods, which envtest cannot.
+var needsNode = Label("node")
+
+func TestE2E(t *testing.T) {
+	if *backend == "" || *repo == "" || *migrated == "" || *out == "" {
+		t.Fatal("run the suite with `make test-e2e-ssa` or `make test-e2e-envtest`")
+	}
+	log.SetLogger(GinkgoLogr)
+	RegisterFailHandler(Fail)
+	SetDefaultEventuallyTimeout(time.Minute)
+	SetDefaultEventuallyPollingInterval(100 * time.Millisecond)
+	SetDefaultConsistentlyPollingInterval(250 * time.Millisecond)
+	EnforceDefaultTimeoutsWhenUsingContexts()
+
+	config, reporter := GinkgoConfiguration()
+	config.FailOnEmpty, config.FailOnPending = true, true
+	// After Ctrl-C, Ginkgo waits this long for a cluster to be deleted.
+	config.GracePeriod = 2 * time.Minute
+	reporter.JUnitReport = filepath.Join(*out, *backend, "junit.xml")
+	RunSpecs(t, "A migrated operator on "+*backend, config, reporter)
+}
+
+var _ = BeforeSuite(func(ctx SpecContext) {
+	By("starting " + *backend)
+	var err error
+	if apiserver.Backend(*backend) == apiserver.Kind {
+		cluster, err = apiserver.StartKind(ctx)
+		Expect(err).To(Succeed())
+		server = cluster.Server
+	} else {
+		server, err = apiserver.Start(ctx, apiserver.Backend(*backend))
+		Expect(err).To(Succeed())
+	}
+	AddReportEntry("Kubernetes", server.Version)
+
+	scheme := runtime.NewScheme()
+	builder := runtime.NewSchemeBuilder(clientgoscheme.AddToScheme, apiextensionsv1.AddToScheme,
+		webv1.AddToScheme, webv2.AddToScheme, webbetav1.AddToScheme)
+	Expect(builder.AddToScheme(scheme)).To(Succeed())
+	k8s, err = client.New(server.Config, client.Options{Scheme: scheme})
+	Expect(err).To(Succeed())
+	clientset, err = kubernetes.NewForConfig(server.Config)
+	Expect(err).To(Succeed())
+
+	By("installing the migrated project's CRDs")
+	Expect(envtest.InstallCRDs(server.Config, envtest.CRDInstallOptions{
+		Paths:   []string{filepath.Join(*migrated, "config", "crd", "bases")},
+		MaxTime: time.Minute,
+	})).To(HaveLen(3))
+})
+
+// The unused context makes Ginkgo wait for the deletion when it is interrupted.
+var _ = AfterSuite(func(SpecContext) {
+	if server != nil {
+		Expect(server.Stop()).To(Succeed())
+	}
+})
+
+var failures int
+
+// This runs ahead of a spec's clean-up, which takes the logs of its Pods away.
+var _ = JustAfterEach(func() {
+	if cluster == nil || !CurrentSpecReport().Failed() || CurrentSpecReport().State == types.SpecStateInterrupted {
+		return
+	}
+	// Later failures mostly follow from the first few, and each export takes seconds.
+	if failures++; failures > 3 {
+		return
+	}
+	dir := filepath.Join(*out, *backend, "logs", strconv.Itoa(failures))
+	if err := cluster.ExportLogs(dir); err != nil {
+		GinkgoWriter.Println("Some cluster logs are missing:", err)
+	}
+	AddReportEntry("Cluster logs", dir)
+})
+
+// newNamespace makes a namespace that lasts for the current spec or ordered container.
+func newNamespace(ctx context.Context) string {
+	GinkgoHelper()
+	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{GenerateName: "e2e-"}}
+	Expect(k8s.Create(ctx, namespace)).To(Succeed())
+	DeferCleanup(func(ctx SpecContext) {
+		// A namespace takes its time, and a later operator must not find these.
+		Expect(k8s.DeleteAllOf(ctx, &webv1.Site{}, client.InNamespace(namespace.Name))).To(Succeed())
+		Expect(k8s.Delete(ctx, namespace)).To(Succeed())
+	})
+	return namespace.Name
+}
+
+// get reads the object of type T that has this key.
+func get[T any, P interface {
+	*T
+	client.Object
+}](ctx context.Context, g Gomega, key client.ObjectKey) P {
+	GinkgoHelper()
+	obj := P(new(T))
+	g.Expect(k8s.Get(ctx, key, obj)).To(Succeed())
+	return obj
+}
