@@ -1,0 +1,29 @@
+package upstream
+
+// description fills in the template of a pull request's text.
+type description struct {
+	Title     string
+	Commit    string
+	Done      []string
+	Files     []string
+	SSAFlag   bool // the checkout has "create api --ssa"
+	Anonymous bool // the patch has no real author yet
+}
+
+func (pr pullRequest) describe(t *tree, done []string, changes []change) ([]byte, error) {
+	types, err := t.body(typesFile)
+	if err != nil {
+		return nil, err
+	}
+	d := description{
+		Title:     pr.subject,
+		Commit:    t.commit,
+		Done:      done,
+		SSAFlag:   len(types.all(`\.Resource\.API\.SSA\b`)) > 0,
+		Anonymous: t.author == anonymous,
+	}
+	for _, c := range changes {
+		d.Files = append(d.Files, c.path)
+	}
+	return render(pr.name+".md.tmpl", d)
+}

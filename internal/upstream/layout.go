@@ -1,0 +1,28 @@
+package upstream
+
+import "fmt"
+
+// Where Kubebuilder keeps what the patches touch.
+const (
+	pluginsDir   = "pkg/plugins/golang"
+	scaffoldsDir = pluginsDir + "/v4/scaffolds"
+	apiDir       = scaffoldsDir + "/internal/templates/api"
+	e2eDir       = "test/e2e"
+
+	apiScaffolderFile  = scaffoldsDir + "/api.go"
+	initScaffolderFile = scaffoldsDir + "/init.go"
+	makefileFile       = scaffoldsDir + "/internal/templates/makefile.go"
+	groupFile          = apiDir + "/group.go"
+	typesFile          = apiDir + "/types.go"
+
+	// The deploy-image plugin overwrites go/v4's types file with its own.
+	deployImageTypesFile = pluginsDir + "/deploy-image/v1alpha1/scaffolds/internal/templates/api/types.go"
+)
+
+// unrecognised is the error for a checkout that is not laid out as expected.
+// Guessing would give a patch that applies and does the wrong thing.
+func unrecognised(file, format string, args ...any) error {
+	return fmt.Errorf("%s: layout not recognised: expected %s\n"+
+		"  check out a Kubebuilder release from v4.9.0 to v4.15.0, make the patches there and rebase them",
+		file, fmt.Sprintf(format, args...))
+}

@@ -1,0 +1,94 @@
+// Package upstream writes the two pull requests that would bring apply
+// configurations to Kubebuilder's own scaffold: for each, a patch that
+// "git am" takes and its description.
+//
+// It owns the knowledge of how Kubebuilder's source is laid out. It knows
+// nothing of operator projects, and it builds and runs nothing but git.
+package upstream
+
+import (
+	"context"
+	"errors"
+	"fmt"
+)
+
+// File is one file to hand to the user. Name has no directory.
+type File struct {
+	Name string
+	Data []byte
+}
+
+// A step makes one change and says what it did, in a sentence of Markdown.
+// It edits nothing and returns "" if the checkout has that change already.
+type step func(*tree) (string, error)
+
+type pullRequest struct {
+	name    string // of the patch, of the description and of its template
+	subject string
+	reason  string // opens the commit message
+	steps   []step
+}
+
+var series = []pullRequest{
+	{
+		name:    "0001-scaffold",
+		subject: "(go/v4): Prepare scaffolded APIs for applyconfiguration-gen",
+		reason:  "applyconfiguration-gen needs +groupName in doc.go, a SchemeGroupVersion variable, and +genclient on each Kind.",
+		steps:   []step{moveGroupName, renameGroupVersion, markKinds, expectGenclient},
+	},
+	{
+		name:    "0002-generate",
+		subject: "(go/v4): Generate apply configurations in make generate",
+		reason:  "Client.Apply takes typed builders, which a new project should get without setting up a generator.",
+		steps:   []step{addMakeTarget, expectSharedOutput, addE2ETest},
+	},
+}
+
+// Patches returns NAME.patch and NAME.md for each pull request, in the order
+// in which they apply to the commit that checkout has at HEAD. A pull request
+// whose changes are all there already is left out; it is an error if both are.
+//
+// The edits are made in memory, so nothing is written anywhere.
+func Patches(ctx context.Context, checkout string) ([]File, error) {
+	t, err := openTree(ctx, checkout)
+	if err != nil {
+		return nil, err
+	}
+	var files []File
+	for _, pr := range series {
+		made, err := pr.make(t)
+		if err != nil {
+			return nil, errors.Join(fmt.Errorf("%s: %w", checkout, err), ctx.Err())
+		}
+		files = append(files, made...)
+	}
+	if len(files) == 0 {
+		return nil, fmt.Errorf("%s: commit %s has the changes of both patches already\n  check out a commit from before they were applied", checkout, t.commit)
+	}
+	return files, nil
+}
+
+func (pr pullRequest) make(t *tree) ([]File, error) {
+	var done []string
+	for _, run := range pr.steps {
+		did, err := run(t)
+		if err != nil {
+			return nil, err
+		}
+		if did != "" {
+			done = append(done, did)
+		}
+	}
+	changes := t.takeChanges()
+	if len(changes) == 0 {
+		return nil, nil
+	}
+	description, err := pr.describe(t, done, changes)
+	if err != nil {
+		return nil, err
+	}
+	return []File{
+		{Name: pr.name + ".patch", Data: pr.mail(t.author, done, changes)},
+		{Name: pr.name + ".md", Data: description},
+	}, nil
+}
