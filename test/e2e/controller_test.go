@@ -124,6 +124,8 @@ var _ = Describe("The deployed controller", Label("controller"), needsNode, Orde
 			}).WithPolling(500 * time.Millisecond).MustPassRepeatedly(3).Should(Succeed())
 			return last
 		}
+		// The spare Pod of the drift spec wakes the controller when it goes.
+		Eventually(ctx, func(g Gomega) []corev1.Pod { return podsIn(ctx, g, key.Namespace) }).Should(HaveLen(1))
 		settled := settle()
 		Consistently(ctx, count).WithTimeout(3 * time.Second).Should(Equal(settled))
 
