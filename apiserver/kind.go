@@ -92,8 +92,8 @@ func (c *KindCluster) create(ctx context.Context) error {
 	for {
 		_ = c.provider.Delete(c.Name, c.Kubeconfig) // remove has the last word
 		select {
-		case <-done:
-			return ctx.Err()
+		case err := <-done:
+			return errors.Join(ctx.Err(), err)
 		case <-time.After(250 * time.Millisecond):
 		}
 	}
