@@ -2,6 +2,7 @@ package migrate
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/scaffold-ssa/scaffold-ssa/internal/change"
@@ -34,7 +35,7 @@ func Makefile(m project.Makefile, rules string) ([]change.Edit, error) {
 		rules + "\n.PHONY: generate\ngenerate" + colon + " " + Target + "\n" + project.BlockEnd + "\n"
 
 	if m.Start < m.End {
-		if strings.TrimSpace(change.ToLF(m.Text[m.Start:m.End])) == strings.TrimSpace(block) {
+		if slices.Equal(effect(m.Text[m.Start:m.End]), effect(block)) {
 			return nil, nil
 		}
 	} else if text := change.ToLF(m.Text); text != "" {
@@ -43,4 +44,11 @@ func Makefile(m project.Makefile, rules string) ([]change.Edit, error) {
 		block = strings.Repeat("\n", max(0, 2-newlines)) + block
 	}
 	return []change.Edit{{Path: m.Path, Start: m.Start, End: m.End, Text: block}}, nil
+}
+
+// effect is a block without its comments, so that other wording is no reason to rewrite it.
+func effect(block string) []string {
+	return slices.DeleteFunc(strings.Split(change.ToLF(block), "\n"), func(line string) bool {
+		return line == "" || strings.HasPrefix(strings.TrimPrefix(line, "\t@"), "#") && !strings.HasPrefix(line, project.OptionsPrefix)
+	})
 }

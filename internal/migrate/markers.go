@@ -2,7 +2,6 @@ package migrate
 
 import (
 	"errors"
-	"go/ast"
 	"reflect"
 	"slices"
 	"strconv"
@@ -120,20 +119,12 @@ func (plan *Plan) markPackage(pkg *project.Package) {
 // it is. The generator looks at one such field, chosen at random, and skips the
 // whole package if that has no tag.
 func (plan *Plan) tagObjectMeta(pkg *project.Package) error {
-	for _, d := range pkg.Types() {
-		fields, ok := d.Spec.Type.(*ast.StructType)
-		if !ok {
-			continue
-		}
-		for _, field := range fields.Fields.List {
-			name, tag := fieldName(field), `json:",inline"`
-			if name != "ObjectMeta" {
-				continue
-			}
+	for _, s := range pkg.Sources {
+		for _, field := range s.ObjectMetaFields() {
+			tag, end := `json:",inline"`, s.Offset(field.Type.End())
 			if field.Names != nil {
 				tag = `json:"ObjectMeta"`
 			}
-			s, end := d.Source, d.Source.Offset(field.Type.End())
 			if field.Tag == nil {
 				plan.replace(s, end, end, " `"+tag+"`")
 				continue
@@ -147,21 +138,4 @@ func (plan *Plan) tagObjectMeta(pkg *project.Package) error {
 		}
 	}
 	return nil
-}
-
-func fieldName(field *ast.Field) string {
-	if len(field.Names) > 0 {
-		return field.Names[0].Name
-	}
-	t := field.Type
-	if pointer, ok := t.(*ast.StarExpr); ok {
-		t = pointer.X
-	}
-	switch t := t.(type) {
-	case *ast.SelectorExpr:
-		return t.Sel.Name
-	case *ast.Ident:
-		return t.Name
-	}
-	return ""
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
 )
 
 // Schema is the schema of an object or of one of its fields.
@@ -84,4 +85,15 @@ func MapType(s *Schema) string {
 		return "granular"
 	}
 	return *s.XMapType
+}
+
+// VersionsDiffer reports whether a CRD's versions have different schemas, and so need a conversion.
+func VersionsDiffer(crd *CRD) bool {
+	if len(crd.Spec.Versions) < 2 {
+		return false
+	}
+	versions := Undescribed(crd).Spec.Versions
+	return slices.ContainsFunc(versions, func(v apiextensionsv1.CustomResourceDefinitionVersion) bool {
+		return !equality.Semantic.DeepEqual(v.Schema, versions[0].Schema)
+	})
 }

@@ -145,3 +145,37 @@ func (d *TypeDecl) isObject() bool {
 	}
 	return embeds["TypeMeta"] && embeds["ObjectMeta"]
 }
+
+// ObjectMetaFields lists the struct fields named ObjectMeta of the file's types.
+func (s *Source) ObjectMetaFields() (found []*ast.Field) {
+	if !s.Contains("ObjectMeta") {
+		return nil
+	}
+	for _, d := range s.Types() {
+		if fields, ok := d.Spec.Type.(*ast.StructType); ok {
+			for _, field := range fields.Fields.List {
+				if fieldName(field) == "ObjectMeta" {
+					found = append(found, field)
+				}
+			}
+		}
+	}
+	return found
+}
+
+func fieldName(field *ast.Field) string {
+	if len(field.Names) > 0 {
+		return field.Names[0].Name
+	}
+	t := field.Type
+	if pointer, ok := t.(*ast.StarExpr); ok {
+		t = pointer.X
+	}
+	switch t := t.(type) {
+	case *ast.SelectorExpr:
+		return t.Sel.Name
+	case *ast.Ident:
+		return t.Name
+	}
+	return ""
+}

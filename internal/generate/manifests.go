@@ -1,0 +1,215 @@
+package generate
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/tools/go/packages"
+	"sigs.k8s.io/controller-tools/pkg/crd"
+	"sigs.k8s.io/controller-tools/pkg/deepcopy"
+	"sigs.k8s.io/controller-tools/pkg/genall"
+	"sigs.k8s.io/controller-tools/pkg/loader"
+	"sigs.k8s.io/controller-tools/pkg/rbac"
+	"sigs.k8s.io/controller-tools/pkg/webhook"
+
+	"github.com/scaffold-ssa/scaffold-ssa/internal/project"
+)
+
+// Outputs names what controller-gen makes besides CRDs.
+var Outputs = []string{"deepcopy", "rbac", "webhook"}
+
+// Manifests is controller-gen's output for a project, made in this process.
+type Manifests struct {
+	CRDs []*project.CRD
+	// Files holds the files of each of Outputs, and Problems why one could not be made.
+	Files    map[string]map[string]string
+	Problems map[string]string
+}
+
+// ControllerGen is controller-gen with a project's packages listed.
+type ControllerGen struct {
+	project *project.Project
+	loads   []moduleLoad
+}
+
+type moduleLoad struct {
+	module  *project.Module
+	runtime *genall.Runtime
+	// crdRoots are the import paths that the CRD generator reads.
+	crdRoots []string
+}
+
+// generators are in the order of Outputs, with the CRD generator last.
+func generators() genall.Generators {
+	var all genall.Generators
+	for _, g := range []genall.Generator{deepcopy.Generator{}, rbac.Generator{RoleName: "manager-role"}, webhook.Generator{}, crd.Generator{}} {
+		all = append(all, &g)
+	}
+	return all
+}
+
+// LoadControllerGen lists the API packages and every package with one of
+// controller-gen's markers. Most projects run controller-gen on ./..., so it
+// gets the builders too, if they exist yet.
+func LoadControllerGen(ctx context.Context, p *project.Project, withBuilders bool) (*ControllerGen, error) {
+	c := &ControllerGen{project: p}
+	for _, m := range p.Modules {
+		crdRoots := p.ImportPathsIn(m)
+		for _, k := range p.Kinds() {
+			if withBuilders && k.Builders != "" && k.Package.Module == m && !k.Package.Adopted {
+				crdRoots = append(crdRoots, k.Builders)
+			}
+		}
+		roots := slices.Clone(crdRoots)
+		if m == p.Modules[0] || len(crdRoots) > 0 {
+			for _, s := range p.Sources {
+				marked := s.Contains("+kubebuilder:rbac") || s.Contains("+kubebuilder:webhook") || s.Contains("+kubebuilder:object:") || s.Contains("+k8s:deepcopy-gen")
+				if s.Module == m && !s.IsTest() && marked && s.Builds() {
+					roots = append(roots, s.ImportPath())
+				}
+			}
+		}
+		if len(roots) == 0 {
+			continue
+		}
+		slices.Sort(roots)
+		// Without cgo the list needs no compiler run, and API types are the same.
+		config := &packages.Config{Context: ctx, Dir: m.Runner.Dir, Env: m.With("CGO_ENABLED=0").Environ()}
+		runtime, err := generators().ForRootsWithConfig(config, slices.Compact(roots)...)
+		if err != nil {
+			return nil, fmt.Errorf("%s: controller-gen cannot load the module: %w\n  run go mod download", m.GoMod(), err)
+		}
+		c.loads = append(c.loads, moduleLoad{module: m, runtime: runtime, crdRoots: crdRoots})
+	}
+	return c, nil
+}
+
+// CRDs makes the CRDs, with the options that the Makefile gives controller-gen.
+func (c *ControllerGen) CRDs() (crds []*project.CRD, err error) {
+	defer func() {
+		if panicked := recover(); panicked != nil {
+			err = fmt.Errorf("controller-gen crashed on the API packages: %v\n  check that make manifests works", panicked)
+		}
+	}()
+	for _, load := range c.loads {
+		roots := slices.DeleteFunc(slices.Clone(load.runtime.Roots), func(root *loader.Package) bool { return !slices.Contains(load.crdRoots, root.PkgPath) })
+		meta := crd.FindMetav1(roots)
+		if meta == nil {
+			continue
+		}
+		makefile := c.project.Makefile.Own()
+		parser := &crd.Parser{
+			Collector: load.runtime.Collector, Checker: load.runtime.Checker, IgnoreUnexportedFields: true, AllowDangerousTypes: true,
+			GenerateEmbeddedObjectMeta: strings.Contains(makefile, "generateEmbeddedObjectMeta=true"),
+		}
+		crd.AddKnownTypes(parser)
+		for _, root := range roots {
+			parser.NeedPackage(root)
+		}
+		for _, kind := range crd.FindKubeKinds(parser, meta) {
+			parser.NeedCRDFor(kind, maxDescLen(makefile))
+			if made, ok := parser.CustomResourceDefinitions[kind]; ok && kind.Group != "" {
+				made := made.DeepCopy() // the parser shares schemas between CRDs
+				crd.FixTopLevelMetadata(*made)
+				crds = append(crds, made)
+			}
+		}
+		if problems := c.problems(roots); len(problems) > 0 {
+			return nil, fmt.Errorf("%s\n  controller-gen %s cannot make CRDs from this; mend it, or leave the package out with --skip-package",
+				strings.Join(problems[:min(len(problems), 10)], "\n"), ControllerTools().Version)
+		}
+	}
+	return crds, nil
+}
+
+var descOption = regexp.MustCompile(`maxDescLen=(\d+)`)
+
+func maxDescLen(makefile string) *int {
+	if match := descOption.FindStringSubmatch(makefile); match != nil {
+		if n, err := strconv.Atoi(match[1]); err == nil {
+			return &n
+		}
+	}
+	return nil
+}
+
+// problems lists what the generators have noted on packages. Like controller-gen,
+// it passes over type errors: only the part of a package that is needed gets checked.
+func (c *ControllerGen) problems(roots []*loader.Package) (problems []string) {
+	var raw []*packages.Package
+	for _, root := range roots {
+		raw = append(raw, root.Package)
+	}
+	packages.Visit(raw, nil, func(pkg *packages.Package) {
+		for _, e := range pkg.Errors {
+			if e.Kind == packages.UnknownError {
+				problems = append(problems, c.project.Relative(e.Error()))
+			}
+		}
+	})
+	slices.Sort(problems)
+	return slices.Compact(problems)
+}
+
+// Manifests makes the rest, after CRDs.
+func (c *ControllerGen) Manifests(crds []*project.CRD) *Manifests {
+	m := &Manifests{CRDs: crds, Files: map[string]map[string]string{}, Problems: map[string]string{}}
+	for i, name := range Outputs {
+		m.Files[name] = map[string]string{}
+		for _, load := range c.loads {
+			known := c.problems(load.runtime.Roots)
+			context := load.runtime.GenerationContext
+			context.OutputRule = memoryOutput{files: m.Files[name], dir: load.module.Dir}
+			if err := generateSafely(*load.runtime.Generators[i], &context); err != nil {
+				m.Problems[name] = c.project.Relative(err.Error())
+			}
+			for _, problem := range c.problems(load.runtime.Roots) {
+				if !slices.Contains(known, problem) {
+					m.Problems[name] = problem
+				}
+			}
+		}
+	}
+	return m
+}
+
+func generateSafely(g genall.Generator, context *genall.GenerationContext) (err error) {
+	defer func() {
+		if panicked := recover(); panicked != nil {
+			err = fmt.Errorf("controller-gen crashed: %v", panicked)
+		}
+	}()
+	return g.Generate(context)
+}
+
+// memoryOutput keeps what a generator writes.
+type memoryOutput struct {
+	files map[string]string
+	dir   string
+}
+
+func (o memoryOutput) Open(pkg *loader.Package, name string) (io.WriteCloser, error) {
+	dir := o.dir
+	if pkg != nil {
+		dir = pkg.PkgPath
+	}
+	return &memoryFile{name: path.Join(dir, name), files: o.files}, nil
+}
+
+type memoryFile struct {
+	bytes.Buffer
+	name  string
+	files map[string]string
+}
+
+func (f *memoryFile) Close() error {
+	f.files[f.name] = f.String()
+	return nil
+}
