@@ -50,6 +50,14 @@ func (f File) NewLine(line int) int {
 	return moved
 }
 
+// FirstLine is the first line of the old file that changes.
+func (f File) FirstLine() int {
+	if edits := udiff.Lines(string(f.Old), string(f.New)); len(edits) > 0 {
+		return 1 + bytes.Count(f.Old[:edits[0].Start], []byte("\n"))
+	}
+	return 1
+}
+
 // Reversed is the change that undoes this one.
 func (f File) Reversed() File { return File{Path: f.Path, Old: f.New, New: f.Old, Mode: f.Mode} }
 

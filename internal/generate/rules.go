@@ -21,6 +21,10 @@ func (recipe *Recipe) Rules(target string) string {
 	if options, _ := json.Marshal(recipe.project.Options); string(options) != "{}" { // strings and booleans always encode
 		line("%s%s", project.OptionsPrefix, options)
 	}
+	if recipe.Empty() {
+		line(".PHONY: %[1]s\n%[1]s: ## Every Kind is skipped, or has builders from elsewhere.", target)
+		return out.String()
+	}
 	// The generator writes its own file name into its output, so the version goes into the folder's.
 	folder := "code-generator"
 	if recipe.Tool.Name == project.ControllerGen {

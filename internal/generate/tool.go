@@ -31,7 +31,7 @@ const (
 	oldestClientGo = 26
 
 	// controller-gen takes external builders from v0.21, whose output needs client-go v0.34.
-	controllerGen36, controllerGen37 = "v0.21.0", "v0.23.0"
+	ControllerGen36, ControllerGen37 = "v0.21.0", "v0.23.0"
 	oldestForControllerGen           = 34
 )
 
@@ -68,9 +68,9 @@ func ToolFor(p *project.Project) (Tool, error) {
 	case tool.Name != project.ControllerGen:
 		return tool, fmt.Errorf("unknown generator %q\n  use %s or %s", tool.Name, project.CodeGenerator, project.ControllerGen)
 	case minor <= 36:
-		tool.Version, oldest = controllerGen36, oldestForControllerGen
+		tool.Version, oldest = ControllerGen36, oldestForControllerGen
 	default:
-		tool.Version = controllerGen37
+		tool.Version = ControllerGen37
 	}
 	if minor < oldest {
 		at := m.Where(project.ClientGo)
@@ -97,6 +97,9 @@ func Linked(name, module string) report.Tool {
 	}
 	return report.Tool{Name: name, Version: "unknown"}
 }
+
+// Self is this program.
+func Self() report.Tool { return Linked("scaffold-ssa", "github.com/scaffold-ssa/scaffold-ssa") }
 
 // ControllerTools is the library that makes the CRDs.
 func ControllerTools() report.Tool { return Linked("controller-tools", "sigs.k8s.io/controller-tools") }

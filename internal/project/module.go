@@ -170,3 +170,13 @@ func hiddenFromGo(name string) bool {
 		return part == "vendor" || part == "testdata" || strings.HasPrefix(part, "_") || strings.HasPrefix(part, ".")
 	})
 }
+
+// Home finds the module and folder of an import path of the project. The module is nil for any other.
+func (p *Project) Home(importPath string) (home *Module, dir string) {
+	for _, m := range p.Modules {
+		if m.Path != "" && Within(importPath, m.Path) && (home == nil || len(m.Path) > len(home.Path)) {
+			home, dir = m, path.Join(m.Dir, strings.TrimPrefix(importPath, m.Path))
+		}
+	}
+	return home, dir
+}

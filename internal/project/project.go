@@ -5,6 +5,7 @@ package project
 
 import (
 	"go/types"
+	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -110,6 +111,17 @@ func (p *Project) Name() string { return p.Modules[0].Path }
 func (p *Project) Has(name string) bool {
 	_, err := os.Stat(filepath.Join(p.Dir, name))
 	return err == nil
+}
+
+// HasGoFiles reports whether there is a Go file in or below a folder right now.
+func (p *Project) HasGoFiles(dir string) (found bool) {
+	_ = filepath.WalkDir(filepath.Join(p.Dir, dir), func(name string, _ fs.DirEntry, err error) error {
+		if found = filepath.Ext(name) == ".go"; found {
+			return filepath.SkipAll
+		}
+		return err
+	})
+	return found
 }
 
 // ReadFile reads a file of the project.

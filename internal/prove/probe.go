@@ -58,7 +58,7 @@ func StartBuilders(ctx context.Context, p *project.Project) (*Builders, error) {
 		if k.Builders == "" {
 			continue
 		}
-		m, dir := homeOf(p, k.Builders)
+		m, dir := p.Home(k.Builders)
 		dir = path.Join(importerOf(m, dir), change.ScratchDir, "probe")
 		i := slices.IndexFunc(b.probes, func(pr *probe) bool { return pr.dir == dir })
 		if i < 0 {
@@ -85,16 +85,6 @@ func (b *Builders) Close() {
 			_ = pr.wait()
 		}
 	}
-}
-
-// homeOf finds the module and folder of an import path of the project.
-func homeOf(p *project.Project, importPath string) (home *project.Module, dir string) {
-	for _, m := range p.Modules {
-		if m.Path != "" && project.Within(importPath, m.Path) && (home == nil || len(m.Path) > len(home.Path)) {
-			home, dir = m, path.Join(m.Dir, strings.TrimPrefix(importPath, m.Path))
-		}
-	}
-	return home, dir
 }
 
 // importerOf is the outermost folder whose packages may import the one in dir.
@@ -128,7 +118,7 @@ func (pr *probe) tables(p *project.Project) string {
 		return fmt.Sprintf("p%d.%s", i, name)
 	}
 	for i := 0; i < len(queue); i++ { // the builders of field types are in the packages that these import
-		_, dir := homeOf(p, queue[i])
+		_, dir := p.Home(queue[i])
 		entries, _ := os.ReadDir(filepath.Join(p.Dir, dir)) // a missing package shows as missing constructors
 		for _, entry := range entries {
 			data, _ := p.ReadFile(path.Join(dir, entry.Name()))
@@ -142,7 +132,7 @@ func (pr *probe) tables(p *project.Project) string {
 			}
 			for _, match := range importLine.FindAllSubmatch(data, -1) {
 				importPath := string(match[1])
-				if m, dir := homeOf(p, importPath); m != nil && !slices.Contains(queue, importPath) && project.Within(pr.dir, importerOf(m, dir)) {
+				if m, dir := p.Home(importPath); m != nil && !slices.Contains(queue, importPath) && project.Within(pr.dir, importerOf(m, dir)) {
 					queue = append(queue, importPath)
 				}
 			}

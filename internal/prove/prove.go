@@ -31,6 +31,9 @@ const (
 	checkExtract  = "extract"
 )
 
+// NoServer is the reason of the checks that are skipped without a backend.
+const NoServer = "--backend none runs no API server"
+
 // Explainer says which known limit of the generator lies behind a fault, if one does.
 type Explainer func(*project.Kind, project.Fault, project.Path) (project.Limit, bool)
 
@@ -131,7 +134,7 @@ func (p *kindProof) prove(ctx context.Context) string {
 	}
 	p.inspect()
 	if p.Cluster == nil {
-		return "--backend none runs no API server"
+		return NoServer
 	}
 	e := p.Cluster.examplesOf(p.kind)
 	if e.skip != "" {

@@ -165,10 +165,10 @@ func (r *Report) Finish() {
 	slices.SortStableFunc(r.Checks, func(a, b Check) int {
 		return cmp.Or(cmp.Compare(a.Subject, b.Subject), cmp.Compare(a.ID, b.ID), cmp.Compare(a.Reason, b.Reason))
 	})
-	slices.SortFunc(r.Findings, compareFindings)
+	SortFindings(r.Findings)
 	r.Findings = slices.CompactFunc(r.Findings, func(a, b Finding) bool { return compareFindings(a, b) == 0 })
 
-	r.Breaking = slices.ContainsFunc(r.Findings, func(f Finding) bool { return ruleNamed(f.Rule).Breaking })
+	r.Breaking = slices.ContainsFunc(r.Findings, func(f Finding) bool { return RuleNamed(f.Rule).Breaking })
 	count := r.countChecks()
 	switch {
 	case count[Failed] > 0 || r.openFindings(Error) > 0:
@@ -187,6 +187,9 @@ func (r *Report) OK(strict bool) bool {
 	}
 	return r.Verdict == VerdictPassed || r.Verdict == VerdictIncomplete
 }
+
+// SortFindings puts the most important first.
+func SortFindings(findings []Finding) { slices.SortFunc(findings, compareFindings) }
 
 func compareFindings(a, b Finding) int {
 	return cmp.Or(

@@ -63,10 +63,10 @@ var (
 	ReplayConflict  = breaking.rule("replay-conflict", Error, "On the server, two managers who agreed under the old CRD conflict under the new one.")
 	ReplayInvalid   = breaking.rule("replay-invalid", Error, "On the server, an object that was valid under the old CRD is refused under the new one.")
 	GoAPIBroken     = breaking.rule("go-api-broken", Error, "An exported name of an API or builder package is gone or has another type.")
-	GoAPIRequested  = breaking.rule("go-api-requested", Warning, "A Go API break that `--no-alias` or `--convert-scheme-builder` asked for.")
+	GoAPIRequested  = breaking.rule("go-api-requested", Warning, "A Go API break that was asked for: by `--no-alias`, by `--convert-scheme-builder`, or by migrating again after the types or options changed.")
 
 	Unexplained = changes.rule("crd-unexplained", Warning, "The CRDs differ in a way that no rule explains.")
-	GoAPIMinor  = changes.rule("go-api-minor", Note, "A struct can no longer be compared with `==`, or an alias names a type from another place.")
+	GoAPIMinor  = changes.rule("go-api-minor", Note, "A struct can no longer be compared with `==`.")
 
 	Stale          = builders.rule("stale", Error, "The generated code, the markers or the Make target are out of date.")
 	NoCompile      = builders.rule("builder-does-not-compile", Error, "For this field the generator writes code that does not compile.")
@@ -109,8 +109,8 @@ func ruleRank(name string) int {
 	return slices.IndexFunc(Rules, func(r Rule) bool { return r.Name == name })
 }
 
-// ruleNamed also serves saved reports, which may name a rule of a later release.
-func ruleNamed(name string) Rule {
+// RuleNamed finds a rule. It also serves saved reports, which may name a rule of a later release.
+func RuleNamed(name string) Rule {
 	if i := ruleRank(name); i >= 0 {
 		return Rules[i]
 	}

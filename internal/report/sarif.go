@@ -61,7 +61,7 @@ func toSARIF(reports []*Report) sarifLog {
 		run := sarifRun{Results: []sarifResult{}}
 		run.Tool.Driver.Name, run.Tool.Driver.Rules = "scaffold-ssa", []sarifRule{}
 		for _, f := range r.Findings {
-			run.add(f, ruleNamed(f.Rule).Summary)
+			run.add(f, RuleNamed(f.Rule).Summary)
 		}
 		// Without these, a failed or skipped check would look like a clean run.
 		for _, g := range r.gaps() {

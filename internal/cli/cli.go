@@ -1,0 +1,79 @@
+// Package cli owns the commands and flags, progress, the exit status and the
+// Kubebuilder plugin protocol. It knows nothing of how the job is done.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/go-logr/logr"
+	"github.com/spf13/cobra"
+	"k8s.io/klog/v2"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+)
+
+// The exit statuses.
+const (
+	exitOK     = 0
+	exitFailed = 1
+	exitError  = 2
+)
+
+// errFailed is how a command says that its report has said all.
+var errFailed = errors.New("a check failed")
+
+// Main runs the program and returns its exit status.
+func Main() int {
+	// The server libraries log much that is of no use to someone who reads a report.
+	klog.SetLogger(logr.Discard())
+	log.SetLogger(logr.Discard())
+	// A reader that goes away, such as head, must not keep the run from tidying up.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+
+	switch err := newRoot().ExecuteContext(ctx); {
+	case err == nil:
+		return exitOK
+	case ctx.Err() != nil:
+		fmt.Fprintln(os.Stderr, "scaffold-ssa: interrupted")
+	case errors.Is(err, errFailed):
+		return exitFailed
+	default:
+		fmt.Fprintln(os.Stderr, "scaffold-ssa:", printable(err.Error()))
+	}
+	return exitError
+}
+
+func newRoot() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "scaffold-ssa",
+		Short: "Move a Kubebuilder project to Server-Side Apply, and prove that nothing broke",
+		Long: `scaffold-ssa moves a Kubebuilder project to Server-Side Apply, and proves on a
+real API server that nothing broke.
+
+Exit status: 0 no check failed; 1 a check failed or a change is breaking; 2 the
+job could not be done.`,
+		Example: `  scaffold-ssa assess                   # what would change, and does it hold?
+  scaffold-ssa migrate                  # the same, then write it
+  scaffold-ssa check --against main     # in CI`,
+		SilenceUsage: true, SilenceErrors: true,
+		// Kubebuilder runs a plugin without arguments.
+		RunE: servePlugin,
+	}
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w\n  see %s --help", err, cmd.CommandPath())
+	})
+	root.AddCommand(newAssess(), newMigrate(), newCheck(), newStudy(), newReport(), newUpstream(), newPlugin(), newVersion(), newSchema())
+	root.InitDefaultCompletionCmd()
+	completion, _, _ := root.Find([]string{"completion"})
+	completion.Example = "  source <(scaffold-ssa completion bash)"
+	for _, shell := range completion.Commands() {
+		shell.Example = "  scaffold-ssa completion " + shell.Name() + " > scaffold-ssa." + shell.Name()
+	}
+	return root
+}
