@@ -40,6 +40,7 @@ export GOWORK=$work/go.work
 go work init "$root" "$root/test/e2e" "$work/project-v4"
 go test -C "$root/test/e2e" -tags e2e -c -vet=off -ldflags='-s -w' -o "$work/e2e.test"
 
+[[ -t 1 && -z ${NO_COLOR:-} ]] || export GINKGO_NO_COLOR=true
 # Not through `go test`, which returns at Ctrl-C while the cluster is still there.
 "$work/e2e.test" -backend "$backend" -repo "$root" -migrated "$work/project-v4" -out "$out" \
   -ginkgo.v -ginkgo.silence-skips -ginkgo.timeout 30m -ginkgo.label-filter "$labels" "${@:3}"
