@@ -2,7 +2,6 @@ package generate
 
 import (
 	"context"
-	"encoding/json"
 	"go/ast"
 	"go/types"
 	"os"
@@ -63,14 +62,10 @@ func (f *builderFinder) moduleDir(m *project.Module, module string) string {
 	}
 	query := module + "@" + version
 	if _, known := f.dirs[query]; !known && f.err == nil {
-		outside := m.With("GOWORK=off", "GOFLAGS=-mod=mod")
-		outside.Dir = "/" // in the module, the command would add to go.sum
-		out, err := outside.Go(f.ctx, "mod", "download", "-json", query)
-		var answer struct{ Dir, Error string }
-		if _ = json.Unmarshal(out, &answer); answer.Dir == "" {
-			f.err = m.Where(module).Errorf("run once where the Go module proxy can be reached", "the builders need %s: %s (%v)", query, answer.Error, err)
+		var err error
+		if f.dirs[query], err = download(f.ctx, query); err != nil {
+			f.err = m.Where(module).Errorf("run once where the Go module proxy can be reached", "the builders need %s: %v", query, err)
 		}
-		f.dirs[query] = answer.Dir
 	}
 	return f.dirs[query]
 }

@@ -100,7 +100,7 @@ func (r *run) judgeCurrent() error {
 		return isDependency(f.Path) || before != nil && bytes.Equal(before, after)
 	})
 	for _, k := range r.project.Kinds() {
-		if _, dir := r.project.Home(k.Builders); k.Skip == "" && !r.project.Has(path.Join(dir, strings.ToLower(k.Name)+".go")) {
+		if k.Skip == "" && !r.hasBuilder(k) {
 			k.Skip = "it has no builder yet"
 		}
 	}

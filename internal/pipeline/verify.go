@@ -29,7 +29,7 @@ func (r *run) compile(ctx context.Context) error {
 	count := 0
 	for _, m := range p.Modules {
 		ours := slices.Concat(p.ImportPathsIn(m), builderPatterns(p, m, r.recipe.Dirs))
-		if r.Command != Study && slices.ContainsFunc(p.APIModules(), m.Sees) {
+		if slices.ContainsFunc(p.APIModules(), m.Sees) {
 			ours = append(ours, lint.Writers(p, m)...)
 		}
 		loaded, err := m.LoadPackages(ctx, ours...)
@@ -121,10 +121,12 @@ func (r *run) lint(context.Context) error {
 func (r *run) compareManifests(ctx context.Context, crds chan<- []*project.CRD) error {
 	p, after := r.project, r.before
 	if r.Command != Check {
-		var err error
-		if after, err = r.manifestsAfter(ctx); err != nil {
+		made, checks, err := r.manifestsAfter(ctx)
+		if err != nil {
 			return err
 		}
+		after = made
+		r.report.checked(checks...)
 	}
 	crds <- after.CRDs
 	if r.old != nil && after.CRDs != nil {
@@ -133,19 +135,19 @@ func (r *run) compareManifests(ctx context.Context, crds chan<- []*project.CRD) 
 	return nil
 }
 
-func (r *run) manifestsAfter(ctx context.Context) (*generate.Manifests, error) {
+func (r *run) manifestsAfter(ctx context.Context) (after *generate.Manifests, checks []report.Check, err error) {
 	name := r.project.Name()
 	generator, err := generate.LoadControllerGen(ctx, r.project, r.generated)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	crds, err := generator.CRDs()
 	if err != nil {
-		r.report.checked(report.Check{ID: "same-crd", Subject: name, Status: report.Failed, Reason: report.Clip("controller-gen fails after the change: "+err.Error(), 700)})
+		checks = append(checks, report.Check{ID: "same-crd", Subject: name, Status: report.Failed, Reason: report.Clip("controller-gen fails after the change: "+err.Error(), 700)})
 	} else {
-		r.report.checked(compat.Same("same-crd", name, "CRD", compat.CRDFiles(r.before.CRDs), compat.CRDFiles(crds)))
+		checks = append(checks, compat.Same("same-crd", name, "CRD", compat.CRDFiles(r.before.CRDs), compat.CRDFiles(crds)))
 	}
-	after := generator.Manifests(crds)
+	after = generator.Manifests(crds)
 	for _, output := range generate.Outputs {
 		check := compat.Same("same-"+output, name, "file", r.before.Files[output], after.Files[output])
 		switch was, is := r.before.Problems[output], after.Problems[output]; {
@@ -155,9 +157,9 @@ func (r *run) manifestsAfter(ctx context.Context) (*generate.Manifests, error) {
 		case is != "":
 			check.Status, check.Reason = report.Failed, "controller-gen fails after the change: "+report.Clip(is, 300)
 		}
-		r.report.checked(check)
+		checks = append(checks, check)
 	}
-	return after, nil
+	return after, checks, nil
 }
 
 // locate finds the line in today's source that is nearest to a field of an old CRD.

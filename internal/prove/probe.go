@@ -254,12 +254,12 @@ func (b *Builders) extract(k *project.Kind, suffix, manager string, stored objec
 	return b.of[k].ask(probeRequest{Extract: k.Builders + ".Extract" + k.Name + suffix, Manager: manager, Object: stored})
 }
 
-// APIVersion is what a Kind's constructor sets.
-func (b *Builders) APIVersion(k *project.Kind) (string, error) {
+// Identity is what a Kind's constructor sets, and whether it takes a namespace.
+func (b *Builders) Identity(k *project.Kind) (apiVersion string, namespaced bool, err error) {
 	made, err := b.build(k, "example", object{})
 	if err != nil {
-		return "", err
+		return "", false, err
 	}
-	version, _ := made.object["apiVersion"].(string)
-	return version, nil
+	apiVersion, _ = made.object["apiVersion"].(string)
+	return apiVersion, made.Namespaced, nil
 }

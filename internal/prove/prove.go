@@ -46,7 +46,7 @@ type Proof struct {
 	// WantExtract makes missing Extract functions a failure, but for the Kinds in NoExtract.
 	WantExtract bool
 	NoExtract   map[string]string
-	// Brief stops after the first objects are read back.
+	// Brief stops after the first objects are read back, and sends them even with a wrong identity.
 	Brief bool
 }
 
@@ -129,7 +129,7 @@ func (p *kindProof) prove(ctx context.Context) string {
 	case p.Builders == nil:
 		return "the builders were not generated, or do not compile"
 	}
-	if p.identity(); !p.holds(checkIdentity) {
+	if p.identity(); !p.holds(checkIdentity) && !p.Brief {
 		return "the builder's identity is wrong"
 	}
 	p.inspect()

@@ -106,7 +106,7 @@ func (r *Report) sections() []section {
 func (r *Report) toolList() string {
 	var tools []string
 	for _, t := range r.Tools {
-		tools = append(tools, t.Name+" "+t.Version)
+		tools = append(tools, t.String())
 	}
 	return strings.Join(tools, ", ")
 }
