@@ -1,0 +1,92 @@
+.DEFAULT_GOAL := help
+
+# Tools are built into bin/ from these pins.
+GOLANGCI_LINT_VERSION := v2.15.0
+KUBEBUILDER_VERSION := v4.16.0
+CONTROLLER_GEN_VERSION := v0.23.0
+KUSTOMIZE_VERSION := v5.8.2
+ACTIONLINT_VERSION := v1.7.12
+
+.PHONY: help
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-22s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+
+.PHONY: build
+build: ## Build bin/scaffold-ssa
+	go build -o bin/scaffold-ssa .
+
+.PHONY: poc
+poc: build ## Migrate a copy of the classic sample and prove it; results go to out/poc
+	hack/poc.sh
+
+.PHONY: test
+test: ## Run the unit tests and the testscript cases
+	go test -timeout 60m $(TESTFLAGS) ./...
+
+.PHONY: test-plugin
+test-plugin: build bin/kubebuilder ## Test the plugin with the real Kubebuilder CLI
+	go test -timeout 30m -count=1 -tags kubebuilder -run '^TestRealKubebuilder' ./internal/cli
+
+.PHONY: lint
+lint: bin/golangci-lint bin/actionlint ## Run go vet, golangci-lint and actionlint
+	go vet -tags e2e,kubebuilder ./...
+	go -C test/e2e vet -tags e2e ./...
+	bin/golangci-lint run ./...
+	cd test/e2e && ../../bin/golangci-lint run ./...
+	bin/actionlint .github/workflows/*.yml docs/recipes/*.yml
+
+.PHONY: vet-targets
+vet-targets: ## Type-check this module's code for every release target, without building their dependencies
+	go run ./hack/targets $(TARGETS)
+
+.PHONY: bench
+bench: build bin/controller-gen ## Measure against doing it by hand (needs KUBEBUILDER_ASSETS; add folders with PROJECTS=…)
+	go run ./hack/bench $(BENCHFLAGS) $(PROJECTS)
+
+STUDY := bin/scaffold-ssa study testdata/project-v4 --next-steps --controller-gen v0.18.0,v0.19.0,$(CONTROLLER_GEN_VERSION)
+
+# A study that fails is a result too, so only exit status 2 stops these.
+.PHONY: report
+report: build ## Run the study, and write REPORT.md and its comment
+	mkdir -p out
+	$(STUDY) --format json --output out/study.json || test $$? = 1
+	go run ./hack/report -command '$(STUDY)' $(if $(OPERATORS),-operators '$(OPERATORS)') out/study.json
+
+.PHONY: verify-report
+verify-report: build ## Fail if a verdict in REPORT.md differs from a new run's
+	mkdir -p out
+	$(STUDY) --format json --output out/study.json || test $$? = 1
+	go run ./hack/report -command '$(STUDY)' -verify out/study.json
+
+# Through the environment, so that the shell never reads the value as code.
+.PHONY: post-report
+post-report: ## Post the comment on ISSUE=owner/repo#N, or update the earlier one
+	hack/post-report.sh "$$ISSUE" docs/evidence/comment.md
+
+TARGETS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+
+.PHONY: dist
+dist: ## Write release archives and checksums to dist/
+	hack/dist.sh $(TARGETS)
+
+.PHONY: tools
+tools: build bin/golangci-lint bin/actionlint bin/kubebuilder tools-e2e ## Fetch all that the other targets need, so that they run offline
+	go mod download
+	go run ./hack/generators v0.18.0 v0.19.0
+
+bin/golangci-lint:
+	GOBIN='$(CURDIR)/bin' go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
+
+bin/kubebuilder:
+	GOBIN='$(CURDIR)/bin' go install sigs.k8s.io/kubebuilder/v4@$(KUBEBUILDER_VERSION)
+
+bin/controller-gen:
+	GOBIN='$(CURDIR)/bin' go install sigs.k8s.io/controller-tools/cmd/controller-gen@$(CONTROLLER_GEN_VERSION)
+
+bin/kustomize:
+	GOBIN='$(CURDIR)/bin' go install sigs.k8s.io/kustomize/kustomize/v5@$(KUSTOMIZE_VERSION)
+
+bin/actionlint:
+	GOBIN='$(CURDIR)/bin' go install github.com/rhysd/actionlint/cmd/actionlint@$(ACTIONLINT_VERSION)
+
+include hack/*.mk
