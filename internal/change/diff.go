@@ -3,6 +3,7 @@ package change
 import (
 	"bytes"
 	"io/fs"
+	"math"
 	"strconv"
 	"strings"
 
@@ -39,12 +40,27 @@ func (f File) Lines() (added, removed int) {
 	return added, removed
 }
 
-// NewLine returns where a line of the old file stands in the new one.
+// NewLine returns where a line of the old file stands in the new one. For a line
+// that changes, that is the most alike of those that replace it.
 func (f File) NewLine(line int) int {
 	moved := line
 	for _, e := range udiff.Lines(string(f.Old), string(f.New)) {
-		if last := bytes.Count(f.Old[:e.End], []byte("\n")); last < line {
-			moved += strings.Count(e.New, "\n") - bytes.Count(f.Old[e.Start:e.End], []byte("\n"))
+		first, gone := 1+bytes.Count(f.Old[:e.Start], []byte("\n")), strings.Split(string(f.Old[e.Start:e.End]), "\n")
+		switch {
+		case line >= first+len(gone)-1:
+			moved += strings.Count(e.New, "\n") - (len(gone) - 1)
+		case line >= first:
+			nearest, least := 0, math.MaxInt
+			for i, candidate := range strings.Split(strings.TrimSuffix(e.New, "\n"), "\n") {
+				distance := 0
+				for _, d := range udiff.Strings(gone[line-first], candidate) {
+					distance += d.End - d.Start + len(d.New)
+				}
+				if distance < least {
+					nearest, least = i, distance
+				}
+			}
+			return moved - (line - first) + nearest
 		}
 	}
 	return moved

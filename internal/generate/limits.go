@@ -28,7 +28,7 @@ func (recipe *Recipe) Explain(k *project.Kind, fault project.Fault, at project.P
 		switch {
 		case fault == project.EmptyLost:
 			if last && slices.Contains(f.Options, "omitzero") && !slices.Contains(f.Options, "omitempty") {
-				return limit("if an empty list means something here, make the field a pointer to a list of structs, or send it with a raw patch", "is omitzero, which the generator turns into omitempty")
+				return limit("where an empty list means something, apply that field as unstructured JSON", "is omitzero, which the generator turns into omitempty")
 			}
 		case fault != project.Unasked && f.Embedded() && embeddedPointer:
 			return limit("embed "+short(slot)+" by value, or set the builder's fields directly", "is embedded by pointer")
@@ -48,8 +48,6 @@ func (recipe *Recipe) Explain(k *project.Kind, fault project.Fault, at project.P
 			return limit("map it to a builder with the generator's option for external apply configurations", "keeps the plain type %s", short(slot))
 		case !r.hasBuilder(slot) && project.Named(slot) != nil && r.because(slot) != "":
 			return limit(mapIt+", or set every field of it", "keeps the plain type %s%s", short(slot), r.because(slot))
-		case project.Named(slot) == nil:
-			return limit("give the struct a name", "is a struct without a name, which gets no builder")
 		}
 	}
 	return project.Limit{}, false

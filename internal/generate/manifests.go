@@ -20,6 +20,7 @@ import (
 	"sigs.k8s.io/controller-tools/pkg/webhook"
 
 	"github.com/scaffold-ssa/scaffold-ssa/internal/project"
+	"github.com/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
 // Outputs names what controller-gen makes besides CRDs.
@@ -140,6 +141,11 @@ func maxDescLen(makefile string) *int {
 	return nil
 }
 
+// writesText matches what controller-tools v0.23 says of a list or map type that
+// writes itself as a string, such as net.IP. Earlier releases accept those, and
+// the schema is the same: a string.
+var writesText = regexp.MustCompile(`^conflicting types in allOf branches in schema: string vs (array|object)$`)
+
 // problems lists what the generators have noted on packages. Like controller-gen,
 // it passes over type errors: only the part of a package that is needed gets checked.
 func (c *ControllerGen) problems(roots []*loader.Package) (problems []string) {
@@ -149,8 +155,8 @@ func (c *ControllerGen) problems(roots []*loader.Package) (problems []string) {
 	}
 	packages.Visit(raw, nil, func(pkg *packages.Package) {
 		for _, e := range pkg.Errors {
-			if e.Kind == packages.UnknownError {
-				problems = append(problems, c.project.Relative(e.Error()))
+			if e.Kind == packages.UnknownError && !writesText.MatchString(e.Msg) {
+				problems = append(problems, report.Clip(c.project.Relative(e.Error()), 300))
 			}
 		}
 	})
@@ -210,6 +216,7 @@ type memoryFile struct {
 }
 
 func (f *memoryFile) Close() error {
-	f.files[f.name] = f.String()
+	// The generator names this import only while the package has no import of it.
+	f.files[f.name] = strings.Replace(f.String(), "\truntime "+project.RuntimeImport, "\t"+project.RuntimeImport, 1)
 	return nil
 }

@@ -101,5 +101,7 @@ func Linked(name, module string) report.Tool {
 // Self is this program.
 func Self() report.Tool { return Linked("scaffold-ssa", "github.com/scaffold-ssa/scaffold-ssa") }
 
-// ControllerTools is the library that makes the CRDs.
-func ControllerTools() report.Tool { return Linked("controller-tools", "sigs.k8s.io/controller-tools") }
+// ControllerTools is the library that makes the CRDs. A test holds its version to go.mod.
+func ControllerTools() report.Tool {
+	return report.Tool{Name: "controller-tools", Version: ControllerGen37}
+}

@@ -143,7 +143,7 @@ func (c *codeCheck) call(call *ast.CallExpr) {
 	case is(callee, clientPath, "Update") && project.Qualified(callee.Signature().Recv().Type()) == clientPath+".Writer":
 		c.update(call, args[1], "Update", "Client.Apply", "csaupgrade.UpgradeManagedFieldsPatch")
 	case is(callee, clientPath, "Update"):
-		c.update(call, args[1], "Status().Update", "Status().Apply", `csaupgrade.UpgradeManagedFieldsPatch with csaupgrade.Subresource("status")`)
+		c.update(call, args[1], "Status().Update", "Status().Apply", `csaupgrade.UpgradeManagedFieldsPatch and its Subresource("status") option`)
 	case (is(callee, utilPath, "CreateOrUpdate") || is(callee, utilPath, "CreateOrPatch")) && len(args) > 2:
 		c.update(call, args[2], callee.Name(), "Client.Apply", "csaupgrade.UpgradeManagedFieldsPatch")
 	}

@@ -34,6 +34,12 @@ func Project(p *project.Project, converted bool) (findings []report.Finding) {
 				"%s has controller-runtime's scheme.Builder, with which what Kubebuilder v4.15 and later write for create api does not compile", pkg.Dir))
 		}
 	}
+	for _, k := range p.Kinds() {
+		if m, dir := p.Home(k.Builders); m != nil && m.ImporterOf(dir) != m.Dir {
+			findings = append(findings, report.BuilderHidden.At(k.Decl.Position(), k.Name, "rename the folder named internal, if code elsewhere needs the builders",
+				"the builders of %s are in %s, which only code below %s can import", k.Name, dir, m.ImporterOf(dir)))
+		}
+	}
 	for _, pkg := range p.Others {
 		if !pkg.Skipped {
 			findings = append(findings, report.LeftAlone.At(pkg.GroupMarkers[0].Position(), "", "nothing, unless it should have builders of its own", "%s has a group, but %s", pkg.Dir, pkg.LeftAlone))

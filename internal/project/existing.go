@@ -97,3 +97,6 @@ func (pkg *Package) HasClassicSchemeBuilder() bool {
 	source, _, _, _ := pkg.Var("SchemeBuilder")
 	return source != nil && Qualified(object.Type()) == ControllerRuntime+"/pkg/scheme.Builder"
 }
+
+// RuntimeImport is how an import line names apimachinery's runtime package.
+const RuntimeImport = `"k8s.io/apimachinery/pkg/runtime"`

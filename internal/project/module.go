@@ -180,3 +180,13 @@ func (p *Project) Home(importPath string) (home *Module, dir string) {
 	}
 	return home, dir
 }
+
+// ImporterOf is the outermost folder of the module whose packages may import the one in dir.
+func (m *Module) ImporterOf(dir string) string {
+	for ; dir != m.Dir; dir = path.Dir(dir) {
+		if path.Base(dir) == "internal" {
+			return path.Dir(dir)
+		}
+	}
+	return m.Dir
+}

@@ -21,6 +21,9 @@ func (o observed) String() string {
 	case project.Missing:
 		return "has no setter for " + o.path.String()
 	default:
+		if o.value == nil {
+			return "cannot send " + o.path.String() + " with the type that the CRD gives it"
+		}
 		return "cannot send " + o.difference.String()
 	}
 }
@@ -38,6 +41,7 @@ func (p *kindProof) inspect() {
 		}
 	}
 	everything(t.root)
+	unparsed := p.settle(t)
 
 	var seen []observed
 	try := func(asked value, lost func(difference) (project.Fault, bool)) error {
@@ -69,6 +73,39 @@ func (p *kindProof) inspect() {
 	p.judge(checkOnlySet, report.SendsUnset, fmt.Sprintf("nothing unset is sent, at any of %s", report.Count(depth, "level")),
 		slices.DeleteFunc(slices.Clone(seen), func(o observed) bool { return !unasked(o) }))
 	p.judge(checkSetters, report.NoSetter, fmt.Sprintf("a setter sends each of %s", report.Count(p.summary.Fields, "field")), slices.DeleteFunc(seen, unasked))
+	if unparsed != nil && p.status(checkSetters) == report.Passed {
+		p.set(checkSetters, report.Skipped, "every field has a setter, but no value was found that the Go type of "+report.Some(unparsed, 3)+" takes"+supplyOne)
+	}
+}
+
+// settle moves on from values that a field's own Go type refuses, as one for an
+// address would, and returns the fields for which it has run out of values.
+func (p *kindProof) settle(t *tree) (unparsed []string) {
+	for moved := true; moved; {
+		made, err := p.Builders.build(p.kind, "example", t.object())
+		if err != nil {
+			return nil // the caller's own attempt reports it
+		}
+		moved, unparsed = false, nil
+		for _, f := range made.Faults {
+			if f.Why != "value" {
+				continue
+			}
+			unparsed = append(unparsed, f.Path.String())
+			t.root.walk(func(n *node) bool {
+				common := min(len(n.path), len(f.Path))
+				if !slices.Equal(n.path[:common], f.Path[:common]) {
+					return false
+				}
+				if n.isLeaf() && n.choice+1 < len(n.options()) && project.OwnJSON(n.goType()) {
+					n.choice, moved = n.choice+1, true
+				}
+				return true
+			})
+		}
+	}
+	slices.Sort(unparsed)
+	return slices.Compact(unparsed)
 }
 
 // compare lists the faults in what a builder made of the fields that it was given.
@@ -81,7 +118,7 @@ func (p *kindProof) compare(asked object, made *built, lost func(difference) (pr
 			p.bypassed = append(p.bypassed, f.Path.String())
 			seen = append(seen, observed{project.Missing, difference{path: f.Path}})
 		case "shape":
-			seen = append(seen, observed{project.Lost, difference{path: f.Path, value: "the schema's type"}})
+			seen = append(seen, observed{project.Lost, difference{path: f.Path}})
 		}
 	}
 	slices.SortFunc(seen, func(a, b observed) int { return slices.Compare(a.path, b.path) })

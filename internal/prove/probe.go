@@ -59,7 +59,7 @@ func StartBuilders(ctx context.Context, p *project.Project) (*Builders, error) {
 			continue
 		}
 		m, dir := p.Home(k.Builders)
-		dir = path.Join(importerOf(m, dir), change.ScratchDir, "probe")
+		dir = path.Join(m.ImporterOf(dir), change.ScratchDir, "probe")
 		i := slices.IndexFunc(b.probes, func(pr *probe) bool { return pr.dir == dir })
 		if i < 0 {
 			i, b.probes = len(b.probes), append(b.probes, &probe{module: m, dir: dir, functions: map[string]bool{}})
@@ -85,16 +85,6 @@ func (b *Builders) Close() {
 			_ = pr.wait()
 		}
 	}
-}
-
-// importerOf is the outermost folder whose packages may import the one in dir.
-func importerOf(m *project.Module, dir string) string {
-	for ; dir != m.Dir; dir = path.Dir(dir) {
-		if path.Base(dir) == "internal" {
-			return path.Dir(dir)
-		}
-	}
-	return m.Dir
 }
 
 var (
@@ -132,7 +122,7 @@ func (pr *probe) tables(p *project.Project) string {
 			}
 			for _, match := range importLine.FindAllSubmatch(data, -1) {
 				importPath := string(match[1])
-				if m, dir := p.Home(importPath); m != nil && !slices.Contains(queue, importPath) && project.Within(pr.dir, importerOf(m, dir)) {
+				if m, dir := p.Home(importPath); m != nil && !slices.Contains(queue, importPath) && project.Within(pr.dir, m.ImporterOf(dir)) {
 					queue = append(queue, importPath)
 				}
 			}

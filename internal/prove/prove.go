@@ -164,11 +164,17 @@ func (p *kindProof) record(id, evidence string, err error) {
 	}
 }
 
-func (p *kindProof) holds(id string) bool {
+func (p *kindProof) status(id string) report.Status {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	return p.checks[id].Status == report.Passed || p.checks[id].Status == report.Limited
+	return p.checks[id].Status
 }
+
+func (p *kindProof) holds(id string) bool {
+	return p.status(id) == report.Passed || p.status(id) == report.Limited
+}
+
+func (p *kindProof) failed(id string) bool { return p.status(id) == report.Failed }
 
 func countFields(k *project.Kind) (n int) {
 	project.WalkSchema(k.Schema(), nil, func(path project.Path, s *project.Schema) bool {

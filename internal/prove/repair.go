@@ -169,8 +169,8 @@ var word = regexp.MustCompile(`[A-Za-z_][\w]*`)
 // celNames undoes CEL's escapes for property names.
 var celNames = strings.NewReplacer("__dash__", "", "__dot__", "", "__slash__", "", "__", "", "-", "", ".", "", "/", "")
 
-// mentioned lists the fields below a node that the broken rules speak of.
-func (n *node) mentioned(complaints []string) (nodes []*node) {
+// mentioned lists the fields below a node that the broken rules speak of, and those rules.
+func (n *node) mentioned(complaints []string) (nodes []*node, rules string) {
 	said := strings.Join(complaints, " ")
 	var broken, every []string
 	for _, rule := range n.schema.XValidations {
@@ -184,8 +184,9 @@ func (n *node) mentioned(complaints []string) (nodes []*node) {
 			broken = slices.Concat(broken, choice.Required, project.PropertyNames(&choice))
 		}
 	}
+	rules = strings.Join(broken, " ")
 	words := map[string]bool{}
-	for _, w := range word.FindAllString(strings.Join(broken, " "), -1) {
+	for _, w := range word.FindAllString(rules, -1) {
 		words[celNames.Replace(w)] = true
 	}
 	var collect func(at *node)
@@ -198,14 +199,17 @@ func (n *node) mentioned(complaints []string) (nodes []*node) {
 		}
 	}
 	collect(n)
-	return nodes
+	return nodes, rules
 }
 
 // attempts lists changes to the fields that a node's broken rules mention.
 func (n *node) attempts(complaints []string, all bool) []attempt {
 	var present, absent []*node
 	var drops, adds, changes []attempt
-	for _, m := range n.mentioned(complaints) {
+	mentioned, rules := n.mentioned(complaints)
+	keys := n.keying("self", rules, all)
+	for _, m := range mentioned {
+		keys = append(keys, m.keying(m.name, rules, all)...)
 		switch live := m.live(); {
 		case live && !m.required:
 			present = append(present, m)
@@ -238,9 +242,33 @@ func (n *node) attempts(complaints []string, all bool) []attempt {
 		}
 	}
 	if all {
-		return slices.Concat(drops, changes, adds, lastResorts)
+		return slices.Concat(keys, drops, changes, adds, lastResorts)
 	}
-	return slices.Concat(adds, changes, drops, lastResorts)
+	return slices.Concat(keys, adds, changes, drops, lastResorts)
+}
+
+// keying gives a map the keys that rules look for in it, where they call it name.
+func (n *node) keying(name, rules string, all bool) []attempt {
+	if n.schema.Type != "object" || project.Items(n.schema) == nil {
+		return nil
+	}
+	name = regexp.QuoteMeta(name)
+	var entries []*node
+	for _, match := range regexp.MustCompile(`\b`+name+`(?:\.\??(\w+)(\(?)|\[\??['"]([^'"]+))|['"]([^'"]+)['"] in [\w.]*\b`+name+`\b`).FindAllStringSubmatch(rules, -1) {
+		if key := match[1] + match[3] + match[4]; match[2] == "" && !slices.ContainsFunc(entries, func(e *node) bool { return e.key == key }) {
+			entry := n.newItem(0)
+			entry.key, entries = key, append(entries, entry)
+			entry.turnOn(all)
+		}
+	}
+	if entries == nil {
+		return nil
+	}
+	return []attempt{func() func() {
+		off, before := switching(true, all, n)(), n.children
+		n.children = entries
+		return func() { n.children = before; off() }
+	}}
 }
 
 // live reports whether the node is in the object.

@@ -51,12 +51,13 @@ func (p *serverProof) adjust(ctx context.Context, t *tree, name string, how appl
 	if err != nil || len(p.limits) == 0 && len(made.Faults) == 0 {
 		return err
 	}
+	p.settle(t)
 	how.manager, how.dryRun, p.adjusted = first, true, true
 	err = t.repair(func(fields object) error {
 		_, _, err := p.send(ctx, name, fields, how)
 		return err
 	}, false)
-	if refused(err) && p.holds(checkOnlySet) && p.holds(checkSetters) {
+	if refused(err) && !p.failed(checkOnlySet) && !p.failed(checkSetters) {
 		return skipped{fmt.Errorf("no valid object could be made through the builder: %w%s", err, supplyOne)}
 	}
 	return err
@@ -156,10 +157,7 @@ func (p *serverProof) lifecycle(ctx context.Context) (whyNot string) {
 	if _, err = p.readBack(ctx, name, sent, ""); err == nil {
 		p.exercise(p.body, sent)
 	}
-	p.mutex.Lock()
-	_, leastFailed := p.checks[checkReadBack]
-	p.mutex.Unlock()
-	if !leastFailed {
+	if !p.failed(checkReadBack) { // on the smallest object
 		p.record(checkReadBack, "both came back as sent, but for defaults, and their manager owns only what it sent", doing("the full object", err))
 	}
 	if p.Brief {

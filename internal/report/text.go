@@ -30,7 +30,7 @@ func (w *textWriter) word(word string) string { return w.paint(colors[word], wor
 func (w *textWriter) title(title string) { fmt.Fprintf(w, "\n%s\n", w.paint("1", title)) }
 
 func (w *textWriter) line(indent int, text string) {
-	fmt.Fprintf(w, "%*s%s\n", indent, "", oneLine(text))
+	w.WriteString(strings.TrimRight(strings.Repeat(" ", indent)+oneLine(text), " ") + "\n")
 }
 
 func (w *textWriter) table(rows [][]string) {

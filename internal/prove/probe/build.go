@@ -175,7 +175,7 @@ func (b *building) make(t reflect.Type, value any, path []string) (reflect.Value
 	data, _ := json.Marshal(value) // it was decoded from JSON
 	if err := json.Unmarshal(data, result.Addr().Interface()); err != nil {
 		why := "shape"
-		if !isBuilder(t) && parsesItself(t, map[reflect.Type]bool{}) {
+		if _, own := result.Addr().Interface().(json.Unmarshaler); own || !isBuilder(t) && parsesItself(t, map[reflect.Type]bool{}) {
 			why = "value"
 		}
 		b.faults = append(b.faults, fault{path, why})
