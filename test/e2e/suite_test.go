@@ -5,8 +5,11 @@ package e2e
 import (
 	"context"
 	"flag"
+	"os"
+	"os/signal"
 	"path/filepath"
 	"strconv"
+	"syscall"
 	"testing"
 	"time"
 
@@ -50,6 +53,10 @@ func TestE2E(t *testing.T) {
 	if *backend == "" || *repo == "" || *migrated == "" || *out == "" {
 		t.Fatal("run the suite with `make test-e2e-ssa` or `make test-e2e-envtest`")
 	}
+	// Ctrl-C also ends a `tee` that reads the output. The next write must not
+	// kill the suite while it still has a cluster to delete.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+
 	log.SetLogger(GinkgoLogr)
 	RegisterFailHandler(Fail)
 	SetDefaultEventuallyTimeout(time.Minute)
