@@ -5,6 +5,7 @@ package compat
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -26,7 +27,9 @@ func CRDs(old, current []*project.CRD, locate Locator) (findings []report.Findin
 	for _, before := range old {
 		c := &comparison{crd: before, locate: locate}
 		if i := slices.IndexFunc(current, func(crd *project.CRD) bool { return crd.Name == before.Name }); i >= 0 {
-			c.compare(project.Undescribed(before), project.Undescribed(current[i]))
+			if !reflect.DeepEqual(before, current[i]) {
+				c.compare(project.Undescribed(before), project.Undescribed(current[i]))
+			}
 		} else if i := slices.IndexFunc(current, func(crd *project.CRD) bool { return crd.Spec.Names.Kind == before.Spec.Names.Kind }); i >= 0 &&
 			!slices.ContainsFunc(old, func(crd *project.CRD) bool { return crd.Name == current[i].Name }) {
 			c.add(report.CRDRemoved, nil, "keep the group and the plural; stored objects do not move by themselves", "has moved from %s to %s", before.Name, current[i].Name)

@@ -3,6 +3,7 @@ package compat
 import (
 	"encoding/json"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -20,7 +21,7 @@ import (
 // it has judged from the two copies, so that what is left is unexplained. merged
 // is false inside an atomic value, where topology has no effect.
 func (c *comparison) compareSchema(path project.Path, before, after *project.Schema, merged bool) {
-	if equality.Semantic.DeepEqual(before, after) {
+	if reflect.DeepEqual(before, after) {
 		return
 	}
 	was, is := *before, *after

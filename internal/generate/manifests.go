@@ -43,8 +43,32 @@ type ControllerGen struct {
 type moduleLoad struct {
 	module  *project.Module
 	runtime *genall.Runtime
-	// crdRoots are the import paths that the CRD generator reads.
-	crdRoots []string
+	// api and copied are the import paths that have Kinds, and that ask for
+	// deepcopy. Those two generators type-check what they are given, which is slow.
+	api, copied []string
+}
+
+func (load moduleLoad) roots(importPaths []string) []*loader.Package {
+	return slices.DeleteFunc(slices.Clone(load.runtime.Roots), func(root *loader.Package) bool { return !slices.Contains(importPaths, root.PkgPath) })
+}
+
+// spare takes files that declare no type out of the Kubernetes libraries. They
+// are most of what the generators would parse.
+func spare(roots []*loader.Package) {
+	packages.Visit(raw(roots), nil, func(pkg *packages.Package) {
+		if strings.HasPrefix(pkg.PkgPath, "k8s.io/api") {
+			pkg.CompiledGoFiles = slices.DeleteFunc(slices.Clone(pkg.CompiledGoFiles), func(name string) bool {
+				return path.Base(name) == "generated.pb.go" || path.Base(name) == "types_swagger_doc_generated.go"
+			})
+		}
+	})
+}
+
+func raw(roots []*loader.Package) (list []*packages.Package) {
+	for _, root := range roots {
+		list = append(list, root.Package)
+	}
+	return list
 }
 
 // generators are in the order of Outputs, with the CRD generator last.
@@ -58,23 +82,25 @@ func generators() genall.Generators {
 
 // LoadControllerGen lists the API packages and every package with one of
 // controller-gen's markers. Most projects run controller-gen on ./..., so it
-// gets the builders too, if they exist yet.
+// reads the builders' markers too, if they exist yet.
 func LoadControllerGen(ctx context.Context, p *project.Project, withBuilders bool) (*ControllerGen, error) {
 	c := &ControllerGen{project: p}
 	for _, m := range p.Modules {
-		crdRoots := p.ImportPathsIn(m)
+		load := moduleLoad{module: m, api: p.ImportPathsIn(m), copied: p.ImportPathsIn(m)}
+		roots := slices.Clone(load.api)
 		for _, k := range p.Kinds() {
 			if withBuilders && k.Builders != "" && k.Package.Module == m && !k.Package.Adopted {
-				crdRoots = append(crdRoots, k.Builders)
+				roots = append(roots, k.Builders)
 			}
 		}
-		roots := slices.Clone(crdRoots)
-		if m == p.Modules[0] || len(crdRoots) > 0 {
-			for _, s := range p.Sources {
-				marked := s.Contains("+kubebuilder:rbac") || s.Contains("+kubebuilder:webhook") || s.Contains("+kubebuilder:object:") || s.Contains("+k8s:deepcopy-gen")
-				if s.Module == m && !s.IsTest() && marked && s.Builds() {
-					roots = append(roots, s.ImportPath())
-				}
+		for _, s := range p.Sources {
+			if s.Module != m || s.IsTest() || m != p.Modules[0] && load.api == nil || !s.Contains("+k") || !s.Builds() {
+				continue
+			}
+			if s.Contains("+kubebuilder:object:") || s.Contains("+k8s:deepcopy-gen") {
+				roots, load.copied = append(roots, s.ImportPath()), append(load.copied, s.ImportPath())
+			} else if s.Contains("+kubebuilder:rbac") || s.Contains("+kubebuilder:webhook") {
+				roots = append(roots, s.ImportPath())
 			}
 		}
 		if len(roots) == 0 {
@@ -83,11 +109,12 @@ func LoadControllerGen(ctx context.Context, p *project.Project, withBuilders boo
 		slices.Sort(roots)
 		// Without cgo the list needs no compiler run, and API types are the same.
 		config := &packages.Config{Context: ctx, Dir: m.Runner.Dir, Env: m.With("CGO_ENABLED=0").Environ()}
-		runtime, err := generators().ForRootsWithConfig(config, slices.Compact(roots)...)
-		if err != nil {
+		var err error
+		if load.runtime, err = generators().ForRootsWithConfig(config, slices.Compact(roots)...); err != nil {
 			return nil, fmt.Errorf("%s: controller-gen cannot load the module: %w\n  run go mod download", m.GoMod(), err)
 		}
-		c.loads = append(c.loads, moduleLoad{module: m, runtime: runtime, crdRoots: crdRoots})
+		spare(load.runtime.Roots)
+		c.loads = append(c.loads, load)
 	}
 	return c, nil
 }
@@ -100,7 +127,7 @@ func (c *ControllerGen) CRDs() (crds []*project.CRD, err error) {
 		}
 	}()
 	for _, load := range c.loads {
-		roots := slices.DeleteFunc(slices.Clone(load.runtime.Roots), func(root *loader.Package) bool { return !slices.Contains(load.crdRoots, root.PkgPath) })
+		roots := load.roots(load.api)
 		meta := crd.FindMetav1(roots)
 		if meta == nil {
 			continue
@@ -149,11 +176,7 @@ var writesText = regexp.MustCompile(`^conflicting types in allOf branches in sch
 // problems lists what the generators have noted on packages. Like controller-gen,
 // it passes over type errors: only the part of a package that is needed gets checked.
 func (c *ControllerGen) problems(roots []*loader.Package) (problems []string) {
-	var raw []*packages.Package
-	for _, root := range roots {
-		raw = append(raw, root.Package)
-	}
-	packages.Visit(raw, nil, func(pkg *packages.Package) {
+	packages.Visit(raw(roots), nil, func(pkg *packages.Package) {
 		for _, e := range pkg.Errors {
 			if e.Kind == packages.UnknownError && !writesText.MatchString(e.Msg) {
 				problems = append(problems, report.Clip(c.project.Relative(e.Error()), 300))
@@ -172,6 +195,9 @@ func (c *ControllerGen) Manifests(crds []*project.CRD) *Manifests {
 		for _, load := range c.loads {
 			known := c.problems(load.runtime.Roots)
 			context := load.runtime.GenerationContext
+			if name == "deepcopy" {
+				context.Roots = load.roots(load.copied)
+			}
 			context.OutputRule = memoryOutput{files: m.Files[name], dir: load.module.Dir}
 			if err := generateSafely(*load.runtime.Generators[i], &context); err != nil {
 				m.Problems[name] = c.project.Relative(err.Error())

@@ -2,10 +2,10 @@ package project
 
 import (
 	"maps"
+	"reflect"
 	"slices"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-	"k8s.io/apimachinery/pkg/api/equality"
 )
 
 // Schema is the schema of an object or of one of its fields.
@@ -94,6 +94,6 @@ func VersionsDiffer(crd *CRD) bool {
 	}
 	versions := Undescribed(crd).Spec.Versions
 	return slices.ContainsFunc(versions, func(v apiextensionsv1.CustomResourceDefinitionVersion) bool {
-		return !equality.Semantic.DeepEqual(v.Schema, versions[0].Schema)
+		return !reflect.DeepEqual(v.Schema, versions[0].Schema)
 	})
 }

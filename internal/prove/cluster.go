@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"reflect"
 	"runtime"
 	"slices"
 	"strings"
@@ -13,7 +14,6 @@ import (
 	"golang.org/x/sync/semaphore"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	crdclient "k8s.io/apiextensions-apiserver/pkg/client/clientset/clientset/typed/apiextensions/v1"
-	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/net"
@@ -47,11 +47,11 @@ type Cluster struct {
 
 // installation is a CRD on the server.
 type installation struct {
-	// source is the CRD as it was given, without descriptions.
-	source   *project.CRD
-	asIs     bool
-	revision int
-	created  time.Time
+	// source is the given CRD without descriptions.
+	given, source *project.CRD
+	asIs          bool
+	revision      int
+	created       time.Time
 }
 
 // Connect prepares the clients for a server.
@@ -111,14 +111,18 @@ func (c *Cluster) installation(name string) *installation {
 
 // install creates or updates a CRD, and returns once the server serves that very revision.
 func (c *Cluster) install(ctx context.Context, crd *project.CRD) error {
-	now := &installation{source: project.Undescribed(crd), asIs: project.VersionsDiffer(crd)}
 	before := c.installation(crd.Name)
+	if before != nil && before.given == crd {
+		return nil
+	}
+	now := &installation{given: crd, source: project.Undescribed(crd)}
 	if before != nil {
-		if equality.Semantic.DeepEqual(before.source.Spec, now.source.Spec) {
+		if reflect.DeepEqual(before.source.Spec, now.source.Spec) {
 			return nil
 		}
-		now.asIs, now.revision, now.created = now.asIs || before.asIs, before.revision+1, before.created
+		now.asIs, now.revision, now.created = before.asIs, before.revision+1, before.created
 	}
+	now.asIs = now.asIs || project.VersionsDiffer(crd)
 	wanted := now.forServer()
 	api := c.crds.CustomResourceDefinitions()
 	var err error

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"golang.org/x/sync/errgroup"
-	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/scaffold-ssa/scaffold-ssa/internal/project"
@@ -17,6 +16,8 @@ import (
 // examples are objects of one Kind that the server accepts.
 type examples struct {
 	*resource
+	// installed is the revision of the CRD that accepts them.
+	installed *installation
 	// skip says why there are none.
 	skip string
 	// name is one that the Kind's rules allow, and oneName that they may allow no other.
@@ -27,8 +28,29 @@ type examples struct {
 	// status is nil without the subresource, or with noStatus as the reason.
 	status   *tree
 	noStatus string
-	// other is what a second manager can apply beside full, and otherStatus beside status.
-	other, otherStatus object
+	// slim is least with the plain fields of full. Requests cost by their size,
+	// and the checks that are about one field need no more.
+	slim *tree
+	// other is what a second manager can apply beside full.
+	other object
+	// stored are the applies that made the object which the replay starts from.
+	stored []pastApply
+}
+
+type pastApply struct {
+	fields object
+	how    applying
+}
+
+// store applies to the replay's object, and notes what the server accepts.
+func (e *examples) store(ctx context.Context, how applying) func(object) error {
+	return func(fields object) error {
+		_, err := e.apply(ctx, e.raw(e.nameFor("replay"), fields), how)
+		if err == nil {
+			e.stored = append(e.stored, pastApply{fields, how})
+		}
+		return err
+	}
 }
 
 // nameFor gives each use its own object, where the rules allow that.
@@ -51,20 +73,23 @@ func (c *Cluster) Prepare(ctx context.Context, kinds []*project.Kind) error {
 			}
 			for _, k := range versions {
 				known := c.examplesOf(k)
-				if refusal == nil && known != nil && known.kind.CRD.Spec.Scope == crd.Spec.Scope && known.kind.CRD.Name == crd.Name && equality.Semantic.DeepEqual(known.kind.Version, k.Version) {
+				if refusal == nil && known != nil && known.installed == c.installation(crd.Name) {
 					continue
 				}
 				r, err := c.resource(k)
 				if err != nil {
 					return err
 				}
-				e := &examples{resource: r}
+				e := &examples{resource: r, installed: c.installation(crd.Name)}
 				switch {
 				case refusal != nil:
 					e.skip = "the server refuses the CRD: " + report.Clip(refusal.Error(), 500)
 				case !k.Version.Served:
 					e.skip = "the version is not served"
 				default:
+					if known != nil {
+						r.delete(ctx, known.nameFor("replay"))
+					}
 					if err := e.find(ctx); err != nil {
 						return doing(k.Subject(), err)
 					}
@@ -101,12 +126,9 @@ func (e *examples) find(ctx context.Context) error {
 	scalars := samples.scalars(e.kind)
 	isStatus := func(name string) bool { return name == "status" && e.kind.HasStatus() }
 	isBody := func(name string) bool { return !isStatus(name) }
-	trying := func(how applying) func(object) error {
-		how.manager, how.dryRun = first, true
-		return func(fields object) error {
-			_, err := e.apply(ctx, e.raw(e.name, fields), how)
-			return err
-		}
+	dryRun := func(fields object) error {
+		_, err := e.apply(ctx, e.raw(e.name, fields), applying{manager: first, dryRun: true})
+		return err
 	}
 	// search tries the schema alone, and then each sample as a start.
 	search := func(wanted func(string) bool, all bool, try func(object) error) (t *tree, err error) {
@@ -129,7 +151,7 @@ func (e *examples) find(ctx context.Context) error {
 	var err error
 	for _, e.name = range e.names(samples) {
 		release := e.cluster.hold(e.kind.CRD, e.name)
-		e.least, err = search(isBody, false, trying(applying{}))
+		e.least, err = search(isBody, false, dryRun)
 		if release(); err == nil || !refused(err) {
 			break
 		}
@@ -141,33 +163,41 @@ func (e *examples) find(ctx context.Context) error {
 		return err
 	}
 
-	defer e.use(ctx, e.name)()
-	if e.full, err = search(isBody, true, trying(applying{})); refused(err) {
-		e.full, err = e.least, nil
+	defer e.use(ctx, e.nameFor("replay"), e.oneName)()
+	e.slim = newTree(e.kind, scalars, isBody)
+	e.slim.root.load(e.least.object())
+	e.slim.root.walk(func(n *node) bool {
+		for _, c := range n.children {
+			c.on = c.on || c.isScalar()
+		}
+		return true
+	})
+	if err := e.slim.repair(dryRun, true); refused(err) {
+		e.slim = e.least
+	} else if err != nil {
+		return err
 	}
-	if err == nil {
-		_, err = e.apply(ctx, e.raw(e.name, e.full.object()), applying{manager: first})
+
+	body, status := e.store(ctx, applying{manager: first}), e.store(ctx, applying{manager: first, status: true})
+	if e.full, err = search(isBody, true, body); refused(err) {
+		e.full, err = e.slim, body(e.slim.object())
 	}
 	if err != nil {
 		return err
 	}
-	e.other = e.findSecond(ctx, e.full, applying{})
+	e.other = findSecond(e.full, e.store(ctx, applying{manager: second}))
 	if _, ok := e.kind.Schema().Properties["status"]; !ok || !e.kind.HasStatus() {
 		return nil
 	}
-
-	if e.status, err = search(isStatus, true, trying(applying{status: true})); refused(err) {
-		e.status, err = search(isStatus, false, trying(applying{status: true}))
+	if e.status, err = search(isStatus, true, status); refused(err) {
+		e.status, err = search(isStatus, false, status)
 	}
 	if refused(err) {
 		e.status, e.noStatus = nil, "no valid status could be made: "+report.Clip(err.Error(), 500)+supplyOne
 		return nil
 	}
 	if err == nil {
-		_, err = e.apply(ctx, e.raw(e.name, e.status.object()), applying{manager: first, status: true})
-	}
-	if err == nil {
-		e.otherStatus = e.findSecond(ctx, e.status, applying{status: true})
+		findSecond(e.status, e.store(ctx, applying{manager: second, status: true}))
 	}
 	return err
 }
@@ -193,14 +223,13 @@ func (e *examples) names(samples Samples) []string {
 }
 
 // findSecond narrows what a second manager applies beside a stored tree until the server accepts it.
-func (e *examples) findSecond(ctx context.Context, t *tree, how applying) object {
-	how.manager, how.dryRun = second, true
+func findSecond(t *tree, try func(object) error) object {
 	for range maxAttempts {
 		v, ok := t.root.second()
 		if !ok {
 			break
 		}
-		_, err := e.apply(ctx, e.raw(e.name, v.(object)), how)
+		err := try(v.(object))
 		if err == nil {
 			return v.(object)
 		}

@@ -25,8 +25,8 @@ var label = project.Path{"metadata", "labels", "contested"}
 
 // contest has two managers fight over a field, and then has one drop a field.
 func (p *serverProof) contest(ctx context.Context) {
-	name, fields := p.examples.nameFor("contest"), withField(p.body, "a", label...)
-	defer p.examples.use(ctx, name)()
+	name, fields := p.examples.nameFor("contest"), withField(p.slim, "a", label...)
+	defer p.use(ctx, name)()
 	if _, _, err := p.send(ctx, name, fields, applying{manager: first}); err != nil {
 		p.record(checkConflict, "", err)
 		p.record(checkRemove, "", err)
@@ -43,18 +43,18 @@ func (p *serverProof) contest(ctx context.Context) {
 }
 
 func (p *serverProof) candidates(fit func(*node) bool) []*node {
-	leaves := slices.DeleteFunc(p.examples.full.plainLeaves(), func(n *node) bool { return !fit(n) })
+	leaves := slices.DeleteFunc(p.examples.slim.plainLeaves(), func(n *node) bool { return !fit(n) })
 	return leaves[:min(len(leaves), maxCandidates)]
 }
 
 // omit applies the object without the label and without one field, and sees both go.
 func (p *serverProof) omit(ctx context.Context, name string) (rest object, dropped project.Path, err error) {
-	rest, dropped = p.body, label
+	rest, dropped = p.slim, label
 	for _, n := range p.candidates(func(n *node) bool { return !n.required && n.schema.Default == nil }) {
-		without := withoutField(p.body, n.path...)
+		without := withoutField(p.slim, n.path...)
 		sent, _, err := p.send(ctx, name, without, applying{manager: first, dryRun: true})
 		// A builder with limits may send the field all the same, which only-set has reported.
-		if _, stillSent := fieldOf(sent, n.path...); err == nil && (!stillSent || !p.adjusted) {
+		if _, stillSent := fieldOf(sent, n.path...); err == nil && (!stillSent || !p.adjusted.Load()) {
 			rest, dropped = without, n.path
 			break
 		}
@@ -67,7 +67,7 @@ func (p *serverProof) omit(ctx context.Context, name string) (rest object, dropp
 	if err != nil {
 		return rest, dropped, err
 	}
-	if _, there := fieldOf(before.Object, dropped...); !there && p.adjusted {
+	if _, there := fieldOf(before.Object, dropped...); !there && p.adjusted.Load() {
 		dropped = label
 	}
 	for _, path := range []project.Path{dropped, label} {
@@ -119,8 +119,8 @@ func (p *serverProof) takeOver(ctx context.Context) (evidence string, err error)
 	// In a CRD's first two seconds, the server holds every Create back for two more.
 	sleepUntil(ctx, e.cluster.installation(p.kind.CRD.Name).created.Add(100*time.Millisecond).Truncate(time.Second).Add(2*time.Second))
 	name := e.nameFor("created")
-	defer e.use(ctx, name)()
-	made, err := p.Builders.build(p.kind, name, withField(p.body, "a", label...))
+	defer p.use(ctx, name)()
+	made, err := p.Builders.build(p.kind, name, withField(p.slim, "a", label...))
 	if err != nil {
 		return "", err
 	}

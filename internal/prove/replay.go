@@ -24,8 +24,8 @@ type Replayed struct {
 // Locator finds the line of a Kind's field in today's source.
 type Locator func(*project.Kind, project.Path) report.Position
 
-// Replay stores objects from two managers under the CRDs that Prepare installed
-// for the old Kinds, installs the new CRDs, and then reads and applies again.
+// Replay takes the objects that Prepare stored from two managers under the old
+// Kinds' CRDs, installs the new CRDs, and then reads and applies again.
 func (c *Cluster) Replay(ctx context.Context, old []*project.Kind, crds []*project.CRD, locate Locator) ([]*Replayed, error) {
 	var all []*Replayed
 	group, ctx := errgroup.WithContext(ctx)
@@ -63,11 +63,14 @@ func (c *Cluster) replayCRD(ctx context.Context, newCRD *project.CRD, replays []
 		return nil
 	}
 	for _, r := range replays {
-		defer r.use(ctx, r.nameFor("replay"))()
-		if err := r.store(ctx); err != nil {
-			return err
+		if r.oneName {
+			defer r.use(ctx, r.name, true)()
+			if err := r.restore(ctx); err != nil {
+				return err
+			}
 		}
 	}
+	before := c.installation(newCRD.Name)
 	if err := c.install(ctx, newCRD); refused(err) {
 		for _, r := range replays {
 			r.Findings = append(r.Findings, report.ReplayRefused.At(r.locate(r.Kind, nil), r.Kind.Name,
@@ -78,7 +81,7 @@ func (c *Cluster) replayCRD(ctx context.Context, newCRD *project.CRD, replays []
 		return err
 	}
 	for _, r := range replays {
-		if err := r.again(ctx); err != nil {
+		if err := r.again(ctx, c.installation(newCRD.Name) != before); err != nil {
 			return err
 		}
 	}
@@ -89,36 +92,24 @@ func (c *Cluster) replayCRD(ctx context.Context, newCRD *project.CRD, replays []
 type replay struct {
 	*Replayed
 	*examples
-	locate  Locator
-	applies []oldApply
+	locate Locator
 }
 
-type oldApply struct {
-	fields object
-	how    applying
-}
-
-func (r *replay) store(ctx context.Context) error {
-	wanted := []oldApply{{r.full.object(), applying{manager: first}}, {r.other, applying{manager: second}}}
-	if r.status != nil {
-		wanted = append(wanted, oldApply{r.status.object(), applying{manager: first, status: true}}, oldApply{r.otherStatus, applying{manager: second, status: true}})
-	}
-	for _, a := range wanted {
-		// Rules over the whole object may refuse the last of them; the rest still count.
-		if _, err := r.apply(ctx, r.raw(r.nameFor("replay"), a.fields), a.how); err == nil {
-			r.applies = append(r.applies, a)
-		} else if !refused(err) || len(r.applies) == 0 {
+// restore makes the object again that had to give its name back.
+func (r *replay) restore(ctx context.Context) error {
+	for _, a := range r.stored {
+		if _, err := r.apply(ctx, r.raw(r.name, a.fields), a.how); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (r *replay) again(ctx context.Context) error {
+func (r *replay) again(ctx context.Context, changed bool) error {
 	name := r.nameFor("replay")
 	lacks := func(when string) error {
 		stored, err := r.get(ctx, name)
-		for _, a := range r.applies {
+		for _, a := range r.stored {
 			if lost := notIn(a.fields, stored.Object, r.Kind.Schema(), nil); err == nil {
 				for _, d := range lost {
 					r.found(report.ReplayLost, d.path, a, a, d.path.String()+" is gone "+when, "keep the field, or move its values first", "loses %s "+when)
@@ -128,24 +119,24 @@ func (r *replay) again(ctx context.Context) error {
 		return err
 	}
 	if err := lacks("when it is read"); refused(err) {
-		r.found(report.ReplayInvalid, nil, r.applies[0], r.applies[0], report.Clip(err.Error(), 300), "keep the old schema in this version", "cannot be read%.0s")
+		r.found(report.ReplayInvalid, nil, r.stored[0], r.stored[0], report.Clip(err.Error(), 300), "keep the old schema in this version", "cannot be read%.0s")
 		return nil
 	} else if err != nil {
 		return err
 	}
-	for _, a := range r.applies {
+	for _, a := range r.stored {
 		_, err := r.apply(ctx, r.raw(name, a.fields), a.how)
 		if err := r.refusal(a, err); err != nil {
 			return err
 		}
 	}
-	if err := lacks("when its managers apply again"); err != nil {
+	if err := lacks("when its managers apply again"); err != nil || !changed {
 		return err
 	}
 	// The server lets an unchanged value pass a tighter rule, so only a new object shows one.
 	r.delete(ctx, name)
 	for _, t := range []*tree{r.least, r.full} {
-		a := oldApply{t.object(), applying{manager: first, dryRun: true}}
+		a := pastApply{t.object(), applying{manager: first, dryRun: true}}
 		_, err := r.apply(ctx, r.raw(name, a.fields), a.how)
 		if err := r.refusal(a, err); err != nil {
 			return err
@@ -155,7 +146,7 @@ func (r *replay) again(ctx context.Context) error {
 }
 
 // refusal turns the server's answer to a repeated apply into findings.
-func (r *replay) refusal(a oldApply, err error) error {
+func (r *replay) refusal(a pastApply, err error) error {
 	if !refused(err) {
 		return err
 	}
@@ -164,11 +155,11 @@ func (r *replay) refusal(a oldApply, err error) error {
 		t = r.status
 	}
 	if status, ok := err.(apierrors.APIStatus); ok && apierrors.IsConflict(err) && status.Status().Details != nil {
-		i := slices.IndexFunc(r.applies, func(other oldApply) bool {
+		i := slices.IndexFunc(r.stored, func(other pastApply) bool {
 			return other.how.status == a.how.status && other.how.manager != a.how.manager
 		})
 		for _, c := range status.Status().Details.Causes {
-			r.found(report.ReplayConflict, t.root.find(keyedItem.ReplaceAllString(c.Field, "[0]")).path, r.applies[max(i, 0)], a, c.Message,
+			r.found(report.ReplayConflict, t.root.find(keyedItem.ReplaceAllString(c.Field, "[0]")).path, r.stored[max(i, 0)], a, c.Message,
 				"keep the old merge markers, or release the change with a note that managers must use force", "now makes its two managers conflict over %s")
 		}
 		return nil
@@ -187,7 +178,7 @@ func (r *replay) refusal(a oldApply, err error) error {
 }
 
 // found adds a finding with the two applies that show it. One path has one finding.
-func (r *replay) found(rule report.Rule, path project.Path, before, after oldApply, result, fix, format string) {
+func (r *replay) found(rule report.Rule, path project.Path, before, after pastApply, result, fix, format string) {
 	field := append(project.Path{r.Kind.Name}, path...).String()
 	if slices.ContainsFunc(r.Findings, func(f report.Finding) bool { return f.Field == field }) {
 		return

@@ -86,11 +86,13 @@ func (r *resource) get(ctx context.Context, name string) (*unstructured.Unstruct
 	return u, r.client.Get(ctx, client.ObjectKeyFromObject(u), u)
 }
 
-// use lends a name for one object, which is gone again after done.
-func (r *resource) use(ctx context.Context, name string) (done func()) {
+// use lends a name for one object, which done deletes if the name is needed again.
+func (r *resource) use(ctx context.Context, name string, again bool) (done func()) {
 	release := r.cluster.hold(r.kind.CRD, name)
 	return func() {
-		r.delete(ctx, name)
+		if again {
+			r.delete(ctx, name)
+		}
 		release()
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -19,10 +20,10 @@ import (
 type serverProof struct {
 	*kindProof
 	examples *examples
-	// body and status are the fields that the first manager sets.
-	body, status object
+	// body and status are the fields that the first manager sets, and slim those for the checks of one field.
+	body, slim, status object
 	// adjusted is whether the builder sends other fields than it is given.
-	adjusted bool
+	adjusted atomic.Bool
 }
 
 // send builds an object anew, applies it, and returns what was sent and what is stored.
@@ -33,6 +34,11 @@ func (p *serverProof) send(ctx context.Context, name string, fields object, how 
 	}
 	stored, err := p.examples.apply(ctx, made.object, how)
 	return made.object, stored, err
+}
+
+// use lends a name. A brief proof is one of many on the same server.
+func (p *serverProof) use(ctx context.Context, name string) (done func()) {
+	return p.examples.use(ctx, name, p.examples.oneName || p.Brief)
 }
 
 // marked adds metadata that tells one manager from another.
@@ -52,7 +58,8 @@ func (p *serverProof) adjust(ctx context.Context, t *tree, name string, how appl
 		return err
 	}
 	p.settle(t)
-	how.manager, how.dryRun, p.adjusted = first, true, true
+	p.adjusted.Store(true)
+	how.manager, how.dryRun = first, true
 	err = t.repair(func(fields object) error {
 		_, _, err := p.send(ctx, name, fields, how)
 		return err
@@ -66,9 +73,9 @@ func (p *serverProof) adjust(ctx context.Context, t *tree, name string, how appl
 func (p *serverProof) run(ctx context.Context) (whyNot string) {
 	e := p.examples
 	release := e.cluster.hold(p.kind.CRD, e.name)
-	err := errors.Join(p.adjust(ctx, e.least, e.name, applying{}), p.adjust(ctx, e.full, e.name, applying{}))
+	err := errors.Join(p.adjust(ctx, e.least, e.name, applying{}), p.adjust(ctx, e.slim, e.name, applying{}), p.adjust(ctx, e.full, e.name, applying{}))
 	if release(); err == nil {
-		p.body = e.full.object()
+		p.body, p.slim = e.full.object(), e.slim.object()
 		err = p.createLeast(ctx)
 	}
 	if err != nil {
@@ -92,7 +99,7 @@ func (p *serverProof) run(ctx context.Context) (whyNot string) {
 // createLeast applies the smallest object, on which the server sets the most defaults.
 func (p *serverProof) createLeast(ctx context.Context) error {
 	name := p.examples.nameFor("least")
-	defer p.examples.use(ctx, name)()
+	defer p.use(ctx, name)()
 	sent, _, err := p.send(ctx, name, withField(p.examples.least.object(), "a", "metadata", "labels", first), applying{manager: first})
 	if err != nil {
 		return doing("apply the smallest object", err)
@@ -148,7 +155,7 @@ func (p *serverProof) exercise(asked, sent object) {
 // lifecycle follows the full object from its creation to a repeated apply.
 func (p *serverProof) lifecycle(ctx context.Context) (whyNot string) {
 	name, fields := p.examples.nameFor("full"), marked(p.body, first)
-	defer p.examples.use(ctx, name)()
+	defer p.use(ctx, name)()
 	sent, created, err := p.send(ctx, name, fields, applying{manager: first})
 	applied := time.Now()
 	if p.record(checkCreate, "the smallest and the fullest valid object were applied", doing("apply the full object", err)); err != nil {
@@ -167,7 +174,7 @@ func (p *serverProof) lifecycle(ctx context.Context) (whyNot string) {
 	if p.examples.noStatus != "" {
 		p.set(checkStatus, report.Skipped, p.examples.noStatus)
 	} else if p.examples.status != nil {
-		p.record(checkStatus, "status was stored through its subresource alone, and the rest stayed as it was", p.applyStatus(ctx, name))
+		p.record(checkStatus, "status was stored through its subresource alone, and the rest stayed as it was", p.applyStatus(ctx, created))
 	}
 	evidence, err := p.coOwn(ctx, name, fields)
 	p.record(checkCoOwner, evidence, err)
@@ -183,12 +190,9 @@ func (p *serverProof) lifecycle(ctx context.Context) (whyNot string) {
 	return "an earlier check stopped the proof"
 }
 
-func (p *serverProof) applyStatus(ctx context.Context, name string) error {
-	before, err := p.examples.get(ctx, name)
-	if err == nil {
-		err = p.adjust(ctx, p.examples.status, name, applying{status: true})
-	}
-	if err != nil {
+func (p *serverProof) applyStatus(ctx context.Context, before *unstructured.Unstructured) error {
+	name := before.GetName()
+	if err := p.adjust(ctx, p.examples.status, name, applying{status: true}); err != nil {
 		return err
 	}
 	fields := p.examples.status.object()
@@ -218,7 +222,7 @@ func (p *serverProof) applyStatus(ctx context.Context, name string) error {
 // send more than that, and is then held to the metadata.
 func (p *serverProof) secondFields(ctx context.Context, name string) object {
 	fields := marked(p.examples.other, second)
-	if p.adjusted {
+	if p.adjusted.Load() {
 		if _, _, err := p.send(ctx, name, fields, applying{manager: second, dryRun: true}); err != nil {
 			return marked(object{}, second)
 		}

@@ -68,6 +68,10 @@ func newTree(k *project.Kind, samples map[string]value, wanted func(name string)
 
 func (n *node) isLeaf() bool { return n.parent != nil && isLeaf(n.schema) }
 
+func (n *node) isScalar() bool {
+	return n.isLeaf() && n.schema.Type != "object" && (n.schema.Type != "" || n.schema.XIntOrString)
+}
+
 func (n *node) newChild(name, key string, schema *project.Schema, salt int) *node {
 	return &node{tree: n.tree, parent: n, schema: schema, path: n.path.To(name), name: name, key: key, salt: salt, required: true}
 }
@@ -222,7 +226,7 @@ func (n *node) granular() bool {
 // plainLeaves lists the scalars that a manager can own alone and that lie in no list or map.
 func (t *tree) plainLeaves() (leaves []*node) {
 	t.root.walk(func(n *node) bool {
-		if n.isLeaf() && n.schema.Type != "object" && (n.schema.Type != "" || n.schema.XIntOrString) {
+		if n.isScalar() {
 			leaves = append(leaves, n)
 		}
 		return n.granular() && project.Items(n.schema) == nil
@@ -241,7 +245,7 @@ func (n *node) second() (value, bool) {
 		shared, count := false, 0
 		fields := n.assemble(func(c *node) (v value, ok bool) {
 			isKey := slices.Contains(n.parent.listKeys(), c.key)
-			if scalar := c.on && c.isLeaf() && c.schema.Type != "object" && c.schema.Type != ""; isKey || scalar && !shared && !c.unshared {
+			if isKey || c.on && c.isScalar() && !shared && !c.unshared {
 				v, ok, shared = c.value(), true, shared || !isKey
 			} else {
 				v, ok = c.second()
