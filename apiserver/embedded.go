@@ -48,17 +48,17 @@ func startEmbedded(ctx context.Context) (_ *Server, err error) {
 		}
 	}()
 
-	dir, err := os.MkdirTemp("", "ssa")
+	dir, err := os.MkdirTemp("", "scaffold-ssa-etcd")
 	if err != nil {
 		return nil, err
 	}
 	cleanups = append(cleanups, func() error { return os.RemoveAll(dir) })
 
-	etcd, etcdAddress, err := startEtcd(ctx, dir)
+	etcd, stopEtcd, err := startEtcd(ctx, dir)
 	if err != nil {
 		return nil, err
 	}
-	cleanups = append(cleanups, func() error { etcd.Close(); return nil })
+	cleanups = append(cleanups, func() error { stopEtcd(); return nil })
 
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
 	if err != nil {
@@ -67,7 +67,7 @@ func startEmbedded(ctx context.Context) (_ *Server, err error) {
 	// A server that ran has closed the listener already.
 	cleanups = append(cleanups, func() error { _ = listener.Close(); return nil })
 
-	server, config, err := newExtensionsServer(listener, etcdAddress)
+	server, config, err := newExtensionsServer(listener, etcd)
 	if err != nil {
 		return nil, err
 	}
@@ -96,7 +96,7 @@ func startEmbedded(ctx context.Context) (_ *Server, err error) {
 
 // newExtensionsServer builds the server, and a client configuration that holds
 // the only token it accepts.
-func newExtensionsServer(listener net.Listener, etcdAddress string) (*extensions.CustomResourceDefinitions, *rest.Config, error) {
+func newExtensionsServer(listener net.Listener, etcd storagebackend.TransportConfig) (*extensions.CustomResourceDefinitions, *rest.Config, error) {
 	configuring.Lock()
 	defer configuring.Unlock()
 
@@ -134,7 +134,7 @@ func newExtensionsServer(listener net.Listener, etcdAddress string) (*extensions
 	config.ShutdownWatchTerminationGracePeriod = time.Second
 
 	storage := genericoptions.NewEtcdOptions(storagebackend.NewDefaultConfig("/registry", extensions.Codecs.LegacyCodec(apiextensionsv1.SchemeGroupVersion)))
-	storage.StorageConfig.Transport.ServerList = []string{etcdAddress}
+	storage.StorageConfig.Transport = etcd
 	storage.StorageConfig.CountMetricPollPeriod = 0
 	storage.StorageConfig.DBMetricPollInterval = 0
 	storage.EnableWatchCache = false

@@ -4,6 +4,8 @@ import (
 	"context"
 	"net/url"
 	"os"
+	"path/filepath"
+	"strings"
 	"testing"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -12,7 +14,7 @@ import (
 )
 
 func TestEmbeddedIsPrivateAndLeavesNothing(t *testing.T) {
-	temp := shortTempDir(t)
+	temp := oddTempDir(t)
 	server, err := Start(t.Context(), Embedded)
 	if err != nil {
 		t.Fatal(err)
@@ -47,7 +49,7 @@ func TestEmbeddedIsPrivateAndLeavesNothing(t *testing.T) {
 }
 
 func TestEmbeddedCancelled(t *testing.T) {
-	temp := shortTempDir(t)
+	temp := oddTempDir(t)
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	_, err := Start(ctx, Embedded)
@@ -56,14 +58,13 @@ func TestEmbeddedCancelled(t *testing.T) {
 	}
 }
 
-// shortTempDir sets TMPDIR to a folder whose path is short enough for a socket.
-func shortTempDir(t *testing.T) string {
+// oddTempDir sets TMPDIR to a folder whose path could be neither a socket's nor a URL's.
+func oddTempDir(t *testing.T) string {
 	t.Helper()
-	dir, err := os.MkdirTemp("", "t")
-	if err != nil {
+	dir := filepath.Join(t.TempDir(), strings.Repeat("100% long ", 15))
+	if err := os.Mkdir(dir, 0o700); err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() { _ = os.RemoveAll(dir) })
 	t.Setenv("TMPDIR", dir)
 	return dir
 }

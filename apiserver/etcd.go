@@ -2,39 +2,48 @@ package apiserver
 
 import (
 	"context"
+	"crypto/rand"
 	"fmt"
-	"net/url"
-	"path/filepath"
+	"net"
 
 	"go.etcd.io/etcd/server/v3/embed"
+	"go.etcd.io/etcd/server/v3/etcdserver/api/v3rpc"
 	"go.uber.org/zap"
+	"google.golang.org/grpc/test/bufconn"
+	utilnet "k8s.io/apimachinery/pkg/util/net"
+	"k8s.io/apiserver/pkg/server/egressselector"
+	"k8s.io/apiserver/pkg/storage/storagebackend"
 )
 
-// startEtcd runs a one-member etcd in dir and returns it with its address. It
-// listens on a Unix socket alone, so only those who can enter dir reach it.
-func startEtcd(ctx context.Context, dir string) (*embed.Etcd, string, error) {
-	socket := url.URL{Scheme: "unix", Path: filepath.Join(dir, "s")}
+// startEtcd runs a one-member etcd with its data in dir. It is reached through
+// memory alone: a port would be open to other users of the machine, and a Unix
+// socket's path has a length limit that a temporary folder can pass.
+func startEtcd(ctx context.Context, dir string) (transport storagebackend.TransportConfig, stop func(), err error) {
 	config := embed.NewConfig()
-	config.Dir = filepath.Join(dir, "etcd")
-	config.ListenClientUrls = []url.URL{socket}
-	config.ListenPeerUrls = nil
+	config.Dir = dir
+	config.ListenClientUrls, config.ListenPeerUrls = nil, nil
 	config.UnsafeNoFsync = true
-	config.EnableGRPCGateway = false
 	// A lone member wins its first election; short ticks make that come at once.
 	config.TickMs, config.ElectionMs = 10, 100
 	config.ZapLoggerBuilder = embed.NewZapLoggerBuilder(zap.NewNop())
 
 	etcd, err := embed.StartEtcd(config)
 	if err != nil {
-		return nil, "", fmt.Errorf("start etcd in %s (a shorter TMPDIR helps if the socket's path is too long): %w", dir, err)
+		return transport, nil, fmt.Errorf("start etcd in %s: %w", dir, err)
 	}
 	select {
 	case <-etcd.Server.ReadyNotify():
-		return etcd, "unix://" + socket.Path, nil
-	case err = <-etcd.Err():
 	case <-ctx.Done():
-		err = ctx.Err()
+		etcd.Close()
+		return transport, nil, ctx.Err()
 	}
-	etcd.Close()
-	return nil, "", fmt.Errorf("start etcd: %w", err)
+	server, pipe := v3rpc.Server(etcd.Server, nil, nil), bufconn.Listen(1<<18)
+	go func() { _ = server.Serve(pipe) }() // until Stop
+
+	// Nothing looks the name up, but the server library shares clients by it.
+	transport.ServerList = []string{"http://" + rand.Text() + ".invalid"}
+	transport.EgressLookup = func(egressselector.NetworkContext) (utilnet.DialFunc, error) {
+		return func(ctx context.Context, _, _ string) (net.Conn, error) { return pipe.DialContext(ctx) }, nil
+	}
+	return transport, func() { server.Stop(); etcd.Close() }, nil
 }
