@@ -82,8 +82,8 @@ func recordOperators(dir string) error {
 
 func operatorsSection() (string, error) {
 	record, err := read[operators](operatorsFile)
-	text := fmt.Sprintf("On %s, `scaffold-ssa assess` ran on clean checkouts of these public operators with the embedded server, "+
-		"and `assess --no-alias --backend none` after it. A Kind counts once for each version; it is proven if its builder's objects were applied and read back, and no check failed.\n\n", record.Date)
+	text := fmt.Sprintf("On %s, the checks of `scaffold-ssa assess` ran on clean checkouts of these public operators with the embedded server, "+
+		"and again with `--no-alias --backend none`. A Kind counts once for each version; it is proven if its builder's objects were applied and read back, and no check failed.\n\n", record.Date)
 	var rows [][]string
 	for _, o := range record.Operators {
 		rows = append(rows, []string{o.Repository, o.Commit, fmt.Sprintf("%d of %d", o.Proven, o.Kinds), report.YesNo(o.BreakingWith), report.YesNo(o.BreakingWithout)})

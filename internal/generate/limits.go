@@ -11,9 +11,15 @@ import (
 // Explain says which of the generator's known limits lies behind a fault that
 // the proof saw at a path. A fault that none explains is a failure.
 func (recipe *Recipe) Explain(k *project.Kind, fault project.Fault, at project.Path) (project.Limit, bool) {
-	r := recipe.runOf(k)
+	r, adopted := recipe.runOf(k.Package), k.Package.Adopted
 	fields, whole := k.Trace(at)
 	for i, f := range fields {
+		// The builders of another API package may come from another run, with its own inputs.
+		if owner := project.Named(f.Owner); owner != nil && !r.isInput(owner.Obj().Pkg().Path()) && r.hasBuilder(owner) {
+			if pkg := recipe.project.Package(owner.Obj().Pkg().Path()); pkg != nil {
+				r, adopted = recipe.runOf(pkg), pkg.Adopted
+			}
+		}
 		limit := func(fix, format string, args ...any) (project.Limit, bool) {
 			owned := fields[:i+1]
 			for len(owned) > 1 && !recipe.project.Owns(k, owned[len(owned)-1]) {
@@ -44,7 +50,7 @@ func (recipe *Recipe) Explain(k *project.Kind, fault project.Fault, at project.P
 		case fault == project.Missing || last && fault == project.Unasked || len(project.Fields(inner)) == 0 || project.OwnJSON(inner):
 		case slot != inner || isPointerList(f.Type()):
 			return limit("declare it as a plain []"+short(inner)+" or map of it; or set every field of each item", "is a %s, whose items the generator leaves as plain structs", short(f.Type()))
-		case !r.hasBuilder(slot) && k.Package.Adopted:
+		case !r.hasBuilder(slot) && adopted:
 			return limit("map it to a builder with the generator's option for external apply configurations", "keeps the plain type %s", short(slot))
 		case !r.hasBuilder(slot) && project.Named(slot) != nil && r.because(slot) != "":
 			return limit(mapIt+", or set every field of it", "keeps the plain type %s%s", short(slot), r.because(slot))
@@ -84,18 +90,18 @@ func countNamed(t types.Type, name string, seen map[types.Type]bool) (n int) {
 	return n
 }
 
-// runOf finds the run that makes a Kind's builder. For builders that the project
+// runOf finds the run that makes a package's builders. For builders that the project
 // makes itself, it describes what a generator does with no flags.
-func (recipe *Recipe) runOf(k *project.Kind) *run {
+func (recipe *Recipe) runOf(pkg *project.Package) *run {
 	for _, r := range recipe.runs {
-		if slices.Contains(r.packages, k.Package) {
+		if slices.Contains(r.packages, pkg) {
 			return r
 		}
 	}
-	r := &run{packages: []*project.Package{k.Package}, mapping: mapping{built: map[string]*types.Named{}}}
-	scope := k.Package.Loaded.Types.Scope()
+	r := &run{packages: []*project.Package{pkg}, mapping: mapping{built: map[string]*types.Named{}}}
+	scope := pkg.Loaded.Types.Scope()
 	for _, name := range scope.Names() {
-		if t := scope.Lookup(name).Type(); wantsBuilder(t) && project.Named(t).Obj().Pkg() == k.Package.Loaded.Types {
+		if t := scope.Lookup(name).Type(); wantsBuilder(t) && project.Named(t).Obj().Pkg() == pkg.Loaded.Types {
 			r.built[project.Qualified(t)] = project.Named(t)
 		}
 	}

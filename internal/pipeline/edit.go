@@ -84,7 +84,7 @@ func (r *run) generate(ctx context.Context) error {
 	if r.Command == Check {
 		return r.judgeCurrent()
 	}
-	return r.server.failed()
+	return nil
 }
 
 // judgeCurrent says what a migration would still change, and then takes that

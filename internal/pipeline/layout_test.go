@@ -23,7 +23,8 @@ func holds(t *testing.T, dir, name string, parts ...string) {
 func TestGroupsThatLookAlike(t *testing.T) {
 	t.Parallel()
 	dir := fixture.New(t,
-		fixture.Package("pkg/apis/cloud/disk/v1", "disk.cloud.example.com", fixture.Widget(fixture.Size)),
+		// What one run cannot express is a limit of the other's Kind too, and no failure.
+		fixture.Package("pkg/apis/cloud/disk/v1", "disk.cloud.example.com", fixture.Widget("Claim Claim «claim,omitempty»")+"type Claim struct{ metav1.TypeMeta «,inline» }"),
 		fixture.Package("pkg/apis/cloud-beta/disk/v1", "disk.cloud-beta.example.com", fixture.Widget("Spec other.WidgetSpec «spec,omitempty»"), `other "example.com/op/pkg/apis/cloud/disk/v1"`),
 		fixture.Package("pkg/apis/ship-yard/v1", "ship-yard.example.com", fixture.Widget(fixture.Size)),
 		fixture.Package("pkg/apis/shipyard/v1", "shipyard.example.com", fixture.Widget(fixture.Size)),
@@ -36,7 +37,7 @@ func TestGroupsThatLookAlike(t *testing.T) {
 		fixture.Package("pkg/apis/none/v1", "spread.example.com", "type Plain struct{}"),
 		fixture.Package("test/fake/v1", "fake.example.com", fixture.Widget(fixture.Size)),
 	)
-	do(t, Migrate, dir).is(report.VerdictPassed).allProven(9).
+	do(t, Migrate, dir).is(report.VerdictIncomplete).allProven(9).has("only-set", "disk.cloud-beta.example.com/v1 Widget", report.Limited, "Claim.TypeMeta").
 		finds("package-left-alone", "pkg/apis/none/v1", "no CRD").finds("package-left-alone", "test/fake/v1").lacks("package-left-alone", "/one/v1").
 		finds("builder-internal", "applyconfiguration/internal/v1").lacks("builder-internal", "disk")
 	holds(t, dir, "pkg/apis/applyconfiguration/cloud_beta/disk/v1/widgetspec.go", "applyconfiguration/cloud/disk/v1")

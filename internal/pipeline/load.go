@@ -57,7 +57,7 @@ func (r *run) load(ctx context.Context) error {
 	if r.before = (&generate.Manifests{CRDs: crds}); r.Command != Check {
 		r.before = generator.Manifests(crds)
 	}
-	return r.server.failed()
+	return nil
 }
 
 // loadAPI gives a scanned project its types and CRDs.

@@ -58,6 +58,8 @@ type run struct {
 	project *project.Project
 	server  *server
 	report  *collector
+	// abort lets a step in the background end the run.
+	abort context.CancelCauseFunc
 
 	// before is controller-gen's output for the project as it is, and old what the
 	// result is compared with: the same, or a git ref.
@@ -74,10 +76,16 @@ type run struct {
 	vet    *compile.Vet
 }
 
+func newRun(ctx context.Context, options Options) (context.Context, *run) {
+	r := &run{Options: options, report: &collector{}}
+	ctx, r.abort = context.WithCancelCause(ctx)
+	return ctx, r
+}
+
 // Run migrates a staged copy of a project and checks the result. An error means
 // that the job could not be done; what is wrong with the project is in the report.
 func Run(ctx context.Context, options Options) (_ *Result, err error) {
-	r := &run{Options: options, report: &collector{}}
+	ctx, r := newRun(ctx, options)
 	defer r.close()
 	err = r.steps(ctx,
 		step{"stage the project", r.open},
@@ -151,6 +159,7 @@ func (r *run) steps(ctx context.Context, steps ...step) error {
 }
 
 func (r *run) close() {
+	defer r.abort(nil)
 	if r.server != nil {
 		_ = r.server.stop() // the run has reported it, or has another error
 	}

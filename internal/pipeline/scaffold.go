@@ -17,7 +17,7 @@ import (
 // to that make generate, and proves nothing.
 func Scaffold(ctx context.Context, options Options) (changes []change.File, err error) {
 	options.Backend = NoBackend
-	r := &run{Options: options, report: &collector{}}
+	ctx, r := newRun(ctx, options)
 	defer r.close()
 	err = r.steps(ctx,
 		step{"", r.open},

@@ -36,7 +36,11 @@ func (r *run) startServer(ctx context.Context, samples prove.Samples) *server {
 		return s.running.Stop()
 	})
 	go func() {
-		defer close(s.ready)
+		defer func() {
+			if close(s.ready); s.err != nil && ctx.Err() == nil {
+				r.abort(s.err)
+			}
+		}()
 		if r.Backend == NoBackend {
 			return
 		}
@@ -63,19 +67,9 @@ func (r *run) startServer(ctx context.Context, samples prove.Samples) *server {
 func (s *server) await(ctx context.Context) (*prove.Cluster, error) {
 	select {
 	case <-ctx.Done():
-		return nil, ctx.Err()
+		return nil, context.Cause(ctx)
 	case <-s.ready:
 		return s.cluster, s.err
-	}
-}
-
-// failed returns the error of a server that has failed already, without waiting.
-func (s *server) failed() error {
-	select {
-	case <-s.ready:
-		return s.err
-	default:
-		return nil
 	}
 }
 

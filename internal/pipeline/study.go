@@ -39,7 +39,8 @@ type study struct {
 // RunStudy migrates a project with each edit left out in turn.
 func RunStudy(ctx context.Context, options StudyOptions) (*report.Report, error) {
 	options.Command = Study
-	s := &study{run: &run{Options: options.Options, report: &collector{}}, proofs: map[string]builderResult{}}
+	ctx, r := newRun(ctx, options.Options)
+	s := &study{run: r, proofs: map[string]builderResult{}}
 	defer s.close()
 	if err := s.steps(ctx, step{"stage the project", s.open}, step{"load the API packages", s.load}, step{"", s.writeImporter}); err != nil {
 		return nil, err

@@ -35,8 +35,8 @@ var byGoType = map[string][]string{
 	project.MetaV1 + ".MicroTime": {"2024-01-02T03:04:05.000000Z", "2025-01-02T03:04:05.000000Z"},
 }
 
-// usual are strings that CEL rules often ask for.
-var usual = []string{"1", "2", "1m0s", "https://example.com/a", "a.example.com", "192.0.2.1", "192.0.2.0/24", "/a", "1.0.0", "v1.0.0", "1Gi", "A"}
+// usual are strings that CEL rules, and types that parse themselves, often ask for.
+var usual = []string{"1", "2", "1m0s", "https://example.com/a", "a.example.com", "192.0.2.1", "192.0.2.0/24", "/a", "1.0.0", "v1.0.0", "1Gi", "A", "abcdef.0123456789abcdef"}
 
 var celLiteral = regexp.MustCompile(`'([^'\\]*)'|"([^"\\]*)"|\b(\d+)\b`)
 
