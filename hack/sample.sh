@@ -72,6 +72,7 @@ trim() {
 fill() {
   local overlay=$root/hack/sample/_classic file package
   (cd "$overlay" && find . -type f) | while read -r file; do
+    mkdir -p "$(dirname "$file")"
     case $file in
       *.go) licensed <"$overlay/$file" >"$file" ;;
       *) cp "$overlay/$file" "$file" ;;

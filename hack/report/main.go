@@ -92,7 +92,7 @@ func render(study *report.Report, command string) (map[string][]byte, error) {
 func verdicts(r *report.Report) map[string]string {
 	all := map[string]string{"the verdict": string(r.Verdict), "the tools": fmt.Sprint(r.Tools), "the diff": r.Study.Diff, "the uses of groupName": fmt.Sprint(r.Study.GroupNameUses)}
 	for _, t := range r.Study.Rows {
-		t.Detail = ""
+		t.Problems = nil
 		all[fmt.Sprintf("%s without %s", t.Generator, t.LeftOut)] = fmt.Sprintf("%+v", t)
 	}
 	for _, c := range r.Study.Conclusions {

@@ -12,7 +12,7 @@ func TestAChangedVerdictIsSeen(t *testing.T) {
 		change  func(*report.Study)
 		differs bool
 	}{
-		"wording":    {func(s *report.Study) { s.Rows[1].Detail = "other words" }, false},
+		"wording":    {func(s *report.Study) { s.Rows[1].Problems = map[string]string{report.AskExit: "other words"} }, false},
 		"an answer":  {func(s *report.Study) { s.Rows[0].Accepted = report.No }, true},
 		"conclusion": {func(s *report.Study) { s.Conclusions[0].Result = report.Undecided }, true},
 		"next step":  {func(s *report.Study) { s.NextSteps[0].After.Works = !s.NextSteps[0].After.Works }, true},

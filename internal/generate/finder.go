@@ -3,6 +3,7 @@ package generate
 import (
 	"context"
 	"go/ast"
+	"go/token"
 	"go/types"
 	"os"
 	"path"
@@ -78,7 +79,7 @@ func (f *builderFinder) whyUnfit(r *run, pkg *types.Package) string {
 		return "controller-gen makes builders for API packages alone"
 	case f.recipe.project.Package(importPath) != nil:
 		return "none of its own package's Kinds has a builder that uses it"
-	case !strings.Contains(importPath, "/") || notIdentifier.MatchString(path.Base(importPath)):
+	case !strings.Contains(importPath, "/") || !token.IsIdentifier(path.Base(importPath)):
 		return "its folder's name is no Go package name"
 	}
 	for _, input := range slices.Concat(r.helpers, f.recipe.project.ImportPathsIn(r.module)) {

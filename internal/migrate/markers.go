@@ -23,7 +23,14 @@ var genclientTags = []string{"nonNamespaced", "noVerbs", "onlyVerbs", "skipVerbs
 func (plan *Plan) markKinds(p *project.Project, pkg *project.Package, choice Choice) error {
 	var errs []error
 	for _, d := range pkg.Types() {
+		// On a spec or a template, +genclient makes the generator skip a builder that
+		// others refer to. On a list it does nothing.
+		stray := choice.Genclient && !d.IsObject() && !strings.HasSuffix(d.Spec.Name.Name, "List")
 		for _, m := range d.Markers {
+			if stray && strings.HasPrefix(m.Name, genclient) && !p.HasClientset() {
+				plan.removeMarker(m)
+				continue
+			}
 			if tag, ok := strings.CutPrefix(m.Name, genclient+":"); ok && !slices.Contains(genclientTags, tag) || m.Name == genclient && m.Value != "" {
 				errs = append(errs, m.Position().Errorf("remove it, or use one of +genclient:"+strings.Join(genclientTags, ", "),
 					"the generator does not know %s, and would panic", m.Text()))

@@ -122,7 +122,7 @@ func (s *study) trials(ctx context.Context, tool generate.Tool, leftOut []string
 			return err
 		}
 		t := report.Trial{
-			Generator: report.Tool(tool), LeftOut: edit, APIVersions: []string{}, Same: map[string]report.Answer{},
+			Generator: report.Tool(tool), LeftOut: edit, APIVersions: []string{}, Same: map[string]report.Answer{}, Problems: map[string]string{},
 			Builders: report.Untried, Compiles: report.Untried, APIVersion: report.Untried, Scope: report.Untried,
 			OnlySet: report.Untried, Accepted: report.Untried, Importer: report.Untried,
 		}
@@ -160,11 +160,11 @@ func (s *study) whyInapplicable(edit string, canMap bool) string {
 func (s *study) finishStudy(tools []generate.Tool, withCLI bool) *report.Report {
 	s.result.Conclude()
 	result, all := &s.report.Report, s.result.Rows[0]
-	check := report.Check{ID: "study", Subject: tools[0].Name, Status: report.Failed, Reason: "with every edit, " + all.Detail}
+	check := report.Check{ID: "study", Subject: tools[0].Name, Status: report.Failed, Reason: "with every edit, " + all.Detail()}
 	switch {
 	case all.Works() && all.Importer == report.Yes && all.Unchanged() == report.Yes:
 		check.Status, check.Reason = report.Passed, "with every edit, the builders work and nothing breaks"
-	case all.Detail == "":
+	case all.Detail() == "":
 		check.Status, check.Reason = report.Skipped, "with every edit nothing went wrong, but not all could be tried"
 	}
 	s.report.checked(check)

@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"go/types"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -64,10 +65,10 @@ func (s *study) try(ctx context.Context, t *report.Trial) error {
 	if err := s.stage.Apply(s.plan.Edits); err != nil {
 		return err
 	}
-	var details [4]string
+	var changed string
 	err := s.recipe.Run(ctx)
 	if failure := gotool.AsFailure(err); failure != nil && failure.Program == s.recipe.Tool.Name {
-		t.Exit, details[0] = failure.Exit, "the generator fails: "+firstLine(s.project.Relative(failure.Stderr))
+		t.Exit, t.Problems[report.AskExit] = failure.Exit, "the generator fails: "+firstLine(s.project.Relative(failure.Stderr))
 	} else if err != nil {
 		return err
 	}
@@ -84,21 +85,23 @@ func (s *study) try(ctx context.Context, t *report.Trial) error {
 				t.Same[strings.TrimPrefix(c.ID, "same-")] = report.AnswerOf(c.Status == report.Passed)
 			}
 			if c.Status == report.Failed {
-				details[3] = c.Reason
+				changed = c.Reason
 			}
 		}
 		return err
 	})
-	group.Go(func() (err error) {
-		if details[1], err = s.build(running, t); err == nil && s.generated {
-			details[2], err = s.proveTrial(running, t)
+	group.Go(func() error {
+		if err := s.build(running, t); err != nil || !s.generated {
+			return err
 		}
-		return err
+		return s.proveTrial(running, t)
 	})
 	if err := group.Wait(); err != nil {
 		return err
 	}
-	t.Detail = report.Clip(cmp.Or(details[:]...), 300)
+	if changed != "" {
+		t.Problems[report.AskUnchanged] = changed
+	}
 
 	if s.changes, err = s.stage.Changes(); err != nil {
 		return err
@@ -121,13 +124,13 @@ func firstLine(text string) string {
 
 // build compiles the API packages, the builders and the importer in one go
 // command, which also adds to go.mod what the builders need.
-func (s *study) build(ctx context.Context, t *report.Trial) (detail string, err error) {
+func (s *study) build(ctx context.Context, t *report.Trial) (err error) {
 	p := s.project
 	if s.generated && slices.ContainsFunc(p.APIModules(), func(m *project.Module) bool {
 		return m.Version(project.ClientGo) == "" || m.Workspace != "" || p.Has(path.Join(m.Dir, "vendor")) || s.migration == nil
 	}) {
 		if _, err := s.recipe.UpdateModules(ctx); err != nil {
-			return "", err
+			return err
 		}
 	}
 	t.Compiles, t.Importer = report.Yes, report.Yes
@@ -138,7 +141,7 @@ func (s *study) build(ctx context.Context, t *report.Trial) (detail string, err 
 		}
 		out, err := m.Go(ctx, slices.Concat(args, p.ImportPathsIn(m), builderPatterns(p, m, s.recipe.Dirs))...)
 		if err != nil {
-			return "", err
+			return err
 		}
 		for decoder := json.NewDecoder(bytes.NewReader(out)); decoder.More(); {
 			var pkg struct {
@@ -146,30 +149,30 @@ func (s *study) build(ctx context.Context, t *report.Trial) (detail string, err 
 				Error              struct{ Err string }
 			}
 			if err := decoder.Decode(&pkg); err != nil {
-				return "", err
+				return err
 			}
 			switch why := firstLine(pkg.Error.Err); {
 			case pkg.Export != "":
 			case strings.HasSuffix(pkg.ImportPath, importerDir):
 				_, why, _ = strings.Cut(why, ": ")
-				t.Importer, detail = report.No, cmp.Or(detail, "an importer does not compile: "+importerAlias.ReplaceAllString(why, ""))
+				t.Importer, t.Problems[report.AskImporter] = report.No, "an importer does not compile: "+importerAlias.ReplaceAllString(why, "")
 			case why != "" || t.Compiles == report.Yes:
-				t.Compiles, detail = report.No, "the output does not compile: "+cmp.Or(why, pkg.ImportPath)
+				t.Compiles, t.Problems[report.AskCompiles] = report.No, "the output does not compile: "+cmp.Or(why, pkg.ImportPath)
 			}
 		}
 	}
-	return detail, nil
+	return nil
 }
 
 // builderResult is the part of a trial that depends on the builders alone.
 type builderResult struct {
 	builders, apiVersion, scope, onlySet, accepted report.Answer
 	apiVersions                                    []string
-	detail                                         string
+	problems                                       map[string]string
 }
 
 // proveTrial proves a set of builders once, however many trials give the same bytes.
-func (s *study) proveTrial(ctx context.Context, t *report.Trial) (detail string, err error) {
+func (s *study) proveTrial(ctx context.Context, t *report.Trial) (err error) {
 	sum := sha256.New()
 	for _, f := range s.changes {
 		if s.isGenerated(f) && !isDependency(f.Path) {
@@ -180,19 +183,20 @@ func (s *study) proveTrial(ctx context.Context, t *report.Trial) (detail string,
 	result, known := s.proofs[key]
 	if !known {
 		if result, err = s.proveBuilders(ctx); err != nil {
-			return "", err
+			return err
 		}
 		s.proofs[key] = result
 	}
 	t.Builders, t.APIVersion, t.Scope, t.OnlySet, t.Accepted, t.APIVersions = result.builders, result.apiVersion, result.scope, result.onlySet, result.accepted, result.apiVersions
-	return result.detail, nil
+	maps.Copy(t.Problems, result.problems)
+	return nil
 }
 
 func (s *study) proveBuilders(ctx context.Context) (r builderResult, err error) {
-	r = builderResult{builders: report.Yes, apiVersion: report.Untried, scope: report.Untried, onlySet: report.Untried, accepted: report.Untried, apiVersions: []string{}}
+	r = builderResult{builders: report.Yes, apiVersion: report.Untried, scope: report.Untried, onlySet: report.Untried, accepted: report.Untried, apiVersions: []string{}, problems: map[string]string{}}
 	for _, k := range s.wanted() {
 		if !s.hasBuilder(k) {
-			r.builders, r.detail = report.No, "there is no builder for "+k.Name
+			r.builders, r.problems[report.AskBuilders] = report.No, "there is no builder for "+k.Name
 			return r, nil
 		}
 	}
@@ -202,19 +206,22 @@ func (s *study) proveBuilders(ctx context.Context) (r builderResult, err error) 
 	}
 	defer proof.Builders.Close()
 	var wrong []string
-	scopeRight := true
 	for _, k := range s.wanted() {
 		apiVersion, namespaced, err := proof.Builders.Identity(k)
 		if err != nil {
-			r.detail = err.Error()
+			r.problems[report.AskCompiles] = err.Error()
 			return r, nil //nolint:nilerr // builders that do not run are a result
 		}
-		if scopeRight = scopeRight && namespaced == k.Namespaced(); apiVersion != k.APIVersion() {
+		if namespaced != k.Namespaced() {
+			r.problems[report.AskScope] = fmt.Sprintf("the constructor of %s does not fit its %s scope", k.Name, k.CRD.Spec.Scope)
+		}
+		if apiVersion != k.APIVersion() {
 			wrong = append(wrong, apiVersion)
+			r.problems[report.AskAPIVersion] = fmt.Sprintf("a builder sends apiVersion %q", wrong[0])
 		}
 		r.apiVersions = append(r.apiVersions, apiVersion)
 	}
-	r.apiVersion, r.scope = report.AnswerOf(wrong == nil), report.AnswerOf(scopeRight)
+	r.apiVersion, r.scope = report.AnswerOf(wrong == nil), report.AnswerOf(r.problems[report.AskScope] == "")
 	r.apiVersions = slices.Compact(append(wrong, slices.DeleteFunc(r.apiVersions, func(v string) bool { return slices.Contains(wrong, v) })...))
 
 	if proof.Cluster, err = s.server.await(ctx); err != nil {
@@ -225,12 +232,12 @@ func (s *study) proveBuilders(ctx context.Context) (r builderResult, err error) 
 		s.report.proved(prove.Outcome{Kinds: outcome.Kinds})
 	}
 	// No if a check of any Kind failed, and yes if none was skipped.
-	answer := func(ids ...string) report.Answer {
+	answer := func(question string, ids ...string) report.Answer {
 		answer := report.Yes
 		for _, id := range ids {
 			for _, c := range outcome.Checks {
 				if c.ID == id && c.Status == report.Failed {
-					r.detail = cmp.Or(r.detail, c.Reason)
+					r.problems[question] = report.Clip(c.Reason, 120)
 					return report.No
 				} else if c.ID == id && c.Status == report.Skipped {
 					answer = report.Untried
@@ -239,8 +246,7 @@ func (s *study) proveBuilders(ctx context.Context) (r builderResult, err error) 
 		}
 		return answer
 	}
-	answer("identity")
-	r.onlySet, r.accepted = answer("only-set"), answer("create", "read-back")
+	r.onlySet, r.accepted = answer(report.AskOnlySet, "only-set"), answer(report.AskAccepted, "create", "read-back")
 	return r, err
 }
 

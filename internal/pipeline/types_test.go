@@ -60,6 +60,7 @@ var expressible = []typeCase{
 	{name: "windows", types: fixture.Kind("Widget", "// +kubebuilder:resource:scope=Cluster", fixture.Size, ""), edit: func(_, text string) string { return project.BOM + change.ToCRLF(strings.TrimSpace(text)) }},
 	{name: "cluster", types: fixture.Kind("Widget", "// +genclient\n// +kubebuilder:resource:scope=Cluster", fixture.Size, "")},
 	{name: "far-marker", types: "// +genclient\n\n" + fixture.Kind("Widget", "\n// Widget is described here.", fixture.Size, "")},
+	{name: "stray-marker", types: fixture.Widget(fixture.Size), edit: replacing("type WidgetSpec", "// +genclient\n// +genclient:noStatus\ntype WidgetSpec")},
 	{name: "unnamed-variable", types: fixture.Widget(fixture.Size), edit: replacing("var GroupVersion", "var Version")},
 	{name: "untagged-metadata", types: fixture.Widget(fixture.Size) + "type key struct{ metav1.ObjectMeta }\ntype other struct{ ObjectMeta int }"},
 	{name: "core", types: fixture.Widget("Probe *corev1.Probe «probe,omitempty»\nPorts []corev1.ServicePort «ports,omitempty»"), builder: "*corev1.ProbeApplyConfiguration"},

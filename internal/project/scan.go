@@ -81,7 +81,7 @@ func (p *Project) findPackages() error {
 	kinds := 0
 	for _, dir := range dirs {
 		pkg := p.newPackage(dir)
-		objects := slices.DeleteFunc(pkg.Types(), func(d *TypeDecl) bool { return !d.isObject() })
+		objects := slices.DeleteFunc(pkg.Types(), func(d *TypeDecl) bool { return !d.IsObject() })
 		switch err := pkg.syntaxError(); {
 		case slices.ContainsFunc(p.Options.SkipPackages, func(skip string) bool { return Within(dir, path.Clean(skip)) }):
 			pkg.LeftAlone, pkg.Skipped = "--skip-package names it", true

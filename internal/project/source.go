@@ -127,9 +127,9 @@ func (pkg *Package) Types() (decls []*TypeDecl) {
 	return decls
 }
 
-// isObject reports whether the type embeds TypeMeta and ObjectMeta, which is
+// IsObject reports whether the type embeds TypeMeta and ObjectMeta, which is
 // what makes controller-gen write a CRD for it.
-func (d *TypeDecl) isObject() bool {
+func (d *TypeDecl) IsObject() bool {
 	fields, ok := d.Spec.Type.(*ast.StructType)
 	if !ok {
 		return false

@@ -56,6 +56,8 @@ func causesOf(err error) (causes []cause) {
 			}
 			causes = append(causes, cause{strings.TrimPrefix(c.Field, "<nil>"), c.Message})
 		}
+		// The server's order varies, and the object that is found must not.
+		slices.SortFunc(causes, func(a, b cause) int { return strings.Compare(a.field+" "+a.message, b.field+" "+b.message) })
 		return causes
 	}
 	for _, match := range mergePath.FindAllStringSubmatch(status.Status().Message, -1) {

@@ -1,6 +1,9 @@
 package report
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // Study is the result of leaving out each edit in turn.
 type Study struct {
@@ -61,13 +64,41 @@ type Trial struct {
 	// Same says for crd, deepcopy, rbac and webhook whether controller-gen's output is unchanged.
 	Same     map[string]Answer `json:"unchanged"`
 	Importer Answer            `json:"importerCompiles"`
-	// Detail is the first thing that went wrong.
-	Detail string `json:"detail,omitempty"`
+	// Problems says for each question that is answered no what went wrong.
+	Problems map[string]string `json:"problems"`
 }
+
+// The questions of a trial, as Problems names them.
+const (
+	AskExit       = "exit"
+	AskBuilders   = "builders"
+	AskCompiles   = "compiles"
+	AskAPIVersion = "apiVersionRight"
+	AskScope      = "scopeRight"
+	AskOnlySet    = "sendsOnlySet"
+	AskAccepted   = "accepted"
+	AskUnchanged  = "unchanged"
+	AskImporter   = "importerCompiles"
+)
+
+// questionsInOrder starts with those of builderAnswers.
+var questionsInOrder = []string{AskExit, AskBuilders, AskCompiles, AskAPIVersion, AskScope, AskOnlySet, AskAccepted, AskUnchanged, AskImporter}
 
 func (t Trial) builderAnswers() []Answer {
 	return []Answer{AnswerOf(t.Exit == 0), t.Builders, t.Compiles, t.APIVersion, t.Scope, t.OnlySet, t.Accepted}
 }
+
+// Detail is the first thing that went wrong, or "".
+func (t Trial) Detail() string {
+	for _, question := range questionsInOrder {
+		if problem := t.Problems[question]; problem != "" {
+			return problem
+		}
+	}
+	return ""
+}
+
+func (t Trial) breakage() string { return cmp.Or(t.Problems[AskUnchanged], t.Problems[AskImporter]) }
 
 // Works reports whether the trial gave builders that do their job.
 func (t Trial) Works() bool {
@@ -114,26 +145,30 @@ func (s *Study) Conclude() {
 			continue
 		}
 		all := s.trial(t.Generator, Nothing)
-		worse := false
+		worse := ""
 		for i, answer := range t.builderAnswers() {
-			worse = worse || answer == No && all.builderAnswers()[i] == Yes
+			if answer == No && all.builderAnswers()[i] == Yes {
+				worse = cmp.Or(worse, questionsInOrder[i])
+			}
 		}
 		c := Conclusion{Generator: t.Generator, Edit: t.LeftOut}
 		switch {
 		case t.Inapplicable != "":
 			c.Result, c.Because = DoesNotApply, t.Inapplicable
 		case t.breaks() && !all.breaks():
-			c.Result, c.Because = BreakingEdit, "without it, "+t.Detail
+			c.Result, c.Because = BreakingEdit, "without it, "+t.breakage()
 		case all.breaks() && !t.breaks():
-			c.Result, c.Because = BreakingEdit, "with it, "+all.Detail
-		case worse:
-			c.Result, c.Because = Necessary, "without it, "+t.Detail
+			c.Result, c.Because = BreakingEdit, "with it, "+all.breakage()
+		case worse != "":
+			c.Result, c.Because = Necessary, "without it, "+t.Problems[worse]
 		case t.Works():
 			c.Result, c.Because = NotNecessary, "the builders work without it"
-		case all.Detail == "":
+		case t.LeftOut == EditDocGo && t.APIVersion == Yes && t.Accepted != Untried:
+			c.Result, c.Because = NotNecessary, "the apiVersion is right without it, and nothing else gets worse"
+		case all.Detail() == "":
 			c.Result, c.Because = Undecided, "no server judged the builders"
 		default:
-			c.Result, c.Because = Undecided, "even with every edit, "+all.Detail
+			c.Result, c.Because = Undecided, "even with every edit, "+all.Detail()
 		}
 		s.Conclusions = append(s.Conclusions, c)
 	}

@@ -51,9 +51,9 @@ func (s *Study) recommendation() (advice, policy string) {
 	const rule = "Kubebuilder's policy asks for a new alpha plugin when a change breaks projects made by a stable one. "
 	switch {
 	case all.breaks():
-		return "Do not adopt: with every edit made, " + all.Detail + ".", rule + "This change would need one."
+		return "Do not adopt: with every edit made, " + all.breakage() + ".", rule + "This change would need one."
 	case !all.Works() || all.Importer != Yes || all.Unchanged() != Yes:
-		return "Adopt later: this run did not show builders that work with every edit made. " + all.Detail, rule + "This run cannot say whether one is needed."
+		return "Adopt later: this run did not show builders that work with every edit made. " + all.Detail(), rule + "This run cannot say whether one is needed."
 	case len(s.regressions()) > 0:
 		return "Adopt later: the builders work, but after the migration these fail and did not before: " + orNone(s.regressions()) + ".", rule + "Until that is mended, this change would need one."
 	}
@@ -113,7 +113,7 @@ func (s *Study) answerFeasible() string {
 	case all.Unchanged() == Yes && all.Compiles == Yes:
 		return "Yes. With the marker in doc.go, the API packages compile and the CRDs are the same."
 	default:
-		return "Not shown: " + all.Detail + "."
+		return "Not shown: " + all.Detail() + "."
 	}
 }
 
@@ -145,7 +145,7 @@ func (s *Study) answerBreaks() string {
 	all, alias := s.trial(s.primary(), Nothing), s.conclusion(s.primary(), EditAlias)
 	switch {
 	case all.breaks():
-		return "Yes: " + all.Detail + "."
+		return "Yes: " + all.breakage() + "."
 	case all.Importer != Yes:
 		return "Not shown: no importer was compiled."
 	case alias.Result == BreakingEdit:
@@ -245,7 +245,7 @@ func (s *Study) nextStepRows() (rows [][]string) {
 		if a.Works {
 			return "works"
 		}
-		return "fails: " + Clip(a.Detail, 160)
+		return "fails: " + Clip(a.Detail, 110)
 	}
 	for _, n := range s.NextSteps {
 		builder := YesNo(n.After.Builder)

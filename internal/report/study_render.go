@@ -91,8 +91,8 @@ func StudyMarkdown(r *Report, extra Supplement) string {
 	for _, tool := range s.generators() {
 		say("### %s", Escape(tool.String()))
 		table(matrixHeader, s.matrix(tool, func(a Answer) string { return map[Answer]string{Yes: "✅", No: "❌", Untried: "–"}[a] }))
-		if all := s.trial(tool, Nothing); all.Detail != "" {
-			say("With every edit, %s.", Escape(all.Detail))
+		if all := s.trial(tool, Nothing); all.Detail() != "" {
+			say("With every edit that it can take, %s.", Escape(all.Detail()))
 		}
 	}
 	say("## The change\n\n<details><summary>The diff, without generated files</summary>\n\n%s\n</details>", Fence("diff", s.Diff))

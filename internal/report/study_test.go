@@ -21,8 +21,10 @@ func TestProseFollowsTheResults(t *testing.T) {
 		change    func(*Study)
 		want, not string
 	}{
-		"all works":          {func(*Study) {}, "doc.go: not necessary", "Keep GroupVersion"},
-		"doc.go is needed":   {func(s *Study) { s.Rows[1].APIVersion, s.Rows[1].Detail = No, "it is wrong" }, "doc.go: necessary (without it, it is wrong)", "doc.go: not"},
+		"all works": {func(*Study) {}, "doc.go: not necessary", "Keep GroupVersion"},
+		"doc.go is needed": {func(s *Study) {
+			s.Rows[1].APIVersion, s.Rows[1].Problems = No, map[string]string{AskAPIVersion: "it is wrong"}
+		}, "doc.go: necessary (without it, it is wrong)", "doc.go: not"},
 		"alias is needed":    {func(s *Study) { s.Rows[2].Importer = No }, "Keep GroupVersion as an alias", "Do not adopt"},
 		"a CRD changes":      {func(s *Study) { s.Rows[0].Same["crd"] = No }, "Do not adopt", "byte for byte the same"},
 		"no server":          {func(s *Study) { s.Rows[0].Accepted, s.Rows[1].Accepted = Untried, Untried }, "doc.go: undecided", "Adopt now"},
