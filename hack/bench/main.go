@@ -111,7 +111,9 @@ func median(once func() (time.Duration, error)) (time.Duration, error) {
 	return middle(times[1:]), nil
 }
 
-func middle(times []time.Duration) time.Duration { return slices.Sorted(slices.Values(times))[len(times)/2] }
+func middle(times []time.Duration) time.Duration {
+	return slices.Sorted(slices.Values(times))[len(times)/2]
+}
 
 func timed(ctx context.Context, in gotool.Runner, commands ...[]string) func() (time.Duration, error) {
 	return func() (time.Duration, error) {

@@ -38,7 +38,8 @@ func (f *builderFinder) find(r *run, t *types.Named) string {
 		return s.ImportPath()
 	}
 
-	module, dir := project.ClientGo, ""
+	var dir string
+	module := project.ClientGo
 	switch rest, isAPI := strings.CutPrefix(from, "k8s.io/api/"); {
 	case isAPI:
 		dir = "applyconfigurations/" + rest

@@ -153,7 +153,8 @@ func TestOddPlaces(t *testing.T) {
 			written <- err == nil && result.Report.Written
 		})
 	}
-	if both.Wait(); <-written == <-written {
+	both.Wait()
+	if first, second := <-written, <-written; first == second {
 		t.Fatal("want exactly one of the two runs to write")
 	}
 	holds(t, dir, "apis/v1/doc.go", "*/\n\n// +groupName=shop.example.com\n\npackage v1")

@@ -27,7 +27,7 @@ func (s *study) nextSteps(ctx context.Context) (report.Check, error) {
 	var file struct{ Domain string }
 	if data, err := s.project.ReadFile("PROJECT"); err != nil || yaml.Unmarshal(data, &file) != nil {
 		check.Reason = "the Kubebuilder CLI needs a PROJECT file that it can read"
-		return check, nil
+		return check, nil //nolint:nilerr // the check says so
 	}
 	cli, err := gotool.Install(ctx, KubebuilderModule, Kubebuilder.Name, Kubebuilder.Version)
 	if err != nil {

@@ -210,7 +210,7 @@ func (s *study) proveBuilders(ctx context.Context) (r builderResult, err error) 
 		apiVersion, namespaced, err := proof.Builders.Identity(k)
 		if err != nil {
 			r.problems[report.AskCompiles] = err.Error()
-			return r, nil //nolint:nilerr // builders that do not run are a result
+			return r, nil // builders that do not run are a result
 		}
 		if namespaced != k.Namespaced() {
 			r.problems[report.AskScope] = fmt.Sprintf("the constructor of %s does not fit its %s scope", k.Name, k.CRD.Spec.Scope)

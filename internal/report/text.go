@@ -27,7 +27,7 @@ func (w *textWriter) paint(code, text string) string {
 
 func (w *textWriter) word(word string) string { return w.paint(colors[word], word) }
 
-func (w *textWriter) title(title string) { fmt.Fprintf(w, "\n%s\n", w.paint("1", title)) }
+func (w *textWriter) title(title string) { fmt.Fprintf(&w.Builder, "\n%s\n", w.paint("1", title)) }
 
 func (w *textWriter) line(indent int, text string) {
 	w.WriteString(strings.TrimRight(strings.Repeat(" ", indent)+oneLine(text), " ") + "\n")
@@ -91,7 +91,7 @@ func (w *textWriter) report(r *Report) {
 			w.line(2, strings.ReplaceAll(strings.TrimSuffix(line, "\n"), "\t", "    "))
 		}
 	}
-	fmt.Fprintf(w, "\n%s: %s: %s\n", oneLine(r.Project), w.word(string(r.Verdict)), r.headline())
+	fmt.Fprintf(&w.Builder, "\n%s: %s: %s\n", oneLine(r.Project), w.word(string(r.Verdict)), r.headline())
 }
 
 func (w *textWriter) gaps(r *Report) {
@@ -99,7 +99,7 @@ func (w *textWriter) gaps(r *Report) {
 		if i == 0 {
 			w.title("Not passed")
 		}
-		fmt.Fprintf(w, "  %s: %s\n", w.word(string(g.status)), oneLine(g.what()))
+		fmt.Fprintf(&w.Builder, "  %s: %s\n", w.word(string(g.status)), oneLine(g.what()))
 		w.line(4, g.reason)
 	}
 }
@@ -114,7 +114,7 @@ func (w *textWriter) findings(r *Report) {
 			shown = group[:min(len(group), shownPerRule)]
 		}
 		for i, f := range shown {
-			fmt.Fprintf(w, "%s: %s: %s\n", oneLine(f.Position.String()), w.word(f.standing()), oneLine(f.Message+" ["+f.Rule+"]"))
+			fmt.Fprintf(&w.Builder, "%s: %s: %s\n", oneLine(f.Position.String()), w.word(f.standing()), oneLine(f.Message+" ["+f.Rule+"]"))
 			for _, a := range f.Applies {
 				w.line(4, a.line())
 			}
