@@ -38,37 +38,35 @@ type operators struct {
 }
 
 type operator struct {
-	Repository      string `json:"repository"`
-	Commit          string `json:"commit"`
-	Kinds           int    `json:"kinds"`
-	Proven          int    `json:"proven"`
-	BreakingWith    bool   `json:"breakingWithAlias"`
-	BreakingWithout bool   `json:"breakingWithoutAlias"`
+	Repository      string        `json:"repository"`
+	Commit          string        `json:"commit"`
+	Kinds           int           `json:"kinds"`
+	Proven          int           `json:"proven"`
+	BreakingWith    report.Answer `json:"breakingWithAlias"`
+	BreakingWithout report.Answer `json:"breakingWithoutAlias"`
 }
 
 func recordOperators(dir string) error {
 	if dir == "" {
 		return nil
 	}
-	names, _ := filepath.Glob(filepath.Join(dir, "*@*.no-alias.json"))
+	names, _ := filepath.Glob(filepath.Join(dir, "*@*.json"))
+	names = slices.DeleteFunc(names, func(name string) bool { return strings.HasSuffix(name, ".no-alias.json") })
 	if len(names) == 0 {
-		return fmt.Errorf("%s has no OWNER+REPO@COMMIT.no-alias.json", dir)
+		return fmt.Errorf("%s has no OWNER+REPO@COMMIT.json", dir)
 	}
 	record := operators{Date: time.Now().Format(time.DateOnly)}
 	for _, name := range names {
-		stem := strings.TrimSuffix(name, ".no-alias.json")
-		with, err1 := load(stem + ".json")
-		without, err2 := load(name)
-		if err := errors.Join(err1, err2); err != nil {
+		stem := strings.TrimSuffix(name, ".json")
+		with, err := load(name)
+		if err != nil {
 			return err
 		}
-		for _, r := range []*report.Report{with, without} {
-			// "Not breaking" means something only if the comparison was made.
-			if !slices.ContainsFunc(r.Checks, func(c report.Check) bool { return c.ID == "go-api" && c.Status != report.Skipped }) {
-				return fmt.Errorf("%s: the Go API was not compared", stem)
-			}
+		without, err := load(stem + ".no-alias.json")
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
 		}
-		row := operator{Kinds: len(with.Kinds), BreakingWith: with.Breaking, BreakingWithout: without.Breaking}
+		row := operator{Kinds: len(with.Kinds), BreakingWith: breaking(with), BreakingWithout: breaking(without)}
 		row.Repository, row.Commit, _ = strings.Cut(strings.Replace(filepath.Base(stem), "+", "/", 1), "@")
 		for _, k := range with.Kinds {
 			if k.Proven {
@@ -80,13 +78,21 @@ func recordOperators(dir string) error {
 	return save(operatorsFile, record)
 }
 
+// breaking says no only if the comparison was made.
+func breaking(r *report.Report) report.Answer {
+	if r == nil || !slices.ContainsFunc(r.Checks, func(c report.Check) bool { return c.ID == "go-api" && c.Status != report.Skipped }) {
+		return report.Untried
+	}
+	return report.AnswerOf(r.Breaking)
+}
+
 func operatorsSection() (string, error) {
 	record, err := read[operators](operatorsFile)
 	text := fmt.Sprintf("On %s, the checks of `scaffold-ssa assess` ran on clean checkouts of these public operators with the embedded server, "+
 		"and again with `--no-alias --backend none`. A Kind counts once for each version; it is proven if its builder's objects were applied and read back, and no check failed.\n\n", record.Date)
 	var rows [][]string
 	for _, o := range record.Operators {
-		rows = append(rows, []string{o.Repository, o.Commit, fmt.Sprintf("%d of %d", o.Proven, o.Kinds), report.YesNo(o.BreakingWith), report.YesNo(o.BreakingWithout)})
+		rows = append(rows, []string{o.Repository, o.Commit, fmt.Sprintf("%d of %d", o.Proven, o.Kinds), string(o.BreakingWith), string(o.BreakingWithout)})
 	}
 	return text + report.Table([]string{"Repository", "Commit", "Kinds proven", "Breaking with the alias", "Breaking without it"}, rows) + "\n", err
 }

@@ -213,6 +213,10 @@ func TestBadInput(t *testing.T) {
 	t.Parallel()
 	shop := func(types string) fixture.Files { return fixture.Package("api/v1", "shop.example.com", types) }
 	var deep, wide string
+	var many strings.Builder
+	for i := range 2001 {
+		many.WriteString(fixture.Kind(fmt.Sprint("K", i), "", fixture.Size, ""))
+	}
 	for i := range 60 {
 		deep += fmt.Sprintf("type T%d struct{ Next T%d «next» }\n", i, i+1)
 	}
@@ -237,6 +241,7 @@ func TestBadInput(t *testing.T) {
 		"unknown marker":       {shop(fixture.Kind("Widget", "// +genclient:foo", fixture.Size, "")), []string{"api/v1/types.go:", "+genclient:foo"}},
 		"no apply verb":        {shop(fixture.Kind("Widget", "// +genclient\n// +genclient:readonly", fixture.Size, "")), []string{"+genclient:readonly", "--skip-kind Widget"}},
 		"bad CRD marker":       {shop(fixture.Widget("// +kubebuilder:validation:Minimum=x\n" + fixture.Size)), []string{"api/v1/types.go:", "controller-gen"}},
+		"too many Kinds":       {shop(many.String()), []string{"2001 Kind versions", "limit"}},
 		"too deep":             {shop(fixture.Widget("Top T0 «top»") + deep + "type T60 string"), []string{"Widget is past the limit"}},
 		"too many fields":      {shop(fixture.Widget("Top T0 «top»") + wide + "type T30 string"), []string{"Widget is past the limit"}},
 		"own target":           {fixture.Files{"Makefile": "all:\ngenerate-applyconfiguration: tools\n"}, []string{"Makefile:2", "its own"}},
