@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/scaffold-ssa/scaffold-ssa/internal/fixture"
+	"github.com/scaffold-ssa/scaffold-ssa/internal/gotool"
 	"github.com/scaffold-ssa/scaffold-ssa/internal/project"
 	"github.com/scaffold-ssa/scaffold-ssa/internal/report"
 )
@@ -175,7 +176,15 @@ func TestVendor(t *testing.T) {
 	if testing.Short() {
 		t.Skip("vendored libraries miss the build cache")
 	}
-	dir := fixture.New(t, fixture.Shop())
+	// At the same path each time, they miss it only once.
+	cache, err := gotool.CacheDir()
+	if err != nil {
+		t.Fatal(err)
+	}
+	dir := filepath.Join(cache, "test-vendor")
+	fixture.Run(t, cache, "rm", "-rf", dir)
+	t.Cleanup(func() { _ = os.RemoveAll(dir) })
+	fixture.Write(t, dir, fixture.GoMod(t, ".", fixture.Module), fixture.Shop())
 	fixture.Run(t, dir, "go", "mod", "vendor")
 	const patched = "vendor/k8s.io/apimachinery/pkg/runtime/schema/interfaces.go"
 	fixture.Write(t, dir, fixture.Files{patched: fixture.Read(t, dir, patched) + "\n// patched\n"})

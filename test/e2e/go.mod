@@ -1,5 +1,10 @@
 // The suite imports the migrated sample, which the root module cannot: `go
-// install` refuses a module with a replace. Its requirements come through go.work.
+// install` refuses a module with a replace. Its other requirements come through go.work.
 module github.com/scaffold-ssa/scaffold-ssa/test/e2e
 
 go 1.26.0
+
+require (
+	github.com/onsi/ginkgo/v2 v2.34.0
+	github.com/onsi/gomega v1.44.0
+)
