@@ -58,7 +58,7 @@ func GroupNameUses(ctx context.Context) (links []report.SourceLink, err error) {
 	for _, search := range [][2]string{
 		{`MakeDefinition\("groupName"`, report.RoleDefines},
 		{`\.Get\("groupName"\)`, report.RoleReads},
-		{`\.GroupVersionForPackage\(|[^p]\.GroupVersions\[`, report.RoleUses},
+		{`\.GroupVersionForPackage\(|\.GroupVersions\[|range \w+\.GroupVersions`, report.RoleUses},
 	} {
 		found, err := Search(ctx, "sigs.k8s.io/controller-tools", ControllerTools().Version, search[0], search[1])
 		if err != nil {

@@ -237,7 +237,7 @@ func (s *study) proveBuilders(ctx context.Context) (r builderResult, err error) 
 		for _, id := range ids {
 			for _, c := range outcome.Checks {
 				if c.ID == id && c.Status == report.Failed {
-					r.problems[question] = report.Clip(c.Reason, 120)
+					r.problems[question] = report.Clip(c.Reason, 200)
 					return report.No
 				} else if c.ID == id && c.Status == report.Skipped {
 					answer = report.Untried

@@ -2,7 +2,9 @@ package prove
 
 import (
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 
 	"github.com/scaffold-ssa/scaffold-ssa/internal/project"
 	"github.com/scaffold-ssa/scaffold-ssa/internal/report"
@@ -14,18 +16,28 @@ type observed struct {
 	difference
 }
 
-func (o observed) String() string {
-	switch o.fault {
-	case project.Unasked:
-		return "sends " + o.difference.String() + " unasked"
-	case project.Missing:
-		return "has no setter for " + o.path.String()
-	default:
-		if o.value == nil {
-			return "cannot send " + o.path.String() + " with the type that the CRD gives it"
-		}
-		return "cannot send " + o.difference.String()
+// phrase says what a builder does, with a few examples of each fault.
+func phrase(seen []observed, most int) string {
+	wordings := map[project.Fault]string{
+		project.Unasked: "sends %s unasked", project.Missing: "has no setter for %s", project.Lost: "cannot send %s", project.EmptyLost: "drops %s",
 	}
+	var parts []string
+	for _, fault := range slices.Sorted(maps.Keys(wordings)) {
+		var examples []string
+		for _, o := range seen {
+			example := o.String()
+			if fault != project.Unasked && o.value == nil {
+				example = o.path.String()
+			}
+			if o.fault == fault && !slices.Contains(examples, example) {
+				examples = append(examples, example)
+			}
+		}
+		if examples != nil {
+			parts = append(parts, fmt.Sprintf(wordings[fault], report.Some(examples, most)))
+		}
+	}
+	return strings.Join(parts, ", and ")
 }
 
 // inspect compares what the builder sends with what was set. It needs no valid
@@ -165,8 +177,9 @@ func (p *kindProof) rewritesItself(path project.Path) bool {
 // judge limits a check by the faults that the generator's limits explain, and fails it on any other.
 func (p *kindProof) judge(id string, rule report.Rule, evidence string, seen []observed) {
 	var limits []project.Limit
-	var unexplained, fields []string
-	examples := map[project.Limit][]string{}
+	var fields []string
+	var unexplained []observed
+	examples := map[project.Limit][]observed{}
 	for _, o := range seen {
 		limit, ok := p.Explain(p.kind, o.fault, o.path)
 		switch {
@@ -174,21 +187,19 @@ func (p *kindProof) judge(id string, rule report.Rule, evidence string, seen []o
 			if examples[limit] == nil {
 				limits, fields = append(limits, limit), append(fields, limit.Field)
 			}
-			if !slices.Contains(examples[limit], o.String()) {
-				examples[limit] = append(examples[limit], o.String())
-			}
-		case o.fault != project.EmptyLost && !slices.Contains(unexplained, o.String()):
-			unexplained = append(unexplained, o.String())
+			examples[limit] = append(examples[limit], o)
+		case o.fault != project.EmptyLost:
+			unexplained = append(unexplained, o)
 		}
 	}
 	for _, limit := range limits {
-		p.findings = append(p.findings, rule.At(limit.Position, limit.Field, limit.Fix, "%s, so the builder of %s %s", limit.Why, p.kind.Name, report.Some(examples[limit], 2)))
+		p.findings = append(p.findings, rule.At(limit.Position, limit.Field, limit.Fix, "%s, so the builder of %s %s", limit.Why, p.kind.Name, phrase(examples[limit], 3)))
 	}
 	slices.Sort(fields)
 	fields = slices.Compact(fields)
 	switch p.limits = append(p.limits, fields...); {
 	case len(unexplained) > 0:
-		p.set(id, report.Failed, "the builder "+report.Some(unexplained, 3))
+		p.set(id, report.Failed, "the builder "+phrase(unexplained, 2))
 	case len(fields) > 0:
 		p.set(id, report.Limited, "holds but for "+report.Some(fields, 5))
 	default:

@@ -245,7 +245,7 @@ func (s *Study) nextStepRows() (rows [][]string) {
 		if a.Works {
 			return "works"
 		}
-		return "fails: " + Clip(a.Detail, 110)
+		return "fails: " + Clip(a.Detail, 80)
 	}
 	for _, n := range s.NextSteps {
 		builder := YesNo(n.After.Builder)
