@@ -207,8 +207,10 @@ func TestBuildersThatExist(t *testing.T) {
 	})
 
 	const adopted = "shop.example.com/v1 Widget"
-	result := do(t, Migrate, dir).is(report.VerdictIncomplete).
-		has("create", adopted, report.Passed).has("only-set", adopted, report.Limited).finds("sends-unset", "WidgetSpec.Ports", "port: 0").
+	fixture.Replace(t, dir, "api/other/v1/types.go", "type WidgetSpec", "func (w *Widget) DeepCopyObject() runtime.Object { return w }\n\ntype WidgetSpec")
+	fixture.Replace(t, dir, "api/other/v1/types.go", "import ", "import \"k8s.io/apimachinery/pkg/runtime\"\nimport ")
+	result := do(t, Migrate, dir, recording(func(o *project.Options) { o.Extract = true })).is(report.VerdictIncomplete).
+		has("extract", adopted, report.Skipped, "own generator").has("create", adopted, report.Passed).has("only-set", adopted, report.Limited).finds("sends-unset", "WidgetSpec.Ports", "port: 0").
 		has("create", "shop.example.com/v1 Gadget", report.Skipped, "own generator").has("create", "other.example.com/v1 Widget", report.Passed).
 		finds("clientset-grows", "api/other/v1").lacks("clientset-grows", "api/v1/")
 	for _, c := range result.Changes {

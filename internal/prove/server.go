@@ -184,6 +184,8 @@ func (p *serverProof) lifecycle(ctx context.Context) (whyNot string) {
 		p.set(checkExtract, report.Skipped, why)
 	case p.Builders.hasExtract(p.kind, ""):
 		p.record(checkExtract, "each of two managers got back its own fields alone, and applying them changed nothing", p.extract(ctx, name, fields))
+	case p.WantExtract && p.kind.Package.Adopted:
+		p.set(checkExtract, report.Skipped, "the project's own generator wrote no Extract function; give it --openapi-schema")
 	case p.WantExtract:
 		p.set(checkExtract, report.Failed, "there is no Extract"+p.kind.Name)
 	}
