@@ -232,7 +232,7 @@ func TestBadInput(t *testing.T) {
 		deep += fmt.Sprintf("type T%d struct{ Next T%d «next» }\n", i, i+1)
 	}
 	for i := range 30 {
-		wide += fmt.Sprintf("type T%d struct {\nA T%d «a»\nB T%[2]d «b»\n}\n", i, i+1)
+		wide += fmt.Sprintf("type T%d struct {\nA *T%d «a»\nB *T%[2]d «b»\n}\n", i, i+1)
 	}
 	for name, c := range map[string]struct {
 		files fixture.Files
