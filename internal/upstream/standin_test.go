@@ -130,10 +130,11 @@ func standIn(t *testing.T, alterations ...func(folder)) folder {
 	for _, file := range txtar.Parse([]byte(here.read("testdata/classic.txtar"))).Files {
 		f.write(file.Name, string(file.Data))
 	}
-	// This module's requirements bring Ginkgo and Gomega without a download.
+	// This module's requirements, with what Ginkgo and Gomega add, need no other download.
 	_, requirements, _ := strings.Cut(here.read("../../go.mod"), "\ngo ")
 	f.write("go.mod", "module example.com/kb\n\ngo "+requirements+"\nreplace github.com/spf13/afero => ./afero\n")
-	f.run("go", "mod", "edit", "-require=github.com/spf13/afero@v1.99.0")
+	f.run("go", "mod", "edit", "-require=github.com/spf13/afero@v1.99.0", "-require=github.com/onsi/gomega@v1.44.0", "-require=github.com/Masterminds/semver/v3@v3.4.0",
+		"-require=github.com/go-task/slim-sprig/v3@v3.0.0", "-require=github.com/google/pprof@v0.0.0-20260402051712-545e8a4df936")
 	f.write("go.sum", here.read("../../go.sum"))
 	for _, alter := range alterations {
 		alter(f)
