@@ -25,7 +25,7 @@ test: ## Run the unit tests and the testscript cases
 
 .PHONY: test-plugin
 test-plugin: build bin/kubebuilder ## Test the plugin with the real Kubebuilder CLI
-	go test -timeout 30m -count=1 -tags kubebuilder -run '^TestRealKubebuilder' ./internal/cli
+	go test -timeout 30m -count=1 -tags kubebuilder -run '^TestRealKubebuilder' ./scaffold-ssa/cli
 
 .PHONY: lint
 lint: bin/golangci-lint bin/actionlint ## Run go vet, golangci-lint and actionlint
@@ -41,7 +41,7 @@ vet-targets: ## Type-check this module's code for every release target, without 
 
 .PHONY: bench
 bench: build bin/controller-gen ## Measure against doing it by hand (needs KUBEBUILDER_ASSETS; add folders with PROJECTS=…)
-	go run ./hack/bench $(BENCHFLAGS) $(PROJECTS)
+	go run ./scaffold-ssa/internal/cmd/bench $(BENCHFLAGS) $(PROJECTS)
 
 STUDY := bin/scaffold-ssa study testdata/project-v4 --next-steps --controller-gen v0.18.0,v0.19.0,$(CONTROLLER_GEN_VERSION)
 
@@ -50,13 +50,13 @@ STUDY := bin/scaffold-ssa study testdata/project-v4 --next-steps --controller-ge
 report: build ## Run the study, and write REPORT.md and its comment
 	mkdir -p out
 	$(STUDY) --format json --output out/study.json || test $$? = 1
-	go run ./hack/report -command '$(STUDY)' $(if $(OPERATORS),-operators '$(OPERATORS)') out/study.json
+	go run ./scaffold-ssa/internal/cmd/report -command '$(STUDY)' $(if $(OPERATORS),-operators '$(OPERATORS)') out/study.json
 
 .PHONY: verify-report
 verify-report: build ## Fail if a verdict in REPORT.md differs from a new run's
 	mkdir -p out
 	$(STUDY) --format json --output out/study.json || test $$? = 1
-	go run ./hack/report -command '$(STUDY)' -verify out/study.json
+	go run ./scaffold-ssa/internal/cmd/report -command '$(STUDY)' -verify out/study.json
 
 # Through the environment, so that the shell never reads the value as code.
 .PHONY: post-report
@@ -72,7 +72,7 @@ dist: ## Write release archives and checksums to dist/
 .PHONY: tools
 tools: build bin/golangci-lint bin/actionlint bin/kubebuilder tools-e2e ## Fetch all that the other targets need, so that they run offline
 	go mod download
-	go run ./hack/generators v0.18.0 v0.19.0
+	go run ./scaffold-ssa/internal/cmd/generators v0.18.0 v0.19.0
 
 bin/golangci-lint:
 	GOBIN='$(CURDIR)/bin' go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)

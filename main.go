@@ -5,7 +5,7 @@ package main
 import (
 	"os"
 
-	"github.com/scaffold-ssa/scaffold-ssa/internal/cli"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/cli"
 )
 
 func main() { os.Exit(cli.Main()) }

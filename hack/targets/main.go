@@ -56,7 +56,7 @@ func vet(target string) error {
 			}
 			return file, err
 		},
-	}, ".", "./apiserver/...", "./internal/...")
+	}, ".", "./apiserver/...", "./scaffold-ssa/...")
 	if err != nil {
 		return err
 	}

@@ -1,0 +1,96 @@
+package cli
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/generate"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/upstream"
+)
+
+func newReport() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "report FILE...",
+		Short:   "Render saved JSON reports in another format",
+		Long:    "Render saved JSON reports in another format. The exit status is 0 whatever their verdicts.",
+		Example: "  scaffold-ssa report ssa.json --format comment",
+		Args:    cobra.MinimumNArgs(1),
+	}
+	out := outputFlags(cmd)
+	cmd.RunE = func(_ *cobra.Command, files []string) error {
+		var all []*report.Report
+		for _, name := range files {
+			data, err := os.ReadFile(name)
+			if err != nil {
+				return fmt.Errorf("%w\n  name a file that --format json wrote", err)
+			}
+			reports, err := report.Parse(data)
+			if err != nil {
+				return report.Position{File: name}.Errorf("name a file that --format json wrote", "not a report: %v", err)
+			}
+			all = append(all, reports...)
+		}
+		return out.render(all...)
+	}
+	return cmd
+}
+
+func newUpstream() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "upstream DIR",
+		Short: "Write two patches for the Kubebuilder checkout in DIR",
+		Long: `Edit a copy of the Kubebuilder checkout in DIR, and write two patches for git am
+with their PR descriptions. The checkout is not changed.`,
+		Example: "  scaffold-ssa upstream ../kubebuilder --output-dir patches\n  git -C ../kubebuilder am \"$PWD\"/patches/*.patch",
+		Args:    cobra.ExactArgs(1), ValidArgsFunction: folders,
+	}
+	dir := cmd.Flags().String("output-dir", "kubebuilder-patches", "the `folder` for the patches")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		files, err := upstream.Patches(cmd.Context(), args[0])
+		if err != nil {
+			return err
+		}
+		if err := os.MkdirAll(*dir, 0o755); err != nil {
+			return err
+		}
+		for _, file := range files {
+			name := filepath.Join(*dir, file.Name)
+			if err := os.WriteFile(name, file.Data, 0o644); err != nil {
+				return err
+			}
+			fmt.Println(name)
+		}
+		return nil
+	}
+	return cmd
+}
+
+func newVersion() *cobra.Command {
+	return &cobra.Command{
+		Use: "version", Short: "Print the version, and those of the generators", Example: "  scaffold-ssa version", Args: cobra.NoArgs,
+		Run: func(*cobra.Command, []string) {
+			fmt.Printf("scaffold-ssa %s (%s %s/%s)\n", generate.Self().Version, runtime.Version(), runtime.GOOS, runtime.GOARCH)
+			for _, tool := range []report.Tool{generate.ControllerTools(), generate.Linked("apiextensions-apiserver", "k8s.io/apiextensions-apiserver"), generate.Linked("kind", "sigs.k8s.io/kind")} {
+				fmt.Printf("%s %s, built in\n", tool.Name, tool.Version)
+			}
+			for _, minor := range slices.Sorted(maps.Keys(generate.Pins)) {
+				fmt.Printf("applyconfiguration-gen %s for client-go v0.%d\n", generate.Pins[minor], minor)
+			}
+			fmt.Printf("controller-gen %s for client-go v0.34 to v0.36, %s from v0.37\n", generate.ControllerGen36, generate.ControllerGen37)
+		},
+	}
+}
+
+func newSchema() *cobra.Command {
+	return &cobra.Command{
+		Use: "schema", Short: "Print the JSON Schema of a report", Example: "  scaffold-ssa schema > report.schema.json", Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error { return new(output).write(report.Schema) },
+	}
+}
