@@ -2,7 +2,9 @@
 // CustomResourceDefinitions: in the process, from envtest's binaries, or on kind.
 //
 // Every backend makes its own server. None reads or writes the user's
-// kubeconfig, and none stands in for another when it cannot start.
+// kubeconfig, and none stands in for another when it cannot start. The package
+// owns a server's life alone: it knows nothing of operator projects, nor of
+// what is installed on the server.
 package apiserver
 
 import (
@@ -26,6 +28,10 @@ const (
 	// Kind is a one-node kind cluster, with the image in KIND_NODE_IMAGE if set.
 	Kind Backend = "kind"
 )
+
+// unthrottled is the QPS that turns a client's rate limit off. Nobody shares
+// these servers, so throttling would only cost time.
+const unthrottled = -1
 
 // Server is a running API server.
 type Server struct {

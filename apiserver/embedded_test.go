@@ -20,19 +20,19 @@ func TestEmbeddedIsPrivateAndLeavesNothing(t *testing.T) {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = server.Stop() })
-	get := func(config *rest.Config, path string) error {
-		return discovery.NewDiscoveryClientForConfigOrDie(config).RESTClient().Get().AbsPath(path).Do(t.Context()).Error()
-	}
-	if address, _ := url.Parse(server.Config.Host); address.Hostname() != "127.0.0.1" {
+
+	address, err := url.Parse(server.Config.Host)
+	if err != nil || address.Hostname() != "127.0.0.1" {
 		t.Errorf("it listens on %s", server.Config.Host)
 	}
 	for _, path := range []string{"/apis", "/version", "/apis/apiextensions.k8s.io/v1/customresourcedefinitions"} {
-		if err := get(server.Config, path); err != nil {
+		if err := get(t.Context(), server.Config, path); err != nil {
 			t.Errorf("%s with the token: %v", path, err)
 		}
 		for _, token := range []string{"", "guess"} {
 			stranger := rest.CopyConfig(server.Config)
-			if stranger.BearerToken = token; !apierrors.IsUnauthorized(get(stranger, path)) {
+			stranger.BearerToken = token
+			if err := get(t.Context(), stranger, path); !apierrors.IsUnauthorized(err) {
 				t.Errorf("%s is open to the token %q", path, token)
 			}
 		}
@@ -43,8 +43,9 @@ func TestEmbeddedIsPrivateAndLeavesNothing(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	if left, _ := os.ReadDir(temp); len(left) > 0 || get(server.Config, "/apis") == nil {
-		t.Errorf("it still answers, or has left %v", left)
+	wantEmpty(t, temp)
+	if err := get(t.Context(), server.Config, "/apis"); err == nil {
+		t.Error("it answers after Stop")
 	}
 }
 
@@ -52,10 +53,15 @@ func TestEmbeddedCancelled(t *testing.T) {
 	temp := oddTempDir(t)
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	_, err := Start(ctx, Embedded)
-	if left, _ := os.ReadDir(temp); err == nil || len(left) > 0 {
-		t.Errorf("got %v, and it has left %v", err, left)
+	if _, err := Start(ctx, Embedded); err == nil {
+		t.Error("it started, want an error")
 	}
+	wantEmpty(t, temp)
+}
+
+func get(ctx context.Context, config *rest.Config, path string) error {
+	client := discovery.NewDiscoveryClientForConfigOrDie(config).RESTClient()
+	return client.Get().AbsPath(path).Do(ctx).Error()
 }
 
 // oddTempDir sets TMPDIR to a folder whose path could be neither a socket's nor a URL's.

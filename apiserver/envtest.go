@@ -1,9 +1,7 @@
 package apiserver
 
 import (
-	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -11,13 +9,11 @@ import (
 	"path/filepath"
 	"time"
 
-	"k8s.io/apimachinery/pkg/version"
-	"k8s.io/client-go/discovery"
-	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
 )
 
-const installAssets = "install sigs.k8s.io/controller-runtime/tools/setup-envtest and run `export KUBEBUILDER_ASSETS=$(setup-envtest use -p path)`"
+const installAssets = "install sigs.k8s.io/controller-runtime/tools/setup-envtest " +
+	"and run `export KUBEBUILDER_ASSETS=$(setup-envtest use -p path)`"
 
 func startEnvtest(ctx context.Context) (*Server, error) {
 	etcd, err := findAsset("etcd")
@@ -51,7 +47,9 @@ func startEnvtest(ctx context.Context) (*Server, error) {
 		},
 	}
 	// Left to find its own address, the server needs a default route.
-	env.ControlPlane.APIServer.Configure().Set("advertise-address", "127.0.0.1").Set("endpoint-reconciler-type", "none")
+	flags := env.ControlPlane.APIServer.Configure()
+	flags.Set("advertise-address", "127.0.0.1")
+	flags.Set("endpoint-reconciler-type", "none")
 	stop := func() error { return errors.Join(env.Stop(), log.Close(), os.RemoveAll(dir)) }
 
 	// Start takes no context, and its processes are out of Ctrl-C's reach, so a
@@ -59,7 +57,8 @@ func startEnvtest(ctx context.Context) (*Server, error) {
 	config, err := env.Start()
 	if err != nil {
 		output, _ := os.ReadFile(log.Name()) // only to explain err
-		return nil, errors.Join(fmt.Errorf("starting envtest: %w\n%s", cmp.Or(ctx.Err(), err), lastLines(output)), stop())
+		err = fmt.Errorf("starting envtest: %w\n%s", cancellationOr(ctx, err), lastLines(output))
+		return nil, errors.Join(err, stop())
 	}
 	server, err := externalServer(ctx, Envtest, config, stop)
 	if err != nil {
@@ -72,32 +71,16 @@ func startEnvtest(ctx context.Context) (*Server, error) {
 func findAsset(name string) (string, error) {
 	assets := os.Getenv("KUBEBUILDER_ASSETS")
 	if assets == "" {
-		return "", errors.New("the envtest backend needs etcd and kube-apiserver, and KUBEBUILDER_ASSETS is not set: " + installAssets)
+		return "", errors.New("the envtest backend needs etcd and kube-apiserver, " +
+			"and KUBEBUILDER_ASSETS is not set: " + installAssets)
 	}
 	path, err := filepath.Abs(filepath.Join(assets, name))
 	if err != nil {
 		return "", err
 	}
-	if path, err = exec.LookPath(path); err != nil {
+	executable, err := exec.LookPath(path)
+	if err != nil {
 		return "", fmt.Errorf("KUBEBUILDER_ASSETS (%s) has no executable %s: %s", assets, name, installAssets)
 	}
-	return path, nil
-}
-
-// externalServer describes a server in another process, which has to be asked for its version.
-func externalServer(ctx context.Context, backend Backend, config *rest.Config, stop func() error) (*Server, error) {
-	config.QPS = -1 // nobody shares the server, so throttling only costs time
-	client, err := discovery.NewDiscoveryClientForConfig(config)
-	if err != nil {
-		return nil, err
-	}
-	var info version.Info
-	body, err := client.RESTClient().Get().AbsPath("/version").DoRaw(ctx)
-	if err == nil {
-		err = json.Unmarshal(body, &info)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("reading the server's version: %w", err)
-	}
-	return newServer(backend, config, info.GitVersion, stop), nil
+	return executable, nil
 }

@@ -21,10 +21,12 @@ import (
 func startEtcd(ctx context.Context, dir string) (transport storagebackend.TransportConfig, stop func(), err error) {
 	config := embed.NewConfig()
 	config.Dir = dir
-	config.ListenClientUrls, config.ListenPeerUrls = nil, nil
-	config.UnsafeNoFsync = true
+	config.ListenClientUrls = nil
+	config.ListenPeerUrls = nil
+	config.UnsafeNoFsync = true // the data does not outlive the server
 	// A lone member wins its first election; short ticks make that come at once.
-	config.TickMs, config.ElectionMs = 10, 100
+	config.TickMs = 10
+	config.ElectionMs = 100
 	config.ZapLoggerBuilder = embed.NewZapLoggerBuilder(zap.NewNop())
 
 	etcd, err := embed.StartEtcd(config)
@@ -37,13 +39,24 @@ func startEtcd(ctx context.Context, dir string) (transport storagebackend.Transp
 		etcd.Close()
 		return transport, nil, ctx.Err()
 	}
-	server, pipe := v3rpc.Server(etcd.Server, nil, nil), bufconn.Listen(1<<18)
-	go func() { _ = server.Serve(pipe) }() // until Stop
 
-	// Nothing looks the name up, but the server library shares clients by it.
-	transport.ServerList = []string{"http://" + rand.Text() + ".invalid"}
-	transport.EgressLookup = func(egressselector.NetworkContext) (utilnet.DialFunc, error) {
-		return func(ctx context.Context, _, _ string) (net.Conn, error) { return pipe.DialContext(ctx) }, nil
+	const bufferBytes = 256 * 1024
+	pipe := bufconn.Listen(bufferBytes)
+	server := v3rpc.Server(etcd.Server, nil, nil)
+	go func() { _ = server.Serve(pipe) }() // until stop
+	stop = func() {
+		server.Stop()
+		etcd.Close()
 	}
-	return transport, func() { server.Stop(); etcd.Close() }, nil
+	return transportThrough(pipe), stop, nil
+}
+
+// transportThrough makes the API server dial pipe, whatever address it asks for.
+func transportThrough(pipe *bufconn.Listener) storagebackend.TransportConfig {
+	dial := func(ctx context.Context, _, _ string) (net.Conn, error) { return pipe.DialContext(ctx) }
+	return storagebackend.TransportConfig{
+		// Nothing looks the name up, but the server library shares clients by it.
+		ServerList:   []string{"http://" + rand.Text() + ".invalid"},
+		EgressLookup: func(egressselector.NetworkContext) (utilnet.DialFunc, error) { return dial, nil },
+	}
 }

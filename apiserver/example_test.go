@@ -25,18 +25,25 @@ func ExampleStart() {
 	must(err)
 	defer func() { must(server.Stop()) }()
 
-	// A project would pass Paths: []string{"config/crd/bases"}.
-	_, err = envtest.InstallCRDs(server.Config, envtest.CRDInstallOptions{CRDs: []*apiextensionsv1.CustomResourceDefinition{{
+	crd := &apiextensionsv1.CustomResourceDefinition{
 		ObjectMeta: metav1.ObjectMeta{Name: "widgets.shop.example.com"},
 		Spec: apiextensionsv1.CustomResourceDefinitionSpec{
-			Group: "shop.example.com", Scope: apiextensionsv1.ClusterScoped,
+			Group: "shop.example.com",
+			Scope: apiextensionsv1.ClusterScoped,
 			Names: apiextensionsv1.CustomResourceDefinitionNames{Kind: "Widget", Plural: "widgets"},
 			Versions: []apiextensionsv1.CustomResourceDefinitionVersion{{
-				Name: "v1", Served: true, Storage: true,
-				Schema: &apiextensionsv1.CustomResourceValidation{OpenAPIV3Schema: &apiextensionsv1.JSONSchemaProps{Type: "object"}},
+				Name:    "v1",
+				Served:  true,
+				Storage: true,
+				Schema: &apiextensionsv1.CustomResourceValidation{
+					OpenAPIV3Schema: &apiextensionsv1.JSONSchemaProps{Type: "object"},
+				},
 			}},
 		},
-	}}})
+	}
+	// A project would pass Paths: []string{"config/crd/bases"}.
+	options := envtest.CRDInstallOptions{CRDs: []*apiextensionsv1.CustomResourceDefinition{crd}}
+	_, err = envtest.InstallCRDs(server.Config, options)
 	must(err)
 
 	c, err := client.New(server.Config, client.Options{})
@@ -48,6 +55,7 @@ func ExampleStart() {
 	widget.SetLabels(map[string]string{"size": "large"})
 	must(c.Apply(ctx, client.ApplyConfigurationFromUnstructured(widget), client.FieldOwner("me")))
 
-	fmt.Println(widget.GetManagedFields()[0].Manager, widget.GetManagedFields()[0].Operation)
+	entry := widget.GetManagedFields()[0]
+	fmt.Println(entry.Manager, entry.Operation)
 	// Output: me Apply
 }

@@ -1,7 +1,6 @@
 package apiserver
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"crypto/rand"
@@ -47,7 +46,7 @@ func startKind(ctx context.Context) (*Server, error) {
 func StartKind(ctx context.Context) (*KindCluster, error) {
 	engine, err := findEngine(ctx)
 	if err != nil {
-		return nil, cmp.Or(ctx.Err(), err)
+		return nil, cancellationOr(ctx, err)
 	}
 	dir, err := os.MkdirTemp("", "scaffold-ssa-kind-")
 	if err != nil {
@@ -60,13 +59,18 @@ func StartKind(ctx context.Context) (*KindCluster, error) {
 		provider:   engine.provider(),
 		dir:        dir,
 	}
-	if err = c.create(ctx); err == nil {
-		err = c.connect(ctx)
-	}
-	if err != nil {
-		return nil, errors.Join(fmt.Errorf("starting a kind cluster: %w", cmp.Or(ctx.Err(), err)), c.remove())
+	if err := c.start(ctx); err != nil {
+		err = fmt.Errorf("starting a kind cluster: %w", cancellationOr(ctx, err))
+		return nil, errors.Join(err, c.remove())
 	}
 	return c, nil
+}
+
+func (c *KindCluster) start(ctx context.Context) error {
+	if err := c.create(ctx); err != nil {
+		return err
+	}
+	return c.connect(ctx)
 }
 
 func (c *KindCluster) create(ctx context.Context) error {
@@ -76,24 +80,31 @@ func (c *KindCluster) create(ctx context.Context) error {
 		return err
 	}
 
-	done := make(chan error, 1)
-	go func() {
-		done <- c.provider.Create(c.Name, cluster.CreateWithNodeImage(image), cluster.CreateWithKubeconfigPath(c.Kubeconfig))
-	}()
+	options := []cluster.CreateOption{
+		cluster.CreateWithNodeImage(image),
+		cluster.CreateWithKubeconfigPath(c.Kubeconfig),
+	}
+	created := make(chan error, 1)
+	go func() { created <- c.provider.Create(c.Name, options...) }()
 	select {
-	case err := <-done:
+	case err := <-created:
 		return withCommandOutput(err)
 	case <-ctx.Done():
+		return errors.Join(ctx.Err(), c.abortCreate(created))
 	}
+}
 
-	// kind takes no context, but it gives up when its node disappears: at once,
-	// or within 30 s if the node was still booting. Returning any sooner would
-	// let it make the node, or write the kubeconfig, after the clean-up.
+// abortCreate deletes the node until kind's Create ends, and returns its result.
+//
+// kind takes no context, but it gives up when its node disappears: at once, or
+// within 30 s if the node was still booting. Returning any sooner would let it
+// make the node, or write the kubeconfig, after the clean-up.
+func (c *KindCluster) abortCreate(created <-chan error) error {
 	for {
 		_ = c.provider.Delete(c.Name, c.Kubeconfig) // remove has the last word
 		select {
-		case err := <-done:
-			return errors.Join(ctx.Err(), err)
+		case err := <-created:
+			return err
 		case <-time.After(250 * time.Millisecond):
 		}
 	}
@@ -115,11 +126,12 @@ func (c *KindCluster) connect(ctx context.Context) error {
 
 func (c *KindCluster) remove() error {
 	// Ctrl-C reaches the engine's commands too, so one may die half way.
+	const attempts = 3
 	var err error
-	for range 3 {
-		err = errors.Join(
-			withCommandOutput(c.provider.Delete(c.Name, c.Kubeconfig)),
-			c.engine.removeVolumes(context.Background(), c.Name+"-control-plane"))
+	for range attempts {
+		nodeErr := withCommandOutput(c.provider.Delete(c.Name, c.Kubeconfig))
+		volumesErr := c.engine.removeVolumes(context.Background(), c.nodeName())
+		err = errors.Join(nodeErr, volumesErr)
 		if err == nil {
 			break
 		}
@@ -129,6 +141,9 @@ func (c *KindCluster) remove() error {
 	}
 	return errors.Join(err, os.RemoveAll(c.dir))
 }
+
+// nodeName is what kind calls the container of the only node.
+func (c *KindCluster) nodeName() string { return c.Name + "-control-plane" }
 
 // Engine is the command of the container engine that runs the cluster.
 func (c *KindCluster) Engine() string { return string(c.engine) }
@@ -168,14 +183,9 @@ func (c *KindCluster) ExportLogs(dir string) error {
 
 // withCommandOutput adds the cause to kind's errors, which give only an exit status.
 func withCommandOutput(err error) error {
-	if run := kindexec.RunErrorForError(err); run != nil {
-		return fmt.Errorf("%w\n%s", err, lastLines(run.Output))
+	command := kindexec.RunErrorForError(err)
+	if command == nil {
+		return err
 	}
-	return err
-}
-
-// lastLines keeps the end of a long log, where the cause of a failure is.
-func lastLines(log []byte) []byte {
-	lines := bytes.Split(bytes.TrimSpace(log), []byte("\n"))
-	return bytes.Join(lines[max(0, len(lines)-15):], []byte("\n"))
+	return fmt.Errorf("%w\n%s", err, lastLines(command.Output))
 }

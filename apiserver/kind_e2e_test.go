@@ -20,19 +20,26 @@ func TestRealKindServesAndStops(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if node := c.Name + "-control-plane"; !slices.Contains(made(), node) {
+	node := c.Name + "-control-plane"
+	if !slices.Contains(made(), node) {
 		t.Errorf("the engine has %q, want %s among them", made(), node)
 	}
-	if err := c.LoadImage(t.Context(), "localhost/no-such-image:1"); err == nil || !strings.Contains(err.Error(), "no-such-image") {
+
+	err = c.LoadImage(t.Context(), "localhost/no-such-image:1")
+	if err == nil || !strings.Contains(err.Error(), "no-such-image") {
 		t.Errorf("loading a missing image: got %v, want an error that names it", err)
 	}
+
 	// A node image without crictl makes this fail, after it has written the logs.
 	exportErr := c.ExportLogs(logs)
-	if info, err := os.Stat(filepath.Join(logs, c.Name+"-control-plane", "kubelet.log")); err != nil || info.Size() == 0 {
+	kubeletLog, err := os.Stat(filepath.Join(logs, node, "kubelet.log"))
+	if err != nil || kubeletLog.Size() == 0 {
 		t.Errorf("no kubelet log: %v (exporting: %v)", err, exportErr)
 	}
+
 	wantServesUntilStop(t, c.Server, Kind)
-	if left := made(); len(left) > 0 {
+	left := made()
+	if len(left) > 0 {
 		t.Errorf("left behind: %q", left)
 	}
 }
@@ -51,15 +58,17 @@ func watchEngine(t *testing.T) func() []string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	list := func() (names []string) {
-		for _, args := range [][]string{{"ps", "--all", "--format", "{{.Names}}"}, {"volume", "ls", "--quiet"}} {
-			out, err := e.run(t.Context(), args...)
-			if err != nil {
-				t.Error(err)
-			}
-			names = append(names, strings.Fields(out)...)
+	names := func(args ...string) []string {
+		out, err := e.run(t.Context(), args...)
+		if err != nil {
+			t.Error(err)
 		}
-		return names
+		return strings.Fields(out)
+	}
+	list := func() []string {
+		containers := names("ps", "--all", "--format", "{{.Names}}")
+		volumes := names("volume", "ls", "--quiet")
+		return slices.Concat(containers, volumes)
 	}
 	before := list()
 	return func() []string {

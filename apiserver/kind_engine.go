@@ -21,28 +21,43 @@ const (
 	podman engine = "podman"
 )
 
-// findEngine picks the engine as kind's command does, which its library does
-// not, and confirms that it answers.
+// findEngine returns the engine to use, once it has answered.
 func findEngine(ctx context.Context) (engine, error) {
-	e := engine(os.Getenv("KIND_EXPERIMENTAL_PROVIDER"))
-	switch {
-	case e == docker || e == podman:
-		if _, err := exec.LookPath(string(e)); err != nil {
-			return "", fmt.Errorf("KIND_EXPERIMENTAL_PROVIDER asks for %s, which is not on the PATH: install it, or unset the variable", e)
-		}
-	case e != "":
-		return "", fmt.Errorf("KIND_EXPERIMENTAL_PROVIDER is %q: set it to docker or podman, or unset it", e)
-	case docker.installed(ctx):
-		e = docker
-	case podman.installed(ctx):
-		e = podman
-	default:
-		return "", errors.New("the kind backend needs a container engine, and none is on the PATH: install Docker or Podman")
+	e, err := pickEngine(ctx)
+	if err != nil {
+		return "", err
 	}
 	if _, err := e.run(ctx, "info"); err != nil {
-		return "", fmt.Errorf("%s is installed but does not answer: start it, and check that this user may use it: %w", e, err)
+		const advice = "start it, and check that this user may use it"
+		return "", fmt.Errorf("%s is installed but does not answer: %s: %w", e, advice, err)
 	}
 	return e, nil
+}
+
+// pickEngine chooses as kind's command does, which its library does not.
+func pickEngine(ctx context.Context) (engine, error) {
+	asked := engine(os.Getenv("KIND_EXPERIMENTAL_PROVIDER"))
+	if asked == "" {
+		return firstInstalledEngine(ctx)
+	}
+	if asked != docker && asked != podman {
+		return "", fmt.Errorf("KIND_EXPERIMENTAL_PROVIDER is %q: set it to docker or podman, or unset it", asked)
+	}
+	if _, err := exec.LookPath(string(asked)); err != nil {
+		const advice = "install it, or unset the variable"
+		return "", fmt.Errorf("KIND_EXPERIMENTAL_PROVIDER asks for %s, which is not on the PATH: %s", asked, advice)
+	}
+	return asked, nil
+}
+
+func firstInstalledEngine(ctx context.Context) (engine, error) {
+	for _, e := range []engine{docker, podman} {
+		if e.installed(ctx) {
+			return e, nil
+		}
+	}
+	const advice = "install Docker or Podman"
+	return "", errors.New("the kind backend needs a container engine, and none is on the PATH: " + advice)
 }
 
 // installed goes by what the command calls itself, since Podman often stands in as docker.
@@ -73,9 +88,15 @@ func (e engine) removeVolumes(ctx context.Context, node string) error {
 		return nil
 	}
 	out, err := e.run(ctx, "volume", "ls", "--quiet", "--filter", "label="+node)
-	if volumes := strings.Fields(out); err == nil && len(volumes) > 0 {
-		_, err = e.run(ctx, append([]string{"volume", "rm", "--force"}, volumes...)...)
+	if err != nil {
+		return err
 	}
+	volumes := strings.Fields(out)
+	if len(volumes) == 0 {
+		return nil
+	}
+	args := append([]string{"volume", "rm", "--force"}, volumes...)
+	_, err = e.run(ctx, args...)
 	return err
 }
 
