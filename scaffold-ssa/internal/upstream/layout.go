@@ -21,8 +21,8 @@ const (
 
 // unrecognised is the error for a checkout that is not laid out as expected.
 // Guessing would give a patch that applies and does the wrong thing.
-func unrecognised(file, format string, args ...any) error {
+func unrecognised(file, expected string) error {
 	return fmt.Errorf("%s: layout not recognised: expected %s\n"+
 		"  check out a Kubebuilder release from v4.9.0 to v4.15.0, make the patches there and rebase them",
-		file, fmt.Sprintf(format, args...))
+		file, expected)
 }

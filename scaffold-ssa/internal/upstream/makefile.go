@@ -1,62 +1,106 @@
 package upstream
 
-import "fmt"
-
 const makeTarget = "generate-applyconfiguration"
 
-// addMakeTarget adds the generator to the Makefile template, next to and in
-// the manner of controller-gen.
+// Patterns for the Makefile template.
+const (
+	// generateRule stops short of the rule's help comment.
+	generateRule = `^generate:[^#\n]*`
+	// restOfRule is the rest of a rule's first line, then its recipe, in which a
+	// line starts with a tab or with a template action.
+	restOfRule = `.*\n(?:(?:\t|\{\{).*\n)+`
+	// installMacro is a go-install-tool whose second and third arguments are a package and its version.
+	installMacro = `^define go-install-tool\n(?:.*\n)*?.*\$\(2\)@\$\(3\)`
+)
+
+// makefileAdditions put the generator next to controller-gen, and in its manner.
+var makefileAdditions = []struct {
+	anchor  string // what the text goes after, as an error names it
+	pattern string // finds the anchor
+	text    string
+}{
+	{
+		// A prerequisite runs ahead of controller-gen, which loads the controllers
+		// and so needs the builders that they import to exist.
+		anchor:  "generate rule",
+		pattern: generateRule + `[^#\s]`,
+		text:    " " + makeTarget,
+	},
+	{
+		anchor:  "generate rule with a recipe",
+		pattern: `^generate:` + restOfRule,
+		text:    "\n" + targetRule,
+	},
+	{
+		anchor:  "CONTROLLER_GEN variable",
+		pattern: `^CONTROLLER_GEN \?= \$\(LOCALBIN\)/.*\n`,
+		text:    "APPLYCONFIGURATION_GEN ?= $(LOCALBIN)/applyconfiguration-gen\n",
+	},
+	{
+		anchor:  "CONTROLLER_TOOLS_VERSION variable",
+		pattern: `^CONTROLLER_TOOLS_VERSION \?= .*\n`,
+		text:    "CODE_GENERATOR_VERSION ?= {{ .CodeGeneratorVersion }}\n",
+	},
+	{
+		anchor:  "rule that installs controller-gen",
+		pattern: `^\$\(CONTROLLER_GEN\):` + restOfRule,
+		text:    "\n" + installRule,
+	},
+}
+
+// addMakeTarget adds the generator to the Makefile template.
 func addMakeTarget(t *tree) (string, error) {
-	b, err := t.body(makefileFile)
+	makefile, err := t.templateBody(makefileFile)
 	if err != nil {
 		return "", err
 	}
-	if len(b.all("^"+makeTarget+":")) > 0 {
-		_, err := b.one("generate rule that needs "+makeTarget, `^generate:[^#\n]* `+makeTarget+`\b`)
+	if makefile.contains("^" + makeTarget + ":") {
+		// The target counts only if "make generate" runs it.
+		_, err := makefile.onlyMatch("generate rule that needs "+makeTarget, generateRule+" "+makeTarget+`\b`)
+		return unchanged, err
+	}
+	if err := checkMakefile(makefile); err != nil {
 		return "", err
 	}
-	if len(b.all(`(?i)applyconfiguration`)) > 0 {
-		return "", unrecognised(b.path, "a Makefile template that does not generate apply configurations in another way")
-	}
-	if _, err := b.one("go-install-tool that takes a path, a package and a version", `^define go-install-tool\n(?:.*\n)*?.*\$\(2\)@\$\(3\)`); err != nil {
-		return "", err
-	}
-	if err := b.needFields("Makefile", "BoilerplatePath"); err != nil {
-		return "", err
-	}
-
-	// A prerequisite runs ahead of controller-gen, which loads the controllers
-	// and so needs the builders that they import to exist.
-	rule, err := b.one("generate rule", `^generate:[^#\n]*[^#\s]`)
-	if err != nil {
-		return "", err
-	}
-	b.replace(rule.end, rule.end, " "+makeTarget)
-
-	const recipe = `.*\n(?:(?:\t|\{\{).*\n)+`
-	for _, add := range []struct{ what, after, text string }{
-		{"generate rule with a recipe", `^generate:` + recipe, "\n" + targetRule},
-		{"CONTROLLER_GEN variable", `^CONTROLLER_GEN \?= \$\(LOCALBIN\)/.*\n`, "APPLYCONFIGURATION_GEN ?= $(LOCALBIN)/applyconfiguration-gen\n"},
-		{"CONTROLLER_TOOLS_VERSION variable", `^CONTROLLER_TOOLS_VERSION \?= .*\n`, "CODE_GENERATOR_VERSION ?= {{ .CodeGeneratorVersion }}\n"},
-		{"rule that installs controller-gen", `^\$\(CONTROLLER_GEN\):` + recipe, "\n" + installRule},
-	} {
-		m, err := b.one(add.what, add.after)
-		if err != nil {
-			return "", err
-		}
-		b.replace(m.end, m.end, add.text)
-	}
-
-	fields, err := b.structType("Makefile")
-	if err != nil {
-		return "", err
-	}
-	b.insert(fields.Fields.Closing, "// CodeGeneratorVersion pins applyconfiguration-gen\nCodeGeneratorVersion string\n")
-	if err := b.save(); err != nil {
+	if err := editMakefile(makefile); err != nil {
 		return "", err
 	}
 	version, err := pinGenerator(t)
-	return fmt.Sprintf("Add the Make target `%s`, which `generate` runs. "+
-		"It writes builders to `api/applyconfiguration` with applyconfiguration-gen %s, pinned to the minor version of the scaffold's client-go.",
-		makeTarget, version), err
+	if err != nil {
+		return "", err
+	}
+	return "Add the Make target `" + makeTarget + "`, which `generate` runs. " +
+		"It writes builders to `api/applyconfiguration` with applyconfiguration-gen " + version + ", " +
+		"pinned to the minor version of the scaffold's client-go.", nil
+}
+
+// checkMakefile checks that the added rules have what they use, and no rival.
+func checkMakefile(makefile *templateBody) error {
+	if makefile.contains(`(?i)applyconfiguration`) {
+		const expected = "a Makefile template that does not generate apply configurations in another way"
+		return unrecognised(makefile.path, expected)
+	}
+	_, err := makefile.onlyMatch("go-install-tool that takes a path, a package and a version", installMacro)
+	if err != nil {
+		return err
+	}
+	return makefile.needFields("Makefile", "BoilerplatePath")
+}
+
+// editMakefile makes the additions, and declares the template field that they read.
+func editMakefile(makefile *templateBody) error {
+	for _, addition := range makefileAdditions {
+		anchor, err := makefile.onlyMatch(addition.anchor, addition.pattern)
+		if err != nil {
+			return err
+		}
+		makefile.insertAfter(anchor, addition.text)
+	}
+	typ, err := makefile.structType("Makefile")
+	if err != nil {
+		return err
+	}
+	const field = "// CodeGeneratorVersion pins applyconfiguration-gen\nCodeGeneratorVersion string\n"
+	makefile.insert(typ.Fields.Closing, field)
+	return makefile.save()
 }

@@ -27,18 +27,18 @@ type goFile struct {
 	Comment string // the package comment that doc.go takes over
 }
 
-func render(name string, data any) ([]byte, error) {
+func render[Data goFile | description](name string, data Data) ([]byte, error) {
 	var out bytes.Buffer
 	err := templates.ExecuteTemplate(&out, name, data)
 	return out.Bytes(), err
 }
 
 // createFrom adds the Go file that a template renders to.
-func (t *tree) createFrom(path, name string, data goFile) error {
+func (t *tree) createFrom(path, templateName string, data goFile) error {
 	if t.has(path) {
 		return unrecognised(path, "no file of this name, as the patch adds one")
 	}
-	text, err := render(name, data)
+	text, err := render(templateName, data)
 	if err != nil {
 		return err
 	}

@@ -1,13 +1,12 @@
 package upstream
 
 import (
-	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"go/format"
 	"maps"
 	"net/mail"
-	"os"
 	"os/exec"
 	"slices"
 	"strings"
@@ -22,7 +21,7 @@ type tree struct {
 	module string
 	author mail.Address
 
-	git     func(args ...string) (string, error)
+	git     gitRunner
 	paths   map[string]bool   // every file, by its slash-separated path
 	content map[string]string // the files read or written so far
 	before  map[string]string // the files written since takeChanges; "" if new
@@ -33,87 +32,74 @@ type change struct {
 	path, before, after string
 }
 
-// anonymous signs the patches when git has no identity: "git am" needs one.
-var anonymous = mail.Address{Name: "scaffold-ssa", Address: "scaffold-ssa@example.invalid"}
+// passTopFolder is the next step after any error that means a wrong folder.
+const passTopFolder = "pass the top folder of a git clone of Kubebuilder"
 
 func openTree(ctx context.Context, checkout string) (*tree, error) {
-	const next = "pass the top folder of a git clone of Kubebuilder"
 	if checkout == "" {
-		return nil, fmt.Errorf("no checkout given\n  %s", next)
+		return nil, errors.New("no checkout given\n  " + passTopFolder)
 	}
 	if _, err := exec.LookPath("git"); err != nil {
 		return nil, fmt.Errorf("%s: %w\n  install git", checkout, err)
 	}
-	t := &tree{
-		author:  anonymous,
-		git:     func(args ...string) (string, error) { return git(ctx, checkout, args...) },
-		paths:   map[string]bool{},
-		content: map[string]string{},
-		before:  map[string]string{},
-	}
-	out, err := t.git("rev-parse", "--show-prefix", "HEAD^{commit}")
-	if err != nil {
-		return nil, fmt.Errorf("%s: no git commit to patch: %w\n  %s", checkout, err, next)
-	}
-	prefix, commit, _ := strings.Cut(out, "\n")
-	if prefix != "" {
-		return nil, fmt.Errorf("%s: is the folder %s inside a git repository\n  %s", checkout, prefix, next)
-	}
-	t.commit = strings.TrimSpace(commit)
-
-	if out, err = t.git("ls-tree", "-r", "-z", "--name-only", t.commit); err != nil {
-		return nil, fmt.Errorf("%s: %w", checkout, err)
-	}
-	for path := range strings.SplitSeq(strings.TrimSuffix(out, "\x00"), "\x00") {
-		t.paths[path] = true
-	}
-	if !t.has("go.mod") || len(t.under(scaffoldsDir)) == 0 {
-		return nil, fmt.Errorf("%s: HEAD lacks go.mod or %s, so this is not Kubebuilder's source\n  %s", checkout, scaffoldsDir, next)
-	}
-	goMod, err := t.read("go.mod")
+	t, err := readHead(gitIn(ctx, checkout))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", checkout, err)
-	}
-	if t.module = modfile.ModulePath([]byte(goMod)); t.module == "" {
-		return nil, fmt.Errorf("%s: %w", checkout, unrecognised("go.mod", "a module line"))
-	}
-
-	name, nameErr := t.git("config", "user.name")
-	email, emailErr := t.git("config", "user.email")
-	if name, email = strings.TrimSpace(name), strings.TrimSpace(email); nameErr == nil && emailErr == nil && name != "" && email != "" {
-		t.author = mail.Address{Name: name, Address: email}
 	}
 	return t, nil
 }
 
-// git runs a command that only reads.
-func git(ctx context.Context, dir string, args ...string) (string, error) {
-	cmd := exec.CommandContext(ctx, "git", append([]string{"-C", dir}, args...)...)
-	// Inside a git hook these name another repository, and they win over -C.
-	cmd.Env = slices.DeleteFunc(os.Environ(), func(v string) bool {
-		name, _, _ := strings.Cut(v, "=")
-		return slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"}, name)
-	})
-	var stderr bytes.Buffer
-	cmd.Stderr = &stderr
-	out, err := cmd.Output()
+// readHead returns the tree at HEAD, if that is Kubebuilder's source.
+func readHead(git gitRunner) (*tree, error) {
+	commit, subfolder, err := git.head()
 	if err != nil {
-		if reason, _, _ := strings.Cut(stderr.String(), "\n"); reason != "" {
-			return "", fmt.Errorf("git %s: %s", args[0], reason)
-		}
-		return "", fmt.Errorf("git %s: %w", args[0], err)
+		return nil, fmt.Errorf("no git commit to patch: %w\n  %s", err, passTopFolder)
 	}
-	return string(out), nil
+	if subfolder != "" {
+		return nil, fmt.Errorf("is the folder %s inside a git repository\n  %s", subfolder, passTopFolder)
+	}
+	paths, err := git.paths(commit)
+	if err != nil {
+		return nil, err
+	}
+	t := &tree{
+		commit:  commit,
+		git:     git,
+		paths:   paths,
+		content: map[string]string{},
+		before:  map[string]string{},
+	}
+	if !t.has("go.mod") || len(t.goFilesUnder(scaffoldsDir)) == 0 {
+		return nil, fmt.Errorf("HEAD lacks go.mod or %s, so this is not Kubebuilder's source\n  %s",
+			scaffoldsDir, passTopFolder)
+	}
+	goMod, err := t.read("go.mod")
+	if err != nil {
+		return nil, err
+	}
+	t.module = modfile.ModulePath([]byte(goMod))
+	if t.module == "" {
+		return nil, unrecognised("go.mod", "a module line")
+	}
+	t.author = git.author()
+	return t, nil
 }
 
 func (t *tree) has(path string) bool { return t.paths[path] }
 
-// under lists the Go files in and below dir, sorted.
-func (t *tree) under(dir string) []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(t.paths)), func(path string) bool {
-		return !strings.HasPrefix(path, dir+"/") || !strings.HasSuffix(path, ".go")
-	})
+// goFilesUnder lists the Go files in and below dir, sorted.
+func (t *tree) goFilesUnder(dir string) []string {
+	var files []string
+	for path := range t.paths {
+		if strings.HasPrefix(path, dir+"/") && strings.HasSuffix(path, ".go") {
+			files = append(files, path)
+		}
+	}
+	slices.Sort(files)
+	return files
 }
+
+func isTestFile(path string) bool { return strings.HasSuffix(path, "_test.go") }
 
 func (t *tree) read(path string) (string, error) {
 	if text, ok := t.content[path]; ok {
@@ -122,7 +108,7 @@ func (t *tree) read(path string) (string, error) {
 	if !t.has(path) {
 		return "", unrecognised(path, "this file")
 	}
-	text, err := t.git("cat-file", "blob", t.commit+":"+path)
+	text, err := t.git.read(t.commit, path)
 	if err != nil {
 		return "", fmt.Errorf("%s: %w", path, err)
 	}
@@ -134,12 +120,13 @@ func (t *tree) read(path string) (string, error) {
 func (t *tree) write(path, text string) error {
 	formatted, err := format.Source([]byte(text))
 	if err != nil {
-		return unrecognised(path, "valid Go after the edit, but %v", err)
+		return unrecognised(path, "valid Go after the edit, but "+err.Error())
 	}
-	if _, ok := t.before[path]; !ok {
+	if !t.written(path) {
 		t.before[path] = t.content[path]
 	}
-	t.paths[path], t.content[path] = true, string(formatted)
+	t.paths[path] = true
+	t.content[path] = string(formatted)
 	return nil
 }
 

@@ -18,9 +18,13 @@ type File struct {
 	Data []byte
 }
 
-// A step makes one change and says what it did, in a sentence of Markdown.
-// It edits nothing and returns "" if the checkout has that change already.
-type step func(*tree) (string, error)
+// A step makes one change and says what it did, in Markdown for the commit
+// message and the description.
+type step func(*tree) (summary string, err error)
+
+// unchanged is the summary of a step that edited nothing, because the checkout
+// has that change already or does not need it.
+const unchanged = ""
 
 type pullRequest struct {
 	name    string // of the patch, of the description and of its template
@@ -33,14 +37,16 @@ var series = []pullRequest{
 	{
 		name:    "0001-scaffold",
 		subject: "(go/v4): Prepare scaffolded APIs for applyconfiguration-gen",
-		reason:  "applyconfiguration-gen needs +groupName in doc.go, a SchemeGroupVersion variable, and +genclient on each Kind.",
-		steps:   []step{moveGroupName, renameGroupVersion, markKinds, expectGenclient},
+		reason: "applyconfiguration-gen needs +groupName in doc.go, " +
+			"a SchemeGroupVersion variable, and +genclient on each Kind.",
+		steps: []step{moveGroupName, renameGroupVersion, markKinds, expectGenclient},
 	},
 	{
 		name:    "0002-generate",
 		subject: "(go/v4): Generate apply configurations in make generate",
-		reason:  "Client.Apply takes typed builders, which a new project should get without setting up a generator.",
-		steps:   []step{addMakeTarget, expectSharedOutput, addE2ETest},
+		reason: "Client.Apply takes typed builders, " +
+			"which a new project should get without setting up a generator.",
+		steps: []step{addMakeTarget, expectSharedOutput, addE2ETest},
 	},
 }
 
@@ -56,39 +62,42 @@ func Patches(ctx context.Context, checkout string) ([]File, error) {
 	}
 	var files []File
 	for _, pr := range series {
-		made, err := pr.make(t)
+		made, err := pr.prepare(t)
 		if err != nil {
 			return nil, errors.Join(fmt.Errorf("%s: %w", checkout, err), ctx.Err())
 		}
 		files = append(files, made...)
 	}
 	if len(files) == 0 {
-		return nil, fmt.Errorf("%s: commit %s has the changes of both patches already\n  check out a commit from before they were applied", checkout, t.commit)
+		return nil, fmt.Errorf("%s: commit %s has the changes of both patches already\n"+
+			"  check out a commit from before they were applied", checkout, t.commit)
 	}
 	return files, nil
 }
 
-func (pr pullRequest) make(t *tree) ([]File, error) {
-	var done []string
+// prepare runs the steps and returns the patch and its description, or nothing
+// if they changed no file. The edits stay in t, for the next pull request to build on.
+func (pr pullRequest) prepare(t *tree) ([]File, error) {
+	var summaries []string
 	for _, run := range pr.steps {
-		did, err := run(t)
+		summary, err := run(t)
 		if err != nil {
 			return nil, err
 		}
-		if did != "" {
-			done = append(done, did)
+		if summary != unchanged {
+			summaries = append(summaries, summary)
 		}
 	}
 	changes := t.takeChanges()
 	if len(changes) == 0 {
 		return nil, nil
 	}
-	description, err := pr.describe(t, done, changes)
+	description, err := pr.describe(t, summaries, changes)
 	if err != nil {
 		return nil, err
 	}
 	return []File{
-		{Name: pr.name + ".patch", Data: pr.mail(t.author, done, changes)},
+		{Name: pr.name + ".patch", Data: pr.mail(t.author, summaries, changes)},
 		{Name: pr.name + ".md", Data: description},
 	}, nil
 }

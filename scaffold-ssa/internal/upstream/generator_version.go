@@ -27,16 +27,18 @@ func pinGenerator(t *tree) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	runtime, err := s.value("ControllerRuntimeVersion")
+	controllerRuntime, err := s.valueSpec("ControllerRuntimeVersion")
 	if err != nil {
 		return "", err
 	}
-	version, err := generatorFor(stringValue(runtime.Values[0]))
+	version, err := generatorFor(stringValue(controllerRuntime.Values[0]))
 	if err != nil {
 		return "", err
 	}
-	block, err := findOne(s, "const block with ControllerRuntimeVersion", func(d *ast.GenDecl) bool {
-		return d.Lparen.IsValid() && d.Pos() < runtime.Pos() && runtime.End() < d.End()
+
+	block, err := findOne(s, "const block with ControllerRuntimeVersion", func(decl *ast.GenDecl) bool {
+		isBlock := decl.Lparen.IsValid()
+		return isBlock && decl.Pos() < controllerRuntime.Pos() && controllerRuntime.End() < decl.End()
 	})
 	if err != nil {
 		return "", err
@@ -49,26 +51,35 @@ func pinGenerator(t *tree) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	field := "CodeGeneratorVersion: CodeGeneratorVersion"
-	if n := len(makefile.Elts); n > 0 {
-		s.insert(makefile.Elts[n-1].End(), ",\n"+field)
-	} else {
-		s.insert(makefile.Rbrace, field)
-	}
+	appendElement(s, makefile, "CodeGeneratorVersion: CodeGeneratorVersion")
 	return version, s.save()
 }
 
+// appendElement goes straight after the last element, so that it does not
+// matter whether a comma follows that.
+func appendElement(s *source, lit *ast.CompositeLit, element string) {
+	if len(lit.Elts) == 0 {
+		s.insert(lit.Rbrace, element)
+		return
+	}
+	last := lit.Elts[len(lit.Elts)-1]
+	s.insert(last.End(), ",\n"+element)
+}
+
+// generatorFor returns the release of the generator that goes with one of controller-runtime.
 func generatorFor(controllerRuntime string) (string, error) {
 	minor, err := strconv.Atoi(strings.TrimPrefix(semver.MajorMinor(controllerRuntime), "v0."))
 	if err != nil {
-		return "", unrecognised(initScaffolderFile, "ControllerRuntimeVersion to be a literal v0.N.P, found %q", controllerRuntime)
+		expected := fmt.Sprintf("ControllerRuntimeVersion to be a literal v0.N.P, found %q", controllerRuntime)
+		return "", unrecognised(initScaffolderFile, expected)
 	}
 	if minor < oldestControllerRuntime {
-		return "", fmt.Errorf("%s: scaffolds controller-runtime %s, which lacks Client.Apply\n  check out Kubebuilder v4.9.0 or later",
-			initScaffolderFile, controllerRuntime)
+		return "", fmt.Errorf("%s: scaffolds controller-runtime %s, which lacks Client.Apply\n"+
+			"  check out Kubebuilder v4.9.0 or later", initScaffolderFile, controllerRuntime)
 	}
-	if release, ok := generatorReleases[minor+clientGoOffset]; ok {
+	clientGoMinor := minor + clientGoOffset
+	if release, ok := generatorReleases[clientGoMinor]; ok {
 		return release, nil
 	}
-	return fmt.Sprintf("v0.%d.0", minor+clientGoOffset), nil
+	return fmt.Sprintf("v0.%d.0", clientGoMinor), nil
 }
