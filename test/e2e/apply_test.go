@@ -45,34 +45,39 @@ var _ = Describe("Applying a generated builder", Label("apply"), func() {
 
 		obj, got := siteV1.stored(ctx, key)
 		Expect(got).To(Equal(fields{Replicas: 5, Hosts: []string{"b"}}))
-		Expect(owned(obj, "bob")).To(ConsistOf(slices.Concat(templatePaths, []string{hostsPath})))
+		Expect(owned(obj, "bob")).To(ConsistOf(siteV2.requiredAnd(hostsPath)))
 	})
 
 	It("owns single fields of nested structs, maps and the Pod template", func(ctx SpecContext) {
 		key := siteV1.newKey(ctx)
-		Expect(k8s.Apply(ctx, webv1ac.Site(key.Name, key.Namespace).WithSpec(webv1ac.SiteSpec().
+		alices := webv1ac.SiteSpec().
 			WithPages(map[string]string{"a": "1"}).
 			WithCache(webv1ac.Cache().WithExpiry(webv1ac.Expiry().WithSeconds(0))).
-			WithTemplate(podTemplate("server:1").WithLabels(map[string]string{"tier": "web"}))),
-			client.FieldOwner("alice"))).To(Succeed())
-		Expect(k8s.Apply(ctx, webv1ac.Site(key.Name, key.Namespace).WithSpec(webv1ac.SiteSpec().
+			WithTemplate(podTemplate("server:1").WithLabels(map[string]string{"tier": "web"}))
+		bobs := webv1ac.SiteSpec().
 			WithPages(map[string]string{"b": "2"}).
-			WithCache(webv1ac.Cache().WithExpiry(webv1ac.Expiry().WithRevalidate(true)))),
-			client.FieldOwner("bob"))).To(Succeed())
+			WithCache(webv1ac.Cache().WithExpiry(webv1ac.Expiry().WithRevalidate(true)))
+		Expect(applySiteSpec(ctx, key, "alice", alices)).To(Succeed())
+		Expect(applySiteSpec(ctx, key, "bob", bobs)).To(Succeed())
 
 		site := get[webv1.Site](ctx, Default, key)
 		Expect(site.Spec.Pages).To(Equal(map[string]string{"a": "1", "b": "2"}))
-		Expect(site.Spec.Cache).To(Equal(&webv1.Cache{Visibility: "Private", Expiry: &webv1.Expiry{Seconds: 0, Revalidate: true}}))
+		Expect(site.Spec.Cache).To(Equal(&webv1.Cache{
+			Visibility: "Private",
+			Expiry:     &webv1.Expiry{Seconds: 0, Revalidate: true},
+		}))
 		Expect(site.Spec.Template.Labels).To(Equal(map[string]string{"tier": "web"}))
-		Expect(owned(site, "alice")).To(ConsistOf(slices.Concat(templatePaths,
-			[]string{".spec.pages.a", ".spec.cache.expiry.seconds", ".spec.template.metadata.labels.tier"})))
+		Expect(owned(site, "alice")).To(ConsistOf(siteV1.requiredAnd(
+			".spec.pages.a", ".spec.cache.expiry.seconds", ".spec.template.metadata.labels.tier")))
 		Expect(owned(site, "bob")).To(ConsistOf(".spec.pages.b", ".spec.cache.expiry.revalidate"))
 	})
 })
 
+// describeApply declares the specs that hold for every Kind. Each starts from
+// an object that alice has applied.
 func describeApply(s subject) {
 	first := fields{Replicas: 5, Hosts: []string{"a", "b"}, Items: map[string]string{"one": "1"}}
-	firstPaths := slices.Concat(s.required, s.itemPaths("one"), []string{replicasPath, hostsPath})
+	firstPaths := slices.Concat(s.requiredAnd(replicasPath, hostsPath), s.itemPaths("one"))
 
 	var (
 		key     client.ObjectKey
@@ -120,7 +125,7 @@ func describeApply(s subject) {
 
 		obj, got := s.stored(ctx, key)
 		Expect(got).To(Equal(fields{Replicas: 5}))
-		Expect(owned(obj, "alice")).To(ConsistOf(slices.Concat(s.required, []string{replicasPath})))
+		Expect(owned(obj, "alice")).To(ConsistOf(s.requiredAnd(replicasPath)))
 	})
 
 	It("shares a keyed list with a second manager", func(ctx SpecContext) {
@@ -128,7 +133,7 @@ func describeApply(s subject) {
 		obj, got := s.stored(ctx, key)
 		Expect(got.Items).To(Equal(map[string]string{"one": "1", "two": "2"}))
 		Expect(owned(obj, "alice")).To(ConsistOf(firstPaths))
-		Expect(owned(obj, "bob")).To(ConsistOf(slices.Concat(s.required, s.itemPaths("two"))))
+		Expect(owned(obj, "bob")).To(ConsistOf(s.requiredAnd(s.itemPaths("two")...)))
 
 		By("dropping the first manager's item")
 		Expect(s.apply(ctx, key, "alice", fields{Replicas: 5})).To(Succeed())
@@ -146,8 +151,8 @@ func describeApply(s subject) {
 
 		obj, got := s.stored(ctx, key)
 		Expect(got).To(Equal(fields{Replicas: 5, Hosts: []string{"c"}, Items: first.Items}))
-		Expect(owned(obj, "alice")).To(ConsistOf(slices.Concat(s.required, s.itemPaths("one"), []string{replicasPath})))
-		Expect(owned(obj, "bob")).To(ConsistOf(slices.Concat(s.required, []string{hostsPath})))
+		Expect(owned(obj, "alice")).To(ConsistOf(slices.Concat(s.requiredAnd(replicasPath), s.itemPaths("one"))))
+		Expect(owned(obj, "bob")).To(ConsistOf(s.requiredAnd(hostsPath)))
 	})
 
 	It("writes the status and leaves the spec alone", func(ctx SpecContext) {
@@ -155,7 +160,9 @@ func describeApply(s subject) {
 		Expect(k8s.Status().Apply(ctx, withOtherSpec, client.FieldOwner("bob"))).To(Succeed())
 
 		obj, got := s.stored(ctx, key)
-		Expect(got).To(Equal(fields{Replicas: 5, Hosts: first.Hosts, Items: first.Items, Conditions: []string{"Ready"}}))
+		want := first
+		want.Conditions = []string{"Ready"}
+		Expect(got).To(Equal(want))
 		Expect(obj.GetGeneration()).To(Equal(created.GetGeneration()))
 		Expect(managers(obj)).To(ConsistOf("alice Apply", "bob Apply status"))
 		Expect(owned(obj, "alice")).To(ConsistOf(firstPaths))
@@ -167,7 +174,7 @@ func describeApply(s subject) {
 		Expect(s.apply(ctx, key, "alice", fields{Hosts: []string{"a"}})).To(Succeed())
 		obj, got := s.stored(ctx, key)
 		Expect(got.Replicas).To(Equal(s.defaultReplicas))
-		Expect(owned(obj, "alice")).To(ConsistOf(slices.Concat(s.required, []string{hostsPath})))
+		Expect(owned(obj, "alice")).To(ConsistOf(s.requiredAnd(hostsPath)))
 
 		By("letting a second manager set it without force")
 		Expect(s.apply(ctx, key, "bob", fields{Replicas: 9})).To(Succeed())

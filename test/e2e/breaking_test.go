@@ -3,9 +3,10 @@
 package e2e
 
 import (
-	"bytes"
 	"context"
+	"fmt"
 	"os"
+	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -30,7 +31,8 @@ var _ = Describe("A breaking change is seen:", Label("breaking"), func() {
 		// Client.Apply would stop at an unknown apiVersion without asking the server.
 		send := func(body string) error {
 			site := &webv1.Site{ObjectMeta: metav1.ObjectMeta{Name: key.Name, Namespace: key.Namespace}}
-			return k8s.Patch(ctx, site, client.RawPatch(types.ApplyPatchType, []byte(body)), client.FieldOwner("alice"))
+			patch := client.RawPatch(types.ApplyPatchType, []byte(body))
+			return k8s.Patch(ctx, site, patch, client.FieldOwner("alice"))
 		}
 		Expect(send(p.run(ctx, "go", "run", printSite, key.Name, key.Namespace))).To(Succeed())
 
@@ -39,8 +41,9 @@ var _ = Describe("A breaking change is seen:", Label("breaking"), func() {
 		info := p.path("api/web/v1/groupversion_info.go")
 		source, err := os.ReadFile(info)
 		Expect(err).To(Succeed())
-		source = bytes.Replace(source, []byte("\npackage v1\n"), []byte("\n// +groupName=web.example.com\npackage v1\n"), 1)
-		Expect(os.WriteFile(info, source, 0o644)).To(Succeed())
+		const clause = "\npackage v1\n"
+		marked := strings.Replace(string(source), clause, "\n// +groupName=web.example.com"+clause, 1)
+		Expect(os.WriteFile(info, []byte(marked), 0o644)).To(Succeed())
 		p.make(ctx, "generate-applyconfiguration")
 
 		body := p.run(ctx, "go", "run", printSite, key.Name, key.Namespace)
@@ -52,8 +55,7 @@ var _ = Describe("A breaking change is seen:", Label("breaking"), func() {
 
 	It("a typed struct claims zero values that the builder does not", func(ctx SpecContext) {
 		suspend := func(key client.ObjectKey) error {
-			site := webv1ac.Site(key.Name, key.Namespace).WithSpec(webv1ac.SiteSpec().WithSuspend(true))
-			return k8s.Apply(ctx, site, client.FieldOwner("bob"))
+			return applySiteSpec(ctx, key, "bob", webv1ac.SiteSpec().WithSuspend(true))
 		}
 
 		key := siteV1.newKey(ctx)
@@ -70,7 +72,8 @@ var _ = Describe("A breaking change is seen:", Label("breaking"), func() {
 		typed.Spec.Template.Spec.Containers = []corev1.Container{{Name: "server", Image: "server:1"}}
 		//nolint:staticcheck // The deprecated patch is what this spec is about.
 		Expect(k8s.Patch(ctx, typed, client.Apply, client.FieldOwner("alice"))).To(Succeed())
-		Expect(owned(typed, "alice")).To(ContainElements(".spec.suspend", `.spec.template.spec.containers[name="server"].resources`))
+		Expect(owned(typed, "alice")).To(ContainElements(
+			".spec.suspend", `.spec.template.spec.containers[name="server"].resources`))
 		Expect(conflicts(suspend(key))).To(ConsistOf(".spec.suspend"))
 	})
 
@@ -80,23 +83,30 @@ var _ = Describe("A breaking change is seen:", Label("breaking"), func() {
 		Expect(region.apply(ctx, key, "alice", alices)).To(Succeed())
 		Expect(region.apply(ctx, key, "bob", fields{Items: map[string]string{"two": "2"}})).To(Succeed())
 		// The server takes a moment to use a new schema, and a dry run can be polled.
-		repeat := func(ctx context.Context) error { return region.apply(ctx, key, "alice", alices, client.DryRunAll) }
+		repeat := func(ctx context.Context) error {
+			return region.apply(ctx, key, "alice", alices, client.DryRunAll)
+		}
 		Expect(repeat(ctx)).To(Succeed())
 
 		By("making the list atomic in the CRD")
-		crd := &apiextensionsv1.CustomResourceDefinition{ObjectMeta: metav1.ObjectMeta{Name: "regions.web.example.com"}}
-		setTopology := func(ctx context.Context, listType, keys string) {
-			const zones = "/spec/versions/0/schema/openAPIV3Schema/properties/spec/properties/zones"
-			Expect(k8s.Patch(ctx, crd, client.RawPatch(types.JSONPatchType, []byte(`[
-				{"op": "add", "path": "`+zones+`/x-kubernetes-list-type", "value": "`+listType+`"},
-				{"op": "add", "path": "`+zones+`/x-kubernetes-list-map-keys", "value": `+keys+`}]`)))).To(Succeed())
-		}
 		DeferCleanup(func(ctx SpecContext) {
-			setTopology(ctx, "map", `["name"]`)
+			setZonesListType(ctx, "map", `["name"]`)
 			Eventually(ctx, repeat).Should(Succeed())
 		})
-		setTopology(ctx, "atomic", `[]`)
+		setZonesListType(ctx, "atomic", `[]`)
 
 		Eventually(ctx, repeat).Should(WithTransform(conflicts, ConsistOf(".spec.zones")))
 	})
 })
+
+// setZonesListType changes how the server merges a Region's zones. mapKeys is a JSON array.
+func setZonesListType(ctx context.Context, listType, mapKeys string) {
+	GinkgoHelper()
+	const zones = "/spec/versions/0/schema/openAPIV3Schema/properties/spec/properties/zones"
+	setType := fmt.Sprintf(`{"op": "add", "path": "%s/x-kubernetes-list-type", "value": %q}`, zones, listType)
+	setKeys := fmt.Sprintf(`{"op": "add", "path": "%s/x-kubernetes-list-map-keys", "value": %s}`, zones, mapKeys)
+	patch := client.RawPatch(types.JSONPatchType, []byte("["+setType+", "+setKeys+"]"))
+
+	crd := &apiextensionsv1.CustomResourceDefinition{ObjectMeta: metav1.ObjectMeta{Name: "regions.web.example.com"}}
+	Expect(k8s.Patch(ctx, crd, patch)).To(Succeed())
+}

@@ -13,9 +13,7 @@ import (
 	. "github.com/onsi/gomega"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
 	appsv1ac "k8s.io/client-go/applyconfigurations/apps/v1"
 	corev1ac "k8s.io/client-go/applyconfigurations/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -32,9 +30,8 @@ var _ = Describe("The deployed controller", Label("controller"), needsNode, Orde
 	)
 	applySite := func(ctx context.Context, pages map[string]string, hosts ...string) {
 		GinkgoHelper()
-		Expect(k8s.Apply(ctx, webv1ac.Site(key.Name, key.Namespace).WithSpec(webv1ac.SiteSpec().
-			WithHosts(hosts...).WithPages(pages).WithTemplate(podTemplate(image))),
-			client.FieldOwner("user"))).To(Succeed())
+		spec := webv1ac.SiteSpec().WithHosts(hosts...).WithPages(pages).WithTemplate(podTemplate(image))
+		Expect(applySiteSpec(ctx, key, "user", spec)).To(Succeed())
 		awaitServing(ctx, key)
 	}
 
@@ -63,8 +60,9 @@ var _ = Describe("The deployed controller", Label("controller"), needsNode, Orde
 		deployment := get[appsv1.Deployment](ctx, Default, key)
 		Expect(deployment.Spec.Template.Spec.Containers).To(ConsistOf(HaveField("Image", image)))
 		Expect(metav1.IsControlledBy(deployment, site)).To(BeTrue())
-		Expect(owned(deployment, newManager)).To(ContainElements(slices.Concat(templatePaths, []string{replicasPath})))
-		Expect(owned(deployment, newManager)).NotTo(ContainElement(HavePrefix(".spec.strategy")), "a default is claimed")
+		claimed := owned(deployment, newManager)
+		Expect(claimed).To(ContainElements(slices.Concat(templatePaths, []string{replicasPath})))
+		Expect(claimed).NotTo(ContainElement(HavePrefix(".spec.strategy")), "a default is claimed")
 	})
 
 	It("follows the Site, removals included", func(ctx SpecContext) {
@@ -74,14 +72,16 @@ var _ = Describe("The deployed controller", Label("controller"), needsNode, Orde
 	})
 
 	It("repairs drift in its own fields", func(ctx SpecContext) {
-		pages, deployment := get[corev1.ConfigMap](ctx, Default, key), get[appsv1.Deployment](ctx, Default, key)
+		pages := get[corev1.ConfigMap](ctx, Default, key)
+		deployment := get[appsv1.Deployment](ctx, Default, key)
 		mergePatch(ctx, pages, "meddler", `{"data": {"index": "defaced", "about": null}}`)
 		mergePatch(ctx, deployment, "meddler", `{"spec": {"replicas": 2}}`)
 		Expect(owned(pages, "meddler")).To(ConsistOf(".data.index"))
 		Expect(owned(deployment, "meddler")).To(ConsistOf(replicasPath))
 
 		Eventually(ctx, func(g Gomega) {
-			pages, deployment := get[corev1.ConfigMap](ctx, g, key), get[appsv1.Deployment](ctx, g, key)
+			pages := get[corev1.ConfigMap](ctx, g, key)
+			deployment := get[appsv1.Deployment](ctx, g, key)
 			g.Expect(pages.Data).To(Equal(map[string]string{"index": "hello", "about": "us"}))
 			g.Expect(deployment.Spec.Replicas).To(HaveValue(BeEquivalentTo(1)))
 			g.Expect(owned(pages, "meddler")).To(BeEmpty())
@@ -90,12 +90,16 @@ var _ = Describe("The deployed controller", Label("controller"), needsNode, Orde
 	})
 
 	It("leaves another manager's fields alone", func(ctx SpecContext) {
+		robots := corev1ac.ConfigMap(key.Name, key.Namespace).
+			WithData(map[string]string{"robots": "none"})
+		historyLimit := appsv1ac.Deployment(key.Name, key.Namespace).
+			WithSpec(appsv1ac.DeploymentSpec().WithRevisionHistoryLimit(3))
+		audited := webv1ac.Site(key.Name, key.Namespace).
+			WithStatus(webv1ac.SiteStatus().WithConditions(conditions("Audited")...))
 		other := client.FieldOwner("other")
-		Expect(k8s.Apply(ctx, corev1ac.ConfigMap(key.Name, key.Namespace).WithData(map[string]string{"robots": "none"}), other)).To(Succeed())
-		Expect(k8s.Apply(ctx, appsv1ac.Deployment(key.Name, key.Namespace).
-			WithSpec(appsv1ac.DeploymentSpec().WithRevisionHistoryLimit(3)), other)).To(Succeed())
-		Expect(k8s.Status().Apply(ctx, webv1ac.Site(key.Name, key.Namespace).
-			WithStatus(webv1ac.SiteStatus().WithConditions(conditions("Audited")...)), other)).To(Succeed())
+		Expect(k8s.Apply(ctx, robots, other)).To(Succeed())
+		Expect(k8s.Apply(ctx, historyLimit, other)).To(Succeed())
+		Expect(k8s.Status().Apply(ctx, audited, other)).To(Succeed())
 
 		By("making the controller apply all three again")
 		applySite(ctx, map[string]string{"index": "again"}, "new.example.com")
@@ -114,27 +118,18 @@ var _ = Describe("The deployed controller", Label("controller"), needsNode, Orde
 	It("stops writing once settled", func(ctx SpecContext) {
 		// An apply that changes nothing leaves no trace in the object, so count requests.
 		count := func(g Gomega) int { return applyRequests(ctx, g) }
-		settle := func() int {
-			GinkgoHelper()
-			last := -1
-			Eventually(ctx, func(g Gomega) {
-				previous := last
-				last = count(g)
-				g.Expect(last).To(Equal(previous))
-			}).WithPolling(500 * time.Millisecond).MustPassRepeatedly(3).Should(Succeed())
-			return last
-		}
 		// The spare Pod of the drift spec wakes the controller when it goes.
 		Eventually(ctx, func(g Gomega) []corev1.Pod { return podsIn(ctx, g, key.Namespace) }).Should(HaveLen(1))
-		settled := settle()
+		settled := awaitSteadyApplyRequests(ctx)
 		Consistently(ctx, count).WithTimeout(3 * time.Second).Should(Equal(settled))
 
 		By("waking it with a change that it does not care about")
-		pages, deployment := get[corev1.ConfigMap](ctx, Default, key), get[appsv1.Deployment](ctx, Default, key)
+		pages := get[corev1.ConfigMap](ctx, Default, key)
+		deployment := get[appsv1.Deployment](ctx, Default, key)
 		site := get[webv1.Site](ctx, Default, key)
 		mergePatch(ctx, site, "user", `{"metadata": {"annotations": {"note": "wake up"}}}`)
-		Eventually(ctx, count).Should(BeNumerically(">=", settled+3))
-		settle()
+		Eventually(ctx, count).Should(BeNumerically(">=", settled+len(appliedResources)))
+		awaitSteadyApplyRequests(ctx)
 		Expect(get[corev1.ConfigMap](ctx, Default, key)).To(BeComparableTo(pages))
 		Expect(get[appsv1.Deployment](ctx, Default, key)).To(BeComparableTo(deployment))
 		Expect(get[webv1.Site](ctx, Default, key)).To(BeComparableTo(site))
@@ -145,47 +140,45 @@ var _ = Describe("The deployed controller", Label("controller"), needsNode, Orde
 	})
 })
 
-// awaitServing waits until the controller has seen the Site's latest spec and its one Pod runs.
-func awaitServing(ctx context.Context, key client.ObjectKey) {
-	GinkgoHelper()
-	Eventually(ctx, func(g Gomega) {
-		site := get[webv1.Site](ctx, g, key)
-		g.Expect(meta.FindStatusCondition(site.Status.Conditions, "Available")).To(HaveValue(And(
-			HaveField("Status", metav1.ConditionTrue), HaveField("ObservedGeneration", site.Generation))))
-		g.Expect(site.Status.AvailableReplicas).To(BeEquivalentTo(1))
-	}).Should(Succeed())
-}
+// appliedResources are what the controller applies, once each in a reconcile.
+var appliedResources = []string{"sites", "configmaps", "deployments"}
 
-func expectHealthy(ctx context.Context, operator *corev1.Pod) {
-	GinkgoHelper()
-	pod := get[corev1.Pod](ctx, Default, client.ObjectKeyFromObject(operator))
-	Expect(pod.Status.ContainerStatuses).To(ConsistOf(HaveField("RestartCount", BeZero())))
-	log, err := clientset.CoreV1().Pods(pod.Namespace).GetLogs(pod.Name, &corev1.PodLogOptions{}).DoRaw(ctx)
-	Expect(err).To(Succeed())
-	Expect(string(log)).To(ContainSubstring("Starting workers"))
-	// Not "forbidden", which is also the answer in a namespace that is being deleted.
-	Expect(string(log)).NotTo(MatchRegexp(`cannot \w+ resource`))
-}
-
-// mergePatch writes as kubectl patch does, and leaves the response in obj.
-func mergePatch(ctx context.Context, obj client.Object, manager, patch string) {
-	GinkgoHelper()
-	Expect(k8s.Patch(ctx, obj, client.RawPatch(types.MergePatchType, []byte(patch)), client.FieldOwner(manager))).To(Succeed())
-}
-
-// applyRequests is the server's count of applies to the controller's three resources.
-func applyRequests(ctx context.Context, g Gomega) (total int) {
+// applyRequests is the server's count of applies to the appliedResources.
+func applyRequests(ctx context.Context, g Gomega) int {
 	GinkgoHelper()
 	metrics, err := clientset.CoreV1().RESTClient().Get().AbsPath("/metrics").DoRaw(ctx)
 	g.Expect(err).To(Succeed())
+	total := 0
 	for line := range strings.Lines(string(metrics)) {
-		has := func(label string) bool { return strings.Contains(line, label) }
-		if strings.HasPrefix(line, "apiserver_request_total{") && has(`verb="APPLY"`) &&
-			(has(`resource="sites"`) || has(`resource="configmaps"`) || has(`resource="deployments"`)) {
-			n, err := strconv.Atoi(strings.TrimSpace(line[strings.LastIndex(line, " "):]))
-			g.Expect(err).To(Succeed())
-			total += n
+		if !countsApplies(line) {
+			continue
 		}
+		words := strings.Fields(line)
+		count, err := strconv.Atoi(words[len(words)-1])
+		g.Expect(err).To(Succeed())
+		total += count
 	}
 	return total
+}
+
+// countsApplies matches a line such as apiserver_request_total{resource="sites",verb="APPLY"} 7.
+func countsApplies(line string) bool {
+	if !strings.HasPrefix(line, "apiserver_request_total{") || !strings.Contains(line, `verb="APPLY"`) {
+		return false
+	}
+	return slices.ContainsFunc(appliedResources, func(resource string) bool {
+		return strings.Contains(line, `resource="`+resource+`"`)
+	})
+}
+
+// awaitSteadyApplyRequests returns applyRequests once that has stopped rising.
+func awaitSteadyApplyRequests(ctx context.Context) int {
+	GinkgoHelper()
+	latest := -1 // equals no count
+	Eventually(ctx, func(g Gomega) {
+		previous := latest
+		latest = applyRequests(ctx, g)
+		g.Expect(latest).To(Equal(previous))
+	}).WithPolling(500 * time.Millisecond).MustPassRepeatedly(3).Should(Succeed())
+	return latest
 }

@@ -39,7 +39,8 @@ var _ = Describe("The migrated project", Label("migration"), func() {
 			Expect(err).To(Succeed())
 			obj := &unstructured.Unstructured{}
 			Expect(yaml.Unmarshal(data, obj)).To(Succeed())
-			Expect(inNamespace.Create(ctx, obj, client.DryRunAll, client.FieldValidation("Strict"))).To(Succeed(), file)
+			err = inNamespace.Create(ctx, obj, client.DryRunAll, client.FieldValidation("Strict"))
+			Expect(err).To(Succeed(), file)
 		}
 	})
 })

@@ -4,10 +4,6 @@ package e2e
 
 import (
 	"context"
-	"os"
-	"path/filepath"
-	"runtime"
-	"strings"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -15,7 +11,11 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	webv1 "example.com/project-v4/api/web/v1"
 )
 
 const (
@@ -25,21 +25,12 @@ const (
 	oldManager = "manager"
 )
 
-// loadedImages saves a second build when two containers deploy one release.
-var loadedImages = map[string]bool{}
-
 // deploy rolls a release of the operator out with the project's own manifests,
 // and returns its Pod once that is the only one and leads.
 func deploy(ctx context.Context, p project, release string) *corev1.Pod {
 	GinkgoHelper()
 	Expect(cluster).NotTo(BeNil(), "this spec needs a node: run it on kind")
-	// A full name, because Podman and Kubernetes complete a short one differently.
-	image := "localhost/" + cluster.Name + "/manager:" + release
-	if !loadedImages[image] {
-		By("building and loading the " + release + " image")
-		loadManagerImage(ctx, p, image)
-		loadedImages[image] = true
-	}
+	image := managerImage(ctx, p, release)
 
 	By("deploying the " + release + " operator")
 	p.make(ctx, "deploy", "IMG="+image)
@@ -69,54 +60,26 @@ func undeploy(ctx SpecContext) {
 	Expect(k8s.DeleteAllOf(ctx, &coordinationv1.Lease{}, inNamespace)).To(Succeed())
 }
 
-func loadManagerImage(ctx context.Context, p project, image string) {
+// awaitServing waits until the controller has seen the Site's latest spec and its one Pod runs.
+func awaitServing(ctx context.Context, key client.ObjectKey) {
 	GinkgoHelper()
-	dir := GinkgoT().TempDir()
-	binary := filepath.Join(dir, "manager")
-	buildStatic(ctx, p, binary)
-	Expect(os.Chmod(binary, 0o755)).To(Succeed()) // whatever the umask, the Pod's user must run it
-
-	// Without a context: the image has to go after Ctrl-C too.
-	defer func() { _, _ = p.try(context.Background(), cluster.Engine(), "rmi", image) }()
-	p.run(ctx, cluster.Engine(), "build", "--tag", image, "--file", filepath.Join(*repo, "test", "e2e", "testdata", "Dockerfile"), dir)
-	Expect(cluster.LoadImage(ctx, image)).To(Succeed())
-}
-
-// buildStatic builds the manager for an empty Linux image. Turning cgo off
-// recompiles every dependency, so it first tries to link what is in the cache.
-func buildStatic(ctx context.Context, p project, binary string) {
-	GinkgoHelper()
-	if runtime.GOOS == "linux" {
-		if _, err := p.try(ctx, "go", "build", "-o", binary, "-ldflags=-s -w -linkmode=external -extldflags=-static", "./cmd"); err == nil {
-			return
-		}
-	}
-	p.run(ctx, "env", "CGO_ENABLED=0", "GOOS=linux", "go", "build", "-o", binary, "-ldflags=-s -w", "./cmd")
-}
-
-func podsIn(ctx context.Context, g Gomega, namespace string) []corev1.Pod {
-	GinkgoHelper()
-	pods := &corev1.PodList{}
-	g.Expect(k8s.List(ctx, pods, client.InNamespace(namespace))).To(Succeed())
-	return pods.Items
-}
-
-// idleImage names the node's pause image, which lets a Site's Pods run with no registry.
-func idleImage(ctx context.Context) string {
-	GinkgoHelper()
-	var image string
 	Eventually(ctx, func(g Gomega) {
-		nodes := &corev1.NodeList{}
-		g.Expect(k8s.List(ctx, nodes)).To(Succeed())
-		g.Expect(nodes.Items).To(HaveLen(1))
-		for _, listed := range nodes.Items[0].Status.Images {
-			for _, name := range listed.Names {
-				if strings.Contains(name, "/pause:") {
-					image = name
-				}
-			}
-		}
-		g.Expect(image).NotTo(BeEmpty(), "no pause image among %v", nodes.Items[0].Status.Images)
+		site := get[webv1.Site](ctx, g, key)
+		available := meta.FindStatusCondition(site.Status.Conditions, "Available")
+		g.Expect(available).To(HaveValue(HaveField("Status", metav1.ConditionTrue)))
+		g.Expect(available).To(HaveValue(HaveField("ObservedGeneration", site.Generation)))
+		g.Expect(site.Status.AvailableReplicas).To(BeEquivalentTo(1))
 	}).Should(Succeed())
-	return image
+}
+
+// expectHealthy expects the operator to have run without a restart, and RBAC to have refused it nothing.
+func expectHealthy(ctx context.Context, operator *corev1.Pod) {
+	GinkgoHelper()
+	pod := get[corev1.Pod](ctx, Default, client.ObjectKeyFromObject(operator))
+	Expect(pod.Status.ContainerStatuses).To(ConsistOf(HaveField("RestartCount", BeZero())))
+	log, err := clientset.CoreV1().Pods(pod.Namespace).GetLogs(pod.Name, &corev1.PodLogOptions{}).DoRaw(ctx)
+	Expect(err).To(Succeed())
+	Expect(string(log)).To(ContainSubstring("Starting workers"))
+	// Not "forbidden", which is also the answer in a namespace that is being deleted.
+	Expect(string(log)).NotTo(MatchRegexp(`cannot \w+ resource`))
 }

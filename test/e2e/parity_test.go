@@ -28,7 +28,8 @@ var _ = Describe("The backends", Label("parity"), func() {
 		for _, name := range []string{"embedded", *backend} {
 			By("assessing the classic sample on " + name)
 			// A report is saved only whole, and only from a run that succeeded.
-			result := classicSample().run(ctx, tool("scaffold-ssa"), "assess", "--backend", name, "--format", "json", ".")
+			args := []string{"assess", "--backend", name, "--format", "json", "."}
+			result := classicSample().run(ctx, tool("scaffold-ssa"), args...)
 			Expect(os.WriteFile(filepath.Join(dir, name+".json"), []byte(result), 0o644)).To(Succeed())
 		}
 		Expect(readReport(dir, *backend).Server.Version).To(Equal(server.Version))
@@ -49,7 +50,8 @@ var _ = Describe("The backends", Label("parity"), func() {
 			Expect(r.Checks).To(BeComparableTo(embedded.Checks), name)
 			compared = append(compared, name+" "+r.Server.Version)
 		}
-		AddReportEntry("Compared", fmt.Sprintf("%d checks on %s", len(embedded.Checks), strings.Join(compared, ", ")))
+		summary := fmt.Sprintf("%d checks on %s", len(embedded.Checks), strings.Join(compared, ", "))
+		AddReportEntry("Compared", summary)
 	})
 })
 
@@ -59,16 +61,18 @@ func reportsDir() string {
 	GinkgoHelper()
 	binary, err := os.ReadFile(tool("scaffold-ssa"))
 	Expect(err).To(Succeed())
-	digest := sha256.Sum256(fmt.Append(binary, classicSample().digests(".")))
+	sample := fmt.Sprint(classicSample().digests(".")) // fmt prints a map in the order of its keys
+	digest := sha256.Sum256(append(binary, sample...))
 	dir := filepath.Join(*out, "reports", fmt.Sprintf("%x", digest[:6]))
 	Expect(os.MkdirAll(dir, 0o755)).To(Succeed())
 	return dir
 }
 
-func readReport(dir, backend string) (r report) {
+func readReport(dir, backend string) report {
 	GinkgoHelper()
 	data, err := os.ReadFile(filepath.Join(dir, backend+".json"))
 	Expect(err).To(Succeed())
+	var r report
 	Expect(json.Unmarshal(data, &r)).To(Succeed())
 	return r
 }

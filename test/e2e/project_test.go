@@ -30,6 +30,9 @@ func migratedSample() project { return project(*migrated) }
 
 func tool(name string) string { return filepath.Join(*repo, "bin", name) }
 
+// testdata goes by the repository, since the suite's binary does not run in its own folder.
+func testdata(name string) string { return filepath.Join(*repo, "test", "e2e", "testdata", name) }
+
 func (p project) path(name string) string { return filepath.Join(string(p), name) }
 
 // copy returns a copy that lasts for the current spec or ordered container.
@@ -43,7 +46,7 @@ func (p project) copy() project {
 // addCommand puts one of the suite's programs in the project, and returns its package.
 func (p project) addCommand(name string) string {
 	GinkgoHelper()
-	Expect(os.CopyFS(p.path("cmd/"+name), os.DirFS(filepath.Join(*repo, "test", "e2e", "testdata", name)))).To(Succeed())
+	Expect(os.CopyFS(p.path("cmd/"+name), os.DirFS(testdata(name)))).To(Succeed())
 	return "./cmd/" + name
 }
 
@@ -51,10 +54,11 @@ func (p project) addCommand(name string) string {
 // copies of the repository's tools.
 func (p project) make(ctx context.Context, args ...string) {
 	GinkgoHelper()
-	p.run(ctx, "make", append([]string{
+	useOurTools := []string{
 		"-o", tool("controller-gen"), "CONTROLLER_GEN=" + tool("controller-gen"),
 		"-o", tool("kustomize"), "KUSTOMIZE=" + tool("kustomize"),
-	}, args...)...)
+	}
+	p.run(ctx, "make", append(useOurTools, args...)...)
 }
 
 // run expects a command to succeed in the project, and returns its standard output.
@@ -72,7 +76,8 @@ func (p project) try(ctx context.Context, name string, args ...string) (string, 
 	var stdout, stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, name, args...)
 	cmd.Dir = string(p)
-	cmd.Stdout, cmd.Stderr = io.MultiWriter(&stdout, GinkgoWriter), io.MultiWriter(&stderr, GinkgoWriter)
+	cmd.Stdout = io.MultiWriter(&stdout, GinkgoWriter)
+	cmd.Stderr = io.MultiWriter(&stderr, GinkgoWriter)
 	// No command may find the user's cluster, or inherit the flags of an outer make.
 	cmd.Env = append(cmd.Environ(), "GOWORK=off", "MAKEFLAGS=", "KUBECONFIG="+os.DevNull)
 	if cluster != nil {
@@ -93,14 +98,15 @@ func (p project) digests(dir string) map[string]string {
 	GinkgoHelper()
 	digests := map[string]string{}
 	tree := os.DirFS(p.path(dir))
-	Expect(fs.WalkDir(tree, ".", func(name string, entry fs.DirEntry, err error) error {
+	hash := func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || !entry.Type().IsRegular() {
 			return err
 		}
 		data, err := fs.ReadFile(tree, name)
 		digests[name] = fmt.Sprintf("%x", sha256.Sum256(data))
 		return err
-	})).To(Succeed())
+	}
+	Expect(fs.WalkDir(tree, ".", hash)).To(Succeed())
 	Expect(digests).NotTo(BeEmpty())
 	return digests
 }

@@ -5,6 +5,7 @@ package e2e
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -32,22 +33,30 @@ type fields struct {
 
 // subject is a Kind and version, with the way to its generated builders.
 type subject struct {
-	name, apiVersion string
-	clusterScoped    bool
-	defaultReplicas  int32
-	// list, key and value name the keyed list and its fields.
-	list, key, value string
-	// required is what build always sets, because the schema demands it.
-	required []string
+	name            string
+	apiVersion      string
+	clusterScoped   bool
+	defaultReplicas int32
+	list            keyedList
+	// requiredPaths is what build always sets, because the schema demands it.
+	requiredPaths []string
 
 	build func(client.ObjectKey, fields) runtime.ApplyConfiguration
 	read  func(context.Context, client.ObjectKey) (client.Object, fields, error)
 }
 
+// keyedList names a list of the spec, and the two fields of its items.
+type keyedList struct{ name, keyField, valueField string }
+
 // itemPaths lists what the manager of one item of the keyed list owns.
 func (s subject) itemPaths(key string) []string {
-	item := fmt.Sprintf(".spec.%s[%s=%q].", s.list, s.key, key)
-	return []string{item + s.key, item + s.value}
+	item := fmt.Sprintf(".spec.%s[%s=%q].", s.list.name, s.list.keyField, key)
+	return []string{item + s.list.keyField, item + s.list.valueField}
+}
+
+// requiredAnd lists what a manager owns that has set these paths through build.
+func (s subject) requiredAnd(paths ...string) []string {
+	return slices.Concat(s.requiredPaths, paths)
 }
 
 // stored expects the object to exist.
@@ -58,9 +67,28 @@ func (s subject) stored(ctx context.Context, key client.ObjectKey) (client.Objec
 	return obj, f
 }
 
+// newKey names an object that no other spec has.
+func (s subject) newKey(ctx context.Context) client.ObjectKey {
+	GinkgoHelper()
+	namespace := newNamespace(ctx)
+	if s.clusterScoped {
+		return client.ObjectKey{Name: namespace}
+	}
+	return client.ObjectKey{Namespace: namespace, Name: "subject"}
+}
+
+func (s subject) apply(
+	ctx context.Context, key client.ObjectKey, manager string, f fields, opts ...client.ApplyOption,
+) error {
+	return k8s.Apply(ctx, s.build(key, f), append(opts, client.FieldOwner(manager))...)
+}
+
 var siteV1 = subject{
-	name: "a namespaced Kind", apiVersion: "web.example.com/v1", defaultReplicas: 1,
-	list: "routes", key: "path", value: "page", required: templatePaths,
+	name:            "a namespaced Kind",
+	apiVersion:      "web.example.com/v1",
+	defaultReplicas: 1,
+	list:            keyedList{name: "routes", keyField: "path", valueField: "page"},
+	requiredPaths:   templatePaths,
 	build: func(key client.ObjectKey, f fields) runtime.ApplyConfiguration {
 		spec := webv1ac.SiteSpec().WithHosts(f.Hosts...).WithTemplate(podTemplate("server:1"))
 		if f.Replicas != 0 {
@@ -78,14 +106,20 @@ var siteV1 = subject{
 	read: func(ctx context.Context, key client.ObjectKey) (client.Object, fields, error) {
 		site := &webv1.Site{}
 		err := k8s.Get(ctx, key, site)
-		return site, toFields(site.Spec.Replicas, site.Spec.Hosts, site.Status.Conditions, site.Spec.Routes,
-			func(r webv1.Route) (string, string) { return r.Path, r.Page }), err
+		f := commonFields(site.Spec.Replicas, site.Spec.Hosts, site.Status.Conditions)
+		for _, route := range site.Spec.Routes {
+			f.addItem(route.Path, route.Page)
+		}
+		return site, f, err
 	},
 }
 
 var siteV2 = subject{
-	name: "its second version", apiVersion: "web.example.com/v2", defaultReplicas: 1,
-	list: "routes", key: "path", value: "page", required: templatePaths,
+	name:            "its second version",
+	apiVersion:      "web.example.com/v2",
+	defaultReplicas: 1,
+	list:            keyedList{name: "routes", keyField: "path", valueField: "page"},
+	requiredPaths:   templatePaths,
 	build: func(key client.ObjectKey, f fields) runtime.ApplyConfiguration {
 		spec := webv2ac.SiteSpec().WithHosts(f.Hosts...).WithTemplate(podTemplate("server:1"))
 		if f.Replicas != 0 {
@@ -103,14 +137,19 @@ var siteV2 = subject{
 	read: func(ctx context.Context, key client.ObjectKey) (client.Object, fields, error) {
 		site := &webv2.Site{}
 		err := k8s.Get(ctx, key, site)
-		return site, toFields(site.Spec.Replicas, site.Spec.Hosts, site.Status.Conditions, site.Spec.Routes,
-			func(r webv2.Route) (string, string) { return r.Path, r.Page }), err
+		f := commonFields(site.Spec.Replicas, site.Spec.Hosts, site.Status.Conditions)
+		for _, route := range site.Spec.Routes {
+			f.addItem(route.Path, route.Page)
+		}
+		return site, f, err
 	},
 }
 
 var betaSite = subject{
-	name: "the same Kind in a look-alike group", apiVersion: "web-beta.example.com/v1", defaultReplicas: 3,
-	list: "experiments", key: "name", value: "audience",
+	name:            "the same Kind in a look-alike group",
+	apiVersion:      "web-beta.example.com/v1",
+	defaultReplicas: 3,
+	list:            keyedList{name: "experiments", keyField: "name", valueField: "audience"},
 	build: func(key client.ObjectKey, f fields) runtime.ApplyConfiguration {
 		spec := webbetav1ac.SiteSpec().WithHosts(f.Hosts...)
 		if f.Replicas != 0 {
@@ -128,14 +167,20 @@ var betaSite = subject{
 	read: func(ctx context.Context, key client.ObjectKey) (client.Object, fields, error) {
 		site := &webbetav1.Site{}
 		err := k8s.Get(ctx, key, site)
-		return site, toFields(site.Spec.Replicas, site.Spec.Hosts, site.Status.Conditions, site.Spec.Experiments,
-			func(e webbetav1.Experiment) (string, string) { return e.Name, e.Audience }), err
+		f := commonFields(site.Spec.Replicas, site.Spec.Hosts, site.Status.Conditions)
+		for _, experiment := range site.Spec.Experiments {
+			f.addItem(experiment.Name, experiment.Audience)
+		}
+		return site, f, err
 	},
 }
 
 var region = subject{
-	name: "a cluster-scoped Kind", apiVersion: "web.example.com/v1", clusterScoped: true, defaultReplicas: 2,
-	list: "zones", key: "name", value: "provider",
+	name:            "a cluster-scoped Kind",
+	apiVersion:      "web.example.com/v1",
+	clusterScoped:   true,
+	defaultReplicas: 2,
+	list:            keyedList{name: "zones", keyField: "name", valueField: "provider"},
 	build: func(key client.ObjectKey, f fields) runtime.ApplyConfiguration {
 		spec := webv1ac.RegionSpec().WithHosts(f.Hosts...)
 		if f.Replicas != 0 {
@@ -153,26 +198,16 @@ var region = subject{
 	read: func(ctx context.Context, key client.ObjectKey) (client.Object, fields, error) {
 		region := &webv1.Region{}
 		err := k8s.Get(ctx, key, region)
-		return region, toFields(region.Spec.Replicas, region.Spec.Hosts, region.Status.Conditions, region.Spec.Zones,
-			func(z webv1.Zone) (string, string) { return z.Name, z.Provider }), err
+		f := commonFields(region.Spec.Replicas, region.Spec.Hosts, region.Status.Conditions)
+		for _, zone := range region.Spec.Zones {
+			f.addItem(zone.Name, zone.Provider)
+		}
+		return region, f, err
 	},
 }
 
-// newKey names an object that no other spec has.
-func (s subject) newKey(ctx context.Context) client.ObjectKey {
-	GinkgoHelper()
-	namespace := newNamespace(ctx)
-	if s.clusterScoped {
-		return client.ObjectKey{Name: namespace}
-	}
-	return client.ObjectKey{Namespace: namespace, Name: "subject"}
-}
-
-func (s subject) apply(ctx context.Context, key client.ObjectKey, manager string, f fields, opts ...client.ApplyOption) error {
-	return k8s.Apply(ctx, s.build(key, f), append(opts, client.FieldOwner(manager))...)
-}
-
-func toFields[T any](replicas *int32, hosts []string, conditions []metav1.Condition, items []T, pair func(T) (key, value string)) fields {
+// commonFields takes what has the same Go type in every Kind.
+func commonFields(replicas *int32, hosts []string, conditions []metav1.Condition) fields {
 	f := fields{Hosts: hosts}
 	if replicas != nil {
 		f.Replicas = *replicas
@@ -180,14 +215,15 @@ func toFields[T any](replicas *int32, hosts []string, conditions []metav1.Condit
 	for _, condition := range conditions {
 		f.Conditions = append(f.Conditions, condition.Type)
 	}
-	if len(items) > 0 {
+	return f
+}
+
+// addItem makes the map only now, so that an empty list equals a literal that leaves Items out.
+func (f *fields) addItem(key, value string) {
+	if f.Items == nil {
 		f.Items = map[string]string{}
 	}
-	for _, item := range items {
-		key, value := pair(item)
-		f.Items[key] = value
-	}
-	return f
+	f.Items[key] = value
 }
 
 // templatePaths lists what the manager of a podTemplate owns.
@@ -197,14 +233,22 @@ var templatePaths = []string{
 }
 
 func podTemplate(image string) *corev1ac.PodTemplateSpecApplyConfiguration {
-	return corev1ac.PodTemplateSpec().WithSpec(corev1ac.PodSpec().
-		WithContainers(corev1ac.Container().WithName("server").WithImage(image)))
+	container := corev1ac.Container().WithName("server").WithImage(image)
+	return corev1ac.PodTemplateSpec().WithSpec(corev1ac.PodSpec().WithContainers(container))
 }
 
-func conditions(types ...string) (list []*metav1ac.ConditionApplyConfiguration) {
-	for _, t := range types {
-		list = append(list, metav1ac.Condition().WithType(t).WithStatus(metav1.ConditionTrue).
-			WithReason("Tested").WithMessage("set by the suite").WithLastTransitionTime(metav1.Unix(1, 0)))
+// conditions builds a true condition of each type. The time is fixed, so that
+// applying one again changes nothing.
+func conditions(types ...string) []*metav1ac.ConditionApplyConfiguration {
+	var list []*metav1ac.ConditionApplyConfiguration
+	for _, conditionType := range types {
+		condition := metav1ac.Condition().
+			WithType(conditionType).
+			WithStatus(metav1.ConditionTrue).
+			WithReason("Tested").
+			WithMessage("set by the suite").
+			WithLastTransitionTime(metav1.Unix(1, 0))
+		list = append(list, condition)
 	}
 	return list
 }

@@ -3,7 +3,6 @@
 package e2e
 
 import (
-	"context"
 	"flag"
 	"os"
 	"os/signal"
@@ -16,9 +15,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	"github.com/onsi/ginkgo/v2/types"
 	. "github.com/onsi/gomega"
-	corev1 "k8s.io/api/core/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/kubernetes"
 	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
@@ -39,6 +36,7 @@ var (
 	out      = flag.String("out", "", "the folder for logs and reports")
 )
 
+// The suite's one server, and its clients. BeforeSuite sets them.
 var (
 	server    *apiserver.Server
 	cluster   *apiserver.KindCluster // nil on envtest
@@ -65,7 +63,8 @@ func TestE2E(t *testing.T) {
 	EnforceDefaultTimeoutsWhenUsingContexts()
 
 	config, reporter := GinkgoConfiguration()
-	config.FailOnEmpty, config.FailOnPending = true, true
+	config.FailOnEmpty = true
+	config.FailOnPending = true
 	// After Ctrl-C, Ginkgo waits this long for a cluster to be deleted.
 	config.GracePeriod = 2 * time.Minute
 	reporter.JUnitReport = filepath.Join(*out, *backend, "junit.xml")
@@ -95,10 +94,11 @@ var _ = BeforeSuite(func(ctx SpecContext) {
 	Expect(err).To(Succeed())
 
 	By("installing the migrated project's CRDs")
-	Expect(envtest.InstallCRDs(server.Config, envtest.CRDInstallOptions{
-		Paths:   []string{filepath.Join(*migrated, "config", "crd", "bases")},
+	crds := envtest.CRDInstallOptions{
+		Paths:   []string{migratedSample().path("config/crd/bases")},
 		MaxTime: time.Minute,
-	})).To(HaveLen(3))
+	}
+	Expect(envtest.InstallCRDs(server.Config, crds)).To(HaveLen(3))
 })
 
 // The unused context makes Ginkgo wait for the deletion when it is interrupted.
@@ -108,44 +108,22 @@ var _ = AfterSuite(func(SpecContext) {
 	}
 })
 
-var failures int
+// Later failures mostly follow from the first few, and each export takes seconds.
+const maxLogExports = 3
+
+var logExports int
 
 // This runs ahead of a spec's clean-up, which takes the logs of its Pods away.
 var _ = JustAfterEach(func() {
-	if cluster == nil || !CurrentSpecReport().Failed() || CurrentSpecReport().State == types.SpecStateInterrupted {
+	spec := CurrentSpecReport()
+	failedByItself := spec.Failed() && spec.State != types.SpecStateInterrupted
+	if cluster == nil || !failedByItself || logExports == maxLogExports {
 		return
 	}
-	// Later failures mostly follow from the first few, and each export takes seconds.
-	if failures++; failures > 3 {
-		return
-	}
-	dir := filepath.Join(*out, *backend, "logs", strconv.Itoa(failures))
+	logExports++
+	dir := filepath.Join(*out, *backend, "logs", strconv.Itoa(logExports))
 	if err := cluster.ExportLogs(dir); err != nil {
 		GinkgoWriter.Println("Some cluster logs are missing:", err)
 	}
 	AddReportEntry("Cluster logs", dir)
 })
-
-// newNamespace makes a namespace that lasts for the current spec or ordered container.
-func newNamespace(ctx context.Context) string {
-	GinkgoHelper()
-	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{GenerateName: "e2e-"}}
-	Expect(k8s.Create(ctx, namespace)).To(Succeed())
-	DeferCleanup(func(ctx SpecContext) {
-		// A namespace takes its time, and a later operator must not find these.
-		Expect(k8s.DeleteAllOf(ctx, &webv1.Site{}, client.InNamespace(namespace.Name))).To(Succeed())
-		Expect(k8s.Delete(ctx, namespace)).To(Succeed())
-	})
-	return namespace.Name
-}
-
-// get reads the object of type T that has this key.
-func get[T any, P interface {
-	*T
-	client.Object
-}](ctx context.Context, g Gomega, key client.ObjectKey) P {
-	GinkgoHelper()
-	obj := P(new(T))
-	g.Expect(k8s.Get(ctx, key, obj)).To(Succeed())
-	return obj
-}

@@ -16,7 +16,10 @@ import (
 	webv1 "example.com/project-v4/api/web/v1"
 )
 
-var _ = Describe("Upgrading the classic operator to the migrated one", Label("upgrade"), needsNode, Ordered, ContinueOnFailure, func() {
+var _ = Describe("Upgrading the classic operator to the migrated one",
+	Label("upgrade"), needsNode, Ordered, ContinueOnFailure, describeUpgrade)
+
+func describeUpgrade() {
 	var (
 		classic  project
 		operator *corev1.Pod
@@ -47,7 +50,10 @@ var _ = Describe("Upgrading the classic operator to the migrated one", Label("up
 			Name: "server", Image: idleImage(ctx), Env: []corev1.EnvVar{{Name: "RETIRED", Value: "soon"}},
 		}}
 		beta = &webbetav1.Site{ObjectMeta: name, Spec: webbetav1.SiteSpec{Hosts: []string{"beta.example.com"}}}
-		north = &webv1.Region{ObjectMeta: metav1.ObjectMeta{GenerateName: "north-"}, Spec: webv1.RegionSpec{Zones: []webv1.Zone{{Name: "a"}}}}
+		north = &webv1.Region{
+			ObjectMeta: metav1.ObjectMeta{GenerateName: "north-"},
+			Spec:       webv1.RegionSpec{Zones: []webv1.Zone{{Name: "a"}}},
+		}
 		for _, obj := range []client.Object{site, beta, north} {
 			Expect(k8s.Create(ctx, obj, client.FieldOwner("user"))).To(Succeed())
 		}
@@ -68,17 +74,18 @@ var _ = Describe("Upgrading the classic operator to the migrated one", Label("up
 		By("waiting for the new controller to apply")
 		Eventually(ctx, func(g Gomega) {
 			g.Expect(managers(get[webv1.Site](ctx, g, key))).To(ContainElement(newManager + " Apply status"))
-			g.Expect(owned(get[appsv1.Deployment](ctx, g, key), newManager)).To(And(
-				ContainElement(replicasPath), Not(ContainElement(HavePrefix(".spec.strategy")))))
+			claimed := owned(get[appsv1.Deployment](ctx, g, key), newManager)
+			g.Expect(claimed).To(ContainElement(replicasPath))
+			g.Expect(claimed).NotTo(ContainElement(HavePrefix(".spec.strategy")))
 		}).Should(Succeed())
 	})
 
 	It("leaves the stored objects as they were, and restarts no Pod", func(ctx SpecContext) {
 		Expect(get[webbetav1.Site](ctx, Default, key)).To(BeComparableTo(beta))
 		Expect(get[webv1.Region](ctx, Default, client.ObjectKeyFromObject(north))).To(BeComparableTo(north))
-		Expect(unowned(get[webv1.Site](ctx, Default, key))).To(BeComparableTo(unowned(site)))
-		Expect(unowned(get[corev1.ConfigMap](ctx, Default, key))).To(BeComparableTo(unowned(pages)))
-		Expect(unowned(get[appsv1.Deployment](ctx, Default, key))).To(BeComparableTo(unowned(deployment)))
+		expectOnlyHandedOver(get[webv1.Site](ctx, Default, key), site)
+		expectOnlyHandedOver(get[corev1.ConfigMap](ctx, Default, key), pages)
+		expectOnlyHandedOver(get[appsv1.Deployment](ctx, Default, key), deployment)
 		Expect(podsIn(ctx, Default, key.Namespace)).To(ConsistOf(HaveField("UID", pods[0].UID)))
 	})
 
@@ -87,14 +94,15 @@ var _ = Describe("Upgrading the classic operator to the migrated one", Label("up
 		Expect(managers(now)).To(ConsistOf("user Update", newManager+" Apply status"))
 		Expect(owned(now, "user")).To(Equal(owned(site, "user")))
 		Expect(managers(get[corev1.ConfigMap](ctx, Default, key))).To(ConsistOf(newManager + " Apply"))
-		Expect(managers(get[appsv1.Deployment](ctx, Default, key))).To(ConsistOf(newManager+" Apply", "kube-controller-manager Update status"))
+		deploymentManagers := managers(get[appsv1.Deployment](ctx, Default, key))
+		Expect(deploymentManagers).To(ConsistOf(newManager+" Apply", "kube-controller-manager Update status"))
 	})
 
 	It("serves a client that was built against the old API", func(ctx SpecContext) {
 		binary := filepath.Join(GinkgoT().TempDir(), "oldclient")
 		classic.run(ctx, "go", "build", "-ldflags=-s -w", "-o", binary, classic.addCommand("oldclient"))
-		Expect(classic.run(ctx, binary, cluster.Kubeconfig, key.Namespace, key.Name, "index", "from the old client")).
-			To(Equal("web.example.com/v1 https://www.example.com\n"))
+		output := classic.run(ctx, binary, cluster.Kubeconfig, key.Namespace, key.Name, "index", "from the old client")
+		Expect(output).To(Equal("web.example.com/v1 https://www.example.com\n"))
 
 		awaitServing(ctx, key)
 		Expect(get[corev1.ConfigMap](ctx, Default, key).Data).To(HaveKeyWithValue("index", "from the old client"))
@@ -110,17 +118,24 @@ var _ = Describe("Upgrading the classic operator to the migrated one", Label("up
 		awaitServing(ctx, key)
 
 		Expect(get[corev1.ConfigMap](ctx, Default, key).Data).To(And(HaveKey("index"), Not(HaveKey("retired"))))
-		Expect(get[appsv1.Deployment](ctx, Default, key).Spec.Template.Spec.Containers).To(ConsistOf(HaveField("Env", BeEmpty())))
+		containers := get[appsv1.Deployment](ctx, Default, key).Spec.Template.Spec.Containers
+		Expect(containers).To(ConsistOf(HaveField("Env", BeEmpty())))
 		Expect(get[webv1.Site](ctx, Default, key).Status.URL).To(BeEmpty())
 	})
 
 	It("stays within the sample's RBAC, without a restart", func(ctx SpecContext) {
 		expectHealthy(ctx, operator)
 	})
-})
+}
 
-// unowned is a copy of obj without the two things that a hand-over changes.
-func unowned(obj client.Object) client.Object {
+// expectOnlyHandedOver expects an object to have changed in nothing but who owns its fields.
+func expectOnlyHandedOver(now, before client.Object) {
+	GinkgoHelper()
+	Expect(withoutOwnership(now)).To(BeComparableTo(withoutOwnership(before)))
+}
+
+// withoutOwnership is a copy of obj without the two things that a hand-over changes.
+func withoutOwnership(obj client.Object) client.Object {
 	obj = obj.DeepCopyObject().(client.Object)
 	obj.SetManagedFields(nil)
 	obj.SetResourceVersion("")
