@@ -1,6 +1,7 @@
 // Command targets runs vet's type check and analyzers on this module's code as
 // each OS/ARCH argument sees it. go vet would first compile every dependency for
 // the target, which takes minutes; this reads their declarations from source.
+// It must run at the top of the module, and knows no more of the code than its folders.
 package main
 
 import (
@@ -23,7 +24,17 @@ import (
 )
 
 // analyzers are those of vet whose answer can depend on the platform.
-var analyzers = []*analysis.Analyzer{atomic.Analyzer, buildtag.Analyzer, copylock.Analyzer, shift.Analyzer, sigchanyzer.Analyzer, unsafeptr.Analyzer}
+var analyzers = []*analysis.Analyzer{
+	atomic.Analyzer,
+	buildtag.Analyzer,
+	copylock.Analyzer,
+	shift.Analyzer,
+	sigchanyzer.Analyzer,
+	unsafeptr.Analyzer,
+}
+
+// released matches the packages that go into a release.
+var released = []string{".", "./apiserver/...", "./scaffold-ssa/..."}
 
 func main() {
 	for _, target := range os.Args[1:] {
@@ -35,36 +46,11 @@ func main() {
 	}
 }
 
+// vet returns the first problem that the code has on a target.
 func vet(target string) error {
-	goos, goarch, _ := strings.Cut(target, "/")
-	here, err := os.Getwd()
+	own, err := load(target)
 	if err != nil {
 		return err
-	}
-	own, err := packages.Load(&packages.Config{
-		Mode: packages.LoadAllSyntax,
-		Env:  append(os.Environ(), "GOOS="+goos, "GOARCH="+goarch, "CGO_ENABLED=0"),
-		ParseFile: func(fset *token.FileSet, name string, source []byte) (*ast.File, error) {
-			if strings.HasPrefix(name, here+string(os.PathSeparator)) {
-				return parser.ParseFile(fset, name, source, parser.ParseComments)
-			}
-			file, err := parser.ParseFile(fset, name, source, parser.SkipObjectResolution)
-			for _, decl := range file.Decls {
-				if function, ok := decl.(*ast.FuncDecl); ok {
-					function.Body = nil
-				}
-			}
-			return file, err
-		},
-	}, ".", "./apiserver/...", "./scaffold-ssa/...")
-	if err != nil {
-		return err
-	}
-	for _, pkg := range own {
-		if len(pkg.Errors) > 0 {
-			return pkg.Errors[0]
-		}
-		pkg.IllTyped = false // dependencies without bodies have unused imports
 	}
 	graph, err := checker.Analyze(analyzers, own, nil)
 	if err != nil {
@@ -74,9 +60,55 @@ func vet(target string) error {
 		if action.Err != nil {
 			return action.Err
 		}
-		for _, diagnostic := range action.Diagnostics {
-			return fmt.Errorf("%s: %s", action.Package.Fset.Position(diagnostic.Pos), diagnostic.Message)
+		if len(action.Diagnostics) > 0 {
+			first := action.Diagnostics[0]
+			return fmt.Errorf("%s: %s", action.Package.Fset.Position(first.Pos), first.Message)
 		}
 	}
 	return nil
+}
+
+// load type-checks this module's packages for a target.
+func load(target string) ([]*packages.Package, error) {
+	root, err := os.Getwd()
+	if err != nil {
+		return nil, err
+	}
+	goos, goarch, _ := strings.Cut(target, "/")
+	config := &packages.Config{
+		Mode: packages.LoadAllSyntax,
+		Env:  append(os.Environ(), "GOOS="+goos, "GOARCH="+goarch, "CGO_ENABLED=0"),
+		ParseFile: func(fset *token.FileSet, name string, source []byte) (*ast.File, error) {
+			isOwn := strings.HasPrefix(name, root+string(os.PathSeparator))
+			if isOwn {
+				return parser.ParseFile(fset, name, source, parser.ParseComments)
+			}
+			return parseDeclarations(fset, name, source)
+		},
+	}
+	own, err := packages.Load(config, released...)
+	if err != nil {
+		return nil, err
+	}
+	for _, pkg := range own {
+		if len(pkg.Errors) > 0 {
+			return nil, pkg.Errors[0]
+		}
+		// Without their bodies, dependencies have unused imports. That marks
+		// their importers too, and the analyzers would skip a marked package.
+		pkg.IllTyped = false
+	}
+	return own, nil
+}
+
+// parseDeclarations drops the bodies of functions, which are slow to type-check
+// and say nothing to an importer.
+func parseDeclarations(fset *token.FileSet, name string, source []byte) (*ast.File, error) {
+	file, err := parser.ParseFile(fset, name, source, parser.SkipObjectResolution)
+	for _, decl := range file.Decls {
+		if function, ok := decl.(*ast.FuncDecl); ok {
+			function.Body = nil
+		}
+	}
+	return file, err
 }
