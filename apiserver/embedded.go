@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	utilnet "k8s.io/apimachinery/pkg/util/net"
 	"k8s.io/apimachinery/pkg/util/wait"
 	generic "k8s.io/apiserver/pkg/server"
 	"k8s.io/apiserver/pkg/util/compatibility"
@@ -63,6 +64,7 @@ func runEmbedded(ctx context.Context, cleanup *cleanupStack) (*rest.Config, erro
 	prepared := server.PrepareRun()
 	go func() { stopped <- prepared.RunWithContext(untilStop) }()
 	cleanup.add(func() error {
+		closeIdleConnections(config)
 		stopServer()
 		return <-stopped
 	})
@@ -89,6 +91,18 @@ func awaitPostStartHooks(ctx context.Context, server *generic.GenericAPIServer) 
 		return true, nil
 	}
 	return wait.PollUntilContextTimeout(ctx, 2*time.Millisecond, time.Minute, true, finished)
+}
+
+// closeIdleConnections spares Stop a wait. A client sometimes dials a connection
+// that it then does not need, and net/http's shutdown gives one that has carried
+// no request five seconds to start one. client-go shares a transport among all
+// clients with this TLS configuration, so this reaches the caller's too.
+func closeIdleConnections(config *rest.Config) {
+	transport, err := rest.TransportFor(config)
+	if err != nil {
+		return // then no client has connected with it either
+	}
+	utilnet.CloseIdleConnectionsFor(transport)
 }
 
 // embeddedVersion is the Kubernetes release of the linked server library, whose
