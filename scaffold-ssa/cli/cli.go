@@ -1,5 +1,6 @@
 // Package cli owns the commands and flags, progress, the exit status and the
-// Kubebuilder plugin protocol. It knows nothing of how the job is done.
+// Kubebuilder plugin protocol. It must not know the steps of a command: package
+// pipeline has those.
 package cli
 
 import (
@@ -36,7 +37,8 @@ func Main() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 
-	switch err := newRoot().ExecuteContext(ctx); {
+	err := newRoot().ExecuteContext(ctx)
+	switch {
 	case err == nil:
 		return exitOK
 	case ctx.Err() != nil:
@@ -61,19 +63,27 @@ job could not be done.`,
 		Example: `  scaffold-ssa assess                   # what would change, and does it hold?
   scaffold-ssa migrate                  # the same, then write it
   scaffold-ssa check --against main     # in CI`,
-		SilenceUsage: true, SilenceErrors: true,
+		// Main prints an error, and the usage would bury it.
+		SilenceUsage:  true,
+		SilenceErrors: true,
 		// Kubebuilder runs a plugin without arguments.
 		RunE: servePlugin,
 	}
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w\n  see %s --help", err, cmd.CommandPath())
 	})
-	root.AddCommand(newAssess(), newMigrate(), newCheck(), newStudy(), newReport(), newUpstream(), newPlugin(), newVersion(), newSchema())
+	root.AddCommand(newAssess(), newMigrate(), newCheck(), newStudy())
+	root.AddCommand(newReport(), newUpstream(), newPlugin(), newVersion(), newSchema())
+	addCompletion(root)
+	return root
+}
+
+// addCompletion adds cobra's own command, with the examples that every command has.
+func addCompletion(root *cobra.Command) {
 	root.InitDefaultCompletionCmd()
 	completion, _, _ := root.Find([]string{"completion"})
 	completion.Example = "  source <(scaffold-ssa completion bash)"
 	for _, shell := range completion.Commands() {
 		shell.Example = "  scaffold-ssa completion " + shell.Name() + " > scaffold-ssa." + shell.Name()
 	}
-	return root
 }

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bytes"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -11,42 +10,60 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/progress"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report/render"
 )
 
 // output is where a command's result goes, and in what form.
 type output struct {
-	format, file string
-	quiet        bool
+	format render.Format
+	// file is empty for standard output.
+	file  string
+	quiet bool
 }
 
-func outputFlags(cmd *cobra.Command) *output {
+func addOutputFlags(cmd *cobra.Command) *output {
 	o := &output{}
-	choiceFlag(cmd, &o.format, "format", "the report's format", report.Formats...)
+	addChoiceFlag(cmd, &o.format, "format", "the report's format", render.Formats...)
 	cmd.Flags().StringVarP(&o.file, "output", "o", "", "write to this `file` and not to standard output")
 	cmd.Flags().BoolVarP(&o.quiet, "quiet", "q", false, "show no progress")
 	// Found out late, a bad path would cost a whole run, or follow a write to the project.
-	cmd.PreRunE = func(*cobra.Command, []string) error {
-		if o.file == "" {
-			return nil
-		}
-		if info, err := os.Stat(o.file); err == nil && info.IsDir() {
-			return fmt.Errorf("--output %s is a folder\n  name a file", o.file)
-		}
-		if info, err := os.Stat(filepath.Dir(o.file)); err != nil || !info.IsDir() {
-			return fmt.Errorf("--output %s: there is no folder %s\n  make it first", o.file, filepath.Dir(o.file))
-		}
-		return nil
-	}
+	cmd.PreRunE = func(*cobra.Command, []string) error { return o.validate() }
 	return o
 }
 
-func (o *output) render(reports ...*report.Report) error {
-	var rendered bytes.Buffer
-	if err := report.Render(&rendered, o.format, o.file == "" && hasColor(os.Stdout), reports...); err != nil {
+func (o *output) validate() error {
+	if o.file == "" {
+		return nil
+	}
+	if isDir(o.file) {
+		return fmt.Errorf("--output %s is a folder\n  name a file", o.file)
+	}
+	if !isDir(filepath.Dir(o.file)) {
+		return fmt.Errorf("--output %s: there is no folder %s\n  make it first", o.file, filepath.Dir(o.file))
+	}
+	return nil
+}
+
+func isDir(name string) bool {
+	info, err := os.Stat(name)
+	return err == nil && info.IsDir()
+}
+
+func (o *output) progress() progress.Reporter {
+	if o.quiet {
+		return nil
+	}
+	return progressOnStderr()
+}
+
+func (o *output) print(reports ...*report.Report) error {
+	rendered, err := render.Reports(o.format, o.file == "" && hasColor(os.Stdout), reports...)
+	if err != nil {
 		return err
 	}
-	return o.write(rendered.Bytes())
+	return o.write(rendered)
 }
 
 func (o *output) write(data []byte) error {
@@ -54,6 +71,16 @@ func (o *output) write(data []byte) error {
 		return os.WriteFile(o.file, data, 0o644)
 	}
 	_, err := os.Stdout.Write(data)
+	return err
+}
+
+// printToStderr is for a report beside a result that is something else.
+func printToStderr(format render.Format, color bool, r *report.Report) error {
+	rendered, err := render.Reports(format, color, r)
+	if err != nil {
+		return err
+	}
+	_, err = os.Stderr.Write(rendered)
 	return err
 }
 

@@ -1,24 +1,22 @@
 package cli
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/google/renameio/v2"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/change"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/pipeline"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report/render"
 )
 
 // pluginRequest and pluginResponse are the parts of Kubebuilder's protocol that
@@ -31,11 +29,9 @@ type pluginRequest struct {
 }
 
 type pluginResponse struct {
-	APIVersion string `json:"apiVersion"`
-	Command    string `json:"command"`
-	Metadata   struct {
-		Description, Examples string
-	} `json:"metadata"`
+	APIVersion string         `json:"apiVersion"`
+	Command    string         `json:"command"`
+	Metadata   pluginMetadata `json:"metadata"`
 	// Universe holds the changed files alone.
 	Universe  map[string]string `json:"universe"`
 	Flags     []pluginFlag      `json:"flags,omitempty"`
@@ -43,135 +39,136 @@ type pluginResponse struct {
 	ErrorMsgs []string          `json:"errorMsgs,omitempty"`
 }
 
+type pluginMetadata struct{ Description, Examples string }
+
 type pluginFlag struct{ Name, Type, Default, Usage string }
 
 // servePlugin answers Kubebuilder. With no request on standard input, it shows the help.
 func servePlugin(root *cobra.Command, _ []string) error {
-	if info, err := os.Stdin.Stat(); err != nil || info.Mode()&os.ModeCharDevice != 0 {
+	info, err := os.Stdin.Stat()
+	if err != nil || info.Mode()&os.ModeCharDevice != 0 {
 		return root.Help()
 	}
 	var request pluginRequest
-	if err := json.NewDecoder(os.Stdin).Decode(&request); errors.Is(err, io.EOF) {
+	err = json.NewDecoder(os.Stdin).Decode(&request)
+	if errors.Is(err, io.EOF) {
 		return root.Help()
-	} else if err != nil {
+	}
+	if err != nil {
 		return fmt.Errorf("standard input is no request from Kubebuilder: %w\n  see scaffold-ssa --help", err)
 	}
-	response := pluginResponse{APIVersion: request.APIVersion, Command: request.Command, Universe: map[string]string{}}
-	if err := answer(root.Context(), request, &response); err != nil {
-		// Kubebuilder shows the message only after an exit status of 0.
-		response.Universe, response.Error, response.ErrorMsgs = nil, true, []string{"scaffold-ssa: " + printable(err.Error())}
-	}
-	return json.NewEncoder(os.Stdout).Encode(response)
+	return json.NewEncoder(os.Stdout).Encode(request.answer(root.Context()))
 }
 
-func answer(ctx context.Context, request pluginRequest, response *pluginResponse) error {
+func (request pluginRequest) answer(ctx context.Context) pluginResponse {
 	// The flags are declared as for a command of our own.
-	options, cmd := pipeline.Options{Command: pipeline.Migrate, Dir: ".", Progress: new(output).progress()}, &cobra.Command{}
-	proofFlags(cmd, &options)
-	migrationFlags(cmd, &options)
-	flags, editing := cmd.Flags(), request.Command == "edit" || slices.Contains(request.Args, "--edit")
+	options := pipeline.MigrateOptions{Options: pipeline.Options{Dir: ".", Progress: progressOnStderr()}}
+	cmd := &cobra.Command{}
+	addMigrationFlags(cmd, &options)
 
+	response := pluginResponse{APIVersion: request.APIVersion, Command: request.Command, Universe: map[string]string{}}
+	var err error
+	// Other commands get an empty answer: a new project has no API yet, and a webhook needs no builder.
 	switch request.Command {
 	case "metadata":
-		response.Metadata.Description = "scaffold-ssa makes new APIs ready for Server-Side Apply: make generate writes their builders."
-		response.Metadata.Examples = "  kubebuilder init --plugins=go/v4,scaffold-ssa/v1\n  kubebuilder create api --group shop --version v1 --kind Widget"
-		if editing {
-			response.Metadata.Description = "scaffold-ssa migrates the project to Server-Side Apply, and proves it on an API server."
-			response.Metadata.Examples = "  kubebuilder edit --plugins=scaffold-ssa/v1"
-		}
-		return nil
+		response.Metadata = request.metadata()
 	case "flags":
-		flags.VisitAll(func(flag *pflag.Flag) {
-			_, usage := pflag.UnquoteUsage(flag)
-			described := pluginFlag{Name: flag.Name, Type: "string", Default: strings.Trim(flag.DefValue, "[]"), Usage: usage}
-			if flag.Value.Type() == "bool" {
-				described.Type = "bool"
-			}
-			if editing || slices.Contains(request.Args, "--api") && slices.Contains([]string{"generator", "extract", "output-dir"}, flag.Name) {
-				response.Flags = append(response.Flags, described)
-			}
-		})
-		return nil
+		response.Flags = request.describeFlags(cmd.Flags())
 	case "edit", "create api":
-	default:
-		return nil // a new project has no API yet, and a webhook needs no builder
-	}
-
-	flags.ParseErrorsAllowlist.UnknownFlags = true // they are other plugins'
-	if err := flags.Parse(request.Args); err != nil {
-		return err
-	}
-	changes, err := pluginChanges(ctx, options, editing)
-	for _, f := range changes {
-		if f.New == nil {
-			return report.Position{File: f.Path}.Errorf("run scaffold-ssa migrate", "it must be deleted, which a Kubebuilder plugin cannot do")
+		cmd.Flags().ParseErrorsAllowlist.UnknownFlags = true // they are other plugins'
+		err = cmd.Flags().Parse(request.Args)
+		if err == nil {
+			response.Universe, err = request.changedFiles(ctx, options)
 		}
-		response.Universe[f.Path] = string(f.New)
 	}
-	return err
-}
-
-func pluginChanges(ctx context.Context, options pipeline.Options, editing bool) ([]change.File, error) {
-	if !editing {
-		return pipeline.Scaffold(ctx, options)
-	}
-	result, err := pipeline.Run(ctx, options)
 	if err != nil {
-		return nil, err
+		// Kubebuilder shows the message only after an exit status of 0.
+		response.Universe = nil
+		response.Error = true
+		response.ErrorMsgs = []string{"scaffold-ssa: " + printable(err.Error())}
 	}
-	var text bytes.Buffer
-	result.Report.Written = result.Report.OK(options.Strict) // by Kubebuilder, in a moment
-	if err := report.Render(&text, "text", false, result.Report); err != nil {
-		return nil, err
-	}
-	if _, err := text.WriteTo(os.Stderr); err != nil || result.Report.Written {
-		return result.Changes, err
-	}
-	return nil, errors.New("a check failed, as the report above says; nothing was written")
+	return response
 }
 
-func newPlugin() *cobra.Command {
-	const example = "  scaffold-ssa plugin install\n  kubebuilder edit --plugins=scaffold-ssa/v1"
-	cmd := &cobra.Command{
-		Use: "plugin", Short: "Use scaffold-ssa as an external Kubebuilder plugin", Example: example, Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+// isAboutEdit tells kubebuilder edit, and the questions about it, from create api.
+func (request pluginRequest) isAboutEdit() bool {
+	return request.Command == "edit" || slices.Contains(request.Args, "--edit")
+}
+
+func (request pluginRequest) metadata() pluginMetadata {
+	if request.isAboutEdit() {
+		return pluginMetadata{
+			Description: "scaffold-ssa migrates the project to Server-Side Apply, and proves it on an API server.",
+			Examples:    "  kubebuilder edit --plugins=scaffold-ssa/v1",
+		}
 	}
-	cmd.AddCommand(&cobra.Command{
-		Use: "install", Short: "Copy this program to where Kubebuilder looks for plugins", Example: example, Args: cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error {
-			target, err := installPlugin()
-			if err != nil {
-				return fmt.Errorf("cannot install the plugin: %w\n  set EXTERNAL_PLUGINS_PATH to a folder that can be written, for Kubebuilder too", err)
-			}
-			fmt.Println(target)
-			return nil
-		},
+	return pluginMetadata{
+		Description: "scaffold-ssa makes new APIs ready for Server-Side Apply: make generate writes their builders.",
+		Examples: `  kubebuilder init --plugins=go/v4,scaffold-ssa/v1
+  kubebuilder create api --group shop --version v1 --kind Widget`,
+	}
+}
+
+// createAPIFlags are those that mean something without a proof, for a new API.
+var createAPIFlags = []string{"generator", "extract", "output-dir"}
+
+func (request pluginRequest) describeFlags(flags *pflag.FlagSet) []pluginFlag {
+	isAboutCreateAPI := slices.Contains(request.Args, "--api")
+	var described []pluginFlag
+	flags.VisitAll(func(flag *pflag.Flag) {
+		applies := request.isAboutEdit() || (isAboutCreateAPI && slices.Contains(createAPIFlags, flag.Name))
+		if !applies {
+			return
+		}
+		// The protocol has no lists, so those are strings too.
+		flagType := "string"
+		if flag.Value.Type() == "bool" {
+			flagType = "bool"
+		}
+		_, usage := pflag.UnquoteUsage(flag)
+		described = append(described, pluginFlag{
+			Name:    flag.Name,
+			Type:    flagType,
+			Default: strings.Trim(flag.DefValue, "[]"),
+			Usage:   usage,
+		})
 	})
-	return cmd
+	return described
 }
 
-func installPlugin() (target string, err error) {
-	root := os.Getenv("EXTERNAL_PLUGINS_PATH")
-	if root == "" {
-		config := os.Getenv("XDG_CONFIG_HOME") // which Kubebuilder obeys on macOS too
-		if config == "" {
-			if config, err = os.UserConfigDir(); err != nil {
-				return "", err
-			}
+func (request pluginRequest) changedFiles(ctx context.Context, options pipeline.MigrateOptions) (map[string]string, error) {
+	plan := pipeline.Scaffold
+	if request.isAboutEdit() {
+		plan = migrateAndReport
+	}
+	changes, err := plan(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	files := map[string]string{}
+	for _, f := range changes {
+		if f.Action() == change.Deleted {
+			return nil, report.InFile(f.Path).Problemf("it must be deleted, which a Kubebuilder plugin cannot do").
+				Next("run scaffold-ssa migrate")
 		}
-		root = filepath.Join(config, "kubebuilder", "plugins")
+		files[f.Path] = string(f.New)
 	}
-	self, err := os.Executable()
+	return files, nil
+}
+
+// migrateAndReport prints its report to standard error, as standard output is the protocol's.
+func migrateAndReport(ctx context.Context, options pipeline.MigrateOptions) (change.Set, error) {
+	outcome, err := pipeline.DryRun(ctx, options)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	program, err := os.ReadFile(self)
-	if err != nil {
-		return "", err
+	ok := outcome.Report.OK(options.Strict)
+	outcome.Report.Written = ok // by Kubebuilder, in a moment
+	if err := printToStderr(render.Text, false, outcome.Report); err != nil {
+		return nil, err
 	}
-	target = filepath.Join(root, "scaffold-ssa", "v1", "scaffold-ssa")
-	if err := os.MkdirAll(filepath.Dir(target), 0o755); err != nil {
-		return "", err
+	if !ok {
+		return nil, errors.New("a check failed, as the report above says; nothing was written")
 	}
-	return target, renameio.WriteFile(target, program, 0o755)
+	return outcome.Changes, nil
 }

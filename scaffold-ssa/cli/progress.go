@@ -13,76 +13,94 @@ import (
 
 	"golang.org/x/term"
 
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/progress"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
-// progress prints a line for each step that ends. On a terminal, a last line
-// also shows the steps that are under way.
-type progress struct {
-	out         io.Writer
-	live, color bool
-	width       int
+const (
+	spinner       = `|/-\`
+	spinnerPeriod = 120 * time.Millisecond
+
+	// The terminal's codes.
+	clearLine  = "\r\x1b[K"
+	faint      = "\x1b[2m"
+	red        = "\x1b[31m"
+	resetStyle = "\x1b[0m"
+)
+
+// display prints a line for each step that ends. On a terminal, a last line also
+// shows the steps that are under way.
+type display struct {
+	out             io.Writer
+	terminal, color bool
+	width           int
 
 	mutex   sync.Mutex
 	running []string
 	frame   int
 }
 
-// progress returns what the pipeline reports its steps to, or nil.
-func (o *output) progress() func(string) func(error) {
-	if o.quiet {
-		return nil
-	}
-	p := &progress{out: os.Stderr, live: isTerminal(os.Stderr), color: hasColor(os.Stderr)}
-	p.width, _, _ = term.GetSize(int(os.Stderr.Fd()))
-	return p.start
+func progressOnStderr() progress.Reporter {
+	width, _, _ := term.GetSize(int(os.Stderr.Fd()))
+	d := &display{out: os.Stderr, terminal: isTerminal(os.Stderr), color: hasColor(os.Stderr), width: width}
+	return d.start
 }
 
-func (p *progress) start(name string) func(error) {
-	name, began := printable(name), time.Now()
-	p.update(func() { p.running = append(p.running, name) })
+func (d *display) start(title string) (done func(error)) {
+	title = printable(title)
+	began := time.Now()
+	d.update(func() { d.running = append(d.running, title) })
 	ended := make(chan struct{})
-	go func() {
-		for tick := time.Tick(120 * time.Millisecond); p.live; {
-			select {
-			case <-ended:
-				return
-			case <-tick:
-				p.update(func() { p.frame++ })
-			}
-		}
-	}()
+	if d.terminal {
+		go d.spinUntil(ended)
+	}
 	return func(err error) {
 		close(ended)
-		p.update(func() {
-			p.running = slices.DeleteFunc(p.running, func(other string) bool { return other == name })
+		d.update(func() {
+			d.running = slices.DeleteFunc(d.running, func(other string) bool { return other == title })
 			if !errors.Is(err, context.Canceled) {
-				p.print(name, time.Since(began), err == nil)
+				d.printEnd(title, time.Since(began), err)
 			}
 		})
 	}
 }
 
-// print says that a step came to its end. Whether its checks passed is for the report to say.
-func (p *progress) print(name string, took time.Duration, finished bool) {
-	outcome, code := "done", "2"
-	if !finished {
-		outcome, code = "stopped", "31"
+func (d *display) spinUntil(ended <-chan struct{}) {
+	tick := time.Tick(spinnerPeriod)
+	for {
+		select {
+		case <-ended:
+			return
+		case <-tick:
+			d.update(func() { d.frame++ })
+		}
 	}
-	line := fmt.Sprintf("%s: %s (%.2fs)", outcome, name, took.Seconds())
-	if p.color {
-		line = "\x1b[" + code + "m" + line + "\x1b[0m"
-	}
-	_, _ = fmt.Fprintln(p.out, line)
 }
 
-func (p *progress) update(change func()) {
-	p.mutex.Lock()
-	defer p.mutex.Unlock()
-	if p.live {
-		_, _ = io.WriteString(p.out, "\r\x1b[K")
+// printEnd says that a step came to its end. Whether its checks passed is for the report to say.
+func (d *display) printEnd(title string, took time.Duration, err error) {
+	word, style := "done", faint
+	if err != nil {
+		word, style = "stopped", red
 	}
-	if change(); p.live && len(p.running) > 0 {
-		_, _ = fmt.Fprintf(p.out, "%c %s", `|/-\`[p.frame%4], report.Clip(strings.Join(p.running, ", "), max(p.width-4, 20)))
+	line := fmt.Sprintf("%s: %s (%.2fs)", word, title, took.Seconds())
+	if d.color {
+		line = style + line + resetStyle
+	}
+	_, _ = fmt.Fprintln(d.out, line)
+}
+
+// update takes the last line away while change runs, so that change can print above it.
+func (d *display) update(change func()) {
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+	if d.terminal {
+		_, _ = io.WriteString(d.out, clearLine)
+	}
+	change()
+	if d.terminal && len(d.running) > 0 {
+		// A line that wraps could not be taken away again.
+		titles := report.Clip(strings.Join(d.running, ", "), max(d.width-4, 20))
+		_, _ = fmt.Fprintf(d.out, "%c %s", spinner[d.frame%len(spinner)], titles)
 	}
 }

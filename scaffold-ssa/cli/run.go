@@ -1,73 +1,72 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/change"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/config"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/pipeline"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
-func folders(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
-	return nil, cobra.ShellCompDirectiveFilterDirs
-}
-
-func orHere(dirs []string) []string {
-	if len(dirs) == 0 {
-		return []string{"."}
-	}
-	return dirs
-}
-
-// runAll reports on each project. One that cannot be read does not keep the others from their turn.
-func runAll(cmd *cobra.Command, dirs []string, options pipeline.Options, out *output) error {
+// runEach calls run for each project, with options set for that, and prints the
+// reports. One that cannot be read does not keep the others from their turn.
+func runEach(
+	ctx context.Context, dirs []string, options *pipeline.Options, out *output, run func() (*pipeline.Outcome, error),
+) error {
 	var reports []*report.Report
 	var errs []error
-	ok := true
-	for _, options.Dir = range orHere(dirs) {
-		options.Progress = out.progress()
-		result, err := pipeline.Run(cmd.Context(), options)
+	options.Progress = out.progress()
+	for _, dir := range orCurrentDir(dirs) {
+		options.Dir = dir
+		outcome, err := run()
 		switch {
 		case err == nil:
-			reports, ok = append(reports, result.Report), ok && result.Report.OK(options.Strict)
-		case len(dirs) < 2 || cmd.Context().Err() != nil:
+			reports = append(reports, outcome.Report)
+		case len(dirs) < 2 || ctx.Err() != nil:
 			return err
 		default:
-			errs = append(errs, fmt.Errorf("in %s: %w", options.Dir, err))
+			errs = append(errs, fmt.Errorf("in %s: %w", dir, err))
 		}
 	}
 	if len(reports) > 0 {
-		errs = append(errs, out.render(reports...))
+		errs = append(errs, out.print(reports...))
 	}
-	if err := errors.Join(errs...); err != nil || ok {
+	if err := errors.Join(errs...); err != nil {
 		return err
 	}
-	return errFailed
+	if slices.ContainsFunc(reports, func(r *report.Report) bool { return !r.OK(options.Strict) }) {
+		return errFailed
+	}
+	return nil
 }
 
 func newAssess() *cobra.Command {
-	options := pipeline.Options{Command: pipeline.Assess}
 	cmd := &cobra.Command{
 		Use:   "assess [DIR...]",
 		Short: "Migrate a copy, run every check and print the report; write nothing",
 		Example: `  scaffold-ssa assess
   scaffold-ssa assess --format markdown --output report.md
   scaffold-ssa assess ../operator-a ../operator-b`,
-		ValidArgsFunction: folders,
+		ValidArgsFunction: completeFolders,
 	}
-	out := outputFlags(cmd)
-	proofFlags(cmd, &options)
-	migrationFlags(cmd, &options)
-	cmd.RunE = func(cmd *cobra.Command, dirs []string) error { return runAll(cmd, dirs, options, out) }
+	var options pipeline.MigrateOptions
+	out := addOutputFlags(cmd)
+	addMigrationFlags(cmd, &options)
+	cmd.RunE = func(cmd *cobra.Command, dirs []string) error {
+		return runEach(cmd.Context(), dirs, &options.Options, out, func() (*pipeline.Outcome, error) {
+			return pipeline.Assess(cmd.Context(), options)
+		})
+	}
 	return cmd
 }
 
 func newMigrate() *cobra.Command {
-	options := pipeline.Options{Command: pipeline.Migrate}
 	cmd := &cobra.Command{
 		Use:   "migrate [DIR]",
 		Short: "Migrate a project, and write the change if no check failed",
@@ -79,32 +78,39 @@ The Makefile records --generator, --output-dir, --extract, --skip-kind and
 		Example: `  scaffold-ssa migrate
   scaffold-ssa migrate --dry-run | git apply
   scaffold-ssa migrate --extract --skip-kind Legacy`,
-		Args: cobra.MaximumNArgs(1), ValidArgsFunction: folders,
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: completeFolders,
 	}
-	out := outputFlags(cmd)
-	proofFlags(cmd, &options)
-	migrationFlags(cmd, &options)
+	var options pipeline.MigrateOptions
+	out := addOutputFlags(cmd)
+	addMigrationFlags(cmd, &options)
 	dryRun := cmd.Flags().Bool("dry-run", false, "print only a diff that git apply takes")
 	cmd.RunE = func(cmd *cobra.Command, dirs []string) error {
-		if options.Write = !*dryRun; options.Write {
-			return runAll(cmd, dirs, options, out)
+		if *dryRun {
+			return printDiff(cmd.Context(), orCurrentDir(dirs)[0], options, out)
 		}
-		options.Dir, options.Progress = orHere(dirs)[0], out.progress()
-		result, err := pipeline.Run(cmd.Context(), options)
-		if err != nil {
-			return err
-		}
-		// migrate would write nothing, so there is no diff for a pipe to apply.
-		if !result.Report.OK(options.Strict) {
-			return errors.Join(report.Render(os.Stderr, out.format, hasColor(os.Stderr), result.Report), errFailed)
-		}
-		return out.write([]byte(change.Diff(result.Changes)))
+		return runEach(cmd.Context(), dirs, &options.Options, out, func() (*pipeline.Outcome, error) {
+			return pipeline.Migrate(cmd.Context(), options)
+		})
 	}
 	return cmd
 }
 
+func printDiff(ctx context.Context, dir string, options pipeline.MigrateOptions, out *output) error {
+	options.Dir = dir
+	options.Progress = out.progress()
+	outcome, err := pipeline.DryRun(ctx, options)
+	if err != nil {
+		return err
+	}
+	// migrate would write nothing, so there is no diff for a pipe to apply.
+	if !outcome.Report.OK(options.Strict) {
+		return errors.Join(printToStderr(out.format, hasColor(os.Stderr), outcome.Report), errFailed)
+	}
+	return out.write([]byte(outcome.Changes.Diff()))
+}
+
 func newCheck() *cobra.Command {
-	options := pipeline.Options{Command: pipeline.Check}
 	cmd := &cobra.Command{
 		Use:   "check [DIR]",
 		Short: "Check that a migrated project's builders are current and still prove out",
@@ -113,16 +119,53 @@ as they are in the work tree. With --against, also find what breaks since a git
 ref. The work tree need not be clean, and nothing in it is touched.`,
 		Example: `  scaffold-ssa check
   scaffold-ssa check --against origin/main --format sarif --output ssa.sarif`,
-		Args: cobra.MaximumNArgs(1), ValidArgsFunction: folders,
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: completeFolders,
 	}
-	out := outputFlags(cmd)
-	proofFlags(cmd, &options)
+	var options pipeline.CheckOptions
+	out := addOutputFlags(cmd)
+	addProofFlags(cmd, &options.Options)
 	cmd.Flags().StringVar(&options.Against, "against", "", "also report breaking changes since this git `ref`")
 	cmd.RunE = func(cmd *cobra.Command, dirs []string) error {
+		// An unset variable in a CI script must not turn the comparison off.
 		if cmd.Flags().Changed("against") && options.Against == "" {
-			return errors.New("--against is empty, so nothing would be compared\n  name a git ref, or leave the flag out")
+			const next = "name a git ref, or leave the flag out"
+			return errors.New("--against is empty, so nothing would be compared\n  " + next)
 		}
-		return runAll(cmd, dirs, options, out)
+		return runEach(cmd.Context(), dirs, &options.Options, out, func() (*pipeline.Outcome, error) {
+			return pipeline.Check(cmd.Context(), options)
+		})
+	}
+	return cmd
+}
+
+func newStudy() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "study [DIR]",
+		Short: "Leave out each edit in turn, and report which are necessary",
+		Example: `  scaffold-ssa study
+  scaffold-ssa study --controller-gen v0.18.0,v0.19.0,v0.23.0 --next-steps --format markdown`,
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: completeFolders,
+	}
+	var options pipeline.StudyOptions
+	out := addOutputFlags(cmd)
+	addProofFlags(cmd, &options.Options)
+	const byDefault = " (default: the one for the project's client-go)"
+	flags := cmd.Flags()
+	flags.StringVar(&options.Versions.CodeGenerator, config.CodeGenerator, "", "its `version`"+byDefault)
+	flags.StringSliceVar(&options.Versions.ControllerGen, config.ControllerGen, nil,
+		"its `versions`; all but the newest are tried only with and without doc.go"+byDefault)
+	flags.BoolVar(&options.NextSteps, "next-steps", false,
+		"also run the pinned Kubebuilder CLI and the project's Makefile on a copy, before and after")
+	skipDirs := flags.StringSlice("skip-package", nil, skipPackageUsage)
+	options.Override = func(recorded *config.Options) {
+		recorded.SkipPackages = append(recorded.SkipPackages, *skipDirs...)
+	}
+	cmd.RunE = func(cmd *cobra.Command, dirs []string) error {
+		return runEach(cmd.Context(), dirs, &options.Options, out, func() (*pipeline.Outcome, error) {
+			return pipeline.Study(cmd.Context(), options)
+		})
 	}
 	return cmd
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"os"
@@ -11,9 +12,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/generate"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/manifests"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/pipeline"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/upstream"
 )
+
+// This file has the commands that work on no project.
 
 func newReport() *cobra.Command {
 	cmd := &cobra.Command{
@@ -23,23 +28,32 @@ func newReport() *cobra.Command {
 		Example: "  scaffold-ssa report ssa.json --format comment",
 		Args:    cobra.MinimumNArgs(1),
 	}
-	out := outputFlags(cmd)
+	out := addOutputFlags(cmd)
 	cmd.RunE = func(_ *cobra.Command, files []string) error {
 		var all []*report.Report
 		for _, name := range files {
-			data, err := os.ReadFile(name)
+			reports, err := readReports(name)
 			if err != nil {
-				return fmt.Errorf("%w\n  name a file that --format json wrote", err)
-			}
-			reports, err := report.Parse(data)
-			if err != nil {
-				return report.Position{File: name}.Errorf("name a file that --format json wrote", "not a report: %v", err)
+				return err
 			}
 			all = append(all, reports...)
 		}
-		return out.render(all...)
+		return out.print(all...)
 	}
 	return cmd
+}
+
+func readReports(name string) ([]*report.Report, error) {
+	const next = "name a file that --format json wrote"
+	data, err := os.ReadFile(name)
+	if err != nil {
+		return nil, fmt.Errorf("%w\n  %s", err, next)
+	}
+	reports, err := report.Parse(data)
+	if err != nil {
+		return nil, report.InFile(name).Problemf("not a report: %v", err).Next(next)
+	}
+	return reports, nil
 }
 
 func newUpstream() *cobra.Command {
@@ -48,49 +62,69 @@ func newUpstream() *cobra.Command {
 		Short: "Write two patches for the Kubebuilder checkout in DIR",
 		Long: `Edit a copy of the Kubebuilder checkout in DIR, and write two patches for git am
 with their PR descriptions. The checkout is not changed.`,
-		Example: "  scaffold-ssa upstream ../kubebuilder --output-dir patches\n  git -C ../kubebuilder am \"$PWD\"/patches/*.patch",
-		Args:    cobra.ExactArgs(1), ValidArgsFunction: folders,
+		Example: `  scaffold-ssa upstream ../kubebuilder --output-dir patches
+  git -C ../kubebuilder am "$PWD"/patches/*.patch`,
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: completeFolders,
 	}
 	dir := cmd.Flags().String("output-dir", "kubebuilder-patches", "the `folder` for the patches")
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		files, err := upstream.Patches(cmd.Context(), args[0])
-		if err != nil {
-			return err
-		}
-		if err := os.MkdirAll(*dir, 0o755); err != nil {
-			return err
-		}
-		for _, file := range files {
-			name := filepath.Join(*dir, file.Name)
-			if err := os.WriteFile(name, file.Data, 0o644); err != nil {
-				return err
-			}
-			fmt.Println(name)
-		}
-		return nil
-	}
+	cmd.RunE = func(cmd *cobra.Command, args []string) error { return writePatches(cmd.Context(), args[0], *dir) }
 	return cmd
+}
+
+func writePatches(ctx context.Context, checkout, dir string) error {
+	files, err := upstream.Patches(ctx, checkout)
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return err
+	}
+	for _, file := range files {
+		name := filepath.Join(dir, file.Name)
+		if err := os.WriteFile(name, file.Data, 0o644); err != nil {
+			return err
+		}
+		fmt.Println(name)
+	}
+	return nil
 }
 
 func newVersion() *cobra.Command {
 	return &cobra.Command{
-		Use: "version", Short: "Print the version, and those of the generators", Example: "  scaffold-ssa version", Args: cobra.NoArgs,
-		Run: func(*cobra.Command, []string) {
-			fmt.Printf("scaffold-ssa %s (%s %s/%s)\n", generate.Self().Version, runtime.Version(), runtime.GOOS, runtime.GOARCH)
-			for _, tool := range []report.Tool{generate.ControllerTools(), generate.Linked("apiextensions-apiserver", "k8s.io/apiextensions-apiserver"), generate.Linked("kind", "sigs.k8s.io/kind")} {
-				fmt.Printf("%s %s, built in\n", tool.Name, tool.Version)
-			}
-			for _, minor := range slices.Sorted(maps.Keys(generate.Pins)) {
-				fmt.Printf("applyconfiguration-gen %s for client-go v0.%d\n", generate.Pins[minor], minor)
-			}
-			fmt.Printf("controller-gen %s for client-go v0.34 to v0.36, %s from v0.37\n", generate.ControllerGen36, generate.ControllerGen37)
-		},
+		Use:     "version",
+		Short:   "Print the version, and those of the generators",
+		Example: "  scaffold-ssa version",
+		Args:    cobra.NoArgs,
+		Run:     func(*cobra.Command, []string) { printVersions() },
 	}
+}
+
+func printVersions() {
+	fmt.Printf("%s (%s %s/%s)\n", pipeline.Self(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+	for _, tool := range []report.Tool{
+		manifests.ControllerTools,
+		pipeline.Linked("apiextensions-apiserver", "k8s.io/apiextensions-apiserver"),
+		pipeline.Linked("kind", "sigs.k8s.io/kind"),
+	} {
+		fmt.Printf("%s, built in\n", tool)
+	}
+	for _, minor := range slices.Sorted(maps.Keys(generate.Pins)) {
+		fmt.Printf("applyconfiguration-gen %s for client-go v0.%d\n", generate.Pins[minor], minor)
+	}
+	fmt.Printf("controller-gen %s for client-go v0.34 to v0.36, %s from v0.37\n",
+		generate.ControllerGen36, generate.ControllerGen37)
 }
 
 func newSchema() *cobra.Command {
 	return &cobra.Command{
-		Use: "schema", Short: "Print the JSON Schema of a report", Example: "  scaffold-ssa schema > report.schema.json", Args: cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error { return new(output).write(report.Schema) },
+		Use:     "schema",
+		Short:   "Print the JSON Schema of a report",
+		Example: "  scaffold-ssa schema > report.schema.json",
+		Args:    cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			_, err := os.Stdout.Write(report.Schema)
+			return err
+		},
 	}
 }

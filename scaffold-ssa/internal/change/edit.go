@@ -1,5 +1,5 @@
-// Package change treats edits as data: it stages a project, applies edits to the
-// copy, diffs it and writes the result back. It does not know what the edits mean.
+// Package change owns edits and changed files as data, and their diff. It must
+// not touch the disk, or know what an edit means.
 package change
 
 import (
@@ -22,7 +22,9 @@ type Edit struct {
 func Splice(data []byte, edits []Edit) ([]byte, error) {
 	edits = slices.Clone(edits)
 	slices.SortStableFunc(edits, func(a, b Edit) int { return cmp.Or(a.Start-b.Start, a.End-b.End) })
-	out, done, crlf := []byte{}, 0, UsesCRLF(data)
+	crlf := UsesCRLF(data)
+	out := []byte{} // never nil, which stands for a missing file
+	done := 0
 	for _, e := range edits {
 		if e.Start < done || e.End < e.Start || e.End > len(data) {
 			return nil, fmt.Errorf("%s: edits overlap at byte %d; please report this as a bug", e.Path, e.Start)
@@ -30,11 +32,15 @@ func Splice(data []byte, edits []Edit) ([]byte, error) {
 		if crlf {
 			e.Text = ToCRLF(e.Text)
 		}
-		out = append(append(out, data[done:e.Start]...), e.Text...)
+		out = append(out, data[done:e.Start]...)
+		out = append(out, e.Text...)
 		done = e.End
 	}
 	return append(out, data[done:]...), nil
 }
+
+// BOM is the byte order mark that some editors put at the start of a file.
+const BOM = "\ufeff"
 
 // UsesCRLF reports whether most lines end in CRLF.
 func UsesCRLF(data []byte) bool {
@@ -46,3 +52,8 @@ func ToLF(text string) string { return strings.ReplaceAll(text, "\r\n", "\n") }
 
 // ToCRLF gives text CRLF line ends.
 func ToCRLF(text string) string { return strings.ReplaceAll(ToLF(text), "\n", "\r\n") }
+
+// LineAt is the number of the line that holds data[offset].
+func LineAt(data []byte, offset int) int { return 1 + countLines(data[:offset]) }
+
+func countLines(data []byte) int { return bytes.Count(data, []byte("\n")) }

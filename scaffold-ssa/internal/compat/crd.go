@@ -1,6 +1,3 @@
-// Package compat compares before with after: the Go API, the CRDs and how their
-// fields merge. A difference that no rule explains is reported, never dropped.
-// It does not know where the two sides come from.
 package compat
 
 import (
@@ -11,121 +8,173 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/crdschema"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
-type version = apiextensionsv1.CustomResourceDefinitionVersion
+var (
+	crdRemoved     = breaking(1, "crd-removed", "A CRD is gone, or has another group, Kind or plural.")
+	versionRemoved = breaking(2, "version-removed", "A version is gone or no longer served.")
+	scopeChanged   = breaking(3, "scope-changed", "A Kind moved between namespaced and cluster scope.")
 
-// Locator finds the line in today's source that is nearest to a field of an old CRD.
-type Locator func(crd *project.CRD, version string, path project.Path) report.Position
+	subresourceChanged = breaking(10, "subresource-changed",
+		"The status subresource came or went, or the scale subresource changed or went.")
+	nameRemoved = breaking(11, "name-removed", "A short name, category or selectable field is gone.")
+)
 
-const newVersion = "keep this version as it was, and make the change in a new one"
+const deprecateFirst = "deprecate it for a release first, then accept this finding"
 
-// CRDs lists what stands between the users of the old CRDs and the new ones.
-func CRDs(old, current []*project.CRD, locate Locator) (findings []report.Finding) {
+// compareCRDs lists what stands between the users of the old CRDs and the new ones.
+func compareCRDs(old, current []*crdschema.CRD, locate locator) []report.Finding {
+	var findings []report.Finding
 	for _, before := range old {
-		c := &comparison{crd: before, locate: locate}
-		if i := slices.IndexFunc(current, func(crd *project.CRD) bool { return crd.Name == before.Name }); i >= 0 {
-			if !reflect.DeepEqual(before, current[i]) {
-				c.compare(project.Undescribed(before), project.Undescribed(current[i]))
-			}
-		} else if i := slices.IndexFunc(current, func(crd *project.CRD) bool { return crd.Spec.Names.Kind == before.Spec.Names.Kind }); i >= 0 &&
-			!slices.ContainsFunc(old, func(crd *project.CRD) bool { return crd.Name == current[i].Name }) {
-			c.add(report.CRDRemoved, nil, "keep the group and the plural; stored objects do not move by themselves", "has moved from %s to %s", before.Name, current[i].Name)
-		} else {
-			c.add(report.CRDRemoved, nil, "deprecate it for a release first, then accept this finding", "is gone, with its CRD %s", before.Name)
+		c := &comparison{old: before, locate: locate}
+		after := crdschema.Find(current, before.Name)
+		switch {
+		case after == nil:
+			c.reportRemoval(old, current)
+		case !reflect.DeepEqual(before, after):
+			c.compareCRD(crdschema.WithoutDescriptions(before), crdschema.WithoutDescriptions(after))
 		}
 		findings = append(findings, c.findings...)
 	}
 	return findings
 }
 
-// comparison is that of one CRD, and of one of its versions at a time.
-type comparison struct {
-	crd      *project.CRD
-	version  string
-	locate   Locator
-	findings []report.Finding
-}
-
-func (c *comparison) add(rule report.Rule, path project.Path, fix, format string, args ...any) {
-	field := append(project.Path{c.crd.Spec.Names.Kind}, path...).String()
-	subject := field
-	if c.version != "" {
-		subject += " in " + c.version
+// reportRemoval tells a CRD that is gone from one whose Kind is now in a new CRD.
+func (c *comparison) reportRemoval(old, current []*crdschema.CRD) {
+	i := slices.IndexFunc(current, func(crd *crdschema.CRD) bool {
+		return crd.Spec.Names.Kind == c.old.Spec.Names.Kind
+	})
+	if i < 0 || crdschema.Find(old, current[i].Name) != nil {
+		c.report(crdRemoved, nil, changed{what: "is gone, with its CRD " + c.old.Name, fix: deprecateFirst})
+		return
 	}
-	c.findings = append(c.findings, rule.At(c.locate(c.crd, c.version, path), field, fix, "%s %s", subject, fmt.Sprintf(format, args...)))
+	c.report(crdRemoved, nil, changed{
+		what: fmt.Sprintf("has moved from %s to %s", c.old.Name, current[i].Name),
+		fix:  "keep the group and the plural; stored objects do not move by themselves",
+	})
 }
 
-func (c *comparison) compare(before, after *project.CRD) {
+// compareCRD takes copies, from which it clears what it has judged.
+func (c *comparison) compareCRD(before, after *crdschema.CRD) {
 	was, is := &before.Spec, &after.Spec
 	if was.Names.Kind != is.Names.Kind {
-		c.add(report.CRDRemoved, nil, "keep the Kind's name", "is now named %s", is.Names.Kind)
+		c.report(crdRemoved, nil, changed{what: "is now named " + is.Names.Kind, fix: "keep the Kind's name"})
 	}
 	if was.Scope != is.Scope {
-		c.add(report.ScopeChanged, nil, "keep the scope, which the server does not let change; or add a new Kind", "has changed its scope from %s to %s", was.Scope, is.Scope)
+		c.report(scopeChanged, nil, changed{
+			what: fmt.Sprintf("has changed its scope from %s to %s", was.Scope, is.Scope),
+			fix:  "keep the scope, which the server does not let change; or add a new Kind",
+		})
 	}
-	c.names("short name", was.Names.ShortNames, is.Names.ShortNames)
-	c.names("category", was.Names.Categories, is.Names.Categories)
-	c.names("singular name", []string{was.Names.Singular}, []string{is.Names.Singular})
-	for _, old := range was.Versions {
-		c.version = old.Name
-		switch current := project.VersionOf(after, old.Name); {
-		case current == nil:
-			c.add(report.VersionRemoved, nil, "stop serving it for a release, migrate the stored objects, then accept this finding", "is gone")
-		case old.Served && !current.Served:
-			c.add(report.VersionRemoved, nil, "deprecate it for a release first, then accept this finding", "is no longer served")
-		case old.Served:
-			c.compareVersion(old, *current)
-		}
+	c.compareNames("short name", was.Names.ShortNames, is.Names.ShortNames)
+	c.compareNames("category", was.Names.Categories, is.Names.Categories)
+	c.compareNames("singular name", []string{was.Names.Singular}, []string{is.Names.Singular})
+	for _, version := range was.Versions {
+		c.version = version.Name
+		c.compareServing(version, crdschema.VersionOf(after, version.Name))
 	}
 	c.version = ""
+
 	for _, spec := range []*apiextensionsv1.CustomResourceDefinitionSpec{was, is} {
-		spec.Names, spec.Scope, spec.Versions = apiextensionsv1.CustomResourceDefinitionNames{}, "", nil
+		spec.Names = apiextensionsv1.CustomResourceDefinitionNames{}
+		spec.Scope = ""
+		spec.Versions = nil
 	}
-	c.unexplained(nil, was, is)
+	reportUnexplained(c, nil, was, is)
 }
 
-func (c *comparison) names(what string, before, after []string) {
+func (c *comparison) compareNames(noun string, before, after []string) {
 	for _, name := range before {
 		if !slices.Contains(after, name) {
-			c.add(report.NameRemoved, nil, "keep it, since scripts and clients use it", "has lost its %s %s", what, name)
+			c.report(nameRemoved, nil, changed{
+				what: fmt.Sprintf("has lost its %s %s", noun, name),
+				fix:  "keep it, since scripts and clients use it",
+			})
 		}
 	}
 }
 
-func (c *comparison) compareVersion(before, after version) {
-	var was, is apiextensionsv1.CustomResourceSubresources
-	if before.Subresources != nil {
-		was = *before.Subresources
+func (c *comparison) compareServing(before crdschema.Version, after *crdschema.Version) {
+	switch {
+	case after == nil:
+		c.report(versionRemoved, nil, changed{
+			what: "is gone",
+			fix:  "stop serving it for a release, migrate the stored objects, then accept this finding",
+		})
+	case before.Served && !after.Served:
+		c.report(versionRemoved, nil, changed{what: "is no longer served", fix: deprecateFirst})
+	case before.Served:
+		c.compareVersion(before, *after)
 	}
-	if after.Subresources != nil {
-		is = *after.Subresources
+}
+
+func (c *comparison) compareVersion(before, after crdschema.Version) {
+	c.compareStatus(&before, &after)
+	if scaleBreaks(scaleOf(before), scaleOf(after)) {
+		c.report(subresourceChanged, nil, changed{
+			what: "has changed or lost its scale subresource",
+			fix:  "keep +kubebuilder:subresource:scale as it was",
+		})
 	}
-	switch status := (project.Path{"status"}); {
-	case was.Status != nil && is.Status == nil:
-		c.add(report.Subresource, status, "keep +kubebuilder:subresource:status", "is no longer a subresource, so every write to /status fails")
-	case was.Status == nil && is.Status != nil && project.Property(before.Schema.OpenAPIV3Schema, "status") != nil:
-		c.add(report.Subresource, status, "move its writers to Status().Apply in the same release, then accept this finding", "has become a subresource, so a write to the object no longer sets it")
-	}
-	if was.Scale != nil && !equality.Semantic.DeepEqual(was.Scale, is.Scale) && (is.Scale == nil || was.Scale.LabelSelectorPath != nil ||
-		was.Scale.SpecReplicasPath != is.Scale.SpecReplicasPath || was.Scale.StatusReplicasPath != is.Scale.StatusReplicasPath) {
-		c.add(report.Subresource, nil, "keep +kubebuilder:subresource:scale as it was", "has changed or lost its scale subresource")
-	}
-	paths := func(v version) (paths []string) {
-		for _, field := range v.SelectableFields {
-			paths = append(paths, field.JSONPath)
-		}
-		return paths
-	}
-	c.names("selectable field", paths(before), paths(after))
+	c.compareNames("selectable field", selectablePaths(before), selectablePaths(after))
 	c.compareSchema(nil, before.Schema.OpenAPIV3Schema, after.Schema.OpenAPIV3Schema, true)
 
-	// Printer columns, deprecation and the storage version change nothing that a client can send or read.
-	for _, v := range []*version{&before, &after} {
-		v.Schema, v.Subresources, v.SelectableFields, v.AdditionalPrinterColumns = nil, nil, nil, nil
-		v.Storage, v.Deprecated, v.DeprecationWarning = false, false, nil
+	for _, v := range []*crdschema.Version{&before, &after} {
+		v.Schema = nil
+		v.Subresources = nil
+		v.SelectableFields = nil
+		// These change nothing that a client can send or read.
+		v.AdditionalPrinterColumns = nil
+		v.Storage = false
+		v.Deprecated = false
+		v.DeprecationWarning = nil
 	}
-	c.unexplained(nil, before, after)
+	reportUnexplained(c, nil, before, after)
+}
+
+func (c *comparison) compareStatus(before, after *crdschema.Version) {
+	status := crdschema.Path{"status"}
+	hadField := crdschema.Property(before.Schema.OpenAPIV3Schema, "status") != nil
+	switch {
+	case crdschema.HasStatus(before) && !crdschema.HasStatus(after):
+		c.report(subresourceChanged, status, changed{
+			what: "is no longer a subresource, so every write to /status fails",
+			fix:  "keep +kubebuilder:subresource:status",
+		})
+	case !crdschema.HasStatus(before) && crdschema.HasStatus(after) && hadField:
+		c.report(subresourceChanged, status, changed{
+			what: "has become a subresource, so a write to the object no longer sets it",
+			fix:  "move its writers to Status().Apply in the same release, then accept this finding",
+		})
+	}
+}
+
+func scaleOf(v crdschema.Version) *apiextensionsv1.CustomResourceSubresourceScale {
+	if v.Subresources == nil {
+		return nil
+	}
+	return v.Subresources.Scale
+}
+
+// scaleBreaks allows a new scale subresource, and a label selector for one that had none.
+func scaleBreaks(was, is *apiextensionsv1.CustomResourceSubresourceScale) bool {
+	switch {
+	case was == nil:
+		return false
+	case is == nil:
+		return true
+	case was.SpecReplicasPath != is.SpecReplicasPath || was.StatusReplicasPath != is.StatusReplicasPath:
+		return true
+	}
+	return was.LabelSelectorPath != nil && !equality.Semantic.DeepEqual(was.LabelSelectorPath, is.LabelSelectorPath)
+}
+
+func selectablePaths(v crdschema.Version) []string {
+	var paths []string
+	for _, field := range v.SelectableFields {
+		paths = append(paths, field.JSONPath)
+	}
+	return paths
 }

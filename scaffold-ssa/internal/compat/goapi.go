@@ -1,55 +1,138 @@
 package compat
 
 import (
+	"context"
 	"go/token"
 	"go/types"
 	"slices"
 	"strings"
 
 	"golang.org/x/exp/apidiff"
-	"golang.org/x/tools/go/packages"
 
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/check"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/relpath"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/snapshot"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/typecheck"
 )
 
-// GoAPI lists what would keep importers of the old packages from compiling with
-// the current ones of p. requested names, as "import/path.Name", the breaks that
-// the user asked for.
-func GoAPI(p *project.Project, old, current []*packages.Package, requested []string) (findings []report.Finding) {
-	const fix = "keep the old name beside the new one; or tell importers, and accept this finding"
-	for _, before := range old {
-		i := slices.IndexFunc(current, func(pkg *packages.Package) bool { return pkg.PkgPath == before.PkgPath })
-		if slices.Contains(strings.Split(before.PkgPath, "/"), "internal") {
-			continue // nobody outside can import it
+var (
+	goAPIBroken = breaking(16, "go-api-broken",
+		"An exported name of an API or builder package is gone or has another type.")
+	goAPIRequested = report.Define(report.Rule{
+		Name:     "go-api-requested",
+		Topic:    report.BreakingChanges,
+		Severity: report.Warning,
+		Rank:     17,
+		Summary: "A Go API break that was asked for: by `--no-alias`, by `--convert-scheme-builder`, " +
+			"or by migrating again after the types or options changed.",
+	})
+	goAPIMinor = report.Define(report.Rule{
+		Name:     "go-api-minor",
+		Topic:    report.OtherChanges,
+		Severity: report.Note,
+		Rank:     2,
+		Summary:  "A struct can no longer be compared with `==`.",
+	})
+)
+
+const (
+	goAPIID     = "go-api"
+	keepOldName = "keep the old name beside the new one; or tell importers, and accept this finding"
+)
+
+// Requested says which breaks of the Go API the user has asked for.
+type Requested struct {
+	// Names are those that a flag removes or changes, as "import/path.Name".
+	Names []string
+	// NewBuilders covers every break in a builder package. Generated anew, builders
+	// follow the types that the user has changed and the options that the user has chosen.
+	NewBuilders bool
+}
+
+// GoAPI is the check that importers of the API and builder packages still compile.
+func GoAPI(requested Requested) check.Check {
+	return func(_ context.Context, before, after *snapshot.Snapshot) (report.Part, error) {
+		p := after.Project
+		claim := report.Claim{ID: goAPIID, Subject: p.Name()}
+		if !after.Compiles() {
+			return report.PartOf(claim.Skipped(snapshot.NotCompiled)), nil
 		}
-		if i < 0 {
-			findings = append(findings, report.GoAPIBroken.At(report.Position{File: p.Modules[0].GoMod(), Line: 1}, before.PkgPath, fix, "the package %s is gone", before.PkgPath))
+		old := snapshot.Sound(before.Code.API)
+		var findings []report.Finding
+		for _, pkg := range old {
+			if !relpath.HasPart(pkg.PkgPath, "internal") { // which nobody outside can import
+				findings = append(findings, comparePackage(pkg, after, requested)...)
+			}
+		}
+		evidence := "every exported name of " + report.Count(len(old), "package") + " is still there, with its type"
+		return check.Judge(claim, evidence, findings, p.Config), nil
+	}
+}
+
+// BrokenAt is the check that names the packages which [GoAPI] leaves out, as they did not compile at a ref.
+func BrokenAt(ref string) check.Check {
+	return func(_ context.Context, before, after *snapshot.Snapshot) (report.Part, error) {
+		var part report.Part
+		if !after.Compiles() {
+			return part, nil // GoAPI is skipped as a whole
+		}
+		for _, pkg := range snapshot.Broken(before.Code.API) {
+			claim := report.Claim{ID: goAPIID, Subject: pkg.PkgPath}
+			part.Checks = append(part.Checks, claim.Skipped("it did not compile at "+ref))
+		}
+		return part, nil
+	}
+}
+
+func comparePackage(old *typecheck.Package, after *snapshot.Snapshot, requested Requested) []report.Finding {
+	rule := goAPIBroken
+	if requested.NewBuilders && after.Project.Package(old.PkgPath) == nil {
+		rule = goAPIRequested
+	}
+	loaded := slices.Concat(after.Code.API, snapshot.Sound(after.Code.Controllers))
+	i := slices.IndexFunc(loaded, func(pkg *typecheck.Package) bool { return pkg.PkgPath == old.PkgPath })
+	if i < 0 {
+		return []report.Finding{rule.Found(report.Finding{
+			Position: report.TopOf(after.Project.Modules[0].GoMod()),
+			Field:    old.PkgPath,
+			Message:  "the package " + old.PkgPath + " is gone",
+			Fix:      keepOldName,
+		})}
+	}
+	current := loaded[i]
+
+	var findings []report.Finding
+	for _, difference := range apidiff.Changes(old.Types, current.Types).Changes {
+		if difference.Compatible {
 			continue
 		}
-		after := current[i]
-		for _, change := range apidiff.Changes(before.Types, after.Types).Changes {
-			if change.Compatible {
-				continue
-			}
-			name, what, _ := strings.Cut(change.Message, ": ")
-			name = strings.NewReplacer("(*", "", ")", "").Replace(name)
-			at, _ := p.Position(after.Fset, nearest(after, name))
-			finding := report.GoAPIBroken.At(at, name, fix, "%s.%s: %s", before.PkgPath, name, what)
-			switch {
-			case slices.Contains(requested, before.PkgPath+"."+name):
-				finding = report.GoAPIRequested.At(at, name, "tell importers, or leave out the flag that asks for it", "%s, which breaks importers that use it", finding.Message)
-			case strings.Contains(what, "old is comparable, new is not"):
-				finding = report.GoAPIMinor.At(at, name, "nothing, unless importers compare it with == or use it as a map key", "%s", finding.Message)
-			}
-			findings = append(findings, finding)
+		name, what := splitMessage(difference.Message)
+		qualified := old.PkgPath + "." + name
+		at, _ := after.Position(current, nearestDeclaration(current, name))
+		f := rule.Found(report.Finding{Position: at, Field: name, Message: qualified + ": " + what, Fix: keepOldName})
+		switch {
+		case slices.Contains(requested.Names, qualified):
+			f = goAPIRequested.Found(f)
+			f.Message += ", which breaks importers that use it"
+			f.Fix = "tell importers, or leave out the flag that asks for it"
+		case strings.Contains(what, "old is comparable, new is not"):
+			f = goAPIMinor.Found(f)
+			f.Fix = "nothing, unless importers compare it with == or use it as a map key"
 		}
+		findings = append(findings, f)
 	}
 	return findings
 }
 
-// nearest is where "Type.Member" is declared, or its type, or else the package.
-func nearest(pkg *packages.Package, name string) token.Pos {
+// splitMessage takes apart "(*Type).Member: what changed". apidiff gives a change only as such a sentence.
+func splitMessage(message string) (name, what string) {
+	name, what, _ = strings.Cut(message, ": ")
+	return strings.NewReplacer("(*", "", ")", "").Replace(name), what
+}
+
+// nearestDeclaration is where "Type.Member" is declared, or its type, or else the package.
+func nearestDeclaration(pkg *typecheck.Package, name string) token.Pos {
 	top, member, _ := strings.Cut(name, ".")
 	object := pkg.Types.Scope().Lookup(top)
 	if object == nil && top == "GroupVersion" {
@@ -58,7 +141,8 @@ func nearest(pkg *packages.Package, name string) token.Pos {
 	if object == nil {
 		return pkg.Syntax[0].Package
 	}
-	if inner, _, _ := types.LookupFieldOrMethod(object.Type(), true, pkg.Types, member); inner != nil && inner.Pkg() == pkg.Types {
+	inner, _, _ := types.LookupFieldOrMethod(object.Type(), true, pkg.Types, member)
+	if inner != nil && inner.Pkg() == pkg.Types {
 		return inner.Pos()
 	}
 	return object.Pos()

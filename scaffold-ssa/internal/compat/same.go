@@ -1,16 +1,50 @@
 package compat
 
 import (
+	"context"
 	"encoding/json"
 	"maps"
 	"slices"
 
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/crdschema"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/snapshot"
 )
 
-// CRDFiles is the CRDs by name, in a form that Same takes.
-func CRDFiles(crds []*project.CRD) map[string]string {
+// SameManifests is the check that all of controller-gen's output is byte for byte what it was.
+func SameManifests(_ context.Context, before, after *snapshot.Snapshot) (report.Part, error) {
+	var part report.Part
+	for _, output := range report.Outputs {
+		part.Checks = append(part.Checks, SameOutput(output, before, after))
+	}
+	return part, nil
+}
+
+// SameOutput is that result for one output.
+func SameOutput(output report.Output, before, after *snapshot.Snapshot) report.Result {
+	const failsAfter = "controller-gen fails after the change: "
+	claim := report.Claim{ID: "same-" + string(output), Subject: after.Project.Name()}
+	if output == report.OutputCRD {
+		if err := after.Manifests.CRDError; err != nil {
+			return claim.Failed(report.Clip(failsAfter+err.Error(), 700))
+		}
+		return sameFiles(claim, "CRD", asFiles(before.Manifests.CRDs), asFiles(after.Manifests.CRDs))
+	}
+
+	was, is := before.Manifests.Others[output], after.Manifests.Others[output]
+	result := sameFiles(claim, "file", was.Content, is.Content)
+	switch {
+	case result.Status == report.Failed:
+		return result
+	case was.Problem != "":
+		return claim.Skipped("controller-gen had a problem before the change too: " + report.Clip(was.Problem, 300))
+	case is.Problem != "":
+		return claim.Failed(failsAfter + report.Clip(is.Problem, 300))
+	}
+	return result
+}
+
+func asFiles(crds []*crdschema.CRD) map[string]string {
 	files := map[string]string{}
 	for _, crd := range crds {
 		data, _ := json.Marshal(crd) // API types always encode
@@ -19,14 +53,16 @@ func CRDFiles(crds []*project.CRD) map[string]string {
 	return files
 }
 
-// Same checks that a generator's output is byte for byte what it was.
-func Same(id, subject, noun string, before, after map[string]string) report.Check {
-	all := maps.Clone(before)
-	maps.Copy(all, after)
-	differ := slices.DeleteFunc(slices.Sorted(maps.Keys(all)), func(name string) bool { return before[name] == after[name] })
-	check := report.Check{ID: id, Subject: subject, Status: report.Failed, Reason: "controller-gen's output differs: " + report.Some(differ, 5)}
-	if len(differ) == 0 {
-		check.Status, check.Reason = report.Passed, "controller-gen writes the same "+report.Count(len(all), noun)+" before and after"
+func sameFiles(claim report.Claim, noun string, before, after map[string]string) report.Result {
+	if differing := differingKeys(before, after); len(differing) > 0 {
+		return claim.Failed("controller-gen's output differs: " + report.Some(differing, 5))
 	}
-	return check
+	return claim.Passed("controller-gen writes the same " + report.Count(len(after), noun) + " before and after")
+}
+
+// differingKeys lists, in order, the keys that only one map has or whose values differ.
+func differingKeys(a, b map[string]string) []string {
+	keys := slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b))
+	slices.Sort(keys)
+	return slices.DeleteFunc(slices.Compact(keys), func(key string) bool { return a[key] == b[key] })
 }

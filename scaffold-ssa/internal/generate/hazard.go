@@ -1,108 +1,134 @@
 package generate
 
 import (
-	"fmt"
 	"go/token"
 	"go/types"
 	"path"
 	"slices"
 
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/config"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gotypes"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
+var builderDoesNotCompile = report.Define(report.Rule{
+	Name:     "builder-does-not-compile",
+	Topic:    report.GeneratedBuilders,
+	Severity: report.Error,
+	Rank:     2,
+	Summary:  "For this field the generator writes code that does not compile.",
+})
+
+// cause is what is wrong with a field, and the fix. why goes on from the field's name.
+type cause struct{ why, fix string }
+
+// nameExternalBuilder is the fix for a type of another module that has no builder.
+const nameExternalBuilder = "name a package with its builder under external in " + config.File
+
 // hazard is a field for which the generator writes code that does not compile.
 type hazard struct {
-	kind     *project.Kind
-	field    project.Field
-	why, fix string
+	kind  *project.Kind
+	field gotypes.Field
+	cause
 }
 
 // findHazards looks at a type that gets a builder. A helper with a hazard is
 // dropped, since plain types are better than code that does not compile.
-func (w *walker) findHazards(t types.Type) {
-	from := project.Named(t).Obj().Pkg().Path()
-	isHelper := slices.Contains(w.helpers, from)
-	if isHelper && project.OwnJSON(t) && !onlyEmbeds(t) && from != project.MetaV1 {
-		w.unfit[from] = fmt.Sprintf("%s in its package writes its own JSON, which a builder would not", project.Named(t).Obj().Name())
+func (out *output) findHazards(k *project.Kind, t types.Type) {
+	from := gotypes.PackageOf(t)
+	if out.isHelper(from) && gotypes.WritesOwnJSON(t) && !onlyEmbeds(t) && from != gotypes.MetaV1 {
+		name := gotypes.Named(t).Obj().Name()
+		out.unfit[from] = name + " in its package writes its own JSON, which a builder would not"
 	}
-	pointerLists := map[string]bool{}
-	for _, f := range project.Fields(t) {
-		why, fix := w.hazardOf(f, pointerLists)
-		switch {
-		case why == "":
-		case isHelper:
-			w.unfit[from] = f.Label() + " in its package " + why
-		default:
-			w.hazards = append(w.hazards, hazard{kind: w.kind, field: f, why: why, fix: fix})
+	pointedLists := map[string]bool{}
+	for _, f := range gotypes.TaggedFields(t) {
+		c, found := out.hazardOf(f, pointedLists)
+		if !found {
+			continue
+		}
+		if out.isHelper(from) {
+			out.unfit[from] = f.Label() + " in its package " + c.why
+		} else {
+			out.hazards = append(out.hazards, hazard{kind: k, field: f, cause: c})
 		}
 	}
 }
 
+// onlyEmbeds reports whether a struct is a mere wrapper, whose builder embeds what it does.
 func onlyEmbeds(t types.Type) bool {
-	return !slices.ContainsFunc(project.Fields(t), func(f project.Field) bool { return f.Tagged && !f.Embedded() })
+	return !slices.ContainsFunc(gotypes.TaggedFields(t), func(f gotypes.Field) bool { return !f.Embedded() })
 }
 
-func (w *walker) hazardOf(f project.Field, pointerLists map[string]bool) (why, fix string) {
-	if !f.Tagged {
-		return "", ""
-	}
-	slot, inner := builderSlot(f.Type()), project.Named(project.Innermost(f.Type()))
-	covered := w.hasBuilder(slot) || wantsBuilder(slot) && w.isInput(project.Named(slot).Obj().Pkg().Path())
-	list, isList := project.Deref(f.Type()).(*types.Slice)
-	_, isPointer := types.Unalias(f.Type()).(*types.Pointer)
+// hazardOf judges one field. pointedLists collects the T of the struct's fields of type *[]T.
+func (out *output) hazardOf(f gotypes.Field, pointedLists map[string]bool) (cause, bool) {
+	slot := builderSlot(f.Type())
+	inner := gotypes.Innermost(f.Type())
+	getsBuilder := out.hasBuilder(slot) || (wantsBuilder(slot) && out.isInput(gotypes.PackageOf(slot)))
+	list, isList := gotypes.Deref(f.Type()).(*types.Slice)
+	isPointer := gotypes.IsPointer(f.Type())
+	plainList := "change it to []" + gotypes.Short(slot)
 	switch {
-	case inner != nil && inner.Obj().Pkg() != nil && !inner.Obj().Exported():
-		return "has the unexported type " + inner.Obj().Name(), "export that type"
-	case f.Embedded() && wantsBuilder(slot) && !covered:
-		return fmt.Sprintf("embeds %s, which has no builder%s", project.Qualified(slot), w.because(slot)), "copy its fields into a type of your own, or " + mapIt
-	case isList && !isPointer && !covered:
-		if _, ok := types.Unalias(list.Elem()).(*types.Pointer); ok {
-			return "is a list of pointers", "change it to []" + short(slot) + ", which has the same JSON and CRD"
+	case gotypes.PackageOf(inner) != "" && !gotypes.Named(inner).Obj().Exported():
+		return cause{why: "has the unexported type " + gotypes.Named(inner).Obj().Name(), fix: "export that type"}, true
+	case f.Embedded() && wantsBuilder(slot) && !getsBuilder:
+		why := "embeds " + gotypes.Qualified(slot) + ", which has no builder"
+		if unfit := out.unfit[gotypes.PackageOf(slot)]; unfit != "" {
+			why += " (" + unfit + ")"
 		}
-	case isList && isPointer && covered:
-		if pointerLists[project.Qualified(slot)] {
-			return "is the struct's second pointer to a list of " + short(slot), "change it to []" + short(slot)
-		}
-		pointerLists[project.Qualified(slot)] = true
+		return cause{why: why, fix: "copy its fields into a type of your own, or " + nameExternalBuilder}, true
+	case isList && !isPointer && !getsBuilder && gotypes.IsPointer(list.Elem()):
+		return cause{why: "is a list of pointers", fix: plainList + ", which has the same JSON and CRD"}, true
+	case isList && isPointer && getsBuilder:
+		// The generator writes a helper method for each, and names it after the item type.
+		isSecond := pointedLists[gotypes.Qualified(slot)]
+		pointedLists[gotypes.Qualified(slot)] = true
+		return cause{why: "is the struct's second pointer to a list of " + gotypes.Short(slot), fix: plainList}, isSecond
 	}
-	return "", ""
+	return cause{}, false
 }
 
-const mapIt = "name a package with its builder under external in " + project.ConfigFile
-
-// because gives the reason why a type's package is no input, as the end of a sentence.
-func (r *run) because(t types.Type) string {
-	if why := r.unfit[project.Named(t).Obj().Pkg().Path()]; why != "" {
-		return " (" + why + ")"
+// Hazards names what is known to make the generator fail or its output not
+// compile. The findings are for when that has happened.
+func (recipe *Recipe) Hazards() []report.Finding {
+	var findings []report.Finding
+	for _, out := range recipe.outputs {
+		for _, h := range out.hazards {
+			findings = append(findings, builderDoesNotCompile.Found(report.Finding{
+				Position: h.kind.Locate([]gotypes.Field{h.field}),
+				Field:    h.field.Label(),
+				Message:  h.field.Label() + " " + h.why + ", so its builder does not compile",
+				Fix:      h.fix + "; or go on without the Kind: --skip-kind " + h.kind.Name,
+			}))
+		}
+		for _, pkg := range out.packages {
+			findings = append(findings, recipe.nameHazards(pkg)...)
+		}
 	}
-	return ""
+	return findings
 }
 
-func short(t types.Type) string {
-	return types.TypeString(t, func(pkg *types.Package) string { return pkg.Name() })
-}
-
-// Hazards names the fields that are known to make the generator fail or its
-// output not compile. They are for when that has happened.
-func (recipe *Recipe) Hazards() (findings []report.Finding) {
-	for _, r := range recipe.runs {
-		for _, h := range r.hazards {
-			findings = append(findings, report.NoCompile.At(recipe.project.Locate(h.kind, []project.Field{h.field}), h.field.Label(),
-				h.fix+"; or go on without the Kind: --skip-kind "+h.kind.Name, "%s %s, so its builder does not compile", h.field.Label(), h.why))
+// nameHazards finds the names that a generator turns into identifiers that are none.
+func (recipe *Recipe) nameHazards(pkg *project.Package) []report.Finding {
+	var findings []report.Finding
+	for _, k := range project.Wanted(pkg.Kinds) {
+		if recipe.Tool.isControllerGen() && breaksExtract(k) {
+			findings = append(findings, builderDoesNotCompile.Found(report.Finding{
+				Position: k.Decl.Position(),
+				Field:    k.Name,
+				Message:  "controller-gen names a parameter after " + k.Name + ", which is a reserved word there",
+				Fix:      "use the default generator, or --skip-kind " + k.Name,
+			}))
 		}
-		for _, pkg := range r.packages {
-			for _, k := range pkg.Kinds {
-				if k.Skip == "" && recipe.Tool.Name == project.ControllerGen && breaksExtract(k) {
-					findings = append(findings, report.NoCompile.At(k.Decl.Position(), k.Name, "use the default generator, or --skip-kind "+k.Name,
-						"controller-gen names a parameter after %s, which is a reserved word there", k.Name))
-				}
-			}
-			if base := path.Base(pkg.ImportPath); !token.IsIdentifier(base) {
-				findings = append(findings, report.NoCompile.At(pkg.GroupMarkers[0].Position(), "", "rename the folder to "+pkg.Version,
-					"the generator names the builders' package after the folder %s, which is no Go identifier", base))
-			}
-		}
+	}
+	folder := path.Base(pkg.ImportPath)
+	if !token.IsIdentifier(folder) {
+		findings = append(findings, builderDoesNotCompile.Found(report.Finding{
+			Position: pkg.Position(),
+			Message: "the generator names the builders' package after the folder " + folder +
+				", which is no Go identifier",
+			Fix: "rename the folder to " + pkg.Version,
+		}))
 	}
 	return findings
 }

@@ -1,109 +1,202 @@
 package generate
 
 import (
-	"fmt"
 	"go/types"
 	"slices"
 
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/crdschema"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/fault"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gosource"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gotypes"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
 )
 
 // Explain says which of the generator's known limits lies behind a fault that
 // the proof saw at a path. A fault that none explains is a failure.
-func (recipe *Recipe) Explain(k *project.Kind, fault project.Fault, at project.Path) (project.Limit, bool) {
-	r, adopted := recipe.runOf(k.Package), k.Package.Adopted
-	fields, whole := k.Trace(at)
+func (recipe *Recipe) Explain(k *project.Kind, seen fault.Fault, at crdschema.Path) (fault.Limit, bool) {
+	pkg := k.Package
+	out := recipe.outputOf(pkg)
+	fields, complete := k.Trace(at)
 	for i, f := range fields {
-		// The builders of another API package may come from another run, with its own inputs.
-		if owner := project.Named(f.Owner); owner != nil && !r.isInput(owner.Obj().Pkg().Path()) && r.hasBuilder(owner) {
-			if pkg := recipe.project.Package(owner.Obj().Pkg().Path()); pkg != nil {
-				r, adopted = recipe.runOf(pkg), pkg.Adopted
-			}
+		// The builders of another API package may come from another output, with its own inputs.
+		other := recipe.project.Package(gotypes.PackageOf(f.Owner))
+		if other != nil && !out.isInput(other.ImportPath) && out.hasBuilder(f.Owner) {
+			pkg = other
+			out = recipe.outputOf(other)
 		}
-		limit := func(fix, format string, args ...any) (project.Limit, bool) {
-			owned := fields[:i+1]
-			for len(owned) > 1 && !recipe.project.Owns(k, owned[len(owned)-1]) {
-				owned = owned[:len(owned)-1]
-			}
-			return project.Limit{
-				Position: recipe.project.Locate(k, owned), Field: owned[len(owned)-1].Label(), Fix: fix, Why: f.Label() + " " + fmt.Sprintf(format, args...),
-			}, true
+		s := suspect{
+			Field:   f,
+			trail:   fields[:i+1],
+			isLast:  complete && i == len(fields)-1,
+			out:     out,
+			adopted: pkg.Adopted,
 		}
-		last, slot, inner := whole && i == len(fields)-1, builderSlot(f.Type()), project.Innermost(f.Type())
-		_, embeddedPointer := types.Unalias(f.Type()).(*types.Pointer)
-		switch {
-		case fault == project.EmptyLost:
-			if last && slices.Contains(f.Options, "omitzero") && !slices.Contains(f.Options, "omitempty") {
-				return limit("where an empty list means something, apply that field as unstructured JSON", "is omitzero, which the generator turns into omitempty")
-			}
-		case fault != project.Unasked && f.Embedded() && embeddedPointer:
-			return limit("embed "+short(slot)+" by value, or set the builder's fields directly", "is embedded by pointer")
-		case fault != project.Unasked && !f.Embedded() && shadowed(fields[:i+1]):
-			return limit("give the Go field another name and keep its json tag, or set the builder's field directly", "has the Go name of a field in an embedded struct, and the setter goes to that one")
-		case fault == project.Unasked && i > 0 && project.Qualified(f.Type()) == project.MetaV1+".TypeMeta" && r.hasBuilder(f.Owner):
-			name := project.Named(f.Owner).Obj().Name()
-			return limit(fmt.Sprintf("start from &%s%s{} and not from %[1]s()", name, project.BuilderSuffix), "makes the constructor of %s invent a kind and an apiVersion", name)
-		case fault != project.Unasked && last && slices.Contains(f.Options, "string"):
-			return limit("declare the field as a string", "has the json option string, which the generator drops")
-		case fault != project.Unasked && project.OwnJSON(inner) && r.hasBuilder(slot) && !onlyEmbeds(inner):
-			return limit("tag the fields of "+short(inner)+" `json:\"-\"`, so that the builder keeps the type", "has a type that writes its own JSON, but gets a builder that sends an object")
-		case fault == project.Missing || last && fault == project.Unasked || len(project.Fields(inner)) == 0 || project.OwnJSON(inner):
-		case slot != inner || isPointerList(f.Type()):
-			return limit("declare it as a plain []"+short(inner)+" or map of it; or set every field of each item", "is a %s, whose items the generator leaves as plain structs", short(f.Type()))
-		case !r.hasBuilder(slot) && adopted:
-			return limit("map it to a builder with the generator's option for external apply configurations", "keeps the plain type %s", short(slot))
-		case !r.hasBuilder(slot) && project.Named(slot) != nil && r.because(slot) != "":
-			return limit(mapIt+", or set every field of it", "keeps the plain type %s%s", short(slot), r.because(slot))
+		if c, found := s.causeOf(seen); found {
+			return s.limit(k, c), true
 		}
 	}
-	return project.Limit{}, false
+	return fault.Limit{}, false
 }
 
-func isPointerList(t types.Type) bool {
-	elem := project.Elem(t)
-	if elem == nil {
-		return false
+// suspect is one of the Go fields on the way to a fault.
+type suspect struct {
+	gotypes.Field
+	// trail leads from the Kind to this field, and isLast says that the fault is at the field itself.
+	trail  []gotypes.Field
+	isLast bool
+	// out makes the builder of the field's struct, unless the project does: then it is adopted.
+	out     *output
+	adopted bool
+}
+
+// limit points at the last field on the trail that the project can change.
+func (s suspect) limit(k *project.Kind, c cause) fault.Limit {
+	trail := s.trail
+	for len(trail) > 1 && !k.IsOwnField(trail[len(trail)-1]) {
+		trail = trail[:len(trail)-1]
 	}
-	_, pointer := types.Unalias(elem).(*types.Pointer)
-	return pointer
+	return fault.Limit{
+		Position: k.Locate(trail),
+		Field:    trail[len(trail)-1].Label(),
+		Why:      s.Label() + " " + c.why,
+		Fix:      c.fix,
+	}
 }
 
-// shadowed reports whether the last field's builder has another field of the same Go name.
-func shadowed(fields []project.Field) bool {
-	top := len(fields) - 1
-	for top > 0 && fields[top-1].Embedded() {
+func (s suspect) causeOf(seen fault.Fault) (cause, bool) {
+	switch seen {
+	case fault.EmptyLost:
+		return s.dropsEmptyList()
+	case fault.NoSetter:
+		return s.spoilsSetter()
+	case fault.Lost:
+		if c, found := s.spoilsSetter(); found {
+			return c, true
+		}
+		return s.staysPlain()
+	case fault.Unasked:
+		if c, found := s.inventsTypeMeta(); found {
+			return c, true
+		}
+		// A plain struct sends values inside itself; the field as a whole is its owner's doing.
+		if !s.isLast {
+			return s.staysPlain()
+		}
+	}
+	return cause{}, false
+}
+
+func (s suspect) dropsEmptyList() (cause, bool) {
+	return cause{
+		why: "is omitzero, which the generator turns into omitempty",
+		fix: "where an empty list means something, apply that field as unstructured JSON",
+	}, s.isLast && s.HasOption("omitzero") && !s.HasOption("omitempty")
+}
+
+func (s suspect) inventsTypeMeta() (cause, bool) {
+	isNested := len(s.trail) > 1
+	if !isNested || gotypes.Qualified(s.Type()) != gotypes.MetaV1+".TypeMeta" || !s.out.hasBuilder(s.Owner) {
+		return cause{}, false
+	}
+	owner := gotypes.Named(s.Owner).Obj().Name()
+	return cause{
+		why: "makes the constructor of " + owner + " invent a kind and an apiVersion",
+		fix: "start from &" + owner + gosource.BuilderSuffix + "{} and not from " + owner + "()",
+	}, true
+}
+
+func (s suspect) spoilsSetter() (cause, bool) {
+	slot := builderSlot(s.Type())
+	inner := gotypes.Innermost(s.Type())
+	switch {
+	case s.Embedded() && gotypes.IsPointer(s.Type()):
+		return cause{
+			why: "is embedded by pointer",
+			fix: "embed " + gotypes.Short(slot) + " by value, or set the builder's fields directly",
+		}, true
+	case !s.Embedded() && s.sharesGoName():
+		return cause{
+			why: "has the Go name of a field in an embedded struct, and the setter goes to that one",
+			fix: "give the Go field another name and keep its json tag, or set the builder's field directly",
+		}, true
+	case s.isLast && s.HasOption("string"):
+		return cause{why: "has the json option string, which the generator drops", fix: "declare the field as a string"}, true
+	case gotypes.WritesOwnJSON(inner) && s.out.hasBuilder(slot) && !onlyEmbeds(inner):
+		return cause{
+			why: "has a type that writes its own JSON, but gets a builder that sends an object",
+			fix: "tag the fields of " + gotypes.Short(inner) + " `json:\"-\"`, so that the builder keeps the type",
+		}, true
+	}
+	return cause{}, false
+}
+
+// staysPlain says why the field holds structs and not their builders.
+func (s suspect) staysPlain() (cause, bool) {
+	slot := builderSlot(s.Type())
+	inner := gotypes.Innermost(s.Type())
+	if len(gotypes.Fields(inner)) == 0 || gotypes.WritesOwnJSON(inner) {
+		return cause{}, false // no builder would do better
+	}
+	keeps := "keeps the plain type " + gotypes.Short(slot)
+	unfit := s.out.unfit[gotypes.PackageOf(slot)]
+	switch {
+	case slot != inner || gotypes.IsPointer(gotypes.Elem(s.Type())):
+		return cause{
+			why: "is a " + gotypes.Short(s.Type()) + ", whose items the generator leaves as plain structs",
+			fix: "declare it as a plain []" + gotypes.Short(inner) + " or map of it; or set every field of each item",
+		}, true
+	case s.out.hasBuilder(slot):
+		return cause{}, false
+	case s.adopted:
+		const fix = "map it to a builder with the generator's option for external apply configurations"
+		return cause{why: keeps, fix: fix}, true
+	case unfit != "":
+		return cause{why: keeps + " (" + unfit + ")", fix: nameExternalBuilder + ", or set every field of it"}, true
+	}
+	return cause{}, false
+}
+
+// sharesGoName reports whether the field's builder has another field of the same Go name.
+// types.LookupFieldOrMethod cannot say: it stops at the shallowest, as Go does and the generator does not.
+func (s suspect) sharesGoName() bool {
+	// The builder is that of the outermost struct which embeds its way down to the field.
+	top := len(s.trail) - 1
+	for top > 0 && s.trail[top-1].Embedded() {
 		top--
 	}
-	return countNamed(fields[top].Owner, fields[len(fields)-1].Name(), map[types.Type]bool{}) > 1
+	return countFieldsNamed(s.trail[top].Owner, s.Name(), map[types.Type]bool{}) > 1
 }
 
-func countNamed(t types.Type, name string, seen map[types.Type]bool) (n int) {
+func countFieldsNamed(t types.Type, name string, seen map[types.Type]bool) int {
 	seen[t] = true
-	for _, f := range project.Fields(t) {
-		if f.Tagged && f.Name() == name {
-			n++
+	count := 0
+	for _, f := range gotypes.TaggedFields(t) {
+		if f.Name() == name {
+			count++
 		}
-		if inner := project.Deref(f.Type()); f.Tagged && f.Embedded() && !seen[inner] {
-			n += countNamed(inner, name, seen)
+		inner := gotypes.Deref(f.Type())
+		if f.Embedded() && !seen[inner] {
+			count += countFieldsNamed(inner, name, seen)
 		}
 	}
-	return n
+	return count
 }
 
-// runOf finds the run that makes a package's builders. For builders that the project
+// outputOf finds the output with a package's builders. For builders that the project
 // makes itself, it describes what a generator does with no flags.
-func (recipe *Recipe) runOf(pkg *project.Package) *run {
-	for _, r := range recipe.runs {
-		if slices.Contains(r.packages, pkg) {
-			return r
+func (recipe *Recipe) outputOf(pkg *project.Package) *output {
+	for _, out := range recipe.outputs {
+		if slices.Contains(out.packages, pkg) {
+			return out
 		}
 	}
-	r := &run{packages: []*project.Package{pkg}, mapping: mapping{built: map[string]*types.Named{}}}
+	built := map[string]*types.Named{}
 	scope := pkg.Loaded.Types.Scope()
 	for _, name := range scope.Names() {
-		if t := scope.Lookup(name).Type(); wantsBuilder(t) && project.Named(t).Obj().Pkg() == pkg.Loaded.Types {
-			r.built[project.Qualified(t)] = project.Named(t)
+		t := scope.Lookup(name).Type()
+		if wantsBuilder(t) && gotypes.PackageOf(t) == pkg.ImportPath {
+			built[gotypes.Qualified(t)] = gotypes.Named(t)
 		}
 	}
-	return r
+	return &output{packages: []*project.Package{pkg}, mapping: mapping{built: built}}
 }

@@ -2,7 +2,7 @@ package generate
 
 import (
 	"context"
-	"os"
+	"fmt"
 	"path"
 	"path/filepath"
 	"slices"
@@ -10,61 +10,110 @@ import (
 	"golang.org/x/mod/modfile"
 	"golang.org/x/mod/semver"
 
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gomod"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gotool"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/relpath"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/workspace"
 )
+
+var newDependency = report.Define(report.Rule{
+	Name:     "new-dependency",
+	Topic:    report.ProjectLayout,
+	Severity: report.Note,
+	Rank:     6,
+	Summary:  "The generated code adds modules to a `go.mod`.",
+})
 
 // UpdateModules changes go.mod, go.sum and vendor as far as the generated code
 // needs. It is narrower than go mod tidy, which makes unrelated changes and
 // needs every module that any test imports.
-func (recipe *Recipe) UpdateModules(ctx context.Context) (findings []report.Finding, err error) {
-	p := recipe.project
-	for _, m := range slices.Backward(p.Modules) { // an API module before the one around it
-		var patterns []string
-		for _, r := range recipe.runs {
-			if r.module == m {
-				patterns = append(patterns, r.importPath()+"/...")
-			}
-		}
-		own := len(patterns) > 0
+func (recipe *Recipe) UpdateModules(ctx context.Context, ws *workspace.Workspace) ([]report.Finding, error) {
+	var findings []report.Finding
+	for _, m := range slices.Backward(recipe.project.Modules) { // an API module before the one around it
+		needs := moduleNeeds{module: m, builders: recipe.builderPatterns(m)}
 		// What one module gains, those that build with it must have too.
-		for _, pkg := range p.Packages {
-			if len(findings) > 0 && m != pkg.Module && m.Sees(pkg.Module) && m.Version(pkg.Module.Path) != "" {
-				patterns = append(patterns, pkg.ImportPath)
-			}
+		if len(findings) > 0 {
+			needs.importedAPI = importedAPI(recipe.project, m)
 		}
-		if len(patterns) == 0 {
-			continue
-		}
-		added, err := recipe.updateModule(ctx, m, patterns, own)
+		added, err := needs.satisfy(ctx, ws)
 		if err != nil {
 			return nil, err
 		}
-		if len(added) > 0 {
-			findings = append(findings, report.NewDependency.At(report.Position{File: m.GoMod(), Line: 1}, "",
-				"tell those who import this module; builders in another module would spare them",
-				"the builders add %s to the dependencies of %s: %s", report.Count(len(added), "module"), m.Path, report.Some(added, 6)))
+		if len(added) == 0 {
+			continue
 		}
+		findings = append(findings, newDependency.Found(report.Finding{
+			Position: report.TopOf(m.GoMod()),
+			Message: fmt.Sprintf("the builders add %s to the dependencies of %s: %s",
+				report.Count(len(added), "module"), m.Path, report.Some(added, 6)),
+			Fix: "tell those who import this module; builders in another module would spare them",
+		}))
 	}
-	return findings, recipe.updateVendor(ctx)
-}
-
-func (recipe *Recipe) updateModule(ctx context.Context, m *project.Module, patterns []string, own bool) (added []string, err error) {
-	alone := m.With("GOWORK=off")
-	if own && m.Version(project.ClientGo) == "" {
-		// Left to itself, go would take the newest client-go and upgrade the rest to match.
-		if _, err := alone.Go(ctx, "mod", "edit", "-require="+project.ClientGo+"@"+m.Kubernetes()); err != nil {
+	for _, m := range recipe.project.Modules {
+		if err := recipe.updateVendor(ctx, ws, m); err != nil {
 			return nil, err
 		}
 	}
-	_, err = alone.Go(ctx, append([]string{"list", "-e", "-mod=mod", "-deps", "-f", "{{/* the side effect is wanted */}}"}, patterns...)...)
-	// A module that resolves only in its workspace, or not at all, is the compile check's to judge.
-	if err != nil && (own && m.Workspace == "" || gotool.AsFailure(err) == nil) {
-		return nil, report.Position{File: m.GoMod()}.Errorf("run once where the Go module proxy can be reached", "cannot add what the builders need: %v", err)
-	}
+	return findings, nil
+}
 
-	data, err := recipe.project.ReadFile(m.GoMod())
+func (recipe *Recipe) builderPatterns(m *gomod.Module) []string {
+	var patterns []string
+	for _, out := range recipe.outputs {
+		if out.module == m {
+			patterns = append(patterns, m.ImportPath(out.dir)+"/...")
+		}
+	}
+	return patterns
+}
+
+// importedAPI lists the API packages that a module takes from the project's other modules.
+func importedAPI(p *project.Project, m *gomod.Module) []string {
+	var importPaths []string
+	for _, pkg := range p.Packages {
+		if m.DependsOn(pkg.Module) {
+			importPaths = append(importPaths, pkg.ImportPath)
+		}
+	}
+	return importPaths
+}
+
+// moduleNeeds are the packages that must resolve in a module.
+type moduleNeeds struct {
+	module                *gomod.Module
+	builders, importedAPI []string
+}
+
+// satisfy has the go command add what is missing, and returns the modules that are new.
+func (needs moduleNeeds) satisfy(ctx context.Context, ws *workspace.Workspace) (added []string, err error) {
+	m := needs.module
+	patterns := slices.Concat(needs.builders, needs.importedAPI)
+	if len(patterns) == 0 {
+		return nil, nil
+	}
+	hasBuilders := len(needs.builders) > 0
+	alone := ws.In(m).With("GOWORK=off") // in a workspace, the go command does not edit go.mod
+	if hasBuilders && !m.Requires(gomod.ClientGo) {
+		// Left to itself, go would take the newest client-go and upgrade the rest to match.
+		if _, err := alone.Go(ctx, "mod", "edit", "-require="+gomod.ClientGo+"@"+m.Kubernetes()); err != nil {
+			return nil, err
+		}
+	}
+	listQuietly := []string{"list", "-e", "-mod=mod", "-deps", "-f", "{{/* the side effect is wanted */}}"}
+	_, err = alone.Go(ctx, append(listQuietly, patterns...)...)
+	// A module that resolves only in its workspace, or not at all, is the compile check's to judge.
+	mayFail := !hasBuilders || m.GoWorkDir != ""
+	if err != nil && (!mayFail || gotool.AsFailure(err) == nil) {
+		return nil, report.InFile(m.GoMod()).Problemf("cannot add what the builders need: %v", err).Next(goOnline)
+	}
+	return addedModules(ws, m)
+}
+
+// addedModules compares a go.mod with what it was. An upgrade is the user's to decide, and so an error.
+func addedModules(ws *workspace.Workspace, m *gomod.Module) ([]string, error) {
+	data, err := ws.ReadFile(m.GoMod())
 	if err != nil {
 		return nil, err
 	}
@@ -72,55 +121,41 @@ func (recipe *Recipe) updateModule(ctx context.Context, m *project.Module, patte
 	if err != nil {
 		return nil, err
 	}
+	var added []string
 	for _, after := range now.Require {
-		i := slices.IndexFunc(m.File.Require, func(r *modfile.Require) bool { return r.Mod.Path == after.Mod.Path })
-		if i < 0 {
+		before := m.Require(after.Mod.Path)
+		if before == nil {
 			added = append(added, after.Mod.Path)
-		} else if before := m.File.Require[i].Mod; semver.Compare(after.Mod.Version, before.Version) > 0 {
-			return nil, m.Where(before.Path).Errorf("upgrade it yourself, with go get "+after.Mod.String()+", and run again",
-				"the builders need %s, which would be an upgrade from %s", after.Mod, before.Version)
+		} else if semver.Compare(after.Mod.Version, before.Mod.Version) > 0 {
+			return nil, m.PositionOf(after.Mod.Path).
+				Problemf("the builders need %s, which would be an upgrade from %s", after.Mod, before.Mod.Version).
+				Next("upgrade it yourself, with go get " + after.Mod.String() + ", and run again")
 		}
 	}
 	slices.Sort(added)
 	return added, nil
 }
 
-// updateVendor adds the packages that the builders import to a vendor folder.
-// Files that are there already stay as they are, since projects patch them.
-func (recipe *Recipe) updateVendor(ctx context.Context) error {
-	p := recipe.project
-	for _, m := range p.Modules {
-		home, command := m.Dir, "mod"
-		if m.Workspace != "" {
-			home, command = m.Workspace, "work"
-		}
-		vendor := filepath.Join(p.Dir, home, "vendor")
-		if !filepath.IsLocal(home) || !p.Has(path.Join(home, "vendor", "modules.txt")) ||
-			!slices.ContainsFunc(recipe.runs, func(r *run) bool { return m.Sees(r.module) }) {
-			continue
-		}
-		fresh := filepath.Join(p.Dir, home, "_scaffold-ssa", "vendor")
-		if _, err := m.Go(ctx, command, "vendor", "-o", fresh); err != nil {
-			return report.Position{File: path.Join(home, "vendor")}.Errorf("run once where the Go module proxy can be reached", "cannot vendor what the builders need: %v", err)
-		}
-		err := filepath.WalkDir(fresh, func(name string, entry os.DirEntry, err error) error {
-			rel, _ := filepath.Rel(fresh, name)
-			target := filepath.Join(vendor, rel)
-			if err != nil || entry.IsDir() {
-				return err
-			}
-			ofProject := slices.ContainsFunc(p.APIModules(), func(api *project.Module) bool { return project.Within(filepath.ToSlash(rel), api.Path) })
-			if _, err := os.Lstat(target); err == nil && rel != "modules.txt" && !ofProject {
-				return nil
-			}
-			if err := os.MkdirAll(filepath.Dir(target), 0o755); err != nil {
-				return err
-			}
-			return os.Rename(name, target)
-		})
-		if err != nil {
-			return err
-		}
+// updateVendor adds the packages that the builders import to a module's vendor folder, if it has one.
+func (recipe *Recipe) updateVendor(ctx context.Context, ws *workspace.Workspace, m *gomod.Module) error {
+	top, command := m.Dir, "mod"
+	if m.GoWorkDir != "" {
+		top = m.GoWorkDir
+		command = "work"
 	}
-	return nil
+	vendor := path.Join(top, "vendor")
+	seesBuilders := slices.ContainsFunc(recipe.outputs, func(out *output) bool { return m.Sees(out.module) })
+	if !seesBuilders || !filepath.IsLocal(top) || !ws.Has(path.Join(vendor, "modules.txt")) {
+		return nil
+	}
+	fresh := path.Join(top, workspace.ScratchDir, "vendor")
+	if _, err := ws.In(m).Go(ctx, command, "vendor", "-o", filepath.Join(ws.Dir(), fresh)); err != nil {
+		return report.InFile(vendor).Problemf("cannot vendor what the builders need: %v", err).Next(goOnline)
+	}
+	// Other files that are there already stay as they are, since projects patch them.
+	outdated := []string{"modules.txt"}
+	for _, api := range recipe.project.APIModules() {
+		outdated = append(outdated, api.Path)
+	}
+	return ws.MergeDir(fresh, vendor, func(name string) bool { return relpath.WithinAny(name, outdated) })
 }

@@ -1,90 +1,81 @@
 package generate
 
 import (
+	"bytes"
 	"context"
-	"errors"
-	"io/fs"
-	"os"
-	"path/filepath"
+	"path"
 	"slices"
 	"strings"
 
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/change"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/config"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gotool"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/relpath"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/workspace"
 )
 
-// Run does in the project's folder what the Make target does. A generator that
-// ran and failed gives a *gotool.Failure.
-func (recipe *Recipe) Run(ctx context.Context) error {
-	p := recipe.project
-	if err := recipe.clear(); err != nil || recipe.Empty() {
-		return err
-	}
-	binary, err := recipe.Tool.Install(ctx)
-	if err != nil {
-		return err
-	}
-	abs := func(name string) string { return filepath.Join(p.Dir, name) }
-	for name, schema := range recipe.schemas {
-		if err := errors.Join(os.MkdirAll(filepath.Dir(abs(name)), 0o755), os.WriteFile(abs(name), schema, 0o644)); err != nil {
-			return err
+// Run does in a workspace what the Make target does. A generator that ran and
+// failed is a fact about the project, so it is returned apart from the error.
+func (recipe *Recipe) Run(ctx context.Context, ws *workspace.Workspace) (*gotool.Failure, error) {
+	for _, dir := range recipe.dirsNowAndBefore() {
+		if err := ws.RemoveIf(dir, IsOutput); err != nil {
+			return nil, err
 		}
+	}
+	if recipe.Empty() {
+		return nil, nil
+	}
+	generator, err := recipe.Tool.Install(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if err := recipe.WriteSchemas(ws); err != nil {
+		return nil, err
 	}
 	for _, s := range recipe.steps {
-		switch {
-		case s.remove != "":
-			err = os.Remove(abs(s.remove))
-		case s.from != "":
-			err = errors.Join(os.CopyFS(abs(s.to), os.DirFS(abs(s.from))), os.RemoveAll(abs(s.from)))
-		default:
-			// The generators type-check every dependency from source, and at Go's
-			// default setting spend nearly half of their time collecting garbage.
-			_, err = p.ModuleOf(s.module).With("GOGC=off", "GOMEMLIMIT=1536MiB").Run(ctx, binary, s.args...)
+		err := s.run(ctx, ws, generator)
+		if failure := gotool.AsFailure(err); failure != nil {
+			return failure, nil
 		}
 		if err != nil {
+			return nil, err
+		}
+	}
+	return nil, nil
+}
+
+// WriteSchemas writes the files that the Make target reads and cannot make.
+func (recipe *Recipe) WriteSchemas(ws *workspace.Workspace) error {
+	for name, schema := range recipe.Schemas {
+		if err := ws.WriteFile(name, schema); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// Schemas are the files that the Make target reads and cannot make, by path.
-func (recipe *Recipe) Schemas() map[string][]byte { return recipe.schemas }
-
-// clear removes the generators' own files, from the folders of an earlier recipe too.
-func (recipe *Recipe) clear() error {
-	p := recipe.project
-	for _, dir := range slices.Concat(recipe.Dirs, p.Makefile.OutputDirs()) {
-		if !filepath.IsLocal(dir) {
-			continue
-		}
-		// A root follows no link out of the project, whatever the Makefile names.
-		root, err := os.OpenRoot(p.Dir)
-		if err != nil {
-			return err
-		}
-		err = fs.WalkDir(root.FS(), filepath.Clean(dir), func(name string, entry fs.DirEntry, err error) error {
-			if err != nil || !entry.Type().IsRegular() {
-				return err
-			}
-			data, err := root.ReadFile(name)
-			if err == nil && IsOutput(name, data) {
-				err = root.Remove(name)
-			}
-			return err
-		})
-		if err = errors.Join(err, root.Close()); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
-	}
-	return nil
+// dirsNowAndBefore has the output folders of an earlier recipe too, whose files must go.
+func (recipe *Recipe) dirsNowAndBefore() []string {
+	return slices.Concat(recipe.Builders.Dirs, recipe.project.Makefile.OutputDirs())
 }
 
-// IsOutput reports whether a file is one that a recipe writes.
+// IsOutput reports whether a file is of a kind that a recipe writes.
 func IsOutput(name string, data []byte) bool {
-	text := "\n" + string(data)
-	if filepath.Base(name) == schemaFile {
-		return strings.Contains(text, schemaTitle)
+	base := path.Base(name)
+	if base == schemaFile {
+		return bytes.Contains(data, []byte(schemaTitle))
 	}
-	return filepath.Ext(name) == ".go" && !strings.HasPrefix(filepath.Base(name), "zz_generated") &&
-		(strings.Contains(text, "\n"+Tool{Name: project.CodeGenerator}.header()) || strings.Contains(text, "\n"+Tool{Name: project.ControllerGen}.header()))
+	// controller-gen signs its deepcopy code in the same way.
+	if path.Ext(base) != ".go" || strings.HasPrefix(base, "zz_generated") {
+		return false
+	}
+	isSignedBy := func(generator string) bool {
+		return strings.Contains("\n"+string(data), "\n"+Tool{Name: generator}.signature())
+	}
+	return isSignedBy(config.CodeGenerator) || isSignedBy(config.ControllerGen)
+}
+
+// Wrote reports whether a changed file is the generator's, before the change or after it.
+func (recipe *Recipe) Wrote(f change.File) bool {
+	return relpath.WithinAny(f.Path, recipe.dirsNowAndBefore()) && (IsOutput(f.Path, f.New) || IsOutput(f.Path, f.Old))
 }

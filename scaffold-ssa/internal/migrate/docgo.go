@@ -1,28 +1,25 @@
 package migrate
 
 import (
-	"fmt"
-	"go/ast"
-	"go/build/constraint"
+	"bytes"
 	"path"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
 
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gosource"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
 // moveGroup leaves one +groupName, in doc.go: gengo reads no other file, and
 // without it takes the folder's name for the group.
-func (plan *Plan) moveGroup(p *project.Project, pkg *project.Package) error {
+func (plan *planner) moveGroup(pkg *project.PackageSource) error {
 	name := path.Join(pkg.Dir, "doc.go")
 	kept := false
 	for _, m := range pkg.GroupMarkers {
-		// controller-gen reads no marker in a block comment, and both read one above the package clause.
-		if m.Source.Path == name && !kept && (!m.InBlock || len(pkg.GroupMarkers) == 1) {
+		// controller-gen reads no marker in a block comment, so such a one stays only if there is no other.
+		isUsable := m.File.Path == name && (!m.InBlock || len(pkg.GroupMarkers) == 1)
+		if isUsable && !kept {
 			kept = true
 			plan.tidyGroup(m)
 		} else {
@@ -33,90 +30,88 @@ func (plan *Plan) moveGroup(p *project.Project, pkg *project.Package) error {
 		return nil
 	}
 
-	marker := "// +groupName=" + pkg.Group
-	if i := slices.IndexFunc(pkg.Sources, func(s *project.Source) bool { return s.Path == name }); i >= 0 {
-		doc := pkg.Sources[i]
-		start, _ := doc.Line(doc.Offset(doc.AST().Package))
-		// Directly above the clause, the marker would start a second doc comment.
-		if doc.AST().Doc == nil && hasDocComment(pkg) {
-			marker += "\n"
-		}
-		if comment := doc.AST().Doc; comment != nil && doc.CommentEnd(comment.List[len(comment.List)-1]) > start {
-			start = doc.Offset(comment.Pos()) // a block comment ends on the clause's line
-		}
-		plan.replace(doc, start, start, marker+"\n")
+	marker := "// +groupName=" + pkg.Group + "\n"
+	if doc := pkg.Files.Find(name); doc != nil {
+		plan.addAbovePackageClause(pkg, doc, marker)
 		return nil
 	}
-	if p.Has(name) {
-		return report.Position{File: name}.Errorf("remove its build constraint, or rename it", "the generator reads the group from this file, but it is not part of the build")
+	if plan.project.HasFile(name) {
+		return report.InFile(name).
+			Problemf("the generator reads the group from this file, but it is not part of the build").
+			Next("remove its build constraint, or rename it")
 	}
 	// The doc comment stays where it is, and the blank line keeps this from being another.
-	plan.create(p, name, pkg.GroupMarkers[0].Source, fmt.Sprintf("%s\n\npackage %s\n", marker, pkg.Name))
+	plan.create(pkg, name, marker+"\npackage "+pkg.Name+"\n")
 	return nil
 }
 
-func hasDocComment(pkg *project.Package) bool {
-	return slices.ContainsFunc(pkg.Sources, func(s *project.Source) bool { return s.AST().Doc != nil })
+// addAbovePackageClause puts a marker where both generators read it.
+func (plan *planner) addAbovePackageClause(pkg *project.PackageSource, f *gosource.File, marker string) {
+	at, _ := f.Line(f.Offset(f.AST().Package))
+	comment := f.AST().Doc
+	isDocumented := slices.ContainsFunc(pkg.Files, func(other *gosource.File) bool { return other.AST().Doc != nil })
+	switch {
+	case comment == nil && isDocumented:
+		marker += "\n" // directly above the clause, it would start a second doc comment
+	case comment != nil && f.CommentEnd(comment) > at:
+		at = f.Offset(comment.Pos()) // a block comment ends on the clause's line
+	}
+	plan.insert(f, at, marker)
 }
 
 // tidyGroup drops quotes and spaces, which the generators copy into Go strings.
-func (plan *Plan) tidyGroup(m project.Marker) {
-	if plain := "+groupName=" + m.Value; m.Text() != plain {
-		plan.replace(m.Source, m.Start, m.End, plain)
+func (plan *planner) tidyGroup(m gosource.Marker) {
+	plain := "+groupName=" + m.Value
+	if m.Text() != plain {
+		plan.replace(m.File, m.Start, m.End, plain)
 	}
 }
 
-// removeMarker takes a marker's line out, and leaves the file as gofmt would.
-func (plan *Plan) removeMarker(m project.Marker) {
-	s := m.Source
-	start, end := s.Line(m.Start)
-	lineAt := func(offset int) (string, int, int) {
-		if offset < 0 || offset >= len(s.Data) {
-			return "", offset, offset
-		}
-		from, to := s.Line(offset)
-		return strings.TrimSpace(string(s.Data[min(from, to):to])), from, to
+// line is one line of a file. Its text has no space around it.
+type line struct {
+	text       string
+	start, end int
+}
+
+// lineAt returns an empty line for an offset outside the file.
+func lineAt(f *gosource.File, offset int) line {
+	if offset < 0 || offset >= len(f.Data) {
+		return line{start: offset, end: offset}
 	}
-	lead := strings.TrimSpace(string(s.Data[start:m.Start]))
+	start, end := f.Line(offset)
+	return line{text: f.Trimmed(min(start, end), end), start: start, end: end}
+}
+
+// removeMarker takes a marker out, and leaves the file as gofmt would.
+func (plan *planner) removeMarker(m gosource.Marker) {
+	f := m.File
+	own := lineAt(f, m.Start)
 	switch {
-	case m.InBlock && (lead != "" || strings.TrimSpace(string(s.Data[m.End:end])) != ""):
-		start, end = m.Start, m.End
-	case !m.InBlock && lead != "//": // it follows code
-		start, end = start+strings.LastIndex(string(s.Data[start:m.Start]), "//"), m.End
-	case !m.InBlock:
-		above, aboveStart, _ := lineAt(start - 1)
-		below, _, belowEnd := lineAt(end)
-		switch {
-		case above == "//" && !strings.HasPrefix(below, "//") && !plan.covered(s, aboveStart):
-			start = aboveStart
-		case (above == "" && below == "" || below == "//" && (above == "" || above == "//")) && !plan.covered(s, end):
-			end = belowEnd
-		}
+	case m.InBlock && own.text != m.Text(): // the comment starts or ends on this line
+		plan.remove(f, m.Start, m.End)
+	case m.InBlock:
+		plan.remove(f, own.start, own.end)
+	case f.TextBefore(m.Start) != "//": // it follows code
+		slashes := own.start + bytes.LastIndex(f.Data[own.start:m.Start], []byte("//"))
+		plan.remove(f, slashes, m.End)
+	default:
+		plan.removeCommentLine(f, own)
 	}
-	plan.replace(s, start, end, "")
 }
 
-var licenceWords = regexp.MustCompile(`(?i)copyright|licen[sc]e`)
-
-// licenceHeader is the notice at the top of a file, or else the project's
-// boilerplate, with a blank line after it.
-func licenceHeader(p *project.Project, s *project.Source) string {
-	file := s.AST()
-	var header string
-	for _, group := range file.Comments {
-		isNotice := group.Pos() < file.Package && group != file.Doc && !slices.ContainsFunc(group.List, func(c *ast.Comment) bool {
-			text := strings.TrimSpace(strings.TrimPrefix(c.Text, "//"))
-			return constraint.IsGoBuild(c.Text) || strings.HasPrefix(text, "+") || strings.HasPrefix(text, "Code generated")
-		})
-		if isNotice && (header != "" || licenceWords.MatchString(group.Text())) {
-			header += string(s.Data[s.Offset(group.Pos()):s.CommentEnd(group.List[len(group.List)-1])]) + "\n\n"
-		}
+// removeCommentLine also removes a separator that would be left with nothing to separate.
+func (plan *planner) removeCommentLine(f *gosource.File, own line) {
+	const blank, emptyComment = "", "//"
+	above, below := lineAt(f, own.start-1), lineAt(f, own.end)
+	endsInEmptyComment := above.text == emptyComment && !strings.HasPrefix(below.text, "//")
+	startsWithEmptyComment := above.text == blank && below.text == emptyComment
+	doublesSeparator := above.text == below.text && (above.text == blank || above.text == emptyComment)
+	switch {
+	case endsInEmptyComment && !plan.isReplaced(f, above.start):
+		plan.remove(f, above.start, own.end)
+	case (startsWithEmptyComment || doublesSeparator) && !plan.isReplaced(f, own.end):
+		plan.remove(f, own.start, below.end)
+	default:
+		plan.remove(f, own.start, own.end)
 	}
-	if name := p.Boilerplate(); header == "" && name != "" {
-		data, _ := p.ReadFile(name) // the scan has just listed it
-		if text := strings.TrimSpace(strings.TrimPrefix(string(data), project.BOM)); text != "" {
-			header = strings.ReplaceAll(text, "YEAR", strconv.Itoa(time.Now().Year())) + "\n\n"
-		}
-	}
-	return header
 }

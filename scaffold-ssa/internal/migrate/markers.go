@@ -2,11 +2,10 @@ package migrate
 
 import (
 	"errors"
-	"reflect"
 	"slices"
-	"strconv"
 	"strings"
 
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gosource"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
@@ -19,130 +18,175 @@ const (
 // genclientTags are those that the generators know. They panic on any other.
 var genclientTags = []string{"nonNamespaced", "noVerbs", "onlyVerbs", "skipVerbs", "noStatus", "readonly", "method"}
 
+var clientsetGrows = report.Define(report.Rule{
+	Name:     "clientset-grows",
+	Topic:    report.ProjectLayout,
+	Severity: report.Note,
+	Rank:     7,
+	Summary:  "`+genclient` is new on a Kind in a project that generates a clientset.",
+})
+
 // markKinds asks the generator for a builder of each Kind.
-func (plan *Plan) markKinds(p *project.Project, pkg *project.Package, choice Choice) error {
+func (plan *planner) markKinds(pkg *project.Package) error {
 	var errs []error
-	for _, d := range pkg.Types() {
-		// On a spec or a template, +genclient makes the generator skip a builder that
-		// others refer to. On a list it does nothing.
-		stray := choice.Genclient && !d.IsObject() && !strings.HasSuffix(d.Spec.Name.Name, "List")
-		for _, m := range d.Markers {
-			if stray && strings.HasPrefix(m.Name, genclient) && !p.HasClientset() {
+	for _, decl := range pkg.Files.Types() {
+		for _, m := range decl.Markers {
+			if plan.isStray(decl, m) {
 				plan.removeMarker(m)
-				continue
-			}
-			if tag, ok := strings.CutPrefix(m.Name, genclient+":"); ok && !slices.Contains(genclientTags, tag) || m.Name == genclient && m.Value != "" {
-				errs = append(errs, m.Position().Errorf("remove it, or use one of +genclient:"+strings.Join(genclientTags, ", "),
-					"the generator does not know %s, and would panic", m.Text()))
+			} else {
+				errs = append(errs, refuseUnknown(m))
 			}
 		}
 	}
-	if choice.ACMarkers && slices.ContainsFunc(pkg.Kinds, func(k *project.Kind) bool { return k.Skip == "" }) {
+	if plan.choice.ACMarkers && len(project.Wanted(pkg.Kinds)) > 0 {
 		plan.markPackage(pkg)
 	}
 	for _, k := range pkg.Kinds {
-		missing, err := missingMarkers(k, choice)
-		if errs = append(errs, err); len(missing) == 0 {
-			continue
+		if k.Skip == project.NotSkipped {
+			errs = append(errs, plan.askForBuilder(k))
+		} else {
+			errs = append(errs, plan.askForNoBuilder(k))
 		}
-		if slices.Contains(missing, "// +"+genclient) && p.HasClientset() {
-			plan.Findings = append(plan.Findings, report.Clientset.At(k.Decl.Position(), k.Name, "expect that in its diff, or leave the Kind out with --skip-kind",
-				"%s gains +genclient, so client-gen will write a client for it too", k.Name))
-		}
-		// Beside the other markers if there are any. A block above the type would
-		// push those out of the two blocks that generators read.
-		at := k.Decl.Start
-		if i := slices.IndexFunc(k.Decl.Markers, func(m project.Marker) bool { return !m.InBlock }); i >= 0 {
-			at = k.Decl.Markers[i].Start
-		} else if start, _ := k.Decl.Source.Line(at); strings.TrimSpace(string(k.Decl.Source.Data[start:at])) != "" {
-			errs = append(errs, k.Decl.Position().Errorf("run gofmt", "%s needs a marker above it, but does not start its line", k.Name))
-		}
-		plan.insertAbove(k.Decl.Source, at, missing...)
 	}
 	return errors.Join(errs...)
 }
 
-func missingMarkers(k *project.Kind, choice Choice) (missing []string, err error) {
-	has := func(name string) bool { _, ok := project.Find(k.Decl.Markers, name); return ok }
-	add := func(wanted bool, name, value string) {
-		if wanted && !has(name) {
-			missing = append(missing, "// +"+name+value)
-		}
+// isStray reports whether m is a +genclient that must go. On a spec or a template,
+// it makes the generator skip a builder that others refer to. On a list it does
+// nothing, and a clientset may depend on it.
+func (plan *planner) isStray(decl *gosource.TypeDecl, m gosource.Marker) bool {
+	if !plan.choice.Genclient || plan.project.HasClientset || !strings.HasPrefix(m.Name, genclient) {
+		return false
 	}
-	blocker, blocked := blockingMarker(k.Decl.Markers)
-	if k.Skip != "" {
-		// Taking +genclient away would take the Kind out of an existing clientset.
-		add(has(genclient) && !blocked, genclient+":skipVerbs", "=apply,applyStatus")
-		add(choice.ACMarkers, acGenerate, "=false")
-		return missing, nil
-	}
-	if m, ok := project.Find(k.Decl.Markers, acGenerate); ok && m.Value == "false" && choice.ACMarkers {
-		blocker, blocked = m, true
-	}
-	if blocked {
-		return nil, blocker.Position().Errorf("remove it, or leave the Kind out with --skip-kind "+k.Name, "%s keeps %s from getting a builder", blocker.Text(), k.Name)
-	}
-	add(choice.Genclient, genclient, "")
-	add(choice.Scope && !k.Namespaced() && (choice.Genclient || has(genclient)), genclient+":nonNamespaced", "")
-	// On a Kind that has a client already, noStatus would remove its UpdateStatus.
-	add(choice.Genclient && !k.HasStatus() && !has(genclient), genclient+":noStatus", "")
-	add(choice.ACMarkers, acGenerate, "=true")
-	return missing, nil
+	return !decl.IsObject() && !strings.HasSuffix(decl.Name(), "List")
 }
 
-// blockingMarker finds a marker that leaves a client without its apply verbs.
-func blockingMarker(markers []project.Marker) (project.Marker, bool) {
+func refuseUnknown(m gosource.Marker) error {
+	tag, hasTag := strings.CutPrefix(m.Name, genclient+":")
+	hasUnknownTag := hasTag && !slices.Contains(genclientTags, tag)
+	hasValue := m.Name == genclient && m.Value != ""
+	if !hasUnknownTag && !hasValue {
+		return nil
+	}
+	return m.Position().Problemf("the generator does not know %s, and would panic", m.Text()).
+		Next("remove it, or use one of +genclient:" + strings.Join(genclientTags, ", "))
+}
+
+func (plan *planner) askForBuilder(k *project.Kind) error {
+	has := k.Decl.Markers.Has
+	if blocker, blocked := plan.findBlocker(k); blocked {
+		return blocker.Position().Problemf("%s keeps %s from getting a builder", blocker.Text(), k.Name).
+			Next("remove it, or leave the Kind out with --skip-kind " + k.Name)
+	}
+	var wanted []string
+	gainsClient := plan.choice.Genclient && !has(genclient)
+	if gainsClient {
+		wanted = append(wanted, genclient)
+		plan.reportClientset(k)
+	}
+	if plan.choice.Scope && !k.Namespaced() && (gainsClient || has(genclient)) {
+		wanted = append(wanted, genclient+":nonNamespaced")
+	}
+	// On a Kind that has a client already, noStatus would remove its UpdateStatus.
+	if gainsClient && !k.HasStatus() {
+		wanted = append(wanted, genclient+":noStatus")
+	}
+	if plan.choice.ACMarkers {
+		wanted = append(wanted, acGenerate+"=true")
+	}
+	return plan.addMarkers(k, wanted)
+}
+
+func (plan *planner) askForNoBuilder(k *project.Kind) error {
+	var wanted []string
+	// Taking +genclient away would take the Kind out of an existing clientset.
+	_, hasNoApply := findWithoutApply(k.Decl.Markers)
+	if k.Decl.Markers.Has(genclient) && !hasNoApply {
+		wanted = append(wanted, genclient+":skipVerbs=apply,applyStatus")
+	}
+	if plan.choice.ACMarkers {
+		wanted = append(wanted, acGenerate+"=false")
+	}
+	return plan.addMarkers(k, wanted)
+}
+
+func (plan *planner) reportClientset(k *project.Kind) {
+	if !plan.project.HasClientset {
+		return
+	}
+	plan.Findings = append(plan.Findings, clientsetGrows.Found(report.Finding{
+		Position: k.Decl.Position(),
+		Field:    k.Name,
+		Message:  k.Name + " gains +genclient, so client-gen will write a client for it too",
+		Fix:      "expect that in its diff, or leave the Kind out with --skip-kind",
+	}))
+}
+
+// findBlocker finds a marker that keeps a Kind from getting a builder.
+func (plan *planner) findBlocker(k *project.Kind) (gosource.Marker, bool) {
+	m, found := k.Decl.Markers.Find(acGenerate)
+	if found && m.Value == "false" && plan.choice.ACMarkers {
+		return m, true
+	}
+	return findWithoutApply(k.Decl.Markers)
+}
+
+// findWithoutApply finds a marker that leaves a client without its apply verbs.
+func findWithoutApply(markers gosource.Markers) (gosource.Marker, bool) {
 	for _, m := range markers {
 		verbs := strings.Split(m.Value, ",")
-		apply, status := slices.Contains(verbs, "apply"), slices.Contains(verbs, "applyStatus")
-		switch strings.TrimPrefix(m.Name, genclient) {
-		case ":noVerbs", ":readonly":
+		namesApply := slices.Contains(verbs, "apply")
+		namesApplyStatus := slices.Contains(verbs, "applyStatus")
+		switch m.Name {
+		case genclient + ":noVerbs", genclient + ":readonly":
 			return m, true
-		case ":onlyVerbs":
-			return m, !apply && !status
-		case ":skipVerbs":
-			return m, apply && status
+		case genclient + ":onlyVerbs":
+			return m, !namesApply && !namesApplyStatus
+		case genclient + ":skipVerbs":
+			return m, namesApply && namesApplyStatus
 		}
 	}
-	return project.Marker{}, false
+	return gosource.Marker{}, false
+}
+
+// addMarkers adds those of the wanted markers whose name the Kind does not have.
+func (plan *planner) addMarkers(k *project.Kind, wanted []string) error {
+	decl := k.Decl
+	var lines []string
+	for _, marker := range wanted {
+		name, _, _ := strings.Cut(marker, "=")
+		if !decl.Markers.Has(name) {
+			lines = append(lines, "// +"+marker)
+		}
+	}
+	if len(lines) == 0 {
+		return nil
+	}
+	// Beside the other markers if there are any. A block above the type would
+	// push those out of the two blocks that generators read.
+	for _, m := range decl.Markers {
+		if !m.InBlock {
+			plan.insertAbove(decl.File, m.Start, lines...)
+			return nil
+		}
+	}
+	if decl.File.TextBefore(decl.Start) != "" {
+		return decl.Position().Problemf("%s needs a marker above it, but does not start its line", k.Name).
+			Next("run gofmt")
+	}
+	plan.insertAbove(decl.File, decl.Start, lines...)
+	return nil
 }
 
 // markPackage turns controller-gen's generator on, beside the group's marker.
-func (plan *Plan) markPackage(pkg *project.Package) {
-	for _, m := range pkg.Markers(acGenerate) {
-		if m.Start < m.Source.Offset(m.Source.AST().Package) {
-			return
-		}
+func (plan *planner) markPackage(pkg *project.Package) {
+	if slices.ContainsFunc(pkg.Files.Markers(acGenerate), gosource.Marker.IsAbovePackage) {
+		return
 	}
-	s := pkg.GroupMarkers[0].Source
-	at := s.Offset(s.AST().Package)
-	if m := pkg.GroupMarkers[0]; m.Start < at && !m.InBlock {
-		at = m.Start
+	group := pkg.GroupMarkers[0]
+	at := group.File.Offset(group.File.AST().Package)
+	if group.IsAbovePackage() && !group.InBlock {
+		at = group.Start
 	}
-	plan.insertAbove(s, at, "// +"+acGenerate+"=true")
-}
-
-// tagObjectMeta gives every ObjectMeta field a json tag that leaves its JSON as
-// it is. The generator looks at one such field, chosen at random, and skips the
-// whole package if that has no tag.
-func (plan *Plan) tagObjectMeta(pkg *project.Package) error {
-	for _, s := range pkg.Sources {
-		for _, field := range s.ObjectMetaFields() {
-			tag, end := `json:",inline"`, s.Offset(field.Type.End())
-			if field.Names != nil {
-				tag = `json:"ObjectMeta"`
-			}
-			if field.Tag == nil {
-				plan.replace(s, end, end, " `"+tag+"`")
-				continue
-			}
-			others, _ := strconv.Unquote(field.Tag.Value) // it compiles
-			if value, tagged := reflect.StructTag(others).Lookup("json"); !tagged {
-				plan.replace(s, s.Offset(field.Tag.Pos()), s.Offset(field.Tag.End()), "`"+tag+" "+others+"`")
-			} else if value == "-" {
-				return s.At(end).Errorf("give the field another name", `a field named ObjectMeta with json:"-" makes the generator skip the package at random`)
-			}
-		}
-	}
-	return nil
+	plan.insertAbove(group.File, at, "// +"+acGenerate+"=true")
 }

@@ -1,20 +1,26 @@
-// Package migrate decides what to change in a project's own files, as byte
-// edits. It runs nothing and writes nothing. On a migrated project it plans nothing.
+// Package migrate decides what to change in a project's Go files, as byte edits.
+// On a migrated project it plans nothing. It reads the model alone, so it must not
+// touch files, run programs or know how builders are generated.
 package migrate
 
 import (
 	"errors"
-	"strings"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/change"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/config"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
 // Choice says which edits to make. The study turns them off one at a time.
 type Choice struct {
-	DocGo, Rename, Alias, Genclient, Scope bool
-	// ACMarkers are those of controller-gen's generator.
+	// DocGo moves +groupName to doc.go.
+	DocGo bool
+	// Rename declares SchemeGroupVersion, and Alias keeps GroupVersion beside it.
+	Rename, Alias bool
+	// Genclient marks each Kind +genclient, and Scope a cluster-scoped one as such.
+	Genclient, Scope bool
+	// ACMarkers adds the +kubebuilder:ac markers of controller-gen's generator.
 	ACMarkers bool
 	// SchemeBuilder converts controller-runtime's scheme.Builder.
 	SchemeBuilder bool
@@ -23,7 +29,7 @@ type Choice struct {
 // Default is what a generator needs. controller-gen reads the group from any
 // file and the scope from the CRD's marker.
 func Default(generator string) Choice {
-	if generator == project.ControllerGen {
+	if generator == config.ControllerGen {
 		return Choice{Rename: true, Alias: true, ACMarkers: true}
 	}
 	return Choice{DocGo: true, Rename: true, Alias: true, Genclient: true, Scope: true}
@@ -38,75 +44,42 @@ type Plan struct {
 	Breaks []string
 }
 
-// Sources plans the edits to the Go files.
-func Sources(p *project.Project, choice Choice) (*Plan, error) {
-	plan := &Plan{}
+// planner adds to a plan for one project.
+type planner struct {
+	Plan
+	project *project.Project
+	choice  Choice
+}
+
+// Sources plans the edits to the Go files. It reports the errors of all packages at once.
+func Sources(p *project.Project, choice Choice) (Plan, error) {
+	plan := &planner{project: p, choice: choice}
 	var errs []error
-	var renamed []*project.Package
+	var renamed []*project.PackageSource
 	for _, pkg := range p.Packages {
 		if choice.SchemeBuilder {
-			errs = append(errs, plan.convertSchemeBuilder(p, pkg))
+			errs = append(errs, plan.convertSchemeBuilder(pkg))
 		}
 		if pkg.Adopted {
 			continue
 		}
 		if choice.Rename {
-			uses, err := plan.declare(p, pkg, choice.Alias)
-			if errs = append(errs, err); uses {
-				renamed = append(renamed, pkg)
+			usesFollow, err := plan.declareSchemeGroupVersion(pkg)
+			errs = append(errs, err)
+			if usesFollow {
+				renamed = append(renamed, pkg.PackageSource)
 			}
 		}
 		if choice.DocGo {
-			errs = append(errs, plan.moveGroup(p, pkg))
+			errs = append(errs, plan.moveGroup(pkg.PackageSource))
 		} else {
 			plan.tidyGroup(pkg.GroupMarkers[0])
 		}
-		errs = append(errs, plan.markKinds(p, pkg, choice), plan.tagObjectMeta(pkg))
+		errs = append(errs, plan.markKinds(pkg), plan.tagObjectMeta(pkg))
 	}
 	if err := errors.Join(errs...); err != nil {
-		return nil, err
+		return Plan{}, err
 	}
-	plan.renameUses(p, renamed)
-	return plan, nil
-}
-
-func (plan *Plan) replace(s *project.Source, start, end int, text string) {
-	plan.Edits = append(plan.Edits, change.Edit{Path: s.Path, Start: start, End: end, Text: text})
-}
-
-// covered reports whether an edit already replaces this byte.
-func (plan *Plan) covered(s *project.Source, offset int) bool {
-	for _, e := range plan.Edits {
-		if e.Path == s.Path && e.Start <= offset && offset < e.End {
-			return true
-		}
-	}
-	return false
-}
-
-// insertAbove puts lines above the one at offset, indented like it.
-func (plan *Plan) insertAbove(s *project.Source, offset int, lines ...string) {
-	start, _ := s.Line(offset)
-	var text strings.Builder
-	for _, line := range lines {
-		text.WriteString(indentAt(s, offset) + line + "\n")
-	}
-	if len(lines) > 0 {
-		plan.replace(s, start, start, text.String())
-	}
-}
-
-func indentAt(s *project.Source, offset int) string {
-	start, end := s.Line(offset)
-	line := string(s.Data[start:end])
-	return line[:len(line)-len(strings.TrimLeft(line, " \t"))]
-}
-
-// create adds a file to a package, with the header and line ends of another.
-func (plan *Plan) create(p *project.Project, name string, like *project.Source, body string) {
-	text := change.ToLF(licenceHeader(p, like) + body)
-	if change.UsesCRLF(like.Data) {
-		text = change.ToCRLF(text)
-	}
-	plan.Edits = append(plan.Edits, change.Edit{Path: name, Text: text})
+	plan.renameUses(renamed)
+	return plan.Plan, nil
 }

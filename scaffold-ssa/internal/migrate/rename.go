@@ -8,100 +8,110 @@ import (
 	"go/types"
 	"slices"
 
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gosource"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
 )
 
 // renameUses follows the rename in every file that sees the project's own copy
 // of a package. A nested module that requires a published version keeps the old name.
-func (plan *Plan) renameUses(p *project.Project, renamed []*project.Package) {
-	for _, s := range p.Sources {
-		visible := slices.DeleteFunc(slices.Clone(renamed), func(pkg *project.Package) bool {
-			return !s.Module.Sees(pkg.Module) || s.Dir() != pkg.Dir && !s.Contains(pkg.ImportPath)
-		})
-		if len(visible) == 0 || !s.Contains(oldName) {
+func (plan *planner) renameUses(renamed []*project.PackageSource) {
+	for _, f := range plan.project.Sources {
+		if !f.Contains(oldName) {
 			continue
 		}
-		for _, offset := range resolveUses(s, visible) {
-			if !plan.covered(s, offset) {
-				plan.replace(s, offset, offset+len(oldName), newName)
+		var reachable []*project.PackageSource
+		for _, pkg := range renamed {
+			if f.Module.Sees(pkg.Module) && (f.Dir() == pkg.Dir || f.Contains(pkg.ImportPath)) {
+				reachable = append(reachable, pkg)
+			}
+		}
+		if len(reachable) == 0 {
+			continue
+		}
+		for _, offset := range findUses(f, reachable) {
+			if !plan.isReplaced(f, offset) {
+				plan.replace(f, offset, offset+len(oldName), newName)
 			}
 		}
 	}
 }
 
-// resolveUses finds the identifiers in a file that denote the GroupVersion of
-// one of these packages.
+// findUses returns the offsets of the identifiers in a file that denote the
+// GroupVersion of one of these packages, and that can take the new name.
 //
 // Which variable a name denotes depends on scopes alone, so the type checker
 // sees the file by itself, with stand-ins for the packages. That works the same
 // behind any build tag, and in modules whose dependencies are not at hand.
-func resolveUses(s *project.Source, packages []*project.Package) (offsets []int) {
+func findUses(f *gosource.File, renamed []*project.PackageSource) []int {
 	fset := token.NewFileSet()
-	file, err := parser.ParseFile(fset, s.Path, s.Data, parser.SkipObjectResolution)
+	file, err := parser.ParseFile(fset, f.Path, f.Data, parser.SkipObjectResolution)
 	if err != nil {
 		return nil // it did not build before
 	}
-	self := types.NewPackage(s.ImportPath(), file.Name.Name)
 	files := []*ast.File{file}
-	inside := slices.ContainsFunc(packages, func(pkg *project.Package) bool { return pkg.Dir == s.Dir() && pkg.Name == file.Name.Name })
-	if inside {
+	isInRenamed := slices.ContainsFunc(renamed, func(pkg *project.PackageSource) bool {
+		return pkg.Dir == f.Dir() && pkg.Name == file.Name.Name
+	})
+	if isInRenamed {
 		// Where the file has the declaration itself, this one is a harmless duplicate.
-		sibling, _ := parser.ParseFile(fset, "", fmt.Sprintf("package %s; var %s struct{ Group, Version string }", file.Name.Name, oldName), 0)
+		text := fmt.Sprintf("package %s; var %s struct{ Group, Version string }", file.Name.Name, oldName)
+		sibling, _ := parser.ParseFile(fset, "", text, 0)
 		files = append(files, sibling)
 	}
 
+	self := types.NewPackage(f.ImportPath(), file.Name.Name)
 	info := &types.Info{Uses: map[*ast.Ident]types.Object{}}
-	importer := &standIns{packages: packages}
-	config := &types.Config{Importer: importer, Error: func(error) {}, FakeImportC: true}
-	_ = types.NewChecker(config, fset, self, info).Files(files) // all that other files declare is undefined
-	targets := importer.targets
-	if inside {
-		targets = append(targets, self.Scope().Lookup(oldName))
+	importer := &standIns{renamed: renamed}
+	settings := &types.Config{Importer: importer, Error: func(error) {}, FakeImportC: true}
+	_ = types.NewChecker(settings, fset, self, info).Files(files) // all that other files declare is undefined
+	variables := importer.variables
+	if isInRenamed {
+		variables = append(variables, self.Scope().Lookup(oldName))
 	}
 
-	for id, object := range info.Uses {
-		if !slices.Contains(targets, object) {
-			continue
+	var offsets []int
+	for ident, object := range info.Uses {
+		if slices.Contains(variables, object) && !wouldBeCaptured(self, file, ident) {
+			offsets = append(offsets, int(ident.Pos()-file.FileStart))
 		}
-		// A local variable with the new name would capture the use; it keeps the old one.
-		if _, local := self.Scope().Innermost(id.Pos()).LookupParent(newName, id.Pos()); local != nil && isLocal(local) && !isSelected(file, id) {
-			continue
-		}
-		offsets = append(offsets, int(id.Pos()-file.FileStart))
 	}
 	slices.Sort(offsets)
 	return offsets
 }
 
-func isLocal(object types.Object) bool { return object.Parent() != object.Pkg().Scope() }
-
-func isSelected(file *ast.File, id *ast.Ident) bool {
+// wouldBeCaptured reports whether the new name would denote a local variable at this place.
+func wouldBeCaptured(self *types.Package, file *ast.File, use *ast.Ident) bool {
+	scope, other := self.Scope().Innermost(use.Pos()).LookupParent(newName, use.Pos())
+	if other == nil || scope == self.Scope() {
+		return false
+	}
 	for node := range ast.Preorder(file) {
-		if selector, ok := node.(*ast.SelectorExpr); ok && selector.Sel == id {
-			return true
+		if selector, ok := node.(*ast.SelectorExpr); ok && selector.Sel == use {
+			return false // no scope is searched for the x of pkg.x
 		}
 	}
-	return false
+	return true
 }
 
-// standIns imports the API packages as just their one variable, and others as empty.
+// standIns imports the renamed packages as just their one variable, and others as empty.
 type standIns struct {
-	packages []*project.Package
-	targets  []types.Object
-	count    int
+	renamed   []*project.PackageSource
+	variables []types.Object
+	imported  int
 }
 
-func (i *standIns) Import(importPath string) (*types.Package, error) {
-	i.count++
-	stand := types.NewPackage(importPath, fmt.Sprintf("unknown·%d", i.count))
-	for _, pkg := range i.packages {
+func (s *standIns) Import(importPath string) (*types.Package, error) {
+	// The real name is not known, and this one can clash with none.
+	s.imported++
+	standIn := types.NewPackage(importPath, fmt.Sprintf("unknown·%d", s.imported))
+	for _, pkg := range s.renamed {
 		if pkg.ImportPath == importPath {
-			stand.SetName(pkg.Name)
-			target := types.NewVar(token.NoPos, stand, oldName, types.NewStruct(nil, nil))
-			stand.Scope().Insert(target)
-			i.targets = append(i.targets, target)
+			standIn.SetName(pkg.Name)
+			variable := types.NewVar(token.NoPos, standIn, oldName, types.NewStruct(nil, nil))
+			standIn.Scope().Insert(variable)
+			s.variables = append(s.variables, variable)
 		}
 	}
-	stand.MarkComplete()
-	return stand, nil
+	standIn.MarkComplete()
+	return standIn, nil
 }

@@ -3,64 +3,94 @@ package pipeline
 import (
 	"context"
 	"errors"
-	"maps"
 	"path"
 	"slices"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/change"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/generate"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/manifests"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rewrite"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/snapshot"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/workspace"
 )
 
 // Scaffold plans the edits for a project in the middle of kubebuilder create
 // api, which has yet to run go mod tidy and make generate. It leaves the builders
 // to that make generate, and proves nothing.
-func Scaffold(ctx context.Context, options Options) (changes []change.File, err error) {
-	options.Backend = NoBackend
-	ctx, r := newRun(ctx, options)
-	defer r.close()
-	err = r.steps(ctx,
-		step{"", r.open},
-		step{"complete a copy of the scaffold", r.complete},
-		step{"load the API packages", r.load},
-		step{"edit the source", r.edit},
-	)
+func Scaffold(ctx context.Context, options MigrateOptions) (change.Set, error) {
+	changes, err := scaffold(ctx, options)
 	if errors.Is(err, project.ErrNoAPI) {
 		return nil, nil // a controller without a resource
-	} else if err != nil {
-		return nil, err
 	}
-	schemas := r.recipe.Schemas()
-	for name, schema := range schemas {
-		if err := r.stage.Put([]change.File{{Path: name, New: schema}}); err != nil {
-			return nil, err
-		}
-	}
-	changes, err = r.stage.Changes()
-	return slices.DeleteFunc(changes, func(f change.File) bool {
-		return schemas[f.Path] == nil && !slices.ContainsFunc(r.plan.Edits, func(e change.Edit) bool { return e.Path == f.Path })
-	}), err
+	return changes, err
 }
 
-// complete does in the stage what Kubebuilder will do afterwards, so that the new API compiles.
-func (r *run) complete(ctx context.Context) error {
-	for _, m := range r.project.APIModules() {
-		if _, err := m.Go(ctx, append([]string{"list", "-e", "-mod=mod", "-deps"}, r.project.ImportPathsIn(m)...)...); err != nil {
+func scaffold(ctx context.Context, options MigrateOptions) (change.Set, error) {
+	in, err := stageProject(ctx, workspace.Open, options.Options)
+	if err != nil {
+		return nil, err
+	}
+	defer in.stage.Close()
+	var (
+		ws = in.stage.Workspace
+
+		completed *project.Tree
+		model     *snapshot.Snapshot
+		plan      *rewrite.Rewrite
+		changes   change.Set
+	)
+	err = runSteps(ctx, options.Progress, []step{
+		{"complete a copy of the scaffold", func(ctx context.Context) error {
+			return completeScaffold(ctx, ws, in.tree)
+		}},
+		{"", func(context.Context) (err error) {
+			completed, err = project.Scan(ws, options.Override)
+			return err
+		}},
+		{"load the API packages", func(ctx context.Context) (err error) {
+			model, err = snapshot.Take(ctx, ws, completed, snapshot.Parts{})
+			return err
+		}},
+		{"edit the source", func(ctx context.Context) (err error) {
+			plan, err = editSource(ctx, ws, model.Project, options)
+			return err
+		}},
+		{"", func(context.Context) error { return plan.Recipe.WriteSchemas(ws) }},
+		{"", func(context.Context) (err error) {
+			changes, err = in.stage.Changes()
+			return err
+		}},
+	})
+	if err != nil {
+		return nil, err
+	}
+	// What completing the copy has changed, Kubebuilder is about to change itself.
+	return changes.Without(func(f change.File) bool { return !plan.Plans(f.Path) }), nil
+}
+
+// completeScaffold does in the stage what Kubebuilder will do afterwards, so that
+// the new API compiles: it adds missing modules, and writes the deepcopy code.
+func completeScaffold(ctx context.Context, ws *workspace.Workspace, tree *project.Tree) error {
+	for _, m := range tree.APIModules() {
+		args := append([]string{"list", "-e", "-mod=mod", "-deps"}, tree.APIIn(m)...)
+		if _, err := ws.In(m).Go(ctx, args...); err != nil {
 			return err
 		}
 	}
-	generator, err := generate.LoadControllerGen(ctx, r.project, false)
+	generator, err := manifests.Load(ctx, ws, tree, nil)
 	if err != nil {
 		return err
 	}
-	written := generator.Manifests(nil).Files["deepcopy"]
-	for _, name := range slices.Sorted(maps.Keys(written)) {
-		if pkg := r.project.Package(path.Dir(name)); pkg != nil {
-			if err := r.stage.Put([]change.File{{Path: path.Join(pkg.Dir, path.Base(name)), New: []byte(written[name])}}); err != nil {
-				return err
-			}
+	for name, text := range generator.Others()[report.OutputDeepCopy].Content {
+		importPath, file := path.Dir(name), path.Base(name)
+		i := slices.IndexFunc(tree.API, func(pkg *project.PackageSource) bool { return pkg.ImportPath == importPath })
+		if i < 0 {
+			continue
+		}
+		if err := ws.WriteFile(path.Join(tree.API[i].Dir, file), []byte(text)); err != nil {
+			return err
 		}
 	}
-	r.project, err = project.Scan(r.stage.Runner, r.Override)
-	return err
+	return nil
 }

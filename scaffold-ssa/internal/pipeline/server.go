@@ -5,77 +5,117 @@ import (
 	"sync"
 
 	"github.com/scaffold-ssa/scaffold-ssa/apiserver"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/cluster"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/progress"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/prove"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/specimen"
 )
 
-// server starts in the background, and looks for objects while the generator runs.
+// server starts in the background, and looks for valid objects while the generator runs.
 type server struct {
-	// kinds takes the Kinds to prepare for, once.
-	kinds chan []*project.Kind
-	ready chan struct{}
+	// lifetime ends when the server is stopped, or the run ends.
+	lifetime    context.Context
+	endLifetime context.CancelFunc
+	// abortRun lets a failure in the background end the run at once.
+	abortRun   context.CancelCauseFunc
+	progress   progress.Reporter
+	background sync.WaitGroup
+
+	// await returns the server once it has started, and stop ends it. Both may be called again.
+	await func() (connection, error)
 	stop  func() error
+}
 
+// connection is a running server. Without a backend, it is zero.
+type connection struct {
 	running *apiserver.Server
-	cluster *prove.Cluster
-	err     error
+	cluster *cluster.Cluster
 }
 
-func (r *run) startServer(ctx context.Context, samples prove.Samples) *server {
-	ctx, cancel := context.WithCancel(ctx)
-	s := &server{kinds: make(chan []*project.Kind, 1), ready: make(chan struct{})}
-	s.stop = sync.OnceValue(func() error {
-		cancel()
-		if <-s.ready; s.cluster != nil {
-			s.cluster.Close()
+// pendingSpecimens waits for a search to end. Without a backend, the collection is nil.
+type pendingSpecimens = func() (*specimen.Collection, error)
+
+// startServer returns the context for the rest of the run, which ends if the server fails.
+func startServer(ctx context.Context, options Options) (context.Context, *server) {
+	s := &server{progress: options.Progress}
+	ctx, s.abortRun = context.WithCancelCause(ctx)
+	s.lifetime, s.endLifetime = context.WithCancel(ctx)
+	s.await = inBackground(s, func() (connection, error) { return s.connect(options.Backend) })
+	s.stop = sync.OnceValue(s.shutDown)
+	return ctx, s
+}
+
+// inBackground starts work at once, and returns the function that waits for its result.
+func inBackground[T any](s *server, work func() (T, error)) (wait func() (T, error)) {
+	wait = sync.OnceValues(work)
+	s.background.Go(func() {
+		_, err := wait()
+		if err != nil && s.lifetime.Err() == nil {
+			s.abortRun(err)
 		}
-		if s.running == nil {
-			return nil
-		}
-		return s.running.Stop()
 	})
-	go func() {
-		defer func() {
-			if close(s.ready); s.err != nil && ctx.Err() == nil {
-				r.abort(s.err)
-			}
-		}()
-		if r.Backend == NoBackend {
-			return
-		}
-		s.err = r.steps(ctx, step{"start the " + string(r.Backend) + " API server", func(ctx context.Context) (err error) {
-			if s.running, err = apiserver.Start(ctx, r.Backend); err == nil {
-				s.cluster, err = prove.Connect(s.running.Config, samples)
-			}
-			return err
-		}})
-		if s.err != nil {
-			return
-		}
-		select {
-		case <-ctx.Done():
-			s.err = ctx.Err()
-		case kinds := <-s.kinds:
-			s.err = r.steps(ctx, step{"find valid objects", func(ctx context.Context) error { return s.cluster.Prepare(ctx, kinds) }})
-		}
-	}()
-	return s
+	return wait
 }
 
-// await returns the prepared cluster, which is nil without a backend.
-func (s *server) await(ctx context.Context) (*prove.Cluster, error) {
-	select {
-	case <-ctx.Done():
-		return nil, context.Cause(ctx)
-	case <-s.ready:
-		return s.cluster, s.err
+// connect returns a server that has started even with an error, so that it can be stopped.
+func (s *server) connect(backend apiserver.Backend) (connection, error) {
+	var c connection
+	if backend == NoBackend {
+		return c, nil
 	}
+	title := "start the " + string(backend) + " API server"
+	err := s.progress.Track(s.lifetime, title, func(ctx context.Context) (err error) {
+		c.running, err = apiserver.Start(ctx, backend)
+		if err != nil {
+			return err
+		}
+		c.cluster, err = cluster.Connect(c.running.Config)
+		return err
+	})
+	return c, err
 }
 
-func (s *server) describe() *report.Server {
-	if s.running == nil {
+// findSpecimens starts the search for valid objects of these Kinds.
+func (s *server) findSpecimens(samples specimen.Samples, kinds []*project.Kind) pendingSpecimens {
+	return inBackground(s, func() (*specimen.Collection, error) {
+		c, err := s.await()
+		if err != nil || c.cluster == nil {
+			return nil, err
+		}
+		var found *specimen.Collection
+		err = s.progress.Track(s.lifetime, "find valid objects", func(ctx context.Context) (err error) {
+			found, err = specimen.NewCollection(c.cluster, samples).With(ctx, kinds)
+			return err
+		})
+		return found, err
+	})
+}
+
+func (s *server) shutDown() error {
+	s.endLifetime()
+	s.background.Wait()
+	c, _ := s.await() // a failure to start has ended the run already
+	if c.cluster != nil {
+		c.cluster.Close()
+	}
+	if c.running == nil {
 		return nil
 	}
-	return &report.Server{Backend: string(s.running.Backend), Version: s.running.Version}
+	return c.running.Stop()
+}
+
+// close is for every way out of a run. One that gets to its end has called stop, and seen its error.
+func (s *server) close() {
+	_ = s.stop()
+	s.abortRun(nil)
+}
+
+// describe says where the proof ran, or is nil.
+func (s *server) describe() *report.Server {
+	c, _ := s.await()
+	if c.running == nil {
+		return nil
+	}
+	return &report.Server{Backend: string(c.running.Backend), Version: c.running.Version}
 }

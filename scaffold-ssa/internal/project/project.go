@@ -1,156 +1,164 @@
-// Package project says what is there: modules, source files, API packages, Kinds
-// and tool versions. The model comes from the Go source and its markers. It
-// changes nothing, and does not know what a migration needs.
+// Package project owns the model of what is there: API packages, Kinds and their
+// CRDs. It comes from the Go source and its markers, since PROJECT is often missing
+// or wrong. [Scan], [TypeCheck] and [New] make it in that order, and nothing changes
+// it afterwards. The package must not know what a migration needs.
 package project
 
 import (
-	"go/types"
-	"io/fs"
-	"os"
-	"path"
-	"path/filepath"
+	"errors"
+	"fmt"
 	"slices"
-	"strings"
 
-	"golang.org/x/tools/go/packages"
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gotool"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/crdschema"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gomod"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gosource"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gotypes"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/typecheck"
 )
 
-// Project is a tree of Go modules. All paths in it are relative and use slashes.
+// Project is a tree with the Go types and CRDs of its API.
 type Project struct {
-	gotool.Runner
-	Files   []string
-	Modules []*Module
-	Sources []*Source
-	// Packages are the API packages: those with a group and at least one Kind.
+	// Tree lists under API only the packages that turned out to have a CRD.
+	Tree
 	Packages []*Package
-	// Others have a group, but are left alone.
-	Others   []*Package
-	Makefile Makefile
-	Config   Config
-	Options  Options
+	// Kinds are those of all Packages.
+	Kinds []*Kind
 }
 
-// Package is a Go package with a +groupName marker.
+// Package is an API package: one with a group and at least one Kind.
 type Package struct {
-	Dir, ImportPath, Name string
-	Group, Version        string
-	Module                *Module
-	// Sources are the files that build here, without tests.
-	Sources      []*Source
-	GroupMarkers []Marker
-	Kinds        []*Kind
-	// Loaded has the package's types, after Load.
-	Loaded *packages.Package
+	*PackageSource
+	Loaded *typecheck.Package
+	Kinds  []*Kind
 	// Adopted means that the project generates this package's builders itself.
 	Adopted bool
-	// LeftAlone says why the package is not migrated, and Skipped that the user asked for that.
-	LeftAlone string
-	Skipped   bool
 }
 
-// Kind is one version of a CRD, and the Go type behind it.
-type Kind struct {
-	Name    string
-	Package *Package
-	Decl    *TypeDecl
-	Type    *types.Named
-	CRD     *apiextensionsv1.CustomResourceDefinition
-	Version *apiextensionsv1.CustomResourceDefinitionVersion
-	// Builders is the import path of the package that has, or will have, its builder.
-	Builders string
-	// Skip says why the Kind has no builder to prove.
-	Skip string
-}
-
-// Report is the Kind as a report lists it, before any proof.
-func (k *Kind) Report() report.Kind {
-	return report.Kind{Group: k.Package.Group, Version: k.Package.Version, Kind: k.Name, Scope: string(k.CRD.Spec.Scope), Builders: k.Builders}
-}
-
-// Subject is how checks name the Kind.
-func (k *Kind) Subject() string { return k.Report().Subject() }
-
-// APIVersion is the Kind's group and version, as its objects carry them.
-func (k *Kind) APIVersion() string { return k.Package.Group + "/" + k.Package.Version }
-
-// Namespaced reports the CRD's scope.
-func (k *Kind) Namespaced() bool { return k.CRD.Spec.Scope == apiextensionsv1.NamespaceScoped }
-
-// HasStatus reports whether this version has the status subresource.
-func (k *Kind) HasStatus() bool {
-	return k.Version.Subresources != nil && k.Version.Subresources.Status != nil
-}
-
-// Schema is this version's schema.
-func (k *Kind) Schema() *apiextensionsv1.JSONSchemaProps { return k.Version.Schema.OpenAPIV3Schema }
-
-// Kinds lists the Kinds of all API packages.
-func (p *Project) Kinds() (kinds []*Kind) {
-	for _, pkg := range p.Packages {
-		kinds = append(kinds, pkg.Kinds...)
+// New joins what was scanned with its types and with the CRDs that controller-gen made of it.
+func New(tree *Tree, loaded Types, crds []*crdschema.CRD) (*Project, error) {
+	p := &Project{Tree: *tree}
+	p.API = nil
+	p.LeftAlone = slices.Clone(tree.LeftAlone)
+	for _, source := range tree.API {
+		pkg := newPackage(source, loaded[source.ImportPath], crds)
+		if len(pkg.Kinds) == 0 {
+			p.LeftAlone = append(p.LeftAlone, LeftAlone{source, HasNoCRD})
+			continue
+		}
+		p.API = append(p.API, source)
+		p.Packages = append(p.Packages, pkg)
+		p.Kinds = append(p.Kinds, pkg.Kinds...)
 	}
-	return kinds
+	if err := refuseTwins(p.Kinds); err != nil {
+		return nil, err
+	}
+	for _, pkg := range p.Packages {
+		p.adopt(pkg)
+	}
+	if err := errors.Join(p.requireAPI(), p.skipKinds()); err != nil {
+		return nil, err
+	}
+	return p, nil
 }
 
-// Package finds an API package by its import path.
-func (p *Project) Package(importPath string) *Package {
-	if i := slices.IndexFunc(p.Packages, func(pkg *Package) bool { return pkg.ImportPath == importPath }); i >= 0 {
-		return p.Packages[i]
+// newPackage keeps as Kinds the types that have a CRD.
+func newPackage(source *PackageSource, loaded *typecheck.Package, crds []*crdschema.CRD) *Package {
+	pkg := &Package{PackageSource: source, Loaded: loaded}
+	for decl, goType := range source.objectTypes(loaded) {
+		for _, crd := range crds {
+			version := crdschema.VersionOf(crd, source.Version)
+			if crd.Spec.Group != source.Group || crd.Spec.Names.Kind != decl.Name() || version == nil {
+				continue
+			}
+			pkg.Kinds = append(pkg.Kinds, &Kind{
+				Name:    decl.Name(),
+				Package: pkg,
+				Decl:    decl,
+				Type:    goType,
+				CRD:     crd,
+				Version: version,
+			})
+		}
+	}
+	return pkg
+}
+
+// refuseTwins refuses two Go types for one version of one Kind.
+func refuseTwins(kinds []*Kind) error {
+	seen := map[string]*Kind{}
+	for _, k := range kinds {
+		if twin := seen[k.Subject()]; twin != nil {
+			return k.Decl.Position().Problemf("%s is declared at %s too", k.Subject(), twin.Decl.Position()).
+				Next("leave one out with --skip-package")
+		}
+		seen[k.Subject()] = k
 	}
 	return nil
 }
 
-// Name is the path of the outermost module.
-func (p *Project) Name() string { return p.Modules[0].Path }
-
-// Has reports whether the project has this file.
-func (p *Project) Has(name string) bool {
-	_, err := os.Stat(filepath.Join(p.Dir, name))
-	return err == nil
-}
-
-// HasGoFiles reports whether there is a Go file in or below a folder right now.
-func (p *Project) HasGoFiles(dir string) (found bool) {
-	_ = filepath.WalkDir(filepath.Join(p.Dir, dir), func(name string, _ fs.DirEntry, err error) error {
-		if found = filepath.Ext(name) == ".go"; found {
-			return filepath.SkipAll
+func (p *Project) skipKinds() error {
+	for _, name := range p.Options.SkipKinds {
+		found := false
+		for _, k := range p.Kinds {
+			if k.isCalled(name) {
+				k.Skip = SkippedByUser
+				k.OwnBuilders = ""
+				found = true
+			}
 		}
-		return err
-	})
-	return found
-}
-
-// ReadFile reads a file of the project.
-func (p *Project) ReadFile(name string) ([]byte, error) {
-	return os.ReadFile(filepath.Join(p.Dir, name))
-}
-
-// Relative removes the project's folder from the paths in a tool's message.
-func (p *Project) Relative(message string) string {
-	return strings.ReplaceAll(message, p.Dir+string(filepath.Separator), "")
-}
-
-// Root is the folder that holds this package and its fellow API packages: the
-// nearest one named api or apis, or else the package's parent in its module.
-func (pkg *Package) Root() string {
-	for dir := path.Dir(pkg.Dir); dir != "." && Within(dir, pkg.Module.Dir); dir = path.Dir(dir) {
-		if isAPIDir(path.Base(dir)) {
-			return dir
+		if !found {
+			const next = "write Kind, Kind.group or Kind.version.group; --skip-kind= forgets the recorded ones"
+			return fmt.Errorf("--skip-kind %s: the project has no such Kind\n  %s", name, next)
 		}
 	}
-	if pkg.Dir == pkg.Module.Dir || isAPIDir(path.Base(pkg.Dir)) {
-		return pkg.Dir
-	}
-	return path.Dir(pkg.Dir)
+	return nil
 }
 
-func isAPIDir(name string) bool { return name == "api" || name == "apis" }
+// Package finds an API package by its import path, or returns nil.
+func (p *Project) Package(importPath string) *Package {
+	for _, pkg := range p.Packages {
+		if pkg.ImportPath == importPath {
+			return pkg
+		}
+	}
+	return nil
+}
 
-// Within reports whether name is dir or lies below it.
-func Within(name, dir string) bool {
-	return dir == "." || name == dir || strings.HasPrefix(name, dir+"/")
+// Locate finds the line of the source that is nearest to a field of a CRD. The CRD
+// may be an older one, whose field, version or Kind the source no longer has.
+func (p *Project) Locate(crd *crdschema.CRD, version string, at crdschema.Path) report.Position {
+	// The Kind's name counts for more than its group and version together.
+	likeness := func(k *Kind) int {
+		score := 0
+		if k.Name == crd.Spec.Names.Kind {
+			score += 4
+		}
+		if k.Package.Group == crd.Spec.Group {
+			score += 2
+		}
+		if k.Package.Version == version {
+			score++
+		}
+		return score
+	}
+	nearest := slices.MaxFunc(p.Kinds, func(a, b *Kind) int { return likeness(a) - likeness(b) })
+	if nearest.Name != crd.Spec.Names.Kind {
+		return nearest.Package.Position()
+	}
+	fields, _ := nearest.Trace(at)
+	return nearest.Locate(fields)
+}
+
+// SchemeBuilder is the name of the variable that registers a package's Kinds.
+const SchemeBuilder = "SchemeBuilder"
+
+// ClassicSchemeBuilder returns the declaration of the package's SchemeBuilder if
+// that is controller-runtime's, and otherwise nil.
+func (pkg *Package) ClassicSchemeBuilder() *gosource.VarDecl {
+	object := pkg.Loaded.Types.Scope().Lookup(SchemeBuilder)
+	if object == nil || gotypes.Qualified(object.Type()) != gomod.ControllerRuntime+"/pkg/scheme.Builder" {
+		return nil
+	}
+	return pkg.Files.Var(SchemeBuilder)
 }

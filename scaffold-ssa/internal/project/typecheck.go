@@ -1,76 +1,63 @@
 package project
 
 import (
+	"context"
 	"errors"
 	"go/types"
+	"iter"
 	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gosource"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/typecheck"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/workspace"
 )
 
-// Limits on one Kind. Kubernetes' own Pod template is 10 types deep and has under 2,000 fields.
-const (
-	maxDepth  = 50
-	maxFields = 100_000
-)
+// Types holds the type-checked API packages, by import path.
+type Types map[string]*typecheck.Package
 
-// typeCheck finds the types on which the generators fail without naming a place.
-type typeCheck struct {
-	project *Project
-	pkg     *Package
-	sizes   map[types.Type]size
-	errs    []error
+// TypeCheck loads the API packages. They must compile, and have types that the generators can take.
+func TypeCheck(ctx context.Context, ws *workspace.Workspace, tree *Tree) (Types, error) {
+	modules := tree.APIModules()
+	perModule := make([][]*typecheck.Package, len(modules))
+	var group errgroup.Group
+	for i, m := range modules {
+		group.Go(func() (err error) {
+			perModule[i], err = typecheck.Load(ctx, ws, m, tree.APIIn(m))
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	all := Types{}
+	for _, pkg := range slices.Concat(perModule...) {
+		all[pkg.PkgPath] = pkg
+	}
+
+	var errs []error
+	for _, source := range tree.API {
+		loaded := all[source.ImportPath]
+		if loaded == nil {
+			return nil, source.doesNotCompile("go list does not know " + source.ImportPath)
+		}
+		if !loaded.Builds() {
+			return nil, source.doesNotCompile(loaded.Problems...)
+		}
+		errs = append(errs, validateTypes(source, loaded))
+	}
+	return all, errors.Join(errs...)
 }
 
-// size is that of a type's schema, in which every use of a type is written out.
-type size struct{ fields, depth int }
-
-func (p *Project) checkTypes(pkg *Package) error {
-	c := &typeCheck{project: p, pkg: pkg, sizes: map[types.Type]size{}}
-	for _, k := range pkg.Kinds {
-		if s := c.walk(k.Type); s.depth > maxDepth || s.fields > maxFields {
-			c.errs = append(c.errs, k.Decl.Position().Errorf("flatten the type, or leave its package out with --skip-package",
-				"%s is past the limit of %d nested types or %d fields", k.Name, maxDepth, maxFields))
+// objectTypes yields the types that may be Kinds. An alias is none.
+func (pkg *PackageSource) objectTypes(loaded *typecheck.Package) iter.Seq2[*gosource.TypeDecl, *types.Named] {
+	return func(yield func(*gosource.TypeDecl, *types.Named) bool) {
+		for _, decl := range pkg.objects {
+			named, ok := loaded.Types.Scope().Lookup(decl.Name()).Type().(*types.Named)
+			if ok && !yield(decl, named) {
+				return
+			}
 		}
 	}
-	return errors.Join(c.errs...)
-}
-
-func (c *typeCheck) walk(t types.Type) size {
-	t = Innermost(t)
-	if s, ok := c.sizes[t]; ok || OwnJSON(t) {
-		return s
-	}
-	c.sizes[t] = size{} // for a type that holds itself
-	var total size
-	for _, f := range Fields(t) {
-		if f.Hidden || !f.Exported() && !f.Embedded() || !c.check(f) {
-			continue
-		}
-		s := c.walk(f.Type())
-		total = size{fields: min(total.fields+s.fields+1, maxFields+1), depth: max(total.depth, s.depth+1)}
-	}
-	c.sizes[t] = total
-	return total
-}
-
-// check reports whether the field is fit to be followed.
-func (c *typeCheck) check(f Field) bool {
-	at, own := c.project.Position(c.pkg.Loaded.Fset, f.Pos())
-	generic := slices.ContainsFunc([]types.Type{f.Type(), Innermost(f.Type())}, func(t types.Type) bool {
-		return Named(t) != nil && Named(t).TypeArgs().Len() > 0
-	})
-	var cause, next string
-	switch {
-	case !own:
-		return f.Tagged && !generic
-	case !f.Tagged && f.Embedded():
-		cause, next = "is embedded without a json tag, so its fields would be missing from the builder", "add `json:\",inline\"`"
-	case !f.Tagged || f.JSON == "" && !f.Embedded():
-		cause, next = "has no name in a json tag, so the builder and the CRD would lack it", "give it one, or tag it `json:\"-\"`"
-	case generic:
-		cause, next = "has a generic type, which the generators cannot write", "declare a struct without type parameters"
-	default:
-		return true
-	}
-	c.errs = append(c.errs, at.Errorf(next, "%s %s", f.Label(), cause))
-	return false
 }

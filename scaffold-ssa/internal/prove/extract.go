@@ -5,47 +5,84 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/jsonobj"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/probe"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/specimen"
 )
 
-// extract holds the Extract functions to the fields that each manager sent.
-func (p *serverProof) extract(ctx context.Context, name string, fields object) error {
-	type part struct {
-		suffix string
-		fields object
-		how    applying
+// checkExtract decides the extract check, if there is one. status is what has been applied of that, or nil.
+func (p *serverProof) checkExtract(ctx context.Context, full fullObject, status jsonobj.Object) {
+	function := probe.ExtractName(p.kind, false)
+	whyNone := p.NoExtract[p.kind]
+	switch {
+	case whyNone != "":
+		p.sheet.Set(Extract, report.Skipped, whyNone)
+	case p.Probes.Has(p.kind, function):
+		const evidence = "each of two managers got back its own fields alone, and applying them changed nothing"
+		p.sheet.Record(Extract, evidence, p.extractAll(ctx, full, status))
+	case p.WantExtract && p.kind.Package.Adopted:
+		const reason = "the project's own generator wrote no Extract function; give it --openapi-schema"
+		p.sheet.Set(Extract, report.Skipped, reason)
+	case p.WantExtract:
+		p.sheet.Set(Extract, report.Failed, "there is no "+function)
 	}
-	parts := []part{{"", fields, applying{manager: first}}, {"", p.secondFields(ctx, name), applying{manager: second}}}
-	if p.status != nil && p.Builders.hasExtract(p.kind, "Status") {
-		parts = append(parts, part{"Status", p.status, applying{manager: first, status: true}})
+}
+
+func (p *serverProof) extractAll(ctx context.Context, full fullObject, status jsonobj.Object) error {
+	applies := []specimen.Applied{
+		{Fields: full.fields, How: asFirst},
+		{Fields: p.secondsFields(ctx, full.name), How: asSecond},
 	}
-	for _, part := range parts {
-		sent, before, err := p.send(ctx, name, part.fields, part.how)
-		if err != nil {
+	if status != nil && p.Probes.Has(p.kind, probe.ExtractName(p.kind, true)) {
+		applies = append(applies, specimen.Applied{Fields: status, How: asFirstStatus})
+	}
+	for _, apply := range applies {
+		if err := p.extract(ctx, full.name, apply); err != nil {
 			return err
-		}
-		own, err := p.Builders.extract(p.kind, part.suffix, part.how.manager, before.Object)
-		if err != nil {
-			return err
-		}
-		what := fmt.Sprintf("Extract%s%s for the %s manager", p.kind.Name, part.suffix, part.how.manager)
-		// A default inside an atomic value belongs to the owner of that value.
-		empty := func(d difference) bool { return d.value == nil || isHollow(d.value, project.Lost) }
-		foreign := slices.DeleteFunc(notIn(own.object, sent, p.kind.Schema(), nil), func(d difference) bool { return empty(d) || d.absent && isDefault(d) })
-		if len(foreign) > 0 {
-			return fmt.Errorf("%s returns %s, which that manager did not send", what, describe(foreign))
-		}
-		if lost := slices.DeleteFunc(notIn(sent, own.object, p.kind.Schema(), nil), empty); len(lost) > 0 {
-			return fmt.Errorf("%s lacks %s", what, describe(lost))
-		}
-		after, err := p.examples.apply(ctx, own.object, part.how)
-		if err != nil {
-			return doing("apply the result of "+what, err)
-		}
-		was, is := content(before.Object), content(after.Object)
-		if changed := slices.DeleteFunc(slices.Concat(notIn(was, is, p.kind.Schema(), nil), notIn(is, was, p.kind.Schema(), nil)), empty); len(changed) > 0 {
-			return fmt.Errorf("applying the result of %s changed %s", what, describe(changed))
 		}
 	}
 	return nil
+}
+
+// extract holds an Extract function to the fields that one manager sent.
+func (p *serverProof) extract(ctx context.Context, name string, apply specimen.Applied) error {
+	applied, err := p.send(ctx, name, apply.Fields, apply.How)
+	if err != nil {
+		return err
+	}
+	function := probe.ExtractName(p.kind, apply.How.Status)
+	extracted, err := p.Probes.Extract(p.kind, function, apply.How.Manager, applied.stored.Object)
+	if err != nil {
+		return err
+	}
+	call := function + " for the " + apply.How.Manager + " manager"
+
+	// A default inside an atomic value belongs to the owner of that value.
+	foreign := slices.DeleteFunc(p.missingValues(extracted, applied.sent), func(d jsonobj.Difference) bool {
+		return d.Absent && d.HasDefault()
+	})
+	if len(foreign) > 0 {
+		return fmt.Errorf("%s returns %s, which that manager did not send", call, jsonobj.Describe(foreign))
+	}
+	if lost := p.missingValues(applied.sent, extracted); len(lost) > 0 {
+		return fmt.Errorf("%s lacks %s", call, jsonobj.Describe(lost))
+	}
+
+	after, err := p.specimens.Apply(ctx, extracted, apply.How)
+	if err != nil {
+		return during("apply the result of "+call, err)
+	}
+	was, is := jsonobj.Content(applied.stored.Object), jsonobj.Content(after.Object)
+	if changed := slices.Concat(p.missingValues(was, is), p.missingValues(is, was)); len(changed) > 0 {
+		return fmt.Errorf("applying the result of %s changed %s", call, jsonobj.Describe(changed))
+	}
+	return nil
+}
+
+// missingValues passes over nulls and empty structs and lists, which a typed object does not keep.
+func (p *serverProof) missingValues(want, got jsonobj.Object) []jsonobj.Difference {
+	return slices.DeleteFunc(p.missing(want, got), func(d jsonobj.Difference) bool {
+		return d.IsNull() || isHollow(d.Value)
+	})
 }

@@ -2,142 +2,176 @@ package prove
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apimachinery/pkg/util/sets"
-	"k8s.io/client-go/util/csaupgrade"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/cluster"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/crdschema"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/jsonobj"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/specimen"
 )
 
-// maxCandidates is how many fields are tried for one that may change or go.
-// Where rules pin them all down, a label stands in.
-const maxCandidates = 12
+const (
+	// maxCandidates is how many fields are tried for one that may change or go.
+	maxCandidates = 12
+	// creator is the manager that writes as a classic controller does.
+	creator = "creator"
+)
 
-var label = project.Path{"metadata", "labels", "contested"}
+// contestedLabel stands in where rules pin down every field that is tried.
+var contestedLabel = crdschema.Path{"metadata", "labels", "contested"}
 
-// contest has two managers fight over a field, and then has one drop a field.
-func (p *serverProof) contest(ctx context.Context) {
-	name, fields := p.examples.nameFor("contest"), withField(p.slim, "a", label...)
-	defer p.use(ctx, name)()
-	if _, _, err := p.send(ctx, name, fields, applying{manager: first}); err != nil {
-		p.record(checkConflict, "", err)
-		p.record(checkRemove, "", err)
-		return
-	}
-	rest, dropped, err := p.omit(ctx, name)
-	p.record(checkRemove, dropped.String()+" went when its manager left it out", err)
-	if _, _, err = p.send(ctx, name, withField(rest, "a", label...), applying{manager: first}); err != nil {
-		p.record(checkConflict, "", err)
-		return
-	}
-	contested, err := p.conflict(ctx, name, dropped)
-	p.record(checkConflict, "another value for "+contested.String()+" was refused, and taken with force", err)
+func withLabel(fields jsonobj.Object) jsonobj.Object {
+	return jsonobj.With(fields, "a", contestedLabel...)
 }
 
-func (p *serverProof) candidates(fit func(*node) bool) []*node {
-	leaves := slices.DeleteFunc(p.examples.slim.plainLeaves(), func(n *node) bool { return !fit(n) })
-	return leaves[:min(len(leaves), maxCandidates)]
+// shallowObject is the object for the checks that are about one field.
+type shallowObject struct {
+	fields  jsonobj.Object
+	scalars []specimen.Scalar
 }
 
-// omit applies the object without the label and without one field, and sees both go.
-func (p *serverProof) omit(ctx context.Context, name string) (rest object, dropped project.Path, err error) {
-	rest, dropped = p.slim, label
-	for _, n := range p.candidates(func(n *node) bool { return !n.required && n.schema.Default == nil }) {
-		without := withoutField(p.slim, n.path...)
-		sent, _, err := p.send(ctx, name, without, applying{manager: first, dryRun: true})
+func (o shallowObject) candidates(suits func(specimen.Scalar) bool) []specimen.Scalar {
+	suitable := slices.DeleteFunc(slices.Clone(o.scalars), func(s specimen.Scalar) bool { return !suits(s) })
+	return suitable[:min(len(suitable), maxCandidates)]
+}
+
+// checkRemoveAndConflict has a manager drop one field, and then two managers fight over another.
+func (p *serverProof) checkRemoveAndConflict(ctx context.Context, shallow shallowObject) {
+	name, done := p.objectFor(ctx, "contest")
+	defer done()
+	if _, err := p.send(ctx, name, withLabel(shallow.fields), asFirst); err != nil {
+		p.sheet.Record(Remove, "", err)
+		p.sheet.Record(Conflict, "", err)
+		return
+	}
+	chosen := p.chooseOmission(ctx, name, shallow)
+	gone, err := p.omit(ctx, name, chosen)
+	p.sheet.Record(Remove, gone.String()+" went when its manager left it out", err)
+
+	if _, err := p.send(ctx, name, withLabel(chosen.rest), asFirst); err != nil {
+		p.sheet.Record(Conflict, "", err)
+		return
+	}
+	contested, err := p.chooseContested(ctx, name, shallow, gone)
+	if err == nil {
+		err = p.contest(ctx, name, contested)
+	}
+	p.sheet.Record(Conflict, "another value for "+contested.Path.String()+" was refused, and taken with force", err)
+}
+
+// omission is an object without the label, and without one field.
+type omission struct {
+	field crdschema.Path
+	rest  jsonobj.Object
+}
+
+// chooseOmission finds a field that the server lets go.
+func (p *serverProof) chooseOmission(ctx context.Context, name string, shallow shallowObject) omission {
+	for _, scalar := range shallow.candidates(func(s specimen.Scalar) bool { return s.Removable }) {
+		rest := jsonobj.Without(shallow.fields, scalar.Path...)
+		tried, err := p.send(ctx, name, rest, dryRun(asFirst))
 		// A builder with limits may send the field all the same, which only-set has reported.
-		if _, stillSent := fieldOf(sent, n.path...); err == nil && (!stillSent || !p.adjusted.Load()) {
-			rest, dropped = without, n.path
-			break
+		isSentAnyway := p.inexact.Load() && jsonobj.Has(tried.sent, scalar.Path...)
+		if err == nil && !isSentAnyway {
+			return omission{field: scalar.Path, rest: rest}
 		}
 	}
-	before, err := p.examples.get(ctx, name)
-	if err != nil {
-		return rest, dropped, err
-	}
-	_, after, err := p.send(ctx, name, rest, applying{manager: first})
-	if err != nil {
-		return rest, dropped, err
-	}
-	if _, there := fieldOf(before.Object, dropped...); !there && p.adjusted.Load() {
-		dropped = label
-	}
-	for _, path := range []project.Path{dropped, label} {
-		if _, there := fieldOf(before.Object, path...); !there {
-			return rest, dropped, fmt.Errorf("%s was never stored", path)
-		}
-		if _, there := fieldOf(after.Object, path...); there {
-			return rest, dropped, fmt.Errorf("%s stayed when its only manager left it out", path)
-		}
-	}
-	return rest, dropped, nil
+	return omission{field: contestedLabel, rest: shallow.fields}
 }
 
-func (p *serverProof) conflict(ctx context.Context, name string, dropped project.Path) (project.Path, error) {
-	path, other := label, value("b")
-	current, err := p.examples.get(ctx, name)
+// omit applies an omission, and sees the field and the label go. It returns the field that has shown it.
+func (p *serverProof) omit(ctx context.Context, name string, chosen omission) (gone crdschema.Path, problem error) {
+	gone = chosen.field
+	before, err := p.specimens.Get(ctx, name)
 	if err != nil {
-		return path, err
+		return gone, err
 	}
-	for _, n := range p.candidates(func(n *node) bool { return len(n.options()) > 1 && !slices.Equal(n.path, dropped) }) {
-		next := n.options()[(n.choice+1)%len(n.options())]
-		sent, _, err := p.send(ctx, name, withField(object{}, next, n.path...), applying{manager: second, force: true, dryRun: true})
-		was, _ := fieldOf(current.Object, n.path...)
-		if v, _ := fieldOf(sent, n.path...); err == nil && v == next && was != nil && was != next {
-			path, other = n.path, next
-			break
+	after, err := p.send(ctx, name, chosen.rest, asFirst)
+	if err != nil {
+		return gone, err
+	}
+	// A builder with limits may never have sent it, which setters has reported.
+	if p.inexact.Load() && !jsonobj.Has(before.Object, gone...) {
+		gone = contestedLabel
+	}
+	for _, field := range []crdschema.Path{gone, contestedLabel} {
+		if !jsonobj.Has(before.Object, field...) {
+			return gone, fmt.Errorf("%s was never stored", field)
+		}
+		if jsonobj.Has(after.stored.Object, field...) {
+			return gone, fmt.Errorf("%s stayed when its only manager left it out", field)
 		}
 	}
-	fields := withField(object{}, other, path...)
-	if _, _, err := p.send(ctx, name, fields, applying{manager: second}); err == nil {
-		return path, fmt.Errorf("a second manager changed %s without a conflict", path)
-	} else if !apierrors.IsConflict(err) {
-		return path, err
-	}
-	_, stored, err := p.send(ctx, name, fields, applying{manager: second, force: true})
-	if err != nil {
-		return path, doing("apply with force", err)
-	}
-	if v, _ := fieldOf(stored.Object, path...); v != other || !owns(stored, second, path) || owns(stored, first, path) {
-		return path, fmt.Errorf("force did not hand %s to the second manager", path)
-	}
-	return path, nil
+	return gone, nil
 }
 
-// takeOver makes an object as a classic controller does, hands its fields over,
+// chooseContested finds a stored field for which the server takes another value.
+func (p *serverProof) chooseContested(
+	ctx context.Context, name string, shallow shallowObject, gone crdschema.Path,
+) (specimen.Scalar, error) {
+	label := specimen.Scalar{Path: contestedLabel, Other: "b"}
+	current, err := p.specimens.Get(ctx, name)
+	if err != nil {
+		return label, err
+	}
+	canChange := func(s specimen.Scalar) bool { return s.Other != nil && !slices.Equal(s.Path, gone) }
+	for _, scalar := range shallow.candidates(canChange) {
+		tried, err := p.send(ctx, name, otherValue(scalar), dryRun(forced(asSecond)))
+		stored := jsonobj.Get(current.Object, scalar.Path...)
+		isSent := jsonobj.Get(tried.sent, scalar.Path...) == scalar.Other
+		if err == nil && isSent && stored != nil && stored != scalar.Other {
+			return scalar, nil
+		}
+	}
+	return label, nil
+}
+
+func otherValue(scalar specimen.Scalar) jsonobj.Object {
+	return jsonobj.With(jsonobj.Object{}, scalar.Other, scalar.Path...)
+}
+
+// contest has the second manager apply another value, without force and then with it.
+func (p *serverProof) contest(ctx context.Context, name string, contested specimen.Scalar) error {
+	field := contested.Path
+	_, err := p.send(ctx, name, otherValue(contested), asSecond)
+	if err == nil {
+		return fmt.Errorf("a second manager changed %s without a conflict", field)
+	}
+	if !apierrors.IsConflict(err) {
+		return err
+	}
+	taken, err := p.send(ctx, name, otherValue(contested), forced(asSecond))
+	if err != nil {
+		return during("apply with force", err)
+	}
+	hasValue := jsonobj.Get(taken.stored.Object, field...) == contested.Other
+	hasOwner := cluster.Owns(taken.stored, specimen.Second, field) && !cluster.Owns(taken.stored, specimen.First, field)
+	if !hasValue || !hasOwner {
+		return fmt.Errorf("force did not hand %s to the second manager", field)
+	}
+	return nil
+}
+
+// checkTakeOver makes an object as a classic controller does, hands its fields over,
 // and removes one of them with an apply.
-func (p *serverProof) takeOver(ctx context.Context) (evidence string, err error) {
-	e := p.examples
-	// In a CRD's first two seconds, the server holds every Create back for two more.
-	sleepUntil(ctx, e.cluster.installation(p.kind.CRD.Name).created.Add(100*time.Millisecond).Truncate(time.Second).Add(2*time.Second))
-	name := e.nameFor("created")
-	defer p.use(ctx, name)()
-	made, err := p.Builders.build(p.kind, name, withField(p.slim, "a", label...))
+func (p *serverProof) checkTakeOver(ctx context.Context, shallow shallowObject) (evidence string, problem error) {
+	p.specimens.AwaitPromptCreate(ctx) // before it takes a name that others may wait for
+	name, done := p.objectFor(ctx, "created")
+	defer done()
+	built, err := p.build(name, withLabel(shallow.fields))
 	if err != nil {
 		return "", err
 	}
-	created := &unstructured.Unstructured{Object: made.object}
-	if err := e.client.Create(ctx, created, client.FieldOwner(creator)); err != nil {
-		return "", doing("Create", err)
-	}
-	patch, err := csaupgrade.UpgradeManagedFieldsPatch(created, sets.New(creator), first)
-	if err == nil && patch == nil {
-		err = errors.New("the creator owns nothing")
-	}
-	if err == nil {
-		err = e.client.Patch(ctx, created, client.RawPatch(types.JSONPatchType, patch))
-	}
+	created, err := p.specimens.Create(ctx, built.Object, creator)
 	if err != nil {
-		return "", doing("hand the fields over", err)
+		return "", during("Create", err)
 	}
-	_, dropped, err := p.omit(ctx, name)
-	return "after the hand-over, an apply removed " + dropped.String() + ", which Create had written", err
+	if err := p.specimens.HandOver(ctx, created, creator, specimen.First); err != nil {
+		return "", during("hand the fields over", err)
+	}
+	gone, err := p.omit(ctx, name, p.chooseOmission(ctx, name, shallow))
+	return "after the hand-over, an apply removed " + gone.String() + ", which Create had written", err
 }

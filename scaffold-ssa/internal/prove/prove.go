@@ -1,222 +1,196 @@
-// Package prove tests generated builders against a real API server. What it
-// applies is the JSON of the generated code, built by a probe in the staged
-// module. It does not know how that code was generated.
+// Package prove owns the checks of generated builders: what they send, and what a
+// real API server makes of it. It applies nothing but the JSON that a probe has got
+// from them. It must not know how they were generated, or how valid objects are found.
 package prove
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/check"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/cluster"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/crdschema"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/fault"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/jsonobj"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/probe"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/snapshot"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/specimen"
 )
 
 // The checks of one Kind. The first three need no server.
 const (
-	checkIdentity = "identity"
-	checkOnlySet  = "only-set"
-	checkSetters  = "setters"
-	checkCreate   = "create"
-	checkReadBack = "read-back"
-	checkRepeat   = "repeat"
-	checkCoOwner  = "second-manager"
-	checkConflict = "conflict"
-	checkRemove   = "remove"
-	checkTakeOver = "take-over"
-	checkStatus   = "status"
-	checkExtract  = "extract"
+	Identity      = "identity"
+	OnlySet       = "only-set"
+	Setters       = "setters"
+	Create        = "create"
+	ReadBack      = "read-back"
+	Repeat        = "repeat"
+	SecondManager = "second-manager"
+	Conflict      = "conflict"
+	Remove        = "remove"
+	TakeOver      = "take-over"
+	Status        = "status"
+	Extract       = "extract"
 )
 
-// NoServer is the reason of the checks that are skipped without a backend.
-const NoServer = "--backend none runs no API server"
-
-// Explainer says which known limit of the generator lies behind a fault, if one does.
-type Explainer func(*project.Kind, project.Fault, project.Path) (project.Limit, bool)
-
-// Proof says what to prove, and where.
+// Proof says what to prove, and with what.
 type Proof struct {
-	// Builders is nil if they do not compile, and Cluster without a server.
-	Builders *Builders
-	Cluster  *Cluster
-	Explain  Explainer
+	Builders project.Builders
+	// Probes is nil if the builders do not compile.
+	Probes *probe.Probes
+	// Specimens is nil without a server. The proof fits their drafts to builders that have limits.
+	Specimens *specimen.Collection
+	Explain   fault.Explainer
 	// WantExtract makes missing Extract functions a failure, but for the Kinds in NoExtract.
 	WantExtract bool
-	NoExtract   map[string]string
-	// Brief stops after the first objects are read back, and sends them even with a wrong identity.
+	NoExtract   map[*project.Kind]string
+	// Brief stops after the first objects are read back, and sends them even with a
+	// wrong identity. It leaves no object behind, so that many can use one server.
 	Brief bool
 }
 
-// Outcome is a part of a report.
-type Outcome struct {
-	Kinds    []report.Kind
-	Checks   []report.Check
-	Findings []report.Finding
-}
-
-// Run proves the Kinds side by side, so that they wait for the clock together.
-func (proof Proof) Run(ctx context.Context, kinds []*project.Kind) (Outcome, error) {
-	proofs := make([]*kindProof, len(kinds))
+// Run proves Kinds side by side, so that they wait for the clock together.
+func (proof Proof) Run(ctx context.Context, kinds []*project.Kind) (report.Part, error) {
+	parts := make([]report.Part, len(kinds))
 	var group sync.WaitGroup
 	for i, k := range kinds {
-		proofs[i] = &kindProof{Proof: proof, kind: k, summary: k.Report(), checks: map[string]report.Check{}}
-		group.Go(func() { proofs[i].run(ctx) })
+		group.Go(func() { parts[i] = proof.proveKind(ctx, k) })
 	}
 	group.Wait()
+	all := report.Join(parts...)
+	all.Findings = oncePerField(all.Findings)
+	return all, ctx.Err()
+}
 
-	var outcome Outcome
-	for _, p := range proofs {
-		failed := false
-		for _, c := range p.checks {
-			outcome.Checks, failed = append(outcome.Checks, c), failed || c.Status == report.Failed
-		}
-		p.summary.Proven = !failed && p.holds(checkReadBack)
-		outcome.Kinds = append(outcome.Kinds, p.summary)
-		for _, f := range p.findings {
-			// One field is one finding, however many Kinds have it.
-			if !slices.ContainsFunc(outcome.Findings, func(o report.Finding) bool { return o.Rule == f.Rule && o.Position == f.Position && o.Field == f.Field }) {
-				outcome.Findings = append(outcome.Findings, f)
-			}
+// oncePerField keeps the first finding for a field that several Kinds have.
+func oncePerField(findings []report.Finding) []report.Finding {
+	type key struct {
+		rule, field string
+		at          report.Position
+	}
+	seen := map[key]bool{}
+	var kept []report.Finding
+	for _, f := range findings {
+		k := key{rule: f.Rule, field: f.Field, at: f.Position}
+		if !seen[k] {
+			seen[k] = true
+			kept = append(kept, f)
 		}
 	}
-	return outcome, ctx.Err()
+	return kept
+}
+
+// claimsAbout lists the checks that a Kind is to pass.
+func (proof Proof) claimsAbout(k *project.Kind) []string {
+	ids := []string{Identity, OnlySet, Setters, Create, ReadBack}
+	if proof.Brief {
+		return ids
+	}
+	ids = append(ids, Repeat, SecondManager, Conflict, Remove, TakeOver)
+	if k.AppliesStatus() {
+		ids = append(ids, Status)
+	}
+	if proof.WantExtract || (proof.Probes != nil && proof.Probes.Has(k, probe.ExtractName(k, false))) {
+		ids = append(ids, Extract)
+	}
+	return ids
 }
 
 // kindProof is the proof of one Kind.
 type kindProof struct {
 	Proof
-	kind    *project.Kind
-	summary report.Kind
-	// limits are the fields that the generator cannot express, and bypassed the
-	// paths that had to be set without a setter.
-	limits   []string
-	bypassed []string
+	kind  *project.Kind
+	sheet *check.Sheet
+	// fields counts the leaves of the Kind's schema.
+	fields int
+}
 
-	mutex    sync.Mutex
-	checks   map[string]report.Check
+// progress is how far the proof of a Kind has got.
+type progress struct {
 	findings []report.Finding
+	// exercised counts the fields that went through a setter to the server and came back.
+	exercised int
+	// stoppedBy is the reason of the checks that have no result.
+	stoppedBy string
 }
 
-func (p *kindProof) run(ctx context.Context) {
-	p.summary.Fields = countFields(p.kind)
-	ids := []string{checkIdentity, checkOnlySet, checkSetters, checkCreate, checkReadBack}
-	if !p.Brief {
-		ids = append(ids, checkRepeat, checkCoOwner, checkConflict, checkRemove, checkTakeOver)
-		if _, ok := p.kind.Schema().Properties["status"]; ok && p.kind.HasStatus() {
-			ids = append(ids, checkStatus)
+func (proof Proof) proveKind(ctx context.Context, k *project.Kind) report.Part {
+	p := &kindProof{
+		Proof:  proof,
+		kind:   k,
+		sheet:  check.NewSheet(k.Subject(), proof.claimsAbout(k)...),
+		fields: countFields(k),
+	}
+	reached := p.run(ctx)
+	results := p.sheet.Results(reached.stoppedBy)
+	anyFailed := slices.ContainsFunc(results, func(r report.Result) bool { return r.Status == report.Failed })
+
+	summary := k.Summary()
+	summary.Builders = proof.Builders.Of(k)
+	summary.Fields = p.fields
+	summary.Exercised = reached.exercised
+	summary.Proven = !anyFailed && p.sheet.Holds(ReadBack)
+	return report.Part{Kinds: []report.Kind{summary}, Checks: results, Findings: reached.findings}
+}
+
+// run goes through the checks as far as it can.
+func (p *kindProof) run(ctx context.Context) progress {
+	if skip := p.Builders.Skip(p.kind); skip != project.NotSkipped {
+		return progress{stoppedBy: skip.String()}
+	}
+	if p.Probes == nil {
+		return progress{stoppedBy: snapshot.NotCompiled}
+	}
+	findings := p.checkIdentity()
+	if !p.sheet.Holds(Identity) && !p.Brief {
+		return progress{findings: findings, stoppedBy: "the builder's identity is wrong"}
+	}
+	inspected := p.inspect()
+	findings = append(findings, inspected.findings...)
+	if p.Specimens == nil {
+		return progress{findings: findings, stoppedBy: cluster.NoServer}
+	}
+	specimens := p.Specimens.Of(p.kind)
+	if specimens.Skip != "" {
+		return progress{findings: findings, stoppedBy: specimens.Skip}
+	}
+	onServer := &serverProof{kindProof: p, specimens: specimens, inspected: inspected}
+	exercised, stoppedBy := onServer.run(ctx)
+	return progress{findings: findings, exercised: exercised, stoppedBy: stoppedBy}
+}
+
+// ExampleName is that of the objects which go to no server.
+var ExampleName = probe.Name{Name: "example", Namespace: cluster.Namespace}
+
+func (p *kindProof) buildExample(fields jsonobj.Object) (probe.Built, error) {
+	return p.Probes.Build(p.kind, ExampleName, fields)
+}
+
+func (p *kindProof) hasFailed(id string) bool { return p.sheet.Status(id) == report.Failed }
+
+// missing lists what want holds and got does not.
+func (p *kindProof) missing(want, got jsonobj.Object) []jsonobj.Difference {
+	return jsonobj.Missing(want, got, p.kind.Schema())
+}
+
+func countFields(k *project.Kind) int {
+	count := 0
+	for at, schema := range crdschema.All(k.Schema()) {
+		if len(at) > 0 && !jsonobj.IsEnvelope(at[0]) && crdschema.IsLeaf(schema) {
+			count++
 		}
-		if p.WantExtract || p.Builders != nil && p.kind.Builders != "" && p.Builders.hasExtract(p.kind, "") {
-			ids = append(ids, checkExtract)
-		}
 	}
-	// A check starts as not passed: whatever has no result in the end is skipped.
-	reason := p.prove(ctx)
-	for _, id := range ids {
-		if _, done := p.checks[id]; !done {
-			p.set(id, report.Skipped, reason)
-		}
-	}
+	return count
 }
 
-// prove runs the checks as far as it can, and returns why it went no further.
-func (p *kindProof) prove(ctx context.Context) string {
-	switch {
-	case p.kind.Skip != "":
-		return p.kind.Skip
-	case p.Builders == nil:
-		return "the builders were not generated, or do not compile"
+// during adds to a problem what was being done. Without a problem it returns nil.
+func during(what string, problem error) error {
+	if problem == nil {
+		return nil
 	}
-	if p.identity(); !p.holds(checkIdentity) && !p.Brief {
-		return "the builder's identity is wrong"
-	}
-	p.inspect()
-	if p.Cluster == nil {
-		return NoServer
-	}
-	e := p.Cluster.examplesOf(p.kind)
-	if e.skip != "" {
-		return e.skip
-	}
-	return (&serverProof{kindProof: p, examples: e}).run(ctx)
-}
-
-func (p *kindProof) set(id string, status report.Status, reason string) {
-	p.mutex.Lock()
-	defer p.mutex.Unlock()
-	p.checks[id] = report.Check{ID: id, Subject: p.kind.Subject(), Status: status, Reason: report.Clip(reason, 700)}
-}
-
-// skipped is an error that leaves a check undecided.
-type skipped struct{ error }
-
-// record passes a check on its evidence, unless there is an error.
-func (p *kindProof) record(id, evidence string, err error) {
-	switch {
-	case err == nil:
-		p.set(id, report.Passed, evidence)
-	case errors.As(err, &skipped{}):
-		p.set(id, report.Skipped, err.Error())
-	default:
-		p.set(id, report.Failed, err.Error())
-	}
-}
-
-func (p *kindProof) status(id string) report.Status {
-	p.mutex.Lock()
-	defer p.mutex.Unlock()
-	return p.checks[id].Status
-}
-
-func (p *kindProof) holds(id string) bool {
-	return p.status(id) == report.Passed || p.status(id) == report.Limited
-}
-
-func (p *kindProof) failed(id string) bool { return p.status(id) == report.Failed }
-
-func countFields(k *project.Kind) (n int) {
-	project.WalkSchema(k.Schema(), nil, func(path project.Path, s *project.Schema) bool {
-		if len(path) == 1 && len(content(object{path[0]: nil})) == 0 {
-			return false
-		}
-		if len(path) > 0 && isLeaf(s) {
-			n++
-		}
-		return true
-	})
-	return n
-}
-
-func (p *kindProof) identity() {
-	k := p.kind
-	made, err := p.Builders.build(k, "example", object{})
-	if err != nil {
-		p.record(checkIdentity, "", err)
-		return
-	}
-	name, _ := fieldOf(made.object, "metadata", "name")
-	sentNamespace, _ := fieldOf(made.object, "metadata", "namespace")
-	version, _ := made.object["apiVersion"].(string)
-	fix := "generate the builders again"
-	switch {
-	case version != k.APIVersion():
-		err = fmt.Errorf("the builder of %s sends apiVersion %q, and the CRD has %q", k.Name, version, k.APIVersion())
-		if fix = "put +groupName in doc.go, and " + fix; strings.HasPrefix(version, k.Package.Group+"/") && !strings.HasSuffix(k.Package.Dir, "/"+k.Package.Version) {
-			fix = "the generator takes the version from the folder's name, so rename " + k.Package.Dir + " to end in " + k.Package.Version + "; or go on without the Kind: --skip-kind " + k.Name
-		}
-	case made.object["kind"] != k.Name:
-		err = fmt.Errorf("the builder of %s sends kind %q", k.Name, made.object["kind"])
-	case name != "example":
-		err = fmt.Errorf("the constructor of %s does not set the name", k.Name)
-	case k.Namespaced() && sentNamespace != namespace:
-		err, fix = fmt.Errorf("%s is namespaced, but its constructor sets no namespace", k.Name), "remove +genclient:nonNamespaced, and "+fix
-	case !k.Namespaced() && (made.Namespaced || sentNamespace != nil):
-		err, fix = fmt.Errorf("%s is cluster-scoped, but its constructor takes a namespace", k.Name), "add +genclient:nonNamespaced, and "+fix
-	}
-	if err != nil {
-		p.findings = append(p.findings, report.WrongIdentity.At(k.Decl.Position(), k.Name, fix, "%v", err))
-	}
-	p.record(checkIdentity, fmt.Sprintf("the constructor sends %s %s with %s scope", version, k.Name, k.CRD.Spec.Scope), err)
+	return fmt.Errorf("%s: %w", what, problem)
 }

@@ -1,11 +1,7 @@
 package report
 
-import (
-	"cmp"
-	"slices"
-)
-
-// Study is the result of leaving out each edit in turn.
+// Study is the result of leaving out each edit in turn. This is its saved form;
+// package study draws the conclusions, and words them.
 type Study struct {
 	// Rows come in the order of their generators, each led by the row with every edit.
 	Rows        []Trial      `json:"rows"`
@@ -17,20 +13,20 @@ type Study struct {
 	Diff string `json:"diff"`
 }
 
-// What a trial can leave out.
-const (
-	Nothing       = "nothing"
-	EditDocGo     = "doc.go"
-	EditRename    = "rename"
-	EditAlias     = "alias"
-	EditGenclient = "+genclient"
-	EditScope     = "scope marker"
-	EditMapping   = "type mapping"
-	Everything    = "everything"
-)
+// Edit is what a trial leaves out.
+type Edit string
 
-// Edits lists the single edits.
-var Edits = []string{EditDocGo, EditRename, EditAlias, EditGenclient, EditScope, EditMapping}
+// The single edits, and the two extremes.
+const (
+	Nothing       Edit = "nothing"
+	EditDocGo     Edit = "doc.go"
+	EditRename    Edit = "rename"
+	EditAlias     Edit = "alias"
+	EditGenclient Edit = "+genclient"
+	EditScope     Edit = "scope marker"
+	EditMapping   Edit = "type mapping"
+	Everything    Edit = "everything"
+)
 
 // Answer is what a trial found for one question.
 type Answer string
@@ -43,12 +39,17 @@ const (
 )
 
 // AnswerOf is Yes or No.
-func AnswerOf(yes bool) Answer { return Answer(YesNo(yes)) }
+func AnswerOf(yes bool) Answer {
+	if yes {
+		return Yes
+	}
+	return No
+}
 
 // Trial is one staged migration.
 type Trial struct {
-	Generator Tool   `json:"generator"`
-	LeftOut   string `json:"leftOut"`
+	Generator Tool `json:"generator"`
+	LeftOut   Edit `json:"leftOut"`
 	// Inapplicable says why leaving it out changes nothing, in which case nothing ran.
 	Inapplicable string `json:"inapplicable,omitempty"`
 	Exit         int    `json:"exit"`
@@ -61,157 +62,84 @@ type Trial struct {
 	Scope       Answer   `json:"scopeRight"`
 	OnlySet     Answer   `json:"sendsOnlySet"`
 	Accepted    Answer   `json:"accepted"`
-	// Same says for crd, deepcopy, rbac and webhook whether controller-gen's output is unchanged.
-	Same     map[string]Answer `json:"unchanged"`
+	// Same says for each Output whether it is unchanged.
+	Same     map[Output]Answer `json:"unchanged"`
 	Importer Answer            `json:"importerCompiles"`
 	// Problems says for each question that is answered no what went wrong.
-	Problems map[string]string `json:"problems"`
+	Problems map[Question]string `json:"problems"`
 }
 
-// The questions of a trial, as Problems names them.
+// Output is one of the things that controller-gen makes.
+type Output string
+
+// The outputs.
 const (
-	AskExit       = "exit"
-	AskBuilders   = "builders"
-	AskCompiles   = "compiles"
-	AskAPIVersion = "apiVersionRight"
-	AskScope      = "scopeRight"
-	AskOnlySet    = "sendsOnlySet"
-	AskAccepted   = "accepted"
-	AskUnchanged  = "unchanged"
-	AskImporter   = "importerCompiles"
+	OutputCRD      Output = "crd"
+	OutputDeepCopy Output = "deepcopy"
+	OutputRBAC     Output = "rbac"
+	OutputWebhook  Output = "webhook"
 )
 
-// questionsInOrder starts with those of builderAnswers.
-var questionsInOrder = []string{AskExit, AskBuilders, AskCompiles, AskAPIVersion, AskScope, AskOnlySet, AskAccepted, AskUnchanged, AskImporter}
+// Outputs lists them all.
+var Outputs = []Output{OutputCRD, OutputDeepCopy, OutputRBAC, OutputWebhook}
 
-func (t Trial) builderAnswers() []Answer {
-	return []Answer{AnswerOf(t.Exit == 0), t.Builders, t.Compiles, t.APIVersion, t.Scope, t.OnlySet, t.Accepted}
-}
+// Question is one that each trial answers.
+type Question string
 
-// Detail is the first thing that went wrong, or "".
-func (t Trial) Detail() string {
-	for _, question := range questionsInOrder {
-		if problem := t.Problems[question]; problem != "" {
-			return problem
-		}
-	}
-	return ""
-}
-
-func (t Trial) breakage() string { return cmp.Or(t.Problems[AskUnchanged], t.Problems[AskImporter]) }
-
-// Works reports whether the trial gave builders that do their job.
-func (t Trial) Works() bool {
-	return !slices.ContainsFunc(t.builderAnswers(), func(a Answer) bool { return a != Yes })
-}
-
-// Unchanged sums up Same.
-func (t Trial) Unchanged() Answer {
-	answer := Untried
-	for _, name := range []string{"crd", "deepcopy", "rbac", "webhook"} {
-		if answer = t.Same[name]; answer != Yes {
-			break
-		}
-	}
-	return answer
-}
-
-func (t Trial) breaks() bool { return t.Importer == No || t.Unchanged() == No }
-
-// The conclusions about an edit.
+// The questions.
 const (
-	Necessary    = "necessary"
-	NotNecessary = "not necessary"
-	// BreakingEdit is an edit that breaks users, or whose absence does.
-	BreakingEdit = "breaking"
-	DoesNotApply = "does not apply here"
-	// Undecided is for a generator that does not work even with every edit.
-	Undecided = "undecided"
+	AskExit       Question = "exit"
+	AskBuilders   Question = "builders"
+	AskCompiles   Question = "compiles"
+	AskAPIVersion Question = "apiVersionRight"
+	AskScope      Question = "scopeRight"
+	AskOnlySet    Question = "sendsOnlySet"
+	AskAccepted   Question = "accepted"
+	AskUnchanged  Question = "unchanged"
+	AskImporter   Question = "importerCompiles"
 )
 
 // Conclusion is what the trials say about one edit under one generator.
 type Conclusion struct {
-	Generator Tool   `json:"generator"`
-	Edit      string `json:"edit"`
-	Result    string `json:"result"`
-	Because   string `json:"because"`
+	Generator Tool      `json:"generator"`
+	Edit      Edit      `json:"edit"`
+	Result    Necessity `json:"result"`
+	Because   string    `json:"because"`
 }
 
-// Conclude compares each trial with the one of its generator that has every edit.
-func (s *Study) Conclude() {
-	s.Conclusions, s.NextSteps, s.GroupNameUses = []Conclusion{}, notNil(s.NextSteps), notNil(s.GroupNameUses)
-	for _, t := range s.Rows {
-		if !slices.Contains(Edits, t.LeftOut) {
-			continue
-		}
-		all := s.trial(t.Generator, Nothing)
-		worse := ""
-		for i, answer := range t.builderAnswers() {
-			if answer == No && all.builderAnswers()[i] == Yes {
-				worse = cmp.Or(worse, questionsInOrder[i])
-			}
-		}
-		c := Conclusion{Generator: t.Generator, Edit: t.LeftOut}
-		switch {
-		case t.Inapplicable != "":
-			c.Result, c.Because = DoesNotApply, t.Inapplicable
-		case t.breaks() && !all.breaks():
-			c.Result, c.Because = BreakingEdit, "without it, "+t.breakage()
-		case all.breaks() && !t.breaks():
-			c.Result, c.Because = BreakingEdit, "with it, "+all.breakage()
-		case worse != "":
-			c.Result, c.Because = Necessary, "without it, "+t.Problems[worse]
-		case t.Works():
-			c.Result, c.Because = NotNecessary, "the builders work without it"
-		case t.LeftOut == EditDocGo && t.APIVersion == Yes && t.Accepted != Untried:
-			c.Result, c.Because = NotNecessary, "the apiVersion is right without it, and nothing else gets worse"
-		case all.Detail() == "":
-			c.Result, c.Because = Undecided, "no server judged the builders"
-		default:
-			c.Result, c.Because = Undecided, "even with every edit, "+all.Detail()
-		}
-		s.Conclusions = append(s.Conclusions, c)
-	}
-}
+// Necessity is whether an edit must be made.
+type Necessity string
 
-func (s *Study) trial(generator Tool, leftOut string) Trial {
-	for _, t := range s.Rows {
-		if t.Generator == generator && t.LeftOut == leftOut {
-			return t
-		}
-	}
-	return Trial{}
-}
-
-func (s *Study) conclusion(generator Tool, edit string) Conclusion {
-	for _, c := range s.Conclusions {
-		if c.Generator == generator && c.Edit == edit {
-			return c
-		}
-	}
-	return Conclusion{Result: "not tried"}
-}
-
-// generators lists them as they were tried: applyconfiguration-gen, and then
-// controller-gen from the newest to the oldest.
-func (s *Study) generators() (tools []Tool) {
-	for _, t := range s.Rows {
-		if !slices.Contains(tools, t.Generator) {
-			tools = append(tools, t.Generator)
-		}
-	}
-	return tools
-}
-
-func (t Tool) String() string { return t.Name + " " + t.Version }
+// The necessities.
+const (
+	Necessary    Necessity = "necessary"
+	NotNecessary Necessity = "not necessary"
+	// BreakingEdit is an edit that breaks users, or whose absence does.
+	BreakingEdit Necessity = "breaking"
+	DoesNotApply Necessity = "does not apply here"
+	// Undecided is for a generator that does not work even with every edit.
+	Undecided Necessity = "undecided"
+)
 
 // NextStep is one thing that users do next with the Kubebuilder CLI.
 type NextStep struct {
-	Name    string  `json:"name"`
+	Name    Task    `json:"name"`
 	Command string  `json:"command"`
 	Before  Attempt `json:"before"`
 	After   Attempt `json:"after"`
 }
+
+// Task tells one next step from another.
+type Task string
+
+// The tasks.
+const (
+	AddGroup   Task = "create api in a new group"
+	AddVersion Task = "create api for a new version"
+	AddKind    Task = "create api for a second Kind"
+	AddWebhook Task = "create webhook"
+	AddSSAKind Task = "create api --ssa"
+)
 
 // Attempt is a CLI command, make generate manifests and a build.
 type Attempt struct {
@@ -221,12 +149,19 @@ type Attempt struct {
 	Builder bool `json:"builder"`
 }
 
-// Regressed reports whether the migration is to blame. What failed before is not its doing.
-func (n NextStep) Regressed() bool { return n.Before.Works && !n.After.Works }
-
 // SourceLink is a line in the source of a pinned tool.
 type SourceLink struct {
 	Position
 	URL  string `json:"url"`
-	Role string `json:"role"`
+	Role Role   `json:"role"`
 }
+
+// Role is what a line of source does with a marker.
+type Role string
+
+// The roles.
+const (
+	RoleDefines Role = "defines the marker"
+	RoleReads   Role = "reads the marker"
+	RoleUses    Role = "uses what was read"
+)

@@ -3,7 +3,6 @@ package report
 import (
 	"fmt"
 	"strings"
-	"unicode"
 )
 
 // Count writes a number with its noun, as in "1 file" and "2 files".
@@ -24,26 +23,9 @@ func Some(items []string, most int) string {
 
 // Clip shortens text to about the given number of characters.
 func Clip(text string, most int) string {
-	if runes := []rune(text); len(runes) > most {
+	runes := []rune(text)
+	if len(runes) > most {
 		return string(runes[:most]) + "…"
 	}
 	return text
-}
-
-// YesNo words a truth value.
-func YesNo(yes bool) string {
-	if yes {
-		return "yes"
-	}
-	return "no"
-}
-
-// oneLine keeps text from a project on its line, and away from the terminal's controls.
-func oneLine(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) || unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp) {
-			return ' '
-		}
-		return r
-	}, text)
 }

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"flag"
 	"fmt"
@@ -11,7 +12,6 @@ import (
 	"os/signal"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"strings"
 	"time"
 
@@ -20,109 +20,116 @@ import (
 	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/scaffold-ssa/scaffold-ssa/apiserver"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gotool"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report/render"
 )
 
-var (
-	rounds = flag.Int("rounds", 3, "measured runs of each thing, after one that warms the caches")
-	sizes  = flag.String("kinds", "1,10,100", "the numbers of Kinds in the generated projects")
-)
+const sample = "testdata/project-v4"
 
-// bench holds the paths that every measurement needs.
-type bench struct{ tool, controllerGen, scratch string }
+// bench holds what every measurement needs.
+type bench struct {
+	tool, controllerGen, scratch string
+	// rounds is how many runs are measured, after one that warms the caches.
+	rounds int
+}
 
 func main() {
+	rounds := flag.Int("rounds", 3, "measured runs of each thing, after one that warms the caches")
+	sizes := flag.String("kinds", "1,10,100", "the numbers of Kinds in the generated projects")
 	flag.Parse()
 	klog.SetLogger(logr.Discard())
 	ctrllog.SetLogger(logr.Discard())
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	err := run(ctx)
-	if stop(); err != nil {
+	err := run(ctx, *rounds, *sizes, flag.Args())
+	stop()
+	if err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run(ctx context.Context) error {
+func run(ctx context.Context, rounds int, sizes string, otherProjects []string) error {
 	top, err := os.Getwd()
 	if err != nil {
 		return err
 	}
-	b := bench{filepath.Join(top, "bin/scaffold-ssa"), filepath.Join(top, "bin/controller-gen"), filepath.Join(top, "out/bench")}
+	b := bench{
+		tool:          filepath.Join(top, "bin/scaffold-ssa"),
+		controllerGen: filepath.Join(top, "bin/controller-gen"),
+		scratch:       filepath.Join(top, "out/bench"),
+		rounds:        rounds,
+	}
 	if err := os.RemoveAll(b.scratch); err != nil {
 		return err
 	}
-	projects := []string{"testdata/project-v4"}
-	for size := range strings.FieldsFuncSeq(*sizes, func(r rune) bool { return r == ',' }) {
-		dir, err := b.generated(ctx, size)
+	projects := []string{sample}
+	for size := range strings.FieldsFuncSeq(sizes, func(r rune) bool { return r == ',' }) {
+		dir, err := b.generateProject(ctx, size)
 		if err != nil {
 			return err
 		}
 		projects = append(projects, dir)
 	}
 
-	fmt.Printf("%s/%s, %d cores, %s; medians of %d runs.\n\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), runtime.Version(), *rounds)
+	fmt.Printf("%s/%s, %d cores, %s; medians of %d runs.\n\n",
+		runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), runtime.Version(), rounds)
+	if err := b.printProjects(ctx, append(projects, otherProjects...)); err != nil {
+		return err
+	}
+	return cmp.Or(b.printStartUps(ctx), ctx.Err())
+}
+
+func (b bench) printProjects(ctx context.Context, dirs []string) error {
 	var rows [][]string
 	var steps []string
-	for _, dir := range append(projects, flag.Args()...) {
+	for _, dir := range dirs {
 		m, err := b.measure(ctx, dir)
 		if err != nil {
 			return fmt.Errorf("%s: %w", dir, err)
 		}
+		memory := "needs /proc"
+		if m.peakKiB > 0 {
+			memory = fmt.Sprintf("%d MiB", m.peakKiB>>10)
+		}
 		name := filepath.Base(dir)
-		rows = append(rows, []string{
-			name, seconds(m.baseline), seconds(m.assess), fmt.Sprintf("%.2f", m.assess.Seconds()/m.baseline.Seconds()), m.memory, seconds(m.check),
-		})
-		steps = append(steps, fmt.Sprintf("- %s: %s.", name, m.steps))
-	}
-	fmt.Println(report.Table([]string{"Project", "By hand", "assess", "Ratio", "Peak memory", "check"}, rows))
-	fmt.Printf("The steps of assess, in seconds; some run side by side:\n\n%s\n\n", strings.Join(steps, "\n"))
+		ratio := fmt.Sprintf("%.2f", m.assess.Seconds()/m.byHand.Seconds())
+		rows = append(rows, []string{name, seconds(m.byHand), seconds(m.assess), ratio, memory, seconds(m.check)})
 
-	rows = nil
+		var times []string
+		for _, step := range m.steps {
+			times = append(times, fmt.Sprintf("%s %.2f", step.title, step.took.Seconds()))
+		}
+		steps = append(steps, fmt.Sprintf("- %s: %s.", name, strings.Join(times, "; ")))
+	}
+	fmt.Println(render.Table([]string{"Project", "By hand", "assess", "Ratio", "Peak memory", "check"}, rows))
+	fmt.Printf("The steps of assess, in seconds; some run side by side:\n\n%s\n\n", strings.Join(steps, "\n"))
+	return nil
+}
+
+func (b bench) printStartUps(ctx context.Context) error {
+	var rows [][]string
 	for _, backend := range []apiserver.Backend{apiserver.Embedded, apiserver.Envtest, apiserver.Kind} {
-		took, err := median(func() (time.Duration, error) { return applyEach(ctx, backend, tinyCRD()) })
-		if rows = append(rows, []string{"First apply, " + string(backend), seconds(took)}); err != nil {
-			rows[len(rows)-1][1] = "not at hand: " + report.Clip(err.Error(), 80)
+		took, err := b.medians(func() (time.Duration, error) { return applyEach(ctx, backend, tinyCRD()) })
+		name := "First apply, " + string(backend)
+		if err != nil {
+			rows = append(rows, []string{name, "not at hand: " + report.Clip(err.Error(), 80)})
+		} else {
+			rows = append(rows, []string{name, seconds(took[0])})
 		}
 	}
-	for _, start := range [][2]string{{"--help", `"$0" --help`}, {"The plugin's metadata call", `echo '{"command":"metadata"}' | "$0"`}} {
-		took, err := median(timed(ctx, gotool.Runner{Dir: top}, []string{"sh", "-c", start[1], b.tool}))
+	for _, call := range []struct{ name, script string }{
+		{"--help", `"$0" --help`},
+		{"The plugin's metadata call", `echo '{"command":"metadata"}' | "$0"`},
+	} {
+		took, err := b.medians(func() (time.Duration, error) {
+			return timeCommands(ctx, b.scratch, []string{"sh", "-c", call.script, b.tool})
+		})
 		if err != nil {
 			return err
 		}
-		rows = append(rows, []string{start[0], fmt.Sprintf("%d ms", took.Milliseconds())})
+		rows = append(rows, []string{call.name, fmt.Sprintf("%d ms", took[0].Milliseconds())})
 	}
-	fmt.Println(report.Table([]string{"Measure", "Time"}, rows))
-	return ctx.Err()
+	fmt.Println(render.Table([]string{"Measure", "Time"}, rows))
+	return nil
 }
 
 func seconds(d time.Duration) string { return fmt.Sprintf("%.2f s", d.Seconds()) }
-
-// median runs once to warm the caches, and then measures.
-func median(once func() (time.Duration, error)) (time.Duration, error) {
-	var times []time.Duration
-	for range 1 + *rounds {
-		took, err := once()
-		if err != nil {
-			return 0, err
-		}
-		times = append(times, took)
-	}
-	return middle(times[1:]), nil
-}
-
-func middle(times []time.Duration) time.Duration {
-	return slices.Sorted(slices.Values(times))[len(times)/2]
-}
-
-func timed(ctx context.Context, in gotool.Runner, commands ...[]string) func() (time.Duration, error) {
-	return func() (time.Duration, error) {
-		began := time.Now()
-		for _, command := range commands {
-			if _, err := in.Run(ctx, command[0], command[1:]...); err != nil {
-				return 0, err
-			}
-		}
-		return time.Since(began), nil
-	}
-}

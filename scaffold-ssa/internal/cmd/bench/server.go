@@ -16,24 +16,27 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/scaffold-ssa/scaffold-ssa/apiserver"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/crdschema"
 )
 
-func tinyCRD() *project.CRD {
-	return &project.CRD{
+// This file uses plain clients and not package cluster, as it stands for the work by hand.
+
+func tinyCRD() *crdschema.CRD {
+	anyObject := &apiextensionsv1.CustomResourceValidation{OpenAPIV3Schema: &crdschema.Schema{Type: "object"}}
+	return &crdschema.CRD{
 		ObjectMeta: metav1.ObjectMeta{Name: "things.bench.example.com"},
 		Spec: apiextensionsv1.CustomResourceDefinitionSpec{
-			Group: "bench.example.com", Scope: apiextensionsv1.ClusterScoped, Names: apiextensionsv1.CustomResourceDefinitionNames{Kind: "Thing", Plural: "things"},
-			Versions: []apiextensionsv1.CustomResourceDefinitionVersion{{
-				Name: "v1", Served: true, Storage: true, Schema: &apiextensionsv1.CustomResourceValidation{OpenAPIV3Schema: &project.Schema{Type: "object"}},
-			}},
+			Group:    "bench.example.com",
+			Scope:    apiextensionsv1.ClusterScoped,
+			Names:    apiextensionsv1.CustomResourceDefinitionNames{Kind: "Thing", Plural: "things"},
+			Versions: []crdschema.Version{{Name: "v1", Served: true, Storage: true, Schema: anyObject}},
 		},
 	}
 }
 
 // applyEach times a server's start, the CRDs' install and one apply for each
 // Kind. Stopping the server is not counted.
-func applyEach(ctx context.Context, backend apiserver.Backend, crds ...*project.CRD) (took time.Duration, err error) {
+func applyEach(ctx context.Context, backend apiserver.Backend, crds ...*crdschema.CRD) (took time.Duration, err error) {
 	began := time.Now()
 	server, err := apiserver.Start(ctx, backend)
 	if err != nil {
@@ -41,33 +44,41 @@ func applyEach(ctx context.Context, backend apiserver.Backend, crds ...*project.
 	}
 	defer func() { err = errors.Join(err, server.Stop()) }()
 	server.Config.WarningHandler = rest.NoWarnings{}
+
+	definitions := clientset.NewForConfigOrDie(server.Config).ApiextensionsV1().CustomResourceDefinitions()
 	for _, crd := range crds {
-		metav1.SetMetaDataAnnotation(&crd.ObjectMeta, apiextensionsv1.KubeAPIApprovedAnnotation, "unapproved, on a throwaway server")
-		if _, err := clientset.NewForConfigOrDie(server.Config).ApiextensionsV1().CustomResourceDefinitions().Create(ctx, crd, metav1.CreateOptions{}); err != nil {
+		const approval = "unapproved, on a throwaway server"
+		metav1.SetMetaDataAnnotation(&crd.ObjectMeta, apiextensionsv1.KubeAPIApprovedAnnotation, approval)
+		if _, err := definitions.Create(ctx, crd, metav1.CreateOptions{}); err != nil {
 			return 0, err
 		}
 	}
+	objects := dynamic.NewForConfigOrDie(server.Config)
 	for _, crd := range crds {
-		for _, v := range crd.Spec.Versions {
-			if !v.Served {
+		for _, version := range crd.Spec.Versions {
+			if !version.Served {
 				continue
 			}
-			version, object := schema.GroupVersion{Group: crd.Spec.Group, Version: v.Name}, &unstructured.Unstructured{}
-			object.SetGroupVersionKind(version.WithKind(crd.Spec.Names.Kind))
-			object.SetName(v.Name)
-			if crd.Spec.Scope == apiextensionsv1.NamespaceScoped {
-				object.SetNamespace("default")
-			}
-			resource := dynamic.NewForConfigOrDie(server.Config).Resource(version.WithResource(crd.Spec.Names.Plural)).Namespace(object.GetNamespace())
-			err := wait.PollUntilContextTimeout(ctx, 5*time.Millisecond, time.Minute, true, func(ctx context.Context) (bool, error) {
-				// An object that lacks a required field has made the same round trip.
-				_, err := resource.Apply(ctx, v.Name, object, metav1.ApplyOptions{FieldManager: "bench"})
-				return err == nil || apierrors.IsInvalid(err), nil
-			})
-			if err != nil {
+			if err := applyOnceServed(ctx, objects, crd, version.Name); err != nil {
 				return 0, err
 			}
 		}
 	}
 	return time.Since(began), nil
+}
+
+func applyOnceServed(ctx context.Context, objects dynamic.Interface, crd *crdschema.CRD, versionName string) error {
+	version := schema.GroupVersion{Group: crd.Spec.Group, Version: versionName}
+	object := &unstructured.Unstructured{}
+	object.SetGroupVersionKind(version.WithKind(crd.Spec.Names.Kind))
+	object.SetName(versionName)
+	if crd.Spec.Scope == apiextensionsv1.NamespaceScoped {
+		object.SetNamespace("default")
+	}
+	resource := objects.Resource(version.WithResource(crd.Spec.Names.Plural)).Namespace(object.GetNamespace())
+	return wait.PollUntilContextTimeout(ctx, 5*time.Millisecond, time.Minute, true, func(ctx context.Context) (bool, error) {
+		// An object that lacks a required field has made the same round trip.
+		_, err := resource.Apply(ctx, object.GetName(), object, metav1.ApplyOptions{FieldManager: "bench"})
+		return err == nil || apierrors.IsInvalid(err), nil
+	})
 }

@@ -8,32 +8,37 @@ import (
 	"log"
 	"os"
 
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/config"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/generate"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gotool"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/pipeline"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/study/trial"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/workspace"
 )
 
 func main() {
-	ctx := context.Background()
-	sample, err := project.Scan(gotool.Runner{Dir: "testdata/project-v4"}, nil)
-	if err != nil {
+	if err := install(context.Background(), os.Args[1:]); err != nil {
 		log.Fatal(err)
 	}
-	first, err := generate.ToolFor(sample)
+}
+
+func install(ctx context.Context, controllerGenVersions []string) error {
+	sample, err := project.Scan(workspace.InPlace("testdata/project-v4"), nil)
 	if err != nil {
-		log.Fatal(err)
+		return err
 	}
-	tools := []generate.Tool{first}
-	for _, version := range append(os.Args[1:], generate.ControllerGen37) {
-		tools = append(tools, generate.Tool{Name: project.ControllerGen, Version: version})
+	codeGenerator, err := generate.ToolFor(sample, config.CodeGenerator)
+	if err != nil {
+		return err
+	}
+	tools := []generate.Tool{codeGenerator}
+	for _, version := range append(controllerGenVersions, generate.ControllerGen37) {
+		tools = append(tools, generate.Tool{Name: config.ControllerGen, Version: version})
 	}
 	for _, tool := range tools {
 		if _, err := tool.Install(ctx); err != nil {
-			log.Fatal(err)
+			return err
 		}
 	}
-	if _, err := gotool.Install(ctx, pipeline.KubebuilderModule, pipeline.Kubebuilder.Name, pipeline.Kubebuilder.Version); err != nil {
-		log.Fatal(err)
-	}
+	_, err = trial.InstallKubebuilder(ctx)
+	return err
 }

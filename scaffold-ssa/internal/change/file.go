@@ -1,0 +1,133 @@
+package change
+
+import (
+	"io/fs"
+	"slices"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+)
+
+// File is one file before and after. Old is nil for a new file, and New for a deleted one.
+type File struct {
+	Path     string
+	Old, New []byte
+	Mode     fs.FileMode
+}
+
+// Action is what happens to a file.
+type Action string
+
+// The actions, as reports name them.
+const (
+	Created Action = "create"
+	Edited  Action = "edit"
+	Deleted Action = "delete"
+)
+
+// Action says what happens to the file.
+func (f File) Action() Action {
+	switch {
+	case f.Old == nil:
+		return Created
+	case f.New == nil:
+		return Deleted
+	}
+	return Edited
+}
+
+// Reversed is the change that undoes this one.
+func (f File) Reversed() File { return File{Path: f.Path, Old: f.New, New: f.Old, Mode: f.Mode} }
+
+// hunks are the runs of whole lines that change.
+func (f File) hunks() []udiff.Edit { return udiff.Lines(string(f.Old), string(f.New)) }
+
+// CountLines counts the lines that the change adds and removes.
+func (f File) CountLines() (added, removed int) {
+	if f.Action() != Edited {
+		return countLines(f.New), countLines(f.Old)
+	}
+	for _, hunk := range f.hunks() {
+		added += strings.Count(hunk.New, "\n")
+		removed += countLines(f.Old[hunk.Start:hunk.End])
+	}
+	return added, removed
+}
+
+// FirstLine is the first line of the old file that changes.
+func (f File) FirstLine() int {
+	hunks := f.hunks()
+	if len(hunks) == 0 {
+		return 1
+	}
+	return LineAt(f.Old, hunks[0].Start)
+}
+
+// newLine returns where a line of the old file stands in the new one. For a line
+// that changes, that is the most alike of those that replace it.
+func (f File) newLine(line int) int {
+	shift := 0
+	for _, hunk := range f.hunks() {
+		first := LineAt(f.Old, hunk.Start)
+		removed := f.Old[hunk.Start:hunk.End]
+		switch {
+		case line >= first+countLines(removed): // the hunk lies above the line
+			shift += strings.Count(hunk.New, "\n") - countLines(removed)
+		case line >= first:
+			oldText := strings.Split(string(removed), "\n")[line-first]
+			candidates := strings.Split(strings.TrimSuffix(hunk.New, "\n"), "\n")
+			return first + shift + mostAlike(oldText, candidates)
+		}
+	}
+	return line + shift
+}
+
+// mostAlike returns the index of the candidate that differs from text in the fewest bytes.
+func mostAlike(text string, candidates []string) int {
+	distances := make([]int, len(candidates))
+	for i, candidate := range candidates {
+		for _, edit := range udiff.Strings(text, candidate) {
+			distances[i] += edit.End - edit.Start + len(edit.New)
+		}
+	}
+	return slices.Index(distances, slices.Min(distances))
+}
+
+// Set is the files that one change touches, in order of their paths.
+type Set []File
+
+// Find returns the change to a file, if there is one.
+func (s Set) Find(name string) (File, bool) {
+	i := slices.IndexFunc(s, func(f File) bool { return f.Path == name })
+	if i < 0 {
+		return File{}, false
+	}
+	return s[i], true
+}
+
+// Touches reports whether a file changes.
+func (s Set) Touches(name string) bool {
+	_, found := s.Find(name)
+	return found
+}
+
+// Without returns the set without the files for which drop is true.
+func (s Set) Without(drop func(File) bool) Set { return slices.DeleteFunc(slices.Clone(s), drop) }
+
+// Reversed is the change that undoes this one.
+func (s Set) Reversed() Set {
+	reversed := make(Set, len(s))
+	for i, f := range s {
+		reversed[i] = f.Reversed()
+	}
+	return reversed
+}
+
+// LineAfter returns where a line of a file stands once the change is made.
+func (s Set) LineAfter(name string, line int) int {
+	f, found := s.Find(name)
+	if !found || f.Action() != Edited {
+		return line
+	}
+	return f.newLine(line)
+}

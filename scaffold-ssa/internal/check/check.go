@@ -1,0 +1,49 @@
+// Package check owns what a check is, and the ways to come to a result. It must
+// not know any particular check.
+package check
+
+import (
+	"context"
+	"slices"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/config"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/snapshot"
+)
+
+// Check judges a project by two snapshots: before is what it is compared with,
+// and after is what is proven. It changes neither. What is wrong with the project
+// goes into the part; an error is the tool's own failure, and never a result.
+type Check func(ctx context.Context, before, after *snapshot.Snapshot) (report.Part, error)
+
+// Run runs checks one after another, and joins what they have to say.
+func Run(ctx context.Context, before, after *snapshot.Snapshot, checks ...Check) (report.Part, error) {
+	var all report.Part
+	for _, check := range checks {
+		part, err := check(ctx, before, after)
+		if err != nil {
+			return report.Part{}, err
+		}
+		all = report.Join(all, part)
+	}
+	return all, nil
+}
+
+// Judge decides a claim by the findings that speak against it. An error fails it.
+// A warning, or an error that the project accepts, limits it.
+func Judge(claim report.Claim, evidence string, findings []report.Finding, settings config.Config) report.Part {
+	findings = settings.MarkAccepted(findings)
+	report.SortFindings(findings)
+	part := report.Part{Findings: findings}
+	failure := slices.IndexFunc(findings, func(f report.Finding) bool { return f.IsOpen(report.Error) })
+	exception := slices.IndexFunc(findings, func(f report.Finding) bool { return f.Severity != report.Note })
+	switch {
+	case failure >= 0:
+		part.Checks = append(part.Checks, claim.Failed(findings[failure].Message))
+	case exception >= 0:
+		part.Checks = append(part.Checks, claim.Limited("holds but for: "+findings[exception].Message))
+	default:
+		part.Checks = append(part.Checks, claim.Passed(evidence))
+	}
+	return part
+}

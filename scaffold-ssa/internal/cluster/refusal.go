@@ -1,0 +1,82 @@
+package cluster
+
+import (
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// IsRefusal reports whether err is the server's answer, and not a failure to reach it.
+func IsRefusal(err error) bool {
+	_, isAnswer := statusOf(err)
+	return isAnswer && !apierrors.IsTimeout(err) && !apierrors.IsServerTimeout(err) && !apierrors.IsTooManyRequests(err)
+}
+
+func statusOf(err error) (metav1.Status, bool) {
+	var answer apierrors.APIStatus
+	if !errors.As(err, &answer) {
+		return metav1.Status{}, false
+	}
+	return answer.Status(), true
+}
+
+// Objection is one thing that the server found wrong with an object.
+type Objection struct {
+	// Field is as the server writes it, such as spec.ports[0].name.
+	Field, Message string
+}
+
+// IsAboutSkippedRules reports whether the objection only says that others kept the server from the CEL rules.
+func (o Objection) IsAboutSkippedRules() bool {
+	return strings.Contains(o.Message, "some validation rules were not checked")
+}
+
+// The server names some fields in its message alone.
+var (
+	// quotedField is how oneOf and its kin do it.
+	quotedField = regexp.MustCompile(`"([^" ]+)" must `)
+	// mergeError is a line of the answer to an object that does not fit the schema's types.
+	mergeError = regexp.MustCompile(`(?m)(?:^|: +)\.([^\s:]+): (.*)`)
+)
+
+// Objections lists what the server found wrong with an object, if that is what err says.
+func Objections(err error) []Objection {
+	status, _ := statusOf(err)
+	var objections []Objection
+	if !apierrors.IsInvalid(err) || status.Details == nil {
+		for _, match := range mergeError.FindAllStringSubmatch(status.Message, -1) {
+			objections = append(objections, Objection{Field: match[1], Message: match[2]})
+		}
+		return objections
+	}
+
+	for _, cause := range status.Details.Causes {
+		const topOfObject = "<nil>"
+		field := strings.TrimPrefix(cause.Field, topOfObject)
+		if match := quotedField.FindStringSubmatch(cause.Message); match != nil && field == "" {
+			field = match[1]
+		}
+		objections = append(objections, Objection{Field: field, Message: cause.Message})
+	}
+	// The server's order varies, and what is made of its answer must not.
+	slices.SortFunc(objections, func(a, b Objection) int {
+		return strings.Compare(a.Field+" "+a.Message, b.Field+" "+b.Message)
+	})
+	return objections
+}
+
+// Conflicts lists the fields that another manager owns, if that is what err says.
+func Conflicts(err error) (conflicts []Objection, isConflict bool) {
+	status, _ := statusOf(err)
+	if !apierrors.IsConflict(err) || status.Details == nil {
+		return nil, false
+	}
+	for _, cause := range status.Details.Causes {
+		conflicts = append(conflicts, Objection{Field: cause.Field, Message: cause.Message})
+	}
+	return conflicts, true
+}

@@ -1,0 +1,72 @@
+package main
+
+import (
+	"encoding/xml"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"regexp"
+	"strings"
+)
+
+type suite struct {
+	Date       string  `json:"date"`
+	Kubernetes string  `json:"kubernetes"`
+	Seconds    float64 `json:"seconds"`
+	// Specs counts those of each status.
+	Specs map[string]int `json:"specs"`
+}
+
+// junit is the part of Ginkgo's JUnit file that the record needs.
+type junit struct {
+	Suite struct {
+		Time      float64 `xml:"time,attr"`
+		Timestamp string  `xml:"timestamp,attr"`
+		Cases     []struct {
+			Name   string `xml:"name,attr"`
+			Status string `xml:"status,attr"`
+		} `xml:"testcase"`
+	} `xml:"testsuite"`
+}
+
+// kubernetesEntry matches the suite's report entry with the server's version. JUnit has it only as text.
+var kubernetesEntry = regexp.MustCompile(`(?s)Kubernetes.{0,200}?(v1\.\d+\.\d+)`)
+
+func recordSuite() error {
+	data, err := os.ReadFile(junitFile)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	var results junit
+	if err := xml.Unmarshal(data, &results); err != nil {
+		return err
+	}
+	record := suite{Seconds: results.Suite.Time, Specs: map[string]int{}}
+	record.Date, _, _ = strings.Cut(results.Suite.Timestamp, "T")
+	if match := kubernetesEntry.FindSubmatch(data); match != nil {
+		record.Kubernetes = string(match[1])
+	}
+	for _, c := range results.Suite.Cases {
+		// Set-up and clean-up are cases too, and count only if they went wrong.
+		if strings.HasPrefix(c.Name, "[It]") || c.Status != "passed" {
+			record.Specs[c.Status]++
+		}
+	}
+	return save(suiteFile, record)
+}
+
+func suiteSection() (string, error) {
+	record, err := read[suite](suiteFile)
+	total := 0
+	for _, count := range record.Specs {
+		total += count
+	}
+	const section = "## A whole operator on kind\n\n" +
+		"On %s, `make test-e2e-ssa` passed %d of %d specs in %.0f s, on kind with Kubernetes %s. " +
+		"[The suite](docs/e2e.md) lists what they cover.\n\n"
+	return fmt.Sprintf(section, record.Date, record.Specs["passed"], total, record.Seconds, record.Kubernetes), err
+}

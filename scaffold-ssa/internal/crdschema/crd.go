@@ -1,0 +1,60 @@
+package crdschema
+
+import (
+	"reflect"
+	"slices"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+)
+
+type (
+	// CRD is a CustomResourceDefinition.
+	CRD = apiextensionsv1.CustomResourceDefinition
+	// Version is one version of a CRD.
+	Version = apiextensionsv1.CustomResourceDefinitionVersion
+)
+
+// Find returns the CRD with this name, or nil.
+func Find(crds []*CRD, name string) *CRD {
+	for _, crd := range crds {
+		if crd.Name == name {
+			return crd
+		}
+	}
+	return nil
+}
+
+// VersionOf finds a version of a CRD, or returns nil.
+func VersionOf(crd *CRD, name string) *Version {
+	for i := range crd.Spec.Versions {
+		if crd.Spec.Versions[i].Name == name {
+			return &crd.Spec.Versions[i]
+		}
+	}
+	return nil
+}
+
+// HasStatus reports whether a version has the status subresource.
+func HasStatus(v *Version) bool { return v.Subresources != nil && v.Subresources.Status != nil }
+
+// WithoutDescriptions is a copy of a CRD without its descriptions, which have no effect on objects.
+func WithoutDescriptions(crd *CRD) *CRD {
+	crd = crd.DeepCopy()
+	for _, v := range crd.Spec.Versions {
+		if v.Schema != nil && v.Schema.OpenAPIV3Schema != nil {
+			Edit(v.Schema.OpenAPIV3Schema, func(s *Schema) { s.Description = "" })
+		}
+	}
+	return crd
+}
+
+// VersionsDiffer reports whether a CRD's versions have different schemas, and so need a conversion.
+func VersionsDiffer(crd *CRD) bool {
+	if len(crd.Spec.Versions) < 2 {
+		return false
+	}
+	versions := WithoutDescriptions(crd).Spec.Versions
+	return slices.ContainsFunc(versions, func(v Version) bool {
+		return !reflect.DeepEqual(v.Schema, versions[0].Schema)
+	})
+}

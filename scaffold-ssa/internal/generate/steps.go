@@ -1,0 +1,83 @@
+package generate
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gomod"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/workspace"
+)
+
+// step is one thing that generating takes, in the two forms that must agree.
+type step interface {
+	// recipeLines is the step as lines of a Make recipe. generator is that program's path in the project.
+	recipeLines(generator string) []string
+	// run does the same in a workspace, with the generator at an absolute path.
+	run(ctx context.Context, ws *workspace.Workspace, generator string) error
+	// words lists what the recipe's lines hold of the project's text.
+	words() (paths, args []string)
+}
+
+// runGenerator runs the generator in a module.
+type runGenerator struct {
+	module *gomod.Module
+	args   []string
+}
+
+func (s *runGenerator) recipeLines(generator string) []string {
+	// Each argument has a line of its own. refuseUnsafeWords has seen to it that
+	// only these characters need quoting.
+	var args strings.Builder
+	for _, arg := range s.args {
+		if strings.ContainsAny(arg, `{}"~`) {
+			arg = "'" + arg + "'"
+		}
+		args.WriteString(" \\\n\t\t" + arg)
+	}
+	if s.module.Dir == "." {
+		return []string{generator + args.String()}
+	}
+	return []string{fmt.Sprintf("(cd %s && %s%s)", dotSlash(s.module.Dir), s.module.Rel(generator), args.String())}
+}
+
+func (s *runGenerator) run(ctx context.Context, ws *workspace.Workspace, generator string) error {
+	// The generators type-check every dependency from source, and at Go's
+	// default setting spend nearly half of their time collecting garbage.
+	_, err := ws.In(s.module).With("GOGC=off", "GOMEMLIMIT=1536MiB").Run(ctx, generator, s.args...)
+	return err
+}
+
+func (s *runGenerator) words() (paths, args []string) { return []string{s.module.Dir}, s.args }
+
+// moveBuilders moves a package of builders.
+type moveBuilders struct{ from, to string }
+
+func (s moveBuilders) recipeLines(string) []string {
+	return []string{
+		"@# Controllers could not import these builders from below a folder named internal.",
+		fmt.Sprintf("mkdir -p %s && mv %s/*.go %s && rmdir %s", s.to, s.from, s.to, s.from),
+	}
+}
+
+func (s moveBuilders) run(_ context.Context, ws *workspace.Workspace, _ string) error {
+	return ws.MoveDir(s.from, s.to)
+}
+
+func (s moveBuilders) words() (paths, args []string) { return []string{s.from, s.to}, nil }
+
+// removeUtils deletes a utils.go.
+type removeUtils struct{ file string }
+
+func (s removeUtils) recipeLines(string) []string {
+	return []string{
+		"@# With these inputs, utils.go would not compile or would differ from run to run.",
+		"rm " + s.file,
+	}
+}
+
+func (s removeUtils) run(_ context.Context, ws *workspace.Workspace, _ string) error {
+	return ws.Remove(s.file)
+}
+
+func (s removeUtils) words() (paths, args []string) { return []string{s.file}, nil }

@@ -1,0 +1,37 @@
+package lint
+
+import (
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
+)
+
+func init() {
+	register(report.Rule{
+		Name:     "classic-scheme-builder",
+		Topic:    report.ProjectLayout,
+		Severity: report.Note,
+		Rank:     4,
+		Summary:  "Kubebuilder v4.15 and later cannot `create api` in a package with this `SchemeBuilder`.",
+	}, findClassicSchemeBuilders)
+}
+
+func findClassicSchemeBuilders(p *pass) {
+	// Without a PROJECT file, the project does not use the CLI.
+	if p.options.ConvertsSchemeBuilder || p.project.ProjectFile == nil {
+		return
+	}
+	for _, pkg := range p.project.Packages {
+		decl := pkg.ClassicSchemeBuilder()
+		if decl == nil {
+			continue
+		}
+		p.report(report.Finding{
+			Position: decl.File.PositionOf(decl.Spec),
+			Field:    project.SchemeBuilder,
+			Message: pkg.Dir + " has controller-runtime's scheme.Builder, " +
+				"with which what Kubebuilder v4.15 and later write for create api does not compile",
+			Fix: "before you upgrade the CLI, run scaffold-ssa migrate --convert-scheme-builder, " +
+				"which changes the Go API",
+		})
+	}
+}

@@ -1,0 +1,93 @@
+package lint
+
+import (
+	"slices"
+
+	"k8s.io/apimachinery/pkg/api/equality"
+	"sigs.k8s.io/yaml"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/crdschema"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
+)
+
+func init() {
+	register(report.Rule{
+		Name:     "committed-crd-differs",
+		Topic:    report.ProjectLayout,
+		Severity: report.Note,
+		Rank:     5,
+		Summary:  "A committed CRD is not the one that was proven.",
+	}, compareCommittedCRDs)
+}
+
+func compareCommittedCRDs(p *pass) {
+	for _, document := range p.project.CommittedCRDs {
+		var committed crdschema.CRD
+		if err := yaml.Unmarshal(document.Data, &committed); err != nil {
+			continue // the folder may hold other files
+		}
+		i := slices.IndexFunc(p.project.Kinds, func(k *project.Kind) bool { return k.CRD.Name == committed.Name })
+		if i < 0 {
+			continue
+		}
+		proven := crdschema.WithoutDescriptions(p.project.Kinds[i].CRD)
+		where, differs := firstDifference(proven, crdschema.WithoutDescriptions(&committed))
+		if !differs {
+			continue
+		}
+		p.report(report.Finding{
+			Position: report.TopOf(document.Path),
+			Field:    committed.Spec.Names.Kind,
+			Message: "the proof used the CRD that controller-gen makes from the source, " +
+				"and this one differs in " + where,
+			Fix: "run make manifests if it is stale; patches, flags and another controller-gen release also differ",
+		})
+	}
+}
+
+func firstDifference(proven, committed *crdschema.CRD) (where string, differs bool) {
+	if committed.Spec.Scope != proven.Spec.Scope || len(committed.Spec.Versions) != len(proven.Spec.Versions) {
+		return "its scope or versions", true
+	}
+	for _, v := range proven.Spec.Versions {
+		other := crdschema.VersionOf(committed, v.Name)
+		if other == nil || other.Schema == nil || other.Served != v.Served {
+			return v.Name, true
+		}
+		at, differs := schemaDifference(v.Schema.OpenAPIV3Schema, other.Schema.OpenAPIV3Schema, crdschema.Path{v.Name})
+		if differs {
+			return at.String(), true
+		}
+		if crdschema.HasStatus(&v) != crdschema.HasStatus(other) {
+			return "the status subresource of " + v.Name, true
+		}
+	}
+	return "", false
+}
+
+// schemaDifference looks inside first, so that it names the deepest field that differs.
+func schemaDifference(a, b *crdschema.Schema, at crdschema.Path) (crdschema.Path, bool) {
+	if a == nil || b == nil {
+		return at, a != b
+	}
+	for _, name := range crdschema.PropertyNames(a) {
+		inner, differs := schemaDifference(crdschema.Property(a, name), crdschema.Property(b, name), at.To(name))
+		if differs {
+			return inner, true
+		}
+	}
+	inner, differs := schemaDifference(crdschema.Items(a), crdschema.Items(b), at.To(crdschema.Each))
+	if differs {
+		return inner, true
+	}
+	same := len(a.Properties) == len(b.Properties) && equality.Semantic.DeepEqual(withoutMembers(*a), withoutMembers(*b))
+	return at, !same
+}
+
+func withoutMembers(s crdschema.Schema) crdschema.Schema {
+	s.Properties = nil
+	s.Items = nil
+	s.AdditionalProperties = nil
+	return s
+}

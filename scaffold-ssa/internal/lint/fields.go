@@ -1,0 +1,95 @@
+package lint
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/crdschema"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gotypes"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
+)
+
+// This file serves the rules about the fields of API types.
+
+// ownRelease ends a fix that changes the CRD.
+const ownRelease = "; this changes the CRD, so release it on its own"
+
+// field is one field of a Kind's schema.
+type field struct {
+	kind   *project.Kind
+	path   crdschema.Path
+	schema *crdschema.Schema
+}
+
+// fields yields every field of every Kind.
+func (p *pass) fields() iter.Seq[field] {
+	return func(yield func(field) bool) {
+		for _, k := range p.project.Kinds {
+			for at, schema := range crdschema.All(k.Schema()) {
+				if len(at) > 0 && !yield(field{kind: k, path: at, schema: schema}) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// reportField reports a field where the Go source declares it, with a message that
+// goes on from its name. A field that several Kinds have is reported once, and
+// one that no Go field stands for is not.
+func (p *pass) reportField(f field, what, fix string) {
+	goFields, complete := f.kind.Trace(f.path)
+	at := f.kind.Locate(goFields)
+	isReported := slices.ContainsFunc(p.found.Findings, func(other report.Finding) bool { return other.Position == at })
+	if !complete || isReported {
+		return
+	}
+	name := f.path.In(f.kind.Name)
+	p.report(report.Finding{Position: at, Field: name, Message: name + " " + what, Fix: fix})
+}
+
+// goField is the struct field behind the schema's, if there is one.
+func (f field) goField() (gotypes.Field, bool) {
+	goFields, complete := f.kind.Trace(f.path)
+	if !complete {
+		return gotypes.Field{}, false
+	}
+	return goFields[len(goFields)-1], true
+}
+
+// item is the schema of a list's items, or nil for any other field.
+func (f field) item() *crdschema.Schema {
+	if f.schema.Type != "array" {
+		return nil
+	}
+	return crdschema.Items(f.schema)
+}
+
+// isAtomicListOfObjects is true only where managers could share the list: inside
+// something atomic, its own topology has no effect.
+func (f field) isAtomicListOfObjects() bool {
+	item := f.item()
+	if item == nil || len(item.Properties) == 0 || crdschema.TopologyOf(f.schema) != crdschema.Atomic {
+		return false
+	}
+	holder := f.kind.Schema()
+	for _, name := range f.path {
+		if !crdschema.SharesMembers(holder) {
+			return false
+		}
+		if name == crdschema.Each {
+			holder = crdschema.Items(holder)
+		} else {
+			holder = crdschema.Property(holder, name)
+		}
+	}
+	return true
+}
+
+// isConditions reports whether the field is a list in the status whose items have a type and a status.
+func (f field) isConditions() bool {
+	item := f.item()
+	return f.path[0] == "status" && item != nil &&
+		crdschema.Property(item, "type") != nil && crdschema.Property(item, "status") != nil
+}

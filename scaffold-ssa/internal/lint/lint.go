@@ -1,0 +1,82 @@
+// Package lint owns the rules about what will go wrong under Server-Side Apply. All
+// of it was so before the migration, so its findings are warnings and notes. A rule
+// is one file, named after it, with its case in testdata. The package reads a
+// snapshot, and must not know workspaces, generators or servers.
+package lint
+
+import (
+	"context"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/check"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/snapshot"
+)
+
+// rule is a kind of finding, and the function that looks for it.
+type rule struct {
+	report.Rule
+	run func(*pass)
+}
+
+// rules is filled by the init function of each rule's file.
+var rules []rule
+
+func register(definition report.Rule, run func(*pass)) {
+	rules = append(rules, rule{Rule: report.Define(definition), run: run})
+}
+
+// Options say what else the run does, where that settles a finding.
+type Options struct {
+	// ConvertsSchemeBuilder is true if the classic SchemeBuilders are being converted.
+	ConvertsSchemeBuilder bool
+}
+
+// pass is what one rule looks at, and what it has found so far.
+type pass struct {
+	project  *project.Project
+	builders project.Builders
+	options  Options
+	client   clientUse
+
+	rule  report.Rule
+	found report.Part
+}
+
+func (p *pass) report(f report.Finding) { p.found.Findings = append(p.found.Findings, p.rule.Found(f)) }
+
+// skip says that something was not checked.
+func (p *pass) skip(claim report.Claim, reason string) {
+	p.found.Checks = append(p.found.Checks, claim.Skipped(reason))
+}
+
+// Rules is the check that runs every rule.
+func Rules(options Options) check.Check {
+	return func(_ context.Context, _, after *snapshot.Snapshot) (report.Part, error) {
+		use, err := findClientUse(after)
+		if err != nil {
+			return report.Part{}, err
+		}
+		parts := []report.Part{unread(after.Code)}
+		for _, r := range rules {
+			p := &pass{project: after.Project, builders: after.Builders, options: options, client: use, rule: r.Rule}
+			r.run(p)
+			parts = append(parts, p.found)
+		}
+		return report.Join(parts...), nil
+	}
+}
+
+// unread names the code that no rule could look at.
+func unread(code snapshot.Code) report.Part {
+	var part report.Part
+	for module, err := range code.Unloaded {
+		claim := report.Claim{ID: "lint", Subject: module}
+		part.Checks = append(part.Checks, claim.Skipped(report.Clip(err.Error(), 300)))
+	}
+	for _, pkg := range snapshot.Broken(code.Controllers) {
+		claim := report.Claim{ID: "lint", Subject: pkg.PkgPath}
+		part.Checks = append(part.Checks, claim.Skipped("it does not build: "+report.Clip(pkg.Problems[0], 300)))
+	}
+	return part
+}

@@ -1,0 +1,164 @@
+// Package manifests runs controller-gen in this process, and owns what that makes:
+// CRDs, deepcopy code, RBAC and webhooks. All of it stays in memory. The package
+// must not know why the output is wanted, or how builders are generated.
+package manifests
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"golang.org/x/tools/go/packages"
+	"sigs.k8s.io/controller-tools/pkg/genall"
+	"sigs.k8s.io/controller-tools/pkg/loader"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/crdschema"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gomod"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/makefile"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/workspace"
+)
+
+// ControllerTools is the library that makes them. A test holds its version to go.mod.
+var ControllerTools = report.Tool{Name: "controller-tools", Version: "v0.23.0"}
+
+// Set is controller-gen's output for a project.
+type Set struct {
+	CRDs []*crdschema.CRD
+	// CRDError says why there are no CRDs.
+	CRDError error
+	// Others holds every output but the CRDs.
+	Others map[report.Output]Files
+}
+
+// Files is one of controller-gen's outputs.
+type Files struct {
+	// Content holds the text of each file. One for a package is named "import/path/name".
+	Content map[string]string
+	// Problem says why the output is not complete.
+	Problem string
+}
+
+// Generator is controller-gen with a project's packages listed.
+type Generator struct {
+	ws       *workspace.Workspace
+	makefile makefile.File
+	modules  []loadedModule
+}
+
+type loadedModule struct {
+	dir     string
+	runtime *genall.Runtime
+	inputs
+}
+
+// inputs are the import paths that controller-gen reads in one module.
+type inputs struct {
+	all []string
+	// The CRD and deepcopy generators type-check what they are given, which is
+	// slow. So they get only the packages that have Kinds, and that ask for deepcopy.
+	api, deepCopied []string
+}
+
+// Load lists the API packages and every package with one of controller-gen's
+// markers. Most projects run controller-gen on ./..., so it reads the markers in
+// generated code too: builders has the import paths of that.
+func Load(ctx context.Context, ws *workspace.Workspace, tree *project.Tree, builders []string) (*Generator, error) {
+	g := &Generator{ws: ws, makefile: tree.Makefile}
+	for _, m := range tree.Modules {
+		in := inputsOf(tree, m, builders)
+		if len(in.all) == 0 {
+			continue
+		}
+		// Without cgo the list needs no compiler run, and API types are the same.
+		runner := ws.In(m).With("CGO_ENABLED=0")
+		settings := &packages.Config{Context: ctx, Dir: runner.Dir, Env: runner.Environ()}
+		loaded, err := allGenerators().ForRootsWithConfig(settings, in.all...)
+		if err != nil {
+			return nil, fmt.Errorf("%s: controller-gen cannot load the module: %w\n  run go mod download", m.GoMod(), err)
+		}
+		dropFilesWithoutTypes(loaded.Roots)
+		g.modules = append(g.modules, loadedModule{dir: m.Dir, runtime: loaded, inputs: in})
+	}
+	return g, nil
+}
+
+func inputsOf(tree *project.Tree, m *gomod.Module, builders []string) inputs {
+	in := inputs{all: tree.APIIn(m), api: tree.APIIn(m), deepCopied: tree.APIIn(m)}
+	if m != tree.Modules[0] && len(in.api) == 0 {
+		return in // a nested module without an API holds tools or tests
+	}
+	for _, importPath := range builders {
+		if holder, _ := tree.Modules.Locate(importPath); holder == m {
+			in.all = append(in.all, importPath)
+		}
+	}
+	for _, f := range tree.Sources {
+		if f.Module != m || !f.Contains("+k") || !f.IsCompiled() {
+			continue
+		}
+		switch {
+		case f.Contains("+kubebuilder:object:", "+k8s:deepcopy-gen"):
+			in.all = append(in.all, f.ImportPath())
+			in.deepCopied = append(in.deepCopied, f.ImportPath())
+		case f.Contains("+kubebuilder:rbac", "+kubebuilder:webhook"):
+			in.all = append(in.all, f.ImportPath())
+		}
+	}
+	slices.Sort(in.all)
+	in.all = slices.Compact(in.all)
+	return in
+}
+
+func (m loadedModule) roots(importPaths []string) []*loader.Package {
+	return slices.DeleteFunc(slices.Clone(m.runtime.Roots), func(root *loader.Package) bool {
+		return !slices.Contains(importPaths, root.PkgPath)
+	})
+}
+
+// withImports yields packages and all that they import.
+func withImports(roots []*loader.Package) iter.Seq[*packages.Package] {
+	var plain []*packages.Package
+	for _, root := range roots {
+		plain = append(plain, root.Package)
+	}
+	return packages.Postorder(plain)
+}
+
+// dropFilesWithoutTypes takes protobuf code and Swagger texts out of the Kubernetes
+// libraries. They are most of what the generators would parse.
+func dropFilesWithoutTypes(roots []*loader.Package) {
+	for pkg := range withImports(roots) {
+		if !strings.HasPrefix(pkg.PkgPath, "k8s.io/api") {
+			continue
+		}
+		pkg.CompiledGoFiles = slices.DeleteFunc(slices.Clone(pkg.CompiledGoFiles), func(name string) bool {
+			return path.Base(name) == "generated.pb.go" || path.Base(name) == "types_swagger_doc_generated.go"
+		})
+	}
+}
+
+// textTypeConflict matches what controller-tools v0.23 says of a list or map type that
+// writes itself as a string, such as net.IP. Earlier releases accept those, and
+// the schema is the same: a string.
+var textTypeConflict = regexp.MustCompile(`^conflicting types in allOf branches in schema: string vs (array|object)$`)
+
+// problems lists what the generators have noted on packages. Like controller-gen,
+// it passes over type errors: only the part of a package that is needed gets checked.
+func (g *Generator) problems(roots []*loader.Package) []string {
+	var problems []string
+	for pkg := range withImports(roots) {
+		for _, e := range pkg.Errors {
+			if e.Kind == packages.UnknownError && !textTypeConflict.MatchString(e.Msg) {
+				problems = append(problems, report.Clip(g.ws.Relative(e.Error()), 300))
+			}
+		}
+	}
+	slices.Sort(problems)
+	return slices.Compact(problems)
+}

@@ -1,0 +1,143 @@
+package pipeline
+
+import (
+	"context"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/check"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/compat"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/compile"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/lint"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/replay"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rewrite"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/snapshot"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/snippet"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/workspace"
+)
+
+// MigrateOptions are those of the commands that migrate.
+type MigrateOptions struct {
+	Options
+	NoAlias, ConvertSchemeBuilder bool
+}
+
+// Assess migrates a copy of a project and checks the result.
+func Assess(ctx context.Context, options MigrateOptions) (*Outcome, error) {
+	in, err := stageProject(ctx, workspace.Open, options.Options)
+	if err != nil {
+		return nil, err
+	}
+	defer in.stage.Close()
+	return migrateCopy(ctx, in, options, report.CommandAssess)
+}
+
+// Migrate does the same, and then writes the change unless a check has failed.
+func Migrate(ctx context.Context, options MigrateOptions) (*Outcome, error) {
+	in, err := stageProject(ctx, workspace.OpenToWrite, options.Options)
+	if err != nil {
+		return nil, err
+	}
+	defer in.stage.Close()
+	outcome, err := migrateCopy(ctx, in, options, report.CommandMigrate)
+	if err != nil || !outcome.Report.OK(options.Strict) {
+		return outcome, err
+	}
+	if err := in.stage.Write(outcome.Changes); err != nil {
+		return nil, err
+	}
+	markWritten(outcome)
+	return outcome, nil
+}
+
+// DryRun is Migrate for a caller that makes the change itself.
+func DryRun(ctx context.Context, options MigrateOptions) (*Outcome, error) {
+	in, err := stageProject(ctx, workspace.Open, options.Options)
+	if err != nil {
+		return nil, err
+	}
+	defer in.stage.Close()
+	outcome, err := migrateCopy(ctx, in, options, report.CommandMigrate)
+	if err != nil || !outcome.Report.OK(options.Strict) {
+		return outcome, err
+	}
+	return outcome, in.stage.Verify(outcome.Changes)
+}
+
+// migrateCopy takes a snapshot, carries out a rewrite, takes another, and checks the pair.
+// The command's name only goes into the report.
+func migrateCopy(ctx context.Context, in staged, options MigrateOptions, name report.Command) (*Outcome, error) {
+	ctx, server := startServer(ctx, options.Options)
+	defer server.close()
+	var (
+		ws    = in.stage.Workspace
+		whole = snapshot.Parts{Manifests: true, Code: true}
+
+		before, after            *snapshot.Snapshot
+		specimens                pendingSpecimens
+		plan                     *rewrite.Rewrite
+		done                     rewrite.Outcome
+		complaints               compile.Vetted
+		compared, proven, vetted report.Part
+	)
+	err := runSteps(ctx, options.Progress, []step{
+		{"load the API packages", func(ctx context.Context) (err error) {
+			before, err = snapshot.Take(ctx, ws, in.tree, whole)
+			return err
+		}},
+		{"", func(context.Context) error {
+			specimens = server.findSpecimens(in.samples, replay.Kinds(before.Project))
+			return nil
+		}},
+		{"edit the source", func(ctx context.Context) (err error) {
+			plan, err = editSource(ctx, ws, before.Project, options)
+			return err
+		}},
+		{"generate the builders", func(ctx context.Context) (err error) {
+			done, err = plan.Generate(ctx, in.stage)
+			return err
+		}},
+		{"compile the builders", func(ctx context.Context) (err error) {
+			after, err = before.Retake(ctx, ws, done.Rewritten, whole)
+			return err
+		}},
+		sideBySide(options.Progress, []step{
+			{"compare and lint", func(ctx context.Context) (err error) {
+				compared, err = check.Run(ctx, before, after,
+					compile.Builders(plan.Recipe.Hazards()),
+					compat.SameManifests,
+					compat.CRDs,
+					compat.GoAPI(compat.Requested{Names: plan.Breaks, NewBuilders: true}),
+					lint.Rules(lint.Options{ConvertsSchemeBuilder: options.ConvertSchemeBuilder}),
+				)
+				return err
+			}},
+			{"prove the builders", func(ctx context.Context) (err error) {
+				proven, err = check.Run(ctx, before, after, replayAndProve(ws, plan.Recipe, specimens))
+				return err
+			}},
+			{"vet the project", func(ctx context.Context) (err error) {
+				complaints, err = compile.Vet(ctx, ws, after, done.Changes)
+				return err
+			}},
+		}),
+		// Whether a complaint is new, only the project as it was can say.
+		{"", func(context.Context) error { return ws.Undo(done.Changes) }},
+		{"compare vet's complaints", func(ctx context.Context) (err error) {
+			vetted, err = complaints.Compare(ctx, ws)
+			return err
+		}},
+		// Before any write, so that an error here leaves the project as it was.
+		{"", func(context.Context) error { return server.stop() }},
+	})
+	if err != nil {
+		return nil, err
+	}
+
+	head := report.Report{Command: name, Server: server.describe()}
+	found := report.Join(done.Part, compared, proven, vetted)
+	result := newReport(head, before.Project, plan, done.Changes, found)
+	if result.Verdict != report.VerdictFailed {
+		result.Snippet = snippet.For(after.Project, after.Builders, result.Kinds)
+	}
+	return &Outcome{Report: result, Changes: done.Changes}, nil
+}

@@ -1,0 +1,125 @@
+//go:build go1.21
+
+package main
+
+import (
+	"reflect"
+	"slices"
+	"strings"
+)
+
+func isBuilder(t reflect.Type) bool {
+	return t.Kind() == reflect.Struct && strings.HasSuffix(t.Name(), "ApplyConfiguration")
+}
+
+func deref(t reflect.Type) reflect.Type {
+	for t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	return t
+}
+
+func isCollection(t reflect.Type) bool { return t.Kind() == reflect.Slice || t.Kind() == reflect.Map }
+
+// fieldNamed finds the field that encoding/json gives a name: the outermost one.
+func fieldNamed(t reflect.Type, name string) (reflect.StructField, bool) {
+	var inline []reflect.StructField
+	for i := 0; i < t.NumField(); i++ {
+		field := t.Field(i)
+		jsonName, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		if jsonName == name {
+			return field, true
+		}
+		if jsonName == "" && field.Anonymous && deref(field.Type).Kind() == reflect.Struct {
+			inline = append(inline, field)
+		}
+	}
+	for _, outer := range inline {
+		if field, ok := fieldNamed(deref(outer.Type), name); ok {
+			field.Index = append([]int{outer.Index[0]}, field.Index...)
+			return field, true
+		}
+	}
+	return reflect.StructField{}, false
+}
+
+// fieldAt returns a field of a builder, and makes the embedded structs on the way.
+func fieldAt(v reflect.Value, index []int) reflect.Value {
+	for _, i := range index {
+		if v.Kind() == reflect.Pointer {
+			if v.IsNil() {
+				v.Set(reflect.New(v.Type().Elem()))
+			}
+			v = v.Elem()
+		}
+		v = v.Field(i)
+	}
+	return v
+}
+
+// setterOf finds the With… method for a field, if the builder has one of the right type.
+func setterOf(builder reflect.Value, field reflect.StructField) (reflect.Value, bool) {
+	setter := builder.MethodByName("With" + field.Name)
+	if !setter.IsValid() {
+		return setter, false
+	}
+	signature := setter.Type()
+	return setter, signature.NumIn() == 1 && signature.Out(0) == builder.Type() && fits(signature.In(0), field.Type)
+}
+
+// fits reports whether a parameter is for a field of this type, pointers aside.
+func fits(parameter, field reflect.Type) bool {
+	parameter = deref(parameter)
+	field = deref(field)
+	if parameter != field && parameter.Kind() == field.Kind() && isCollection(field) {
+		return fits(parameter.Elem(), field.Elem())
+	}
+	return parameter == field
+}
+
+func call(setter, arg reflect.Value) {
+	if setter.Type().IsVariadic() {
+		setter.CallSlice([]reflect.Value{arg})
+	} else {
+		setter.Call([]reflect.Value{arg})
+	}
+}
+
+// setsOnlyItsField tries a setter on an empty builder, and reports whether it sets its
+// own field and no other.
+func setsOnlyItsField(builderType reflect.Type, field reflect.StructField, arg reflect.Value) bool {
+	if isCollection(arg.Type()) && arg.Len() == 0 {
+		return true // nothing to set
+	}
+	tried := reflect.New(builderType.Elem())
+	call(tried.MethodByName("With"+field.Name), arg)
+	own := fieldAt(tried, field.Index)
+	if own.IsZero() {
+		return false
+	}
+	// With that field cleared, it must be like one in which only the embedded structs were made.
+	own.SetZero()
+	untouched := reflect.New(builderType.Elem())
+	fieldAt(untouched, field.Index)
+	return reflect.DeepEqual(tried.Interface(), untouched.Interface())
+}
+
+// holdsParser reports whether t, or a type in it, has rules of its own for its JSON.
+func holdsParser(t reflect.Type, seen map[reflect.Type]bool) bool {
+	t = deref(t)
+	if seen[t] {
+		return false
+	}
+	seen[t] = true
+	for _, method := range []string{"UnmarshalJSON", "UnmarshalText"} {
+		if _, ok := reflect.PointerTo(t).MethodByName(method); ok {
+			return true
+		}
+	}
+	if isCollection(t) {
+		return holdsParser(t.Elem(), seen)
+	}
+	return t.Kind() == reflect.Struct && slices.ContainsFunc(reflect.VisibleFields(t), func(f reflect.StructField) bool {
+		return holdsParser(f.Type, seen)
+	})
+}

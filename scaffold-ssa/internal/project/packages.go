@@ -1,0 +1,181 @@
+package project
+
+import (
+	"errors"
+	"path"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gomod"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gosource"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/relpath"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
+)
+
+// maxKinds bounds the Kind versions of one project.
+const maxKinds = 2000
+
+// PackageSource is a Go package with a +groupName marker, as its source reads.
+type PackageSource struct {
+	Dir, ImportPath, Name string
+	Group, Version        string
+	Module                *gomod.Module
+	// Files are those that build here, without tests.
+	Files        gosource.Files
+	GroupMarkers gosource.Markers
+
+	// objects are the types that may be Kinds.
+	objects []*gosource.TypeDecl
+}
+
+// LeftAlone is a package that has a group, but is not migrated.
+type LeftAlone struct {
+	*PackageSource
+	Why WhyLeftAlone
+}
+
+// WhyLeftAlone is the reason for that.
+type WhyLeftAlone int
+
+// The reasons.
+const (
+	NamedByUser WhyLeftAlone = iota
+	IsTestFixture
+	HasNoCRD
+)
+
+func (why WhyLeftAlone) String() string {
+	switch why {
+	case NamedByUser:
+		return "--skip-package names it"
+	case IsTestFixture:
+		return "it lies in a test folder, outside any api or apis folder"
+	}
+	return "it has no CRD"
+}
+
+// APIVersion is the package's group and version, as objects carry them.
+func (pkg *PackageSource) APIVersion() string { return pkg.Group + "/" + pkg.Version }
+
+// Position is the line of the package's +groupName marker.
+func (pkg *PackageSource) Position() report.Position { return pkg.GroupMarkers[0].Position() }
+
+// apiDirNames are the names of the folders in which projects keep their API packages.
+var apiDirNames = []string{"api", "apis"}
+
+// Root is the folder that holds this package and its fellow API packages: the
+// nearest one named api or apis, or else the package's parent in its module.
+func (pkg *PackageSource) Root() string {
+	isAPIDir := func(dir string) bool { return slices.Contains(apiDirNames, path.Base(dir)) }
+	for dir := path.Dir(pkg.Dir); dir != "." && relpath.Within(dir, pkg.Module.Dir); dir = path.Dir(dir) {
+		if isAPIDir(dir) {
+			return dir
+		}
+	}
+	if pkg.Dir == pkg.Module.Dir || isAPIDir(pkg.Dir) {
+		return pkg.Dir
+	}
+	return path.Dir(pkg.Dir)
+}
+
+// findPackages sorts the packages that have a group into API packages and the rest.
+// It reports the errors of all of them at once.
+func findPackages(sources gosource.Files, skipDirs []string) (api []*PackageSource, rest []LeftAlone, err error) {
+	var errs []error
+	kinds := 0
+	for _, dir := range dirsWithGroup(sources) {
+		pkg := newPackageSource(dir, sources)
+		syntaxErr := pkg.syntaxError()
+		switch {
+		case slices.ContainsFunc(skipDirs, func(skip string) bool { return relpath.Within(dir, path.Clean(skip)) }):
+			rest = append(rest, LeftAlone{pkg, NamedByUser})
+		case relpath.HasPart(dir, "test", "tests", "testing", "e2e") && !relpath.HasPart(dir, apiDirNames...):
+			rest = append(rest, LeftAlone{pkg, IsTestFixture})
+		case syntaxErr != nil:
+			errs = append(errs, syntaxErr)
+		case len(pkg.objects) == 0 || pkg.Group == "":
+			rest = append(rest, LeftAlone{pkg, HasNoCRD})
+		default:
+			errs = append(errs, pkg.validateGroup())
+			api = append(api, pkg)
+			kinds += len(pkg.objects)
+		}
+	}
+	if kinds > maxKinds {
+		tooMany := report.InFile(api[0].Root()).
+			Problemf("%d Kind versions are more than the limit of %d", kinds, maxKinds).
+			Next("leave some out with --skip-package")
+		errs = append(errs, tooMany)
+	}
+	return api, rest, errors.Join(errs...)
+}
+
+func dirsWithGroup(sources gosource.Files) []string {
+	var dirs []string
+	for _, f := range sources {
+		if len(f.Markers("groupName")) > 0 && f.IsCompiled() {
+			dirs = append(dirs, f.Dir())
+		}
+	}
+	slices.Sort(dirs)
+	return slices.Compact(dirs)
+}
+
+func newPackageSource(dir string, sources gosource.Files) *PackageSource {
+	var files gosource.Files
+	for _, f := range sources {
+		if f.Dir() == dir && f.IsCompiled() {
+			files = append(files, f)
+		}
+	}
+	markers := files.Markers("groupName")
+	marked := markers[0].File
+	pkg := &PackageSource{
+		Dir:          dir,
+		ImportPath:   marked.ImportPath(),
+		Name:         marked.PackageName(),
+		Group:        markers[0].Value,
+		Version:      marked.PackageName(),
+		Module:       marked.Module,
+		Files:        files,
+		GroupMarkers: markers,
+		objects:      slices.DeleteFunc(files.Types(), func(d *gosource.TypeDecl) bool { return !d.IsObject() }),
+	}
+	if versions := files.Markers("versionName"); len(versions) > 0 {
+		pkg.Version = versions[0].Value
+	}
+	return pkg
+}
+
+func (pkg *PackageSource) syntaxError() error {
+	for _, f := range pkg.Files {
+		if err := f.SyntaxError(); err != nil {
+			return pkg.doesNotCompile(err.Error())
+		}
+	}
+	return nil
+}
+
+func (pkg *PackageSource) doesNotCompile(problems ...string) error {
+	shown := strings.Join(problems[:min(len(problems), 5)], "\n    ")
+	return report.InFile(pkg.Dir).Problemf("this API package does not compile to begin with:\n    %s", shown).
+		Next("mend it (make generate adds missing DeepCopy methods, go mod download missing modules), " +
+			"or leave it out with --skip-package")
+}
+
+func (pkg *PackageSource) validateGroup() error {
+	for _, m := range pkg.GroupMarkers {
+		if m.Value != pkg.Group {
+			const cause = "two different +groupName values in one package: %q here and %q at %s"
+			return m.Position().Problemf(cause, m.Value, pkg.Group, pkg.Position()).
+				Next("keep the one that agrees with the package's GroupVersion, and delete the other")
+		}
+	}
+	if len(validation.IsDNS1123Subdomain(pkg.Group)) > 0 {
+		return pkg.Position().Problemf("%q is not an API group", pkg.Group).
+			Next("write a DNS name, such as shop.example.com, and nothing after it")
+	}
+	return nil
+}

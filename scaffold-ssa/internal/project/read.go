@@ -1,0 +1,106 @@
+package project
+
+import (
+	"errors"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/config"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gomod"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gosource"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/makefile"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/relpath"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/workspace"
+)
+
+func readModules(ws *workspace.Workspace, files []string) (gomod.Modules, error) {
+	var modules []*gomod.Module
+	for _, name := range files {
+		if path.Base(name) != "go.mod" || relpath.HiddenFromGo(name) {
+			continue
+		}
+		data, err := ws.ReadFile(name)
+		if err != nil {
+			return nil, err
+		}
+		m, err := gomod.Parse(name, data, ws.GoWorkDir(path.Dir(name)))
+		if err != nil {
+			return nil, err
+		}
+		modules = append(modules, m)
+	}
+	if len(modules) == 0 {
+		return nil, report.InFile("go.mod").Problemf("no Go module here").
+			Next("name the folder that holds the project's go.mod")
+	}
+	return gomod.OuterFirst(modules), nil
+}
+
+func readSources(ws *workspace.Workspace, files []string, modules gomod.Modules) (gosource.Files, error) {
+	var sources gosource.Files
+	for _, name := range files {
+		m := modules.Holding(name)
+		if path.Ext(name) != ".go" || relpath.HiddenFromGo(name) || m == nil || m.Path == "" {
+			continue
+		}
+		data, err := ws.ReadFile(name)
+		if err != nil {
+			return nil, err
+		}
+		sources = append(sources, &gosource.File{Path: name, Data: data, Module: m})
+	}
+	return sources, nil
+}
+
+func readMakefile(ws *workspace.Workspace, files []string) (makefile.File, error) {
+	for _, name := range makefile.Names {
+		// The list has each name as it is spelled, even where the disk ignores case.
+		if !slices.Contains(files, name) {
+			continue
+		}
+		data, err := ws.ReadFile(name)
+		if err != nil {
+			return makefile.File{}, err
+		}
+		return makefile.Parse(name, string(data))
+	}
+	return makefile.Missing, nil
+}
+
+func readConfig(ws *workspace.Workspace) (config.Config, error) {
+	data, err := ws.ReadFile(config.File)
+	if errors.Is(err, fs.ErrNotExist) {
+		return config.Config{}, nil
+	}
+	if err != nil {
+		return config.Config{}, config.Unreadable(err)
+	}
+	return config.Parse(data)
+}
+
+// readBoilerplate takes the header that the Makefile names, or else one from where scaffolds keep it.
+func readBoilerplate(ws *workspace.Workspace, files []string, rules makefile.File) Document {
+	for _, name := range append(rules.HeaderFiles(), "hack/boilerplate.go.txt", "hack/boilerplate/boilerplate.go.txt") {
+		if slices.Contains(files, name) {
+			data, _ := ws.ReadFile(name) // the generator reports one that cannot be read
+			return Document{Path: name, Data: data}
+		}
+	}
+	return Document{}
+}
+
+func readCommittedCRDs(ws *workspace.Workspace, files []string) []Document {
+	var documents []Document
+	for _, name := range files {
+		if !strings.HasSuffix(path.Dir(name), "crd/bases") {
+			continue
+		}
+		if data, err := ws.ReadFile(name); err == nil {
+			documents = append(documents, Document{Path: name, Data: data})
+		}
+	}
+	return documents
+}

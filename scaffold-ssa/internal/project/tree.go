@@ -1,0 +1,125 @@
+package project
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/config"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gomod"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gosource"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/makefile"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/workspace"
+)
+
+// Tree is what can be known of a project without building it. All paths in it
+// are relative to its top, and use slashes.
+type Tree struct {
+	Modules gomod.Modules
+	// Sources are all Go files, whatever their build tags.
+	Sources gosource.Files
+	// API are the packages with a group and a type that may be a Kind.
+	API       []*PackageSource
+	LeftAlone []LeftAlone
+
+	Makefile makefile.File
+	Config   config.Config
+	Options  config.Options
+	// Boilerplate is the licence header for generated code. Its Path is empty without one.
+	Boilerplate Document
+	// ProjectFile is Kubebuilder's PROJECT, or nil.
+	ProjectFile []byte
+	// CommittedCRDs are the files in the project's crd/bases folders.
+	CommittedCRDs []Document
+	// HasClientset says whether the project has code from client-gen.
+	HasClientset bool
+
+	files []string
+}
+
+// Document is a file of the project that is not Go.
+type Document struct {
+	Path string
+	Data []byte
+}
+
+// ProjectFileName is where Kubebuilder keeps its record of a project.
+const ProjectFileName = "PROJECT"
+
+// Scan reads a workspace and finds its API packages.
+func Scan(ws *workspace.Workspace, override config.Override) (*Tree, error) {
+	files, err := ws.Files()
+	if err != nil {
+		return nil, err
+	}
+	t := &Tree{files: files}
+	t.Modules, err = readModules(ws, files)
+	if err != nil {
+		return nil, err
+	}
+	t.Sources, err = readSources(ws, files, t.Modules)
+	if err != nil {
+		return nil, err
+	}
+	t.Makefile, err = readMakefile(ws, files)
+	if err != nil {
+		return nil, err
+	}
+	t.Options, err = t.Makefile.Options()
+	if err != nil {
+		return nil, err
+	}
+	if override != nil {
+		override(&t.Options)
+	}
+	t.Config, err = readConfig(ws)
+	if err != nil {
+		return nil, err
+	}
+	t.API, t.LeftAlone, err = findPackages(t.Sources, t.Options.SkipPackages)
+	if err != nil {
+		return nil, err
+	}
+
+	t.Boilerplate = readBoilerplate(ws, files, t.Makefile)
+	t.CommittedCRDs = readCommittedCRDs(ws, files)
+	t.ProjectFile, _ = ws.ReadFile(ProjectFileName) // it is only a hint, and many projects have none
+	t.HasClientset = slices.ContainsFunc(t.Sources, func(f *gosource.File) bool {
+		return f.Contains(gosource.GeneratedBy + "client-gen")
+	})
+	return t, t.requireAPI()
+}
+
+// Name is the path of the outermost module.
+func (t *Tree) Name() string { return t.Modules[0].Path }
+
+// HasFile reports whether the project has this file.
+func (t *Tree) HasFile(name string) bool { return slices.Contains(t.files, name) }
+
+// APIModules lists the modules that hold API packages.
+func (t *Tree) APIModules() gomod.Modules {
+	return slices.DeleteFunc(slices.Clone(t.Modules), func(m *gomod.Module) bool { return len(t.APIIn(m)) == 0 })
+}
+
+// APIIn lists the import paths of a module's API packages.
+func (t *Tree) APIIn(m *gomod.Module) []string {
+	var importPaths []string
+	for _, pkg := range t.API {
+		if pkg.Module == m {
+			importPaths = append(importPaths, pkg.ImportPath)
+		}
+	}
+	return importPaths
+}
+
+// ErrNoAPI is in the error for a project that has no API package.
+var ErrNoAPI = errors.New("no API package")
+
+func (t *Tree) requireAPI() error {
+	if len(t.API) > 0 {
+		return nil
+	}
+	const next = "an API package has a // +groupName=… marker and a type that embeds TypeMeta and ObjectMeta; " +
+		"kubebuilder create api makes one"
+	return fmt.Errorf("%s: %w in %s\n  %s", t.Modules[0].GoMod(), ErrNoAPI, t.Name(), next)
+}

@@ -1,0 +1,170 @@
+package prove
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/cluster"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/crdschema"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/jsonobj"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/specimen"
+)
+
+// fullObject is the fullest object, once it is on the server.
+type fullObject struct {
+	name string
+	// fields are what the first manager has set.
+	fields    jsonobj.Object
+	created   *unstructured.Unstructured
+	createdAt time.Time
+}
+
+// withMetadataOf adds metadata of each topology that tells one manager from another.
+func withMetadataOf(manager string, fields jsonobj.Object) jsonobj.Object {
+	// No garbage collector knows the owner's Kind, so none deletes the object.
+	owner := jsonobj.Object{"apiVersion": "scaffold-ssa.example.com/v1", "kind": "Owner", "name": manager, "uid": manager}
+	metadata := jsonobj.Object{
+		"labels":          jsonobj.Object{manager: "a"},
+		"finalizers":      jsonobj.List{"example.com/" + manager},
+		"ownerReferences": jsonobj.List{owner},
+	}
+	return jsonobj.With(fields, metadata, "metadata")
+}
+
+// followFullest takes the fullest object from its creation to a repeated apply.
+func (p *serverProof) followFullest(ctx context.Context) (exercised int, stoppedBy string) {
+	name, done := p.objectFor(ctx, "full")
+	defer done()
+	fields := withMetadataOf(specimen.First, p.specimens.Fullest.Object())
+	applied, err := p.send(ctx, name, fields, asFirst)
+	p.sheet.Record(Create, "the smallest and the fullest valid object were applied", during("apply the full object", err))
+	if err != nil {
+		return 0, "the object could not be created"
+	}
+	full := fullObject{name: name, fields: fields, created: applied.stored, createdAt: time.Now()}
+
+	_, err = p.readBack(ctx, name, applied.sent, "")
+	if err == nil {
+		exercised = p.countExercised(fields, applied.sent)
+	}
+	if !p.hasFailed(ReadBack) { // on the smallest object
+		const evidence = "both came back as sent, but for defaults, and their manager owns only what it sent"
+		p.sheet.Record(ReadBack, evidence, during("the full object", err))
+	}
+	if p.Brief {
+		return exercised, ""
+	}
+
+	status := p.checkStatus(ctx, full)
+	evidence, err := p.checkSecondManager(ctx, full)
+	p.sheet.Record(SecondManager, evidence, err)
+	p.sheet.Record(Repeat, "an apply more than a second later left resourceVersion as it was", p.repeat(ctx, full))
+	p.checkExtract(ctx, full, status.fields)
+	return exercised + status.exercised, "an earlier check stopped the proof"
+}
+
+// appliedStatus is a status that has come back as it was sent. Without one, it is zero.
+type appliedStatus struct {
+	fields    jsonobj.Object
+	exercised int
+}
+
+func (p *serverProof) checkStatus(ctx context.Context, full fullObject) appliedStatus {
+	if p.specimens.NoStatus != "" {
+		p.sheet.Set(Status, report.Skipped, p.specimens.NoStatus)
+	}
+	if p.specimens.Status == nil {
+		return appliedStatus{}
+	}
+	status, err := p.applyStatus(ctx, full)
+	p.sheet.Record(Status, "status was stored through its subresource alone, and the rest stayed as it was", err)
+	return status
+}
+
+func (p *serverProof) applyStatus(ctx context.Context, full fullObject) (appliedStatus, error) {
+	if err := p.fit(ctx, p.specimens.Status, full.name, asFirstStatus); err != nil {
+		return appliedStatus{}, err
+	}
+	fields := p.specimens.Status.Object()
+	applied, err := p.send(ctx, full.name, fields, asFirstStatus)
+	if err != nil {
+		return appliedStatus{}, err
+	}
+	after, err := p.readBack(ctx, full.name, applied.sent, "status")
+	if err != nil {
+		return appliedStatus{}, err
+	}
+	if !jsonobj.Has(applied.sent, "status") {
+		return appliedStatus{}, errors.New("the builder sent no status")
+	}
+	bodyOf := func(u *unstructured.Unstructured) []byte {
+		return jsonobj.Encode(jsonobj.Without(jsonobj.Content(u.Object), "status"))
+	}
+	if !bytes.Equal(bodyOf(full.created), bodyOf(after)) || full.created.GetGeneration() != after.GetGeneration() {
+		return appliedStatus{}, errors.New("applying the status changed the rest of the object")
+	}
+	return appliedStatus{fields: fields, exercised: p.countExercised(fields, applied.sent)}, nil
+}
+
+// secondsFields is what the second manager applies. A builder with limits may
+// send more than that, and is then held to the metadata.
+func (p *serverProof) secondsFields(ctx context.Context, name string) jsonobj.Object {
+	fields := withMetadataOf(specimen.Second, p.specimens.SecondsPart)
+	if !p.inexact.Load() {
+		return fields
+	}
+	if _, err := p.send(ctx, name, fields, dryRun(asSecond)); err != nil {
+		return withMetadataOf(specimen.Second, jsonobj.Object{})
+	}
+	return fields
+}
+
+func (p *serverProof) checkSecondManager(ctx context.Context, full fullObject) (evidence string, problem error) {
+	second, err := p.send(ctx, full.name, p.secondsFields(ctx, full.name), asSecond)
+	if err != nil {
+		return "", during("the second manager's apply", err)
+	}
+	first, err := p.send(ctx, full.name, full.fields, asFirst)
+	if err != nil {
+		return "", during("the first manager's next apply", err)
+	}
+	lost := slices.Concat(p.notStored(second.sent, first.stored), p.notStored(first.sent, first.stored))
+	if len(lost) > 0 {
+		return "", fmt.Errorf("after both had applied, the object lacks %s", jsonobj.Describe(lost))
+	}
+	if !cluster.Owns(first.stored, specimen.Second, crdschema.Path{"metadata", "labels", specimen.Second}) {
+		return "", errors.New("the second manager does not own its label")
+	}
+	shared := report.Count(len(jsonobj.Leaves(second.sent, p.kind.Schema())), "field")
+	return "a second manager's metadata and " + shared + " outlived the first one's next apply", nil
+}
+
+func (p *serverProof) repeat(ctx context.Context, full fullObject) error {
+	// Timestamps in managedFields have whole seconds, so a sooner write could hide.
+	cluster.SleepUntil(ctx, full.createdAt.Add(time.Second))
+	before, err := p.specimens.Get(ctx, full.name)
+	if err != nil {
+		return err
+	}
+	again, err := p.send(ctx, full.name, full.fields, asFirst)
+	if err != nil {
+		return err
+	}
+	if before.GetResourceVersion() != again.stored.GetResourceVersion() {
+		return errors.New("the same apply changed resourceVersion")
+	}
+	// An apply in between that was no no-op would have moved the time on.
+	atFirst, _ := cluster.OwnershipOf(full.created, specimen.First, "")
+	atLast, _ := cluster.OwnershipOf(again.stored, specimen.First, "")
+	if !atFirst.Time.Equal(atLast.Time) {
+		return errors.New("the same apply changed its manager's time in managedFields")
+	}
+	return nil
+}

@@ -1,0 +1,97 @@
+package prove
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/fault"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
+)
+
+var (
+	sendsUnset = report.Define(report.Rule{
+		Name:     "sends-unset",
+		Topic:    report.GeneratedBuilders,
+		Severity: report.Warning,
+		Rank:     4,
+		Summary:  "The generator leaves this field in a form that sends values nobody set.",
+	})
+	noSetter = report.Define(report.Rule{
+		Name:     "no-setter",
+		Topic:    report.GeneratedBuilders,
+		Severity: report.Warning,
+		Rank:     5,
+		Summary:  "The generator gives this field no setter that works for all of its values.",
+	})
+)
+
+// judge limits a check by the faults that the generator's limits explain, and fails
+// it on any other. It returns a finding of the rule for each limit.
+func (p *kindProof) judge(id string, rule report.Rule, evidence string, faults []observed) []report.Finding {
+	var limits []fault.Limit
+	var unexplained []observed
+	examples := map[fault.Limit][]observed{}
+	for _, o := range faults {
+		limit, isExplained := p.Explain(p.kind, o.fault, o.Path)
+		switch {
+		case isExplained:
+			if examples[limit] == nil {
+				limits = append(limits, limit)
+			}
+			examples[limit] = append(examples[limit], o)
+		case o.fault != fault.EmptyLost: // which all builders have
+			unexplained = append(unexplained, o)
+		}
+	}
+
+	var findings []report.Finding
+	var fields []string
+	for _, limit := range limits {
+		fields = append(fields, limit.Field)
+		findings = append(findings, rule.Found(report.Finding{
+			Position: limit.Position,
+			Field:    limit.Field,
+			Message:  fmt.Sprintf("%s, so the builder of %s %s", limit.Why, p.kind.Name, describe(examples[limit], 3)),
+			Fix:      limit.Fix,
+		}))
+	}
+	slices.Sort(fields)
+	switch {
+	case len(unexplained) > 0:
+		p.sheet.Set(id, report.Failed, "the builder "+describe(unexplained, 2))
+	case len(fields) > 0:
+		p.sheet.Set(id, report.Limited, "holds but for "+report.Some(slices.Compact(fields), 5))
+	default:
+		p.sheet.Set(id, report.Passed, evidence)
+	}
+	return findings
+}
+
+// wordings say what a builder with a fault does.
+var wordings = map[fault.Fault]string{
+	fault.Unasked:   "sends %s unasked",
+	fault.NoSetter:  "has no setter for %s",
+	fault.Lost:      "cannot send %s",
+	fault.EmptyLost: "drops %s",
+}
+
+// describe says what a builder does, with at most so many examples of each fault.
+func describe(faults []observed, most int) string {
+	examples := map[fault.Fault][]string{}
+	for _, o := range faults {
+		example := o.String()
+		if o.fault != fault.Unasked && o.IsNull() {
+			example = o.Path.String() // an obstacle has no value to show
+		}
+		if !slices.Contains(examples[o.fault], example) {
+			examples[o.fault] = append(examples[o.fault], example)
+		}
+	}
+	var parts []string
+	for _, kind := range slices.Sorted(maps.Keys(examples)) {
+		parts = append(parts, fmt.Sprintf(wordings[kind], report.Some(examples[kind], most)))
+	}
+	return strings.Join(parts, ", and ")
+}

@@ -1,0 +1,163 @@
+package render
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
+)
+
+const (
+	// commentLimit is GitHub's limit in characters. Counting bytes stays under it.
+	commentLimit = 65536
+	// roomForNotice is kept free for saying what was cut.
+	roomForNotice = 1024
+)
+
+// section is a list under a heading. A comment may cut its items, but never half of one.
+type section struct {
+	// head is written before the first item, and not at all without one.
+	head string
+	// noun is what the notice of a cut calls an item.
+	noun  string
+	items []string
+}
+
+func asComment(reports []*report.Report) string {
+	if len(reports) == 1 && reports[0].Study != nil {
+		return studyComment(reports[0])
+	}
+	return asMarkdown(reports, commentLimit)
+}
+
+// asMarkdown writes at most limit bytes.
+func asMarkdown(reports []*report.Report, limit int) string {
+	var sections []section
+	if len(reports) > 1 {
+		sections = append(sections, tableSection("## Summary", "summary row", summaryHeader, summaryRows(reports)))
+	}
+	for _, r := range reports {
+		if r.Study == nil {
+			sections = append(sections, sectionsOf(r)...)
+			continue
+		}
+		page := StudyPage(r, Supplement{Command: "scaffold-ssa study"})
+		sections = append(sections, section{noun: "study", items: []string{"\n" + page}})
+	}
+	return strings.TrimPrefix(fit(sections, limit), "\n")
+}
+
+// fit writes as much of the sections as the limit allows, and says what it cut.
+func fit(sections []section, limit int) string {
+	var out strings.Builder
+	var cutNouns []string
+	cut := map[string]int{}
+	for _, s := range sections {
+		// No section may take more than half of what is left, so that a
+		// long one does not push out all that follow.
+		room := (limit - roomForNotice - out.Len()) / 2
+		left := s.write(&out, room)
+		if left > 0 && cut[s.noun] == 0 {
+			cutNouns = append(cutNouns, s.noun)
+		}
+		cut[s.noun] += left
+	}
+	if len(cutNouns) > 0 {
+		counts := mapCells(cutNouns, func(noun string) string { return report.Count(cut[noun], noun) })
+		const notice = "\n**Cut to fit a comment:** %s. `--format markdown` has all of it.\n"
+		fmt.Fprintf(&out, notice, strings.Join(counts, ", "))
+	}
+	return out.String()
+}
+
+// write writes the items that there is room for, and returns how many are left.
+func (s section) write(out *strings.Builder, room int) (left int) {
+	for i, item := range s.items {
+		if i == 0 {
+			item = s.head + item
+		}
+		if len(item) > room {
+			return len(s.items) - i
+		}
+		out.WriteString(item)
+		room -= len(item)
+	}
+	return 0
+}
+
+func tableSection(title, noun string, header []string, rows [][]string) section {
+	s := section{head: "\n" + title + "\n\n" + tableHead(header), noun: noun}
+	for _, row := range rows {
+		s.items = append(s.items, tableRow(row))
+	}
+	return s
+}
+
+func sectionsOf(r *report.Report) []section {
+	kindsHeader := []string{"Kind", "Scope", "Result", "Exercised"}
+	sections := []section{
+		headlineSection(r),
+		gapsSection(r),
+		findingsSection(r),
+		changesSection(r),
+		tableSection("### "+escape(proofTitle(r)), "Kind", kindsHeader, kindRows(r)),
+	}
+	if r.Snippet != "" {
+		snippet := section{head: "\n### Use it\n\n", noun: "snippet", items: []string{Fence("go", r.Snippet)}}
+		sections = append(sections, snippet)
+	}
+	tools := "\nTools: " + escape(toolList(r)) + ".\n"
+	return append(sections, section{noun: "tool list", items: []string{tools}})
+}
+
+func headlineSection(r *report.Report) section {
+	text := fmt.Sprintf("\n## scaffold-ssa %s: %s\n\nProject %s",
+		escape(string(r.Command)), escape(string(r.Verdict)), escape(r.Project))
+	if r.Against != "" {
+		text += ", against " + escape(r.Against)
+	}
+	text += ": " + headline(r) + ".\n"
+	if ids := passedOverall(r); ids != "" {
+		text += "Passed for the whole project: " + escape(ids) + ".\n"
+	}
+	return section{noun: "headline", items: []string{text}}
+}
+
+func gapsSection(r *report.Report) section {
+	var rows [][]string
+	for _, g := range gapsOf(r) {
+		row := []string{string(g.status), strings.Join(g.ids, ", "), strings.Join(g.subjects, ", "), g.reason}
+		rows = append(rows, row)
+	}
+	return tableSection("### Not passed", "check", []string{"Status", "Check", "Subject", "Reason"}, rows)
+}
+
+func changesSection(r *report.Report) section {
+	var rows [][]string
+	for _, c := range changesToReview(r) {
+		rows = append(rows, []string{c.Path, c.Action, lineCounts(c)})
+	}
+	title := "### " + changesTitle(r) + "\n\n" + changesTotal(r) + "."
+	return tableSection(title, "changed file", []string{"File", "Change", "Lines"}, rows)
+}
+
+func findingsSection(r *report.Report) section {
+	s := section{head: "\n### " + findingsTitle(r) + "\n", noun: "finding"}
+	for _, group := range findingGroups(r) {
+		for i, f := range group {
+			var item string
+			if i == 0 {
+				item = fmt.Sprintf("\n**%s** (%s, %d)\n\n", escape(f.Rule), escape(standing(f)), len(group))
+			}
+			item += fmt.Sprintf("- At %s: %s\n", escape(f.Position.String()), escape(f.Message))
+			for _, apply := range f.Applies {
+				item += "  - Manager " + escape(applyLine(apply)) + "\n"
+			}
+			if isLastWithAdvice(group, i) {
+				item += "  - Next: " + escape(advice(f)) + "\n"
+			}
+			s.items = append(s.items, item)
+		}
+	}
+	return s
+}

@@ -1,0 +1,161 @@
+package render
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/study"
+)
+
+// commentMark starts a study's comment, so that hack/post-report.sh can find the comment again.
+const commentMark = "<!-- scaffold-ssa:report -->"
+
+func studyComment(r *report.Report) string {
+	s := study.Study{Study: r.Study}
+	recommended, policy := s.Recommendation()
+	text := fmt.Sprintf("%s\n**Recommendation.** %s %s\n\n", commentMark, escape(recommended), escape(policy))
+	for _, reply := range s.Replies() {
+		text += fmt.Sprintf("**%s) %s** %s\n\n", reply.Letter, reply.Question, escape(report.Clip(reply.Answer, 2000)))
+	}
+	return text + fmt.Sprintf("From `scaffold-ssa study` on %s, with %s.\n", escape(r.Project), escape(toolList(r)))
+}
+
+// Supplement is Markdown that a full report adds to what one study knows.
+type Supplement struct {
+	// Command reruns the study.
+	Command string
+	// Operators goes under question d, and Sections before the limits.
+	Operators, Sections string
+}
+
+// StudyPage is the report of a study, in Markdown.
+func StudyPage(r *report.Report, supplement Supplement) string {
+	p := &studyPage{report: r, study: study.Study{Study: r.Study}, supplement: supplement}
+	p.recommendation()
+	for _, reply := range p.study.Replies() {
+		p.reply(reply)
+	}
+	p.matrix()
+	p.paragraph("## The change")
+	p.paragraph("<details><summary>The diff, without generated files</summary>")
+	p.paragraph("%s\n</details>", Fence("diff", r.Study.Diff))
+	p.WriteString(supplement.Sections)
+	p.limits()
+	p.tools()
+	return p.String()
+}
+
+type studyPage struct {
+	strings.Builder
+	report     *report.Report
+	study      study.Study
+	supplement Supplement
+}
+
+func (p *studyPage) paragraph(format string, args ...any) {
+	p.WriteString(fmt.Sprintf(format, args...) + "\n\n")
+}
+
+func (p *studyPage) bullet(format string, args ...any) {
+	p.WriteString("- " + fmt.Sprintf(format, args...) + "\n")
+}
+
+func (p *studyPage) table(header []string, rows [][]string) {
+	p.WriteString(Table(header, rows) + "\n")
+}
+
+func (p *studyPage) recommendation() {
+	const issue = "[kubernetes-sigs/kubebuilder issue 3692](https://github.com/kubernetes-sigs/kubebuilder/issues/3692)"
+	recommended, policy := p.study.Recommendation()
+	p.paragraph("# Can Kubebuilder's default scaffold move to Server-Side Apply?")
+	p.paragraph("This answers %s from a study of %s. It was written by a program from that study's results.",
+		issue, escape(p.report.Project))
+	p.paragraph("## Recommendation")
+	p.paragraph("%s", escape(recommended))
+	p.paragraph("%s", escape(policy))
+	p.table(conclusionTable(p.study))
+}
+
+// reply writes an answer, what backs it up, and where the evidence is.
+func (p *studyPage) reply(reply study.Reply) {
+	const matrix = "the [matrix](#matrix)"
+	p.paragraph("## %s) %s", reply.Letter, reply.Question)
+	p.paragraph("%s", escape(reply.Answer))
+	var evidence string
+	switch reply.Letter {
+	case study.HowUsed:
+		p.groupNameUses()
+		evidence = "the source lines above, and the doc.go row of " + matrix
+	case study.Feasible:
+		evidence = "the row of " + matrix + " in which nothing is left out"
+	case study.StillWorks:
+		evidence = "the same row"
+		if len(p.study.NextSteps) > 0 {
+			p.nextSteps()
+			evidence += ", and the table above"
+		}
+	case study.BreaksUsers:
+		p.WriteString(p.supplement.Operators)
+		evidence = "the last column of " + matrix
+	case study.NeedsChanges:
+		evidence = "the doc.go and rename rows of " + matrix
+	case study.NeedsMore:
+		p.otherEdits()
+		evidence = "the other rows of " + matrix + ", and the Makefile in [the diff](#the-change)"
+	}
+	p.paragraph("Evidence: %s. Command: `%s`.", evidence, p.supplement.Command)
+}
+
+func (p *studyPage) groupNameUses() {
+	for _, link := range p.study.GroupNameUses {
+		p.bullet("%s %s", Link(link), escape(string(link.Role)))
+	}
+	p.WriteString("\n")
+}
+
+func (p *studyPage) nextSteps() {
+	p.table(nextStepsTable(p.study))
+	p.paragraph("Each command is followed by `make generate manifests` and `go build ./...`. " +
+		"The last column is whether that alone gives the new Kind a builder.")
+}
+
+func (p *studyPage) otherEdits() {
+	p.bullet("The +genclient marker: %s.", escape(p.study.VerdictOn(report.EditGenclient)))
+	p.bullet("The scope marker: %s.", escape(p.study.VerdictOn(report.EditScope)))
+	p.bullet("The type mapping: %s.", escape(p.study.VerdictOn(report.EditMapping)))
+	p.WriteString("\n")
+}
+
+func (p *studyPage) matrix() {
+	p.paragraph("## Matrix")
+	p.paragraph("Each row is one staged migration. ✅ holds, ❌ does not, – was not reached. " +
+		"controller-gen's rows always have its `+kubebuilder:ac:generate` markers.")
+	cells := map[report.Answer]string{report.Yes: "✅", report.No: "❌", report.Untried: "–"}
+	for _, generator := range p.study.Generators() {
+		p.paragraph("### %s", escape(generator.String()))
+		p.table(matrixTable(p.study, generator, cells))
+		if problem, ok := p.study.Row(generator, report.Nothing).FirstProblem(); ok {
+			p.paragraph("With every edit that it can take, %s.", escape(problem))
+		}
+	}
+}
+
+func (p *studyPage) limits() {
+	p.paragraph("## Limits")
+	p.bullet("The matrix is of one project, with %s.", report.Count(len(p.report.Kinds), "Kind version"))
+	p.bullet(`"Server accepts" means that the smallest and the fullest valid object were applied and read back. ` +
+		"No controller or webhook ran for it.")
+	for _, g := range gapsOf(p.report) {
+		p.bullet("Check %s is %s: %s.", escape(g.what()), g.status, escape(g.reason))
+	}
+	p.WriteString("\n")
+}
+
+func (p *studyPage) tools() {
+	p.paragraph("## Tools")
+	if server := p.report.Server; server != nil {
+		fmt.Fprintf(p, "The API server was the %s one, Kubernetes %s. ", escape(server.Backend), escape(server.Version))
+	}
+	fmt.Fprintf(p, "The tools were %s.\n", escape(toolList(p.report)))
+}

@@ -1,0 +1,95 @@
+package render
+
+import (
+	"strconv"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/study"
+)
+
+// matrixColumns follow "Left out" and "Exit".
+var matrixColumns = []struct {
+	title    string
+	question report.Question
+}{
+	{"Builders", report.AskBuilders},
+	{"Compiles", report.AskCompiles},
+	{"apiVersion", report.AskAPIVersion},
+	{"Scope", report.AskScope},
+	{"Only set fields", report.AskOnlySet},
+	{"Server accepts", report.AskAccepted},
+	{"controller-gen output same", report.AskUnchanged},
+	{"Importer compiles", report.AskImporter},
+}
+
+// matrixTable has a row for each trial of a generator. cells says how to show an answer.
+func matrixTable(s study.Study, generator report.Tool, cells map[report.Answer]string) ([]string, [][]string) {
+	header := []string{"Left out", "Exit"}
+	for _, column := range matrixColumns {
+		header = append(header, column.title)
+	}
+	var rows [][]string
+	for _, trial := range s.Rows {
+		if trial.Generator == generator {
+			rows = append(rows, matrixRow(study.Row{Trial: trial}, cells))
+		}
+	}
+	return header, rows
+}
+
+func matrixRow(trial study.Row, cells map[report.Answer]string) []string {
+	exit := strconv.Itoa(trial.Exit)
+	if trial.Inapplicable != "" {
+		exit = "n/a"
+	}
+	row := []string{string(trial.LeftOut), exit}
+	for _, column := range matrixColumns {
+		answer := trial.Answer(column.question)
+		cell := cells[answer]
+		if column.question == report.AskAPIVersion && answer == report.No && len(trial.APIVersions) > 0 {
+			cell += " " + trial.APIVersions[0] // the wrong ones come first
+		}
+		row = append(row, cell)
+	}
+	return row
+}
+
+// conclusionTable has a column for the two generators that got every trial.
+func conclusionTable(s study.Study) (header []string, rows [][]string) {
+	generators := s.Generators()
+	generators = generators[:min(2, len(generators))]
+	header = []string{"Edit"}
+	for _, generator := range generators {
+		header = append(header, generator.String())
+	}
+	for _, edit := range study.Edits {
+		row := []string{string(edit)}
+		for _, generator := range generators {
+			cell := string(s.Conclusion(generator, edit).Result)
+			if s.BreaksIfLeftOut(generator, edit) {
+				cell += " if left out"
+			}
+			row = append(row, cell)
+		}
+		rows = append(rows, row)
+	}
+	return header, rows
+}
+
+func nextStepsTable(s study.Study) (header []string, rows [][]string) {
+	for _, step := range s.NextSteps {
+		builder := "–"
+		if step.After.Works && step.Name != report.AddWebhook { // a webhook is no new Kind
+			builder = string(report.AnswerOf(step.After.Builder))
+		}
+		rows = append(rows, []string{string(step.Name), attemptCell(step.Before), attemptCell(step.After), builder})
+	}
+	return []string{"Command", "Before", "After", "Builder after"}, rows
+}
+
+func attemptCell(attempt report.Attempt) string {
+	if attempt.Works {
+		return "works"
+	}
+	return "fails: " + report.Clip(attempt.Detail, 80)
+}

@@ -1,0 +1,91 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+)
+
+// Verdict sums up the checks.
+type Verdict string
+
+// The verdicts. Incomplete means that a check was skipped or limited.
+const (
+	VerdictPassed     Verdict = "passed"
+	VerdictIncomplete Verdict = "incomplete"
+	VerdictFailed     Verdict = "failed"
+)
+
+// Finish adds what the steps have said to the report, puts it in order, and
+// works out what follows from it.
+func (r *Report) Finish(parts ...Part) {
+	all := Join(parts...)
+	r.SchemaVersion = SchemaVersion
+	r.Tools = notNil(r.Tools)
+	r.Changes = notNil(r.Changes)
+	r.Kinds = notNil(append(r.Kinds, all.Kinds...))
+	r.Checks = notNil(append(r.Checks, all.Checks...))
+	r.Findings = notNil(append(r.Findings, all.Findings...))
+
+	// Steps end in any order, and the report must not show it.
+	slices.SortFunc(r.Kinds, func(a, b Kind) int { return cmp.Compare(a.Subject(), b.Subject()) })
+	slices.SortStableFunc(r.Checks, func(a, b Result) int {
+		return cmp.Or(cmp.Compare(a.Subject, b.Subject), cmp.Compare(a.ID, b.ID), cmp.Compare(a.Reason, b.Reason))
+	})
+	SortFindings(r.Findings)
+	r.Findings = slices.CompactFunc(r.Findings, func(a, b Finding) bool { return compareFindings(a, b) == 0 })
+
+	r.Breaking = slices.ContainsFunc(r.Findings, func(f Finding) bool { return RuleNamed(f.Rule).IsBreaking() })
+	r.Verdict = r.verdict()
+}
+
+func (r *Report) verdict() Verdict {
+	passed := r.CountChecks(Passed)
+	switch {
+	case r.CountChecks(Failed) > 0 || r.CountOpen(Error) > 0:
+		return VerdictFailed
+	case passed > 0 && passed == len(r.Checks):
+		return VerdictPassed
+	}
+	return VerdictIncomplete
+}
+
+// OK reports whether the run earns exit status 0.
+func (r *Report) OK(strict bool) bool {
+	if strict {
+		return r.Verdict == VerdictPassed && r.CountOpen(Warning) == 0
+	}
+	return r.Verdict == VerdictPassed || r.Verdict == VerdictIncomplete
+}
+
+// CountChecks counts the checks that have a status.
+func (r *Report) CountChecks(status Status) int {
+	return countIf(r.Checks, func(c Result) bool { return c.Status == status })
+}
+
+// CountOpen counts the findings of a severity that are not accepted.
+func (r *Report) CountOpen(severity Severity) int {
+	return countIf(r.Findings, func(f Finding) bool { return f.IsOpen(severity) })
+}
+
+// CountProven counts the Kind versions that are proven.
+func (r *Report) CountProven() int {
+	return countIf(r.Kinds, func(k Kind) bool { return k.Proven })
+}
+
+func countIf[T any](list []T, counts func(T) bool) int {
+	n := 0
+	for _, item := range list {
+		if counts(item) {
+			n++
+		}
+	}
+	return n
+}
+
+// notNil makes an empty list show as [] in JSON.
+func notNil[T any](list []T) []T {
+	if list == nil {
+		return []T{}
+	}
+	return list
+}

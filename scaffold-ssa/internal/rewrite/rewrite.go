@@ -1,0 +1,106 @@
+// Package rewrite owns a whole migration as data: the edits that package migrate
+// plans, and the recipe that package generate does. It carries one out in a stage,
+// and says what came of it. It must not know how the result is checked.
+package rewrite
+
+import (
+	"context"
+	"path"
+	"slices"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/change"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/generate"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/migrate"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/relpath"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/workspace"
+)
+
+// Rewrite is all that migrating a project takes. It does not change once it is
+// planned. A diff, a write and a plugin's answer are three uses of it.
+type Rewrite struct {
+	// Plan has the edits to the Go files and to the Makefile.
+	migrate.Plan
+	Recipe *generate.Recipe
+
+	project *project.Project
+}
+
+// Choices are what a rewrite depends on, besides the project.
+type Choices struct {
+	Edits     migrate.Choice
+	Generator generate.Settings
+}
+
+// DefaultChoices are those that follow from the project's options.
+func DefaultChoices(p *project.Project) (Choices, error) {
+	tool, err := generate.ToolFor(&p.Tree, p.Options.Generator)
+	if err != nil {
+		return Choices{}, err
+	}
+	return Choices{
+		Edits:     migrate.Default(tool.Name),
+		Generator: generate.Settings{Tool: tool, Options: p.Options},
+	}, nil
+}
+
+// Plan works out a rewrite. It changes nothing in the workspace.
+func Plan(ctx context.Context, ws *workspace.Workspace, p *project.Project, choices Choices) (*Rewrite, error) {
+	plan, err := migrate.Sources(p, choices.Edits)
+	if err != nil {
+		return nil, err
+	}
+	recipe, err := generate.Plan(ctx, ws, p, choices.Generator)
+	if err != nil {
+		return nil, err
+	}
+	if err := refuseLinks(ws, recipe.Builders.Dirs); err != nil {
+		return nil, err
+	}
+	// A project that generates all of its builders itself needs no block, unless that has a choice to record.
+	if !recipe.Empty() || p.Makefile.HasBlock() || len(recipe.Options.SkipKinds) > 0 {
+		edits, err := p.Makefile.SetBlock(recipe.MakeRules())
+		if err != nil {
+			return nil, err
+		}
+		plan.Edits = append(plan.Edits, edits...)
+	}
+	return &Rewrite{Plan: plan, Recipe: recipe, project: p}, nil
+}
+
+func refuseLinks(ws *workspace.Workspace, outputDirs []string) error {
+	for _, dir := range outputDirs {
+		resolved, err := ws.Resolve(dir)
+		if err != nil {
+			return err
+		}
+		if resolved != dir {
+			return report.InFile(dir).Problemf("the output folder is a link, which the go command does not follow").
+				Next("name a real folder with --output-dir")
+		}
+	}
+	return nil
+}
+
+// SameAs reports whether two rewrites would do the same.
+func (r *Rewrite) SameAs(other *Rewrite) bool {
+	return slices.Equal(r.Edits, other.Edits) && r.Recipe.MakeRules() == other.Recipe.MakeRules()
+}
+
+// Plans reports whether the rewrite itself has the content of a file, which no generator need make.
+func (r *Rewrite) Plans(name string) bool {
+	_, isSchema := r.Recipe.Schemas[name]
+	return isSchema || slices.ContainsFunc(r.Edits, func(e change.Edit) bool { return e.Path == name })
+}
+
+// IsGenerated tells the changed files that nobody needs to review.
+func (r *Rewrite) IsGenerated(f change.File) bool {
+	return r.Recipe.Wrote(f) || (IsDependency(f) && path.Base(f.Path) != "go.mod")
+}
+
+// IsDependency reports whether a file says or holds what a module depends on.
+func IsDependency(f change.File) bool {
+	name := path.Base(f.Path)
+	return name == "go.mod" || name == "go.sum" || relpath.HasPart(f.Path, "vendor")
+}

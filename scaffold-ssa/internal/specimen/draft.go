@@ -1,0 +1,163 @@
+package specimen
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/crdschema"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gotypes"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/jsonobj"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
+)
+
+// Draft is an object in the making: every field that a schema allows, each on or
+// off. [Draft.Repair] and [Draft.NextValue] change it, so it has one user at a time.
+type Draft struct {
+	kind  *project.Kind
+	root  *node
+	hints hints
+	// patterns caches the schema's, compiled. One that does not compile is nil.
+	patterns map[string]*regexp.Regexp
+}
+
+// part says which of an object's top-level fields a draft has.
+type part int
+
+const (
+	wholeObject part = iota
+	// body is what an apply to the object sets, and status what one to that subresource does.
+	body
+	status
+)
+
+func (p part) has(k *project.Kind, name string) bool {
+	isStatus := name == "status" && k.HasStatus()
+	switch {
+	case jsonobj.IsEnvelope(name):
+		return false
+	case p == body:
+		return !isStatus
+	case p == status:
+		return isStatus
+	}
+	return true
+}
+
+// newDraft starts with only the required fields on.
+func newDraft(k *project.Kind, which part, hints hints) *Draft {
+	schema := *k.Schema()
+	schema.Properties = maps.Clone(schema.Properties)
+	maps.DeleteFunc(schema.Properties, func(name string, _ crdschema.Schema) bool { return !which.has(k, name) })
+	// An object without its spec, or a status apply without a status, would prove nothing.
+	schema.Required = append(slices.Clip(schema.Required), "spec")
+	if len(schema.Properties) == 1 && k.HasStatus() {
+		schema.Required = append(schema.Required, "status")
+	}
+	// These count the fields that were just taken out.
+	schema.MinProperties = nil
+	schema.MaxProperties = nil
+
+	d := &Draft{kind: k, hints: hints, patterns: map[string]*regexp.Regexp{}}
+	d.root = &node{draft: d, schema: &schema, required: true}
+	d.root.turnOn(onlyRequired)
+	return d
+}
+
+// EveryField is a draft with every field of a Kind on, whether or not its rules
+// allow that. depth is the length of its longest path.
+func EveryField(k *project.Kind) (d *Draft, depth int) {
+	d = newDraft(k, wholeObject, nil)
+	d.root.walk(func(n *node) bool {
+		depth = max(depth, len(n.path))
+		for _, child := range n.members() {
+			child.on = true
+		}
+		return true
+	})
+	return d, depth
+}
+
+// Object is the draft as it stands.
+func (d *Draft) Object() jsonobj.Object { return d.root.value().(jsonobj.Object) }
+
+// Zeros is the draft with false and 0, which a plain struct would leave out.
+func (d *Draft) Zeros() jsonobj.Object { return d.root.zeros().(jsonobj.Object) }
+
+func (n *node) zeros() jsonobj.Value {
+	switch {
+	case !n.isLeaf():
+		return n.assemble(func(child *node) (jsonobj.Value, bool) { return child.zeros(), true })
+	case n.schema.Type == "boolean":
+		return false
+	case isNumeric(n.schema) && slices.Contains(n.candidates(), jsonobj.Value(int64(0))):
+		return int64(0)
+	}
+	return n.value()
+}
+
+// Skeleton is the draft without scalars, and with nothing below a depth.
+func (d *Draft) Skeleton(depth int) jsonobj.Object { return d.root.skeleton(depth).(jsonobj.Object) }
+
+func (n *node) skeleton(depth int) jsonobj.Value {
+	return n.assemble(func(child *node) (jsonobj.Value, bool) {
+		if depth == 0 {
+			return nil, false
+		}
+		if !child.isLeaf() {
+			return child.skeleton(depth - 1), true
+		}
+		// Of the leaves, only a struct without a schema can send more than it is given.
+		fields, isObject := child.value().(jsonobj.Object)
+		return jsonobj.Object{}, isObject && len(fields) == 0
+	})
+}
+
+// NextValue moves on to another value in the fields on or below a path whose Go type
+// parses its own JSON. It reports whether there was one left.
+func (d *Draft) NextValue(at crdschema.Path) (moved bool) {
+	d.root.walk(func(n *node) bool {
+		if !n.path.HasPrefix(at) && !at.HasPrefix(n.path) {
+			return false
+		}
+		if n.isLeaf() && gotypes.WritesOwnJSON(n.goType()) && n.nextCandidate() {
+			moved = true
+		}
+		return true
+	})
+	return moved
+}
+
+// Scalar is a field that one manager can own alone, and that lies in no list or map.
+type Scalar struct {
+	Path crdschema.Path
+	// Removable says that the field is gone when nobody sets it.
+	Removable bool
+	// Other is another value that it may take, or nil.
+	Other jsonobj.Value
+}
+
+// Scalars lists the draft's, the shallowest first.
+func (d *Draft) Scalars() []Scalar {
+	var scalars []Scalar
+	d.root.walk(func(n *node) bool {
+		if n.isScalar() {
+			scalar := Scalar{Path: n.path, Removable: !n.required && n.schema.Default == nil}
+			if values := n.candidates(); len(values) > 1 {
+				scalar.Other = values[(n.choice+1)%len(values)]
+			}
+			scalars = append(scalars, scalar)
+		}
+		return n.isGranular() && !n.isCollection()
+	})
+	slices.SortStableFunc(scalars, func(a, b Scalar) int { return len(a.Path) - len(b.Path) })
+	return scalars
+}
+
+// itemByKey is how the server names a list's item in a conflict: [name="a"].
+var itemByKey = regexp.MustCompile(`\[[^\]]*=[^\]]*\]`)
+
+// PathOf is the path of a field as the server writes it, or of the nearest one above that the draft has.
+func (d *Draft) PathOf(field string) crdschema.Path {
+	return d.root.find(itemByKey.ReplaceAllString(field, "[0]")).path
+}

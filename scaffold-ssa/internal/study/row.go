@@ -1,0 +1,96 @@
+package study
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
+)
+
+// Row is one trial, with the methods that sum it up.
+type Row struct{ report.Trial }
+
+// builderQuestions are about the generator's output, in the order in which a trial reaches them.
+var builderQuestions = []report.Question{
+	report.AskExit, report.AskBuilders, report.AskCompiles, report.AskAPIVersion,
+	report.AskScope, report.AskOnlySet, report.AskAccepted,
+}
+
+// projectQuestions are about what the migration does to the project and its importers.
+var projectQuestions = []report.Question{report.AskUnchanged, report.AskImporter}
+
+// Answer is what the trial found for a question.
+func (r Row) Answer(question report.Question) report.Answer {
+	switch question {
+	case report.AskExit:
+		return report.AnswerOf(r.Exit == 0)
+	case report.AskBuilders:
+		return r.Builders
+	case report.AskCompiles:
+		return r.Compiles
+	case report.AskAPIVersion:
+		return r.APIVersion
+	case report.AskScope:
+		return r.Scope
+	case report.AskOnlySet:
+		return r.OnlySet
+	case report.AskAccepted:
+		return r.Accepted
+	case report.AskUnchanged:
+		return r.unchanged()
+	case report.AskImporter:
+		return r.Importer
+	}
+	return report.Untried
+}
+
+// unchanged is yes if every output of controller-gen is the same.
+func (r Row) unchanged() report.Answer {
+	for _, output := range report.Outputs {
+		if r.Same[output] != report.Yes {
+			return r.Same[output]
+		}
+	}
+	return report.Yes
+}
+
+// FirstProblem is the first thing that went wrong, if anything did.
+func (r Row) FirstProblem() (problem string, found bool) {
+	for _, question := range slices.Concat(builderQuestions, projectQuestions) {
+		if problem, ok := r.Problems[question]; ok {
+			return problem, true
+		}
+	}
+	return "", false
+}
+
+func (r Row) allYes(questions []report.Question) bool {
+	return !slices.ContainsFunc(questions, func(q report.Question) bool { return r.Answer(q) != report.Yes })
+}
+
+func (r Row) anyNo(questions []report.Question) bool {
+	return slices.ContainsFunc(questions, func(q report.Question) bool { return r.Answer(q) == report.No })
+}
+
+// works reports whether the trial gave builders that do their job.
+func (r Row) works() bool { return r.allYes(builderQuestions) }
+
+// flawless reports whether the builders work and nothing breaks, with nothing left untried.
+func (r Row) flawless() bool { return r.works() && r.allYes(projectQuestions) }
+
+// breaks reports whether the trial broke the project or its importers, and breakage says how.
+func (r Row) breaks() bool { return r.anyNo(projectQuestions) }
+
+func (r Row) breakage() string {
+	return cmp.Or(r.Problems[report.AskUnchanged], r.Problems[report.AskImporter])
+}
+
+// worseThan finds the first question about the builders that control answers with yes and r with no.
+func (r Row) worseThan(control Row) (report.Question, bool) {
+	for _, question := range builderQuestions {
+		if r.Answer(question) == report.No && control.Answer(question) == report.Yes {
+			return question, true
+		}
+	}
+	return "", false
+}
