@@ -1,0 +1,66 @@
+package cli
+
+import (
+	"errors"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/spf13/cobra"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/fixture"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/pipeline"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report/render"
+)
+
+func TestEveryCommandHasAnExample(t *testing.T) {
+	var visit func(*cobra.Command)
+	visit = func(cmd *cobra.Command) {
+		if !strings.Contains(cmd.Example, "scaffold-ssa") {
+			t.Errorf("%s has no example", cmd.CommandPath())
+		}
+		for _, sub := range cmd.Commands() {
+			visit(sub)
+		}
+	}
+	visit(newRoot())
+}
+
+func TestAProjectThatCannotBeReadDoesNotStopTheOthers(t *testing.T) {
+	dir := t.TempDir()
+	out := &output{format: render.Formats[0], file: filepath.Join(dir, "report"), quiet: true}
+	var options pipeline.Options
+	err := runEach(t.Context(), []string{"nowhere", "one", "two"}, &options, out, func() (*pipeline.Outcome, error) {
+		if options.Dir == "nowhere" {
+			return nil, errors.New("no such folder")
+		}
+		return &pipeline.Outcome{Report: &report.Report{Project: "example.com/" + options.Dir}}, nil
+	})
+	if err == nil || errors.Is(err, errFailed) || !strings.Contains(err.Error(), "in nowhere") {
+		t.Errorf("want an error that names the folder, got %v", err)
+	}
+	if text := fixture.Read(t, dir, "report"); !fixture.HasAll(text, "Summary\n", "example.com/one", "example.com/two") {
+		t.Errorf("want a summary of the others:\n%s", text)
+	}
+}
+
+func TestProgressOfStepsSideBySide(t *testing.T) {
+	for _, color := range []bool{true, false} {
+		var screen strings.Builder
+		d := &display{out: &screen, terminal: true, color: color, width: 80}
+		first := d.start("first")
+		second := d.start("second")
+		var both sync.WaitGroup
+		both.Go(func() { first(nil) })
+		both.Go(func() { second(errors.New("no")) })
+		both.Wait()
+
+		var got string
+		d.update(func() { got = screen.String() })
+		if !fixture.HasAll(got, " first, second", "done: first (", "stopped: second (") || strings.Contains(got, red) != color {
+			t.Errorf("with color %v: %q", color, got)
+		}
+	}
+}

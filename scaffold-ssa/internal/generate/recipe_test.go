@@ -1,0 +1,66 @@
+package generate
+
+import (
+	"maps"
+	"slices"
+	"testing"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/config"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/crdschema"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/fault"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/fixture"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/snapshot/snapshottest"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/workspace"
+)
+
+func TestRecipe(t *testing.T) {
+	c := fixture.Load[struct {
+		fixture.Want
+		Options                   config.Options
+		Rules, Schemas, NoExtract []string
+	}](t, "testdata/recipe.txtar")
+	dir := fixture.New(t, c.Files)
+	p := snapshottest.Model(t, dir)
+	tool, err := ToolFor(&p.Tree, "")
+	fixture.Must(t, err)
+	plan := func(settings Settings) (*Recipe, error) {
+		return Plan(t.Context(), workspace.InPlace(dir), p, settings)
+	}
+	recipe, err := plan(Settings{Tool: tool, Options: c.Header.Options})
+	fixture.Must(t, err)
+
+	if rules := recipe.MakeRules(); !fixture.HasAll(rules, c.Header.Rules...) {
+		t.Errorf("the rules lack one of %q:\n%s", c.Header.Rules, rules)
+	}
+	schemas := slices.Sorted(maps.Keys(recipe.Schemas))
+	var noExtract []string
+	for k := range recipe.NoExtract {
+		noExtract = append(noExtract, k.Name)
+	}
+	if !slices.Equal(schemas, c.Header.Schemas) || !slices.Equal(noExtract, c.Header.NoExtract) {
+		t.Errorf("the schemas are %q, and %q have none", schemas, noExtract)
+	}
+	c.Header.Assert(t, report.Part{Findings: recipe.Hazards()})
+
+	t.Run("only a known limit explains a fault", func(t *testing.T) {
+		for field, want := range map[string]bool{"parts": true, "ports": false} {
+			at := crdschema.Path{"spec", field, crdschema.Each, "name"}
+			if limit, explained := recipe.Explain(p.Kinds[0], fault.Unasked, at); explained != want {
+				t.Errorf("%s: got %+v", at, limit)
+			}
+		}
+	})
+	t.Run("output folders that are refused", func(t *testing.T) {
+		for outputDir, want := range map[string]string{
+			"../elsewhere": "is not in the module",
+			"my-builders":  "cannot be a Go package",
+			"internal/_x":  "cannot be a Go package",
+		} {
+			fixture.Want{Error: []string{outputDir, want}}.AssertRefusal(t, dir, func() error {
+				_, err := plan(Settings{Tool: tool, Options: config.Options{OutputDir: outputDir}})
+				return err
+			})
+		}
+	})
+}

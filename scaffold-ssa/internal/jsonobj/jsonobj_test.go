@@ -1,0 +1,40 @@
+package jsonobj
+
+import (
+	"testing"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/crdschema"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/fixture"
+)
+
+func decode(t *testing.T, text string) Object {
+	t.Helper()
+	o, err := Decode([]byte(text))
+	fixture.Must(t, err)
+	return o
+}
+
+func TestMissingAndAdded(t *testing.T) {
+	for _, c := range []struct{ want, got, missing, added string }{
+		{want: `{"a":[1,2]}`, got: `{"a":[3,2,1]}`},
+		{want: `{"a":1}`, got: `{"a":2}`, missing: "a: 1"},
+		{want: `{"a":{"b":false}}`, got: `{"a":{"c":null}}`, missing: "a.b: false", added: "a.c: null"},
+		{want: `{"a":[{"k":1,"v":1}]}`, got: `{"a":[{"k":2},{"k":1}]}`, missing: "a[*].v: 1"},
+		{want: `{"a":[1]}`, got: `{"a":[]}`, missing: "a[*]: 1"},
+		{want: `{"a":{}}`, got: `{"a":"text"}`, missing: "a: {}"},
+	} {
+		missing := Describe(Missing(decode(t, c.want), decode(t, c.got), nil))
+		added := Describe(Added(decode(t, c.want), decode(t, c.got), nil))
+		if missing != c.missing || added != c.added {
+			t.Errorf("%s against %s: %q is missing, and %q added", c.got, c.want, missing, added)
+		}
+	}
+}
+
+func TestExcerptKeepsTheKeysOfItems(t *testing.T) {
+	object := decode(t, `{"size":1,"ports":[{"name":"a","tls":{"on":true},"hosts":["h"]}]}`)
+	got := Encode(Excerpt(object, crdschema.Path{"ports", crdschema.Each, "tls"}))
+	if string(got) != `{"ports":[{"name":"a","tls":{"on":true}}]}` {
+		t.Errorf("got %s", got)
+	}
+}

@@ -1,0 +1,115 @@
+package rewrite_test
+
+import (
+	"fmt"
+	"path"
+	"testing"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/change"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/fixture"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rewrite"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rewrite/rewritetest"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/snapshot/snapshottest"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/workspace"
+)
+
+func assertPlanRefused(t *testing.T, dir string, want fixture.Want) {
+	t.Helper()
+	p := snapshottest.Model(t, dir)
+	want.AssertRefusal(t, dir, func() error {
+		_, err := rewritetest.Plan(t.Context(), dir, p)
+		return err
+	})
+}
+
+func TestRefused(t *testing.T) {
+	for _, c := range fixture.LoadAll[fixture.Want](t, "testdata/refused") {
+		t.Run(c.Name, func(t *testing.T) { assertPlanRefused(t, fixture.New(t, c.Files), c.Header) })
+	}
+	t.Run("link out of the project", func(t *testing.T) {
+		dir, outside := fixture.New(t), t.TempDir()
+		empty := fixture.Tree(t, outside)
+		fixture.Run(t, dir, "ln", "-s", outside, "api/applyconfiguration")
+		assertPlanRefused(t, dir, fixture.Want{Error: []string{"api/applyconfiguration", "link"}})
+		fixture.AssertTree(t, outside, empty)
+	})
+}
+
+// generateInStage carries out the default rewrite in a stage of a project.
+func generateInStage(t *testing.T, dir string) (*rewrite.Rewrite, rewrite.Outcome, error) {
+	t.Helper()
+	stage, err := workspace.Open(t.Context(), dir)
+	fixture.Must(t, err)
+	defer stage.Close()
+	plan, err := rewritetest.Plan(t.Context(), stage.Dir(), snapshottest.Model(t, stage.Dir()))
+	fixture.Must(t, err)
+	fixture.Must(t, stage.Apply(plan.Edits))
+	outcome, err := plan.Generate(t.Context(), stage)
+	return plan, outcome, err
+}
+
+func TestFileInTheWay(t *testing.T) {
+	c := fixture.Load[fixture.Want](t, "testdata/file-in-the-way.txtar")
+	dir := fixture.New(t, c.Files)
+	c.Header.AssertRefusal(t, dir, func() error {
+		_, _, err := generateInStage(t, dir)
+		return err
+	})
+}
+
+func TestGeneratorThatFails(t *testing.T) {
+	c := fixture.Load[fixture.Want](t, "testdata/generator-fails.txtar")
+	dir := fixture.NewModule(t, fixture.Shop().Replacing("api/v1/", "api/v1-next/"))
+	before := fixture.Tree(t, dir)
+	plan, outcome, err := generateInStage(t, dir)
+	fixture.Must(t, err)
+	if !outcome.Builders.Failed {
+		t.Error("the builders count as generated")
+	}
+	c.Header.Assert(t, report.Join(outcome.Part, plan.Current(outcome)))
+	fixture.AssertTree(t, dir, before)
+}
+
+func TestCurrent(t *testing.T) {
+	c := fixture.Load[struct{ Fixes map[string]string }](t, "testdata/stale.txtar")
+	dir := fixture.New(t)
+	plan, err := rewritetest.Plan(t.Context(), dir, snapshottest.Model(t, dir))
+	fixture.Must(t, err)
+	for name, fix := range c.Header.Fixes {
+		t.Run(name, func(t *testing.T) {
+			var outcome rewrite.Outcome
+			for file, text := range c.Files.Under(name + "/new") {
+				old := c.Files[path.Join(name, "old", file)]
+				outcome.Changes = append(outcome.Changes, change.File{Path: file, Old: []byte(old), New: []byte(text)})
+			}
+			want := fixture.Want{Checks: []fixture.WantCheck{{ID: "current", Status: report.Passed}}}
+			if fix != "" {
+				want.Checks = []fixture.WantCheck{{ID: "current", Status: report.Failed, Reason: []string{fix}}}
+				want.Findings = []fixture.WantFinding{{Rule: "stale", Says: []string{outcome.Changes[0].Path, fix}}}
+			}
+			want.Assert(t, plan.Current(outcome))
+		})
+	}
+}
+
+// The study relies on this, and so do steps that run side by side.
+func TestPlanningLeavesTheModelAlone(t *testing.T) {
+	dir := fixture.New(t)
+	p := snapshottest.Model(t, dir)
+	describe := func() string { return fmt.Sprintf("%+v %+v %+v", *p, *p.Packages[0], *p.Kinds[0]) }
+	before := describe()
+	choices, err := rewrite.DefaultChoices(p)
+	fixture.Must(t, err)
+	for _, outputDir := range []string{"first", "second"} {
+		choices.Generator.Options.OutputDir = outputDir
+		plan, err := rewrite.Plan(t.Context(), workspace.InPlace(dir), p, choices)
+		fixture.Must(t, err)
+		if got := plan.Recipe.Builders.Of(p.Kinds[0]); got != fixture.Module+"/"+outputDir+"/api/v1" {
+			t.Errorf("the builders are in %s", got)
+		}
+	}
+	if describe() != before {
+		t.Errorf("the model has changed from\n%s\nto\n%s", before, describe())
+	}
+}

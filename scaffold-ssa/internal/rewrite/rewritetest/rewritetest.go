@@ -1,0 +1,69 @@
+// Package rewritetest plans and runs rewrites for tests, in folders that are the test's own.
+package rewritetest
+
+import (
+	"context"
+	"testing"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/fixture"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/generate"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/makefile"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rewrite"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/snapshot"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/snapshot/snapshottest"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/workspace"
+)
+
+// Plan works out the rewrite that a project's options ask for.
+func Plan(ctx context.Context, dir string, p *project.Project) (*rewrite.Rewrite, error) {
+	choices, err := rewrite.DefaultChoices(p)
+	if err != nil {
+		return nil, err
+	}
+	return rewrite.Plan(ctx, workspace.InPlace(dir), p, choices)
+}
+
+// CarryOut makes a rewrite's edits in a folder, and runs the real generator there.
+func CarryOut(t testing.TB, dir string, plan *rewrite.Rewrite) {
+	t.Helper()
+	ws := workspace.InPlace(dir)
+	fixture.Must(t, ws.Apply(plan.Edits))
+	failure, err := plan.Recipe.Run(t.Context(), ws)
+	fixture.Must(t, err)
+	if failure != nil {
+		t.Fatal(failure)
+	}
+}
+
+// RunMake runs a migrated project's Make target. It hands that the generator which
+// the tool has installed, to spare a link.
+func RunMake(t fixture.T, dir string) {
+	t.Helper()
+	tree, err := project.Scan(workspace.InPlace(dir), nil)
+	fixture.Must(t, err)
+	tool, err := generate.ToolFor(tree, tree.Options.Generator)
+	fixture.Must(t, err)
+	generator, err := tool.Install(context.Background())
+	fixture.Must(t, err)
+	fixture.Run(t, dir, "mkdir", "-p", "bin")
+	fixture.Run(t, dir, "ln", "-sf", generator, "bin/")
+	fixture.Run(t, dir, "env", "GOGC=off", "make", makefile.Target, "APPLYCONFIGURATION_GEN_DIR=bin")
+}
+
+// AssertSettled asserts that a migrated project has nothing left to migrate: a
+// second rewrite has no edit, and the generator, run by make, changes no file.
+func AssertSettled(t fixture.T, dir string) {
+	t.Helper()
+	ctx := context.Background()
+	s, err := snapshottest.Try(ctx, dir, nil, snapshot.Parts{})
+	fixture.Must(t, err)
+	again, err := Plan(ctx, dir, s.Project)
+	fixture.Must(t, err)
+	if len(again.Edits) > 0 {
+		t.Errorf("a second migration has edits: %+v", again.Edits)
+	}
+	before := fixture.Tree(t, dir)
+	RunMake(t, dir)
+	fixture.AssertTree(t, dir, before)
+}
