@@ -19,9 +19,14 @@ build: ## Build bin/scaffold-ssa
 poc: build ## Migrate a copy of the classic sample and prove it; results go to out/poc
 	hack/poc.sh
 
+# Most of the time goes to short-lived programs, which GOGC speeds up. With -o, go links
+# only the test programs whose code has changed, and the lint target runs vet.
+GO_TEST := GOGC=400 go test -timeout 60m -vet=off
+
 .PHONY: test
-test: ## Run the unit tests and the testscript cases
-	go test -timeout 60m $(TESTFLAGS) ./...
+test: ## Run all tests that need no cluster; those named SideBySide, under the race detector
+	$(GO_TEST) -o bin/test/ -skip SideBySide $(TESTFLAGS) ./...
+	$(GO_TEST) -o bin/test/race/ -race -run SideBySide $(TESTFLAGS) ./scaffold-ssa/cli ./scaffold-ssa/internal/pipeline
 
 .PHONY: test-plugin
 test-plugin: build bin/kubebuilder ## Test the plugin with the real Kubebuilder CLI
@@ -50,13 +55,13 @@ STUDY := bin/scaffold-ssa study testdata/project-v4 --next-steps --controller-ge
 report: build ## Run the study, and write REPORT.md and its comment
 	mkdir -p out
 	$(STUDY) --format json --output out/study.json || test $$? = 1
-	go run ./scaffold-ssa/internal/cmd/report -command '$(STUDY)' $(if $(OPERATORS),-operators '$(OPERATORS)') out/study.json
+	go run ./scaffold-ssa/internal/cmd/publish -command '$(STUDY)' $(if $(OPERATORS),-operators '$(OPERATORS)') out/study.json
 
 .PHONY: verify-report
 verify-report: build ## Fail if a verdict in REPORT.md differs from a new run's
 	mkdir -p out
 	$(STUDY) --format json --output out/study.json || test $$? = 1
-	go run ./scaffold-ssa/internal/cmd/report -command '$(STUDY)' -verify out/study.json
+	go run ./scaffold-ssa/internal/cmd/publish -command '$(STUDY)' -verify out/study.json
 
 # Through the environment, so that the shell never reads the value as code.
 .PHONY: post-report

@@ -41,6 +41,9 @@ func TestScripts(t *testing.T) {
 			"exits":   exits,
 			"reports": reports,
 			"shop":    shop,
+			"generator": func(ts *testscript.TestScript, _ bool, args []string) {
+				ts.Check(ts.Exec(rewritetest.Generator(scriptT{ts}, ts.MkAbs(".")), args...))
+			},
 			"settled": func(ts *testscript.TestScript, _ bool, _ []string) {
 				rewritetest.AssertSettled(scriptT{ts}, ts.MkAbs("."))
 			},

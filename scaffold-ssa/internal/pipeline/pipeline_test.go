@@ -46,7 +46,7 @@ func TestSideBySideStepsOfMigrateAndCheck(t *testing.T) {
 	c := fixture.Load[struct{ Migrate, Check fixture.WantReport }](t, "testdata/accepted-break.txtar")
 	dir := fixture.New(t, c.Files.Under("old"))
 	fixture.Commit(t, dir)
-	fixture.Write(t, dir, c.Files.Under("new"))
+	fixture.Write(t, dir, c.Files.Under("new"), fixture.ShopNamed("new"))
 	c.Header.Migrate.Assert(t, mustMigrate(t, MigrateOptions{Options: embedded(dir)}), dir)
 
 	outcome, err := Check(t.Context(), CheckOptions{Options: embedded(dir), Against: "HEAD"})
@@ -56,6 +56,11 @@ func TestSideBySideStepsOfMigrateAndCheck(t *testing.T) {
 	found := fixture.WantFinding{Rule: "validation-tightened"}.Matching(got.Findings)
 	if len(found) != 1 || found[0].Accepted == "" {
 		t.Errorf("want one finding, accepted:%s", fixture.Describe(found))
+	}
+	for _, r := range got.Checks {
+		if r.Status != report.Passed && r.ID != "crd-compatible" {
+			t.Errorf("%s of %s is %s: %s", r.ID, r.Subject, r.Status, r.Reason)
+		}
 	}
 	if !got.OK(false) || got.OK(true) {
 		t.Error("want the run to fail with --strict, and only then")

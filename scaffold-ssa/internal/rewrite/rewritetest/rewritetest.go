@@ -36,9 +36,8 @@ func CarryOut(t testing.TB, dir string, plan *rewrite.Rewrite) {
 	}
 }
 
-// RunMake runs a migrated project's Make target. It hands that the generator which
-// the tool has installed, to spare a link.
-func RunMake(t fixture.T, dir string) {
+// Generator is the path of the generator that the tool installs for a project.
+func Generator(t fixture.T, dir string) string {
 	t.Helper()
 	tree, err := project.Scan(workspace.InPlace(dir), nil)
 	fixture.Must(t, err)
@@ -46,8 +45,14 @@ func RunMake(t fixture.T, dir string) {
 	fixture.Must(t, err)
 	generator, err := tool.Install(context.Background())
 	fixture.Must(t, err)
+	return generator
+}
+
+// RunMake runs a migrated project's Make target. It hands that the [Generator], to spare a link.
+func RunMake(t fixture.T, dir string) {
+	t.Helper()
 	fixture.Run(t, dir, "mkdir", "-p", "bin")
-	fixture.Run(t, dir, "ln", "-sf", generator, "bin/")
+	fixture.Run(t, dir, "ln", "-sf", Generator(t, dir), "bin/")
 	fixture.Run(t, dir, "env", "GOGC=off", "make", makefile.Target, "APPLYCONFIGURATION_GEN_DIR=bin")
 }
 

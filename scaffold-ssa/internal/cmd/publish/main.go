@@ -1,4 +1,4 @@
-// Command report writes REPORT.md and its comment from a study's JSON and the
+// Command publish writes REPORT.md and its comment from a study's JSON and the
 // other evidence in docs/evidence. It runs from the top of the repository.
 package main
 
