@@ -3,7 +3,7 @@ run:
   build-tags: [e2e, kubebuilder]
 linters:
   default: standard
-  enable: [bodyclose, copyloopvar, errorlint, misspell, nilerr, nolintlint, unconvert, unparam, wastedassign]
+  enable: [bodyclose, copyloopvar, depguard, errorlint, lll, misspell, nilerr, nolintlint, unconvert, unparam, wastedassign]
   settings:
     staticcheck:
       # finding.Position.String() says more than finding.String().
@@ -11,6 +11,242 @@ linters:
     errorlint:
       # %v keeps a cause's text, where it is no part of the error's meaning.
       errorf: false
+    lll:
+      line-length: 120
+      tab-width: 4
+    # Each package's comment says what it must not know. Its rule here allows the packages
+    # of this module that it may import; the first rule only gives those their short names.
+    depguard:
+      rules:
+        names:
+          files: [no file]
+          allow:
+            - &apiserver github.com/scaffold-ssa/scaffold-ssa/apiserver$
+            - &change github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/change$
+            - &check github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/check$
+            - &cluster github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/cluster$
+            - &compat github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/compat$
+            - &compile github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/compile$
+            - &config github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/config$
+            - &crdschema github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/crdschema$
+            - &fault github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/fault$
+            - &generate github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/generate$
+            - &gomod github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gomod$
+            - &gosource github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gosource$
+            - &gotool github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gotool$
+            - &gotypes github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gotypes$
+            - &jsonobj github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/jsonobj$
+            - &lint github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/lint$
+            - &makefile github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/makefile$
+            - &manifests github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/manifests$
+            - &migrate github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/migrate$
+            - &pipeline github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/pipeline$
+            - &probe github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/probe$
+            - &progress github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/progress$
+            - &project github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project$
+            - &prove github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/prove$
+            - &relpath github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/relpath$
+            - &replay github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/replay$
+            - &report github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report$
+            - &render github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report/render$
+            - &rewrite github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rewrite$
+            - &snapshot github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/snapshot$
+            - &snippet github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/snippet$
+            - &specimen github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/specimen$
+            - &study github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/study$
+            - &trial github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/study/trial$
+            - &typecheck github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/typecheck$
+            - &upstream github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/upstream$
+            - &workspace github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/workspace$
+          deny: &ours
+            - pkg: github.com/scaffold-ssa/scaffold-ssa/
+              desc: see the package's comment, and docs/architecture.md
+        files-and-programs:
+          files:
+            - "**/scaffold-ssa/internal/**"
+            - "!$test"
+            - "!**/internal/cmd/*/*.go"
+            - "!**/internal/fixture/*.go"
+            - "!**/internal/gotool/*.go"
+            - "!**/internal/probe/program/*.go"
+            - "!**/internal/upstream/*.go"
+            - "!**/internal/workspace/*.go"
+          deny:
+            - pkg: os
+              desc: a step reaches files and programs through its workspace
+        leaves:
+          files:
+            - "**/internal/change/*.go"
+            - "**/internal/crdschema/*.go"
+            - "**/internal/gotool/*.go"
+            - "**/internal/gotypes/*.go"
+            - "**/internal/probe/program/*.go"
+            - "**/internal/progress/*.go"
+            - "**/internal/relpath/*.go"
+            - "**/internal/report/*.go"
+            - "**/internal/upstream/*.go"
+            - "**/apiserver/*.go"
+            - "!$test"
+          deny: *ours
+        cli:
+          files: ["**/cli/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*apiserver, *change, *config, *generate, *manifests, *pipeline, *progress, *report, *render,
+            *upstream]
+        check:
+          files: ["**/internal/check/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*config, *report, *snapshot]
+        cluster:
+          files: ["**/internal/cluster/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*crdschema, *jsonobj]
+        compat:
+          files: ["**/internal/compat/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*check, *crdschema, *relpath, *report, *snapshot, *typecheck]
+        compile:
+          files: ["**/internal/compile/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*change, *check, *gomod, *gosource, *gotool, *project, *report, *snapshot, *workspace]
+        config:
+          files: ["**/internal/config/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*relpath, *report]
+        fault:
+          files: ["**/internal/fault/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*crdschema, *project, *report]
+        fixture:
+          files: ["**/internal/fixture/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*gotool, *report]
+        generate:
+          files: ["**/internal/generate/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*change, *config, *crdschema, *fault, *gomod, *gosource, *gotool, *gotypes, *makefile, *project,
+            *relpath, *report, *workspace]
+        gomod:
+          files: ["**/internal/gomod/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*relpath, *report]
+        gosource:
+          files: ["**/internal/gosource/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*change, *gomod, *report]
+        jsonobj:
+          files: ["**/internal/jsonobj/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*crdschema, *report]
+        lint:
+          files: ["**/internal/lint/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*change, *check, *crdschema, *gomod, *gosource, *gotypes, *project, *report, *snapshot]
+        makefile:
+          files: ["**/internal/makefile/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*change, *config, *report]
+        manifests:
+          files: ["**/internal/manifests/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*crdschema, *gomod, *gotypes, *makefile, *project, *report, *workspace]
+        migrate:
+          files: ["**/internal/migrate/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*change, *config, *gomod, *gosource, *gotypes, *project, *report]
+        pipeline:
+          files: ["**/internal/pipeline/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*apiserver, *change, *check, *cluster, *compat, *compile, *config, *generate, *lint, *manifests,
+            *probe, *progress, *project, *prove, *replay, *report, *rewrite, *snapshot, *snippet, *specimen,
+            *study, *trial, *workspace]
+        probe:
+          files: ["**/internal/probe/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*crdschema, *gomod, *gosource, *gotool, *jsonobj, *project, *relpath, *workspace]
+        project:
+          files: ["**/internal/project/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*config, *crdschema, *gomod, *gosource, *gotypes, *makefile, *relpath, *report, *typecheck,
+            *workspace]
+        prove:
+          files: ["**/internal/prove/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*check, *cluster, *crdschema, *fault, *gotypes, *jsonobj, *probe, *project, *report, *snapshot,
+            *specimen]
+        replay:
+          files: ["**/internal/replay/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*check, *cluster, *crdschema, *jsonobj, *project, *report, *snapshot, *specimen]
+        render:
+          files: ["**/internal/report/render/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*report, *study]
+        rewrite:
+          files: ["**/internal/rewrite/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*change, *generate, *gosource, *makefile, *migrate, *project, *relpath, *report, *snapshot,
+            *workspace]
+        snapshot:
+          files: ["**/internal/snapshot/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*change, *gomod, *manifests, *project, *report, *typecheck, *workspace]
+        snippet:
+          files: ["**/internal/snippet/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*crdschema, *gomod, *gotypes, *project, *report]
+        specimen:
+          files: ["**/internal/specimen/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*cluster, *config, *crdschema, *gotypes, *jsonobj, *project, *report, *workspace]
+        study:
+          files: ["**/internal/study/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*gotool, *report]
+        trial:
+          files: ["**/internal/study/trial/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*change, *compat, *config, *generate, *gomod, *gosource, *gotool, *jsonobj, *migrate, *probe,
+            *progress, *project, *prove, *relpath, *report, *rewrite, *snapshot, *specimen, *study,
+            *workspace]
+        typecheck:
+          files: ["**/internal/typecheck/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*gomod, *gotool, *relpath, *report, *workspace]
+        workspace:
+          files: ["**/internal/workspace/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*change, *gomod, *gotool, *report]
 formatters:
   enable: [gofmt]
 issues:

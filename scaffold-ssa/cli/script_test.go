@@ -40,6 +40,7 @@ func TestScripts(t *testing.T) {
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits":   exits,
 			"reports": reports,
+			"module":  module,
 			"shop":    shop,
 			"generator": func(ts *testscript.TestScript, _ bool, args []string) {
 				ts.Check(ts.Exec(rewritetest.Generator(scriptT{ts}, ts.MkAbs(".")), args...))
@@ -104,6 +105,15 @@ func reports(ts *testscript.TestScript, _ bool, args []string) {
 	got, err := report.Parse([]byte(ts.ReadFile("stdout")))
 	ts.Check(err)
 	want.Assert(scriptT{ts}, got[0], ts.MkAbs("."))
+}
+
+// "module FOLDER" makes a folder a module of its own, which requires apimachinery and not client-go.
+func module(ts *testscript.TestScript, _ bool, args []string) {
+	dir := ts.MkAbs(args[0])
+	fixture.Write(scriptT{ts}, dir, fixture.Files{"go.mod": ts.ReadFile("go.mod"), "go.sum": ts.ReadFile("go.sum")})
+	fixture.Run(scriptT{ts}, dir, "go", "mod", "edit", "-module="+fixture.Module+"/"+args[0],
+		"-droprequire=k8s.io/client-go", "-droprequire=sigs.k8s.io/controller-runtime", "-droprequire=k8s.io/apiserver",
+		"-droprequire=k8s.io/apiextensions-apiserver", "-droprequire=k8s.io/component-base")
 }
 
 // "shop FOLDER GROUP [KIND]" adds one more API package like that in api/v1, but for the files that it has.
