@@ -41,7 +41,8 @@ func TestAProjectThatCannotBeReadDoesNotStopTheOthers(t *testing.T) {
 	if err == nil || errors.Is(err, errFailed) || !strings.Contains(err.Error(), "in nowhere") {
 		t.Errorf("want an error that names the folder, got %v", err)
 	}
-	if text := fixture.Read(t, dir, "report"); !fixture.HasAll(text, "Summary\n", "example.com/one", "example.com/two") {
+	text := fixture.Read(t, dir, "report")
+	if !fixture.HasAll(text, "Summary\n", "example.com/one", "example.com/two") {
 		t.Errorf("want a summary of the others:\n%s", text)
 	}
 }
@@ -59,7 +60,8 @@ func TestProgressOfStepsSideBySide(t *testing.T) {
 
 		var got string
 		d.update(func() { got = screen.String() })
-		if !fixture.HasAll(got, " first, second", "done: first (", "stopped: second (") || strings.Contains(got, red) != color {
+		complete := fixture.HasAll(got, " first, second", "done: first (", "stopped: second (")
+		if !complete || strings.Contains(got, red) != color {
 			t.Errorf("with color %v: %q", color, got)
 		}
 	}

@@ -35,7 +35,9 @@ func TestRealKubebuilder(t *testing.T) {
 		dir := t.TempDir()
 		fixture.Run(t, dir, kubebuilder, "init", "--plugins=go/v4,scaffold-ssa/v1",
 			"--domain=example.com", "--repo=example.com/new")
-		create := []string{kubebuilder, "create", "api", "--group=shop", "--version=v1", "--resource", "--controller=false"}
+		create := []string{
+			kubebuilder, "create", "api", "--group=shop", "--version=v1", "--resource", "--controller=false",
+		}
 		fixture.Run(t, dir, append(create, "--kind=Widget")...)
 		fixture.Run(t, dir, append(create, "--kind=Gadget", "--namespaced=false")...)
 		fixture.Run(t, dir, "make", "generate")

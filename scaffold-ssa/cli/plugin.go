@@ -136,7 +136,9 @@ func (request pluginRequest) describeFlags(flags *pflag.FlagSet) []pluginFlag {
 	return described
 }
 
-func (request pluginRequest) changedFiles(ctx context.Context, options pipeline.MigrateOptions) (map[string]string, error) {
+func (request pluginRequest) changedFiles(
+	ctx context.Context, options pipeline.MigrateOptions,
+) (map[string]string, error) {
 	plan := pipeline.Scaffold
 	if request.isAboutEdit() {
 		plan = migrateAndReport

@@ -44,7 +44,8 @@ func (c *Cluster) Resource(crd *crdschema.CRD, versionName string) (*Resource, e
 	mapper := meta.NewDefaultRESTMapper(nil)
 	mapper.AddSpecific(r.kind, version.WithResource(names.Plural), version.WithResource(names.Singular), scope)
 	var err error
-	r.client, err = client.New(c.config, client.Options{HTTPClient: c.http, Mapper: mapper, Scheme: runtime.NewScheme()})
+	options := client.Options{HTTPClient: c.http, Mapper: mapper, Scheme: runtime.NewScheme()}
+	r.client, err = client.New(c.config, options)
 	return r, err
 }
 
@@ -107,7 +108,9 @@ func (r *Resource) AwaitPromptCreate(ctx context.Context) {
 }
 
 // Create creates an object as a classic controller does, and returns what is stored.
-func (r *Resource) Create(ctx context.Context, object jsonobj.Object, manager string) (*unstructured.Unstructured, error) {
+func (r *Resource) Create(
+	ctx context.Context, object jsonobj.Object, manager string,
+) (*unstructured.Unstructured, error) {
 	u := &unstructured.Unstructured{Object: runtime.DeepCopyJSON(object)}
 	return u, r.client.Create(ctx, u, client.FieldOwner(manager))
 }

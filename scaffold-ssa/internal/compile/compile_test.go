@@ -15,7 +15,10 @@ import (
 )
 
 // rename renames the API's variable where it is declared, and in the other packages.
-var rename = strings.NewReplacer("var GroupVersion", "var SchemeGroupVersion", "v1.GroupVersion", "v1.SchemeGroupVersion")
+var rename = strings.NewReplacer(
+	"var GroupVersion", "var SchemeGroupVersion",
+	"v1.GroupVersion", "v1.SchemeGroupVersion",
+)
 
 func TestVet(t *testing.T) {
 	for _, c := range fixture.LoadAll[fixture.Want](t, "testdata") {
@@ -29,7 +32,8 @@ func TestVet(t *testing.T) {
 			s := snapshottest.Take(t, dir, snapshot.Parts{Code: true})
 			var changes change.Set
 			for _, f := range s.Project.Sources {
-				changes = append(changes, change.File{Path: f.Path, Old: f.Data, New: []byte(rename.Replace(string(f.Data)))})
+				renamed := []byte(rename.Replace(string(f.Data)))
+				changes = append(changes, change.File{Path: f.Path, Old: f.Data, New: renamed})
 			}
 
 			fixture.Must(t, ws.Redo(changes))

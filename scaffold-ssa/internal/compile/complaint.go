@@ -109,7 +109,7 @@ func (u unit) splitByBuild(ctx context.Context, runner gotool.Runner) (sound []s
 		withTests, err = u.list(ctx, runner, "-test")
 	}
 	if failure := gotool.AsFailure(err); failure != nil {
-		return nil, []complaint{u.moduleComplaint(failure.Stderr)}, nil
+		return nil, []complaint{u.moduleComplaint(failure.Stderr)}, nil //nolint:nilerr // it is the complaint
 	}
 	if err != nil {
 		return nil, nil, err

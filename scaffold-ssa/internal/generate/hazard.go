@@ -83,7 +83,8 @@ func (out *output) hazardOf(f gotypes.Field, pointedLists map[string]bool) (caus
 		// The generator writes a helper method for each, and names it after the item type.
 		isSecond := pointedLists[gotypes.Qualified(slot)]
 		pointedLists[gotypes.Qualified(slot)] = true
-		return cause{why: "is the struct's second pointer to a list of " + gotypes.Short(slot), fix: plainList}, isSecond
+		why := "is the struct's second pointer to a list of " + gotypes.Short(slot)
+		return cause{why: why, fix: plainList}, isSecond
 	}
 	return cause{}, false
 }

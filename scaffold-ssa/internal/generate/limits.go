@@ -120,7 +120,8 @@ func (s suspect) spoilsSetter() (cause, bool) {
 			fix: "give the Go field another name and keep its json tag, or set the builder's field directly",
 		}, true
 	case s.isLast && s.HasOption("string"):
-		return cause{why: "has the json option string, which the generator drops", fix: "declare the field as a string"}, true
+		why := "has the json option string, which the generator drops"
+		return cause{why: why, fix: "declare the field as a string"}, true
 	case gotypes.WritesOwnJSON(inner) && s.out.hasBuilder(slot) && !onlyEmbeds(inner):
 		return cause{
 			why: "has a type that writes its own JSON, but gets a builder that sends an object",

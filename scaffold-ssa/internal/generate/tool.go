@@ -91,7 +91,8 @@ func ToolFor(tree *project.Tree, name string) (Tool, error) {
 			tool.Version = ControllerGen36
 		}
 	default:
-		return Tool{}, fmt.Errorf("unknown generator %q\n  use %s or %s", name, config.CodeGenerator, config.ControllerGen)
+		return Tool{}, fmt.Errorf("unknown generator %q\n  use %s or %s",
+			name, config.CodeGenerator, config.ControllerGen)
 	}
 	if minor < needed {
 		return Tool{}, tooOld(oldest, tool, needed)

@@ -81,7 +81,8 @@ func schemaDifference(a, b *crdschema.Schema, at crdschema.Path) (crdschema.Path
 	if differs {
 		return inner, true
 	}
-	same := len(a.Properties) == len(b.Properties) && equality.Semantic.DeepEqual(withoutMembers(*a), withoutMembers(*b))
+	same := len(a.Properties) == len(b.Properties) &&
+		equality.Semantic.DeepEqual(withoutMembers(*a), withoutMembers(*b))
 	return at, !same
 }
 

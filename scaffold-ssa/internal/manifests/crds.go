@@ -16,7 +16,8 @@ func (g *Generator) CRDs() (crds []*crdschema.CRD, err error) {
 	defer func() {
 		if panicked := recover(); panicked != nil {
 			crds = nil
-			err = fmt.Errorf("controller-gen crashed on the API packages: %v\n  check that make manifests works", panicked)
+			err = fmt.Errorf("controller-gen crashed on the API packages: %v\n  check that make manifests works",
+				panicked)
 		}
 	}()
 	for _, m := range g.modules {

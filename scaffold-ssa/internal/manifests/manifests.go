@@ -80,7 +80,8 @@ func Load(ctx context.Context, ws *workspace.Workspace, tree *project.Tree, buil
 		settings := &packages.Config{Context: ctx, Dir: runner.Dir, Env: runner.Environ()}
 		loaded, err := allGenerators().ForRootsWithConfig(settings, in.all...)
 		if err != nil {
-			return nil, fmt.Errorf("%s: controller-gen cannot load the module: %w\n  run go mod download", m.GoMod(), err)
+			return nil, fmt.Errorf("%s: controller-gen cannot load the module: %w\n  run go mod download",
+				m.GoMod(), err)
 		}
 		dropFilesWithoutTypes(loaded.Roots)
 		g.modules = append(g.modules, loadedModule{dir: m.Dir, runtime: loaded, inputs: in})

@@ -78,7 +78,8 @@ func licenceNotice(f *gosource.File) string {
 // isForTools reports whether a comment would have an effect in another file.
 func isForTools(comment *ast.Comment) bool {
 	text := strings.TrimSpace(strings.TrimPrefix(comment.Text, "//"))
-	return constraint.IsGoBuild(comment.Text) || strings.HasPrefix(text, "+") || strings.HasPrefix(text, "Code generated")
+	return constraint.IsGoBuild(comment.Text) || strings.HasPrefix(text, "+") ||
+		strings.HasPrefix(text, "Code generated")
 }
 
 func boilerplateNotice(boilerplate project.Document) string {

@@ -109,7 +109,9 @@ func TestBuildersThatDoNotCompile(t *testing.T) {
 	sound.Header.Refused.Assert(t, got, dir)
 	fixture.AssertTree(t, dir, before)
 	for _, c := range cases {
-		t.Run(c.Name, func(t *testing.T) { c.Header.Assert(t, report.Part{Checks: got.Checks, Findings: got.Findings}) })
+		t.Run(c.Name, func(t *testing.T) {
+			c.Header.Assert(t, report.Part{Checks: got.Checks, Findings: got.Findings})
+		})
 	}
 
 	// This is what the findings advise.

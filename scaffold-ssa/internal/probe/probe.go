@@ -27,7 +27,9 @@ type Probes struct {
 
 // Start compiles and starts the probes: one for each set of builders that a single
 // package may import. One that does not compile is no error here, but one of each call for its Kinds.
-func Start(ctx context.Context, ws *workspace.Workspace, p *project.Project, builders project.Builders) (*Probes, error) {
+func Start(
+	ctx context.Context, ws *workspace.Workspace, p *project.Project, builders project.Builders,
+) (*Probes, error) {
 	probes := &Probes{builders: builders, processOf: map[*project.Kind]*process{}}
 	for _, k := range p.Kinds {
 		m, dir := p.Modules.Locate(builders.Of(k))

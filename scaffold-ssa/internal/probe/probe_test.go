@@ -43,12 +43,14 @@ func TestProbe(t *testing.T) {
 	for _, obstacle := range built.Obstacles {
 		obstacles[obstacle.Path.String()] = obstacle.Why
 	}
-	if want := (map[string]Why{"bare": NoSetter, "count": WrongShape, "address": ValueRefused}); !maps.Equal(obstacles, want) {
+	wanted := map[string]Why{"bare": NoSetter, "count": WrongShape, "address": ValueRefused}
+	if !maps.Equal(obstacles, wanted) {
 		t.Errorf("the obstacles are %v", obstacles)
 	}
 
-	if _, err := build(probes, jsonobj.Object{"count": 1}); err == nil || !strings.Contains(err.Error(), "a broken setter") {
-		t.Errorf("a panic gives %v", err)
+	_, broken := build(probes, jsonobj.Object{"count": 1})
+	if broken == nil || !strings.Contains(broken.Error(), "a broken setter") {
+		t.Errorf("a panic gives %v", broken)
 	}
 	if _, err := build(probes, jsonobj.Object{}); err != nil {
 		t.Errorf("after a panic, the next call gives %v", err)

@@ -44,7 +44,8 @@ func findFunctions(ws *workspace.Workspace, modules gomod.Modules, probeDir stri
 			for _, match := range importLine.FindAllSubmatch(data, -1) {
 				imported := string(match[1])
 				m, importedDir := modules.Locate(imported)
-				if m != nil && !slices.Contains(queue, imported) && relpath.Within(probeDir, m.VisibleFrom(importedDir)) {
+				visible := m != nil && relpath.Within(probeDir, m.VisibleFrom(importedDir))
+				if visible && !slices.Contains(queue, imported) {
 					queue = append(queue, imported)
 				}
 			}

@@ -29,7 +29,9 @@ type fullObject struct {
 // withMetadataOf adds metadata of each topology that tells one manager from another.
 func withMetadataOf(manager string, fields jsonobj.Object) jsonobj.Object {
 	// No garbage collector knows the owner's Kind, so none deletes the object.
-	owner := jsonobj.Object{"apiVersion": "scaffold-ssa.example.com/v1", "kind": "Owner", "name": manager, "uid": manager}
+	owner := jsonobj.Object{
+		"apiVersion": "scaffold-ssa.example.com/v1", "kind": "Owner", "name": manager, "uid": manager,
+	}
 	metadata := jsonobj.Object{
 		"labels":          jsonobj.Object{manager: "a"},
 		"finalizers":      jsonobj.List{"example.com/" + manager},
@@ -44,7 +46,8 @@ func (p *serverProof) followFullest(ctx context.Context) (exercised int, stopped
 	defer done()
 	fields := withMetadataOf(specimen.First, p.specimens.Fullest.Object())
 	applied, err := p.send(ctx, name, fields, asFirst)
-	p.sheet.Record(Create, "the smallest and the fullest valid object were applied", during("apply the full object", err))
+	const evidence = "the smallest and the fullest valid object were applied"
+	p.sheet.Record(Create, evidence, during("apply the full object", err))
 	if err != nil {
 		return 0, "the object could not be created"
 	}

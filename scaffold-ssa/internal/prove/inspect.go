@@ -111,7 +111,8 @@ func (p *kindProof) observeAll(draft *specimen.Draft, depth int) ([]observed, er
 		if err != nil {
 			return faults, err
 		}
-		faults = slices.Concat(faults, obstacleFaults(built), p.lost(f.fields, built, f.loss), p.unasked(f.fields, built))
+		faults = slices.Concat(faults, obstacleFaults(built),
+			p.lost(f.fields, built, f.loss), p.unasked(f.fields, built))
 	}
 	return faults, nil
 }
@@ -139,7 +140,9 @@ func (p *kindProof) lost(asked jsonobj.Object, built probe.Built, loss fault.Fau
 		if loss == fault.EmptyLost {
 			counts = isValidEmptyList(d)
 		}
-		hasObstacle := slices.ContainsFunc(built.Obstacles, func(o probe.Obstacle) bool { return o.Path.HasPrefix(d.Path) })
+		hasObstacle := slices.ContainsFunc(built.Obstacles, func(o probe.Obstacle) bool {
+			return o.Path.HasPrefix(d.Path)
+		})
 		if counts && !hasObstacle && (d.Absent || !p.rewritesItself(d.Path)) {
 			faults = append(faults, observed{loss, d})
 		}

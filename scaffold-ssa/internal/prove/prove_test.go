@@ -100,12 +100,15 @@ func assertOnlyProven(t *testing.T, got report.Part, group string) {
 		}
 	}
 	for _, id := range []string{
-		Identity, OnlySet, Setters, Create, ReadBack, Repeat, SecondManager, Conflict, Remove, TakeOver, Status, Extract,
+		Identity, OnlySet, Setters, Create, ReadBack, Repeat,
+		SecondManager, Conflict, Remove, TakeOver, Status, Extract,
 	} {
 		fixture.WantCheck{ID: id, Subject: group + "/v1 Widget", Status: report.Passed}.Assert(t, got.Checks)
-		if !slices.ContainsFunc(got.Checks, func(r report.Result) bool { return r.ID == id && r.Status == report.Failed }) {
+		hasFailed := func(r report.Result) bool { return r.ID == id && r.Status == report.Failed }
+		if !slices.ContainsFunc(got.Checks, hasFailed) {
 			t.Errorf("no case makes %s fail", id)
 		}
 	}
-	fixture.Want{NoFindings: []fixture.WantFinding{{Rule: "builder-identity", Says: []string{"api/sound"}}}}.Assert(t, got)
+	unwanted := []fixture.WantFinding{{Rule: "builder-identity", Says: []string{"api/sound"}}}
+	fixture.Want{NoFindings: unwanted}.Assert(t, got)
 }

@@ -56,7 +56,8 @@ func TestBreakingChanges(t *testing.T) {
 			t.Fatalf("it does not show its two applies: %+v", f)
 		}
 		stored, repeated := f.Applies[0], f.Applies[1]
-		if f.Rule == conflict.Name && (stored.Manager == repeated.Manager || bytes.Contains(stored.Object, []byte("kept"))) {
+		hasOtherField := bytes.Contains(stored.Object, []byte("kept"))
+		if f.Rule == conflict.Name && (stored.Manager == repeated.Manager || hasOtherField) {
 			t.Errorf("want two managers, and only the field in question: %+v", f)
 		}
 	}

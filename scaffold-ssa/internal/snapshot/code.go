@@ -49,7 +49,9 @@ func addBuilders(
 }
 
 // loadCode loads all of a module's packages at once, since each load has the go command list all dependencies.
-func loadCode(ctx context.Context, ws *workspace.Workspace, p *project.Project, builders project.Builders) (Code, error) {
+func loadCode(
+	ctx context.Context, ws *workspace.Workspace, p *project.Project, builders project.Builders,
+) (Code, error) {
 	code := Code{Unloaded: map[string]error{}}
 	for _, m := range p.Modules {
 		patterns := slices.Concat(p.APIIn(m), builders.Patterns(ws, p, m), controllersIn(p, m))

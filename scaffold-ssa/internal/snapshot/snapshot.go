@@ -87,7 +87,9 @@ type Rewritten struct {
 // Retake reads the workspace again. The new snapshot shares the model of s: a
 // rewrite adds and removes no Kind, and findings name the lines of the user's
 // files. Unless they are wanted anew, it shares the manifests too.
-func (s *Snapshot) Retake(ctx context.Context, ws *workspace.Workspace, now Rewritten, wanted Parts) (*Snapshot, error) {
+func (s *Snapshot) Retake(
+	ctx context.Context, ws *workspace.Workspace, now Rewritten, wanted Parts,
+) (*Snapshot, error) {
 	next := &Snapshot{
 		Project:   s.Project,
 		Builders:  now.Builders,

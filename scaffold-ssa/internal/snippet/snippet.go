@@ -37,7 +37,8 @@ func For(p *project.Project, builders project.Builders, results []report.Kind) s
 	text += fmt.Sprintf("desired := %s.%s(%s)", alias, k.Name, constructorArgs)
 	if spec, field, ok := plainSpecField(k); ok {
 		specType := gotypes.Named(spec.Type()).Obj().Name()
-		text += fmt.Sprintf(".\n\tWith%s(%s.%s().With%s(%s))", spec.Name(), alias, specType, field.Name(), valueFor(field))
+		text += fmt.Sprintf(".\n\tWith%s(%s.%s().With%s(%s))",
+			spec.Name(), alias, specType, field.Name(), valueFor(field))
 	}
 	if hasClientApply(p) {
 		return text + applyCall

@@ -37,7 +37,8 @@ const (
 )
 
 func newStudy(change func(*report.Study)) *report.Study {
-	s := &report.Study{Rows: []report.Trial{working(report.Nothing), working(report.EditDocGo), working(report.EditAlias)}}
+	rows := []report.Trial{working(report.Nothing), working(report.EditDocGo), working(report.EditAlias)}
+	s := &report.Study{Rows: rows}
 	change(s)
 	s.Conclusions = study.Conclude(s.Rows)
 	return s

@@ -67,7 +67,8 @@ func (b bench) measure(ctx context.Context, dir string) (measurement, error) {
 	if err := os.MkdirAll(edited, 0o755); err != nil {
 		return m, err
 	}
-	_, err = timeCommands(ctx, edited, []string{"cp", "-R", dir + "/.", "."}, []string{b.tool, "migrate", "--backend=none"})
+	migrate := []string{b.tool, "migrate", "--backend=none"}
+	_, err = timeCommands(ctx, edited, []string{"cp", "-R", dir + "/.", "."}, migrate)
 	if err != nil {
 		return m, err
 	}
@@ -105,7 +106,8 @@ func (b bench) byHand(ctx context.Context, dir string) (time.Duration, error) {
 	for _, pkg := range tree.API {
 		controllerGen = append(controllerGen, "paths=./"+pkg.Dir)
 	}
-	inTools, err := timeCommands(ctx, dir, controllerGen, []string{"make", makefile.Target}, []string{"go", "vet", "./..."})
+	vet := []string{"go", "vet", "./..."}
+	inTools, err := timeCommands(ctx, dir, controllerGen, []string{"make", makefile.Target}, vet)
 	if err != nil {
 		return 0, err
 	}

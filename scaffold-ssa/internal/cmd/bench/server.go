@@ -76,9 +76,10 @@ func applyOnceServed(ctx context.Context, objects dynamic.Interface, crd *crdsch
 		object.SetNamespace("default")
 	}
 	resource := objects.Resource(version.WithResource(crd.Spec.Names.Plural)).Namespace(object.GetNamespace())
-	return wait.PollUntilContextTimeout(ctx, 5*time.Millisecond, time.Minute, true, func(ctx context.Context) (bool, error) {
+	apply := func(ctx context.Context) (bool, error) {
 		// An object that lacks a required field has made the same round trip.
 		_, err := resource.Apply(ctx, object.GetName(), object, metav1.ApplyOptions{FieldManager: "bench"})
 		return err == nil || apierrors.IsInvalid(err), nil
-	})
+	}
+	return wait.PollUntilContextTimeout(ctx, 5*time.Millisecond, time.Minute, true, apply)
 }

@@ -33,7 +33,9 @@ func (c *construction) note(at []string, why string) {
 
 // fill sets fields through the setters of builder. They belong to the struct
 // type owner, which is the builder's own or that of a struct embedded at index.
-func (c *construction) fill(builder reflect.Value, owner reflect.Type, index []int, fields map[string]any, at []string) {
+func (c *construction) fill(
+	builder reflect.Value, owner reflect.Type, index []int, fields map[string]any, at []string,
+) {
 	for name, value := range fields {
 		field, ok := fieldNamed(owner, name)
 		if !ok {

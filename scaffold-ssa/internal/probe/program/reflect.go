@@ -119,7 +119,10 @@ func holdsParser(t reflect.Type, seen map[reflect.Type]bool) bool {
 	if isCollection(t) {
 		return holdsParser(t.Elem(), seen)
 	}
-	return t.Kind() == reflect.Struct && slices.ContainsFunc(reflect.VisibleFields(t), func(f reflect.StructField) bool {
+	if t.Kind() != reflect.Struct {
+		return false
+	}
+	return slices.ContainsFunc(reflect.VisibleFields(t), func(f reflect.StructField) bool {
 		return holdsParser(f.Type, seen)
 	})
 }

@@ -65,7 +65,8 @@ var (
 )
 
 func TestTextStaysTextInMarkdown(t *testing.T) {
-	gitHub := goldmark.New(goldmark.WithExtensions(extension.GFM), goldmark.WithRendererOptions(htmlrenderer.WithUnsafe()))
+	gitHub := goldmark.New(goldmark.WithExtensions(extension.GFM),
+		goldmark.WithRendererOptions(htmlrenderer.WithUnsafe()))
 	for _, format := range []Format{Markdown, Comment} {
 		var page bytes.Buffer
 		fixture.Must(t, gitHub.Convert([]byte(rendered(t, format, hostileReport(2), hostileReport(1))), &page))
@@ -105,9 +106,11 @@ func TestRepeatsAreGrouped(t *testing.T) {
 	r := &report.Report{}
 	for i := range 10 {
 		at := report.Position{File: "a.go", Line: i + 1}
-		r.Findings = append(r.Findings, report.Finding{Rule: "list", Severity: report.Note, Position: at, Fix: "the fix"})
+		note := report.Finding{Rule: "list", Severity: report.Note, Position: at, Fix: "the fix"}
+		r.Findings = append(r.Findings, note)
 	}
-	r.Findings = append(r.Findings, report.Finding{Rule: "other", Severity: report.Warning, Position: report.TopOf("z.go")})
+	warning := report.Finding{Rule: "other", Severity: report.Warning, Position: report.TopOf("z.go")}
+	r.Findings = append(r.Findings, warning)
 	r.Finish()
 	text := rendered(t, Text, r)
 	startsWithWarning := strings.HasPrefix(text, "Findings: 0 errors, 1 warning, 10 notes\nz.go:1: warning")
@@ -133,7 +136,8 @@ func TestSARIFValidates(t *testing.T) {
 	if err := fixture.Validate(t, schema, strings.Replace(text, `"error"`, `"fatal"`, 1)); err == nil {
 		t.Error("the schema takes a level that there is not")
 	}
-	for _, want := range []string{`"a%20b/%C3%BC%23%3F.go"`, `\\[a\\](b)`, "{{0}}", `"check-failed"`, `"suppressions"`} {
+	wanted := []string{`"a%20b/%C3%BC%23%3F.go"`, `\\[a\\](b)`, "{{0}}", `"check-failed"`, `"suppressions"`}
+	for _, want := range wanted {
 		if !strings.Contains(text, want) {
 			t.Errorf("no %s in:\n%s", want, text)
 		}

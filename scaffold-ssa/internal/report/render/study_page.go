@@ -155,7 +155,8 @@ func (p *studyPage) limits() {
 func (p *studyPage) tools() {
 	p.paragraph("## Tools")
 	if server := p.report.Server; server != nil {
-		fmt.Fprintf(p, "The API server was the %s one, Kubernetes %s. ", escape(server.Backend), escape(server.Version))
+		backend, version := escape(server.Backend), escape(server.Version)
+		p.WriteString("The API server was the " + backend + " one, Kubernetes " + version + ". ")
 	}
-	fmt.Fprintf(p, "The tools were %s.\n", escape(toolList(p.report)))
+	p.WriteString("The tools were " + escape(toolList(p.report)) + ".\n")
 }

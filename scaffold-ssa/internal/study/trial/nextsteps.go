@@ -147,7 +147,8 @@ func runInTurn(ctx context.Context, ws *workspace.Workspace, commands ...[]strin
 		if failure := gotool.AsFailure(err); failure != nil {
 			said := ws.Relative(failure.Stderr + "\n" + string(out))
 			why := cmp.Or(errorLine.FindString(said), firstLine(said))
-			return report.Attempt{Detail: failure.Program + ": " + report.Clip(why, 300)}, nil
+			detail := failure.Program + ": " + report.Clip(why, 300)
+			return report.Attempt{Detail: detail}, nil //nolint:nilerr // the failure is the result
 		}
 		if err != nil {
 			return report.Attempt{}, err

@@ -65,7 +65,8 @@ func (lab Lab) Run(ctx context.Context, schedule []Series) (Results, error) {
 	for _, series := range schedule {
 		var control *rewrite.Rewrite
 		for _, leftOut := range series.LeftOut {
-			plan, err := rewrite.Plan(ctx, lab.Stage.Workspace, e.project, choicesWithout(leftOut, series.Tool, e.project))
+			choices := choicesWithout(leftOut, series.Tool, e.project)
+			plan, err := rewrite.Plan(ctx, lab.Stage.Workspace, e.project, choices)
 			if err != nil {
 				return Results{}, err
 			}
@@ -128,7 +129,9 @@ func (e *experiment) tracked(
 }
 
 // try carries out a rewrite, records what holds, and takes it all back.
-func (e *experiment) try(ctx context.Context, plan *rewrite.Rewrite, leftOut report.Edit, isFirst bool) (observation, error) {
+func (e *experiment) try(
+	ctx context.Context, plan *rewrite.Rewrite, leftOut report.Edit, isFirst bool,
+) (observation, error) {
 	ws := e.Stage.Workspace
 	if err := ws.Apply(plan.Edits); err != nil {
 		return observation{}, err
@@ -150,7 +153,8 @@ func (e *experiment) try(ctx context.Context, plan *rewrite.Rewrite, leftOut rep
 	var proven proofResult
 	group, groupCtx := errgroup.WithContext(ctx)
 	group.Go(func() (err error) {
-		after, err = e.Before.Retake(groupCtx, ws, snapshot.Rewritten{Builders: builders}, snapshot.Parts{Manifests: true})
+		now := snapshot.Rewritten{Builders: builders}
+		after, err = e.Before.Retake(groupCtx, ws, now, snapshot.Parts{Manifests: true})
 		return err
 	})
 	group.Go(func() (err error) {
