@@ -46,8 +46,8 @@ func (p *serverProof) followFullest(ctx context.Context) (exercised int, stopped
 	defer done()
 	fields := withMetadataOf(specimen.First, p.specimens.Fullest.Object())
 	applied, err := p.send(ctx, name, fields, asFirst)
-	const evidence = "the smallest and the fullest valid object were applied"
-	p.sheet.Record(Create, evidence, during("apply the full object", err))
+	const bothApplied = "the smallest and the fullest valid object were applied"
+	p.sheet.Record(Create, bothApplied, during("apply the full object", err))
 	if err != nil {
 		return 0, "the object could not be created"
 	}
