@@ -22,11 +22,12 @@ poc: build ## Migrate a copy of the classic sample and prove it; results go to o
 # Most of the time goes to short-lived programs, which GOGC speeds up. With -o, go links
 # only the test programs whose code has changed, and the lint target runs vet.
 GO_TEST := GOGC=400 go test -timeout 60m -vet=off
+RACE_PACKAGES = $(sort $(dir $(shell grep -rl --include='*_test.go' 'func Test.*SideBySide' apiserver scaffold-ssa)))
 
 .PHONY: test
 test: ## Run all tests that need no cluster; those named SideBySide, under the race detector
 	$(GO_TEST) -o bin/test/ -skip SideBySide $(TESTFLAGS) ./...
-	$(GO_TEST) -o bin/test/race/ -race -run SideBySide $(TESTFLAGS) ./scaffold-ssa/cli ./scaffold-ssa/internal/pipeline
+	$(GO_TEST) -o bin/test/race/ -race -run SideBySide $(TESTFLAGS) $(addprefix ./,$(RACE_PACKAGES))
 
 .PHONY: test-plugin
 test-plugin: build bin/kubebuilder ## Test the plugin with the real Kubebuilder CLI

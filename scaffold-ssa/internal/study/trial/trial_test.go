@@ -16,7 +16,8 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/workspace"
 )
 
-func TestTrialsFollowTheProject(t *testing.T) {
+// A trial compares the manifests while it builds and proves, so this runs under the race detector.
+func TestSideBySideTrialsFollowTheProject(t *testing.T) {
 	c := fixture.Load[struct {
 		Conclusions map[report.Edit]report.Necessity
 	}](t, "testdata/renamed.txtar")
