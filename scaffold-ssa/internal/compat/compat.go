@@ -55,14 +55,3 @@ func (c *comparison) report(rule report.Rule, at crdschema.Path, how changed) {
 		Fix:      how.fix,
 	}))
 }
-
-// breaking defines a rule whose findings break users.
-func breaking(rank int, name, summary string) report.Rule {
-	return report.Define(report.Rule{
-		Name:     name,
-		Topic:    report.BreakingChanges,
-		Severity: report.Error,
-		Rank:     rank,
-		Summary:  summary,
-	})
-}

@@ -13,13 +13,17 @@ import (
 )
 
 var (
-	crdRemoved     = breaking(1, "crd-removed", "A CRD is gone, or has another group, Kind or plural.")
-	versionRemoved = breaking(2, "version-removed", "A version is gone or no longer served.")
-	scopeChanged   = breaking(3, "scope-changed", "A Kind moved between namespaced and cluster scope.")
+	crdRemoved = report.DefineBreaking(1, "crd-removed",
+		"A CRD is gone, or has another group, Kind or plural.")
+	versionRemoved = report.DefineBreaking(2, "version-removed",
+		"A version is gone or no longer served.")
+	scopeChanged = report.DefineBreaking(3, "scope-changed",
+		"A Kind moved between namespaced and cluster scope.")
 
-	subresourceChanged = breaking(10, "subresource-changed",
+	subresourceChanged = report.DefineBreaking(10, "subresource-changed",
 		"The status subresource came or went, or the scale subresource changed or went.")
-	nameRemoved = breaking(11, "name-removed", "A short name, category or selectable field is gone.")
+	nameRemoved = report.DefineBreaking(11, "name-removed",
+		"A short name, category or selectable field is gone.")
 )
 
 const deprecateFirst = "deprecate it for a release first, then accept this finding"

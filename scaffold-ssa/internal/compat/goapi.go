@@ -17,7 +17,7 @@ import (
 )
 
 var (
-	goAPIBroken = breaking(16, "go-api-broken",
+	goAPIBroken = report.DefineBreaking(16, "go-api-broken",
 		"An exported name of an API or builder package is gone or has another type.")
 	goAPIRequested = report.Define(report.Rule{
 		Name:     "go-api-requested",

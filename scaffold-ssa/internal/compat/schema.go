@@ -8,14 +8,17 @@ import (
 	"strings"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/crdschema"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
 var (
-	fieldRemoved = breaking(4, "field-removed",
+	fieldRemoved = report.DefineBreaking(4, "field-removed",
 		"A field is gone, or unknown fields are no longer kept, so stored values are pruned.")
-	typeChanged     = breaking(5, "type-changed", "A field has another type.")
-	fieldRequired   = breaking(6, "field-required", "A field without a default has become required.")
-	topologyChanged = breaking(9, "topology-changed",
+	typeChanged = report.DefineBreaking(5, "type-changed",
+		"A field has another type.")
+	fieldRequired = report.DefineBreaking(6, "field-required",
+		"A field without a default has become required.")
+	topologyChanged = report.DefineBreaking(9, "topology-changed",
 		"A list type, list key, map type or struct type changed, and with it who owns what.")
 )
 

@@ -10,12 +10,14 @@ import (
 	"sigs.k8s.io/crdify/pkg/validations/property"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/crdschema"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
 var (
-	tightened = breaking(7, "validation-tightened",
+	tightened = report.DefineBreaking(7, "validation-tightened",
 		"A bound, enum, pattern, format or CEL rule refuses, or may refuse, what was valid.")
-	defaultChanged = breaking(8, "default-changed", "A default was added to an existing field, changed or removed.")
+	defaultChanged = report.DefineBreaking(8, "default-changed",
+		"A default was added to an existing field, changed or removed.")
 )
 
 // unlessLooser is the fix where it cannot be decided whether a new rule is tighter than the old one.

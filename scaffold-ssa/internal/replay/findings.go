@@ -12,24 +12,15 @@ import (
 )
 
 var (
-	crdRefused = rule(12, "replay-crd-refused", "The server refuses to replace the old CRD with the new one.")
-	lostField  = rule(13, "replay-lost-field",
+	crdRefused = report.DefineBreaking(12, "replay-crd-refused",
+		"The server refuses to replace the old CRD with the new one.")
+	lostField = report.DefineBreaking(13, "replay-lost-field",
 		"On the server, a field stored under the old CRD is lost under the new one.")
-	conflict = rule(14, "replay-conflict",
+	conflict = report.DefineBreaking(14, "replay-conflict",
 		"On the server, two managers who agreed under the old CRD conflict under the new one.")
-	invalid = rule(15, "replay-invalid",
+	invalid = report.DefineBreaking(15, "replay-invalid",
 		"On the server, an object that was valid under the old CRD is refused under the new one.")
 )
-
-func rule(rank int, name, summary string) report.Rule {
-	return report.Define(report.Rule{
-		Name:     name,
-		Topic:    report.BreakingChanges,
-		Severity: report.Error,
-		Rank:     rank,
-		Summary:  summary,
-	})
-}
 
 // witness is two applies that show a break at one field.
 type witness struct {

@@ -58,6 +58,11 @@ func Define(rule Rule) Rule {
 	return rule
 }
 
+// DefineBreaking is [Define] for a rule whose findings break users, and so are errors.
+func DefineBreaking(rank int, name, summary string) Rule {
+	return Define(Rule{Name: name, Topic: BreakingChanges, Severity: Error, Rank: rank, Summary: summary})
+}
+
 // IsRule reports whether a rule has this name.
 func IsRule(name string) bool {
 	_, ok := defined[name]
