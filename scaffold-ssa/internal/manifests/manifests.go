@@ -83,7 +83,7 @@ func Load(ctx context.Context, ws *workspace.Workspace, tree *project.Tree, buil
 			return nil, fmt.Errorf("%s: controller-gen cannot load the module: %w\n  run go mod download",
 				m.GoMod(), err)
 		}
-		dropFilesWithoutTypes(loaded.Roots)
+		dropFilesWithoutAPITypes(loaded.Roots)
 		g.modules = append(g.modules, loadedModule{dir: m.Dir, runtime: loaded, inputs: in})
 	}
 	return g, nil
@@ -131,16 +131,19 @@ func withImports(roots []*loader.Package) iter.Seq[*packages.Package] {
 	return packages.Postorder(plain)
 }
 
-// dropFilesWithoutTypes takes protobuf code and Swagger texts out of the Kubernetes
-// libraries. They are most of what the generators would parse.
-func dropFilesWithoutTypes(roots []*loader.Package) {
+// dropFilesWithoutAPITypes takes out most of what the generators would parse: the
+// protobuf code and Swagger texts of the Kubernetes libraries, and Go's package runtime.
+// They reach that one through os.File, and none of its types can be in a schema.
+func dropFilesWithoutAPITypes(roots []*loader.Package) {
 	for pkg := range withImports(roots) {
-		if !strings.HasPrefix(pkg.PkgPath, "k8s.io/api") {
-			continue
+		switch {
+		case pkg.PkgPath == "runtime":
+			pkg.CompiledGoFiles = nil
+		case strings.HasPrefix(pkg.PkgPath, "k8s.io/api"):
+			pkg.CompiledGoFiles = slices.DeleteFunc(slices.Clone(pkg.CompiledGoFiles), func(name string) bool {
+				return path.Base(name) == "generated.pb.go" || path.Base(name) == "types_swagger_doc_generated.go"
+			})
 		}
-		pkg.CompiledGoFiles = slices.DeleteFunc(slices.Clone(pkg.CompiledGoFiles), func(name string) bool {
-			return path.Base(name) == "generated.pb.go" || path.Base(name) == "types_swagger_doc_generated.go"
-		})
 	}
 }
 
