@@ -75,15 +75,23 @@ func Load(ctx context.Context, ws *workspace.Workspace, tree *project.Tree, buil
 		if len(in.all) == 0 {
 			continue
 		}
-		// Without cgo the list needs no compiler run, and API types are the same.
+		// API types are the same without cgo, and the compiler's input is then the source
+		// itself. Asking go list for that input would have it hash every dependency.
 		runner := ws.In(m).With("CGO_ENABLED=0")
-		settings := &packages.Config{Context: ctx, Dir: runner.Dir, Env: runner.Environ()}
+		settings := &packages.Config{
+			Context:    ctx,
+			Dir:        runner.Dir,
+			Env:        runner.Environ(),
+			BuildFlags: []string{"-compiled=false"},
+		}
 		loaded, err := allGenerators().ForRootsWithConfig(settings, in.all...)
 		if err != nil {
 			return nil, fmt.Errorf("%s: controller-gen cannot load the module: %w\n  run go mod download",
 				m.GoMod(), err)
 		}
-		dropFilesWithoutAPITypes(loaded.Roots)
+		for pkg := range withImports(loaded.Roots) {
+			pkg.CompiledGoFiles = filesToParse(pkg)
+		}
 		g.modules = append(g.modules, loadedModule{dir: m.Dir, runtime: loaded, inputs: in})
 	}
 	return g, nil
@@ -131,20 +139,19 @@ func withImports(roots []*loader.Package) iter.Seq[*packages.Package] {
 	return packages.Postorder(plain)
 }
 
-// dropFilesWithoutAPITypes takes out most of what the generators would parse: the
-// protobuf code and Swagger texts of the Kubernetes libraries, and Go's package runtime.
-// They reach that one through os.File, and none of its types can be in a schema.
-func dropFilesWithoutAPITypes(roots []*loader.Package) {
-	for pkg := range withImports(roots) {
-		switch {
-		case pkg.PkgPath == "runtime":
-			pkg.CompiledGoFiles = nil
-		case strings.HasPrefix(pkg.PkgPath, "k8s.io/api"):
-			pkg.CompiledGoFiles = slices.DeleteFunc(slices.Clone(pkg.CompiledGoFiles), func(name string) bool {
-				return path.Base(name) == "generated.pb.go" || path.Base(name) == "types_swagger_doc_generated.go"
-			})
-		}
+// filesToParse leaves out most of what the generators would parse, as it has no API
+// types: the protobuf code and Swagger texts of the Kubernetes libraries, and Go's
+// package runtime, which they reach through os.File.
+func filesToParse(pkg *packages.Package) []string {
+	switch {
+	case pkg.PkgPath == "runtime" || pkg.PkgPath == "unsafe":
+		return nil
+	case strings.HasPrefix(pkg.PkgPath, "k8s.io/api"):
+		return slices.DeleteFunc(slices.Clone(pkg.GoFiles), func(name string) bool {
+			return path.Base(name) == "generated.pb.go" || path.Base(name) == "types_swagger_doc_generated.go"
+		})
 	}
+	return pkg.GoFiles
 }
 
 // textTypeConflict matches what controller-tools v0.23 says of a list or map type that

@@ -33,25 +33,27 @@ func Assess(ctx context.Context, options MigrateOptions) (*Outcome, error) {
 
 // Migrate does the same, and then writes the change unless a check has failed.
 func Migrate(ctx context.Context, options MigrateOptions) (*Outcome, error) {
-	in, err := stageProject(ctx, workspace.OpenToWrite, options.Options)
-	if err != nil {
-		return nil, err
-	}
-	defer in.stage.Close()
-	outcome, err := migrateCopy(ctx, in, options, report.CommandMigrate)
-	if err != nil || !outcome.Report.OK(options.Strict) {
-		return outcome, err
-	}
-	if err := in.stage.Write(outcome.Changes); err != nil {
-		return nil, err
-	}
-	markWritten(outcome)
-	return outcome, nil
+	return migrateThen(ctx, workspace.OpenToWrite, options, func(stage *workspace.Stage, outcome *Outcome) error {
+		if err := stage.Write(outcome.Changes); err != nil {
+			return err
+		}
+		markWritten(outcome)
+		return nil
+	})
 }
 
 // DryRun is Migrate for a caller that makes the change itself.
 func DryRun(ctx context.Context, options MigrateOptions) (*Outcome, error) {
-	in, err := stageProject(ctx, workspace.Open, options.Options)
+	return migrateThen(ctx, workspace.Open, options, func(stage *workspace.Stage, outcome *Outcome) error {
+		return stage.Verify(outcome.Changes)
+	})
+}
+
+// migrateThen calls finish only for a migration that may be made, while the project is still locked.
+func migrateThen(
+	ctx context.Context, open opener, options MigrateOptions, finish func(*workspace.Stage, *Outcome) error,
+) (*Outcome, error) {
+	in, err := stageProject(ctx, open, options.Options)
 	if err != nil {
 		return nil, err
 	}
@@ -60,7 +62,10 @@ func DryRun(ctx context.Context, options MigrateOptions) (*Outcome, error) {
 	if err != nil || !outcome.Report.OK(options.Strict) {
 		return outcome, err
 	}
-	return outcome, in.stage.Verify(outcome.Changes)
+	if err := finish(in.stage, outcome); err != nil {
+		return nil, err
+	}
+	return outcome, nil
 }
 
 // migrateCopy takes a snapshot, carries out a rewrite, takes another, and checks the pair.
