@@ -31,12 +31,15 @@ sample-classic: bin/kubebuilder bin/controller-gen ## Scaffold testdata/project-
 verify-sample: build bin/controller-gen ## Fail if testdata/project-v4-ssa is not what the tool makes
 	hack/sample.sh verify
 
+SAMPLE_KUBERNETES = $(shell go -C testdata/project-v4 list -m -f '{{.Version}}' k8s.io/client-go)
+
 # The generator is installed for the modules that this leaves in the cache: each
-# migrated copy installs its own from there.
+# migrated copy installs its own from there. The tool reads client-go's source from
+# outside any module, where go has no go.sum and asks the checksum database once.
 .PHONY: tools-e2e
 tools-e2e: bin/controller-gen bin/kustomize ## Fetch all that the e2e suite needs to run offline
 	go -C testdata/project-v4 mod download
 	go -C testdata/project-v4-ssa mod download
 	go -C test/e2e list -tags e2e -test -deps ./... >/dev/null
-	GOBIN='$(CURDIR)/bin/e2e' go install \
-		k8s.io/code-generator/cmd/applyconfiguration-gen@$$(go -C testdata/project-v4 list -m -f '{{.Version}}' k8s.io/client-go)
+	GOBIN='$(CURDIR)/bin/e2e' go install k8s.io/code-generator/cmd/applyconfiguration-gen@$(SAMPLE_KUBERNETES)
+	go -C / mod download k8s.io/client-go@$(SAMPLE_KUBERNETES)
