@@ -31,6 +31,7 @@ func compare(t *testing.T, dir string) ([]fixture.Case[fixture.Want], report.Par
 }
 
 func TestBreakingChanges(t *testing.T) {
+	t.Parallel()
 	cases, got := compare(t, "testdata/breaking")
 	fixture.WantCheck{ID: "crd-compatible", Status: report.Failed}.Assert(t, got.Checks)
 	fixture.WantCheck{ID: "go-api", Status: report.Failed}.Assert(t, got.Checks)
@@ -47,6 +48,7 @@ func TestBreakingChanges(t *testing.T) {
 }
 
 func TestHarmlessChanges(t *testing.T) {
+	t.Parallel()
 	cases, got := compare(t, "testdata/harmless")
 	fixture.WantCheck{ID: "crd-compatible", Status: report.Passed}.Assert(t, got.Checks)
 	fixture.WantCheck{ID: "go-api", Status: report.Passed}.Assert(t, got.Checks)
@@ -61,6 +63,7 @@ func TestHarmlessChanges(t *testing.T) {
 }
 
 func TestRequestedBreaks(t *testing.T) {
+	t.Parallel()
 	c := fixture.Load[fixture.Want](t, "testdata/requested.txtar")
 	top := fixture.Dir(t)
 	take := func(side string) *snapshot.Snapshot {

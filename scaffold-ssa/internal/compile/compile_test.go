@@ -23,6 +23,7 @@ var rename = strings.NewReplacer(
 func TestVet(t *testing.T) {
 	for _, c := range fixture.LoadAll[fixture.Want](t, "testdata") {
 		t.Run(c.Name, func(t *testing.T) {
+			t.Parallel()
 			dir := fixture.New(t)
 			if len(c.Files.Under("tools")) > 0 {
 				fixture.Write(t, filepath.Join(dir, "tools"), fixture.GoMod(t, "example.com/tools"))

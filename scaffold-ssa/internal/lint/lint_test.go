@@ -30,6 +30,7 @@ var wantComment = regexp.MustCompile(`(?://|#) want (.*)`)
 func TestRules(t *testing.T) {
 	for _, c := range fixture.LoadAll[header](t, "testdata") {
 		t.Run(c.Name, func(t *testing.T) {
+			t.Parallel()
 			got, err := Rules(Options{})(t.Context(), nil, snapshotOf(t, c))
 			fixture.Must(t, err)
 			c.Header.Assert(t, got)

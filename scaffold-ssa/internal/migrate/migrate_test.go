@@ -19,6 +19,7 @@ import (
 func TestRefused(t *testing.T) {
 	for _, c := range fixture.LoadAll[fixture.Want](t, "testdata/refused") {
 		t.Run(c.Name, func(t *testing.T) {
+			t.Parallel()
 			dir := fixture.New(t, c.Files)
 			p := snapshottest.Model(t, dir)
 			c.Header.AssertRefusal(t, dir, func() error {
@@ -37,6 +38,7 @@ func TestPlan(t *testing.T) {
 	}
 	for _, c := range fixture.LoadAll[header](t, "testdata/plan") {
 		t.Run(c.Name, func(t *testing.T) {
+			t.Parallel()
 			dir := fixture.New(t, c.Files)
 			plan, err := Sources(snapshottest.Model(t, dir), c.Header.Choice)
 			fixture.Must(t, err)

@@ -24,8 +24,12 @@ func assertRefused(t *testing.T, files fixture.Files, want fixture.Want) {
 }
 
 func TestRefused(t *testing.T) {
+	t.Parallel()
 	for _, c := range fixture.LoadAll[fixture.Want](t, "testdata/refused") {
-		t.Run(c.Name, func(t *testing.T) { assertRefused(t, c.Files, c.Header) })
+		t.Run(c.Name, func(t *testing.T) {
+			t.Parallel()
+			assertRefused(t, c.Files, c.Header)
+		})
 	}
 }
 
@@ -55,6 +59,7 @@ func manyKinds(count int) fixture.Files {
 
 // These inputs are too long to write out.
 func TestLimits(t *testing.T) {
+	t.Parallel()
 	pastLimit := fixture.Want{Error: []string{"Widget is past the limit"}}
 	t.Run("too deep", func(t *testing.T) { assertRefused(t, nested(60, 1), pastLimit) })
 	t.Run("too many fields", func(t *testing.T) { assertRefused(t, nested(30, 2), pastLimit) })

@@ -41,6 +41,7 @@ func assertAll(t *testing.T, got report.Part, status report.Status, count int) {
 }
 
 func TestBreakingChanges(t *testing.T) {
+	t.Parallel()
 	cases, got := replayCases(t, "testdata")
 	for _, c := range cases {
 		t.Run(c.Name, func(t *testing.T) { c.Header.Assert(t, got) })
@@ -65,6 +66,7 @@ func TestBreakingChanges(t *testing.T) {
 
 // What the rules call harmless, the server must find so too.
 func TestHarmlessChanges(t *testing.T) {
+	t.Parallel()
 	cases, got := replayCases(t, "../compat/testdata/harmless")
 	assertAll(t, got, report.Passed, len(cases))
 }

@@ -24,8 +24,12 @@ func assertPlanRefused(t *testing.T, dir string, want fixture.Want) {
 }
 
 func TestRefused(t *testing.T) {
+	t.Parallel()
 	for _, c := range fixture.LoadAll[fixture.Want](t, "testdata/refused") {
-		t.Run(c.Name, func(t *testing.T) { assertPlanRefused(t, fixture.New(t, c.Files), c.Header) })
+		t.Run(c.Name, func(t *testing.T) {
+			t.Parallel()
+			assertPlanRefused(t, fixture.New(t, c.Files), c.Header)
+		})
 	}
 	t.Run("link out of the project", func(t *testing.T) {
 		dir, outside := fixture.New(t), t.TempDir()
@@ -50,6 +54,7 @@ func generateInStage(t *testing.T, dir string) (*rewrite.Rewrite, rewrite.Outcom
 }
 
 func TestFileInTheWay(t *testing.T) {
+	t.Parallel()
 	c := fixture.Load[fixture.Want](t, "testdata/file-in-the-way.txtar")
 	dir := fixture.New(t, c.Files)
 	c.Header.AssertRefusal(t, dir, func() error {
@@ -59,6 +64,7 @@ func TestFileInTheWay(t *testing.T) {
 }
 
 func TestGeneratorThatFails(t *testing.T) {
+	t.Parallel()
 	c := fixture.Load[fixture.Want](t, "testdata/generator-fails.txtar")
 	dir := fixture.NewModule(t, fixture.Shop().Replacing("api/v1/", "api/v1-next/"))
 	before := fixture.Tree(t, dir)
@@ -72,6 +78,7 @@ func TestGeneratorThatFails(t *testing.T) {
 }
 
 func TestCurrent(t *testing.T) {
+	t.Parallel()
 	c := fixture.Load[struct{ Fixes map[string]string }](t, "testdata/stale.txtar")
 	dir := fixture.New(t)
 	plan, err := rewritetest.Plan(t.Context(), dir, snapshottest.Model(t, dir))
@@ -95,6 +102,7 @@ func TestCurrent(t *testing.T) {
 
 // The study relies on this, and so do steps that run side by side.
 func TestPlanningLeavesTheModelAlone(t *testing.T) {
+	t.Parallel()
 	dir := fixture.New(t)
 	p := snapshottest.Model(t, dir)
 	describe := func() string { return fmt.Sprintf("%+v %+v %+v", *p, *p.Packages[0], *p.Kinds[0]) }
