@@ -20,8 +20,9 @@ poc: build ## Migrate a copy of the classic sample and prove it; results go to o
 	hack/poc.sh
 
 # Most of the time goes to short-lived programs, which GOGC speeds up. With -o, go links
-# only the test programs whose code has changed, and the lint target runs vet.
-GO_TEST := GOGC=400 go test -timeout 60m -vet=off
+# only the test programs whose code has changed, but adds debug data unless told
+# not to. The lint target runs vet.
+GO_TEST := GOGC=400 go test -timeout 60m -vet=off -ldflags='-s -w'
 RACE_PACKAGES = $(sort $(dir $(shell grep -rl --include='*_test.go' 'func Test.*SideBySide' apiserver scaffold-ssa)))
 
 .PHONY: test

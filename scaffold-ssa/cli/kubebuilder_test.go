@@ -25,14 +25,13 @@ func TestRealKubebuilder(t *testing.T) {
 			}
 		}
 	}
-	sample := func(t *testing.T) string {
-		dir := t.TempDir()
-		fixture.Run(t, dir, "cp", "-R", fixture.Sample()+"/.", ".")
+	sampleAt := func(t *testing.T, dir string) string {
+		fixture.Run(t, ".", "cp", "-R", fixture.Sample()+"/.", dir)
 		return dir
 	}
 
 	t.Run("init and create api", func(t *testing.T) {
-		dir := t.TempDir()
+		dir := fixture.Dir(t)
 		fixture.Run(t, dir, kubebuilder, "init", "--plugins=go/v4,scaffold-ssa/v1",
 			"--domain=example.com", "--repo=example.com/new")
 		create := []string{
@@ -45,7 +44,9 @@ func TestRealKubebuilder(t *testing.T) {
 	})
 
 	t.Run("edit", func(t *testing.T) {
-		edited, migrated := sample(t), sample(t)
+		top := fixture.Dir(t)
+		edited := sampleAt(t, filepath.Join(top, "edited"))
+		migrated := sampleAt(t, filepath.Join(top, "migrated"))
 		help := fixture.Run(t, edited, kubebuilder, "edit", "--plugins=scaffold-ssa/v1", "--help")
 		says(t, help, "--no-alias", "--backend", "Server-Side Apply")
 		fixture.Run(t, edited, kubebuilder, "edit", "--plugins=scaffold-ssa/v1")
@@ -56,7 +57,7 @@ func TestRealKubebuilder(t *testing.T) {
 	})
 
 	t.Run("a failure writes nothing", func(t *testing.T) {
-		dir := sample(t)
+		dir := sampleAt(t, fixture.Dir(t))
 		fixture.Write(t, dir, fixture.Files{"api/web/v1/doc.go": "// +groupName=other.example.com\npackage v1\n"})
 		before := fixture.Tree(t, dir)
 		cmd := exec.CommandContext(t.Context(), kubebuilder, "edit", "--plugins=scaffold-ssa/v1")
