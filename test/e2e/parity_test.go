@@ -25,11 +25,13 @@ var _ = Describe("The backends", Label("parity"), func() {
 	// Where envtest and kind cannot run in one place, each run finds the other's report.
 	It("give every check of the sample the same status", func(ctx SpecContext) {
 		dir := reportsDir()
+		// A run locks its project, and the study may be running on the sample's own folder.
+		sample := classicSample().copy()
 		for _, name := range []string{"embedded", *backend} {
 			By("assessing the classic sample on " + name)
 			// A report is saved only whole, and only from a run that succeeded.
 			args := []string{"assess", "--backend", name, "--format", "json", "."}
-			result := classicSample().run(ctx, tool("scaffold-ssa"), args...)
+			result := sample.run(ctx, tool("scaffold-ssa"), args...)
 			Expect(os.WriteFile(filepath.Join(dir, name+".json"), []byte(result), 0o644)).To(Succeed())
 		}
 		Expect(readReport(dir, *backend).Server.Version).To(Equal(server.Version))
