@@ -25,10 +25,6 @@ func TestRealKubebuilder(t *testing.T) {
 			}
 		}
 	}
-	sampleAt := func(t *testing.T, dir string) string {
-		fixture.Run(t, ".", "cp", "-R", fixture.Sample()+"/.", dir)
-		return dir
-	}
 
 	t.Run("init and create api", func(t *testing.T) {
 		dir := fixture.Dir(t)
@@ -45,8 +41,8 @@ func TestRealKubebuilder(t *testing.T) {
 
 	t.Run("edit", func(t *testing.T) {
 		top := fixture.Dir(t)
-		edited := sampleAt(t, filepath.Join(top, "edited"))
-		migrated := sampleAt(t, filepath.Join(top, "migrated"))
+		edited := fixture.CopySample(t, filepath.Join(top, "edited"))
+		migrated := fixture.CopySample(t, filepath.Join(top, "migrated"))
 		help := fixture.Run(t, edited, kubebuilder, "edit", "--plugins=scaffold-ssa/v1", "--help")
 		says(t, help, "--no-alias", "--backend", "Server-Side Apply")
 		fixture.Run(t, edited, kubebuilder, "edit", "--plugins=scaffold-ssa/v1")
@@ -57,7 +53,7 @@ func TestRealKubebuilder(t *testing.T) {
 	})
 
 	t.Run("a failure writes nothing", func(t *testing.T) {
-		dir := sampleAt(t, fixture.Dir(t))
+		dir := fixture.CopySample(t, fixture.Dir(t))
 		fixture.Write(t, dir, fixture.Files{"api/web/v1/doc.go": "// +groupName=other.example.com\npackage v1\n"})
 		before := fixture.Tree(t, dir)
 		cmd := exec.CommandContext(t.Context(), kubebuilder, "edit", "--plugins=scaffold-ssa/v1")

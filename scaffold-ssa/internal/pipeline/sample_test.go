@@ -11,8 +11,7 @@ import (
 func TestSample(t *testing.T) {
 	t.Parallel()
 	c := fixture.Load[fixture.WantReport](t, "testdata/sample.txtar")
-	dir := fixture.Dir(t)
-	fixture.Run(t, dir, "cp", "-R", fixture.Sample()+"/.", ".")
+	dir := fixture.CopySample(t, fixture.Dir(t))
 	got := mustMigrate(t, MigrateOptions{Options: embedded(dir), ConvertSchemeBuilder: true})
 	c.Header.Assert(t, got, dir)
 	if got.OK(true) {
