@@ -40,6 +40,7 @@ linters:
             - &makefile github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/makefile$
             - &manifests github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/manifests$
             - &migrate github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/migrate$
+            - &outline github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/outline$
             - &pipeline github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/pipeline$
             - &probe github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/probe$
             - &progress github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/progress$
@@ -68,6 +69,7 @@ linters:
             - "!**/internal/cmd/*/*.go"
             - "!**/internal/fixture/*.go"
             - "!**/internal/gotool/*.go"
+            - "!**/internal/outline/*.go"
             - "!**/internal/probe/program/*.go"
             - "!**/internal/upstream/*.go"
             - "!**/internal/workspace/*.go"
@@ -80,6 +82,7 @@ linters:
             - "**/internal/crdschema/*.go"
             - "**/internal/gotool/*.go"
             - "**/internal/gotypes/*.go"
+            - "**/internal/outline/*.go"
             - "**/internal/probe/program/*.go"
             - "**/internal/progress/*.go"
             - "**/internal/relpath/*.go"
@@ -133,8 +136,8 @@ linters:
           files: ["**/internal/generate/*.go", "!$test"]
           list-mode: lax
           deny: *ours
-          allow: [*change, *config, *crdschema, *fault, *gomod, *gosource, *gotool, *gotypes, *makefile, *project,
-            *relpath, *report, *workspace]
+          allow: [*change, *config, *crdschema, *fault, *gomod, *gosource, *gotool, *gotypes, *makefile, *outline,
+            *project, *relpath, *report, *workspace]
         gomod:
           files: ["**/internal/gomod/*.go", "!$test"]
           list-mode: lax

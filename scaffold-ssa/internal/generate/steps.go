@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gomod"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gotool"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/outline"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/workspace"
 )
 
@@ -42,9 +44,17 @@ func (s *runGenerator) recipeLines(generator string) []string {
 }
 
 func (s *runGenerator) run(ctx context.Context, ws *workspace.Workspace, generator string) error {
-	// The generators type-check every dependency from source, and at Go's
-	// default setting spend nearly half of their time collecting garbage.
-	_, err := ws.In(s.module).With("GOGC=off", "GOMEMLIMIT=1536MiB").Run(ctx, generator, s.args...)
+	cache, err := gotool.CacheDir()
+	if err != nil {
+		return err
+	}
+	withOutlines, err := outline.Env(cache)
+	if err != nil {
+		return err
+	}
+	// At Go's default setting, the generators spend nearly half of their time collecting garbage.
+	runner := ws.In(s.module).With(withOutlines...).With("GOGC=off", "GOMEMLIMIT=1536MiB")
+	_, err = runner.Run(ctx, generator, s.args...)
 	return err
 }
 

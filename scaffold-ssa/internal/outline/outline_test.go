@@ -1,0 +1,112 @@
+package outline
+
+import (
+	"go/types"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"golang.org/x/tools/go/packages"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/fixture"
+)
+
+func TestOutlineKeepsDeclarationsOnTheirLines(t *testing.T) {
+	files := fixture.Load[struct{}](t, "testdata/file.txtar").Files
+	got, err := of([]byte(files["whole.go"]))
+	fixture.Must(t, err)
+	if diff := cmp.Diff(files["outline.go"], string(got)); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestALoaderFindsTheSameTypes(t *testing.T) {
+	dir := newModule(t)
+	cacheDir := t.TempDir()
+	want := declarations(load(t, dir, "./api", nil))
+	for _, run := range []string{"the first run", "a run from the cache"} {
+		roots := load(t, dir, "./api", envFor(t, cacheDir))
+		if diff := cmp.Diff(want, declarations(roots)); diff != "" {
+			t.Errorf("%s:\n%s", run, diff)
+		}
+		for pkg := range packages.Postorder(roots) {
+			isOwn := strings.HasPrefix(pkg.PkgPath, "example.com/")
+			for _, name := range pkg.CompiledGoFiles {
+				if isOutline := strings.HasPrefix(name, cacheDir); isOutline == isOwn {
+					t.Fatalf("%s reads %s from %s", run, pkg.PkgPath, name)
+				}
+			}
+		}
+	}
+}
+
+func TestARequestedPackageIsReadWhole(t *testing.T) {
+	roots := load(t, newModule(t), "unicode/utf8", envFor(t, t.TempDir()))
+	if diff := cmp.Diff(roots[0].GoFiles, roots[0].CompiledGoFiles); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestALoaderFindsTheSameErrors(t *testing.T) {
+	dir := newModule(t)
+	errorsOf := func(env []string) (all []packages.Error) {
+		for pkg := range packages.Postorder(load(t, dir, "./broken", env)) {
+			all = append(all, pkg.Errors...)
+		}
+		return all
+	}
+	want := errorsOf(nil)
+	if diff := cmp.Diff(want, errorsOf(envFor(t, t.TempDir()))); diff != "" || len(want) == 0 {
+		t.Errorf("go list gives %v\n%s", want, diff)
+	}
+}
+
+func TestACacheThatCannotBeWrittenStopsNothing(t *testing.T) {
+	dir := newModule(t)
+	notAFolder := filepath.Join(dir, "go.mod")
+	roots := load(t, dir, "./api", envFor(t, notAFolder))
+	if roots[0].IllTyped || roots[0].Types.Scope().Lookup("Wait") == nil {
+		t.Errorf("got %v, with %v", roots[0].Types, roots[0].Errors)
+	}
+}
+
+func newModule(t *testing.T) string {
+	dir := fixture.Dir(t)
+	fixture.Write(t, dir, fixture.Load[struct{}](t, "testdata/module.txtar").Files)
+	return dir
+}
+
+func envFor(t *testing.T, cacheDir string) []string {
+	env, err := Env(cacheDir)
+	fixture.Must(t, err)
+	return env
+}
+
+// load asks for what the generators ask for.
+func load(t *testing.T, dir, pattern string, env []string) []*packages.Package {
+	t.Helper()
+	const mode = packages.LoadImports | packages.NeedDeps | packages.NeedTypes | packages.NeedSyntax
+	roots, err := packages.Load(&packages.Config{Mode: mode, Dir: dir, Env: append(os.Environ(), env...)}, pattern)
+	fixture.Must(t, err)
+	return roots
+}
+
+// declarations lists all that the packages and their imports declare, with types, methods and values.
+func declarations(roots []*packages.Package) []string {
+	var list []string
+	for pkg := range packages.Postorder(roots) {
+		for _, name := range pkg.Types.Scope().Names() {
+			object := pkg.Types.Scope().Lookup(name)
+			list = append(list, object.String())
+			switch object := object.(type) {
+			case *types.Const:
+				list = append(list, object.Val().ExactString())
+			case *types.TypeName:
+				list = append(list, types.NewMethodSet(types.NewPointer(object.Type())).String())
+			}
+		}
+	}
+	return list
+}
