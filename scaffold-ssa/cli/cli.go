@@ -15,6 +15,8 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/klog/v2"
 	"sigs.k8s.io/controller-runtime/pkg/log"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gotool"
 )
 
 // The exit statuses.
@@ -45,6 +47,8 @@ func Main() int {
 		fmt.Fprintln(os.Stderr, "scaffold-ssa: interrupted")
 	case errors.Is(err, errFailed):
 		return exitFailed
+	case errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT):
+		fmt.Fprintf(os.Stderr, "scaffold-ssa: %s\n  %s\n", printable(err.Error()), gotool.MachineAdvice)
 	default:
 		fmt.Fprintln(os.Stderr, "scaffold-ssa:", printable(err.Error()))
 	}

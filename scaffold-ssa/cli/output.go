@@ -59,7 +59,11 @@ func (o *output) progress() progress.Reporter {
 }
 
 func (o *output) print(reports ...*report.Report) error {
-	rendered, err := render.Reports(o.format, o.file == "" && hasColor(os.Stdout), reports...)
+	var screen render.Screen
+	if o.file == "" {
+		screen = screenOf(os.Stdout)
+	}
+	rendered, err := render.Reports(o.format, screen, reports...)
 	if err != nil {
 		return err
 	}
@@ -75,8 +79,8 @@ func (o *output) write(data []byte) error {
 }
 
 // printToStderr is for a report beside a result that is something else.
-func printToStderr(format render.Format, color bool, r *report.Report) error {
-	rendered, err := render.Reports(format, color, r)
+func printToStderr(format render.Format, r *report.Report) error {
+	rendered, err := render.Reports(format, screenOf(os.Stderr), r)
 	if err != nil {
 		return err
 	}
@@ -89,6 +93,11 @@ func isTerminal(file *os.File) bool {
 }
 
 func hasColor(file *os.File) bool { return isTerminal(file) && os.Getenv("NO_COLOR") == "" }
+
+func screenOf(file *os.File) render.Screen {
+	width, _, _ := term.GetSize(int(file.Fd())) // what is no terminal has no width
+	return render.Screen{Color: hasColor(file), Width: max(width, 0)}
+}
 
 // printable keeps text from a project away from the terminal's controls.
 func printable(text string) string {

@@ -166,7 +166,7 @@ func migrateAndReport(ctx context.Context, options pipeline.MigrateOptions) (cha
 	}
 	ok := outcome.Report.OK(options.Strict)
 	outcome.Report.Written = ok // by Kubebuilder, in a moment
-	if err := printToStderr(render.Text, false, outcome.Report); err != nil {
+	if err := printToStderr(render.Text, outcome.Report); err != nil {
 		return nil, err
 	}
 	if !ok {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -105,7 +104,7 @@ func printDiff(ctx context.Context, dir string, options pipeline.MigrateOptions,
 	}
 	// migrate would write nothing, so there is no diff for a pipe to apply.
 	if !outcome.Report.OK(options.Strict) {
-		return errors.Join(printToStderr(out.format, hasColor(os.Stderr), outcome.Report), errFailed)
+		return errors.Join(printToStderr(out.format, outcome.Report), errFailed)
 	}
 	return out.write([]byte(outcome.Changes.Diff()))
 }

@@ -29,21 +29,29 @@ func Run(ctx context.Context, before, after *snapshot.Snapshot, checks ...Check)
 	return all, nil
 }
 
-// Judge decides a claim by the findings that speak against it. An error fails it.
-// A warning, or an error that the project accepts, limits it.
+// Judge decides a claim by the findings that speak against it. An error fails it. A
+// warning limits it, and so does an error that the project has waived, in whatever way.
 func Judge(claim report.Claim, evidence string, findings []report.Finding, settings config.Config) report.Part {
-	findings = settings.MarkAccepted(findings)
+	findings = settings.Apply(findings)
 	report.SortFindings(findings)
-	part := report.Part{Findings: findings}
+	isWaived := func(f report.Finding) bool {
+		return report.RuleNamed(f.Rule).Severity == report.Error && !f.IsOpen(report.Error)
+	}
 	failure := slices.IndexFunc(findings, func(f report.Finding) bool { return f.IsOpen(report.Error) })
-	exception := slices.IndexFunc(findings, func(f report.Finding) bool { return f.Severity != report.Note })
+	warning := slices.IndexFunc(findings, func(f report.Finding) bool {
+		return report.RuleNamed(f.Rule).Severity == report.Warning
+	})
+	waived := slices.IndexFunc(findings, isWaived)
+
+	const butFor = "holds but for: "
+	result := claim.Passed(evidence)
 	switch {
 	case failure >= 0:
-		part.Checks = append(part.Checks, claim.Failed(findings[failure].Message))
-	case exception >= 0:
-		part.Checks = append(part.Checks, claim.Limited("holds but for: "+findings[exception].Message))
-	default:
-		part.Checks = append(part.Checks, claim.Passed(evidence))
+		result = claim.Failed(findings[failure].Message).By(report.OpenFindings)
+	case warning >= 0:
+		result = claim.Limited(butFor + findings[warning].Message).By(report.OpenFindings)
+	case waived >= 0:
+		result = claim.Limited(butFor + findings[waived].Message).By(report.WaivedFindings)
 	}
-	return part
+	return report.Part{Checks: []report.Result{result}, Findings: findings}
 }

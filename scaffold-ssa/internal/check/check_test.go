@@ -29,17 +29,26 @@ func TestSheetPassesOnlyOnEvidence(t *testing.T) {
 }
 
 func TestJudge(t *testing.T) {
-	settings := config.Config{Accept: []config.Accept{{Rule: "agreed", Reason: "it is rare"}}}
-	note := report.Finding{Rule: "other", Severity: report.Note, Message: "a note"}
-	warning := report.Finding{Rule: "other", Severity: report.Warning, Message: "a warning"}
-	failure := report.Finding{Rule: "other", Severity: report.Error, Message: "an error"}
-	accepted := report.Finding{Rule: "agreed", Severity: report.Error, Message: "an accepted error"}
+	finding := func(name string, severity report.Severity) report.Finding {
+		rule := report.Define(report.Rule{Name: name, Topic: report.APITypes, Severity: severity})
+		return rule.Found(report.Finding{Message: name})
+	}
+	note, warning := finding("a-note", report.Note), finding("a-warning", report.Warning)
+	failure, accepted := finding("an-error", report.Error), finding("accepted", report.Error)
+	lowered, off, raised := finding("lowered", report.Error), finding("off", report.Error), finding("raised", report.Note)
+	settings := config.Config{
+		Accept: []config.Accept{{Rule: "accepted", Reason: "it is rare"}},
+		Rules:  map[string]report.Severity{"lowered": report.Note, "off": report.Off, "raised": report.Error},
+	}
 	var claim report.Claim
 	for want, findings := range map[report.Result][]report.Finding{
-		claim.Passed("evidence"):                          {note},
-		claim.Limited("holds but for: a warning"):         {note, warning},
-		claim.Limited("holds but for: an accepted error"): {accepted},
-		claim.Failed("an error"):                          {accepted, warning, failure},
+		claim.Passed("evidence"): {note},
+		claim.Limited("holds but for: a-warning").By(report.OpenFindings):  {note, warning, accepted},
+		claim.Limited("holds but for: accepted").By(report.WaivedFindings): {accepted},
+		claim.Limited("holds but for: lowered").By(report.WaivedFindings):  {lowered},
+		claim.Limited("holds but for: off").By(report.WaivedFindings):      {off},
+		claim.Failed("an-error").By(report.OpenFindings):                   {accepted, warning, failure},
+		claim.Failed("raised").By(report.OpenFindings):                     {raised},
 	} {
 		got := Judge(claim, "evidence", findings, settings)
 		if got.Checks[0] != want || len(got.Findings) != len(findings) {

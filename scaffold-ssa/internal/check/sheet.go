@@ -28,12 +28,22 @@ func NewSheet(subject string, ids ...string) *Sheet {
 	return &Sheet{subject: subject, ids: ids, results: map[string]report.Result{}}
 }
 
+// Has reports whether a claim is one of those that are to be decided.
+func (s *Sheet) Has(id string) bool { return slices.Contains(s.ids, id) }
+
 // Set decides a claim.
 func (s *Sheet) Set(id string, status report.Status, reason string) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	claim := report.Claim{ID: id, Subject: s.subject}
 	s.results[id] = report.Result{Claim: claim, Status: status, Reason: report.Clip(reason, maxReason)}
+}
+
+// Explained says that findings give the reason of a claim's result.
+func (s *Sheet) Explained(id string) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.results[id] = s.results[id].By(report.OpenFindings)
 }
 
 // Undecidable is an obstacle that is no fault of the subject. It skips a claim, and does not fail it.

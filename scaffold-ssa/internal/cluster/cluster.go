@@ -5,9 +5,11 @@ package cluster
 
 import (
 	"context"
+	"fmt"
 	"net/http"
 	"runtime"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/semaphore"
@@ -31,9 +33,12 @@ type Cluster struct {
 	crds   *crdclient.ApiextensionsV1Client
 
 	mutex     sync.Mutex
-	revisions map[string]*Revision
+	revisions map[string]*revision
 	// names holds a lock for each "CRD/object" that has been reserved.
-	names map[string]*sync.Mutex
+	names   map[string]*sync.Mutex
+	failure error
+	// groups counts those that UnusedGroup has handed out.
+	groups atomic.Int64
 }
 
 // Connect prepares the clients for a server.
@@ -59,13 +64,18 @@ func Connect(server *rest.Config) (*Cluster, error) {
 		config:    server,
 		http:      httpClient,
 		crds:      crds,
-		revisions: map[string]*Revision{},
+		revisions: map[string]*revision{},
 		names:     map[string]*sync.Mutex{},
 	}, nil
 }
 
 // Close drops the connections, which a server would otherwise wait for.
 func (c *Cluster) Close() { utilnet.CloseIdleConnectionsFor(c.http.Transport) }
+
+// UnusedGroup is an API group that no CRD has, so that several revisions of one can be served side by side.
+func (c *Cluster) UnusedGroup() string {
+	return fmt.Sprintf("copy-%d.scaffold-ssa.example.com", c.groups.Add(1))
+}
 
 type boundedTransport struct {
 	next  http.RoundTripper

@@ -24,9 +24,10 @@ func widgets(t *testing.T) (*cluster.Cluster, *crdschema.CRD, *cluster.Resource)
 	var crd *crdschema.CRD
 	text := fixture.Load[struct{}](t, "testdata/widgets.txtar").Files["crd.yaml"]
 	fixture.Must(t, yaml.UnmarshalStrict([]byte(text), &crd))
+	crd.Spec.Conversion = crdschema.ByWebhook()
 	c := clustertest.Start(t)
 	fixture.Must(t, c.Install(t.Context(), crd))
-	resource, err := c.Resource(crd, "v2")
+	resource, err := c.Resource(crdschema.Served(crd)[1])
 	fixture.Must(t, err)
 	return c, crd, resource
 }
@@ -41,12 +42,6 @@ func object(t *testing.T, text string) jsonobj.Object {
 func TestInstallServesThatRevision(t *testing.T) {
 	c, crd, resource := widgets(t)
 	ctx := t.Context()
-	first := c.Revision(crd.Name)
-	fixture.Must(t, c.Install(ctx, crd.DeepCopy()))
-	if c.Revision(crd.Name) != first {
-		t.Error("the same CRD is a new revision")
-	}
-
 	tighter := crd.DeepCopy()
 	tighter.Spec.Versions[1].Schema.OpenAPIV3Schema.Required = []string{"size"}
 	fixture.Must(t, c.Install(ctx, tighter))
@@ -59,7 +54,12 @@ func TestInstallServesThatRevision(t *testing.T) {
 	if err := c.Install(ctx, otherScope); !cluster.IsRefusal(err) {
 		t.Errorf("an update of the scope gives %v", err)
 	}
-	fixture.Must(t, c.Reinstall(ctx, otherScope))
+	fixture.Must(t, c.Validate(ctx, otherScope))
+	otherScope.Spec.Scope = "Sideways"
+	if err := c.Validate(ctx, otherScope); !cluster.IsRefusal(err) {
+		t.Errorf("a CRD that is not valid gives %v", err)
+	}
+	fixture.Must(t, c.Failure())
 }
 
 func TestRefusalsNameTheirFields(t *testing.T) {

@@ -2,8 +2,8 @@ package cluster
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
-	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -11,8 +11,8 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	utilnet "k8s.io/apimachinery/pkg/util/net"
-	"k8s.io/client-go/util/retry"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/crdschema"
 )
@@ -22,113 +22,88 @@ import (
 // fields by another's schema.
 const keepAllVersion = "stored"
 
-// Revision is one state of a CRD on the server. For as long as that has not
-// changed, [Cluster.Revision] returns the same pointer.
-type Revision struct {
-	// given is what Install was called with, and bare the same without descriptions.
-	given, bare *crdschema.CRD
-	number      int
-	// keepsAll says that objects are stored in keepAllVersion.
-	keepsAll bool
+// revision is one state of a CRD on the server.
+type revision struct {
+	// crd has no descriptions.
+	crd    *crdschema.CRD
+	number int
+	// hasKeepAll says that the CRD has keepAllVersion, which cannot go once it has stored objects.
+	hasKeepAll bool
 	// created is when the CRD's first revision was served.
 	created time.Time
 }
 
-// Revision returns what is installed of a CRD, or nil.
-func (c *Cluster) Revision(name string) *Revision {
+// installed returns nil for a CRD that is not.
+func (c *Cluster) installed(name string) *revision {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	return c.revisions[name]
 }
 
-func (c *Cluster) setRevision(name string, revision *Revision) {
+func (c *Cluster) setInstalled(name string, r *revision) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	c.revisions[name] = revision
+	c.revisions[name] = r
+}
+
+func firstRevision(crd *crdschema.CRD) *revision {
+	return &revision{crd: crdschema.WithoutDescriptions(crd), hasKeepAll: crdschema.Converts(crd)}
+}
+
+// Validate returns the server's refusal of a CRD, if it would not install it on a cluster that has none of its name.
+func (c *Cluster) Validate(ctx context.Context, crd *crdschema.CRD) error {
+	dryRun := metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}}
+	_, err := c.crds.CustomResourceDefinitions().Create(ctx, firstRevision(crd).forServer(), dryRun)
+	if apierrors.IsAlreadyExists(err) { // which it finds out last
+		return nil
+	}
+	return c.watch(err)
 }
 
 // Install creates or updates a CRD, and returns once the server serves that very revision.
+// No webhook runs: the versions of a CRD that asks for one are stored as they come.
 func (c *Cluster) Install(ctx context.Context, crd *crdschema.CRD) error {
-	previous := c.Revision(crd.Name)
-	if previous != nil && previous.given == crd {
-		return nil
-	}
-	bare := crdschema.WithoutDescriptions(crd)
-	if previous != nil && reflect.DeepEqual(previous.bare.Spec, bare.Spec) {
-		return nil
-	}
-
-	next := &Revision{given: crd, bare: bare, keepsAll: crdschema.VersionsDiffer(crd)}
+	previous, next := c.installed(crd.Name), firstRevision(crd)
 	var err error
 	if previous == nil {
 		_, err = c.crds.CustomResourceDefinitions().Create(ctx, next.forServer(), metav1.CreateOptions{})
 	} else {
 		next.number = previous.number + 1
-		next.keepsAll = next.keepsAll || previous.keepsAll // a version that has stored objects cannot go
+		next.hasKeepAll = next.hasKeepAll || previous.hasKeepAll
 		next.created = previous.created
 		err = c.update(ctx, next.forServer())
 	}
 	if err != nil {
-		return err
+		return c.watch(err)
 	}
 	err = c.awaitServed(ctx, next)
 	if previous == nil {
 		next.created = time.Now()
 	}
-	c.setRevision(crd.Name, next) // served or not, the server has it now
-	return err
+	c.setInstalled(crd.Name, next) // served or not, the server has it now
+	return c.watch(err)
 }
 
 func (c *Cluster) update(ctx context.Context, crd *crdschema.CRD) error {
 	api := c.crds.CustomResourceDefinitions()
-	// The server's own controllers write the CRD's status meanwhile.
-	return retry.RetryOnConflict(retry.DefaultBackoff, func() error {
-		current, err := api.Get(ctx, crd.Name, metav1.GetOptions{})
-		if err != nil {
-			return err
-		}
-		current.Spec = crd.Spec
-		_, err = api.Update(ctx, current, metav1.UpdateOptions{})
-		return err
-	})
-}
-
-// Reinstall is [Cluster.Install] for a CRD that may differ in ways that no update
-// allows. Its objects are then lost.
-func (c *Cluster) Reinstall(ctx context.Context, crd *crdschema.CRD) error {
-	err := c.Install(ctx, crd)
-	if !apierrors.IsInvalid(err) || c.Revision(crd.Name) == nil {
+	// An update could conflict with the server's own controllers, which write the CRD's status meanwhile.
+	patch, err := json.Marshal([]map[string]any{{"op": "replace", "path": "/spec", "value": crd.Spec}})
+	if err != nil {
 		return err
 	}
-	if err := c.Uninstall(ctx, crd.Name); err != nil {
-		return err
-	}
-	return c.Install(ctx, crd)
-}
-
-// Uninstall deletes a CRD, if it is installed, and waits until it is gone.
-func (c *Cluster) Uninstall(ctx context.Context, name string) error {
-	if c.Revision(name) == nil {
-		return nil
-	}
-	api := c.crds.CustomResourceDefinitions()
-	if err := api.Delete(ctx, name, metav1.DeleteOptions{}); err != nil {
-		return err
-	}
-	c.setRevision(name, nil)
-	return poll(ctx, func(ctx context.Context) (bool, error) {
-		_, err := api.Get(ctx, name, metav1.GetOptions{})
-		return apierrors.IsNotFound(err), nil
-	})
+	_, err = api.Patch(ctx, crd.Name, types.JSONPatchType, patch, metav1.PatchOptions{})
+	return err
 }
 
 // tag is the deprecation warning that the revision's versions carry. It comes
 // from the same handler as the schema, so it tells which revision is served.
-func (r *Revision) tag() string { return fmt.Sprintf("revision %d", r.number) }
+func (r *revision) tag() string { return fmt.Sprintf("revision %d", r.number) }
 
 // forServer is the CRD with what the proof needs: none of it touches a served schema.
-func (r *Revision) forServer() *crdschema.CRD {
-	crd := r.bare.DeepCopy()
+func (r *revision) forServer() *crdschema.CRD {
+	crd := r.crd.DeepCopy()
+	keepsAll := crdschema.Converts(crd)
+	crd.Spec.Conversion = nil
 	crd.Status = apiextensionsv1.CustomResourceDefinitionStatus{}
 	// Projects in Kubernetes' own groups often add this with a patch.
 	const approval = "unapproved, on a throwaway server"
@@ -137,21 +112,21 @@ func (r *Revision) forServer() *crdschema.CRD {
 		version := &crd.Spec.Versions[i]
 		version.Deprecated = true
 		version.DeprecationWarning = new(r.tag())
-		version.Storage = version.Storage && !r.keepsAll
+		version.Storage = version.Storage && !keepsAll
 	}
-	if r.keepsAll {
+	if r.hasKeepAll {
 		anything := &crdschema.Schema{Type: "object", XPreserveUnknownFields: new(true)}
 		crd.Spec.Versions = append(crd.Spec.Versions, crdschema.Version{
 			Name:    keepAllVersion,
-			Storage: true,
+			Storage: keepsAll,
 			Schema:  &apiextensionsv1.CustomResourceValidation{OpenAPIV3Schema: anything},
 		})
 	}
 	return crd
 }
 
-func (c *Cluster) awaitServed(ctx context.Context, r *Revision) error {
-	spec := r.bare.Spec
+func (c *Cluster) awaitServed(ctx context.Context, r *revision) error {
+	spec := r.crd.Spec
 	served := slices.IndexFunc(spec.Versions, func(v crdschema.Version) bool { return v.Served })
 	if served < 0 {
 		return nil
@@ -159,9 +134,11 @@ func (c *Cluster) awaitServed(ctx context.Context, r *Revision) error {
 	hasTag := func(warning utilnet.WarningHeader) bool { return strings.Contains(warning.Text, r.tag()) }
 	failures := 0
 	return poll(ctx, func(ctx context.Context) (bool, error) {
-		list := c.crds.RESTClient().Get().AbsPath("/apis", spec.Group, spec.Versions[served].Name, spec.Names.Plural)
-		result := list.Do(ctx)
-		if result.Error() == nil {
+		// Asking for an object that is not there works even if stored ones can no longer be read.
+		get := c.crds.RESTClient().Get().AbsPath("/apis", spec.Group, spec.Versions[served].Name)
+		get = get.NamespaceIfScoped(Namespace, spec.Scope == apiextensionsv1.NamespaceScoped)
+		result := get.Resource(spec.Names.Plural).Name("none").Do(ctx)
+		if len(result.Warnings()) > 0 {
 			return slices.ContainsFunc(result.Warnings(), hasTag), nil
 		}
 		// A CRD can be large, so it is asked only now and then whether it will ever be served.
@@ -169,7 +146,11 @@ func (c *Cluster) awaitServed(ctx context.Context, r *Revision) error {
 		if failures%20 != 0 {
 			return false, nil
 		}
-		return false, c.namesRefused(ctx, r.bare.Name)
+		// Until then it answers 404, or for a moment 503.
+		if apierrors.IsForbidden(result.Error()) || (failures >= 60 && !apierrors.IsNotFound(result.Error())) {
+			return false, result.Error()
+		}
+		return false, c.namesRefused(ctx, r.crd.Name)
 	})
 }
 

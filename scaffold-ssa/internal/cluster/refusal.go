@@ -10,12 +10,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// IsRefusal reports whether err is the server's answer, and not a failure to reach it.
-func IsRefusal(err error) bool {
-	_, isAnswer := statusOf(err)
-	return isAnswer && !apierrors.IsTimeout(err) && !apierrors.IsServerTimeout(err) && !apierrors.IsTooManyRequests(err)
-}
-
 func statusOf(err error) (metav1.Status, bool) {
 	var answer apierrors.APIStatus
 	if !errors.As(err, &answer) {

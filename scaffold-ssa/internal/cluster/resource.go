@@ -6,7 +6,6 @@ import (
 	"sync"
 	"time"
 
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -25,37 +24,36 @@ import (
 // client, as a controller would.
 type Resource struct {
 	cluster *Cluster
-	crd     *crdschema.CRD
-	kind    schema.GroupVersionKind
+	of      crdschema.KindVersion
 	client  client.Client
 }
 
 // Resource returns the client for one version of a CRD.
-func (c *Cluster) Resource(crd *crdschema.CRD, versionName string) (*Resource, error) {
-	names := crd.Spec.Names
-	version := schema.GroupVersion{Group: crd.Spec.Group, Version: versionName}
-	r := &Resource{cluster: c, crd: crd, kind: version.WithKind(names.Kind)}
+func (c *Cluster) Resource(k crdschema.KindVersion) (*Resource, error) {
+	names := k.CRD.Spec.Names
+	version := schema.GroupVersion{Group: k.CRD.Spec.Group, Version: k.Version.Name}
+	r := &Resource{cluster: c, of: k}
 
 	// The mapper knows this Kind alone, so an object of any other is refused.
 	scope := meta.RESTScopeRoot
-	if r.namespaced() {
+	if r.of.Namespaced() {
 		scope = meta.RESTScopeNamespace
 	}
 	mapper := meta.NewDefaultRESTMapper(nil)
-	mapper.AddSpecific(r.kind, version.WithResource(names.Plural), version.WithResource(names.Singular), scope)
+	kind := version.WithKind(names.Kind)
+	mapper.AddSpecific(kind, version.WithResource(names.Plural), version.WithResource(names.Singular), scope)
 	var err error
 	options := client.Options{HTTPClient: c.http, Mapper: mapper, Scheme: runtime.NewScheme()}
 	r.client, err = client.New(c.config, options)
 	return r, err
 }
 
-func (r *Resource) namespaced() bool { return r.crd.Spec.Scope == apiextensionsv1.NamespaceScoped }
-
 func (r *Resource) newObject(name string, fields jsonobj.Object) *unstructured.Unstructured {
 	u := &unstructured.Unstructured{Object: runtime.DeepCopyJSON(fields)}
-	u.SetGroupVersionKind(r.kind)
+	u.SetAPIVersion(r.of.APIVersion())
+	u.SetKind(r.of.CRD.Spec.Names.Kind)
 	u.SetName(name)
-	if r.namespaced() {
+	if r.of.Namespaced() {
 		u.SetNamespace(Namespace)
 	}
 	return u
@@ -82,28 +80,34 @@ func (r *Resource) Apply(ctx context.Context, object jsonobj.Object, how How) (*
 	u := &unstructured.Unstructured{Object: runtime.DeepCopyJSON(object)}
 	body := client.ApplyConfigurationFromUnstructured(u)
 	if how.Status {
-		return u, r.client.Status().Apply(ctx, body, &client.SubResourceApplyOptions{ApplyOptions: options})
+		err := r.client.Status().Apply(ctx, body, &client.SubResourceApplyOptions{ApplyOptions: options})
+		return u, r.cluster.watch(err)
 	}
-	return u, r.client.Apply(ctx, body, &options)
+	return u, r.cluster.watch(r.client.Apply(ctx, body, &options))
 }
 
 // ApplyFields applies fields that no builder has made, under the right apiVersion and kind.
 func (r *Resource) ApplyFields(ctx context.Context, name string, fields jsonobj.Object, how How) error {
-	_, err := r.Apply(ctx, r.newObject(name, fields).Object, how)
+	_, err := r.Apply(ctx, r.Named(name, fields), how)
 	return err
+}
+
+// Named makes a whole object of fields.
+func (r *Resource) Named(name string, fields jsonobj.Object) jsonobj.Object {
+	return r.newObject(name, fields).Object
 }
 
 // Get reads an object.
 func (r *Resource) Get(ctx context.Context, name string) (*unstructured.Unstructured, error) {
 	u := r.newObject(name, jsonobj.Object{})
-	return u, r.client.Get(ctx, client.ObjectKeyFromObject(u), u)
+	return u, r.cluster.watch(r.client.Get(ctx, client.ObjectKeyFromObject(u), u))
 }
 
 // AwaitPromptCreate waits out a CRD's first two seconds, in which the server would
 // hold every Create back for two more.
 func (r *Resource) AwaitPromptCreate(ctx context.Context) {
 	// The server counts from a timestamp in whole seconds.
-	created := r.cluster.Revision(r.crd.Name).created.Add(100 * time.Millisecond).Truncate(time.Second)
+	created := r.cluster.installed(r.of.CRD.Name).created.Add(100 * time.Millisecond).Truncate(time.Second)
 	SleepUntil(ctx, created.Add(2*time.Second))
 }
 
@@ -112,7 +116,7 @@ func (r *Resource) Create(
 	ctx context.Context, object jsonobj.Object, manager string,
 ) (*unstructured.Unstructured, error) {
 	u := &unstructured.Unstructured{Object: runtime.DeepCopyJSON(object)}
-	return u, r.client.Create(ctx, u, client.FieldOwner(manager))
+	return u, r.cluster.watch(r.client.Create(ctx, u, client.FieldOwner(manager)))
 }
 
 // HandOver gives what one manager has created or updated to another's apply.
@@ -124,21 +128,23 @@ func (r *Resource) HandOver(ctx context.Context, stored *unstructured.Unstructur
 	if patch == nil {
 		return errors.New("the creator owns nothing")
 	}
-	return r.client.Patch(ctx, stored, client.RawPatch(types.JSONPatchType, patch))
+	return r.cluster.watch(r.client.Patch(ctx, stored, client.RawPatch(types.JSONPatchType, patch)))
 }
 
-// Delete is for tidying up, finalizers included. Should it fail, the name's next user notices.
+// Delete is for tidying up, finalizers included. Should it fail, [Cluster.Failure] says so.
 func (r *Resource) Delete(ctx context.Context, name string) {
 	u := r.newObject(name, jsonobj.Object{})
-	if err := r.client.Delete(ctx, u); err == nil {
-		_ = r.client.Patch(ctx, u, client.RawPatch(types.MergePatchType, []byte(`{"metadata":{"finalizers":null}}`)))
+	err := r.client.Delete(ctx, u)
+	if err == nil {
+		err = r.client.Patch(ctx, u, client.RawPatch(types.MergePatchType, []byte(`{"metadata":{"finalizers":null}}`)))
 	}
+	_ = r.cluster.watch(client.IgnoreNotFound(err))
 }
 
 // Reserve waits until nobody else uses an object's name, in any version of the CRD.
 // It matters for Kinds whose rules allow only one name.
 func (r *Resource) Reserve(name string) (release func()) {
-	lock := r.cluster.lockFor(r.crd.Name + "/" + name)
+	lock := r.cluster.lockFor(r.of.CRD.Name + "/" + name)
 	lock.Lock()
 	return lock.Unlock
 }

@@ -6,16 +6,14 @@ import (
 	"strings"
 	"testing"
 
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-	"sigs.k8s.io/yaml"
-
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/check"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/crdschema"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/fixture"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gomod"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/manifests"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/revision"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/revision/revisiontest"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/snapshot"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/snapshot/snapshottest"
 )
@@ -25,7 +23,7 @@ func compare(t *testing.T, dir string) ([]fixture.Case[fixture.Want], report.Par
 	t.Helper()
 	cases := fixture.LoadBatch[fixture.Want](t, dir)
 	before, after := snapshottest.Pair(t, cases, snapshot.Parts{Code: true})
-	got, err := check.Run(t.Context(), before, after, CRDs, GoAPI(Requested{}))
+	got, err := check.Run(t.Context(), before, after, CRDs(revision.Of(before, after)), GoAPI(Requested{}))
 	fixture.Must(t, err)
 	return cases, got
 }
@@ -77,35 +75,32 @@ func TestRequestedBreaks(t *testing.T) {
 	c.Header.Assert(t, got)
 }
 
-func crdWith(x crdschema.Schema, more []crdschema.Version) []*crdschema.CRD {
-	schema := &crdschema.Schema{Type: "object", Properties: map[string]crdschema.Schema{"x": x}}
-	v1 := crdschema.Version{
-		Name:   "v1",
-		Served: true,
-		Schema: &apiextensionsv1.CustomResourceValidation{OpenAPIV3Schema: schema},
+func TestRulesOnSchemas(t *testing.T) {
+	for _, c := range revisiontest.Load(t) {
+		var got []string
+		for _, f := range Compare(c.Pairs) {
+			got = append(got, f.Rule+" "+f.Field+": "+f.Change)
+		}
+		if !slices.Equal(got, c.Rules) {
+			t.Errorf("%s:\n got %q\nwant %q", c.Name, got, c.Rules)
+		}
 	}
-	crd := &crdschema.CRD{}
-	crd.Spec.Names.Kind = "A"
-	crd.Spec.Versions = append([]crdschema.Version{v1}, more...)
-	return []*crdschema.CRD{crd}
 }
 
-func TestDifferencesThatNoMarkerWrites(t *testing.T) {
-	nowhere := func(*crdschema.CRD, string, crdschema.Path) report.Position { return report.Position{} }
-	for name, text := range fixture.Load[struct{}](t, "testdata/by-hand.txtar").Files {
-		var c struct {
-			Old, New    crdschema.Schema
-			OldVersions []crdschema.Version
-			Want        string
-		}
-		fixture.Must(t, yaml.UnmarshalStrict([]byte(text), &c))
-		var got string
-		for _, f := range compareCRDs(crdWith(c.Old, c.OldVersions), crdWith(c.New, nil), nowhere) {
-			got += f.Rule + " " + f.Message
-		}
-		if got != c.Want {
-			t.Errorf("%s:\n got %s\nwant %s", name, got, c.Want)
-		}
+func TestNothingToCompareIsNoPass(t *testing.T) {
+	t.Parallel()
+	before, after := snapshot.Empty(), snapshottest.Take(t, fixture.New(t), snapshot.Parts{Code: true, Manifests: true})
+	got, err := check.Run(t.Context(), before, after, CRDs(revision.Of(before, after)), GoAPI(Requested{}))
+	if err != nil || len(got.Checks) > 0 {
+		t.Errorf("against a ref without an API, got %+v, %v", got.Checks, err)
+	}
+	got, err = check.Run(t.Context(), after, after, SameManifests)
+	var ids []string
+	for _, result := range got.Checks {
+		ids = append(ids, result.ID)
+	}
+	if err != nil || !slices.Equal(ids, []string{"same-crd", "same-deepcopy"}) {
+		t.Errorf("without RBAC or webhooks, got %q, %v", ids, err)
 	}
 }
 
@@ -127,11 +122,12 @@ func TestSameOutput(t *testing.T) {
 		{usual, manifests.Files{Content: content{"a": "0", "b": "2"}}, report.Failed, ": a"},
 		{usual, manifests.Files{Content: content{"a": "1"}}, report.Failed, ": b"},
 		{usual, manifests.Files{Content: content{"a": "1", "b": "2", "c": "3"}}, report.Failed, ": c"},
+		{usual, manifests.Files{}, report.Failed, ": a, b"},
 		{usual, troubled, report.Failed, "a bad marker"},
 		{troubled, troubled, report.Skipped, "a bad marker"},
 	} {
-		got := SameOutput(report.OutputRBAC, withRBAC(c.before), withRBAC(c.after))
-		if got.ID != "same-rbac" || got.Status != c.status || !strings.HasSuffix(got.Reason, c.reasonEnd) {
+		got, applies := SameOutput(report.OutputRBAC, withRBAC(c.before), withRBAC(c.after))
+		if !applies || got.ID != "same-rbac" || got.Status != c.status || !strings.HasSuffix(got.Reason, c.reasonEnd) {
 			t.Errorf("%+v gives %+v", c, got)
 		}
 	}

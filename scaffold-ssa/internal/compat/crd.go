@@ -2,11 +2,9 @@ package compat
 
 import (
 	"fmt"
-	"reflect"
 	"slices"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-	"k8s.io/apimachinery/pkg/api/equality"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/crdschema"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
@@ -15,170 +13,105 @@ import (
 var (
 	crdRemoved = report.DefineBreaking(1, "crd-removed",
 		"A CRD is gone, or has another group, Kind or plural.")
-	versionRemoved = report.DefineBreaking(2, "version-removed",
-		"A version is gone or no longer served.")
 	scopeChanged = report.DefineBreaking(3, "scope-changed",
 		"A Kind moved between namespaced and cluster scope.")
-
-	subresourceChanged = report.DefineBreaking(10, "subresource-changed",
-		"The status subresource came or went, or the scale subresource changed or went.")
 	nameRemoved = report.DefineBreaking(11, "name-removed",
 		"A short name, category or selectable field is gone.")
+	nameTaken = report.DefineBreaking(11, "name-taken",
+		"A CRD asks for a name that another of its group has, so the server serves only one of them.")
 )
 
 const deprecateFirst = "deprecate it for a release first, then accept this finding"
 
-// compareCRDs lists what stands between the users of the old CRDs and the new ones.
-func compareCRDs(old, current []*crdschema.CRD, locate locator) []report.Finding {
-	var findings []report.Finding
-	for _, before := range old {
-		c := &comparison{old: before, locate: locate}
-		after := crdschema.Find(current, before.Name)
-		switch {
-		case after == nil:
-			c.reportRemoval(old, current)
-		case !reflect.DeepEqual(before, after):
-			c.compareCRD(crdschema.WithoutDescriptions(before), crdschema.WithoutDescriptions(after))
-		}
-		findings = append(findings, c.findings...)
-	}
-	return findings
-}
-
 // reportRemoval tells a CRD that is gone from one whose Kind is now in a new CRD.
-func (c *comparison) reportRemoval(old, current []*crdschema.CRD) {
-	i := slices.IndexFunc(current, func(crd *crdschema.CRD) bool {
-		return crd.Spec.Names.Kind == c.old.Spec.Names.Kind
-	})
-	if i < 0 || crdschema.Find(old, current[i].Name) != nil {
-		c.report(crdRemoved, nil, changed{what: "is gone, with its CRD " + c.old.Name, fix: deprecateFirst})
-		return
+func (c *comparison) reportRemoval() {
+	for _, heir := range c.Origin.After {
+		if heir.Spec.Names.Kind == c.Old.Spec.Names.Kind && crdschema.Find(c.Origin.Before, heir.Name) == nil {
+			c.report(crdRemoved, nil, changed{
+				change: fromTo("CRD", c.Old.Name, heir.Name),
+				what:   fmt.Sprintf("has moved from %s to %s", c.Old.Name, heir.Name),
+				fix:    "keep the group and the plural; stored objects do not move by themselves",
+			})
+			return
+		}
 	}
 	c.report(crdRemoved, nil, changed{
-		what: fmt.Sprintf("has moved from %s to %s", c.old.Name, current[i].Name),
-		fix:  "keep the group and the plural; stored objects do not move by themselves",
+		change: "removed " + c.Old.Name,
+		what:   "is gone, with its CRD " + c.Old.Name,
+		fix:    deprecateFirst,
 	})
 }
 
-// compareCRD takes copies, from which it clears what it has judged.
-func (c *comparison) compareCRD(before, after *crdschema.CRD) {
-	was, is := &before.Spec, &after.Spec
+// namesOf lists those that must be a CRD's alone in its group.
+func namesOf(crd *crdschema.CRD) []string {
+	if crd == nil {
+		return nil
+	}
+	names := crd.Spec.Names
+	return append([]string{names.Plural, names.Singular, names.Kind, names.ListKind}, names.ShortNames...)
+}
+
+func (c *comparison) compareNamesInGroup() {
+	for _, name := range namesOf(c.New) {
+		i := slices.IndexFunc(c.Origin.After, func(other *crdschema.CRD) bool {
+			isRival := other.Name != c.New.Name && other.Spec.Group == c.New.Spec.Group
+			return isRival && slices.Contains(namesOf(other), name)
+		})
+		if i >= 0 && !slices.Contains(namesOf(c.Old), name) {
+			c.report(nameTaken, nil, changed{
+				change: "added name " + name,
+				what:   fmt.Sprintf("asks for the name %s, which %s has too", name, c.Origin.After[i].Name),
+				fix:    "choose another name",
+			})
+		}
+	}
+}
+
+func (c *comparison) compareCRD() {
+	was, is := c.Old.Spec, c.New.Spec
 	if was.Names.Kind != is.Names.Kind {
-		c.report(crdRemoved, nil, changed{what: "is now named " + is.Names.Kind, fix: "keep the Kind's name"})
+		c.report(crdRemoved, nil, changed{
+			change: fromTo("kind", was.Names.Kind, is.Names.Kind),
+			what:   "is now named " + is.Names.Kind,
+			fix:    "keep the Kind's name",
+		})
+	} else {
+		c.compareNames("list kind", []string{was.Names.ListKind}, []string{is.Names.ListKind})
 	}
 	if was.Scope != is.Scope {
 		c.report(scopeChanged, nil, changed{
-			what: fmt.Sprintf("has changed its scope from %s to %s", was.Scope, is.Scope),
-			fix:  "keep the scope, which the server does not let change; or add a new Kind",
+			change: fromTo("scope", string(was.Scope), string(is.Scope)),
+			what:   fmt.Sprintf("has changed its scope from %s to %s", was.Scope, is.Scope),
+			fix:    "keep the scope, which the server does not let change; or add a new Kind",
 		})
 	}
 	c.compareNames("short name", was.Names.ShortNames, is.Names.ShortNames)
 	c.compareNames("category", was.Names.Categories, is.Names.Categories)
 	c.compareNames("singular name", []string{was.Names.Singular}, []string{is.Names.Singular})
+	c.noteStorageMove()
 	for _, version := range was.Versions {
 		c.version = version.Name
-		c.compareServing(version, crdschema.VersionOf(after, version.Name))
+		c.compareServing(version, crdschema.VersionOf(c.New, version.Name))
 	}
 	c.version = ""
 
-	for _, spec := range []*apiextensionsv1.CustomResourceDefinitionSpec{was, is} {
+	for _, spec := range []*apiextensionsv1.CustomResourceDefinitionSpec{&was, &is} {
 		spec.Names = apiextensionsv1.CustomResourceDefinitionNames{}
 		spec.Scope = ""
 		spec.Versions = nil
+		spec.Conversion = nil // compareStorage has judged what comes of it
 	}
-	reportUnexplained(c, nil, was, is)
+	reportUnexplained(c, nil, &was, &is)
 }
 
 func (c *comparison) compareNames(noun string, before, after []string) {
 	for _, name := range before {
 		if !slices.Contains(after, name) {
 			c.report(nameRemoved, nil, changed{
-				what: fmt.Sprintf("has lost its %s %s", noun, name),
-				fix:  "keep it, since scripts and clients use it",
+				change: "removed " + noun + " " + name,
+				what:   fmt.Sprintf("has lost its %s %s", noun, name),
+				fix:    "keep it, since scripts and clients use it",
 			})
 		}
 	}
-}
-
-func (c *comparison) compareServing(before crdschema.Version, after *crdschema.Version) {
-	switch {
-	case after == nil:
-		c.report(versionRemoved, nil, changed{
-			what: "is gone",
-			fix:  "stop serving it for a release, migrate the stored objects, then accept this finding",
-		})
-	case before.Served && !after.Served:
-		c.report(versionRemoved, nil, changed{what: "is no longer served", fix: deprecateFirst})
-	case before.Served:
-		c.compareVersion(before, *after)
-	}
-}
-
-func (c *comparison) compareVersion(before, after crdschema.Version) {
-	c.compareStatus(&before, &after)
-	if scaleBreaks(scaleOf(before), scaleOf(after)) {
-		c.report(subresourceChanged, nil, changed{
-			what: "has changed or lost its scale subresource",
-			fix:  "keep +kubebuilder:subresource:scale as it was",
-		})
-	}
-	c.compareNames("selectable field", selectablePaths(before), selectablePaths(after))
-	c.compareSchema(nil, before.Schema.OpenAPIV3Schema, after.Schema.OpenAPIV3Schema, true)
-
-	for _, v := range []*crdschema.Version{&before, &after} {
-		v.Schema = nil
-		v.Subresources = nil
-		v.SelectableFields = nil
-		// These change nothing that a client can send or read.
-		v.AdditionalPrinterColumns = nil
-		v.Storage = false
-		v.Deprecated = false
-		v.DeprecationWarning = nil
-	}
-	reportUnexplained(c, nil, before, after)
-}
-
-func (c *comparison) compareStatus(before, after *crdschema.Version) {
-	status := crdschema.Path{"status"}
-	hadField := crdschema.Property(before.Schema.OpenAPIV3Schema, "status") != nil
-	switch {
-	case crdschema.HasStatus(before) && !crdschema.HasStatus(after):
-		c.report(subresourceChanged, status, changed{
-			what: "is no longer a subresource, so every write to /status fails",
-			fix:  "keep +kubebuilder:subresource:status",
-		})
-	case !crdschema.HasStatus(before) && crdschema.HasStatus(after) && hadField:
-		c.report(subresourceChanged, status, changed{
-			what: "has become a subresource, so a write to the object no longer sets it",
-			fix:  "move its writers to Status().Apply in the same release, then accept this finding",
-		})
-	}
-}
-
-func scaleOf(v crdschema.Version) *apiextensionsv1.CustomResourceSubresourceScale {
-	if v.Subresources == nil {
-		return nil
-	}
-	return v.Subresources.Scale
-}
-
-// scaleBreaks allows a new scale subresource, and a label selector for one that had none.
-func scaleBreaks(was, is *apiextensionsv1.CustomResourceSubresourceScale) bool {
-	switch {
-	case was == nil:
-		return false
-	case is == nil:
-		return true
-	case was.SpecReplicasPath != is.SpecReplicasPath || was.StatusReplicasPath != is.StatusReplicasPath:
-		return true
-	}
-	return was.LabelSelectorPath != nil && !equality.Semantic.DeepEqual(was.LabelSelectorPath, is.LabelSelectorPath)
-}
-
-func selectablePaths(v crdschema.Version) []string {
-	var paths []string
-	for _, field := range v.SelectableFields {
-		paths = append(paths, field.JSONPath)
-	}
-	return paths
 }

@@ -17,13 +17,13 @@ import (
 )
 
 var (
-	goAPIBroken = report.DefineBreaking(16, "go-api-broken",
+	goAPIBroken = report.DefineBreaking(20, "go-api-broken",
 		"An exported name of an API or builder package is gone or has another type.")
 	goAPIRequested = report.Define(report.Rule{
 		Name:     "go-api-requested",
 		Topic:    report.BreakingChanges,
 		Severity: report.Warning,
-		Rank:     17,
+		Rank:     21,
 		Summary: "A Go API break that was asked for: by `--no-alias`, by `--convert-scheme-builder`, " +
 			"or by migrating again after the types or options changed.",
 	})
@@ -58,14 +58,18 @@ func GoAPI(requested Requested) check.Check {
 		if !after.Compiles() {
 			return report.PartOf(claim.Skipped(snapshot.NotCompiled)), nil
 		}
-		old := snapshot.Sound(before.Code.API)
 		var findings []report.Finding
-		for _, pkg := range old {
+		compared := 0
+		for _, pkg := range snapshot.Sound(before.Code.API) {
 			if !relpath.HasPart(pkg.PkgPath, "internal") { // which nobody outside can import
 				findings = append(findings, comparePackage(pkg, after, requested)...)
+				compared++
 			}
 		}
-		evidence := "every exported name of " + report.Count(len(old), "package") + " is still there, with its type"
+		if compared == 0 {
+			return report.Part{}, nil
+		}
+		evidence := "every exported name of " + report.Count(compared, "package") + " is still there, with its type"
 		return check.Judge(claim, evidence, findings, p.Config), nil
 	}
 }
@@ -96,6 +100,7 @@ func comparePackage(old *typecheck.Package, after *snapshot.Snapshot, requested 
 		return []report.Finding{rule.Found(report.Finding{
 			Position: report.TopOf(after.Project.Modules[0].GoMod()),
 			Field:    old.PkgPath,
+			Change:   "removed",
 			Message:  "the package " + old.PkgPath + " is gone",
 			Fix:      keepOldName,
 		})}
@@ -110,7 +115,15 @@ func comparePackage(old *typecheck.Package, after *snapshot.Snapshot, requested 
 		name, what := splitMessage(difference.Message)
 		qualified := old.PkgPath + "." + name
 		at, _ := after.Position(current, nearestDeclaration(current, name))
-		f := rule.Found(report.Finding{Position: at, Field: name, Message: qualified + ": " + what, Fix: keepOldName})
+		f := rule.Found(report.Finding{
+			Position: at,
+			Field:    name,
+			Change:   what,
+			Message:  qualified + ": " + what,
+			Fix:      keepOldName,
+		})
+		// A field, the builder's field and its setter come and go together.
+		f.Fact = report.Digest(goAPIID, strings.NewReplacer("ApplyConfiguration", "", ".With", ".").Replace(name))
 		switch {
 		case slices.Contains(requested.Names, qualified):
 			f = goAPIRequested.Found(f)

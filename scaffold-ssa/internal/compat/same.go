@@ -15,13 +15,21 @@ import (
 func SameManifests(_ context.Context, before, after *snapshot.Snapshot) (report.Part, error) {
 	var part report.Part
 	for _, output := range report.Outputs {
-		part.Checks = append(part.Checks, SameOutput(output, before, after))
+		if result, applies := SameOutput(output, before, after); applies {
+			part.Checks = append(part.Checks, result)
+		}
 	}
 	return part, nil
 }
 
-// SameOutput is that result for one output.
-func SameOutput(output report.Output, before, after *snapshot.Snapshot) report.Result {
+// SameOutput is that result for one output. It does not apply to one that the project does not have.
+func SameOutput(output report.Output, before, after *snapshot.Snapshot) (result report.Result, applies bool) {
+	result = sameOutput(output, before, after)
+	isEmpty := output != report.OutputCRD && len(after.Manifests.Others[output].Content) == 0
+	return result, result.Status != report.Passed || !isEmpty
+}
+
+func sameOutput(output report.Output, before, after *snapshot.Snapshot) report.Result {
 	const failsAfter = "controller-gen fails after the change: "
 	claim := report.Claim{ID: "same-" + string(output), Subject: after.Project.Name()}
 	if output == report.OutputCRD {

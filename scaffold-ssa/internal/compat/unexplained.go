@@ -1,9 +1,7 @@
 package compat
 
 import (
-	"cmp"
 	"encoding/json"
-	"fmt"
 	"strings"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -13,13 +11,8 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
-var unexplained = report.Define(report.Rule{
-	Name:     "crd-unexplained",
-	Topic:    report.OtherChanges,
-	Severity: report.Warning,
-	Rank:     1,
-	Summary:  "The CRDs differ in a way that no rule explains.",
-})
+var unexplained = report.DefineBreaking(12, "crd-unexplained",
+	"The CRDs differ in a way that no rule shows to be harmless.")
 
 // crdPart is a part of a CRD that the rules go through.
 type crdPart interface {
@@ -34,13 +27,13 @@ func reportUnexplained[T crdPart](c *comparison, at crdschema.Path, was, is T) {
 	before, after := jsonByKey(was), jsonByKey(is)
 	var changes []string
 	for _, key := range differingKeys(before, after) {
-		from := cmp.Or(report.Clip(before[key], 150), "unset")
-		to := cmp.Or(report.Clip(after[key], 150), "unset")
-		changes = append(changes, fmt.Sprintf("%s from %s to %s", key, from, to))
+		changes = append(changes, fromTo(key, before[key], after[key]))
 	}
+	change := strings.Join(changes, "; ")
 	c.report(unexplained, at, changed{
-		what: "has changed in a way that no rule explains: " + strings.Join(changes, "; "),
-		fix:  "judge it yourself, and accept this finding if it is harmless",
+		change: change,
+		what:   "has changed in a way that no rule explains: " + report.Clip(change, 300),
+		fix:    "judge it yourself, and accept this finding if it is harmless",
 	})
 }
 

@@ -1,14 +1,17 @@
 package compat
 
 import (
+	"cmp"
 	"fmt"
+	"math"
+	"slices"
+	"strconv"
 	"strings"
+	"unicode/utf8"
 
-	"k8s.io/apimachinery/pkg/api/equality"
-	crdifyconfig "sigs.k8s.io/crdify/pkg/config"
-	"sigs.k8s.io/crdify/pkg/validations"
-	"sigs.k8s.io/crdify/pkg/validations/property"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/celrule"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/crdschema"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
@@ -16,104 +19,156 @@ import (
 var (
 	tightened = report.DefineBreaking(7, "validation-tightened",
 		"A bound, enum, pattern, format or CEL rule refuses, or may refuse, what was valid.")
-	defaultChanged = report.DefineBreaking(8, "default-changed",
-		"A default was added to an existing field, changed or removed.")
+	enumGrown = report.Define(report.Rule{
+		Name:     "enum-grown",
+		Topic:    report.OtherChanges,
+		Severity: report.Note,
+		Rank:     1,
+		Summary:  "An enum allows new values, which older clients and controllers do not know.",
+	})
 )
 
 // unlessLooser is the fix where it cannot be decided whether a new rule is tighter than the old one.
 const unlessLooser = "if it accepts all that the old one did, accept this finding; if not, " + inNewVersion
 
-// comparator is one of crdify's, which clears what it has judged.
-type comparator interface {
-	validations.Validation
-	validations.Comparator[crdschema.Schema]
+// compareValues asks of each new condition whether the old ones imply it. Dropping one breaks nobody.
+func (c *comparison) compareValues(f field) {
+	c.compareSizes(f)
+	c.compareBound(f, "maximum", upperBound(f.was), upperBound(f.is))
+	c.compareBound(f, "minimum", lowerBound(f.was), lowerBound(f.is))
+	c.compareEnum(f)
+	c.compareConditions(f)
+	c.compareCEL(f)
+	if f.was.Nullable && !f.is.Nullable {
+		c.report(tightened, f.at, changed{change: "not nullable", what: "can no longer be null", fix: "keep +nullable"})
+	}
 }
 
-// compareBounds leaves defaults, enums and limits to crdify.
-func (c *comparison) compareBounds(f field) {
-	dropFalseAlarms(f)
-	c.compareExclusiveBounds(f)
+func (c *comparison) reportTighter(f field, key, was, is string) {
+	c.report(tightened, f.at, changed{
+		change: fromTo(key, was, is),
+		what:   fmt.Sprintf("has a tighter %s: %s, where it had %s", key, is, cmp.Or(was, "none")),
+		fix:    inNewVersion,
+	})
+}
 
-	for _, message := range runCrdify(&property.Default{}, f) {
-		c.report(defaultChanged, f.at, changed{
-			what: "has a changed default: " + message,
-			fix:  "keep the default, since stored objects without the field change when they are read",
+func (c *comparison) compareSizes(f field) {
+	for _, size := range crdschema.Sizes {
+		was, is := *size.Of(f.was), *size.Of(f.is)
+		if is == nil || (was != nil && !size.IsTighter(*is, *was)) {
+			continue
+		}
+		if implied, known := impliedSize(f, size); !known || size.IsTighter(*is, implied) {
+			c.reportTighter(f, size.Name, asJSON(was), asJSON(is))
+		}
+	}
+}
+
+// impliedSize is the bound that the old schema sets by other means.
+func impliedSize(f field, size crdschema.Size) (bound int64, known bool) {
+	var lengths []int64
+	for _, member := range f.was.Enum {
+		if text, ok := crdschema.ValueOf(member).(string); ok && strings.HasSuffix(size.Name, "Length") {
+			lengths = append(lengths, int64(utf8.RuneCountInString(text)))
+		}
+	}
+	switch {
+	case len(lengths) > 0 && size.IsUpper:
+		return slices.Max(lengths), true
+	case len(lengths) > 0:
+		return slices.Min(lengths), true
+	case size.Name == "minProperties":
+		return int64(len(slices.Compact(slices.Sorted(slices.Values(f.was.Required))))), true
+	case size.Name == "maxProperties":
+		// New fields with defaults are judged where they are added.
+		return int64(len(f.was.Properties)), crdschema.Others(f.was) == nil && f.parent != nil
+	}
+	return 0, !size.IsUpper
+}
+
+// bound is a minimum or a maximum.
+type bound struct {
+	// text is as the schema has it, or empty.
+	text string
+	// reach is the last value that is allowed, or would be but for isOpen. For a minimum it is negated.
+	reach  float64
+	isOpen bool
+}
+
+func upperBound(s *crdschema.Schema) bound { return boundOf(s, s.Maximum, s.ExclusiveMaximum, 1) }
+func lowerBound(s *crdschema.Schema) bound { return boundOf(s, s.Minimum, s.ExclusiveMinimum, -1) }
+
+func boundOf(s *crdschema.Schema, limit *float64, exclusive bool, sign float64) bound {
+	if limit == nil {
+		return bound{reach: math.Inf(1)}
+	}
+	b := bound{text: strconv.FormatFloat(*limit, 'f', -1, 64), reach: sign * *limit, isOpen: exclusive}
+	if exclusive {
+		b.text += " (exclusive)"
+	}
+	const largestExact = 1 << 53
+	if s.Type == "integer" && exclusive && math.Abs(b.reach) < largestExact {
+		b.reach = math.Ceil(b.reach) - 1
+		b.isOpen = false
+	}
+	return b
+}
+
+func (c *comparison) compareBound(f field, key string, was, is bound) {
+	if is.reach < was.reach || (is.reach == was.reach && is.isOpen && !was.isOpen) {
+		c.reportTighter(f, key, was.text, is.text)
+	}
+}
+
+func (c *comparison) compareEnum(f field) {
+	notIn := func(values, others []apiextensionsv1.JSON) string {
+		var texts []string
+		for _, v := range values {
+			if !crdschema.HasValue(others, v) {
+				texts = append(texts, valueText(v))
+			}
+		}
+		slices.Sort(texts)
+		return strings.Join(slices.Compact(texts), ", ")
+	}
+	was, is := f.was.Enum, f.is.Enum
+	if len(is) == 0 {
+		return
+	}
+	added, removed := notIn(is, was), notIn(was, is)
+	switch {
+	case len(was) == 0:
+		c.report(tightened, f.at, changed{
+			change: fromTo("enum", "", added),
+			what:   "has a new enum, and now allows only " + report.Clip(added, 200),
+			fix:    inNewVersion,
+		})
+		return
+	case removed != "":
+		c.report(tightened, f.at, changed{
+			change: "enum without " + removed,
+			what:   "has a tighter enum, which no longer allows " + report.Clip(removed, 200),
+			fix:    inNewVersion,
 		})
 	}
-	for _, bound := range []comparator{
-		&property.Enum{EnumConfig: property.EnumConfig{AdditionPolicy: property.AdditionPolicyAllow}},
-		&property.Maximum{}, &property.MaxItems{}, &property.MaxLength{}, &property.MaxProperties{},
-		&property.Minimum{}, &property.MinItems{}, &property.MinLength{}, &property.MinProperties{},
-	} {
-		for _, message := range runCrdify(bound, f) {
-			what := fmt.Sprintf("has a tighter %s: %s", bound.Name(), message)
-			c.report(tightened, f.at, changed{what: what, fix: inNewVersion})
+	if added != "" {
+		c.report(enumGrown, f.at, changed{
+			change: "enum with " + added,
+			what:   "now also allows " + report.Clip(added, 200),
+			fix:    "see that older clients, and the controller after a rollback, cope with a value that they do not know",
+		})
+	}
+}
+
+func (c *comparison) compareCEL(f field) {
+	for _, rule := range f.is.XValidations {
+		existed := slices.ContainsFunc(f.was.XValidations, func(old celrule.Rule) bool { return celrule.Same(old, rule) })
+		if !existed && !celrule.Follows(rule, f.was, f.is) {
+			c.report(tightened, f.at, changed{
+				change: "rule " + celrule.Spelling(rule),
+				what:   "has a new or changed CEL rule: " + report.Clip(rule.Rule, 200),
+				fix:    unlessLooser,
+			})
 		}
 	}
-}
-
-func runCrdify(rule comparator, f field) []string {
-	rule.SetEnforcement(crdifyconfig.EnforcementPolicyError)
-	var messages []string
-	for _, message := range rule.Compare(f.was, f.is).Errors {
-		messages = append(messages, strings.ReplaceAll(message, " : ", ": "))
-	}
-	return messages
-}
-
-// dropFalseAlarms clears the harmless changes that crdify would object to.
-func dropFalseAlarms(f field) {
-	if len(f.is.Enum) == 0 {
-		f.was.Enum = nil // it would call every value removed
-	}
-	// A lower bound of 0 on a size bounds nothing.
-	unlessZero := func(bound *int64) *int64 {
-		if bound != nil && *bound == 0 {
-			return nil
-		}
-		return bound
-	}
-	f.is.MinLength = unlessZero(f.is.MinLength)
-	f.is.MinItems = unlessZero(f.is.MinItems)
-	f.is.MinProperties = unlessZero(f.is.MinProperties)
-}
-
-func (c *comparison) compareExclusiveBounds(f field) {
-	same := func(a, b *float64) bool { return a != nil && b != nil && *a == *b }
-	excludesMinimum := f.is.ExclusiveMinimum && !f.was.ExclusiveMinimum && same(f.was.Minimum, f.is.Minimum)
-	excludesMaximum := f.is.ExclusiveMaximum && !f.was.ExclusiveMaximum && same(f.was.Maximum, f.is.Maximum)
-	if excludesMinimum || excludesMaximum {
-		c.report(tightened, f.at, changed{what: "no longer allows its bound itself", fix: inNewVersion})
-	}
-	f.clear(func(s *crdschema.Schema) {
-		s.ExclusiveMinimum = false
-		s.ExclusiveMaximum = false
-	})
-}
-
-// widerFormats maps a format to one that takes all of its values.
-var widerFormats = map[string]string{"": "int64", "int32": "int64", "float": "double"}
-
-// compareValueRules judges what crdify leaves unhandled. Dropping a rule breaks nobody.
-func (c *comparison) compareValueRules(f field) {
-	was, is := f.was, f.is
-	if is.Pattern != "" && is.Pattern != was.Pattern {
-		c.report(tightened, f.at, changed{what: "must now match the pattern " + is.Pattern, fix: unlessLooser})
-	}
-	if is.Format != "" && is.Format != was.Format && is.Format != widerFormats[was.Format] {
-		c.report(tightened, f.at, changed{what: "must now have the format " + is.Format, fix: inNewVersion})
-	}
-	if is.MultipleOf != nil && !equality.Semantic.DeepEqual(was.MultipleOf, is.MultipleOf) {
-		what := fmt.Sprintf("must now be a multiple of %v", *is.MultipleOf)
-		c.report(tightened, f.at, changed{what: what, fix: unlessLooser})
-	}
-	if was.Nullable && !is.Nullable {
-		c.report(tightened, f.at, changed{what: "can no longer be null", fix: "keep +nullable"})
-	}
-	f.clear(func(s *crdschema.Schema) {
-		s.Pattern = ""
-		s.Format = ""
-		s.MultipleOf = nil
-		s.Nullable = false
-	})
 }

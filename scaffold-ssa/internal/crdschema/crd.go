@@ -37,6 +37,21 @@ func VersionOf(crd *CRD, name string) *Version {
 // HasStatus reports whether a version has the status subresource.
 func HasStatus(v *Version) bool { return v.Subresources != nil && v.Subresources.Status != nil }
 
+// StorageOf is the version in which a CRD's objects are written to storage, or nil.
+func StorageOf(crd *CRD) *Version {
+	for i := range crd.Spec.Versions {
+		if crd.Spec.Versions[i].Storage {
+			return &crd.Spec.Versions[i]
+		}
+	}
+	return nil
+}
+
+// Converts reports whether a webhook converts between a CRD's versions.
+func Converts(crd *CRD) bool {
+	return crd.Spec.Conversion != nil && crd.Spec.Conversion.Strategy == apiextensionsv1.WebhookConverter
+}
+
 // WithoutDescriptions is a copy of a CRD without its descriptions, which have no effect on objects.
 func WithoutDescriptions(crd *CRD) *CRD {
 	crd = crd.DeepCopy()
@@ -57,4 +72,9 @@ func VersionsDiffer(crd *CRD) bool {
 	return slices.ContainsFunc(versions, func(v Version) bool {
 		return !reflect.DeepEqual(v.Schema, versions[0].Schema)
 	})
+}
+
+// ByWebhook is the conversion of a CRD for which [Converts] is to hold.
+func ByWebhook() *apiextensionsv1.CustomResourceConversion {
+	return &apiextensionsv1.CustomResourceConversion{Strategy: apiextensionsv1.WebhookConverter}
 }

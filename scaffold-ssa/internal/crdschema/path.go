@@ -1,6 +1,7 @@
 package crdschema
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -25,3 +26,60 @@ func (p Path) String() string { return strings.ReplaceAll(strings.Join(p, "."), 
 
 // In names the field with its Kind, as in Widget.spec.size.
 func (p Path) In(kind string) string { return append(Path{kind}, p...).String() }
+
+// At is the schema that a path leads to, or nil if the schema does not name each of its steps.
+func At(s *Schema, at Path) *Schema {
+	for _, name := range at {
+		switch {
+		case s == nil:
+		case name == Each:
+			s = Items(s)
+		default:
+			s = Property(s, name)
+		}
+	}
+	return s
+}
+
+// IsInAtomic reports whether a field lies inside a value of which no manager can own a part.
+func IsInAtomic(s *Schema, at Path) bool {
+	for i := range at {
+		if holder := At(s, at[:i]); holder != nil && !SharesMembers(holder) {
+			return true
+		}
+	}
+	return false
+}
+
+// step matches the start of a field as the server writes it: .name, [0], [key] or [name="a"].
+var step = regexp.MustCompile(`^(?:\[(?:"(?:[^"\\]|\\.)*"|[^\]])*\]|[^.\[]+)\.?`)
+
+// PathOf reads a field as the server writes it, as far as the schema knows it.
+func PathOf(s *Schema, field string) Path {
+	var at Path
+	for field = strings.TrimPrefix(field, "."); field != ""; {
+		next := step.FindString(field)
+		name := strings.TrimSuffix(next, ".")
+		// A property's own name may hold dots.
+		for _, property := range PropertyNames(s) {
+			if field == property || strings.HasPrefix(field, property+".") || strings.HasPrefix(field, property+"[") {
+				name = property
+				next = property
+			}
+		}
+		switch {
+		case next == "":
+			return at
+		case Items(s) != nil:
+			at, s = at.To(Each), Items(s)
+		case Property(s, name) != nil:
+			at, s = at.To(name), Property(s, name)
+		case name[0] == '[':
+			return at
+		default:
+			return at.To(name) // an unknown field, or one that is newly required
+		}
+		field = strings.TrimPrefix(field[len(next):], ".")
+	}
+	return at
+}

@@ -3,6 +3,7 @@
 package crdschema
 
 import (
+	"cmp"
 	"iter"
 	"maps"
 	"slices"
@@ -43,6 +44,24 @@ func IsLeaf(s *Schema) bool { return len(s.Properties) == 0 && Items(s) == nil }
 func KeepsUnknown(s *Schema) bool {
 	return s.XPreserveUnknownFields != nil && *s.XPreserveUnknownFields
 }
+
+// Anything is the schema of a field that is kept without being named.
+func Anything() *Schema { return &Schema{XPreserveUnknownFields: new(true)} }
+
+// Others is the schema of a list's items, or of the members of an object that its
+// schema does not name. It is nil if the server prunes those.
+func Others(s *Schema) *Schema {
+	if items := Items(s); items != nil {
+		return items
+	}
+	if KeepsUnknown(s) {
+		return Anything()
+	}
+	return nil
+}
+
+// Member is the schema of one step of a [Path], or nil if the server prunes that.
+func Member(s *Schema, name string) *Schema { return cmp.Or(Property(s, name), Others(s)) }
 
 // Topology is how the server merges the values that managers apply to a field.
 type Topology string

@@ -13,11 +13,12 @@ import (
 )
 
 var builderDoesNotCompile = report.Define(report.Rule{
-	Name:     "builder-does-not-compile",
-	Topic:    report.GeneratedBuilders,
-	Severity: report.Error,
-	Rank:     2,
-	Summary:  "For this field the generator writes code that does not compile.",
+	Name:         "builder-does-not-compile",
+	Topic:        report.GeneratedBuilders,
+	Severity:     report.Error,
+	Rank:         2,
+	NeedsMending: true,
+	Summary:      "For this field the generator writes code that does not compile.",
 })
 
 // cause is what is wrong with a field, and the fix. why goes on from the field's name.

@@ -1,8 +1,12 @@
 package gotool
 
 import (
+	"bytes"
 	"context"
+	"crypto/sha256"
+	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -45,8 +49,8 @@ func Install(ctx context.Context, pkg, name, version string) (string, error) {
 	}
 	dir := filepath.Join(cache, "tools", strings.TrimSpace(string(goVersion)), runtime.GOARCH, name+"-"+version)
 	binary := filepath.Join(dir, name)
-	if _, err := os.Stat(binary); err == nil {
-		return binary, nil
+	if found, err := verify(binary); found {
+		return binary, err
 	}
 
 	if err := os.MkdirAll(dir, 0o700); err != nil {
@@ -58,10 +62,38 @@ func Install(ctx context.Context, pkg, name, version string) (string, error) {
 	}
 	defer unlock()
 	// Another run may have built it while this one waited.
-	if _, err := os.Stat(binary); err == nil {
-		return binary, nil
+	if found, err := verify(binary); found {
+		return binary, err
 	}
 	return binary, buildAside(ctx, pkg+"@"+version, binary)
+}
+
+// sumSuffix names the file beside a program that holds its checksum.
+const sumSuffix = ".sha256"
+
+// verify holds an installed program to its checksum, as the crash of a damaged one would look like the project's fault.
+func verify(binary string) (found bool, err error) {
+	want, sumErr := os.ReadFile(binary + sumSuffix)
+	got, err := checksum(binary)
+	if sumErr != nil || err != nil {
+		return false, nil
+	}
+	if !bytes.Equal(got, want) {
+		const next = "delete the folder %s, and run again"
+		return true, fmt.Errorf("%s: the program in the cache is damaged\n  "+next, binary, filepath.Dir(binary))
+	}
+	return true, nil
+}
+
+func checksum(name string) ([]byte, error) {
+	file, err := os.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	hash := sha256.New()
+	_, err = io.Copy(hash, file)
+	return fmt.Appendf(nil, "%x\n", hash.Sum(nil)), err
 }
 
 // buildAside builds in a folder beside the binary and then renames, so that a
@@ -75,10 +107,26 @@ func buildAside(ctx context.Context, query, binary string) error {
 	}
 	// The tool runs on this machine, whatever the user has set for the project's builds.
 	runner := Runner{Dir: dir}.With("GOBIN="+aside, "GOTMPDIR="+aside, "GOOS=", "GOARCH=", "GOFLAGS=", "GOWORK=off")
-	if _, err := runner.Go(ctx, "install", query); err != nil {
+	_, err := runner.Go(ctx, "install", query)
+	if errors.Is(err, ErrMachine) {
+		return err
+	}
+	if err != nil {
 		return fmt.Errorf("cannot install %s: %w\n  run once where the Go module proxy can be reached", query, err)
 	}
-	return os.Rename(filepath.Join(aside, filepath.Base(binary)), binary)
+	built := filepath.Join(aside, filepath.Base(binary))
+	sum, err := checksum(built)
+	if err != nil {
+		return err
+	}
+	if err := os.WriteFile(built+sumSuffix, sum, 0o600); err != nil {
+		return err
+	}
+	// The checksum comes last, since a program without one is built again.
+	if err := os.Rename(built, binary); err != nil {
+		return err
+	}
+	return os.Rename(built+sumSuffix, binary+sumSuffix)
 }
 
 // Lock waits until no other run holds dir. It leaves no file, and a kill releases it.

@@ -49,7 +49,7 @@ func (r Runner) Command(ctx context.Context, name string, args ...string) *exec.
 	return cmd
 }
 
-// Failure is a program that ran and did not succeed.
+// Failure is a program that ran and did not succeed, for a reason other than a signal or a [MachineFault].
 type Failure struct {
 	Program string
 	Exit    int
@@ -75,14 +75,18 @@ func (r Runner) Run(ctx context.Context, name string, args ...string) ([]byte, e
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		return out, &Failure{
-			Program: filepath.Base(name),
-			Exit:    exit.ExitCode(),
-			Stderr:  WithoutProgress(stderr.String()),
-		}
+	exit, hasRun := errors.AsType[*exec.ExitError](err)
+	if !hasRun {
+		return out, err
 	}
-	return out, err
+	program := filepath.Base(name)
+	if !exit.Exited() {
+		return nil, machineError(program, exit.String())
+	}
+	if err := MachineFault(program, stderr.String()); err != nil {
+		return nil, err
+	}
+	return out, &Failure{Program: program, Exit: exit.ExitCode(), Stderr: WithoutProgress(stderr.String())}
 }
 
 // Go runs the go command.

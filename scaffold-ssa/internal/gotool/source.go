@@ -67,6 +67,11 @@ func (r Runner) List(ctx context.Context, args ...string) ([]Listed, error) {
 		if err := decoder.Decode(&pkg); err != nil {
 			return nil, err
 		}
+		if pkg.Error != nil {
+			if err := MachineFault("go", pkg.Error.Err); err != nil {
+				return nil, err
+			}
+		}
 		list = append(list, pkg)
 	}
 	return list, listErr

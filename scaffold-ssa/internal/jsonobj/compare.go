@@ -97,20 +97,61 @@ func missingFields(want, got Object, at place) []Difference {
 	return differences
 }
 
-// missingItems compares each wanted item with the one that is most like it.
+// missingItems compares each wanted item with the one that is most like it. No item
+// stands for two, or a short one could go missing unseen.
 func missingItems(want, got List, item place) []Difference {
+	// The largest choose first, as they fit the fewest, and those that are there before those that are not.
+	want = slices.Clone(want)
+	slices.SortStableFunc(want, func(a, b Value) int { return size(b) - size(a) })
+	got = slices.Clone(got)
+	want = slices.DeleteFunc(want, func(wanted Value) bool {
+		i := slices.IndexFunc(got, func(candidate Value) bool { return len(missing(wanted, candidate, item)) == 0 })
+		if i >= 0 {
+			got = slices.Delete(got, i, i+1)
+		}
+		return i >= 0
+	})
+
 	var differences []Difference
 	for _, wanted := range want {
 		fewest := item.absent(wanted)
+		best := -1
 		for i, candidate := range got {
-			found := missing(wanted, candidate, item)
-			if i == 0 || len(found) < len(fewest) {
+			if found := missing(wanted, candidate, item); best < 0 || weight(found) < weight(fewest) {
 				fewest = found
+				best = i
 			}
+		}
+		if best >= 0 {
+			got = slices.Delete(got, best, best+1)
 		}
 		differences = append(differences, fewest...)
 	}
 	return differences
+}
+
+func weight(differences []Difference) int {
+	total := 0
+	for _, d := range differences {
+		total += size(d.Value)
+	}
+	return total
+}
+
+// size counts a value and all that it holds.
+func size(v Value) int {
+	count := 1
+	switch v := v.(type) {
+	case Object:
+		for _, member := range v {
+			count += size(member)
+		}
+	case List:
+		for _, item := range v {
+			count += size(item)
+		}
+	}
+	return count
 }
 
 // Leaves returns the schema's leaves that an object has a value for, by their written path.

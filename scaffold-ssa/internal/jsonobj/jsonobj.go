@@ -63,6 +63,21 @@ func Has(o Object, at ...string) bool {
 	return found
 }
 
+// Reaches reports whether there is a value at any path, in any item of the lists and maps on its way.
+func Reaches(v Value, at crdschema.Path) bool {
+	if len(at) == 0 {
+		return true
+	}
+	members, _ := v.(List)
+	fields, _ := v.(Object)
+	for name, member := range fields {
+		if name == at[0] || at[0] == crdschema.Each {
+			members = append(members, member)
+		}
+	}
+	return slices.ContainsFunc(members, func(member Value) bool { return Reaches(member, at[1:]) })
+}
+
 // With is a copy of an object with the value at such a path set.
 func With(o Object, v Value, at ...string) Object {
 	o = runtime.DeepCopyJSON(o)

@@ -28,9 +28,9 @@ func findClassicSchemeBuilders(p *pass) {
 		p.report(report.Finding{
 			Position: decl.File.PositionOf(decl.Spec),
 			Field:    project.SchemeBuilder,
-			Message: pkg.Dir + " has controller-runtime's scheme.Builder, " +
-				"with which what Kubebuilder v4.15 and later write for create api does not compile",
-			Fix: "before you upgrade the CLI, run scaffold-ssa migrate --convert-scheme-builder, " +
+			Message: "SchemeBuilder has the type that Kubebuilder used before v4.15. " +
+				"If a newer Kubebuilder adds a Kind to this package, its code will not compile",
+			Fix: "nothing, until you upgrade Kubebuilder; then run scaffold-ssa migrate --convert-scheme-builder, " +
 				"which changes the Go API",
 		})
 	}

@@ -3,7 +3,6 @@ package lint
 import (
 	"slices"
 
-	"k8s.io/apimachinery/pkg/api/equality"
 	"sigs.k8s.io/yaml"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/crdschema"
@@ -55,40 +54,13 @@ func firstDifference(proven, committed *crdschema.CRD) (where string, differs bo
 		if other == nil || other.Schema == nil || other.Served != v.Served {
 			return v.Name, true
 		}
-		at, differs := schemaDifference(v.Schema.OpenAPIV3Schema, other.Schema.OpenAPIV3Schema, crdschema.Path{v.Name})
-		if differs {
-			return at.String(), true
+		differences := crdschema.Differences(v.Schema.OpenAPIV3Schema, other.Schema.OpenAPIV3Schema)
+		if len(differences) > 0 {
+			return differences[0].Path.In(v.Name), true
 		}
 		if crdschema.HasStatus(&v) != crdschema.HasStatus(other) {
 			return "the status subresource of " + v.Name, true
 		}
 	}
 	return "", false
-}
-
-// schemaDifference looks inside first, so that it names the deepest field that differs.
-func schemaDifference(a, b *crdschema.Schema, at crdschema.Path) (crdschema.Path, bool) {
-	if a == nil || b == nil {
-		return at, a != b
-	}
-	for _, name := range crdschema.PropertyNames(a) {
-		inner, differs := schemaDifference(crdschema.Property(a, name), crdschema.Property(b, name), at.To(name))
-		if differs {
-			return inner, true
-		}
-	}
-	inner, differs := schemaDifference(crdschema.Items(a), crdschema.Items(b), at.To(crdschema.Each))
-	if differs {
-		return inner, true
-	}
-	same := len(a.Properties) == len(b.Properties) &&
-		equality.Semantic.DeepEqual(withoutMembers(*a), withoutMembers(*b))
-	return at, !same
-}
-
-func withoutMembers(s crdschema.Schema) crdschema.Schema {
-	s.Properties = nil
-	s.Items = nil
-	s.AdditionalProperties = nil
-	return s
 }

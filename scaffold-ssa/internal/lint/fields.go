@@ -13,7 +13,8 @@ import (
 // This file serves the rules about the fields of API types.
 
 // ownRelease ends a fix that changes the CRD.
-const ownRelease = "; this changes the CRD, so release it on its own"
+const ownRelease = "; this changes the CRD, so release it on its own: " +
+	"check --against then reports it as a break, with the steps to take and the entry that accepts it"
 
 // field is one field of a Kind's schema.
 type field struct {
@@ -70,21 +71,8 @@ func (f field) item() *crdschema.Schema {
 // something atomic, its own topology has no effect.
 func (f field) isAtomicListOfObjects() bool {
 	item := f.item()
-	if item == nil || len(item.Properties) == 0 || crdschema.TopologyOf(f.schema) != crdschema.Atomic {
-		return false
-	}
-	holder := f.kind.Schema()
-	for _, name := range f.path {
-		if !crdschema.SharesMembers(holder) {
-			return false
-		}
-		if name == crdschema.Each {
-			holder = crdschema.Items(holder)
-		} else {
-			holder = crdschema.Property(holder, name)
-		}
-	}
-	return true
+	isAtomicList := item != nil && len(item.Properties) > 0 && crdschema.TopologyOf(f.schema) == crdschema.Atomic
+	return isAtomicList && !crdschema.IsInAtomic(f.kind.Schema(), f.path)
 }
 
 // isConditions reports whether the field is a list in the status whose items have a type and a status.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"sigs.k8s.io/yaml"
@@ -51,21 +52,31 @@ func compareProjectFile(p *pass) {
 	}
 
 	listed := map[*project.Kind]bool{}
+	for _, resource := range file.Resources {
+		listed[file.kindOf(resource, p.project)] = true
+	}
 	offset := 0
 	for _, resource := range file.Resources {
 		offset = nextKindLine(data, offset, resource.Kind)
 		at := report.Position{File: project.ProjectFileName, Line: change.LineAt(data, offset)}
 		k := file.kindOf(resource, p.project)
-		listed[k] = true
+		namesake := slices.IndexFunc(p.project.Kinds, func(k *project.Kind) bool {
+			return k.Name == resource.Kind && k.Package.Version == resource.Version && !listed[k]
+		})
 		switch {
 		case resource.API == nil:
 			continue
+		case k == nil && namesake >= 0:
+			k = p.project.Kinds[namesake]
+			listed[k] = true
+			disagrees(at, k.Name, fmt.Sprintf("PROJECT puts %s in the group %s, and the source in %s",
+				k.Name, file.groupOf(resource), k.Package.Group))
 		case k != nil && resource.API.Namespaced != k.Namespaced():
 			message := fmt.Sprintf("PROJECT has the wrong scope for %s, which is %s", k.Subject(), k.CRD.Spec.Scope)
 			disagrees(at, k.Name, message)
 		case k == nil && len(p.project.Options.SkipPackages) == 0: // or it may be in a skipped package
 			disagrees(at, resource.Kind, fmt.Sprintf("PROJECT lists %s/%s %s, which the source does not have",
-				resource.Group, resource.Version, resource.Kind))
+				file.groupOf(resource), resource.Version, resource.Kind))
 		}
 	}
 	for _, k := range p.project.Kinds {
@@ -83,11 +94,17 @@ func nextKindLine(data []byte, from int, kind string) int {
 
 // kindOf finds the Kind that a resource stands for, or returns nil.
 func (file projectFile) kindOf(resource projectResource, p *project.Project) *project.Kind {
-	group := strings.Trim(resource.Group+"."+cmp.Or(resource.Domain, file.Domain), ".")
-	for _, k := range p.Kinds {
-		if k.Name == resource.Kind && k.Package.Version == resource.Version && k.Package.Group == group {
-			return k
+	// Projects write the whole group where Kubebuilder expects only its first part, or the domain twice.
+	for _, group := range []string{file.groupOf(resource), resource.Group} {
+		for _, k := range p.Kinds {
+			if k.Name == resource.Kind && k.Package.Version == resource.Version && k.Package.Group == group {
+				return k
+			}
 		}
 	}
 	return nil
+}
+
+func (file projectFile) groupOf(resource projectResource) string {
+	return strings.Trim(resource.Group+"."+cmp.Or(resource.Domain, file.Domain), ".")
 }

@@ -1,6 +1,7 @@
 package makefile
 
 import (
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -67,8 +68,9 @@ func TestReadsTheMigratedSample(t *testing.T) {
 	if !slices.Equal(f.OutputDirs(), []string{"api/applyconfiguration"}) || !semver.IsValid(f.GeneratorVersion()) {
 		t.Errorf("the block has %q and %q", f.OutputDirs(), f.GeneratorVersion())
 	}
-	if length := f.MaxDescLen(); length == nil || *length != 0 || !f.EmbedsObjectMeta() {
-		t.Error("the options for the CRDs are not seen")
+	options := f.CRDOptions(os.DirFS(fixture.Sample()))
+	if options.MaxDescLen == nil || !options.EmbedsObjectMeta || !semver.IsValid(options.Version) {
+		t.Errorf("the options for the CRDs are %+v", options)
 	}
 	if !slices.Equal(f.HeaderFiles(), []string{"hack/boilerplate.go.txt"}) {
 		t.Errorf("the headers are %q", f.HeaderFiles())

@@ -45,16 +45,15 @@ func (g *Generator) parseCRDs(loaded *genall.Runtime, roots []*loader.Package, m
 		// These two only allow more, so projects with and without them get the same CRDs.
 		IgnoreUnexportedFields:     true,
 		AllowDangerousTypes:        true,
-		GenerateEmbeddedObjectMeta: g.makefile.EmbedsObjectMeta(),
+		GenerateEmbeddedObjectMeta: g.options.EmbedsObjectMeta,
 	}
 	crd.AddKnownTypes(parser)
 	for _, root := range roots {
 		parser.NeedPackage(root)
 	}
-	maxDescLen := g.makefile.MaxDescLen()
 	var crds []*crdschema.CRD
 	for _, kind := range crd.FindKubeKinds(parser, meta) {
-		parser.NeedCRDFor(kind, maxDescLen)
+		parser.NeedCRDFor(kind, g.options.MaxDescLen)
 		parsed, ok := parser.CustomResourceDefinitions[kind]
 		if !ok || kind.Group == "" {
 			continue

@@ -46,9 +46,9 @@ type Files struct {
 
 // Generator is controller-gen with a project's packages listed.
 type Generator struct {
-	ws       *workspace.Workspace
-	makefile makefile.File
-	modules  []loadedModule
+	ws      *workspace.Workspace
+	options makefile.CRDOptions
+	modules []loadedModule
 }
 
 type loadedModule struct {
@@ -69,7 +69,7 @@ type inputs struct {
 // markers. Most projects run controller-gen on ./..., so it reads the markers in
 // generated code too: builders has the import paths of that.
 func Load(ctx context.Context, ws *workspace.Workspace, tree *project.Tree, builders []string) (*Generator, error) {
-	g := &Generator{ws: ws, makefile: tree.Makefile}
+	g := &Generator{ws: ws, options: tree.CRDOptions}
 	for _, m := range tree.Modules {
 		in := inputsOf(tree, m, builders)
 		if len(in.all) == 0 {

@@ -1,8 +1,10 @@
 package migrate
 
 import (
+	"cmp"
 	"go/ast"
 	"go/types"
+	"slices"
 	"strings"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/config"
@@ -23,9 +25,11 @@ func (plan *planner) convertSchemeBuilder(pkg *project.Package) error {
 		return nil
 	}
 	f := decl.File
-	if decl.Spec.Type != nil || len(decl.Spec.Values) != len(decl.Spec.Names) {
-		return f.PositionOf(decl.Spec).Problemf("this %s has a form that cannot be converted", project.SchemeBuilder).
-			Next("write it as SchemeBuilder = &scheme.Builder{…}")
+	if decl.Spec.Type != nil || len(decl.Spec.Values) != len(decl.Spec.Names) || !registersOwnGroup(pkg) {
+		const cause = "this %s is not known to register the package's GroupVersion and nothing else, " +
+			"so converting it could change what is registered"
+		return f.PositionOf(decl.Spec).Problemf(cause, project.SchemeBuilder).
+			Next("write it as SchemeBuilder = &scheme.Builder{GroupVersion: GroupVersion}, or convert it by hand")
 	}
 
 	imports := newImports{}
@@ -49,6 +53,57 @@ func (plan *planner) convertSchemeBuilder(pkg *project.Package) error {
 	plan.removeImportUsedOnce(f, classicPackage)
 	plan.Breaks = append(plan.Breaks, pkg.ImportPath+"."+project.SchemeBuilder)
 	return nil
+}
+
+// registersOwnGroup reports whether the SchemeBuilder is a literal that has the group
+// and version of the variable which the new one uses, and no other field.
+func registersOwnGroup(pkg *project.Package) bool {
+	info := pkg.Loaded.TypesInfo
+	i := slices.IndexFunc(info.InitOrder, func(initializer *types.Initializer) bool {
+		return initializer.Lhs[0].Name() == project.SchemeBuilder
+	})
+	if i < 0 {
+		return false
+	}
+	value := ast.Unparen(info.InitOrder[i].Rhs)
+	if address, ok := value.(*ast.UnaryExpr); ok {
+		value = address.X
+	}
+	literal, ok := value.(*ast.CompositeLit)
+	if !ok || len(literal.Elts) != 1 {
+		return false
+	}
+	field, ok := literal.Elts[0].(*ast.KeyValueExpr)
+	if !ok || types.ExprString(field.Key) != "GroupVersion" {
+		return false
+	}
+
+	// What the new name will stand for.
+	wanted := pkg.APIVersion()
+	if lookUpVariable(pkg, newName) != nil {
+		wanted = meaningOf(pkg, newName)
+	} else if lookUpVariable(pkg, oldName) != nil {
+		wanted = meaningOf(pkg, oldName)
+	}
+	switch given := field.Value.(type) {
+	case *ast.Ident:
+		return meaningOf(pkg, given.Name) == wanted
+	case *ast.CompositeLit:
+		return constantValue(info, given) == wanted
+	}
+	return false
+}
+
+// meaningOf is a variable's "group/version", or else the name of the one that it is a copy of in the end.
+func meaningOf(pkg *project.Package, name string) string {
+	v := lookUpVariable(pkg, name)
+	switch {
+	case v == nil:
+		return name
+	case v.aliasOf != "":
+		return meaningOf(pkg, v.aliasOf) // the compiler allows no circle
+	}
+	return cmp.Or(v.value, name)
 }
 
 // indentedLike joins lines that start in the middle of a node's line.

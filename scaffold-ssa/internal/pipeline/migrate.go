@@ -7,7 +7,7 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/compat"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/compile"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/lint"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/replay"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rewrite"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/snapshot"
@@ -90,7 +90,7 @@ func migrateCopy(ctx context.Context, in staged, options MigrateOptions, name re
 			return err
 		}},
 		{"", func(context.Context) error {
-			specimens = server.findSpecimens(in.samples, replay.Kinds(before.Project))
+			specimens = server.findSpecimens(in.samples, project.Wanted(before.Project.Kinds))
 			return nil
 		}},
 		{"edit the source", func(ctx context.Context) (err error) {
@@ -110,14 +110,14 @@ func migrateCopy(ctx context.Context, in staged, options MigrateOptions, name re
 				compared, err = check.Run(ctx, before, after,
 					compile.Builders(plan.Recipe.Hazards()),
 					compat.SameManifests,
-					compat.CRDs,
+					compareCRDs(server, in.samples),
 					compat.GoAPI(compat.Requested{Names: plan.Breaks, NewBuilders: true}),
 					lint.Rules(lint.Options{ConvertsSchemeBuilder: options.ConvertSchemeBuilder}),
 				)
 				return err
 			}},
 			{"prove the builders", func(ctx context.Context) (err error) {
-				proven, err = check.Run(ctx, before, after, replayAndProve(ws, plan.Recipe, specimens))
+				proven, err = check.Run(ctx, before, after, proveBuilders(ws, plan.Recipe, specimens, nil))
 				return err
 			}},
 			{"vet the project", func(ctx context.Context) (err error) {
@@ -138,9 +138,10 @@ func migrateCopy(ctx context.Context, in staged, options MigrateOptions, name re
 		return nil, err
 	}
 
-	head := report.Report{Command: name, Server: server.describe()}
-	found := report.Join(done.Part, compared, proven, vetted)
-	result := newReport(head, before.Project, plan, done.Changes, found)
+	result := newReport(ctx, in, options.Options, plan, done.Changes)
+	result.Command = name
+	result.Server = server.describe()
+	result.Finish(withConfig(in, plan, report.Join(done.Part, compared, proven, vetted), false))
 	if result.Verdict != report.VerdictFailed {
 		result.Snippet = snippet.For(after.Project, after.Builders, result.Kinds)
 	}

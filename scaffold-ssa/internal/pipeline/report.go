@@ -1,22 +1,23 @@
 package pipeline
 
 import (
+	"context"
 	"runtime/debug"
 	"slices"
 
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/baseline"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/change"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/manifests"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rewrite"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/snapshot"
 )
 
-// newReport completes the head of a report with what a run has planned, changed and found.
+// newReport is the head of a report, with what a run has planned and changed.
 func newReport(
-	head report.Report, p *project.Project, plan *rewrite.Rewrite, changes change.Set, found report.Part,
+	ctx context.Context, in staged, options Options, plan *rewrite.Rewrite, changes change.Set,
 ) *report.Report {
-	result := &head
-	result.Project = p.Name()
+	result := &report.Report{Project: in.tree.Name(), Directory: in.stage.InRepository(ctx), Strict: options.Strict}
 	result.Tools = []report.Tool{Self(), manifests.ControllerTools}
 	if !plan.Recipe.Empty() {
 		result.Tools = append(result.Tools, report.Tool(plan.Recipe.Tool))
@@ -31,11 +32,30 @@ func newReport(
 			Removed:   removed,
 		})
 	}
-
-	found.Findings = p.Config.MarkAccepted(slices.Concat(plan.Findings, found.Findings))
-	unused := report.Part{Findings: p.Config.UnusedAccepts(found.Findings, result.Against != "")}
-	result.Finish(found, unused)
 	return result
+}
+
+// withConfig adds the findings of the input and the plan to those of the checks, and has the config judge them all.
+func withConfig(in staged, plan *rewrite.Rewrite, found report.Part, hasRef bool) report.Part {
+	settings := in.tree.Config
+	findings := settings.Apply(slices.Concat(in.findings, plan.Findings, found.Findings))
+	found.Findings = append(findings, settings.ReviewAccepts(findings, hasRef)...)
+	return found
+}
+
+// markNew tells what a change has brought from what the ref had, and lists what it has mended.
+func markNew(result *report.Report, atRef base, today *snapshot.Snapshot) {
+	// The config may have turned a rule off, and one finding may have come up twice.
+	var known report.Report
+	known.Finish(report.Part{Findings: today.Project.Config.Apply(atRef.findings)})
+	result.Findings, result.Mended = baseline.Compare(
+		baseline.Side{Findings: known.Findings, Sources: atRef.Project.Sources},
+		baseline.Side{Findings: result.Findings, Sources: today.Project.Sources},
+	)
+	// In code that could not be read, a finding is only out of sight.
+	if !today.Code.IsWhole() {
+		result.Mended = nil
+	}
 }
 
 // markWritten makes a report speak of the files as they are once the change is made.

@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"context"
+	"errors"
 	"sync"
 
 	"github.com/scaffold-ssa/scaffold-ssa/apiserver"
@@ -85,7 +86,7 @@ func (s *server) findSpecimens(samples specimen.Samples, kinds []*project.Kind) 
 		}
 		var found *specimen.Collection
 		err = s.progress.Track(s.lifetime, "find valid objects", func(ctx context.Context) (err error) {
-			found, err = specimen.NewCollection(c.cluster, samples).With(ctx, kinds)
+			found, err = specimen.Collect(ctx, c.cluster, samples, kinds)
 			return err
 		})
 		return found, err
@@ -96,13 +97,15 @@ func (s *server) shutDown() error {
 	s.endLifetime()
 	s.background.Wait()
 	c, _ := s.await() // a failure to start has ended the run already
+	var failure error
 	if c.cluster != nil {
+		failure = c.cluster.Failure()
 		c.cluster.Close()
 	}
 	if c.running == nil {
 		return nil
 	}
-	return c.running.Stop()
+	return errors.Join(failure, c.running.Stop())
 }
 
 // close is for every way out of a run. One that gets to its end has called stop, and seen its error.

@@ -4,12 +4,15 @@ import (
 	"context"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/check"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/compat"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/fault"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/generate"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/probe"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/prove"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/replay"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/revision"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rewrite"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/snapshot"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/specimen"
@@ -23,6 +26,8 @@ type staged struct {
 	stage   *workspace.Stage
 	tree    *project.Tree
 	samples specimen.Samples
+	// findings are about the input that was not used.
+	findings []report.Finding
 }
 
 // opener is [workspace.Open] or [workspace.OpenToWrite].
@@ -45,7 +50,12 @@ func stageProject(ctx context.Context, open opener, options Options) (staged, er
 		if _, err := generate.ToolFor(in.tree, in.tree.Options.Generator); err != nil {
 			return err
 		}
-		in.samples, err = specimen.ReadSamples(in.stage.Workspace, in.tree.Config, options.Samples)
+		idle, err := in.tree.IdleSkips()
+		if err != nil {
+			return err
+		}
+		in.samples, in.findings, err = specimen.ReadSamples(in.stage.Workspace, in.tree.Config, options.Samples)
+		in.findings = append(in.findings, idle...)
 		return err
 	})
 	if err != nil && in.stage != nil {
@@ -54,8 +64,7 @@ func stageProject(ctx context.Context, open opener, options Options) (staged, er
 	return in, err
 }
 
-// editSource plans the rewrite, and makes its edits in the workspace.
-func editSource(
+func planRewrite(
 	ctx context.Context, ws *workspace.Workspace, p *project.Project, options MigrateOptions,
 ) (*rewrite.Rewrite, error) {
 	choices, err := rewrite.DefaultChoices(p)
@@ -64,22 +73,49 @@ func editSource(
 	}
 	choices.Edits.Alias = !options.NoAlias
 	choices.Edits.SchemeBuilder = options.ConvertSchemeBuilder
-	plan, err := rewrite.Plan(ctx, ws, p, choices)
+	return rewrite.Plan(ctx, ws, p, choices)
+}
+
+// editSource plans the rewrite, and makes its edits in the workspace.
+func editSource(
+	ctx context.Context, ws *workspace.Workspace, p *project.Project, options MigrateOptions,
+) (*rewrite.Rewrite, error) {
+	plan, err := planRewrite(ctx, ws, p, options)
 	if err != nil {
 		return nil, err
 	}
 	return plan, ws.Apply(plan.Edits)
 }
 
-// replayAndProve is the check of all that needs the server. The two take turns, as
-// the replay starts from the old CRDs and the proof needs the new ones.
-func replayAndProve(ws *workspace.Workspace, recipe *generate.Recipe, pending pendingSpecimens) check.Check {
+// compareCRDs is the check of what has become of the CRDs: by the rules, and then on the server.
+func compareCRDs(server *server, samples specimen.Samples) check.Check {
 	return func(ctx context.Context, before, after *snapshot.Snapshot) (report.Part, error) {
+		set := revision.Of(before, after)
+		judged, err := compat.CRDs(set)(ctx, before, after)
+		if err != nil {
+			return report.Part{}, err
+		}
+		c, err := server.await()
+		if err != nil {
+			return report.Part{}, err
+		}
+		r := replay.Replay{Server: c.cluster, Samples: samples, Foreseen: judged.Findings, Config: after.Project.Config}
+		replayed, err := r.Run(ctx, set.Changed)
+		return report.Join(judged, replayed), err
+	}
+}
+
+// proveBuilders is the check of the builders. atRef may be nil.
+func proveBuilders(
+	ws *workspace.Workspace, recipe *generate.Recipe, pending pendingSpecimens, atRef fault.Explainer,
+) check.Check {
+	return func(ctx context.Context, _, after *snapshot.Snapshot) (report.Part, error) {
 		proof := prove.Proof{
-			Builders:    after.Builders,
-			Explain:     recipe.Explain,
-			WantExtract: recipe.Options.Extract,
-			NoExtract:   recipe.NoExtract,
+			Builders:       after.Builders,
+			Explain:        recipe.Explain,
+			ExplainedAtRef: atRef,
+			WantExtract:    recipe.Options.Extract,
+			NoExtract:      recipe.NoExtract,
 		}
 		// First, so that the probes compile while the search for specimens ends.
 		if after.Compiles() {
@@ -90,21 +126,11 @@ func replayAndProve(ws *workspace.Workspace, recipe *generate.Recipe, pending pe
 			defer probes.Close()
 			proof.Probes = probes
 		}
-		specimens, err := pending()
+		var err error
+		proof.Specimens, err = pending()
 		if err != nil {
 			return report.Part{}, err
 		}
-		replayed, err := replay.Run(ctx, specimens, before, after)
-		if err != nil {
-			return report.Part{}, err
-		}
-		if specimens != nil {
-			proof.Specimens, err = specimens.With(ctx, after.Builders.Present(after.Project))
-			if err != nil {
-				return report.Part{}, err
-			}
-		}
-		proven, err := proof.Run(ctx, after.Project.Kinds)
-		return report.Join(replayed, proven), err
+		return proof.Run(ctx, after.Project.Kinds)
 	}
 }

@@ -87,6 +87,7 @@ func Study(ctx context.Context, options StudyOptions) (*Outcome, error) {
 	if options.NextSteps {
 		result.Tools = append(result.Tools, trial.Kubebuilder)
 	}
-	result.Finish(schedule.Skipped, uses.Skipped, report.PartOf(next.Result, results.Result()))
+	input := report.Part{Findings: in.tree.Config.Apply(in.findings)}
+	result.Finish(input, schedule.Skipped, uses.Skipped, report.PartOf(next.Result, results.Result()))
 	return &Outcome{Report: result}, nil
 }

@@ -4,6 +4,7 @@
 package probe
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -64,6 +65,17 @@ func (probes *Probes) processIn(m *gomod.Module, dir string) *process {
 	added := &process{module: m, dir: dir}
 	probes.processes = append(probes.processes, added)
 	return added
+}
+
+// Failure says that a probe has died. After that no result means anything, whatever became of the call's error.
+func (probes *Probes) Failure() error {
+	var errs []error
+	for _, running := range probes.processes {
+		running.mutex.Lock()
+		errs = append(errs, running.death)
+		running.mutex.Unlock()
+	}
+	return cmp.Or(errs...)
 }
 
 // Close ends the probes.

@@ -10,6 +10,7 @@ import (
 	"io"
 	"io/fs"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -30,7 +31,7 @@ type process struct {
 	dir       string
 	kinds     []*project.Kind
 	functions functions
-	// broken is why it does not run.
+	// broken is why it has not started, if that is the fault of the code that it imports.
 	broken error
 
 	// mutex keeps each request with its response.
@@ -38,6 +39,9 @@ type process struct {
 	requests  io.WriteCloser
 	responses *json.Decoder
 	wait      func() error
+	// said is its standard error, once it has ended, and death the error if that was too soon.
+	said  func() string
+	death error
 }
 
 // request and response are the program's protocol: one JSON value each way.
@@ -92,13 +96,33 @@ func (p *process) start(ctx context.Context, ws *workspace.Workspace, tables str
 	p.responses = json.NewDecoder(stdout)
 	p.wait = sync.OnceValue(cmd.Wait)
 
+	p.said = func() string { return ws.Relative(gotool.WithoutProgress(stderr.String())) }
+
 	var greeting response
-	if err := p.responses.Decode(&greeting); err != nil {
-		p.stop()
-		said := gotool.FirstLines(ws.Relative(gotool.WithoutProgress(stderr.String())), 3)
-		p.broken = fmt.Errorf("a program that imports the builders does not run: %s", strings.Join(said, "; "))
+	if err := p.responses.Decode(&greeting); err == nil {
+		return nil
 	}
+	p.stop()
+	if !isCodesFault.MatchString(p.said()) || gotool.MachineFault("", p.said()) != nil {
+		return p.died()
+	}
+	said := strings.Join(gotool.FirstLines(p.said(), 3), "; ")
+	p.broken = fmt.Errorf("a program that imports the builders does not run: %s", said)
 	return nil
+}
+
+// isCodesFault matches the compiler's complaint about a line, and a panic while packages initialise.
+var isCodesFault = regexp.MustCompile(`(?m)^\S+\.go:\d+:\d+: |^panic: |^package |^go: updates to go\.mod`)
+
+// died is the error for a program that has ended by no fault that can be laid to the project.
+func (p *process) died() error {
+	const name = "the program that calls the builders"
+	if err := gotool.MachineFault(name, p.said()); err != nil {
+		return err
+	}
+	said := strings.Join(gotool.FirstLines(p.said(), 3), "; ")
+	return fmt.Errorf("%s has stopped (%v): %s\n  run again; if it stops again, see what ends it, "+
+		"such as a memory limit or an API package that calls os.Exit", name, p.wait(), said)
 }
 
 // stop ends the program's input, and with that the program.
@@ -115,7 +139,7 @@ func (p *process) ask(r request) (Built, error) {
 	}
 	answer, err := p.exchange(r)
 	if err != nil {
-		return Built{}, fmt.Errorf("the program that runs the builders stopped: %w", err)
+		return Built{}, err
 	}
 	if answer.Error != "" {
 		return Built{}, errors.New(answer.Error)
@@ -128,9 +152,9 @@ func (p *process) exchange(r request) (response, error) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	var answer response
-	if err := json.NewEncoder(p.requests).Encode(r); err != nil {
-		return answer, err
+	if p.death == nil && (json.NewEncoder(p.requests).Encode(r) != nil || p.responses.Decode(&answer) != nil) {
+		p.stop()
+		p.death = p.died()
 	}
-	err := p.responses.Decode(&answer)
-	return answer, err
+	return answer, p.death
 }

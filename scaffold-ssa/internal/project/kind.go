@@ -4,8 +4,6 @@ import (
 	"go/types"
 	"slices"
 
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/crdschema"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gosource"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gotypes"
@@ -18,8 +16,7 @@ type Kind struct {
 	Package *Package
 	Decl    *gosource.TypeDecl
 	Type    *types.Named
-	CRD     *crdschema.CRD
-	Version *crdschema.Version
+	crdschema.KindVersion
 	// OwnBuilders is the import path of the builders that the project generates itself, if any.
 	OwnBuilders string
 	Skip        Skip
@@ -80,31 +77,11 @@ func (k *Kind) Summary() report.Kind {
 	}
 }
 
-// Subject is how checks name the Kind.
-func (k *Kind) Subject() string { return k.Summary().Subject() }
-
 // isCalled reports whether the user means this Kind by a name.
 func (k *Kind) isCalled(name string) bool {
 	group, version := k.Package.Group, k.Package.Version
 	return name == k.Name || name == k.Name+"."+group || name == k.Name+"."+version+"."+group
 }
-
-// APIVersion is the Kind's group and version, as its objects carry them.
-func (k *Kind) APIVersion() string { return k.Package.APIVersion() }
-
-// Namespaced reports the CRD's scope.
-func (k *Kind) Namespaced() bool { return k.CRD.Spec.Scope == apiextensionsv1.NamespaceScoped }
-
-// HasStatus reports whether this version has the status subresource.
-func (k *Kind) HasStatus() bool { return crdschema.HasStatus(k.Version) }
-
-// AppliesStatus reports whether there is a status to apply through that subresource.
-func (k *Kind) AppliesStatus() bool {
-	return k.HasStatus() && crdschema.Property(k.Schema(), "status") != nil
-}
-
-// Schema is this version's schema.
-func (k *Kind) Schema() *crdschema.Schema { return k.Version.Schema.OpenAPIV3Schema }
 
 // Trace follows a path through the Kind's Go types as far as they go. It
 // returns the fields on the way, inline ones too, and whether it got to the end.

@@ -72,12 +72,11 @@ func newPackage(source *PackageSource, loaded *typecheck.Package, crds []*crdsch
 				continue
 			}
 			pkg.Kinds = append(pkg.Kinds, &Kind{
-				Name:    decl.Name(),
-				Package: pkg,
-				Decl:    decl,
-				Type:    goType,
-				CRD:     crd,
-				Version: version,
+				Name:        decl.Name(),
+				Package:     pkg,
+				Decl:        decl,
+				Type:        goType,
+				KindVersion: crdschema.KindVersion{CRD: crd, Version: version},
 			})
 		}
 	}

@@ -71,14 +71,20 @@ func readMakefile(ws *workspace.Workspace, files []string) (makefile.File, error
 }
 
 func readConfig(ws *workspace.Workspace) (config.Config, error) {
-	data, err := ws.ReadFile(config.File)
-	if errors.Is(err, fs.ErrNotExist) {
-		return config.Config{}, nil
+	var settings config.Config
+	for _, name := range config.Files {
+		data, err := ws.ReadFile(name)
+		if errors.Is(err, fs.ErrNotExist) {
+			continue
+		}
+		if err != nil {
+			return settings, report.InFile(name).Problemf("%v", errors.Unwrap(err)).Next("make it a file that can be read")
+		}
+		if err := settings.Add(name, data); err != nil {
+			return settings, err
+		}
 	}
-	if err != nil {
-		return config.Config{}, config.Unreadable(err)
-	}
-	return config.Parse(data)
+	return settings, nil
 }
 
 // readBoilerplate takes the header that the Makefile names, or else one from where scaffolds keep it.

@@ -23,8 +23,10 @@ type Tree struct {
 	LeftAlone []LeftAlone
 
 	Makefile makefile.File
-	Config   config.Config
-	Options  config.Options
+	// CRDOptions are those that the Makefile gives controller-gen.
+	CRDOptions makefile.CRDOptions
+	Config     config.Config
+	Options    config.Options
 	// Boilerplate is the licence header for generated code. Its Path is empty without one.
 	Boilerplate Document
 	// ProjectFile is Kubebuilder's PROJECT, or nil.
@@ -81,6 +83,7 @@ func Scan(ws *workspace.Workspace, override config.Override) (*Tree, error) {
 		return nil, err
 	}
 
+	t.CRDOptions = t.Makefile.CRDOptions(ws.FS())
 	t.Boilerplate = readBoilerplate(ws, files, t.Makefile)
 	t.CommittedCRDs = readCommittedCRDs(ws, files)
 	t.ProjectFile, _ = ws.ReadFile(ProjectFileName) // it is only a hint, and many projects have none
@@ -92,6 +95,9 @@ func Scan(ws *workspace.Workspace, override config.Override) (*Tree, error) {
 
 // Name is the path of the outermost module.
 func (t *Tree) Name() string { return t.Modules[0].Path }
+
+// Files lists all of the project's, but for vendored ones.
+func (t *Tree) Files() []string { return t.files }
 
 // HasFile reports whether the project has this file.
 func (t *Tree) HasFile(name string) bool { return slices.Contains(t.files, name) }

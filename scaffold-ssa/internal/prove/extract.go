@@ -30,10 +30,8 @@ func (p *serverProof) checkExtract(ctx context.Context, full fullObject, status 
 }
 
 func (p *serverProof) extractAll(ctx context.Context, full fullObject, status jsonobj.Object) error {
-	applies := []specimen.Applied{
-		{Fields: full.fields, How: asFirst},
-		{Fields: p.secondsFields(ctx, full.name), How: asSecond},
-	}
+	seconds, _ := p.secondsFields(ctx, full.name)
+	applies := []specimen.Applied{{Fields: full.fields, How: asFirst}, {Fields: seconds, How: asSecond}}
 	if status != nil && p.Probes.Has(p.kind, probe.ExtractName(p.kind, true)) {
 		applies = append(applies, specimen.Applied{Fields: status, How: asFirstStatus})
 	}

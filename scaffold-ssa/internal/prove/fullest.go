@@ -2,6 +2,7 @@ package prove
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/check"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/cluster"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/crdschema"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/jsonobj"
@@ -46,7 +48,8 @@ func (p *serverProof) followFullest(ctx context.Context) (exercised int, stopped
 	defer done()
 	fields := withMetadataOf(specimen.First, p.specimens.Fullest.Object())
 	applied, err := p.send(ctx, name, fields, asFirst)
-	const bothApplied = "the smallest and the fullest valid object were applied"
+	bothApplied := fmt.Sprintf("the smallest valid object was applied, and the fullest, with %s",
+		report.Count(len(jsonobj.Leaves(fields, p.kind.Schema())), "field"))
 	p.sheet.Record(Create, bothApplied, during("apply the full object", err))
 	if err != nil {
 		return 0, "the object could not be created"
@@ -66,8 +69,10 @@ func (p *serverProof) followFullest(ctx context.Context) (exercised int, stopped
 	}
 
 	status := p.checkStatus(ctx, full)
-	evidence, err := p.checkSecondManager(ctx, full)
-	p.sheet.Record(SecondManager, evidence, err)
+	if p.sheet.Has(SecondManager) {
+		evidence, err := p.checkSecondManager(ctx, full)
+		p.sheet.Record(SecondManager, evidence, err)
+	}
 	p.sheet.Record(Repeat, "an apply more than a second later left resourceVersion as it was", p.repeat(ctx, full))
 	p.checkExtract(ctx, full, status.fields)
 	return exercised + status.exercised, "an earlier check stopped the proof"
@@ -116,21 +121,21 @@ func (p *serverProof) applyStatus(ctx context.Context, full fullObject) (applied
 	return appliedStatus{fields: fields, exercised: p.countExercised(fields, applied.sent)}, nil
 }
 
-// secondsFields is what the second manager applies. A builder with limits may
-// send more than that, and is then held to the metadata.
-func (p *serverProof) secondsFields(ctx context.Context, name string) jsonobj.Object {
-	fields := withMetadataOf(specimen.Second, p.specimens.SecondsPart)
-	if !p.inexact.Load() {
-		return fields
+// secondsFields is what the second manager applies. If that is only metadata, it says why. A builder
+// with limits may send more than it is given, so that the server refuses the rest.
+func (p *serverProof) secondsFields(ctx context.Context, name string) (fields jsonobj.Object, whyNoMore string) {
+	fields = withMetadataOf(specimen.Second, p.specimens.SecondsPart)
+	if p.inexact.Load() {
+		if _, err := p.send(ctx, name, fields, dryRun(asSecond)); cluster.IsRefusal(err) {
+			return withMetadataOf(specimen.Second, jsonobj.Object{}), "the builder's limits keep it from more: " + err.Error()
+		}
 	}
-	if _, err := p.send(ctx, name, fields, dryRun(asSecond)); err != nil {
-		return withMetadataOf(specimen.Second, jsonobj.Object{})
-	}
-	return fields
+	return fields, cmp.Or(p.specimens.NoSecondsPart, "no valid object was found with a field to share")
 }
 
 func (p *serverProof) checkSecondManager(ctx context.Context, full fullObject) (evidence string, problem error) {
-	second, err := p.send(ctx, full.name, p.secondsFields(ctx, full.name), asSecond)
+	fields, whyNoMore := p.secondsFields(ctx, full.name)
+	second, err := p.send(ctx, full.name, fields, asSecond)
 	if err != nil {
 		return "", during("the second manager's apply", err)
 	}
@@ -145,8 +150,11 @@ func (p *serverProof) checkSecondManager(ctx context.Context, full fullObject) (
 	if !cluster.Owns(first.stored, specimen.Second, crdschema.Path{"metadata", "labels", specimen.Second}) {
 		return "", errors.New("the second manager does not own its label")
 	}
-	shared := report.Count(len(jsonobj.Leaves(second.sent, p.kind.Schema())), "field")
-	return "a second manager's metadata and " + shared + " outlived the first one's next apply", nil
+	shared := len(jsonobj.Leaves(second.sent, p.kind.Schema()))
+	if len(jsonobj.Content(fields)) == 0 || len(jsonobj.Content(second.sent)) == 0 {
+		return "", check.Undecidable{Cause: errors.New("a second manager could share only metadata; " + whyNoMore)}
+	}
+	return "a second manager's metadata and " + report.Count(shared, "field") + " outlived the first one's next apply", nil
 }
 
 func (p *serverProof) repeat(ctx context.Context, full fullObject) error {

@@ -55,6 +55,7 @@ func (p *kindProof) judge(id string, rule report.Rule, evidence string, faults [
 			Field:    limit.Field,
 			Message:  fmt.Sprintf("%s, so the builder of %s %s", limit.Why, p.kind.Name, describe(examples[limit], 3)),
 			Fix:      limit.Fix,
+			New:      p.isNew(limit, examples[limit][0]),
 		}))
 	}
 	slices.Sort(fields)
@@ -63,10 +64,20 @@ func (p *kindProof) judge(id string, rule report.Rule, evidence string, faults [
 		p.sheet.Set(id, report.Failed, "the builder "+describe(unexplained, 2))
 	case len(fields) > 0:
 		p.sheet.Set(id, report.Limited, "holds but for "+report.Some(slices.Compact(fields), 5))
+		p.sheet.Explained(id)
 	default:
 		p.sheet.Set(id, report.Passed, evidence)
 	}
 	return findings
+}
+
+// isNew says whether the ref's builder was without a limit, or is nil without a ref.
+func (p *kindProof) isNew(limit fault.Limit, example observed) *bool {
+	if p.ExplainedAtRef == nil {
+		return nil
+	}
+	old, existed := p.ExplainedAtRef(p.kind, example.fault, example.Path)
+	return new(!existed || old.Field != limit.Field || old.Why != limit.Why)
 }
 
 // wordings say what a builder with a fault does.

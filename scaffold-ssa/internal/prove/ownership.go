@@ -2,11 +2,13 @@ package prove
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/check"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/cluster"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/crdschema"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/jsonobj"
@@ -14,164 +16,216 @@ import (
 )
 
 const (
-	// maxCandidates is how many fields are tried for one that may change or go.
+	// maxCandidates is how many fields of an object are tried for one that may change or go.
 	maxCandidates = 12
 	// creator is the manager that writes as a classic controller does.
 	creator = "creator"
 )
 
-// contestedLabel stands in where rules pin down every field that is tried.
-var contestedLabel = crdschema.Path{"metadata", "labels", "contested"}
+// passingLabel comes and goes beside the field that a check is about, since metadata has setters of its own.
+var passingLabel = crdschema.Path{"metadata", "labels", "passing"}
 
 func withLabel(fields jsonobj.Object) jsonobj.Object {
-	return jsonobj.With(fields, "a", contestedLabel...)
+	return jsonobj.With(fields, "a", passingLabel...)
 }
 
-// shallowObject is the object for the checks that are about one field.
-type shallowObject struct {
-	fields  jsonobj.Object
-	scalars []specimen.Scalar
+func isRemovable(unit specimen.Unit) bool  { return unit.Removable }
+func isChangeable(unit specimen.Unit) bool { return unit.Other != nil }
+
+// subject is an object for the checks that are about one field.
+type subject struct {
+	fields jsonobj.Object
+	units  []specimen.Unit
 }
 
-func (o shallowObject) candidates(suits func(specimen.Scalar) bool) []specimen.Scalar {
-	suitable := slices.DeleteFunc(slices.Clone(o.scalars), func(s specimen.Scalar) bool { return !suits(s) })
-	return suitable[:min(len(suitable), maxCandidates)]
+// oneFieldCheck tries the fields that suit it in a stored object, until the server lets it show its claim on one.
+type oneFieldCheck struct {
+	id, use string
+	suits   func(specimen.Unit) bool
+	// store makes the object.
+	store func(ctx context.Context, name string, fields jsonobj.Object) error
+	// try returns an [unsuitable] to go on with the next field.
+	try func(ctx context.Context, name string, fields jsonobj.Object, unit specimen.Unit) (evidence string, problem error)
 }
 
-// checkRemoveAndConflict has a manager drop one field, and then two managers fight over another.
-func (p *serverProof) checkRemoveAndConflict(ctx context.Context, shallow shallowObject) {
-	name, done := p.objectFor(ctx, "contest")
-	defer done()
-	if _, err := p.send(ctx, name, withLabel(shallow.fields), asFirst); err != nil {
-		p.sheet.Record(Remove, "", err)
-		p.sheet.Record(Conflict, "", err)
-		return
+// unsuitable says why a field cannot show a claim, which is no fault of the builder.
+type unsuitable struct{ error }
+
+func (p *serverProof) oneFieldChecks() []oneFieldCheck {
+	return []oneFieldCheck{
+		{id: Remove, use: "remove", suits: isRemovable, store: p.storeByApply, try: p.omit},
+		{id: Conflict, use: "contest", suits: isChangeable, store: p.storeByApply, try: p.contest},
+		{id: TakeOver, use: "created", suits: isRemovable, store: p.storeByCreate, try: p.omitCreated},
 	}
-	chosen := p.chooseOmission(ctx, name, shallow)
-	gone, err := p.omit(ctx, name, chosen)
-	p.sheet.Record(Remove, gone.String()+" went when its manager left it out", err)
-
-	if _, err := p.send(ctx, name, withLabel(chosen.rest), asFirst); err != nil {
-		p.sheet.Record(Conflict, "", err)
-		return
-	}
-	contested, err := p.chooseContested(ctx, name, shallow, gone)
-	if err == nil {
-		err = p.contest(ctx, name, contested)
-	}
-	p.sheet.Record(Conflict, "another value for "+contested.Path.String()+" was refused, and taken with force", err)
 }
 
-// omission is an object without the label, and without one field.
-type omission struct {
-	field crdschema.Path
-	rest  jsonobj.Object
-}
-
-// chooseOmission finds a field that the server lets go.
-func (p *serverProof) chooseOmission(ctx context.Context, name string, shallow shallowObject) omission {
-	for _, scalar := range shallow.candidates(func(s specimen.Scalar) bool { return s.Removable }) {
-		rest := jsonobj.Without(shallow.fields, scalar.Path...)
-		tried, err := p.send(ctx, name, rest, dryRun(asFirst))
-		// A builder with limits may send the field all the same, which only-set has reported.
-		isSentAnyway := p.inexact.Load() && jsonobj.Has(tried.sent, scalar.Path...)
-		if err == nil && !isSentAnyway {
-			return omission{field: scalar.Path, rest: rest}
+// decide takes the objects in order of their cost.
+func (p *serverProof) decide(ctx context.Context, c oneFieldCheck, subjects []subject) {
+	if c.id == TakeOver {
+		p.specimens.AwaitPromptCreate(ctx) // before it takes a name that others may wait for
+	}
+	obstacle := errors.New("no valid object was found that has a field for it" + specimen.SupplyOne)
+	for _, s := range subjects {
+		evidence, err := p.tryFields(ctx, c, s)
+		if cause, ok := errors.AsType[unsuitable](err); ok {
+			obstacle = fmt.Errorf("no field could show it; the last that was tried: %w", cause.error)
+		} else if evidence != "" || err != nil {
+			p.sheet.Record(c.id, evidence, err)
+			return
 		}
 	}
-	return omission{field: contestedLabel, rest: shallow.fields}
+	p.sheet.Record(c.id, "", check.Undecidable{Cause: obstacle})
 }
 
-// omit applies an omission, and sees the field and the label go. It returns the field that has shown it.
-func (p *serverProof) omit(ctx context.Context, name string, chosen omission) (gone crdschema.Path, problem error) {
-	gone = chosen.field
-	before, err := p.specimens.Get(ctx, name)
+// tryFields returns nothing at all if no field of the object suits the check.
+func (p *serverProof) tryFields(ctx context.Context, c oneFieldCheck, s subject) (evidence string, problem error) {
+	units := slices.DeleteFunc(slices.Clone(s.units), func(unit specimen.Unit) bool { return !c.suits(unit) })
+	if len(units) == 0 {
+		return "", nil
+	}
+	name := p.specimens.NameFor(c.use)
+	defer p.specimens.Borrow(ctx, name)()
+	if err := c.store(ctx, name, withLabel(s.fields)); err != nil {
+		return "", err
+	}
+	for _, unit := range units[:min(len(units), maxCandidates)] {
+		evidence, problem = c.try(ctx, name, s.fields, unit)
+		if _, goOn := errors.AsType[unsuitable](problem); !goOn {
+			break
+		}
+	}
+	return evidence, problem
+}
+
+func (p *serverProof) storeByApply(ctx context.Context, name string, fields jsonobj.Object) error {
+	_, err := p.send(ctx, name, fields, asFirst)
+	return err
+}
+
+// storeByCreate makes an object as a classic controller does, and hands its fields over.
+func (p *serverProof) storeByCreate(ctx context.Context, name string, fields jsonobj.Object) error {
+	built, err := p.build(name, fields)
 	if err != nil {
-		return gone, err
-	}
-	after, err := p.send(ctx, name, chosen.rest, asFirst)
-	if err != nil {
-		return gone, err
-	}
-	// A builder with limits may never have sent it, which setters has reported.
-	if p.inexact.Load() && !jsonobj.Has(before.Object, gone...) {
-		gone = contestedLabel
-	}
-	for _, field := range []crdschema.Path{gone, contestedLabel} {
-		if !jsonobj.Has(before.Object, field...) {
-			return gone, fmt.Errorf("%s was never stored", field)
-		}
-		if jsonobj.Has(after.stored.Object, field...) {
-			return gone, fmt.Errorf("%s stayed when its only manager left it out", field)
-		}
-	}
-	return gone, nil
-}
-
-// chooseContested finds a stored field for which the server takes another value.
-func (p *serverProof) chooseContested(
-	ctx context.Context, name string, shallow shallowObject, gone crdschema.Path,
-) (specimen.Scalar, error) {
-	label := specimen.Scalar{Path: contestedLabel, Other: "b"}
-	current, err := p.specimens.Get(ctx, name)
-	if err != nil {
-		return label, err
-	}
-	canChange := func(s specimen.Scalar) bool { return s.Other != nil && !slices.Equal(s.Path, gone) }
-	for _, scalar := range shallow.candidates(canChange) {
-		tried, err := p.send(ctx, name, otherValue(scalar), dryRun(forced(asSecond)))
-		stored := jsonobj.Get(current.Object, scalar.Path...)
-		isSent := jsonobj.Get(tried.sent, scalar.Path...) == scalar.Other
-		if err == nil && isSent && stored != nil && stored != scalar.Other {
-			return scalar, nil
-		}
-	}
-	return label, nil
-}
-
-func otherValue(scalar specimen.Scalar) jsonobj.Object {
-	return jsonobj.With(jsonobj.Object{}, scalar.Other, scalar.Path...)
-}
-
-// contest has the second manager apply another value, without force and then with it.
-func (p *serverProof) contest(ctx context.Context, name string, contested specimen.Scalar) error {
-	field := contested.Path
-	_, err := p.send(ctx, name, otherValue(contested), asSecond)
-	if err == nil {
-		return fmt.Errorf("a second manager changed %s without a conflict", field)
-	}
-	if !apierrors.IsConflict(err) {
 		return err
 	}
-	taken, err := p.send(ctx, name, otherValue(contested), forced(asSecond))
+	created, err := p.specimens.Create(ctx, built.Object, creator)
 	if err != nil {
-		return during("apply with force", err)
+		return during("Create", err)
 	}
-	hasValue := jsonobj.Get(taken.stored.Object, field...) == contested.Other
-	hasOwner := cluster.Owns(taken.stored, specimen.Second, field) && !cluster.Owns(taken.stored, specimen.First, field)
-	if !hasValue || !hasOwner {
-		return fmt.Errorf("force did not hand %s to the second manager", field)
+	return during("hand the fields over", p.specimens.HandOver(ctx, created, creator, specimen.First))
+}
+
+// unlessRefused makes a field unsuitable if the Kind's own rules do not let it change.
+func unlessRefused(field crdschema.Path, err error) error {
+	if apierrors.IsInvalid(err) {
+		return unsuitable{during(field.String(), err)}
+	}
+	return err
+}
+
+// holds reports whether an object has a value at a path. A list or map that has lost all of its items has none.
+func holds(object jsonobj.Object, at crdschema.Path) bool {
+	v := jsonobj.Get(object, at...)
+	return v != nil && !isHollow(v)
+}
+
+// omit leaves a field and the label out, and sees them go.
+func (p *serverProof) omit(
+	ctx context.Context, name string, fields jsonobj.Object, unit specimen.Unit,
+) (evidence string, problem error) {
+	before, err := p.specimens.Get(ctx, name)
+	if err != nil {
+		return "", err
+	}
+	rest := jsonobj.Without(fields, unit.Path...)
+	// A builder with limits may never send the field, or always, which setters and only-set have reported.
+	if p.inexact.Load() {
+		built, err := p.build(name, rest)
+		if err != nil {
+			return "", err
+		}
+		if !holds(before.Object, unit.Path) || jsonobj.Has(built.Object, unit.Path...) {
+			return "", unsuitable{fmt.Errorf("the builder cannot both send %s and leave it out", unit.Path)}
+		}
+	}
+	evidence = unit.Path.String() + " went when its manager left it out"
+	after, err := p.send(ctx, name, rest, asFirst)
+	// The server makes null of a struct that has lost its last field, so that has to be left out too.
+	if emptied := outermostEmptied(rest, unit.Path); apierrors.IsInvalid(err) && emptied != nil {
+		evidence += fmt.Sprintf(", with %s; an empty %s was refused: %v", emptied, emptied, err)
+		after, err = p.send(ctx, name, jsonobj.Without(rest, emptied...), asFirst)
+	}
+	if err != nil {
+		return "", unlessRefused(unit.Path, err)
+	}
+	for _, field := range []crdschema.Path{unit.Path, passingLabel} {
+		if !holds(before.Object, field) {
+			return "", fmt.Errorf("%s was never stored", field)
+		}
+		if holds(after.stored.Object, field) {
+			return "", fmt.Errorf("%s stayed when its only manager left it out", field)
+		}
+	}
+	return evidence, nil
+}
+
+// outermostEmptied is the path of the struct around a field that has nothing else left in it, or nil.
+func outermostEmptied(object jsonobj.Object, field crdschema.Path) crdschema.Path {
+	for depth := 1; depth < len(field); depth++ {
+		if !holds(object, field[:depth]) {
+			return field[:depth]
+		}
 	}
 	return nil
 }
 
-// checkTakeOver makes an object as a classic controller does, hands its fields over,
-// and removes one of them with an apply.
-func (p *serverProof) checkTakeOver(ctx context.Context, shallow shallowObject) (evidence string, problem error) {
-	p.specimens.AwaitPromptCreate(ctx) // before it takes a name that others may wait for
-	name, done := p.objectFor(ctx, "created")
-	defer done()
-	built, err := p.build(name, withLabel(shallow.fields))
+func (p *serverProof) omitCreated(
+	ctx context.Context, name string, fields jsonobj.Object, unit specimen.Unit,
+) (evidence string, problem error) {
+	evidence, problem = p.omit(ctx, name, fields, unit)
+	return "after Create and a hand-over, " + evidence, problem
+}
+
+// contest has the second manager apply another value, without force and then with it.
+func (p *serverProof) contest(
+	ctx context.Context, name string, fields jsonobj.Object, unit specimen.Unit,
+) (evidence string, problem error) {
+	field := unit.Path
+	other := jsonobj.With(jsonobj.Object{}, unit.Other, field...)
+	tried, err := p.send(ctx, name, other, dryRun(forced(asSecond)))
 	if err != nil {
+		return "", unlessRefused(field, err)
+	}
+	// The Go type may also write the two values alike, as it does two forms of one duration.
+	if len(p.missing(other, tried.sent)) > 0 && (p.inexact.Load() || p.rewritesBelow(field)) {
+		return "", unsuitable{fmt.Errorf("the builder cannot send another value for %s", field)}
+	}
+
+	_, err = p.send(ctx, name, other, asSecond)
+	if err == nil {
+		return "", fmt.Errorf("a second manager applied another value for %s without a conflict", field)
+	}
+	if !apierrors.IsConflict(err) {
 		return "", err
 	}
-	created, err := p.specimens.Create(ctx, built.Object, creator)
+	taken, err := p.send(ctx, name, other, forced(asSecond))
 	if err != nil {
-		return "", during("Create", err)
+		return "", during("apply with force", err)
 	}
-	if err := p.specimens.HandOver(ctx, created, creator, specimen.First); err != nil {
-		return "", during("hand the fields over", err)
+	// That the first manager now conflicts shows who owns it, even inside a list.
+	_, err = p.send(ctx, name, withLabel(fields), dryRun(asFirst))
+	if _, isConflict := cluster.Conflicts(err); !isConflict || len(p.missing(other, taken.stored.Object)) > 0 {
+		return "", errors.Join(fmt.Errorf("force did not hand %s to the second manager", field), err)
 	}
-	gone, err := p.omit(ctx, name, p.chooseOmission(ctx, name, shallow))
-	return "after the hand-over, an apply removed " + gone.String() + ", which Create had written", err
+	return "another value for " + field.String() + " was refused, and taken with force", nil
+}
+
+// rewritesBelow reports whether the field, or one in it, has a type that writes its own JSON.
+func (p *serverProof) rewritesBelow(field crdschema.Path) bool {
+	for at := range crdschema.All(crdschema.At(p.kind.Schema(), field)) {
+		if p.rewritesItself(slices.Concat(field, at)) {
+			return true
+		}
+	}
+	return false
 }

@@ -4,6 +4,7 @@
 package prove
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -45,6 +46,8 @@ type Proof struct {
 	// Specimens is nil without a server. The proof fits their drafts to builders that have limits.
 	Specimens *specimen.Collection
 	Explain   fault.Explainer
+	// ExplainedAtRef tells the limits that a git ref's builders had too. It is nil without a ref.
+	ExplainedAtRef fault.Explainer
 	// WantExtract makes missing Extract functions a failure, but for the Kinds in NoExtract.
 	WantExtract bool
 	NoExtract   map[*project.Kind]string
@@ -63,7 +66,19 @@ func (proof Proof) Run(ctx context.Context, kinds []*project.Kind) (report.Part,
 	group.Wait()
 	all := report.Join(parts...)
 	all.Findings = oncePerField(all.Findings)
-	return all, ctx.Err()
+	return all, cmp.Or(ctx.Err(), proof.failure())
+}
+
+// failure is that of the server or of a probe. The checks cannot tell one from a fault of a builder, and need not.
+func (proof Proof) failure() error {
+	var failure error
+	if proof.Specimens != nil {
+		failure = proof.Specimens.Cluster.Failure()
+	}
+	if proof.Probes != nil {
+		failure = cmp.Or(failure, proof.Probes.Failure())
+	}
+	return failure
 }
 
 // oncePerField keeps the first finding for a field that several Kinds have.
@@ -90,7 +105,19 @@ func (proof Proof) claimsAbout(k *project.Kind) []string {
 	if proof.Brief {
 		return ids
 	}
-	ids = append(ids, Repeat, SecondManager, Conflict, Remove, TakeOver)
+	ids = append(ids, Repeat)
+	// A check that needs a kind of field does not apply to a Kind without one.
+	everything, _ := specimen.EveryField(k)
+	units := everything.Units()
+	if everything.CanBeShared() {
+		ids = append(ids, SecondManager)
+	}
+	if slices.ContainsFunc(units, isChangeable) {
+		ids = append(ids, Conflict)
+	}
+	if slices.ContainsFunc(units, isRemovable) {
+		ids = append(ids, Remove, TakeOver)
+	}
 	if k.AppliesStatus() {
 		ids = append(ids, Status)
 	}

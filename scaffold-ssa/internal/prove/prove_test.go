@@ -78,7 +78,7 @@ func proveAsItIs(t *testing.T, dir string) report.Part {
 	probes, err := probe.Start(t.Context(), workspace.InPlace(dir), p, plan.Recipe.Builders)
 	fixture.Must(t, err)
 	defer probes.Close()
-	specimens, err := specimen.NewCollection(clustertest.Start(t), nil).With(t.Context(), p.Kinds)
+	specimens, err := specimen.Collect(t.Context(), clustertest.Start(t), nil, p.Kinds)
 	fixture.Must(t, err)
 	proof := Proof{
 		Builders:    plan.Recipe.Builders,

@@ -89,12 +89,15 @@ func (p *serverProof) run(ctx context.Context) (exercised int, stoppedBy string)
 	var group sync.WaitGroup
 	defer group.Wait()
 	if !p.Brief {
-		shallow := shallowObject{fields: p.specimens.Shallow.Object(), scalars: p.specimens.Shallow.Scalars()}
-		group.Go(func() { p.checkRemoveAndConflict(ctx, shallow) })
-		group.Go(func() {
-			evidence, problem := p.checkTakeOver(ctx, shallow)
-			p.sheet.Record(TakeOver, evidence, problem)
-		})
+		var subjects []subject
+		for _, draft := range slices.Compact([]*specimen.Draft{p.specimens.Shallow, p.specimens.Fullest}) {
+			subjects = append(subjects, subject{fields: draft.Object(), units: draft.Units()})
+		}
+		for _, c := range p.oneFieldChecks() {
+			if p.sheet.Has(c.id) {
+				group.Go(func() { p.decide(ctx, c, subjects) })
+			}
+		}
 	}
 	return p.followFullest(ctx)
 }

@@ -3,137 +3,151 @@ package replay
 import (
 	"cmp"
 	"slices"
+	"strings"
 
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/cluster"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/crdschema"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/jsonobj"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/revision"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/specimen"
 )
 
 var (
-	crdRefused = report.DefineBreaking(12, "replay-crd-refused",
-		"The server refuses to replace the old CRD with the new one.")
-	lostField = report.DefineBreaking(13, "replay-lost-field",
+	crdRefused = report.DefineBreaking(13, "replay-crd-refused",
+		"The server refuses to install the new CRD, or to replace the old one with it.")
+	lostField = report.DefineBreaking(14, "replay-lost-field",
 		"On the server, a field stored under the old CRD is lost under the new one.")
-	conflict = report.DefineBreaking(14, "replay-conflict",
+	conflict = report.DefineBreaking(15, "replay-conflict",
 		"On the server, two managers who agreed under the old CRD conflict under the new one.")
-	invalid = report.DefineBreaking(15, "replay-invalid",
+	invalid = report.DefineBreaking(16, "replay-invalid",
 		"On the server, an object that was valid under the old CRD is refused under the new one.")
+	otherDefault = report.DefineBreaking(17, "replay-other-default",
+		"On the server, the same object gets other values under the new CRD.")
 )
 
-// witness is two applies that show a break at one field.
-type witness struct {
-	at crdschema.Path
-	// stored was accepted under the old CRD, and repeated got this result under the new one.
-	stored, repeated specimen.Applied
-	result           string
-	// effect says what has become of the object, as in "cannot be read".
+// wording is what to say of a rule's findings.
+type wording struct {
+	// effect comes before the field, and fix is for one that no rule has foreseen.
 	effect, fix string
+	// causes are the rules of package compat that foresee it.
+	causes []string
 }
 
-// report adds a finding, unless the field has one.
-func (r *replay) report(rule report.Rule, w witness) {
-	field := w.at.In(r.kind.Name)
-	if slices.ContainsFunc(r.findings, func(f report.Finding) bool { return f.Field == field }) {
-		return
-	}
-	show := func(applied specimen.Applied, crd, result string) report.Apply {
-		object := jsonobj.Encode(jsonobj.Excerpt(applied.Fields, w.at))
-		return report.Apply{Manager: applied.How.Manager, CRD: crd, Object: object, Result: result}
-	}
-	r.findings = append(r.findings, rule.Found(report.Finding{
-		Position: r.locate(w.at),
-		Field:    field,
-		Message:  "a " + r.kind.Subject() + " stored under the old CRD " + w.effect,
-		Fix:      w.fix,
-		Applies:  []report.Apply{show(w.stored, "old", "stored"), show(w.repeated, "new", w.result)},
-	}))
+var wordings = map[report.Rule]wording{
+	crdRefused: {causes: []string{"scope-changed", "version-removed"}},
+	lostField: {
+		effect: "loses",
+		fix:    "keep the field, or move its values first",
+		causes: []string{"field-removed", "storage-lacks-field", "type-changed", "subresource-changed"},
+	},
+	conflict: {
+		effect: "now makes its two managers conflict over",
+		fix:    "keep the old merge markers, or release the change with a note that managers must use force",
+		causes: []string{"topology-changed", "default-in-atomic", "default-changed"},
+	},
+	invalid: {
+		effect: "is now refused at",
+		fix:    "keep accepting the old value, or make the change in a new version",
+		causes: []string{
+			"validation-tightened", "field-required", "type-changed", "field-removed", "topology-changed",
+			"default-changed", "storage-lacks-field", "subresource-changed", "crd-unexplained",
+		},
+	},
+	otherDefault: {
+		effect: "now gets another value for",
+		fix:    "keep the old default",
+		causes: []string{"default-changed", "field-removed", "storage-lacks-field", "type-changed"},
+	},
 }
 
-func (r *replay) locate(at crdschema.Path) report.Position {
-	return r.today.Locate(r.kind.CRD, r.kind.Package.Version, at)
+// stage is what was being done under the new CRD.
+type stage int
+
+const (
+	creating stage = iota
+	reading
+	writing
+)
+
+// breakage is one thing that went otherwise under the new CRD.
+type breakage struct {
+	rule  report.Rule
+	at    crdschema.Path
+	stage stage
+	// old are the applies under the old CRD that it takes, and current those under the new one.
+	old, current specimen.History
+	// answer is the server's, or says how the object has changed.
+	answer string
 }
 
 func describe(at crdschema.Path) string { return cmp.Or(at.String(), "its top") }
 
-// pathOf reads a field as the server names it in its answer to an apply.
-func (r *replay) pathOf(applied specimen.Applied, field string) crdschema.Path {
-	if applied.How.Status {
-		return r.specimens.Status.PathOf(field)
+func (v *versionReplay) findingOf(b breakage, specimens *specimen.Specimens) report.Finding {
+	words := wordings[b.rule]
+	effect := words.effect + " " + describe(b.at)
+	when := map[stage]string{reading: " when it is read", writing: " on the next write"}[b.stage]
+	name := "witness"
+	if specimens.OneName {
+		name = specimens.Name
 	}
-	return r.specimens.Fullest.PathOf(field)
-}
-
-func (r *replay) reportRefusedCRD(refusal error) {
-	r.findings = append(r.findings, crdRefused.Found(report.Finding{
-		Position: r.locate(nil),
-		Field:    r.kind.Name,
-		Message:  "the server refuses the new CRD of " + r.kind.Name + ": " + report.Clip(refusal.Error(), 400),
-		Fix:      "keep what the server names, or plan a migration of the stored objects",
-	}))
-}
-
-func (r *replay) reportUnreadable(refusal error) {
-	first := r.specimens.Stored[0]
-	r.report(invalid, witness{
-		stored:   first,
-		repeated: first,
-		result:   report.Clip(refusal.Error(), 300),
-		effect:   "cannot be read",
-		fix:      "keep the old schema in this version",
+	all := slices.Concat(b.old, b.current)
+	show := func(applied specimen.Applied, crd, result string) report.Apply {
+		object := jsonobj.Encode(jsonobj.Excerpt(applied.Fields, b.at))
+		return report.Apply{Manager: applied.How.Manager, CRD: crd, Object: object, Result: result}
+	}
+	last := all[len(all)-1]
+	// It is of the same subresource, and another manager's if there is one.
+	earlier := all[slices.IndexFunc(all, func(a specimen.Applied) bool { return a.How.Status == last.How.Status })]
+	return b.rule.Found(report.Finding{
+		Position: v.pair.Origin.Locate(v.pair.Old, v.old.Version.Name, b.at),
+		Field:    b.at.In(v.old.CRD.Spec.Names.Kind),
+		Change:   b.answer,
+		Message:  "a " + v.old.Subject() + " that was valid under the old CRD" + v.pair.Origin.In() + " " + effect + when,
+		Fix:      words.fix,
+		Applies:  []report.Apply{show(earlier, "old", "stored"), show(last, "new", b.answer)},
+		Witness:  witness(v.old, name, b),
 	})
 }
 
-func (r *replay) reportLost(applied specimen.Applied, at crdschema.Path, when string) {
-	r.report(lostField, witness{
-		at:       at,
-		stored:   applied,
-		repeated: applied,
-		result:   at.String() + " is gone " + when,
-		effect:   "loses " + describe(at) + " " + when,
-		fix:      "keep the field, or move its values first",
+func refusedCRD(pair revision.Pair, refusal string) report.Finding {
+	kind := pair.New.Spec.Names.Kind
+	return crdRefused.Found(report.Finding{
+		Position: pair.Origin.Locate(pair.New, "", nil),
+		Field:    kind,
+		Change:   report.Clip(refusal, 200),
+		Message:  "the new CRD of " + kind + pair.Origin.In() + " is refused by the server: " + report.Clip(refusal, 600),
+		Fix:      "change what the server names; for the cost of a rule, bound its lists, maps and strings",
 	})
 }
 
-func (r *replay) reportConflicts(applied specimen.Applied, conflicts []cluster.Objection) {
-	rival := r.specimens.Stored[0]
-	for _, other := range r.specimens.Stored {
-		if other.How.Status == applied.How.Status && other.How.Manager != applied.How.Manager {
-			rival = other
-			break
-		}
+// confirming makes a finding part of the fact that the rules have foreseen, if they have.
+// It then stands as that does: a change that the project has waived needs no second waiver.
+func confirming(f report.Finding, foreseen []report.Finding) report.Finding {
+	causes := slices.DeleteFunc(slices.Clone(foreseen), func(other report.Finding) bool {
+		return !slices.Contains(wordings[report.RuleNamed(f.Rule)].causes, other.Rule) || distance(f, other) < 0
+	})
+	if len(causes) == 0 {
+		return f
 	}
-	for _, objection := range conflicts {
-		at := r.pathOf(applied, objection.Field)
-		r.report(conflict, witness{
-			at:       at,
-			stored:   rival,
-			repeated: applied,
-			result:   objection.Message,
-			effect:   "now makes its two managers conflict over " + describe(at),
-			fix:      "keep the old merge markers, or release the change with a note that managers must use force",
-		})
-	}
+	// Of the nearest, one that is still open decides.
+	cause := slices.MinFunc(causes, func(a, b report.Finding) int {
+		return cmp.Or(cmp.Compare(distance(f, a), distance(f, b)), cmp.Compare(a.Rank(), b.Rank()))
+	})
+	f.Fact = report.FactOf(cause)
+	f.Severity = cause.Severity
+	f.Accepted = cause.Accepted
+	return f
 }
 
-func (r *replay) reportInvalid(applied specimen.Applied, refusal error) {
-	objections := cluster.Objections(refusal)
-	if len(objections) == 0 {
-		objections = []cluster.Objection{{Message: refusal.Error()}}
+// distance is how far one finding's field lies above or below the other's, or -1 if it does neither.
+func distance(a, b report.Finding) int {
+	outer, inner := a.Field, b.Field
+	if len(outer) > len(inner) {
+		outer, inner = inner, outer
 	}
-	for _, objection := range objections {
-		if objection.IsAboutSkippedRules() {
-			continue
-		}
-		at := r.pathOf(applied, objection.Field)
-		r.report(invalid, witness{
-			at:       at,
-			stored:   applied,
-			repeated: applied,
-			result:   report.Clip(objection.Message, 300),
-			effect:   "is now refused at " + describe(at),
-			fix:      "keep accepting the old value, or make the change in a new version",
-		})
+	rest, isInside := strings.CutPrefix(inner, outer)
+	if !isInside || (rest != "" && rest[0] != '.' && rest[0] != '[') {
+		return -1
 	}
+	return strings.Count(rest, ".") + strings.Count(rest, "[")
 }

@@ -1,131 +1,154 @@
-// Package replay owns the check of old objects under new CRDs: two managers store
-// an object under the old CRD, the new one replaces it, and they read and apply
-// again. It must not know builders, or judge a schema itself: package compat does that.
+// Package replay owns the check of old objects under new CRDs. For each place that has
+// changed, managers store objects from its edges under the old CRD, the new one replaces it,
+// and they read and apply again. What goes wrong is a finding with a witness. The package
+// must not know builders, or judge a schema itself: package compat does that.
 package replay
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/check"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/cluster"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/config"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/crdschema"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/snapshot"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/revision"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/specimen"
 )
 
-// Kinds lists those of an earlier project whose objects are replayed.
-func Kinds(old *project.Project) []*project.Kind {
-	return slices.DeleteFunc(slices.Clone(old.Kinds), func(k *project.Kind) bool {
-		return k.Skip == project.SkippedByUser
-	})
+// Replay says where to replay, and with what.
+type Replay struct {
+	// Server is nil without a backend.
+	Server *cluster.Cluster
+	// Samples are stored as they are, besides the objects that are made.
+	Samples specimen.Samples
+	// Foreseen are the findings of the rules, which a witness may confirm.
+	Foreseen []report.Finding
+	Config   config.Config
 }
 
-// Run replays specimens that were found for [Kinds] of before, or skips them all if
-// there is no collection. It leaves the CRDs of after installed.
-func Run(ctx context.Context, specimens *specimen.Collection, before, after *snapshot.Snapshot) (report.Part, error) {
-	kinds := Kinds(before.Project)
-	if specimens == nil {
-		return skip(kinds, cluster.NoServer), nil
-	}
-	if after.Manifests.CRDs == nil {
-		return skip(kinds, "controller-gen made no CRDs after the change"), nil
-	}
-	perCRD := project.GroupByCRD(kinds)
-	parts := make([]report.Part, len(perCRD))
+// outcome is what came of replaying one version of one pair.
+type outcome struct {
+	subject  string
+	findings []report.Finding
+	// objects counts those that were stored, and places those that have changed.
+	objects, places int
+	// gap says what could not be tried.
+	gap string
+}
+
+// Run replays each version that a change bears on, in a group of its own, so that the proof
+// can use the server meanwhile. A version that is the same as it was has no result.
+func (r Replay) Run(ctx context.Context, pairs []revision.Pair) (report.Part, error) {
+	perPair := make([][]outcome, len(pairs))
 	group, ctx := errgroup.WithContext(ctx)
-	for i, versions := range perCRD {
+	group.SetLimit(4) // the server holds every CRD that is in use in memory
+	for i, pair := range pairs {
+		if pair.New == nil {
+			continue // which the rules report
+		}
 		group.Go(func() (err error) {
-			parts[i], err = replayCRD(ctx, specimens, versions, after)
+			perPair[i], err = r.replayPair(ctx, pair)
 			if err != nil {
-				return fmt.Errorf("replay %s: %w", versions[0].CRD.Name, err)
+				return fmt.Errorf("replay %s: %w", pair.New.Name, err)
 			}
 			return nil
 		})
 	}
-	err := group.Wait()
-	return report.Join(parts...), err
-}
-
-func claimAbout(k *project.Kind) report.Claim {
-	return report.Claim{ID: "replay", Subject: k.Subject()}
-}
-
-func skip(kinds []*project.Kind, reason string) report.Part {
-	var part report.Part
-	for _, k := range kinds {
-		part.Checks = append(part.Checks, claimAbout(k).Skipped(reason))
-	}
-	return part
-}
-
-func replayCRD(
-	ctx context.Context, specimens *specimen.Collection, versions []*project.Kind, after *snapshot.Snapshot,
-) (report.Part, error) {
-	name := versions[0].CRD.Name
-	newCRD := crdschema.Find(after.Manifests.CRDs, name)
-	var part report.Part
-	var replays []*replay
-	for _, k := range versions {
-		r := &replay{kind: k, specimens: specimens.Of(k), today: after.Project}
-		if reason := r.whyImpossible(newCRD, replays); reason != "" {
-			part.Checks = append(part.Checks, claimAbout(k).Skipped(reason))
-		} else {
-			replays = append(replays, r)
-		}
-	}
-	if newCRD == nil {
-		return part, specimens.Cluster.Uninstall(ctx, name) // its names may be another CRD's now
-	}
-	if len(replays) == 0 {
-		return part, nil
-	}
-
-	if err := upgrade(ctx, specimens.Cluster, newCRD, replays); err != nil {
+	if err := group.Wait(); err != nil {
 		return report.Part{}, err
 	}
-	for _, r := range replays {
-		const evidence = "what two managers stored under the old CRD reads and applies the same under the new one"
-		part = report.Join(part, check.Judge(claimAbout(r.kind), evidence, r.findings, after.Project.Config))
+
+	bySubject := map[string][]outcome{}
+	for _, o := range slices.Concat(perPair...) {
+		bySubject[o.subject] = append(bySubject[o.subject], o)
+	}
+	var part report.Part
+	for _, subject := range slices.Sorted(maps.Keys(bySubject)) {
+		part = report.Join(part, r.judge(subject, bySubject[subject]))
 	}
 	return part, nil
 }
 
-// upgrade replaces the CRD under the stored objects of its versions, and has each replay look at its own.
-func upgrade(ctx context.Context, server *cluster.Cluster, newCRD *crdschema.CRD, replays []*replay) error {
-	for _, r := range replays {
-		if !r.specimens.OneName {
-			continue
-		}
-		// The search had to give this name back, and the proof needs it next.
-		giveBack := r.specimens.Borrow(ctx, r.specimens.Name)
-		defer giveBack()
-		if err := r.restore(ctx); err != nil {
-			return err
-		}
+func (r Replay) replayPair(ctx context.Context, pair revision.Pair) ([]outcome, error) {
+	var refusal error
+	if r.Server != nil {
+		refusal = r.Server.Validate(ctx, pair.New)
+	}
+	if refusal != nil && !cluster.IsRefusal(refusal) {
+		return nil, refusal
+	}
+	if refusal != nil && pair.Old != nil && cluster.IsRefusal(r.Server.Validate(ctx, pair.Old)) {
+		gap := "the server refuses the CRD, as it did before: " + report.Clip(refusal.Error(), 400)
+		return forEachVersion(pair.New, outcome{gap: gap}), nil
+	}
+	switch {
+	case refusal != nil:
+		return forEachVersion(pair.New, outcome{findings: []report.Finding{refusedCRD(pair, refusal.Error())}}), nil
+	case pair.Old == nil && r.Server == nil:
+		return forEachVersion(pair.New, outcome{gap: cluster.NoServer}), nil
+	case pair.Old == nil:
+		return forEachVersion(pair.New, outcome{}), nil
 	}
 
-	oldRevision := server.Revision(newCRD.Name)
-	err := server.Install(ctx, newCRD)
-	if cluster.IsRefusal(err) {
-		for _, r := range replays {
-			r.reportRefusedCRD(err)
+	var outcomes []outcome
+	for _, old := range crdschema.Served(pair.Old) {
+		v := newVersionReplay(r, pair, old)
+		if !v.applies() {
+			continue
 		}
-		return nil
-	}
-	if err != nil {
-		return err
-	}
-	crdChanged := server.Revision(newCRD.Name) != oldRevision
-	for _, r := range replays {
-		if err := r.run(ctx, crdChanged); err != nil {
-			return err
+		o, err := v.run(ctx)
+		if err != nil {
+			return nil, err
 		}
+		outcomes = append(outcomes, o)
 	}
-	return nil
+	return outcomes, nil
+}
+
+// forEachVersion has the unserved ones too, so that a CRD that serves none still has a result.
+func forEachVersion(crd *crdschema.CRD, o outcome) []outcome {
+	var outcomes []outcome
+	for _, version := range crd.Spec.Versions {
+		o.subject = crdschema.KindVersion{CRD: crd, Version: &version}.Subject()
+		outcomes = append(outcomes, o)
+	}
+	return outcomes
+}
+
+// judge gives one result for all origins of a Kind's CRD.
+func (r Replay) judge(subject string, outcomes []outcome) report.Part {
+	var all outcome
+	for _, o := range outcomes {
+		for _, f := range o.findings {
+			isKnown := func(known report.Finding) bool { return known.Rule == f.Rule && known.Field == f.Field }
+			if !slices.ContainsFunc(all.findings, isKnown) {
+				all.findings = append(all.findings, confirming(f, r.Foreseen))
+			}
+		}
+		all.objects += o.objects
+		all.places += o.places
+		all.gap = cmp.Or(all.gap, o.gap)
+	}
+	evidence := fmt.Sprintf("%s around %s, stored under the old CRD, read and apply the same under the new one",
+		report.Count(all.objects, "object"), report.Count(all.places, "changed place"))
+	if all.objects == 0 {
+		evidence = "the CRD is new, and the server takes it"
+	}
+	claim := report.Claim{ID: "replay", Subject: subject}
+	part := check.Judge(claim, evidence, all.findings, r.Config)
+	switch result := &part.Checks[0]; {
+	case all.gap == "" || result.Status == report.Failed:
+	case all.objects == 0:
+		*result = claim.Skipped(all.gap)
+	default:
+		*result = claim.Limited("tried " + report.Count(all.objects, "object") + ", but " + all.gap)
+	}
+	return part
 }

@@ -11,7 +11,11 @@ type Report struct {
 	SchemaVersion int     `json:"schemaVersion"`
 	Command       Command `json:"command"`
 	Project       string  `json:"project"`
-	Verdict       Verdict `json:"verdict"`
+	// Directory is the project's folder in its git repository, unless that is the top.
+	Directory string  `json:"directory,omitempty"`
+	Verdict   Verdict `json:"verdict"`
+	// Strict says that a warning or an incomplete verdict fails the run.
+	Strict bool `json:"strict,omitempty"`
 	// Breaking is true for a breaking change, be it asked for or accepted.
 	Breaking bool      `json:"breaking"`
 	Against  string    `json:"against,omitempty"`
@@ -22,8 +26,10 @@ type Report struct {
 	Changes  []Change  `json:"changes"`
 	Checks   []Result  `json:"checks"`
 	Findings []Finding `json:"findings"`
-	Snippet  string    `json:"snippet,omitempty"`
-	Study    *Study    `json:"study,omitempty"`
+	// Mended are the findings that the ref has, at its own lines, and that are gone.
+	Mended  []Finding `json:"mended,omitempty"`
+	Snippet string    `json:"snippet,omitempty"`
+	Study   *Study    `json:"study,omitempty"`
 }
 
 // Command is the one that wrote a report.

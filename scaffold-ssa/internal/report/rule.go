@@ -15,6 +15,8 @@ const (
 	Error   Severity = "error"
 	Warning Severity = "warning"
 	Note    Severity = "note"
+	// Off is for the findings of a rule that the project has turned off. No report has them.
+	Off Severity = "off"
 )
 
 // Topic is the heading under which the manual lists a rule.
@@ -43,6 +45,8 @@ type Rule struct {
 	Rank int
 	// Summary is the rule's sentence in docs/rules.md and in SARIF.
 	Summary string
+	// NeedsMending marks a rule about the builders, for whose errors no accept entry is offered.
+	NeedsMending bool
 }
 
 // defined is filled while the program initialises, and only read afterwards.
@@ -91,6 +95,9 @@ func compareRules(a, b Rule) int {
 
 // IsBreaking reports whether the rule's findings make a change a breaking one.
 func (r Rule) IsBreaking() bool { return r.Topic == BreakingChanges }
+
+// IsAboutChanges reports whether the rule compares two revisions, where the others judge one.
+func (r Rule) IsAboutChanges() bool { return r.IsBreaking() || r.Topic == OtherChanges }
 
 // Found returns f as a finding of this rule.
 func (r Rule) Found(f Finding) Finding {

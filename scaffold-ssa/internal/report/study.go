@@ -31,9 +31,10 @@ const (
 // Answer is what a trial found for one question.
 type Answer string
 
-// The answers. Untried means that the trial did not get that far.
+// The answers. InPart is that of a check that is limited. Untried means that the trial did not get that far.
 const (
 	Yes     Answer = "yes"
+	InPart  Answer = "in part"
 	No      Answer = "no"
 	Untried Answer = "untried"
 )
@@ -62,7 +63,7 @@ type Trial struct {
 	Scope       Answer   `json:"scopeRight"`
 	OnlySet     Answer   `json:"sendsOnlySet"`
 	Accepted    Answer   `json:"accepted"`
-	// Same says for each Output whether it is unchanged.
+	// Same says for each Output that the project has whether it is unchanged.
 	Same     map[Output]Answer `json:"unchanged"`
 	Importer Answer            `json:"importerCompiles"`
 	// Problems says for each question that is answered no what went wrong.

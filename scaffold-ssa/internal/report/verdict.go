@@ -35,6 +35,14 @@ func (r *Report) Finish(parts ...Part) {
 	r.Findings = slices.CompactFunc(r.Findings, func(a, b Finding) bool { return compareFindings(a, b) == 0 })
 
 	r.Breaking = slices.ContainsFunc(r.Findings, func(f Finding) bool { return RuleNamed(f.Rule).IsBreaking() })
+	r.Findings = slices.DeleteFunc(r.Findings, func(f Finding) bool { return f.Severity == Off })
+	for i, f := range r.Findings {
+		r.Findings[i].Fact = FactOf(f)
+	}
+	for i, k := range r.Kinds {
+		hasFailed := func(c Result) bool { return c.Subject == k.Subject() && c.Status == Failed }
+		r.Kinds[i].Proven = k.Proven && !slices.ContainsFunc(r.Checks, hasFailed)
+	}
 	r.Verdict = r.verdict()
 }
 

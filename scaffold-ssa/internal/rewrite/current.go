@@ -2,20 +2,27 @@ package rewrite
 
 import (
 	"bytes"
+	"go/build/constraint"
+	"go/scanner"
+	"go/token"
 	"path"
+	"slices"
+	"strings"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/change"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/check"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gosource"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/makefile"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
 var stale = report.Define(report.Rule{
-	Name:     "stale",
-	Topic:    report.GeneratedBuilders,
-	Severity: report.Error,
-	Rank:     1,
-	Summary:  "The generated code, the markers or the Make target are out of date.",
+	Name:         "stale",
+	Topic:        report.GeneratedBuilders,
+	Severity:     report.Error,
+	Rank:         1,
+	NeedsMending: true,
+	Summary:      "The generated code, the markers or the Make target are out of date.",
 })
 
 // staleness says what it means for a file that migrating again would do this to it.
@@ -26,19 +33,48 @@ var staleness = map[change.Action]string{
 }
 
 // StaleFiles are the changes which show that a migrated project is out of date.
-func (o Outcome) StaleFiles() change.Set {
-	if o.Builders.Failed {
+func (r *Rewrite) StaleFiles(outcome Outcome) change.Set {
+	if outcome.Builders.Failed {
 		return nil
 	}
 	// Whether go.mod suffices is the compile check's to say.
-	return o.Changes.Without(func(f change.File) bool { return IsDependency(f) || differsOnlyInHeader(f) })
+	return outcome.Changes.Without(func(f change.File) bool {
+		return IsDependency(f) || r.differsOnlyInLicence(f) || r.followsOtherOptions(f)
+	})
 }
 
-// differsOnlyInHeader allows for a licence header that holds this year's number.
-func differsOnlyInHeader(f change.File) bool {
-	_, before, isSigned := bytes.Cut(f.Old, []byte(gosource.GeneratedBy))
-	_, after, _ := bytes.Cut(f.New, []byte(gosource.GeneratedBy))
-	return isSigned && bytes.Equal(before, after)
+// differsOnlyInLicence allows for a builder's licence header, which may hold this year's number.
+func (r *Rewrite) differsOnlyInLicence(f change.File) bool {
+	oldHeader, before, isSigned := bytes.Cut(f.Old, []byte(gosource.GeneratedBy))
+	newHeader, after, _ := bytes.Cut(f.New, []byte(gosource.GeneratedBy))
+	isBuilder := path.Ext(f.Path) == ".go" && r.Recipe.Wrote(f)
+	return isBuilder && isSigned && bytes.Equal(before, after) &&
+		slices.Equal(effectiveText(oldHeader), effectiveText(newHeader))
+}
+
+// effectiveText is all of a Go file's start but its plain comments.
+func effectiveText(header []byte) []string {
+	var s scanner.Scanner
+	s.Init(token.NewFileSet().AddFile("", -1, len(header)), header, nil, scanner.ScanComments)
+	var texts []string
+	for {
+		_, kind, text := s.Scan()
+		switch {
+		case kind == token.EOF:
+			return texts
+		case kind != token.COMMENT || constraint.IsGoBuild(text):
+			texts = append(texts, kind.String()+text)
+		}
+	}
+}
+
+// followsOtherOptions reports whether a file holds the schema for Extract functions, in a project
+// whose schema may have been made with what the Makefile only seems to ask for.
+func (r *Rewrite) followsOtherOptions(f change.File) bool {
+	options := r.project.CRDOptions
+	holdsSchema := r.Recipe.Schemas[f.Path] != nil || strings.HasSuffix(f.Path, "/internal/internal.go")
+	return options.EmbedsObjectMeta != options.SeemsToEmbed && len(r.Recipe.Schemas) > 0 &&
+		holdsSchema && f.Action() == change.Edited
 }
 
 // Current judges a migrated project by what migrating it again has changed.
@@ -53,14 +89,19 @@ func (r *Rewrite) Current(outcome Outcome) report.Part {
 		}
 	}
 	claim := report.Claim{ID: id, Subject: r.project.Name()}
-	files := outcome.StaleFiles()
+	files := r.StaleFiles(outcome)
 	switch {
 	case outcome.Builders.Failed:
 		part.Checks = append(part.Checks, claim.Skipped("the generator failed"))
 	case len(files) > 0:
 		part = report.Join(part, r.outOfDate(claim, files))
+	case slices.ContainsFunc(outcome.Changes, r.followsOtherOptions):
+		const reason = "holds but for openapi.json, which may rest on a generateEmbeddedObjectMeta " +
+			"that controller-gen does not get, or lack one that it does; run scaffold-ssa migrate"
+		part.Checks = append(part.Checks, claim.Limited(reason))
 	case !r.Recipe.Empty():
-		const evidence = "the markers, the Make target and the builders are what a migration would write today"
+		evidence := "the markers, the Make target and the builders of " +
+			report.Count(len(r.Recipe.Builders.Generated), "Kind version") + " are what a migration would write today"
 		part.Checks = append(part.Checks, claim.Passed(evidence))
 	}
 	return part
@@ -74,16 +115,20 @@ func (r *Rewrite) outOfDate(claim report.Claim, files change.Set) report.Part {
 			fix = "run scaffold-ssa migrate"
 		}
 	}
-	var part report.Part
+	var findings []report.Finding
 	var names []string
 	for _, f := range files {
 		names = append(names, f.Path)
-		part.Findings = append(part.Findings, stale.Found(report.Finding{
+		findings = append(findings, stale.Found(report.Finding{
 			Position: report.Position{File: f.Path, Line: f.FirstLine()},
+			Field:    path.Base(f.Path),
 			Message:  path.Base(f.Path) + " " + staleness[f.Action()],
 			Fix:      fix,
 		}))
 	}
-	part.Checks = append(part.Checks, claim.Failed("out of date: "+report.Some(names, 3)+"; "+fix))
+	part := check.Judge(claim, "", findings, r.project.Config)
+	if part.Checks[0].Status == report.Failed {
+		part.Checks[0].Reason = "out of date: " + report.Some(names, 3) + "; " + fix
+	}
 	return part
 }

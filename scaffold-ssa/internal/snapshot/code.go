@@ -2,9 +2,11 @@ package snapshot
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gomod"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gotool"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/typecheck"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/workspace"
@@ -18,6 +20,11 @@ type Code struct {
 	Controllers []*typecheck.Package
 	// Unloaded says, by module path, why a module without an API does not load.
 	Unloaded map[string]error
+}
+
+// IsWhole reports whether all of it was loaded, and builds.
+func (c Code) IsWhole() bool {
+	return len(c.API) > 0 && len(c.Unloaded) == 0 && len(Broken(slices.Concat(c.API, c.Controllers))) == 0
 }
 
 // Sound lists the packages that build.
@@ -57,7 +64,7 @@ func loadCode(
 		patterns := slices.Concat(p.APIIn(m), builders.Patterns(ws, p, m), controllersIn(p, m))
 		loaded, err := typecheck.Load(ctx, ws, m, patterns)
 		if err != nil {
-			if len(p.APIIn(m)) > 0 || ctx.Err() != nil {
+			if len(p.APIIn(m)) > 0 || ctx.Err() != nil || errors.Is(err, gotool.ErrMachine) {
 				return Code{}, err
 			}
 			code.Unloaded[m.Path] = err

@@ -16,6 +16,7 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/manifests"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/shipped"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/typecheck"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/workspace"
 )
@@ -27,6 +28,8 @@ type Snapshot struct {
 	Builders  project.Builders
 	Manifests manifests.Set
 	Code      Code
+	// Shipped are the places from which the project ships CRDs.
+	Shipped []*shipped.Source
 
 	// undo leads from the workspace's files back to the user's.
 	undo change.Set
@@ -37,6 +40,7 @@ type Parts struct {
 	// Manifests is controller-gen's output besides the CRDs.
 	Manifests bool
 	Code      bool
+	Shipped   bool
 }
 
 // Empty is the snapshot of a project that has no API yet.
@@ -72,6 +76,9 @@ func Take(ctx context.Context, ws *workspace.Workspace, tree *project.Tree, want
 	if wanted.Manifests {
 		s.Manifests.Others = generator.Others()
 	}
+	if wanted.Shipped {
+		s.Shipped = shipped.Find(ws.FS(), tree.Files())
+	}
 	if wanted.Code {
 		s.Code, err = addBuilders(ctx, ws, p, s.Builders)
 	}
@@ -94,6 +101,7 @@ func (s *Snapshot) Retake(
 		Project:   s.Project,
 		Builders:  now.Builders,
 		Manifests: s.Manifests,
+		Shipped:   s.Shipped,
 		undo:      now.Changes.Reversed(),
 	}
 	group, ctx := errgroup.WithContext(ctx)

@@ -14,9 +14,9 @@ import (
 // Draft is an object in the making: every field that a schema allows, each on or
 // off. [Draft.Repair] and [Draft.NextValue] change it, so it has one user at a time.
 type Draft struct {
-	kind  *project.Kind
-	root  *node
-	hints hints
+	target Target
+	root   *node
+	hints  hints
 	// patterns caches the schema's, compiled. One that does not compile is nil.
 	patterns map[string]*regexp.Regexp
 }
@@ -31,7 +31,7 @@ const (
 	status
 )
 
-func (p part) has(k *project.Kind, name string) bool {
+func (p part) has(k Target, name string) bool {
 	isStatus := name == "status" && k.HasStatus()
 	switch {
 	case jsonobj.IsEnvelope(name):
@@ -45,7 +45,7 @@ func (p part) has(k *project.Kind, name string) bool {
 }
 
 // newDraft starts with only the required fields on.
-func newDraft(k *project.Kind, which part, hints hints) *Draft {
+func newDraft(k Target, which part, hints hints) *Draft {
 	schema := *k.Schema()
 	schema.Properties = maps.Clone(schema.Properties)
 	maps.DeleteFunc(schema.Properties, func(name string, _ crdschema.Schema) bool { return !which.has(k, name) })
@@ -58,7 +58,7 @@ func newDraft(k *project.Kind, which part, hints hints) *Draft {
 	schema.MinProperties = nil
 	schema.MaxProperties = nil
 
-	d := &Draft{kind: k, hints: hints, patterns: map[string]*regexp.Regexp{}}
+	d := &Draft{target: k, hints: hints, patterns: map[string]*regexp.Regexp{}}
 	d.root = &node{draft: d, schema: &schema, required: true}
 	d.root.turnOn(onlyRequired)
 	return d
@@ -67,7 +67,7 @@ func newDraft(k *project.Kind, which part, hints hints) *Draft {
 // EveryField is a draft with every field of a Kind on, whether or not its rules
 // allow that. depth is the length of its longest path.
 func EveryField(k *project.Kind) (d *Draft, depth int) {
-	d = newDraft(k, wholeObject, nil)
+	d = newDraft(TargetOf(k, nil), wholeObject, nil)
 	d.root.walk(func(n *node) bool {
 		depth = max(depth, len(n.path))
 		for _, child := range n.members() {
@@ -75,7 +75,34 @@ func EveryField(k *project.Kind) (d *Draft, depth int) {
 		}
 		return true
 	})
+	d.addSecondItems()
 	return d, depth
+}
+
+// addSecondItems gives each list and map of one item another, where the schema allows that. It has
+// little in it, or the object would double at each level.
+func (d *Draft) addSecondItems() {
+	d.root.walk(func(n *node) bool {
+		if !n.isCollection() || len(n.children) != 1 {
+			return !n.isSecondItem
+		}
+		item := n.newItem(1)
+		item.required = false
+		item.isSecondItem = true
+		item.turnOn(onlyRequired)
+		if i := slices.IndexFunc(item.children, (*node).isScalar); i >= 0 && item.size() == 1 {
+			item.children[i].on = true
+		}
+		count := 1
+		if n.isGranular() {
+			count++ // for the second manager's own
+		}
+		fits := hasRoom(n.schema.MaxItems, count) && hasRoom(n.schema.MaxProperties, count)
+		if fits && (!n.isGranular() || n.schema.Type != "array" || item.identity() != n.children[0].identity()) {
+			n.children = append(n.children, item)
+		}
+		return true
+	})
 }
 
 // Object is the draft as it stands.
@@ -87,7 +114,7 @@ func (d *Draft) Zeros() jsonobj.Object { return d.root.zeros().(jsonobj.Object) 
 func (n *node) zeros() jsonobj.Value {
 	switch {
 	case !n.isLeaf():
-		return n.assemble(func(child *node) (jsonobj.Value, bool) { return child.zeros(), true })
+		return n.assemble(func(child *node) (jsonobj.Value, bool) { return child.zeros(), child.on })
 	case n.schema.Type == "boolean":
 		return false
 	case isNumeric(n.schema) && slices.Contains(n.candidates(), jsonobj.Value(int64(0))):
@@ -101,7 +128,7 @@ func (d *Draft) Skeleton(depth int) jsonobj.Object { return d.root.skeleton(dept
 
 func (n *node) skeleton(depth int) jsonobj.Value {
 	return n.assemble(func(child *node) (jsonobj.Value, bool) {
-		if depth == 0 {
+		if depth == 0 || !child.on {
 			return nil, false
 		}
 		if !child.isLeaf() {
@@ -126,38 +153,4 @@ func (d *Draft) NextValue(at crdschema.Path) (moved bool) {
 		return true
 	})
 	return moved
-}
-
-// Scalar is a field that one manager can own alone, and that lies in no list or map.
-type Scalar struct {
-	Path crdschema.Path
-	// Removable says that the field is gone when nobody sets it.
-	Removable bool
-	// Other is another value that it may take, or nil.
-	Other jsonobj.Value
-}
-
-// Scalars lists the draft's, the shallowest first.
-func (d *Draft) Scalars() []Scalar {
-	var scalars []Scalar
-	d.root.walk(func(n *node) bool {
-		if n.isScalar() {
-			scalar := Scalar{Path: n.path, Removable: !n.required && n.schema.Default == nil}
-			if values := n.candidates(); len(values) > 1 {
-				scalar.Other = values[(n.choice+1)%len(values)]
-			}
-			scalars = append(scalars, scalar)
-		}
-		return n.isGranular() && !n.isCollection()
-	})
-	slices.SortStableFunc(scalars, func(a, b Scalar) int { return len(a.Path) - len(b.Path) })
-	return scalars
-}
-
-// itemByKey is how the server names a list's item in a conflict: [name="a"].
-var itemByKey = regexp.MustCompile(`\[[^\]]*=[^\]]*\]`)
-
-// PathOf is the path of a field as the server writes it, or of the nearest one above that the draft has.
-func (d *Draft) PathOf(field string) crdschema.Path {
-	return d.root.find(itemByKey.ReplaceAllString(field, "[0]")).path
 }

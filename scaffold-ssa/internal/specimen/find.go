@@ -2,15 +2,9 @@ package specimen
 
 import (
 	"context"
-	"fmt"
-	"slices"
-	"strings"
-
-	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/cluster"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/jsonobj"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
@@ -18,9 +12,7 @@ import (
 // reason in them; an error is a server that does not answer.
 type finder struct {
 	*Specimens
-	kind    *project.Kind
-	samples Samples
-	hints   hints
+	hints hints
 }
 
 func (f *finder) findAll(ctx context.Context) error {
@@ -33,7 +25,7 @@ func (f *finder) findAll(ctx context.Context) error {
 		return err
 	}
 
-	done := f.Use(ctx, f.StoredName())
+	done := f.Use(ctx, f.NameFor("stored"))
 	defer done()
 	if err := f.findShallow(ctx); err != nil {
 		return err
@@ -41,7 +33,7 @@ func (f *finder) findAll(ctx context.Context) error {
 	if err := f.findFullest(ctx); err != nil {
 		return err
 	}
-	if !f.kind.AppliesStatus() {
+	if !f.target.AppliesStatus() {
 		return nil
 	}
 	return f.findStatus(ctx)
@@ -57,7 +49,7 @@ func (f *finder) dryRun(ctx context.Context) Judge {
 // store is the judge that applies to the stored object, and notes what the server accepts.
 func (f *finder) store(ctx context.Context, how cluster.How) Judge {
 	return func(fields jsonobj.Object) error {
-		err := f.ApplyFields(ctx, f.StoredName(), fields, how)
+		err := f.ApplyFields(ctx, f.NameFor("stored"), fields, how)
 		if err == nil {
 			f.Stored = append(f.Stored, Applied{Fields: fields, How: how})
 		}
@@ -67,14 +59,17 @@ func (f *finder) store(ctx context.Context, how cluster.How) Judge {
 
 // search starts from the schema alone, and then from each sample.
 func (f *finder) search(which part, aim extent, judge Judge) (*Draft, error) {
-	draft := newDraft(f.kind, which, f.hints)
+	draft := newDraft(f.target, which, f.hints)
 	draft.root.turnOn(aim)
+	if aim == allAllowed {
+		draft.addSecondItems()
+	}
 	err := draft.repair(judge, aim)
-	for _, sample := range f.samples {
+	for _, sample := range f.target.someSamples() {
 		if !cluster.IsRefusal(err) {
 			break
 		}
-		draft = newDraft(f.kind, which, f.hints)
+		draft = newDraft(f.target, which, f.hints)
 		draft.root.load(sample)
 		if draft.root.size() > 1 { // or the sample has nothing of this part
 			err = draft.repair(judge, aim)
@@ -85,8 +80,7 @@ func (f *finder) search(which part, aim extent, judge Judge) (*Draft, error) {
 
 // findSmallest also finds a name that the rules allow.
 func (f *finder) findSmallest(ctx context.Context) (err error) {
-	var names []string
-	names, f.OneName = candidateNames(f.kind, f.samples)
+	names, constrained := f.target.candidateNames()
 	for _, name := range names {
 		f.Name = name
 		release := f.Reserve(name)
@@ -96,11 +90,14 @@ func (f *finder) findSmallest(ctx context.Context) (err error) {
 			break
 		}
 	}
+	if err == nil && constrained {
+		f.OneName, err = f.allowsOnlyOneName(ctx)
+	}
 	return err
 }
 
 func (f *finder) findShallow(ctx context.Context) error {
-	f.Shallow = newDraft(f.kind, body, f.hints)
+	f.Shallow = newDraft(f.target, body, f.hints)
 	f.Shallow.root.load(f.Smallest.Object())
 	f.Shallow.root.walk(func(n *node) bool {
 		for _, child := range n.children {
@@ -126,8 +123,11 @@ func (f *finder) findFullest(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	f.SecondsPart = f.Fullest.findSecondsPart(f.store(ctx, cluster.How{Manager: Second}))
-	return nil
+	f.SecondsPart, err = f.Fullest.findSecondsPart(f.store(ctx, cluster.How{Manager: Second}))
+	if cluster.IsRefusal(err) {
+		f.NoSecondsPart = "the server refuses all that a second manager has tried: " + report.Clip(err.Error(), 500)
+	}
+	return unlessRefusal(err)
 }
 
 func (f *finder) findStatus(ctx context.Context) error {
@@ -145,28 +145,6 @@ func (f *finder) findStatus(ctx context.Context) error {
 	}
 	f.Status = draft
 	// Only the stored object needs a second manager of its status.
-	draft.findSecondsPart(f.store(ctx, cluster.How{Manager: Second, Status: true}))
-	return nil
-}
-
-// candidateNames lists names for a Kind's objects, and says whether a rule
-// constrains them. Only rules on the whole object can see a name.
-func candidateNames(k *project.Kind, samples Samples) (names []string, constrained bool) {
-	names = []string{"proof-" + k.Package.Version}
-	for _, rule := range k.Schema().XValidations {
-		if !strings.Contains(rule.Rule, "metadata.name") {
-			continue
-		}
-		constrained = true
-		for _, literal := range literalsIn(rule.Rule, 4) {
-			// The name may have to be the literal, start with it or end with it.
-			names = append(names, literal.text, literal.text+"a", "a"+literal.text)
-		}
-		names = append(names, "a")
-		for _, sample := range samples {
-			names = append(names, fmt.Sprint(jsonobj.Get(sample, "metadata", "name")))
-		}
-	}
-	isInvalid := func(name string) bool { return len(validation.IsDNS1123Subdomain(name)) > 0 }
-	return slices.DeleteFunc(names, isInvalid), constrained
+	_, err = draft.findSecondsPart(f.store(ctx, cluster.How{Manager: Second, Status: true}))
+	return unlessRefusal(err)
 }

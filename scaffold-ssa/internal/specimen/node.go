@@ -26,6 +26,8 @@ type node struct {
 	on, required bool
 	// banned keeps a field off that could not be made valid.
 	banned bool
+	// isSecondItem marks one that is there only so that its list has several.
+	isSecondItem bool
 	// children are made when they are first needed: see members.
 	children []*node
 	// values are the candidates of a leaf, of which choice is in use.

@@ -111,6 +111,9 @@ func (n *node) tryNext(messages []string, aim extent) bool {
 		return n.nextCandidate()
 	}
 
+	if n.dropSecondItems(messages) {
+		return true
+	}
 	if state.attempts == nil {
 		state.attempts = n.planAttempts(messages, aim)
 		state.objections = len(messages)
@@ -122,6 +125,17 @@ func (n *node) tryNext(messages []string, aim extent) bool {
 	state.attempts = state.attempts[1:]
 	state.undo = next()
 	return true
+}
+
+// dropSecondItems drops those that the broken rules may mind, as they are worth less than any field.
+func (n *node) dropSecondItems(messages []string) (dropped bool) {
+	for _, field := range n.mentionedIn(n.brokenRules(messages)) {
+		if field.isSecondItem && field.on {
+			field.leaveOut()
+			dropped = true
+		}
+	}
+	return dropped
 }
 
 // giveUp drops the nearest field that an object can do without, if there is one.

@@ -1,107 +1,102 @@
 package specimen
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
-	"errors"
-	"fmt"
-	"io"
+	"path"
 	"path/filepath"
 	"slices"
-
-	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/config"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/crdschema"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/jsonobj"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/workspace"
 )
 
-// maxSamples is how many of a Kind's samples are tried.
-const maxSamples = 5
+var sampleUnread = report.Define(report.Rule{
+	Name:     "sample-unread",
+	Topic:    report.ProjectLayout,
+	Severity: report.Note,
+	Rank:     8,
+	Summary:  "A file in `config/samples` does not parse, so its objects were not used.",
+})
+
+// samplesDir is where Kubebuilder keeps them.
+const samplesDir = "config/samples"
 
 // Samples are a project's own objects. They help where a schema's rules defeat the search.
 type Samples []jsonobj.Object
 
-// ReadSamples reads the files and folders that the user names, on the command line
-// and in the config, and then config/samples.
-func ReadSamples(ws *workspace.Workspace, settings config.Config, named []string) (Samples, error) {
+// ReadSamples reads the files and folders that the user names, on the command line and in the
+// config, and then config/samples. That may hold templates, so what is wrong there is a finding.
+func ReadSamples(ws *workspace.Workspace, settings config.Config, named []string) (Samples, []report.Finding, error) {
 	roots := slices.Clone(named)
 	for _, name := range settings.Samples {
 		roots = append(roots, filepath.Join(ws.Dir(), name))
 	}
+	const next = "name a YAML or JSON file of objects, or a folder of them"
 	var all Samples
 	for _, root := range roots {
-		samples, err := readSamples(root)
-		if err != nil {
-			return nil, report.InFile(ws.Relative(root)).
-				Problemf("cannot read the sample: %s", ws.Relative(err.Error())).
-				Next("name a YAML or JSON file of objects, or a folder of them")
+		samples, problems := readSamples(ws, root)
+		if len(problems) > 0 {
+			return nil, nil, report.InFile(problems[0].file).Problemf("%s", problems[0].cause).Next(next)
 		}
 		all = append(all, samples...)
 	}
-	// That folder may be missing, and may hold templates and patches.
-	samples, _ := readSamples(filepath.Join(ws.Dir(), "config", "samples"))
-	return append(all, samples...), nil
+	if !ws.Has(samplesDir) {
+		return all, nil, nil
+	}
+	samples, problems := readSamples(ws, filepath.Join(ws.Dir(), samplesDir))
+	var findings []report.Finding
+	for _, problem := range problems {
+		findings = append(findings, sampleUnread.Found(report.Finding{
+			Position: report.TopOf(problem.file),
+			Field:    path.Base(problem.file),
+			Message:  path.Base(problem.file) + ": " + problem.cause,
+			Fix:      "mend it; or, if it is a template, accept this finding",
+		}))
+	}
+	return append(all, samples...), findings, nil
 }
 
-// readSamples returns all that it could read, and the first error.
-func readSamples(root string) (Samples, error) {
-	documents, walkErr := workspace.ReadDocuments(root, ".yaml", ".yml", ".json")
+type unreadSample struct{ file, cause string }
+
+// readSamples returns all that it could read, and what it could not.
+func readSamples(ws *workspace.Workspace, root string) (Samples, []unreadSample) {
 	var all Samples
-	var firstErr error
-	for _, document := range documents {
-		samples, decodeErr := decodeSamples(document.Data)
+	var problems []unreadSample
+	for _, document := range workspace.ReadDocuments(root, ".yaml", ".yml", ".json") {
+		samples, err := jsonobj.DecodeAll(document.Data)
 		all = append(all, samples...)
-		if err := cmp.Or(document.Err, decodeErr); err != nil && firstErr == nil {
-			firstErr = fmt.Errorf("%s: %w", filepath.Base(document.Path), err)
+		if err := cmp.Or(document.Err, err); err != nil {
+			cause := "cannot read the sample: " + report.Clip(ws.Relative(err.Error()), 300)
+			problems = append(problems, unreadSample{file: ws.Relative(document.Path), cause: cause})
 		}
 	}
-	return all, cmp.Or(firstErr, walkErr)
+	return all, problems
 }
 
-// decodeSamples returns the objects up to the first that does not decode.
-func decodeSamples(data []byte) (Samples, error) {
-	var samples Samples
-	decoder := utilyaml.NewYAMLOrJSONDecoder(bytes.NewReader(data), 4096)
-	for {
-		var document json.RawMessage
-		err := decoder.Decode(&document)
-		if errors.Is(err, io.EOF) {
-			return samples, nil
-		}
-		if err != nil {
-			return samples, err
-		}
-		if len(document) == 0 {
-			continue
-		}
-		object, err := jsonobj.Decode(document)
-		if err != nil {
-			return samples, err
-		}
-		samples = append(samples, object)
-	}
-}
-
-func (samples Samples) of(k *project.Kind) Samples {
-	own := slices.DeleteFunc(slices.Clone(samples), func(o jsonobj.Object) bool {
-		return o["apiVersion"] != k.APIVersion() || o["kind"] != k.Name
+// Of keeps the samples of one version of a Kind.
+func (samples Samples) Of(k crdschema.KindVersion) Samples {
+	return slices.DeleteFunc(slices.Clone(samples), func(o jsonobj.Object) bool {
+		return o["apiVersion"] != k.APIVersion() || o["kind"] != k.CRD.Spec.Names.Kind
 	})
-	return own[:min(len(own), maxSamples)]
+}
+
+// someSamples are those that a search starts from, which costs many requests for each.
+func (t Target) someSamples() Samples {
+	const most = 20
+	return t.Samples[:min(len(t.Samples), most)]
 }
 
 // hints holds a value from the project's own objects for each written path.
 type hints map[string]jsonobj.Value
 
-// scalars takes, for each path, the value of the first sample that has a usable one.
-func (samples Samples) scalars(k *project.Kind) hints {
+// hints takes, for each path, the value of the first sample that has a usable one.
+func (t Target) hints() hints {
 	found := hints{}
-	for _, sample := range slices.Backward(samples) {
-		draft := newDraft(k, wholeObject, nil)
+	for _, sample := range slices.Backward(t.someSamples()) {
+		draft := newDraft(t, wholeObject, nil)
 		draft.root.load(sample)
 		draft.root.walk(func(n *node) bool {
 			if n.isLeaf() && isScalarOf(n.schema, n.value()) && !isZero(n.value()) {

@@ -8,17 +8,17 @@ import (
 )
 
 // findSecondsPart narrows what a second manager applies beside the stored draft
-// until the judge accepts it. It is empty if nothing can be shared.
-func (d *Draft) findSecondsPart(judge Judge) jsonobj.Object {
+// until the judge accepts it. It is empty if nothing can be shared, or with the judge's last refusal.
+func (d *Draft) findSecondsPart(judge Judge) (part jsonobj.Object, err error) {
 	for range maxAttempts {
 		v, ok := d.root.secondsPart()
 		if !ok {
 			break
 		}
 		fields := v.(jsonobj.Object)
-		err := judge(fields)
+		err = judge(fields)
 		if err == nil {
-			return fields
+			return fields, nil
 		}
 		objections := cluster.Objections(err)
 		if len(objections) == 0 {
@@ -33,7 +33,15 @@ func (d *Draft) findSecondsPart(judge Judge) jsonobj.Object {
 			n.unshared = true
 		}
 	}
-	return jsonobj.Object{}
+	return jsonobj.Object{}, err
+}
+
+// CanBeShared reports whether a second manager could own a part of the draft, other than its status subresource.
+func (d *Draft) CanBeShared() bool {
+	return slices.ContainsFunc(d.root.children, func(n *node) bool {
+		_, hasPart := n.secondsPart()
+		return body.has(d.target, n.name) && (hasPart || n.isScalar())
+	})
 }
 
 func (n *node) isShared() bool { return n.on && !n.unshared && n.isGranular() }
@@ -80,9 +88,9 @@ func (n *node) secondsItems() (jsonobj.Value, bool) {
 	own := n.newItem(len(n.children))
 	own.turnOn(onlyRequired)
 	repeatsItem := n.schema.Type == "array" && slices.ContainsFunc(n.children, func(item *node) bool {
-		return item.identity() == own.identity()
+		return item.on && item.identity() == own.identity()
 	})
-	count := len(n.children)
+	count := len(slices.DeleteFunc(slices.Clone(n.children), func(item *node) bool { return !item.on }))
 	canAdd := hasRoom(n.schema.MaxItems, count) && hasRoom(n.schema.MaxProperties, count) && !repeatsItem
 
 	both := node{schema: n.schema, children: append(slices.Clip(n.children), own)}

@@ -8,6 +8,7 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/config"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/fixture"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/jsonobj"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/snapshot/snapshottest"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/workspace"
 )
@@ -25,18 +26,13 @@ func TestSearch(t *testing.T) {
 		fixture.Write(t, dir, c.Overlay(c.Files))
 	}
 	p := snapshottest.Model(t, dir)
-	found, err := NewCollection(clustertest.Start(t), nil).With(t.Context(), p.Kinds)
-	fixture.Must(t, err)
-	again, err := found.With(t.Context(), p.Kinds)
+	found, err := Collect(t.Context(), clustertest.Start(t), nil, p.Kinds)
 	fixture.Must(t, err)
 
 	for _, c := range cases {
 		t.Run(c.Name, func(t *testing.T) {
 			k := p.Package(fixture.Module + "/api/" + c.Name + "/v1").Kinds[0]
 			got := found.Of(k)
-			if again.Of(k) != got {
-				t.Error("they were searched for again under the same CRD")
-			}
 			if got.Skip != "" || c.Header.Skip != nil {
 				if c.Header.Skip == nil || !fixture.HasAll(got.Skip, c.Header.Skip...) {
 					t.Errorf("the reason to skip is %q", got.Skip)
@@ -57,19 +53,30 @@ func assertObject(t *testing.T, name string, got, want jsonobj.Object) {
 	}
 }
 
-func TestOnlyNamedSamplesMustParse(t *testing.T) {
-	dir := t.TempDir()
-	fixture.Write(t, dir, fixture.Files{
-		"config/samples/a-template.yaml": "{{ .Values }",
-		"config/samples/b.yaml":          "kind: A\n---\nkind: B\n",
-	})
-	ws := workspace.InPlace(dir)
-	samples, err := ReadSamples(ws, config.Config{}, nil)
-	if err != nil || len(samples) != 2 {
-		t.Errorf("got %v, %v", samples, err)
+func TestSamplesAreReadOrNamed(t *testing.T) {
+	c := fixture.Load[fixture.Want](t, "testdata/files/samples.txtar")
+	for _, how := range []fixture.SaveAs{{}, {BOM: true, CRLF: true, NoFinalNewline: true}} {
+		dir := t.TempDir()
+		for name, text := range c.Files {
+			fixture.Write(t, dir, fixture.Files{name: how.Apply(text)})
+		}
+		ws := workspace.InPlace(dir)
+		samples, findings, err := ReadSamples(ws, config.Config{}, nil)
+		fixture.Must(t, err)
+		var kinds string
+		for _, sample := range samples {
+			kinds += sample["kind"].(string)
+		}
+		if kinds != "ABCDEFGH" || len(findings) != len(c.Header.Findings) {
+			t.Errorf("saved as %+v, got %s and:%s", how, kinds, fixture.Describe(findings))
+		}
+		c.Header.Assert(t, report.Part{Findings: findings})
+
+		for root, wanted := range map[string]string{"config": "a-template.yaml", "missing": "missing"} {
+			fixture.Want{Error: []string{wanted}}.AssertRefusal(t, dir, func() error {
+				_, _, err := ReadSamples(ws, config.Config{Samples: []string{root}}, nil)
+				return err
+			})
+		}
 	}
-	fixture.Want{Error: []string{"a-template.yaml"}}.AssertRefusal(t, dir, func() error {
-		_, err := ReadSamples(ws, config.Config{Samples: []string{"config"}}, nil)
-		return err
-	})
 }

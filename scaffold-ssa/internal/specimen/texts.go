@@ -56,10 +56,7 @@ var usualTexts = []string{
 // texts lists the strings that meet a leaf's bounds and patterns.
 func (n *node) texts() []jsonobj.Value {
 	s := n.schema
-	patterns := []string{s.Pattern}
-	for _, branch := range s.AllOf {
-		patterns = append(patterns, branch.Pattern)
-	}
+	patterns := n.patterns()
 	tries := byGoType[gotypes.Qualified(n.goType())]
 	if tries == nil {
 		tries = byFormat[s.Format]
@@ -75,6 +72,14 @@ func (n *node) texts() []jsonobj.Value {
 		}
 	}
 	return values
+}
+
+func (n *node) patterns() []string {
+	patterns := []string{n.schema.Pattern}
+	for _, branch := range n.schema.AllOf {
+		patterns = append(patterns, branch.Pattern)
+	}
+	return patterns
 }
 
 func (n *node) inventTexts(patterns []string) []string {

@@ -9,8 +9,6 @@ import (
 	"strconv"
 	"strings"
 
-	kjson "k8s.io/apimachinery/pkg/util/json"
-
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/crdschema"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gotypes"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/jsonobj"
@@ -25,6 +23,8 @@ func (n *node) makeCandidates() []jsonobj.Value {
 		values = append(values, hint)
 	}
 	switch {
+	case len(s.Enum) > 0 && (s.Type == "object" || s.Type == "array" || (s.Type == "" && !s.XIntOrString)):
+		return append(enumValues(s), n.opaqueValue())
 	case len(s.Enum) > 0:
 		values = zerosLast(append(values, enumValues(s)...))
 	case s.Type == "boolean":
@@ -40,18 +40,13 @@ func (n *node) makeCandidates() []jsonobj.Value {
 		return append(values, n.opaqueValue())
 	}
 
-	var distinct []jsonobj.Value
-	for _, v := range values {
-		if !slices.Contains(distinct, v) {
-			distinct = append(distinct, v)
-		}
-	}
-	if len(distinct) == 0 {
+	values = distinct(values)
+	if len(values) == 0 {
 		return []jsonobj.Value{anyOfType(s)} // the server will say what is wrong with it
 	}
 	// Items of one list must differ, so each starts at another value.
-	start := n.variant % len(distinct)
-	return slices.Concat(distinct[start:], distinct[:start])
+	start := n.variant % len(values)
+	return slices.Concat(values[start:], values[:start])
 }
 
 func isNumeric(s *crdschema.Schema) bool { return s.Type == "integer" || s.Type == "number" }
@@ -66,8 +61,7 @@ func anyOfType(s *crdschema.Schema) jsonobj.Value {
 func enumValues(s *crdschema.Schema) []jsonobj.Value {
 	var values []jsonobj.Value
 	for _, member := range s.Enum {
-		var v jsonobj.Value
-		if err := kjson.Unmarshal(member.Raw, &v); err == nil && v != nil {
+		if v := crdschema.ValueOf(member); v != nil {
 			values = append(values, v)
 		}
 	}
@@ -146,19 +140,25 @@ func (n *node) numbers() []jsonobj.Value {
 
 	var values []jsonobj.Value
 	for _, x := range tries {
-		if s.MultipleOf != nil {
-			x = math.Ceil(x / *s.MultipleOf) * *s.MultipleOf
-		}
-		if isOutOfBounds(s, x) || math.Abs(x) > largestExact {
-			continue
-		}
-		if x == math.Trunc(x) {
-			values = append(values, int64(x))
-		} else if s.Type == "number" {
-			values = append(values, x)
-		}
+		values = append(values, allowedNumbers(s, x)...)
 	}
 	return values
+}
+
+// allowedNumbers has x, or the next multiple that the schema asks for, unless that is out of its bounds.
+func allowedNumbers(s *crdschema.Schema, x float64) []jsonobj.Value {
+	if s.MultipleOf != nil {
+		x = math.Ceil(x / *s.MultipleOf) * *s.MultipleOf
+	}
+	switch {
+	case isOutOfBounds(s, x) || math.Abs(x) > largestExact:
+		return nil
+	case x == math.Trunc(x):
+		return []jsonobj.Value{int64(x)}
+	case s.Type == "number":
+		return []jsonobj.Value{x}
+	}
+	return nil
 }
 
 func isOutOfBounds(s *crdschema.Schema, x float64) bool {
@@ -169,7 +169,10 @@ func isOutOfBounds(s *crdschema.Schema, x float64) bool {
 
 // goType is the leaf's type in the Go source, or the invalid type.
 func (n *node) goType() types.Type {
-	fields, complete := n.draft.kind.Trace(n.path)
+	if n.draft.target.Trace == nil {
+		return types.Typ[types.Invalid]
+	}
+	fields, complete := n.draft.target.Trace(n.path)
 	if !complete || len(fields) == 0 {
 		return types.Typ[types.Invalid]
 	}

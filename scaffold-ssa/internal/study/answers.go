@@ -81,7 +81,7 @@ func (s Study) feasible() string {
 func (s Study) stillWorks() string {
 	answer := "Not shown: with every edit made, controller-gen's output is not known to be the same."
 	if s.control().unchanged() == report.Yes {
-		answer = "Yes. controller-gen's CRD, deepcopy, RBAC and webhook output is byte for byte the same."
+		answer = "Yes. controller-gen's output is byte for byte the same: " + listOrNone(s.control().outputs()) + "."
 	}
 	if len(s.NextSteps) == 0 {
 		return answer + " Later Kubebuilder commands were not tried."

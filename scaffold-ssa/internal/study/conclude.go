@@ -60,6 +60,8 @@ func (s Study) Result() report.Result {
 	switch {
 	case s.control().flawless():
 		return claim.Passed("with every edit, the builders work and nothing breaks")
+	case s.control().OnlySet == report.InPart && !s.control().anyNo(builderQuestions) && !s.control().breaks():
+		return claim.Limited("with every edit, " + problem)
 	case fails:
 		return claim.Failed("with every edit, " + problem)
 	}

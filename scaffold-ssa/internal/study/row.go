@@ -47,11 +47,16 @@ func (r Row) Answer(question report.Question) report.Answer {
 // unchanged is yes if every output of controller-gen is the same.
 func (r Row) unchanged() report.Answer {
 	for _, output := range report.Outputs {
-		if r.Same[output] != report.Yes {
-			return r.Same[output]
+		if answer, applies := r.Same[output]; applies && answer != report.Yes {
+			return answer
 		}
 	}
-	return report.Yes
+	return cmp.Or(r.Same[report.OutputCRD], report.Untried) // which every project has
+}
+
+// outputs lists those of controller-gen that the project has.
+func (r Row) outputs() []report.Output {
+	return slices.DeleteFunc(slices.Clone(report.Outputs), func(output report.Output) bool { return r.Same[output] == "" })
 }
 
 // FirstProblem is the first thing that went wrong, if anything did.
@@ -85,10 +90,12 @@ func (r Row) breakage() string {
 	return cmp.Or(r.Problems[report.AskUnchanged], r.Problems[report.AskImporter])
 }
 
-// worseThan finds the first question about the builders that control answers with yes and r with no.
+// worseThan finds the first question about the builders that control answers better than r.
 func (r Row) worseThan(control Row) (report.Question, bool) {
+	worstFirst := []report.Answer{report.No, report.InPart, report.Yes}
 	for _, question := range builderQuestions {
-		if r.Answer(question) == report.No && control.Answer(question) == report.Yes {
+		own := slices.Index(worstFirst, r.Answer(question))
+		if own >= 0 && own < slices.Index(worstFirst, control.Answer(question)) {
 			return question, true
 		}
 	}

@@ -80,7 +80,7 @@ func TestProseFollowsTheResults(t *testing.T) {
 		"commands not tried": {unchanged, "were not tried", "needs none"},
 	} {
 		for _, format := range []render.Format{render.Markdown, render.Comment} {
-			text, err := render.Reports(format, false, &report.Report{Study: newStudy(c.change)})
+			text, err := render.Reports(format, render.Screen{}, &report.Report{Study: newStudy(c.change)})
 			fixture.Must(t, err)
 			if !bytes.Contains(text, []byte(c.want)) || bytes.Contains(text, []byte(c.not)) {
 				t.Errorf("%s: want %q and not %q in:\n%s", name, c.want, c.not, text)

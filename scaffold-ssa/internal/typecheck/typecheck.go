@@ -3,6 +3,7 @@
 package typecheck
 
 import (
+	"cmp"
 	"context"
 	"go/token"
 	"path/filepath"
@@ -48,13 +49,18 @@ func Load(ctx context.Context, ws *workspace.Workspace, m *gomod.Module, pattern
 		return nil, ctx.Err()
 	}
 	if err != nil {
-		return nil, report.InFile(m.GoMod()).
+		notLoaded := report.InFile(m.GoMod()).
 			Problemf("the module does not load: %s", gotool.WithoutProgress(err.Error())).
 			Next("run go mod download, or go mod tidy, where the module proxy can be reached")
+		return nil, cmp.Or(gotool.MachineFault("go", err.Error()), notLoaded)
 	}
 	var list []*Package
 	for _, pkg := range loaded {
-		list = append(list, &Package{Package: pkg, Problems: problemsOf(ws, pkg), root: ws.Dir()})
+		problems := problemsOf(ws, pkg)
+		if err := gotool.MachineFault("go", strings.Join(problems, "\n")); err != nil {
+			return nil, err
+		}
+		list = append(list, &Package{Package: pkg, Problems: problems, root: ws.Dir()})
 	}
 	return list, nil
 }

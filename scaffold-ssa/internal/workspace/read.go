@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 )
 
 // Document is a file that was to be read.
@@ -17,18 +18,23 @@ type Document struct {
 
 // ReadDocuments reads one file, or the files below a folder that have one of these
 // extensions. root may be anywhere, since the user can name files outside the project.
-// After an error it returns those that it had got to.
-func ReadDocuments(root string, extensions ...string) ([]Document, error) {
+func ReadDocuments(root string, extensions ...string) []Document {
+	if info, err := os.Stat(root); err == nil && info.IsDir() {
+		root += string(filepath.Separator) // so that the walk follows a link to a folder
+	}
 	var documents []Document
-	err := filepath.WalkDir(root, func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
-			return err
+	_ = filepath.WalkDir(root, func(name string, entry fs.DirEntry, err error) error {
+		document := Document{Path: name, Err: err}
+		isWanted := name == root || slices.Contains(extensions, strings.ToLower(filepath.Ext(name)))
+		switch {
+		case err != nil:
+		case entry.IsDir() || !isWanted:
+			return nil
+		default:
+			document.Data, document.Err = os.ReadFile(document.Path)
 		}
-		if name == root || slices.Contains(extensions, filepath.Ext(name)) {
-			data, err := os.ReadFile(name)
-			documents = append(documents, Document{Path: name, Data: data, Err: err})
-		}
+		documents = append(documents, document)
 		return nil
 	})
-	return documents, err
+	return documents
 }

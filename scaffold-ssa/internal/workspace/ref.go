@@ -2,11 +2,16 @@ package workspace
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
+	"os"
+	"path"
 	"path/filepath"
 	"strings"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gotool"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
 // Checkout makes a workspace of the project as it was at a git ref. It goes when
@@ -28,15 +33,62 @@ func (s *Stage) Checkout(ctx context.Context, ref string) (*Workspace, error) {
 		return nil, err
 	}
 
-	tree := s.scratch("ref")
-	if err := s.export(ctx, top, commit, tree); err != nil {
+	exported := s.scratch("export")
+	if err := s.export(ctx, top, commit, exported); err != nil {
 		return nil, fmt.Errorf("--against %s: %w", ref, err)
 	}
-	dir := filepath.Join(tree, prefix)
-	if !isProject(dir) {
+	if !isProject(filepath.Join(exported, prefix)) {
 		return nil, fmt.Errorf("--against %s: that commit has no %sgo.mod\n  name a later commit", ref, prefix)
 	}
+	dir, err := s.surround(top, prefix, exported)
+	if err != nil {
+		return nil, fmt.Errorf("--against %s: %w", ref, err)
+	}
 	return &Workspace{runner: gotool.Runner{Dir: dir, Env: s.runner.Env}}, nil
+}
+
+// surround moves an exported repository to where the folders that its module files name are
+// found, and returns the project's folder. Those that git does not hold are taken as they are today.
+func (s *Stage) surround(top, prefix, exported string) (dir string, err error) {
+	var named []string
+	err = walkBuildFiles(filepath.Join(exported, prefix), nil, func(name string, _ fs.FileInfo) error {
+		for _, target := range foldersNamedIn(filepath.Join(exported, prefix, name)) {
+			if !filepath.IsAbs(target) {
+				named = append(named, path.Join(prefix, path.Dir(name), target))
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return "", err
+	}
+	levels := max(0, s.levels-strings.Count(prefix, "/"))
+	for _, folder := range named {
+		levels = max(levels, levelsOf(folder))
+	}
+	tree, err := mirrorParents(top, s.scratch("ref"), levels)
+	if err != nil {
+		return "", err
+	}
+	if err := os.Rename(exported, tree); err != nil {
+		return "", err
+	}
+	for _, folder := range named {
+		today, atRef := filepath.Join(top, folder), filepath.Join(tree, folder)
+		if levelsOf(folder) > 0 || exists(atRef) || !isProject(today) {
+			continue
+		}
+		if err := errors.Join(os.MkdirAll(filepath.Dir(atRef), 0o755), os.Symlink(today, atRef)); err != nil {
+			return "", err
+		}
+	}
+	return filepath.Join(tree, prefix), nil
+}
+
+// InRepository is the project's folder in its git repository. It is empty for the top, and outside one.
+func (s *Stage) InRepository(ctx context.Context) string {
+	prefix, _ := git(ctx, gotool.Runner{Dir: s.project}, "rev-parse", "--show-prefix")
+	return strings.TrimSuffix(prefix, "/")
 }
 
 func resolveRef(ctx context.Context, project gotool.Runner, ref string) (commit string, err error) {
@@ -66,8 +118,38 @@ func (s *Stage) export(ctx context.Context, repository, commit, to string) error
 	if _, err := git(ctx, runner, append(settings, "read-tree", commit)...); err != nil {
 		return err
 	}
-	_, err := git(ctx, runner, append(settings, "checkout-index", "--all", "--prefix="+to+"/")...)
-	return err
+	if _, err := git(ctx, runner, append(settings, "checkout-index", "--all", "--prefix="+to+"/")...); err != nil {
+		return err
+	}
+	entries, err := git(ctx, runner, "ls-tree", "-r", "-z", commit)
+	if err != nil {
+		return err
+	}
+	for entry := range strings.SplitSeq(entries, "\x00") {
+		if rest, isSubmodule := strings.CutPrefix(entry, "160000 commit "); isSubmodule {
+			pinned, dir, _ := strings.Cut(rest, "\t")
+			if err := s.exportSubmodule(ctx, filepath.Join(repository, dir), pinned, filepath.Join(to, dir)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// exportSubmodule leaves out one that is not checked out, or that lacks the commit and holds no Go code.
+func (s *Stage) exportSubmodule(ctx context.Context, submodule, commit, to string) error {
+	if !exists(filepath.Join(submodule, ".git")) {
+		return nil
+	}
+	_, err := git(ctx, gotool.Runner{Dir: submodule}, "cat-file", "-e", commit+"^{commit}")
+	switch {
+	case err == nil:
+		return s.export(ctx, submodule, commit, to)
+	case !hasGoFiles(submodule):
+		return nil
+	}
+	return report.InFile(submodule).Problemf("this submodule does not have the commit %s, which the ref names", commit).
+		Next("run git fetch origin " + commit + " in it")
 }
 
 // git returns the line that a git command prints.

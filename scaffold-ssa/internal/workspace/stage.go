@@ -26,6 +26,8 @@ type Stage struct {
 	project string
 	// base holds the copy and all else that goes when the stage does.
 	base string
+	// levels counts the folders above the project that its module files reach.
+	levels int
 	// leftOut are the project's folders that are not copied.
 	leftOut map[string]bool
 	copied  map[string]fingerprint

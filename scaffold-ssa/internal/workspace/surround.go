@@ -24,11 +24,11 @@ func (s *Stage) makeWorkspace(ctx context.Context, files []string) (*Workspace, 
 	if err != nil {
 		return nil, err
 	}
-	levels, err := s.levelsAbove(files, env.goWork)
+	s.levels, err = s.levelsAbove(files, env.goWork)
 	if err != nil {
 		return nil, err
 	}
-	dir, err := mirrorParents(s.project, s.scratch("src"), levels)
+	dir, err := mirrorParents(s.project, s.scratch("src"), s.levels)
 	if err != nil {
 		return nil, err
 	}
@@ -75,7 +75,6 @@ func readGoEnv(ctx context.Context, project string) (goEnv, error) {
 
 // levelsAbove says how many folders above the project its module files reach.
 func (s *Stage) levelsAbove(files []string, goWork string) (int, error) {
-	levelsOf := func(dir string) int { return strings.Count(path.Clean(dir)+"/", "../") }
 	levels := 0
 	if goWork != "" {
 		levels = levelsOf(path.Dir(goWork))
@@ -96,6 +95,9 @@ func (s *Stage) levelsAbove(files []string, goWork string) (int, error) {
 	}
 	return levels, nil
 }
+
+// levelsOf says how many folders up a relative path leads.
+func levelsOf(dir string) int { return strings.Count(path.Clean(dir)+"/", "../") }
 
 // foldersNamedIn lists the folders that a go.mod or go.work points to. A file that
 // does not parse has none; loading the project reports it.

@@ -56,6 +56,9 @@ func (w *Workspace) Relative(message string) string {
 	return strings.ReplaceAll(message, w.Dir()+string(filepath.Separator), "")
 }
 
+// FS reads the workspace's files.
+func (w *Workspace) FS() fs.FS { return os.DirFS(w.Dir()) }
+
 // ReadFile reads a file.
 func (w *Workspace) ReadFile(name string) ([]byte, error) { return os.ReadFile(w.abs(name)) }
 

@@ -2,6 +2,7 @@
 package clustertest
 
 import (
+	"sync"
 	"testing"
 
 	"github.com/go-logr/logr"
@@ -22,11 +23,24 @@ func init() {
 // Start starts a server that ends with the test.
 func Start(t testing.TB) *cluster.Cluster {
 	t.Helper()
+	c, _ := StartUntil(t)
+	return c
+}
+
+// StartUntil is [Start] for a test that may end the server sooner.
+func StartUntil(t testing.TB) (c *cluster.Cluster, stop func()) {
+	t.Helper()
 	server, err := apiserver.Start(t.Context(), apiserver.Embedded)
 	fixture.Must(t, err)
-	t.Cleanup(func() { fixture.Must(t, server.Stop()) })
-	c, err := cluster.Connect(server.Config)
+	// Once it has run, this holds on to nothing.
+	stop = sync.OnceFunc(func() {
+		if c != nil {
+			c.Close()
+		}
+		fixture.Must(t, server.Stop())
+	})
+	t.Cleanup(stop)
+	c, err = cluster.Connect(server.Config)
 	fixture.Must(t, err)
-	t.Cleanup(c.Close)
-	return c
+	return c, stop
 }

@@ -96,7 +96,7 @@ func (b bench) byHand(ctx context.Context, dir string) (time.Duration, error) {
 		return 0, err
 	}
 	crdOptions := "crd:allowDangerousTypes=true"
-	if length := tree.Makefile.MaxDescLen(); length != nil {
+	if length := tree.CRDOptions.MaxDescLen; length != nil {
 		crdOptions += ",maxDescLen=" + strconv.Itoa(*length)
 	}
 	crdDir := filepath.Join(b.scratch, "output", filepath.Base(dir))
@@ -120,10 +120,7 @@ func (b bench) byHand(ctx context.Context, dir string) (time.Duration, error) {
 }
 
 func readCRDs(dir string) ([]*crdschema.CRD, error) {
-	documents, err := workspace.ReadDocuments(dir, ".yaml")
-	if err != nil {
-		return nil, err
-	}
+	documents := workspace.ReadDocuments(dir, ".yaml")
 	crds := make([]*crdschema.CRD, len(documents))
 	for i, document := range documents {
 		if err := cmp.Or(document.Err, yaml.Unmarshal(document.Data, &crds[i])); err != nil {

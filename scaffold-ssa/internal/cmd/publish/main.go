@@ -78,8 +78,8 @@ func renderFiles(result *report.Report, command string) (map[string][]byte, erro
 	operators, operatorsErr := operatorsSection()
 	suite, suiteErr := suiteSection()
 	upstream, upstreamErr := upstreamSection(context.Background(), result.Study)
-	comment, commentErr := render.Reports(render.Comment, false, result)
-	data, dataErr := render.Reports(render.JSON, false, result)
+	comment, commentErr := render.Reports(render.Comment, render.Screen{}, result)
+	data, dataErr := render.Reports(render.JSON, render.Screen{}, result)
 	if err := errors.Join(operatorsErr, suiteErr, upstreamErr, commentErr, dataErr); err != nil {
 		return nil, err
 	}

@@ -12,6 +12,7 @@ import (
 type gap struct {
 	status        report.Status
 	reason        string
+	decidedBy     report.Decider
 	ids, subjects []string
 }
 
@@ -23,7 +24,8 @@ func gapsOf(r *report.Report) []gap {
 	for _, status := range []report.Status{report.Failed, report.Limited, report.Skipped} {
 		for _, g := range gapsBySubject(r, status) {
 			i := slices.IndexFunc(gaps, func(other gap) bool {
-				return other.status == status && other.reason == g.reason && slices.Equal(other.ids, g.ids)
+				return other.status == status && other.reason == g.reason &&
+					slices.Equal(other.ids, g.ids)
 			})
 			if i < 0 {
 				gaps = append(gaps, g)
@@ -42,10 +44,14 @@ func gapsBySubject(r *report.Report, status report.Status) []gap {
 		if c.Status != status {
 			continue
 		}
+		if c.DecidedBy == report.OpenFindings {
+			c.Reason = "the findings say why"
+		}
 		i := slices.IndexFunc(gaps, func(g gap) bool { return g.subjects[0] == c.Subject && g.reason == c.Reason })
 		if i < 0 {
 			i = len(gaps)
-			gaps = append(gaps, gap{status: status, reason: c.Reason, subjects: []string{c.Subject}})
+			gaps = append(gaps, gap{status: status, reason: c.Reason, decidedBy: c.DecidedBy})
+			gaps[i].subjects = []string{c.Subject}
 		}
 		gaps[i].ids = append(gaps[i].ids, c.ID)
 	}

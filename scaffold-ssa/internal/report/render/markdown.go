@@ -97,8 +97,10 @@ func sectionsOf(r *report.Report) []section {
 	kindsHeader := []string{"Kind", "Scope", "Result", "Exercised"}
 	sections := []section{
 		headlineSection(r),
-		gapsSection(r),
 		findingsSection(r),
+		mendedSection(r),
+		hiddenSection(r),
+		gapsSection(r),
 		changesSection(r),
 		tableSection("### "+escape(proofTitle(r)), "Kind", kindsHeader, kindRows(r)),
 	}
@@ -111,8 +113,9 @@ func sectionsOf(r *report.Report) []section {
 }
 
 func headlineSection(r *report.Report) section {
-	text := fmt.Sprintf("\n## scaffold-ssa %s: %s\n\nProject %s",
-		escape(string(r.Command)), escape(string(r.Verdict)), escape(r.Project))
+	c := conclude(r)
+	text := fmt.Sprintf("\n## scaffold-ssa %s: %s\n\nIn short: %s.\n\nProject %s",
+		escape(string(r.Command)), escape(c.outcome), escape(c.next), escape(r.Project))
 	if r.Against != "" {
 		text += ", against " + escape(r.Against)
 	}
@@ -142,22 +145,67 @@ func changesSection(r *report.Report) section {
 }
 
 func findingsSection(r *report.Report) section {
-	s := section{head: "\n### " + findingsTitle(r) + "\n", noun: "finding"}
-	for _, group := range findingGroups(r) {
-		for i, f := range group {
-			var item string
+	entries := shownEntries(r)
+	s := section{head: "\n### " + findingsTitle(entries) + "\n", noun: "finding"}
+	for _, group := range byRule(entries) {
+		for i, e := range group {
+			var heading string
 			if i == 0 {
-				item = fmt.Sprintf("\n**%s** (%s, %d)\n\n", escape(f.Rule), escape(standing(f)), len(group))
+				heading = fmt.Sprintf("\n**%s** (%s, %d)\n\n", escape(e[0].Rule), escape(standing(e[0])), len(group))
 			}
-			item += fmt.Sprintf("- At %s: %s\n", escape(f.Position.String()), escape(f.Message))
-			for _, apply := range f.Applies {
-				item += "  - Manager " + escape(applyLine(apply)) + "\n"
-			}
-			if isLastWithAdvice(group, i) {
-				item += "  - Next: " + escape(advice(f)) + "\n"
-			}
-			s.items = append(s.items, item)
+			s.items = append(s.items, heading+entryItem(e, isLastWithAdvice(group, i)))
 		}
+	}
+	return s
+}
+
+// A witness that is longer than this would push other findings out of a comment.
+const maxInlineWitness = 8 << 10
+
+func entryItem(e entry, withAdvice bool) string {
+	item := fmt.Sprintf("- At %s: %s\n", escape(e[0].Position.String()), escape(e[0].Message))
+	point := func(text string) { item += "  - " + escape(strings.ToUpper(text[:1])+text[1:]) + "\n" }
+	code := func(yaml string) {
+		for line := range strings.Lines(Fence("yaml", yaml)) {
+			item += "    " + oneLine(strings.TrimSuffix(line, "\n")) + "\n"
+		}
+	}
+	if others := e.otherPlaces(); len(others) > 0 {
+		const most = 100
+		point("also at " + report.Some(others, most))
+	}
+	for _, line := range e.evidence() {
+		point(line)
+	}
+	switch witness := e.witness(); {
+	case len(witness) > maxInlineWitness:
+		point("the witness is long; the text and JSON formats have it")
+	case witness != "":
+		point("witness:")
+		code(witness)
+	}
+	if withAdvice {
+		point("next: " + e.advice())
+	}
+	if entries := e.acceptEntries(); entries != "" {
+		point(acceptIntro + ":")
+		code(entries)
+	}
+	return item
+}
+
+func mendedSection(r *report.Report) section {
+	s := section{head: "\n### Mended\n\n", noun: "mended finding"}
+	for _, e := range entriesOf(r.Mended) {
+		s.items = append(s.items, "- "+escape(mendedLine(e))+"\n")
+	}
+	return s
+}
+
+func hiddenSection(r *report.Report) section {
+	s := section{noun: "count"}
+	if line := hiddenLine(r); line != "" {
+		s.items = []string{"\n" + escape(line) + "\n"}
 	}
 	return s
 }

@@ -27,12 +27,18 @@ const (
 // Formats lists them all, the default first.
 var Formats = []Format{Text, Markdown, Comment, JSON, SARIF}
 
-// Reports renders reports in a format. Only Text has colour. In JSON, one report
-// is an object and several are a list.
-func Reports(format Format, color bool, reports ...*report.Report) ([]byte, error) {
+// Screen is what the Text format is written for.
+type Screen struct {
+	Color bool
+	// Width is in columns. Zero stands for one that is not known.
+	Width int
+}
+
+// Reports renders reports in a format. In JSON, one report is an object and several are a list.
+func Reports(format Format, screen Screen, reports ...*report.Report) ([]byte, error) {
 	switch format {
 	case Text:
-		return []byte(asText(reports, color)), nil
+		return []byte(asText(reports, screen)), nil
 	case Markdown:
 		return []byte(asMarkdown(reports, math.MaxInt)), nil
 	case Comment:

@@ -20,7 +20,7 @@ import (
 
 func rendered(t *testing.T, format Format, reports ...*report.Report) string {
 	t.Helper()
-	out, err := Reports(format, false, reports...)
+	out, err := Reports(format, Screen{}, reports...)
 	fixture.Must(t, err)
 	return string(out)
 }

@@ -2,41 +2,56 @@ package render
 
 import (
 	"cmp"
+	"fmt"
 	"net/url"
+	"path"
 	"slices"
 	"strings"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
-// The part of SARIF 2.1.0 that a report needs.
+// The part of SARIF 2.1.0 that a report needs, and that GitHub's code scanning reads.
 type (
 	sarifLog struct {
+		Schema  string     `json:"$schema"`
 		Version string     `json:"version"`
 		Runs    []sarifRun `json:"runs"`
 	}
 	sarifRun struct {
 		Tool struct {
-			Driver struct {
-				Name  string      `json:"name"`
-				Rules []sarifRule `json:"rules"`
-			} `json:"driver"`
+			Driver sarifDriver `json:"driver"`
 		} `json:"tool"`
+		Automation struct {
+			ID string `json:"id"`
+		} `json:"automationDetails"`
 		Results []sarifResult `json:"results"`
 	}
+	sarifDriver struct {
+		Name    string      `json:"name"`
+		Version string      `json:"version,omitempty"`
+		Home    string      `json:"informationUri"`
+		Rules   []sarifRule `json:"rules"`
+	}
 	sarifRule struct {
-		ID          string    `json:"id"`
-		Description sarifText `json:"shortDescription"`
+		ID      string    `json:"id"`
+		Short   sarifText `json:"shortDescription"`
+		Full    sarifText `json:"fullDescription"`
+		Help    sarifText `json:"help"`
+		HelpURI string    `json:"helpUri"`
 	}
 	sarifText struct {
 		Text string `json:"text"`
 	}
 	sarifResult struct {
-		RuleID       string             `json:"ruleId"`
-		Level        report.Severity    `json:"level"`
-		Message      sarifText          `json:"message"`
-		Locations    [1]sarifLocation   `json:"locations"`
-		Suppressions []sarifSuppression `json:"suppressions,omitempty"`
+		RuleID       string           `json:"ruleId"`
+		Level        report.Severity  `json:"level"`
+		Message      sarifText        `json:"message"`
+		Locations    [1]sarifLocation `json:"locations"`
+		Fingerprints struct {
+			// Code scanning reads no other.
+			Primary string `json:"primaryLocationLineHash"`
+		} `json:"partialFingerprints"`
 	}
 	sarifLocation struct {
 		Physical struct {
@@ -48,57 +63,108 @@ type (
 			} `json:"region"`
 		} `json:"physicalLocation"`
 	}
-	sarifSuppression struct {
-		Kind          string `json:"kind"`
-		Justification string `json:"justification"`
-	}
+)
+
+const (
+	toolName = "scaffold-ssa"
+	home     = "https://github.com/scaffold-ssa/scaffold-ssa"
+	manual   = home + "/blob/main/docs/"
 )
 
 // sarifPlain keeps text from being read as SARIF's links and placeholders.
 var sarifPlain = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "{", "{{", "}", "}}")
 
 func asSARIF(reports []*report.Report) sarifLog {
-	log := sarifLog{Version: "2.1.0"}
+	log := sarifLog{Schema: "https://json.schemastore.org/sarif-2.1.0.json", Version: "2.1.0"}
+	// Code scanning refuses two runs of one category, which is the id up to its last slash.
+	runs := map[string]int{}
 	for _, r := range reports {
-		run := sarifRun{Results: []sarifResult{}}
-		run.Tool.Driver.Name = "scaffold-ssa"
-		run.Tool.Driver.Rules = []sarifRule{}
-		for _, f := range r.Findings {
-			run.add(f, report.RuleNamed(f.Rule).Summary)
+		run := sarifRunOf(r)
+		category := path.Join(toolName, string(r.Command), oneLine(cmp.Or(r.Directory, r.Project)))
+		runs[category]++
+		if runs[category] > 1 {
+			category += fmt.Sprintf("/%d", runs[category])
 		}
-		// Without these, a failed or skipped check would look like a clean run.
-		for _, g := range gapsOf(r) {
-			f := report.Finding{
-				Rule:     "check-" + string(g.status),
-				Severity: report.Note,
-				Message:  g.what() + ": " + g.reason,
-			}
-			if g.status == report.Failed {
-				f.Severity = report.Error
-			}
-			run.add(f, "A check is "+string(g.status)+".")
-		}
+		run.Automation.ID = category + "/"
 		log.Runs = append(log.Runs, run)
 	}
 	return log
 }
 
-func (run *sarifRun) add(f report.Finding, summary string) {
-	rule := sarifRule{ID: f.Rule, Description: sarifText{summary}}
-	if !slices.Contains(run.Tool.Driver.Rules, rule) {
-		run.Tool.Driver.Rules = append(run.Tool.Driver.Rules, rule)
+// sarifWriter fills the run of one report.
+type sarifWriter struct {
+	sarifRun
+	directory string
+	// seen counts the results that have each fingerprint.
+	seen map[string]int
+}
+
+func sarifRunOf(r *report.Report) sarifRun {
+	w := &sarifWriter{directory: r.Directory, seen: map[string]int{}}
+	w.Results = []sarifResult{}
+	w.Tool.Driver = sarifDriver{Name: toolName, Home: home, Rules: []sarifRule{}}
+	for _, tool := range r.Tools {
+		if tool.Name == toolName {
+			w.Tool.Driver.Version = tool.Version
+		}
+	}
+	for _, e := range entriesOf(r.Findings) {
+		// Code scanning passes over suppressions, and would show an accepted finding as an open alert.
+		if e[0].Accepted == "" {
+			w.addEntry(e)
+		}
+	}
+	// Without these, a failed or skipped check that no finding speaks of would look like a clean run.
+	for _, g := range gapsOf(r) {
+		if g.decidedBy != "" {
+			continue
+		}
+		f := report.Finding{Rule: "check-" + string(g.status), Severity: report.Note, Field: g.what()}
+		f.Message = g.what() + ": " + g.reason
+		if g.status == report.Failed {
+			f.Severity = report.Error
+		}
+		w.add(f, "A check is "+string(g.status)+".", manual+"proof.md")
+	}
+	return w.sarifRun
+}
+
+// addEntry adds a result for each line that has the fact.
+func (w *sarifWriter) addEntry(e entry) {
+	rule := report.RuleNamed(e[0].Rule)
+	anchor := strings.ToLower(strings.ReplaceAll(string(rule.Topic), " ", "-"))
+	var lines []report.Position
+	for _, f := range e.places() {
+		if !slices.Contains(lines, f.Position) {
+			lines = append(lines, f.Position)
+			w.add(f, rule.Summary, manual+"rules.md#"+anchor)
+		}
+	}
+}
+
+func (w *sarifWriter) add(f report.Finding, summary, link string) {
+	rule := sarifRule{
+		ID:      f.Rule,
+		Short:   sarifText{summary},
+		Full:    sarifText{summary},
+		Help:    sarifText{summary + " See " + link},
+		HelpURI: link,
+	}
+	if !slices.Contains(w.Tool.Driver.Rules, rule) {
+		w.Tool.Driver.Rules = append(w.Tool.Driver.Rules, rule)
 	}
 	text := f.Message
 	if f.Fix != "" {
 		text += ". Next: " + f.Fix
 	}
 	result := sarifResult{RuleID: f.Rule, Level: f.Severity, Message: sarifText{sarifPlain.Replace(oneLine(text))}}
-	// Code scanning drops a result that has no place.
+	// It has no line in it, so that an alert outlives an edit above it.
+	fingerprint := report.Digest(f.Rule, f.File, f.Field, f.Change)
+	w.seen[fingerprint]++
+	result.Fingerprints.Primary = fmt.Sprintf("%s:%d", fingerprint, w.seen[fingerprint])
+	// Code scanning drops a result that has no place, and starts paths at the top of the repository.
 	at := &result.Locations[0].Physical
-	at.Artifact.URI = (&url.URL{Path: cmp.Or(f.File, "go.mod")}).String()
+	at.Artifact.URI = (&url.URL{Path: path.Join(w.directory, cmp.Or(f.File, "go.mod"))}).String()
 	at.Region.StartLine = max(f.Line, 1)
-	if f.Accepted != "" {
-		result.Suppressions = []sarifSuppression{{Kind: "external", Justification: f.Accepted}}
-	}
-	run.Results = append(run.Results, result)
+	w.Results = append(w.Results, result)
 }

@@ -131,7 +131,7 @@ func (p *studyPage) matrix() {
 	p.paragraph("## Matrix")
 	p.paragraph("Each row is one staged migration. ✅ holds, ❌ does not, – was not reached. " +
 		"controller-gen's rows always have its `+kubebuilder:ac:generate` markers.")
-	cells := map[report.Answer]string{report.Yes: "✅", report.No: "❌", report.Untried: "–"}
+	cells := map[report.Answer]string{report.Yes: "✅", report.InPart: "in part", report.No: "❌", report.Untried: "–"}
 	for _, generator := range p.study.Generators() {
 		p.paragraph("### %s", escape(generator.String()))
 		p.table(matrixTable(p.study, generator, cells))

@@ -20,12 +20,17 @@ func headline(r *report.Report) string {
 			counts = append(counts, fmt.Sprintf("%d %s", n, status))
 		}
 	}
-	line := fmt.Sprintf("%d of %d Kind versions proven; checks: %s",
-		r.CountProven(), len(r.Kinds), strings.Join(counts, ", "))
-	if r.Breaking {
-		line += "; the change is breaking"
+	return provenCount(r, " Kind versions proven") + "; checks: " + strings.Join(counts, ", ")
+}
+
+// provenCount counts as proven only the Kinds that are so in full.
+func provenCount(r *report.Report, what string) string {
+	inPart := len(slices.DeleteFunc(slices.Clone(r.Kinds), func(k report.Kind) bool { return !isProvenInPart(r, k) }))
+	text := fmt.Sprintf("%d of %d%s", r.CountProven()-inPart, len(r.Kinds), what)
+	if inPart > 0 {
+		text += fmt.Sprintf(", and %d in part", inPart)
 	}
-	return line
+	return text
 }
 
 // changeTitles are the headings for a list of changes that were not written, and
@@ -88,12 +93,18 @@ func kindRows(r *report.Report) [][]string {
 	return rows
 }
 
+// isProvenInPart is true if a check of its builder was skipped or limited. A break that is accepted is not one.
+func isProvenInPart(r *report.Report, k report.Kind) bool {
+	return k.Proven && slices.ContainsFunc(r.Checks, func(c report.Result) bool {
+		return c.Subject == k.Subject() && c.Status != report.Passed && c.DecidedBy != report.WaivedFindings
+	})
+}
+
 func howFarProven(r *report.Report, k report.Kind) string {
-	isGap := func(c report.Result) bool { return c.Subject == k.Subject() && c.Status != report.Passed }
 	switch {
 	case !k.Proven:
 		return "not proven"
-	case slices.ContainsFunc(r.Checks, isGap):
+	case isProvenInPart(r, k):
 		return "proven in part"
 	}
 	return "proven"
@@ -148,7 +159,7 @@ func summaryRows(reports []*report.Report) [][]string {
 		rows = append(rows, []string{
 			r.Project,
 			string(r.Verdict),
-			fmt.Sprintf("%d of %d", r.CountProven(), len(r.Kinds)),
+			provenCount(r, ""),
 			share(exercised, fields),
 			strconv.Itoa(linesToReview(r)),
 			string(report.AnswerOf(r.Breaking)),

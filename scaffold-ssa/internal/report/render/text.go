@@ -1,16 +1,24 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"text/tabwriter"
+
+	"github.com/mitchellh/go-wordwrap"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/study"
 )
 
-// shownPerRule is how many warnings or notes of one rule the text format lists.
-const shownPerRule = 3
+const (
+	// The text format lists so many warnings or notes of one rule, and so many places of one fact.
+	shownPerRule = 3
+	shownPlaces  = 6
+	// Lines are no longer than maxWidth, even on a wider screen.
+	minWidth, maxWidth = 40, 100
+)
 
 // The terminal's codes for styles.
 const (
@@ -21,17 +29,17 @@ const (
 	cyan   = "36"
 )
 
-// colors has the style of each verdict, status and severity.
+// colors has the style of each status and severity.
 var colors = map[string]string{
-	"passed": green,
 	"failed": red, "error": red,
-	"incomplete": yellow, "limited": yellow, "skipped": yellow, "warning": yellow,
+	"limited": yellow, "skipped": yellow, "warning": yellow,
 	"note": cyan,
 }
 
 type textWriter struct {
 	strings.Builder
 	color bool
+	width int
 }
 
 func (w *textWriter) printf(format string, args ...any) { fmt.Fprintf(&w.Builder, format, args...) }
@@ -44,12 +52,34 @@ func (w *textWriter) styled(code, text string) string {
 	return "\x1b[" + code + "m" + text + "\x1b[0m"
 }
 
-func (w *textWriter) colored(word string) string { return w.styled(colors[word], word) }
-
 func (w *textWriter) title(title string) { w.printf("\n%s\n", w.styled(bold, title)) }
 
-func (w *textWriter) line(indent int, text string) {
-	w.WriteString(strings.TrimRight(strings.Repeat(" ", indent)+oneLine(text), " ") + "\n")
+// wrapped is a sentence as lines. Those after the first are indented further.
+func (w *textWriter) wrapped(indent int, text string) string {
+	const hanging = "    "
+	margin := strings.Repeat(" ", indent)
+	lines := wordwrap.WrapString(oneLine(text), uint(w.width-indent-len(hanging)))
+	return strings.TrimRight(margin+strings.ReplaceAll(lines, "\n", "\n"+margin+hanging), " ") + "\n"
+}
+
+func (w *textWriter) line(indent int, text string) { w.WriteString(w.wrapped(indent, text)) }
+
+// marked is a line that has a status or a severity after its lead.
+func (w *textWriter) marked(indent int, lead, word, rest string) {
+	plain := word + ":"
+	line := w.wrapped(indent, lead+plain+" "+rest)
+	w.WriteString(strings.Replace(line, plain, w.styled(colors[word], word)+":", 1))
+}
+
+// block is for code, which must stay as it is to be pasted.
+func (w *textWriter) block(indent int, code string) {
+	for line := range strings.Lines(code) {
+		line = oneLine(strings.ReplaceAll(strings.TrimSuffix(line, "\n"), "\t", "    "))
+		if line != "" {
+			line = strings.Repeat(" ", indent) + line
+		}
+		w.WriteString(line + "\n")
+	}
 }
 
 func (w *textWriter) table(rows [][]string) {
@@ -64,8 +94,8 @@ func (w *textWriter) tableWithHeader(header []string, rows [][]string) {
 	w.table(append([][]string{header}, rows...))
 }
 
-func asText(reports []*report.Report, color bool) string {
-	w := &textWriter{color: color}
+func asText(reports []*report.Report, screen Screen) string {
+	w := &textWriter{color: screen.Color, width: max(minWidth, min(cmp.Or(screen.Width, maxWidth), maxWidth))}
 	for _, r := range reports {
 		if r.Study != nil {
 			w.study(r)
@@ -92,11 +122,13 @@ func (w *textWriter) report(r *report.Report) {
 	w.gaps(r)
 	if r.Snippet != "" {
 		w.title("Use it")
-		for line := range strings.Lines(r.Snippet) {
-			w.line(2, strings.ReplaceAll(strings.TrimSuffix(line, "\n"), "\t", "    "))
-		}
+		w.block(2, r.Snippet)
 	}
-	w.printf("\n%s: %s: %s\n", oneLine(r.Project), w.colored(string(r.Verdict)), headline(r))
+	w.WriteString("\n")
+	w.line(0, r.Project+": "+headline(r))
+	// One line whatever its length, for those who read only the last.
+	c := conclude(r)
+	w.printf("%s: %s\n", w.styled(c.color, c.outcome), oneLine(c.next))
 }
 
 func (w *textWriter) changes(r *report.Report) {
@@ -121,39 +153,62 @@ func (w *textWriter) gaps(r *report.Report) {
 		w.title("Not passed")
 	}
 	for _, g := range gaps {
-		w.printf("  %s: %s\n", w.colored(string(g.status)), oneLine(g.what()))
+		w.marked(2, "", string(g.status), g.what())
 		w.line(4, g.reason)
 	}
 }
 
 func (w *textWriter) findings(r *report.Report) {
-	if len(r.Findings) > 0 {
-		w.title(findingsTitle(r))
+	entries := shownEntries(r)
+	if len(entries) > 0 {
+		w.title(findingsTitle(entries))
 	}
-	for _, group := range findingGroups(r) {
+	for _, group := range byRule(entries) {
 		shown := group
-		if !group[0].IsOpen(report.Error) {
+		if first := group[0][0]; !first.IsOpen(report.Error) && !report.RuleNamed(first.Rule).IsBreaking() {
 			shown = group[:min(len(group), shownPerRule)]
 		}
-		for i, f := range shown {
-			message := oneLine(f.Message + " [" + f.Rule + "]")
-			w.printf("%s: %s: %s\n", oneLine(f.Position.String()), w.colored(standing(f)), message)
-			for _, apply := range f.Applies {
-				w.line(4, applyLine(apply))
-			}
-			if isLastWithAdvice(shown, i) {
-				w.line(2, advice(f))
-			}
+		for i, e := range shown {
+			w.entry(e, isLastWithAdvice(shown, i))
 		}
 		if more := len(group) - len(shown); more > 0 {
-			w.line(2, fmt.Sprintf("%d more of [%s]; --format markdown or json lists all", more, group[0].Rule))
+			w.line(2, fmt.Sprintf("%d more of [%s]; --format markdown or json lists all", more, group[0][0].Rule))
 		}
+	}
+	if len(r.Mended) > 0 {
+		w.title("Mended since " + r.Against)
+	}
+	for _, e := range entriesOf(r.Mended) {
+		w.line(2, mendedLine(e))
+	}
+	if line := hiddenLine(r); line != "" {
+		w.WriteString("\n")
+		w.line(0, line)
+	}
+}
+
+func (w *textWriter) entry(e entry, withAdvice bool) {
+	f := e[0]
+	w.marked(0, f.Position.String()+": ", standing(f), f.Message+" ["+f.Rule+"]")
+	if others := e.otherPlaces(); len(others) > 0 {
+		w.line(2, "also at "+report.Some(others, shownPlaces))
+	}
+	for _, line := range e.evidence() {
+		w.line(2, line)
+	}
+	w.block(4, e.witness())
+	if withAdvice {
+		w.line(2, e.advice())
+	}
+	if entries := e.acceptEntries(); entries != "" {
+		w.line(2, acceptIntro+":")
+		w.block(4, entries)
 	}
 }
 
 func (w *textWriter) study(r *report.Report) {
 	s := study.Study{Study: r.Study}
-	cells := map[report.Answer]string{report.Yes: "yes", report.No: "NO", report.Untried: "-"}
+	cells := map[report.Answer]string{report.Yes: "yes", report.InPart: "in part", report.No: "NO", report.Untried: "-"}
 	for _, generator := range s.Generators() {
 		w.title(generator.String())
 		w.tableWithHeader(matrixTable(s, generator, cells))

@@ -86,7 +86,7 @@ func (e *experiment) prove(ctx context.Context, recipe *generate.Recipe) (proofR
 	defer probes.Close()
 	if problem := result.askConstructors(probes, kinds); problem != nil {
 		result.problems[report.AskCompiles] = problem.Error()
-		return result, nil
+		return result, probes.Failure()
 	}
 
 	specimens, err := e.Specimens()
@@ -133,7 +133,7 @@ func (r *proofResult) askConstructors(probes *probe.Probes, kinds []*project.Kin
 	return nil
 }
 
-// answerFrom says no if one of these checks has failed for any Kind, and yes if none was skipped.
+// answerFrom says no if one of these checks has failed for any Kind, and yes only if all have passed.
 func (r proofResult) answerFrom(results []report.Result, question report.Question, ids ...string) {
 	r.answers[question] = report.Yes
 	for _, id := range ids {
@@ -147,6 +147,11 @@ func (r proofResult) answerFrom(results []report.Result, question report.Questio
 				return
 			case report.Skipped:
 				r.answers[question] = report.Untried
+			case report.Limited:
+				if r.answers[question] == report.Yes {
+					r.answers[question] = report.InPart
+					r.problems[question] = report.Clip(id+" "+result.Reason, 200)
+				}
 			}
 		}
 	}

@@ -182,7 +182,11 @@ func (e *experiment) try(
 
 func recordManifests(row *report.Trial, before, after *snapshot.Snapshot) {
 	for _, output := range report.Outputs {
-		result := compat.SameOutput(output, before, after)
+		result, applies := compat.SameOutput(output, before, after)
+		if !applies {
+			delete(row.Same, output)
+			continue
+		}
 		switch result.Status {
 		case report.Passed:
 			row.Same[output] = report.Yes

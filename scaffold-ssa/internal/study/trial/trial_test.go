@@ -25,7 +25,7 @@ func TestSideBySideTrialsFollowTheProject(t *testing.T) {
 	fixture.Must(t, err)
 	defer stage.Close()
 	before := snapshottest.Take(t, stage.Dir(), snapshot.Parts{Manifests: true})
-	specimens, err := specimen.NewCollection(clustertest.Start(t), nil).With(t.Context(), before.Project.Kinds)
+	specimens, err := specimen.Collect(t.Context(), clustertest.Start(t), nil, before.Project.Kinds)
 	fixture.Must(t, err)
 
 	schedule, err := Plan(before.Project, Versions{ControllerGen: []string{"v0.19.0", "v0.23.0", "v0.19.0"}})

@@ -1,0 +1,150 @@
+package compat
+
+import (
+	"cmp"
+	"fmt"
+	"reflect"
+	"slices"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/crdschema"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
+)
+
+// Without a webhook, the server only relabels an object as another version, and prunes and
+// defaults it by that version's schema. So the storage version bears on every served one.
+
+var (
+	storageLacksField = report.DefineBreaking(4, "storage-lacks-field",
+		"The storage version cannot hold a field of a served one, and nothing converts between them.")
+	storageMoved = report.Define(report.Rule{
+		Name:     "storage-moved",
+		Topic:    report.OtherChanges,
+		Severity: report.Note,
+		Rank:     1,
+		Summary:  "Objects are now stored in another version.",
+	})
+)
+
+func (c *comparison) noteStorageMove() {
+	was, is := crdschema.StorageOf(c.Old), crdschema.StorageOf(c.New)
+	if was == nil || is == nil || was.Name == is.Name {
+		return
+	}
+	c.report(storageMoved, nil, changed{
+		change: fromTo("storage", was.Name, is.Name),
+		what:   fmt.Sprintf("is now stored as %s, and was as %s", is.Name, was.Name),
+		fix: fmt.Sprintf("an object stays in %s until it is written, so migrate all before %s goes; "+
+			"a rollback must keep %s in the CRD", was.Name, was.Name, is.Name),
+	})
+}
+
+// stored is a field of a served version, and what storage makes of it.
+type stored struct {
+	// field has the served version's schemas.
+	field
+	// wasKept and isKept are the storage version's, or nil where that prunes the field.
+	wasKept, isKept *crdschema.Schema
+	store           string
+}
+
+func (c *comparison) compareStorage(before, after *crdschema.Version) {
+	oldStore, newStore := crdschema.StorageOf(c.Old), crdschema.StorageOf(c.New)
+	if crdschema.Converts(c.New) || oldStore == nil {
+		return
+	}
+	top := stored{field: field{was: crdschema.FlatSchema(before), is: crdschema.FlatSchema(after)}}
+	top.wasKept = crdschema.FlatSchema(oldStore)
+	if crdschema.Converts(c.Old) {
+		top.wasKept = top.was
+	}
+	// Old objects are still read by the schema of the version that they were stored in.
+	for _, store := range []*crdschema.Version{newStore, crdschema.VersionOf(c.New, oldStore.Name)} {
+		if store != nil && (store.Name != after.Name || oldStore.Name != before.Name) {
+			top.isKept = crdschema.FlatSchema(store)
+			top.store = store.Name
+			c.compareStored(top)
+		}
+	}
+}
+
+func (c *comparison) compareStored(s stored) {
+	const fix = "make the two versions agree on it, or convert between them with a webhook"
+	switch {
+	case s.is == nil, s.wasKept == nil && s.was != nil && s.isKept == nil:
+		return // the served version's own change is reported, and a field that was lost already is no change
+	case s.was != nil && s.isKept == nil:
+		c.report(storageLacksField, s.at, changed{
+			change: "not stored in " + s.store,
+			what:   "is not in the storage version " + s.store + ", so it is lost on the next write",
+			fix:    fix,
+		})
+		return
+	case s.isKept == nil:
+		return
+	case s.was != nil && !fits(s.is, s.isKept) && (s.wasKept == nil || typeName(s.wasKept) != typeName(s.isKept)):
+		c.report(storageLacksField, s.at, changed{
+			change: "stored as " + typeName(s.isKept) + " in " + s.store,
+			what:   fmt.Sprintf("has the type %s in the storage version %s", typeName(s.isKept), s.store),
+			fix:    fix,
+		})
+		return
+	}
+	c.compareStoredDefault(s)
+	if s.was == nil {
+		return
+	}
+	if s.was.Nullable && s.is.Nullable && !keepsNull(s.isKept) && s.wasKept != nil && keepsNull(s.wasKept) {
+		c.report(storageLacksField, s.at, changed{
+			change: "not nullable in " + s.store,
+			what:   "cannot be null in the storage version " + s.store + ", so a null is lost on the next write",
+			fix:    fix,
+		})
+	}
+	for _, name := range memberNames(s.was, s.is, s.isKept) {
+		member := stored{field: s.member(name), isKept: crdschema.Member(s.isKept, name), store: s.store}
+		if s.wasKept != nil {
+			member.wasKept = crdschema.Member(s.wasKept, name)
+		}
+		c.compareStored(member)
+	}
+}
+
+// keepsNull is true of an unknown field too.
+func keepsNull(s *crdschema.Schema) bool {
+	return s.Nullable || reflect.DeepEqual(s, crdschema.Anything())
+}
+
+// fits reports whether the values of a served version's field are of a type that storage has for it.
+func fits(served, kept *crdschema.Schema) bool {
+	return typeName(served) == typeName(kept) || typeName(kept) == anyValue
+}
+
+// compareStoredDefault is for a default that the served version does not have itself, and gets from storage.
+func (c *comparison) compareStoredDefault(s stored) {
+	if s.is.Default != nil || (s.was != nil && s.was.Default != nil) {
+		return
+	}
+	if s.was == nil {
+		if s.isKept.Default != nil {
+			c.compareNewDefault(s.field, s.isKept)
+		}
+		return
+	}
+	c.compareDefault(field{at: s.at, was: cmp.Or(s.wasKept, s.was), is: s.isKept}, " from the storage version "+s.store)
+}
+
+// memberNames lists the members that any of the schemas has a name for, and [crdschema.Each] for the rest.
+func memberNames(schemas ...*crdschema.Schema) []string {
+	var names []string
+	for _, s := range schemas {
+		names = append(names, crdschema.PropertyNames(s)...)
+	}
+	slices.Sort(names)
+	names = slices.Compact(names)
+	// Below an unknown field that storage keeps whatever it holds, there is nothing more to find.
+	isOpen := func(s *crdschema.Schema) bool { return crdschema.IsLeaf(s) && typeName(s) == anyValue }
+	if slices.ContainsFunc(schemas, func(s *crdschema.Schema) bool { return !isOpen(s) }) {
+		names = append(names, crdschema.Each)
+	}
+	return names
+}

@@ -1,0 +1,181 @@
+package crdschema
+
+import (
+	"reflect"
+	"slices"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	kjson "k8s.io/apimachinery/pkg/util/json"
+)
+
+// Flatten is a copy of a Kind's schema that takes the same objects, and says all that
+// holds for a field in that field's own keys. controller-gen puts bounds into allOf
+// when a field and its type both have them, and the server knows some fields unasked.
+// What stays in an allOf has one key for each branch.
+func Flatten(root *Schema) *Schema {
+	root = root.DeepCopy()
+	declareEnvelope(root)
+	flatten(root)
+	return root
+}
+
+// FlatSchema is [Flatten] for a version's schema.
+func FlatSchema(v *Version) *Schema { return Flatten(v.Schema.OpenAPIV3Schema) }
+
+func flatten(s *Schema) {
+	branches := s.AllOf
+	s.AllOf = nil
+	for i := 0; i < len(branches); i++ { // the list grows
+		branches = append(branches, branches[i].AllOf...)
+		branches[i].AllOf = nil
+		absorb(s, branches[i])
+	}
+	if s.XEmbeddedResource {
+		declareEnvelope(s)
+	}
+	for name, property := range s.Properties {
+		flatten(&property)
+		s.Properties[name] = property
+	}
+	if items := Items(s); items != nil {
+		if s.Type == "array" && KeepsUnknown(s) {
+			items.XPreserveUnknownFields = new(true) // the server prunes neither
+		}
+		flatten(items)
+	}
+}
+
+// declareEnvelope spells out the fields that every resource has.
+func declareEnvelope(resource *Schema) {
+	declare := func(s *Schema, name, typeName string) {
+		if s.Properties == nil {
+			s.Properties = map[string]Schema{}
+		}
+		if Property(s, name) == nil {
+			s.Properties[name] = Schema{Type: typeName}
+		}
+	}
+	declare(resource, "apiVersion", "string")
+	declare(resource, "kind", "string")
+	declare(resource, "metadata", "object")
+	metadata := resource.Properties["metadata"]
+	declare(&metadata, "name", "string")
+	declare(&metadata, "generateName", "string")
+	resource.Properties["metadata"] = metadata
+}
+
+// absorb makes s ask for what a branch of its allOf does.
+func absorb(s *Schema, branch Schema) {
+	absorbBounds(s, branch)
+	absorbMembers(s, branch)
+	s.Required = append(s.Required, branch.Required...)
+	s.XValidations = append(s.XValidations, branch.XValidations...)
+
+	if len(s.Enum) == 0 {
+		s.Enum = branch.Enum
+	} else if len(branch.Enum) > 0 {
+		s.Enum = commonValues(s.Enum, branch.Enum)
+	}
+	if s.Pattern == "" {
+		s.Pattern, branch.Pattern = branch.Pattern, ""
+	}
+	for _, part := range Apart(&branch) {
+		if !slices.ContainsFunc(Apart(s), func(own Schema) bool { return reflect.DeepEqual(own, part) }) {
+			s.AllOf = append(s.AllOf, part)
+		}
+	}
+}
+
+// Apart lists the conditions of a schema that cannot be merged with another of their kind, each with one key.
+func Apart(s *Schema) []Schema {
+	parts := []Schema{
+		{Pattern: s.Pattern}, {Format: s.Format}, {MultipleOf: s.MultipleOf},
+		{AnyOf: s.AnyOf}, {OneOf: s.OneOf}, {Not: s.Not},
+	}
+	parts = slices.DeleteFunc(parts, func(part Schema) bool { return reflect.DeepEqual(part, Schema{}) })
+	return append(parts, s.AllOf...)
+}
+
+// commonValues is null alone if there are none, since an empty enum would allow all.
+func commonValues(a, b []apiextensionsv1.JSON) []apiextensionsv1.JSON {
+	common := slices.DeleteFunc(slices.Clone(a), func(v apiextensionsv1.JSON) bool { return !HasValue(b, v) })
+	if len(common) == 0 {
+		return []apiextensionsv1.JSON{{Raw: []byte("null")}}
+	}
+	return common
+}
+
+func absorbBounds(s *Schema, branch Schema) {
+	for _, size := range Sizes {
+		own, other := size.Of(s), *size.Of(&branch)
+		if other != nil && (*own == nil || size.IsTighter(*other, **own)) {
+			*own = other
+		}
+	}
+	if limit := branch.Maximum; limit != nil {
+		if s.Maximum == nil || *limit < *s.Maximum || (*limit == *s.Maximum && branch.ExclusiveMaximum) {
+			s.Maximum = limit
+			s.ExclusiveMaximum = branch.ExclusiveMaximum
+		}
+	}
+	if limit := branch.Minimum; limit != nil {
+		if s.Minimum == nil || *limit > *s.Minimum || (*limit == *s.Minimum && branch.ExclusiveMinimum) {
+			s.Minimum = limit
+			s.ExclusiveMinimum = branch.ExclusiveMinimum
+		}
+	}
+}
+
+// absorbMembers hands what a branch says of a member on to that member. The server
+// refuses a CRD whose branches speak of one that is not declared outside them.
+func absorbMembers(s *Schema, branch Schema) {
+	for name, more := range branch.Properties {
+		if property := Property(s, name); property != nil {
+			property.AllOf = append(property.AllOf, more)
+			s.Properties[name] = *property
+		}
+	}
+	if items, more := Items(s), Items(&branch); items != nil && more != nil {
+		items.AllOf = append(items.AllOf, *more)
+	}
+}
+
+// Size is a bound on the length of a string, list or map.
+type Size struct {
+	Name    string
+	IsUpper bool
+	Of      func(*Schema) **int64
+}
+
+// Sizes lists them all.
+var Sizes = []Size{
+	{"maxLength", true, func(s *Schema) **int64 { return &s.MaxLength }},
+	{"minLength", false, func(s *Schema) **int64 { return &s.MinLength }},
+	{"maxItems", true, func(s *Schema) **int64 { return &s.MaxItems }},
+	{"minItems", false, func(s *Schema) **int64 { return &s.MinItems }},
+	{"maxProperties", true, func(s *Schema) **int64 { return &s.MaxProperties }},
+	{"minProperties", false, func(s *Schema) **int64 { return &s.MinProperties }},
+}
+
+// IsTighter reports whether the bound a allows less than b.
+func (size Size) IsTighter(a, b int64) bool {
+	if size.IsUpper {
+		return a < b
+	}
+	return a > b
+}
+
+// ValueOf reads a default or a member of an enum, with whole numbers as int64.
+func ValueOf(v apiextensionsv1.JSON) any {
+	var value any
+	_ = kjson.Unmarshal(v.Raw, &value) // it was JSON when the CRD was read, and nothing stands for null
+	return value
+}
+
+// HasValue reports whether a list has a value, however that is spelled.
+func HasValue(values []apiextensionsv1.JSON, v apiextensionsv1.JSON) bool {
+	wanted := ValueOf(v)
+	return slices.ContainsFunc(values, func(other apiextensionsv1.JSON) bool {
+		return reflect.DeepEqual(ValueOf(other), wanted)
+	})
+}

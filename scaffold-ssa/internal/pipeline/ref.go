@@ -1,0 +1,97 @@
+package pipeline
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/config"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/crdschema"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/fault"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/generate"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/lint"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/snapshot"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/specimen"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/workspace"
+)
+
+// base is the project at a git ref.
+type base struct {
+	*snapshot.Snapshot
+	samples specimen.Samples
+	// findings are those that need no run of the generator.
+	findings []report.Finding
+	// recipe is nil if the ref cannot be migrated.
+	recipe *generate.Recipe
+}
+
+// loadBase reads the project at a git ref.
+func loadBase(ctx context.Context, in staged, ref string) (base, error) {
+	ws, err := in.stage.Checkout(ctx, ref)
+	if err != nil {
+		return base{}, err
+	}
+	b, err := readBase(ctx, ws, in.tree)
+	if errors.Is(err, project.ErrNoAPI) {
+		return base{Snapshot: snapshot.Empty()}, nil
+	}
+	if err != nil {
+		return base{}, fmt.Errorf("at %s: %w", ref, err)
+	}
+	return b, nil
+}
+
+func readBase(ctx context.Context, ws *workspace.Workspace, today *project.Tree) (base, error) {
+	// Today's config decides, and may be the very change that mends the ref's.
+	for _, name := range config.Files {
+		_ = ws.Remove(name) // it is optional
+	}
+	// Both sides leave out the same packages. A Kind that had no builder then still had its objects.
+	tree, err := project.Scan(ws, func(recorded *config.Options) {
+		recorded.SkipPackages = today.Options.SkipPackages
+		recorded.SkipKinds = nil
+	})
+	if err != nil {
+		return base{}, err
+	}
+	tree.Config = today.Config
+	model, err := snapshot.Take(ctx, ws, tree, snapshot.Parts{Shipped: true})
+	if err != nil {
+		return base{}, err
+	}
+
+	var b base
+	builders := model.Builders
+	// Without a plan, what only a plan can find counts as new.
+	if plan, err := planRewrite(ctx, ws, model.Project, MigrateOptions{}); err == nil {
+		b.recipe = plan.Recipe
+		b.findings = plan.Findings
+		builders.Generated = plan.Recipe.Builders.Generated
+	}
+	found := snapshot.Rewritten{Builders: builders.AsFoundIn(ws, model.Project)}
+	b.Snapshot, err = model.Retake(ctx, ws, found, snapshot.Parts{Code: true})
+	if err != nil {
+		return base{}, err
+	}
+	linted, err := lint.Rules(lint.Options{})(ctx, nil, b.Snapshot)
+	if err != nil {
+		return base{}, err
+	}
+	samples, unread, err := specimen.ReadSamples(ws, config.Config{}, nil)
+	b.samples = samples
+	b.findings = slices.Concat(b.findings, linted.Findings, unread)
+	return b, err
+}
+
+// explain says which limit of the generator lay behind a fault in the ref's builder of a Kind, if it had one.
+func (b base) explain(today *project.Kind, f fault.Fault, at crdschema.Path) (fault.Limit, bool) {
+	for _, k := range b.Builders.Present(b.Project) {
+		if b.recipe != nil && k.Subject() == today.Subject() {
+			return b.recipe.Explain(k, f, at)
+		}
+	}
+	return fault.Limit{}, false
+}

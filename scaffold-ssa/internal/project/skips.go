@@ -1,0 +1,47 @@
+package project
+
+import (
+	"errors"
+	"path"
+	"slices"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/relpath"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
+)
+
+var idleSkip = report.Define(report.Rule{
+	Name:     "unused-skip",
+	Topic:    report.ProjectLayout,
+	Severity: report.Note,
+	Rank:     11,
+	Summary:  "The Makefile's block records a `--skip-package` for a folder that has no API package.",
+})
+
+// IdleSkips finds each --skip-package that names no package. One that has just been given is
+// an error. One that the Makefile records is a finding, as its folder may have gone since.
+func (t *Tree) IdleSkips() ([]report.Finding, error) {
+	recorded, err := t.Makefile.Options()
+	if err != nil {
+		return nil, err
+	}
+	var findings []report.Finding
+	for _, dir := range t.Options.SkipPackages {
+		isUsed := slices.ContainsFunc(t.LeftAlone, func(pkg LeftAlone) bool {
+			return relpath.Within(pkg.Dir, path.Clean(dir))
+		})
+		cause := "--skip-package " + dir + ": no package in or below that folder has a +groupName"
+		switch {
+		case isUsed:
+		case !slices.Contains(recorded.SkipPackages, dir):
+			return nil, errors.New(cause + "\n  name a folder as it is from the project's top, such as " + t.API[0].Dir)
+		default:
+			findings = append(findings, idleSkip.Found(report.Finding{
+				Position: report.TopOf(t.Makefile.Path),
+				Field:    dir,
+				Message:  cause,
+				Fix:      "run scaffold-ssa migrate with the --skip-package flags that still hold, or with --skip-package=",
+			}))
+		}
+	}
+	return findings, nil
+}

@@ -1,0 +1,89 @@
+package render
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
+)
+
+// conclusion says in plain words what has happened, and what to do next. It agrees with the exit status.
+type conclusion struct {
+	// outcome is the verdict, unless that would mislead.
+	outcome string
+	next    string
+	color   string
+}
+
+func conclude(r *report.Report) conclusion {
+	entries := entriesOf(r.Findings)
+	isBreak := func(f report.Finding) bool { return report.RuleNamed(f.Rule).IsBreaking() }
+	breaks := countEntries(entries, isBreak)
+	notPassed := len(r.Checks) - r.CountChecks(report.Passed)
+	gaps := len(slices.DeleteFunc(slices.Clone(r.Checks), func(c report.Result) bool {
+		return c.Status == report.Passed || c.DecidedBy == report.WaivedFindings
+	}))
+
+	switch {
+	case r.Verdict == report.VerdictFailed:
+		return conclusion{string(r.Verdict), whatFailed(r, entries), red}
+	case !r.OK(r.Strict):
+		warnings := countEntries(entries, func(f report.Finding) bool { return f.IsOpen(report.Warning) })
+		next := fmt.Sprintf("%s, and %s not passed; mend them, or leave the flag out",
+			report.Count(warnings, "warning"), report.Count(notPassed, "check"))
+		return conclusion{"failed under --strict", next, red}
+	case r.Verdict == report.VerdictPassed:
+		return conclusion{string(r.Verdict), whatFollows(r), green}
+	}
+
+	tell := "tell users of " + report.Count(breaks, "accepted breaking change")
+	if breaks == 0 {
+		tell = "tell users of the breaks that the config turns off"
+	}
+	switch {
+	case gaps == 0 && notPassed > 0 && r.Breaking:
+		return conclusion{"nothing failed", tell + " when you release", green}
+	case gaps == 0 && notPassed > 0:
+		return conclusion{"nothing failed", "the config waives the errors above; " + whatFollows(r), green}
+	case r.Breaking:
+		return conclusion{"nothing failed", "see " + report.Count(gaps, "check") + " not passed, and " + tell, yellow}
+	}
+	next := "nothing failed, but see above what " + report.Count(gaps, "check") + " could not show"
+	return conclusion{string(r.Verdict), next, yellow}
+}
+
+func whatFailed(r *report.Report, entries []entry) string {
+	errors := slices.DeleteFunc(slices.Clone(entries), func(e entry) bool { return !e[0].IsOpen(report.Error) })
+	breaks := countEntries(errors, func(f report.Finding) bool { return report.RuleNamed(f.Rule).IsBreaking() })
+	unexplained := len(slices.DeleteFunc(slices.Clone(r.Checks), func(c report.Result) bool {
+		return c.Status != report.Failed || c.DecidedBy != ""
+	}))
+	var next string
+	switch others := len(errors) - breaks + unexplained; {
+	case others == 0 && breaks > 0:
+		next = report.Count(breaks, "breaking change") + "; undo each, or add its accept entry to .scaffold-ssa.yaml"
+	case breaks > 0:
+		next = report.Count(breaks, "breaking change") + " and " + report.Count(others, "other fault") +
+			"; each has its next step above"
+	case len(errors) > 0:
+		next = report.Count(len(errors), "error") + "; first, " + errors[0][0].Fix
+	default:
+		next = report.Count(r.CountChecks(report.Failed), "check") + " did not hold; the reasons are above"
+	}
+	if r.Command == report.CommandMigrate {
+		next += "; nothing was written"
+	}
+	return next
+}
+
+func whatFollows(r *report.Report) string {
+	switch {
+	case r.Written:
+		return "the change is written; review it and commit it"
+	case r.Command == report.CommandAssess && len(r.Changes) > 0:
+		return "run scaffold-ssa migrate to make the change"
+	case r.Against != "":
+		return "no change since " + report.Clip(r.Against, 40) + " breaks users; nothing to do"
+	}
+	return "nothing to do"
+}

@@ -1,0 +1,82 @@
+package specimen
+
+import (
+	"context"
+	"fmt"
+	"maps"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/cluster"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/crdschema"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
+)
+
+// Collection holds the specimens of a project's Kinds, on one cluster.
+type Collection struct {
+	Cluster *cluster.Cluster
+
+	byKind map[*project.Kind]*Specimens
+}
+
+// Of returns the specimens of a Kind that has been collected.
+func (c *Collection) Of(k *project.Kind) *Specimens { return c.byKind[k] }
+
+// TargetOf is a Kind with its Go types.
+func TargetOf(k *project.Kind, samples Samples) Target {
+	return Target{KindVersion: k.KindVersion, Trace: k.Trace, Samples: samples.Of(k.KindVersion)}
+}
+
+// Collect installs the Kinds' CRDs, and finds their specimens. It needs no builders,
+// so it can run while the generator does.
+func Collect(ctx context.Context, server *cluster.Cluster, samples Samples, kinds []*project.Kind) (*Collection, error) {
+	perCRD := project.GroupByCRD(kinds)
+	found := make([]map[*project.Kind]*Specimens, len(perCRD))
+	group, ctx := errgroup.WithContext(ctx)
+	for i, versions := range perCRD {
+		group.Go(func() (err error) {
+			found[i], err = findForCRD(ctx, server, samples, versions)
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	c := &Collection{Cluster: server, byKind: map[*project.Kind]*Specimens{}}
+	for _, specimens := range found {
+		maps.Copy(c.byKind, specimens)
+	}
+	return c, nil
+}
+
+func findForCRD(
+	ctx context.Context, server *cluster.Cluster, samples Samples, versions []*project.Kind,
+) (map[*project.Kind]*Specimens, error) {
+	crd := *versions[0].CRD
+	// Each version's builders are proven by its own schema, whatever a conversion would make of them.
+	if crdschema.VersionsDiffer(&crd) {
+		crd.Spec.Conversion = crdschema.ByWebhook()
+	}
+	refusal := server.Install(ctx, &crd)
+	if refusal != nil && !cluster.IsRefusal(refusal) {
+		return nil, fmt.Errorf("install %s: %w", crd.Name, refusal)
+	}
+
+	found := map[*project.Kind]*Specimens{}
+	for _, k := range versions {
+		switch {
+		case refusal != nil:
+			found[k] = &Specimens{Skip: "the server refuses the CRD: " + report.Clip(refusal.Error(), 500)}
+		case !k.Version.Served:
+			found[k] = &Specimens{Skip: "the version is not served"}
+		default:
+			specimens, err := Find(ctx, server, TargetOf(k, samples))
+			if err != nil {
+				return nil, fmt.Errorf("%s: %w", k.Subject(), err)
+			}
+			found[k] = specimens
+		}
+	}
+	return found, nil
+}

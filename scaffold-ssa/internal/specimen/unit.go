@@ -1,0 +1,63 @@
+package specimen
+
+import (
+	"slices"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/crdschema"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/jsonobj"
+)
+
+// Unit is a field that a manager can set or leave out by itself: a scalar, list, map or
+// atomic struct that lies in no list, map or atomic struct.
+type Unit struct {
+	Path crdschema.Path
+	// Removable says that the field is gone when nobody sets it.
+	Removable bool
+	// Other is a value over which two managers would conflict, or nil.
+	Other jsonobj.Value
+}
+
+// Units lists those of the draft that are no part of a status subresource: the scalars first, and the shallowest.
+func (d *Draft) Units() []Unit {
+	var scalars, others []Unit
+	d.root.walk(func(n *node) bool {
+		if len(n.path) == 1 && !body.has(d.target, n.name) {
+			return false
+		}
+		if n.parent == nil || (n.isGranular() && !n.isCollection() && !n.isLeaf()) {
+			return true
+		}
+		unit := Unit{Path: n.path, Removable: !n.required && n.schema.Default == nil, Other: n.other()}
+		fields, isObject := n.value().(jsonobj.Object)
+		switch {
+		case n.isScalar():
+			scalars = append(scalars, unit)
+		case !isObject || len(fields) > 0:
+			others = append(others, unit)
+		}
+		return false
+	})
+	byDepth := func(a, b Unit) int { return len(a.Path) - len(b.Path) }
+	slices.SortStableFunc(scalars, byDepth)
+	slices.SortStableFunc(others, byDepth)
+	return append(scalars, others...)
+}
+
+// other is the node's value with one scalar changed that does not tell an item from the others, or nil.
+func (n *node) other() jsonobj.Value {
+	var changeable *node
+	n.walk(func(inner *node) bool {
+		isKey := inner != n && slices.Contains(inner.parent.keyFields(), inner.name)
+		if changeable == nil && inner.isScalar() && !isKey && len(inner.candidates()) > 1 {
+			changeable = inner
+		}
+		return changeable == nil && (inner != n || crdschema.TopologyOf(n.schema) != crdschema.Set)
+	})
+	if changeable == nil {
+		return nil
+	}
+	current := changeable.choice
+	defer func() { changeable.choice = current }()
+	changeable.choice = (current + 1) % len(changeable.candidates())
+	return n.value()
+}
