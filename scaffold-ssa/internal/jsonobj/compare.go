@@ -1,6 +1,7 @@
 package jsonobj
 
 import (
+	"reflect"
 	"slices"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/crdschema"
@@ -36,8 +37,8 @@ func Describe(differences []Difference) string {
 	return report.Some(slices.Compact(list), 3)
 }
 
-// Missing lists what want holds and got does not. Order in lists is not compared,
-// since a merge may put other managers' items anywhere.
+// Missing lists what want holds and got does not. Where managers share a list,
+// its order is not compared, since a merge may put the others' items anywhere.
 func Missing(want, got Object, schema *crdschema.Schema) []Difference {
 	return missing(want, got, place{schema: schema})
 }
@@ -75,7 +76,7 @@ func missing(want, got Value, at place) []Difference {
 		}
 	case List:
 		if got, ok := got.(List); ok {
-			return missingItems(want, got, at.member(crdschema.Each))
+			return missingItems(want, got, at)
 		}
 	default:
 		if want == got {
@@ -97,61 +98,49 @@ func missingFields(want, got Object, at place) []Difference {
 	return differences
 }
 
-// missingItems compares each wanted item with the one that is most like it. No item
-// stands for two, or a short one could go missing unseen.
-func missingItems(want, got List, item place) []Difference {
-	// The largest choose first, as they fit the fewest, and those that are there before those that are not.
-	want = slices.Clone(want)
-	slices.SortStableFunc(want, func(a, b Value) int { return size(b) - size(a) })
+// missingItems compares each wanted item with its counterpart. No item stands for
+// two, or a short one could go missing unseen.
+func missingItems(want, got List, list place) []Difference {
+	item := list.member(crdschema.Each)
+	// A merge puts items in any order. Otherwise, lists of one length have theirs in the same.
+	isMerged := list.schema != nil && list.schema.Type == "array" &&
+		crdschema.TopologyOf(list.schema) != crdschema.Atomic
+	inOrder := len(want) == len(got)
+	for i := 0; inOrder && isMerged && i < len(want); i++ {
+		inOrder = isSameItem(want[i], got[i], list.schema)
+	}
 	got = slices.Clone(got)
-	want = slices.DeleteFunc(want, func(wanted Value) bool {
-		i := slices.IndexFunc(got, func(candidate Value) bool { return len(missing(wanted, candidate, item)) == 0 })
-		if i >= 0 {
-			got = slices.Delete(got, i, i+1)
-		}
-		return i >= 0
-	})
-
 	var differences []Difference
 	for _, wanted := range want {
-		fewest := item.absent(wanted)
-		best := -1
-		for i, candidate := range got {
-			if found := missing(wanted, candidate, item); best < 0 || weight(found) < weight(fewest) {
-				fewest = found
-				best = i
-			}
+		counterpart := 0
+		if !inOrder {
+			counterpart = slices.IndexFunc(got, func(candidate Value) bool {
+				if isMerged {
+					return isSameItem(wanted, candidate, list.schema)
+				}
+				return len(missing(wanted, candidate, item)) == 0
+			})
 		}
-		if best >= 0 {
-			got = slices.Delete(got, best, best+1)
+		if counterpart < 0 {
+			differences = append(differences, item.absent(wanted)...)
+			continue
 		}
-		differences = append(differences, fewest...)
+		differences = append(differences, missing(wanted, got[counterpart], item)...)
+		got = slices.Delete(got, counterpart, counterpart+1)
 	}
 	return differences
 }
 
-func weight(differences []Difference) int {
-	total := 0
-	for _, d := range differences {
-		total += size(d.Value)
+// isSameItem compares the items of a set, or the keys of those of a map list. A key may be left to its default.
+func isSameItem(a, b Value, list *crdschema.Schema) bool {
+	if len(list.XListMapKeys) == 0 {
+		return reflect.DeepEqual(a, b)
 	}
-	return total
-}
-
-// size counts a value and all that it holds.
-func size(v Value) int {
-	count := 1
-	switch v := v.(type) {
-	case Object:
-		for _, member := range v {
-			count += size(member)
-		}
-	case List:
-		for _, item := range v {
-			count += size(item)
-		}
-	}
-	return count
+	x, _ := a.(Object)
+	y, _ := b.(Object)
+	return !slices.ContainsFunc(list.XListMapKeys, func(key string) bool {
+		return x[key] != nil && y[key] != nil && !reflect.DeepEqual(x[key], y[key])
+	})
 }
 
 // Leaves returns the schema's leaves that an object has a value for, by their written path.

@@ -23,7 +23,9 @@ func TestRefused(t *testing.T) {
 			dir := fixture.New(t, c.Files)
 			p := snapshottest.Model(t, dir)
 			c.Header.AssertRefusal(t, dir, func() error {
-				_, err := Sources(p, Default(config.CodeGenerator))
+				choice := Default(config.CodeGenerator)
+				choice.SchemeBuilder = true
+				_, err := Sources(p, choice)
 				return err
 			})
 		})

@@ -58,7 +58,7 @@ func TestSideBySideStepsOfMigrateAndCheck(t *testing.T) {
 		t.Errorf("want one finding, accepted:%s", fixture.Describe(found))
 	}
 	for _, r := range got.Checks {
-		if r.Status != report.Passed && r.ID != "crd-compatible" {
+		if r.Status != report.Passed && r.DecidedBy != report.WaivedFindings {
 			t.Errorf("%s of %s is %s: %s", r.ID, r.Subject, r.Status, r.Reason)
 		}
 	}

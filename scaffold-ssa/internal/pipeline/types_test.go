@@ -16,6 +16,8 @@ import (
 type hardType struct {
 	fixture.Want
 	SaveAs fixture.SaveAs
+	// NoChecks are those that do not apply.
+	NoChecks []string
 }
 
 // One run migrates all the cases and the random packages, since a run costs seconds.
@@ -76,7 +78,7 @@ func (h hardType) assertOthersPassed(t *testing.T, results []report.Result, subj
 		}
 	}
 	for _, r := range results {
-		if r.Subject == subject && !slices.Contains(allowed, r.Status) {
+		if r.Subject == subject && (!slices.Contains(allowed, r.Status) || slices.Contains(h.NoChecks, r.ID)) {
 			t.Errorf("%s is %s: %s", r.ID, r.Status, r.Reason)
 		}
 	}

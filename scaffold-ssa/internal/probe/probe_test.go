@@ -1,11 +1,13 @@
 package probe
 
 import (
+	"errors"
 	"maps"
 	"strings"
 	"testing"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/fixture"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gotool"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/jsonobj"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/snapshot/snapshottest"
@@ -54,6 +56,12 @@ func TestProbe(t *testing.T) {
 	}
 	if _, err := build(probes, jsonobj.Object{}); err != nil {
 		t.Errorf("after a panic, the next call gives %v", err)
+	}
+
+	const killsItself = "package builders\n\nimport \"syscall\"\n\nvar _ = syscall.Kill(syscall.Getpid(), syscall.SIGKILL)\n"
+	fixture.Write(t, dir, fixture.Files{"builders/broken.go": killsItself})
+	if _, err := Start(t.Context(), workspace.InPlace(dir), p, probes.builders); !errors.Is(err, gotool.ErrMachine) {
+		t.Errorf("a probe that is killed gives %v", err)
 	}
 
 	fixture.Write(t, dir, fixture.Files{"builders/broken.go": "package builders\n\nvar _ = undefined\n"})

@@ -87,3 +87,14 @@ func TestScanSortsPackages(t *testing.T) {
 		t.Errorf("got %q, and left alone %q", api, leftAlone)
 	}
 }
+
+func TestRecordedSkipOfAFolderThatIsGone(t *testing.T) {
+	const block = "# BEGIN scaffold-ssa\n# Options: {\"skipPackages\":[\"api/gone\",\"./api/other/\"]}\n# END scaffold-ssa\n"
+	dir := fixture.New(t, fixture.ShopNamed("other"), fixture.Files{"Makefile": block})
+	tree, err := project.Scan(workspace.InPlace(dir), nil)
+	fixture.Must(t, err)
+	findings, err := tree.IdleSkips()
+	if err != nil || len(findings) != 1 || findings[0].Field != "api/gone" {
+		t.Errorf("got %v%s", err, fixture.Describe(findings))
+	}
+}

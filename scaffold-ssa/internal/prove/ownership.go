@@ -196,8 +196,14 @@ func (p *serverProof) contest(
 	if err != nil {
 		return "", unlessRefused(field, err)
 	}
-	// The Go type may also write the two values alike, as it does two forms of one duration.
-	if len(p.missing(other, tried.sent)) > 0 && (p.inexact.Load() || p.rewritesBelow(field)) {
+	before, err := p.specimens.Get(ctx, name)
+	if err != nil {
+		return "", err
+	}
+	// The field's own type may write two values alike, and a builder with limits may send neither.
+	sent := jsonobj.With(jsonobj.Object{}, jsonobj.Get(tried.sent, field...), field...)
+	if isSent := holds(tried.sent, field); (isSent && len(p.missing(sent, before.Object)) == 0) ||
+		(p.inexact.Load() && (!isSent || !holds(before.Object, field))) {
 		return "", unsuitable{fmt.Errorf("the builder cannot send another value for %s", field)}
 	}
 
@@ -214,18 +220,8 @@ func (p *serverProof) contest(
 	}
 	// That the first manager now conflicts shows who owns it, even inside a list.
 	_, err = p.send(ctx, name, withLabel(fields), dryRun(asFirst))
-	if _, isConflict := cluster.Conflicts(err); !isConflict || len(p.missing(other, taken.stored.Object)) > 0 {
+	if _, isConflict := cluster.Conflicts(err); !isConflict || len(p.notStored(sent, taken.stored)) > 0 {
 		return "", errors.Join(fmt.Errorf("force did not hand %s to the second manager", field), err)
 	}
 	return "another value for " + field.String() + " was refused, and taken with force", nil
-}
-
-// rewritesBelow reports whether the field, or one in it, has a type that writes its own JSON.
-func (p *serverProof) rewritesBelow(field crdschema.Path) bool {
-	for at := range crdschema.All(crdschema.At(p.kind.Schema(), field)) {
-		if p.rewritesItself(slices.Concat(field, at)) {
-			return true
-		}
-	}
-	return false
 }

@@ -2,9 +2,12 @@ package prove
 
 import (
 	"bytes"
+	"net/http"
 	"slices"
+	"strings"
 	"testing"
 
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/cluster"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/cluster/clustertest"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/config"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/fixture"
@@ -54,12 +57,29 @@ func TestEveryCheckCanFail(t *testing.T) {
 		}
 	}
 
-	got := proveAsItIs(t, dir)
+	proof, kinds := proofAsItIs(t, dir)
+	got, err := withSpecimens(t, proof, clustertest.Start(t), kinds).Run(t.Context(), kinds)
+	fixture.Must(t, err)
 	for _, c := range cases {
 		t.Run(c.Name, func(t *testing.T) { c.Header.Assert(t, got) })
 	}
 	t.Run(wrongFolder.Name, func(t *testing.T) { wrongFolder.Header.Assert(t, got) })
 	t.Run(sound.Name, func(t *testing.T) { assertOnlyProven(t, got, sound.Group()) })
+
+	kinds = slices.DeleteFunc(slices.Clone(kinds), func(k *project.Kind) bool { return k.Package.Group != sound.Group() })
+	t.Run("a server that fails gives no result", func(t *testing.T) {
+		isContest := func(r *http.Request) bool { return strings.HasSuffix(r.URL.Path, "-contest") }
+		server := clustertest.StartFailing(t, http.StatusServiceUnavailable, isContest)
+		if _, err := withSpecimens(t, proof, server, kinds).Run(t.Context(), kinds); err == nil {
+			t.Error("the proof has no error")
+		}
+	})
+	t.Run("nor does a dead probe", func(t *testing.T) {
+		proof.Probes.Close()
+		if _, err := proof.Run(t.Context(), kinds); err == nil || !strings.Contains(err.Error(), "has stopped") {
+			t.Errorf("the proof gives %v", err)
+		}
+	})
 }
 
 func planWithExtract(t *testing.T, dir string) (*project.Project, *rewrite.Rewrite) {
@@ -71,25 +91,22 @@ func planWithExtract(t *testing.T, dir string) (*project.Project, *rewrite.Rewri
 	return s.Project, plan
 }
 
-// proveAsItIs reads a project anew, and proves the builders that it has.
-func proveAsItIs(t *testing.T, dir string) report.Part {
+// proofAsItIs reads a project anew, for the proof of the builders that it has.
+func proofAsItIs(t *testing.T, dir string) (Proof, []*project.Kind) {
 	t.Helper()
 	p, plan := planWithExtract(t, dir)
 	probes, err := probe.Start(t.Context(), workspace.InPlace(dir), p, plan.Recipe.Builders)
 	fixture.Must(t, err)
-	defer probes.Close()
-	specimens, err := specimen.Collect(t.Context(), clustertest.Start(t), nil, p.Kinds)
+	t.Cleanup(probes.Close)
+	return Proof{Builders: plan.Recipe.Builders, Probes: probes, Explain: plan.Recipe.Explain, WantExtract: true}, p.Kinds
+}
+
+func withSpecimens(t *testing.T, proof Proof, server *cluster.Cluster, kinds []*project.Kind) Proof {
+	t.Helper()
+	specimens, err := specimen.Collect(t.Context(), server, nil, kinds)
 	fixture.Must(t, err)
-	proof := Proof{
-		Builders:    plan.Recipe.Builders,
-		Probes:      probes,
-		Specimens:   specimens,
-		Explain:     plan.Recipe.Explain,
-		WantExtract: true,
-	}
-	got, err := proof.Run(t.Context(), p.Kinds)
-	fixture.Must(t, err)
-	return got
+	proof.Specimens = specimens
+	return proof
 }
 
 // assertOnlyProven also asserts that the group has passed every check there is, and that each has failed for another.

@@ -46,7 +46,8 @@ func witness(k crdschema.KindVersion, name string, b breakage) string {
 		fmt.Fprintf(&text, "# %d. New CRD: kubectl get -o yaml\n", number+1)
 	}
 	// A line break in it would end the comment.
-	return text.String() + "# Result: " + strings.Join(strings.Fields(b.answer), " ") + "\n"
+	answer := strings.Join(strings.Fields(b.answer), " ")
+	return text.String() + "# That went well under the old CRD. Now: " + answer + "\n"
 }
 
 // withoutEchoes drops a second manager who only repeats the first, and has no part in what is shown.

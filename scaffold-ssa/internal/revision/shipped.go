@@ -40,10 +40,9 @@ func compareShipped(before, after *snapshot.Snapshot, groups []string) *shipment
 	old := ofGroups(before.Shipped, groups)
 	for _, source := range c.today {
 		earlier := named(old, source.Name)
-		if earlier != nil {
+		if source.SameAs(earlier) {
 			c.inBoth++
-		}
-		if !source.SameAs(earlier) {
+		} else {
 			c.compare(earlier, source)
 		}
 	}
@@ -117,6 +116,9 @@ func (c *shipments) compare(earlier, source *shipped.Source) {
 		}
 	}
 	c.origins = append(c.origins, origin)
+	if len(old) > 0 {
+		c.inBoth++
+	}
 }
 
 func (c *shipments) skip(source *shipped.Source, reason string) {

@@ -6,10 +6,12 @@ import (
 	"testing"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/change"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/config"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/fixture"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rewrite"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rewrite/rewritetest"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/snapshot"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/snapshot/snapshottest"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/workspace"
 )
@@ -98,6 +100,19 @@ func TestCurrent(t *testing.T) {
 			want.Assert(t, plan.Current(outcome))
 		})
 	}
+}
+
+// The Makefile's comment once made the schema for Extract functions say more than the CRD.
+func TestSchemaFromMisreadOptionsIsNotStale(t *testing.T) {
+	t.Parallel()
+	dir := fixture.New(t, fixture.Files{"Makefile": "# crd:generateEmbeddedObjectMeta=true\n"})
+	s, err := snapshottest.Try(t.Context(), dir, func(o *config.Options) { o.Extract = true }, snapshot.Parts{})
+	fixture.Must(t, err)
+	plan, err := rewritetest.Plan(t.Context(), dir, s.Project)
+	fixture.Must(t, err)
+	var outcome rewrite.Outcome
+	outcome.Changes = change.Set{{Path: "api/applyconfiguration/openapi.json", Old: []byte("more"), New: []byte("less")}}
+	fixture.WantCheck{ID: "current", Status: report.Limited}.Assert(t, plan.Current(outcome).Checks)
 }
 
 // The study relies on this, and so do steps that run side by side.

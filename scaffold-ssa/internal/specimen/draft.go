@@ -79,32 +79,6 @@ func EveryField(k *project.Kind) (d *Draft, depth int) {
 	return d, depth
 }
 
-// addSecondItems gives each list and map of one item another, where the schema allows that. It has
-// little in it, or the object would double at each level.
-func (d *Draft) addSecondItems() {
-	d.root.walk(func(n *node) bool {
-		if !n.isCollection() || len(n.children) != 1 {
-			return !n.isSecondItem
-		}
-		item := n.newItem(1)
-		item.required = false
-		item.isSecondItem = true
-		item.turnOn(onlyRequired)
-		if i := slices.IndexFunc(item.children, (*node).isScalar); i >= 0 && item.size() == 1 {
-			item.children[i].on = true
-		}
-		count := 1
-		if n.isGranular() {
-			count++ // for the second manager's own
-		}
-		fits := hasRoom(n.schema.MaxItems, count) && hasRoom(n.schema.MaxProperties, count)
-		if fits && (!n.isGranular() || n.schema.Type != "array" || item.identity() != n.children[0].identity()) {
-			n.children = append(n.children, item)
-		}
-		return true
-	})
-}
-
 // Object is the draft as it stands.
 func (d *Draft) Object() jsonobj.Object { return d.root.value().(jsonobj.Object) }
 
@@ -145,6 +119,12 @@ func (n *node) skeleton(depth int) jsonobj.Value {
 func (d *Draft) NextValue(at crdschema.Path) (moved bool) {
 	d.root.walk(func(n *node) bool {
 		if !n.path.HasPrefix(at) && !at.HasPrefix(n.path) {
+			return false
+		}
+		// The path does not say which item is refused, so the search goes on with the first alone.
+		if n.isSecondItem {
+			n.leaveOut()
+			moved = true
 			return false
 		}
 		if n.isLeaf() && gotypes.WritesOwnJSON(n.goType()) && n.nextCandidate() {

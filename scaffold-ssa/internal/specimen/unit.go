@@ -1,6 +1,7 @@
 package specimen
 
 import (
+	"reflect"
 	"slices"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/crdschema"
@@ -48,7 +49,7 @@ func (n *node) other() jsonobj.Value {
 	var changeable *node
 	n.walk(func(inner *node) bool {
 		isKey := inner != n && slices.Contains(inner.parent.keyFields(), inner.name)
-		if changeable == nil && inner.isScalar() && !isKey && len(inner.candidates()) > 1 {
+		if changeable == nil && inner.isScalar() && !isKey && inner.otherChoice() >= 0 {
 			changeable = inner
 		}
 		return changeable == nil && (inner != n || crdschema.TopologyOf(n.schema) != crdschema.Set)
@@ -58,6 +59,11 @@ func (n *node) other() jsonobj.Value {
 	}
 	current := changeable.choice
 	defer func() { changeable.choice = current }()
-	changeable.choice = (current + 1) % len(changeable.candidates())
+	changeable.choice = changeable.otherChoice()
 	return n.value()
+}
+
+// otherChoice is that of a scalar's first candidate that it does not have now, or -1.
+func (n *node) otherChoice() int {
+	return slices.IndexFunc(n.candidates(), func(v jsonobj.Value) bool { return !reflect.DeepEqual(v, n.value()) })
 }

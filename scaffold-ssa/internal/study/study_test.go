@@ -66,6 +66,12 @@ func TestProseFollowsTheResults(t *testing.T) {
 		s.Rows[control].Accepted = report.Untried
 		s.Rows[withoutDocGo].Accepted = report.Untried
 	}
+	inPart := func(row int) func(*report.Study) {
+		return func(s *report.Study) {
+			s.Rows[row].OnlySet = report.InPart
+			s.Rows[row].Problems = map[report.Question]string{report.AskOnlySet: "it holds but for one"}
+		}
+	}
 	for name, c := range map[string]struct {
 		change    func(*report.Study)
 		want, not string
@@ -75,6 +81,9 @@ func TestProseFollowsTheResults(t *testing.T) {
 		"alias is needed":    {needsAlias, "Keep GroupVersion as an alias", "Do not adopt"},
 		"a CRD changes":      {changesCRD, "Do not adopt", "byte for byte the same"},
 		"no server":          {noServer, "doc.go: undecided", "Adopt now"},
+		"limited with all":   {inPart(control), "Adopt later", "Adopt now"},
+		"limited without":    {inPart(withoutDocGo), "doc.go: necessary (without it, it holds but", "doc.go: not"},
+		"no webhook":         {func(s *report.Study) { delete(s.Rows[control].Same, report.OutputWebhook) }, "rbac.", "rbac, web"},
 		"a command breaks":   {withWebhook(true, false), "Adopt later", "Adopt now"},
 		"it failed before":   {withWebhook(false, false), "Failing before it too: create webhook", "Adopt later"},
 		"commands not tried": {unchanged, "were not tried", "needs none"},

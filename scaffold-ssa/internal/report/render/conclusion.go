@@ -36,17 +36,20 @@ func conclude(r *report.Report) conclusion {
 		return conclusion{string(r.Verdict), whatFollows(r), green}
 	}
 
-	tell := "tell users of " + report.Count(breaks, "accepted breaking change")
-	if breaks == 0 {
-		tell = "tell users of the breaks that the config turns off"
+	tell := func(noun string) string {
+		if breaks == 0 {
+			return "tell users of the breaks that the config turns off"
+		}
+		return "tell users of " + report.Count(breaks, noun)
 	}
 	switch {
 	case gaps == 0 && notPassed > 0 && r.Breaking:
-		return conclusion{"nothing failed", tell + " when you release", green}
+		return conclusion{"nothing failed", tell("accepted breaking change") + " when you release", green}
 	case gaps == 0 && notPassed > 0:
 		return conclusion{"nothing failed", "the config waives the errors above; " + whatFollows(r), green}
 	case r.Breaking:
-		return conclusion{"nothing failed", "see " + report.Count(gaps, "check") + " not passed, and " + tell, yellow}
+		next := tell("breaking change") + " when you release, and see what was not passed above"
+		return conclusion{"nothing failed", next, yellow}
 	}
 	next := "nothing failed, but see above what " + report.Count(gaps, "check") + " could not show"
 	return conclusion{string(r.Verdict), next, yellow}

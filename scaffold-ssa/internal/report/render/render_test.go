@@ -6,6 +6,7 @@ import (
 	"html"
 	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -51,9 +52,13 @@ func hostileReport(findings int) *report.Report {
 			Message:  hostile,
 			Fix:      hostile,
 			Applies:  []report.Apply{apply},
+			Change:   hostile,
+			Fact:     fmt.Sprint(i),
 		})
 	}
 	r.Findings[0].Accepted = hostile
+	r.Findings[0].Witness = hostile
+	r.Mended = slices.Clone(r.Findings[:1])
 	r.Finish()
 	return r
 }
@@ -107,6 +112,7 @@ func TestRepeatsAreGrouped(t *testing.T) {
 	for i := range 10 {
 		at := report.Position{File: "a.go", Line: i + 1}
 		note := report.Finding{Rule: "list", Severity: report.Note, Position: at, Fix: "the fix"}
+		note.Message = fmt.Sprint("fact ", i)
 		r.Findings = append(r.Findings, note)
 	}
 	warning := report.Finding{Rule: "other", Severity: report.Warning, Position: report.TopOf("z.go")}
@@ -136,7 +142,7 @@ func TestSARIFValidates(t *testing.T) {
 	if err := fixture.Validate(t, schema, strings.Replace(text, `"error"`, `"fatal"`, 1)); err == nil {
 		t.Error("the schema takes a level that there is not")
 	}
-	wanted := []string{`"a%20b/%C3%BC%23%3F.go"`, `\\[a\\](b)`, "{{0}}", `"check-failed"`, `"suppressions"`}
+	wanted := []string{`"a%20b/%C3%BC%23%3F.go"`, `\\[a\\](b)`, "{{0}}", `"check-failed"`}
 	for _, want := range wanted {
 		if !strings.Contains(text, want) {
 			t.Errorf("no %s in:\n%s", want, text)
