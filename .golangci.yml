@@ -22,6 +22,8 @@ linters:
           files: [no file]
           allow:
             - &apiserver github.com/scaffold-ssa/scaffold-ssa/apiserver$
+            - &baseline github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/baseline$
+            - &celrule github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/celrule$
             - &change github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/change$
             - &check github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/check$
             - &cluster github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/cluster$
@@ -50,7 +52,9 @@ linters:
             - &replay github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/replay$
             - &report github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report$
             - &render github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report/render$
+            - &revision github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/revision$
             - &rewrite github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rewrite$
+            - &shipped github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/shipped$
             - &snapshot github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/snapshot$
             - &snippet github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/snippet$
             - &specimen github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/specimen$
@@ -95,8 +99,18 @@ linters:
           files: ["**/cli/*.go", "!$test"]
           list-mode: lax
           deny: *ours
-          allow: [*apiserver, *change, *config, *generate, *manifests, *pipeline, *progress, *report, *render,
-            *upstream]
+          allow: [*apiserver, *change, *config, *generate, *gotool, *manifests, *pipeline, *progress, *render,
+            *report, *upstream]
+        baseline:
+          files: ["**/internal/baseline/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*change, *gosource, *report]
+        celrule:
+          files: ["**/internal/celrule/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*crdschema]
         check:
           files: ["**/internal/check/*.go", "!$test"]
           list-mode: lax
@@ -111,7 +125,7 @@ linters:
           files: ["**/internal/compat/*.go", "!$test"]
           list-mode: lax
           deny: *ours
-          allow: [*check, *crdschema, *relpath, *report, *snapshot, *typecheck]
+          allow: [*celrule, *check, *crdschema, *jsonobj, *relpath, *report, *revision, *snapshot, *typecheck]
         compile:
           files: ["**/internal/compile/*.go", "!$test"]
           list-mode: lax
@@ -177,9 +191,9 @@ linters:
           files: ["**/internal/pipeline/*.go", "!$test"]
           list-mode: lax
           deny: *ours
-          allow: [*apiserver, *change, *check, *cluster, *compat, *compile, *config, *generate, *lint, *manifests,
-            *probe, *progress, *project, *prove, *replay, *report, *rewrite, *snapshot, *snippet, *specimen,
-            *study, *trial, *workspace]
+          allow: [*apiserver, *baseline, *change, *check, *cluster, *compat, *compile, *config, *crdschema, *fault,
+            *generate, *lint, *manifests, *probe, *progress, *project, *prove, *replay, *report, *revision, *rewrite,
+            *snapshot, *snippet, *specimen, *study, *trial, *workspace]
         probe:
           files: ["**/internal/probe/*.go", "!$test"]
           list-mode: lax
@@ -201,23 +215,33 @@ linters:
           files: ["**/internal/replay/*.go", "!$test"]
           list-mode: lax
           deny: *ours
-          allow: [*check, *cluster, *crdschema, *jsonobj, *project, *report, *snapshot, *specimen]
+          allow: [*celrule, *check, *cluster, *config, *crdschema, *jsonobj, *report, *revision, *specimen]
         render:
           files: ["**/internal/report/render/*.go", "!$test"]
           list-mode: lax
           deny: *ours
           allow: [*report, *study]
+        revision:
+          files: ["**/internal/revision/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*crdschema, *gotypes, *project, *report, *shipped, *snapshot]
         rewrite:
           files: ["**/internal/rewrite/*.go", "!$test"]
           list-mode: lax
           deny: *ours
-          allow: [*change, *generate, *gosource, *makefile, *migrate, *project, *relpath, *report, *snapshot,
+          allow: [*change, *check, *generate, *gosource, *makefile, *migrate, *project, *relpath, *report, *snapshot,
             *workspace]
+        shipped:
+          files: ["**/internal/shipped/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*change, *crdschema, *jsonobj, *relpath, *report]
         snapshot:
           files: ["**/internal/snapshot/*.go", "!$test"]
           list-mode: lax
           deny: *ours
-          allow: [*change, *gomod, *manifests, *project, *report, *typecheck, *workspace]
+          allow: [*change, *gomod, *gotool, *manifests, *project, *report, *shipped, *typecheck, *workspace]
         snippet:
           files: ["**/internal/snippet/*.go", "!$test"]
           list-mode: lax
@@ -227,7 +251,7 @@ linters:
           files: ["**/internal/specimen/*.go", "!$test"]
           list-mode: lax
           deny: *ours
-          allow: [*cluster, *config, *crdschema, *gotypes, *jsonobj, *project, *report, *workspace]
+          allow: [*celrule, *cluster, *config, *crdschema, *gotypes, *jsonobj, *project, *report, *workspace]
         study:
           files: ["**/internal/study/*.go", "!$test"]
           list-mode: lax

@@ -30,6 +30,14 @@ test: ## Run all tests that need no cluster; those named SideBySide, under the r
 	$(GO_TEST) -o bin/test/ -skip SideBySide $(TESTFLAGS) ./...
 	$(GO_TEST) -o bin/test/race/ -race -run SideBySide $(TESTFLAGS) $(addprefix ./,$(RACE_PACKAGES))
 
+# make test tries the first 40 pairs.
+PAIRS ?= 5000
+SEED ?= 1
+
+.PHONY: fuzz
+fuzz: ## Hold the rules for breaking changes to a real API server (PAIRS=5000 SEED=1)
+	GOGC=400 go test -timeout 0 -count=1 -v -run RulesAgree ./scaffold-ssa/internal/fuzz -pairs $(PAIRS) -seed $(SEED)
+
 .PHONY: test-plugin
 test-plugin: build bin/kubebuilder ## Test the plugin with the real Kubebuilder CLI
 	go test -timeout 30m -count=1 -tags kubebuilder -run '^TestRealKubebuilder' ./scaffold-ssa/cli

@@ -35,12 +35,7 @@ func evidence(set revision.Set) string {
 	if set.Shipped > 0 {
 		compared += ", and the committed ones in " + report.Count(set.Shipped, "place")
 	}
-	changed := 0
-	for _, pair := range set.Changed {
-		if pair.Old != nil {
-			changed++
-		}
-	}
+	changed := report.CountIf(set.Changed, func(pair revision.Pair) bool { return pair.Old != nil })
 	if changed == 0 {
 		return "compared " + compared + ": none has changed"
 	}

@@ -29,6 +29,19 @@ func (u *unit) add(pattern string) {
 	}
 }
 
+func (u unit) count(sources gosource.Files) int {
+	if u.tags != "" {
+		return len(u.patterns)
+	}
+	dirs := map[string]bool{}
+	for _, f := range sources {
+		if f.Module == u.module && !dirs[f.Dir()] && f.Builds() {
+			dirs[f.Dir()] = true
+		}
+	}
+	return len(dirs)
+}
+
 func (u unit) subject() string {
 	if u.tags == "" {
 		return u.module.Path

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/change"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
@@ -24,6 +23,8 @@ type Vetted struct {
 type vettedUnit struct {
 	unit
 	complaints []complaint
+	// packages counts those that its patterns cover.
+	packages int
 }
 
 // Vet runs go vet on every module that the change can affect, and on the edited files behind build tags.
@@ -40,7 +41,7 @@ func Vet(ctx context.Context, ws *workspace.Workspace, after *snapshot.Snapshot,
 		if err != nil {
 			return Vetted{}, err
 		}
-		vetted.units = append(vetted.units, vettedUnit{unit: u, complaints: complaints})
+		vetted.units = append(vetted.units, vettedUnit{unit: u, complaints: complaints, packages: u.count(p.Sources)})
 	}
 	return vetted, nil
 }
@@ -90,6 +91,7 @@ func (u vettedUnit) judge(earlier []complaint) []report.Result {
 	}
 
 	claim := report.Claim{ID: vetID, Subject: u.subject()}
+	packages := report.Count(u.packages, "package")
 	moduleIsUnbuilt := slices.Contains(u.withComplaints().patterns, wholeModule)
 	allTaggedAreUnbuilt := u.tags != "" && unbuilt >= len(u.patterns)
 	switch {
@@ -98,8 +100,8 @@ func (u vettedUnit) judge(earlier []complaint) []report.Result {
 	case moduleIsUnbuilt || allTaggedAreUnbuilt:
 		return results // nothing was vetted, and the skipped results say why
 	case old+unbuilt > 0:
-		const evidence = "go vet finds nothing new; it had %s before, and %d did not build"
-		return append(results, claim.Passed(fmt.Sprintf(evidence, report.Count(old, "complaint"), unbuilt)))
+		const evidence = "go vet finds nothing new in %s; it had %s before, and %d did not build"
+		return append(results, claim.Passed(fmt.Sprintf(evidence, packages, report.Count(old, "complaint"), unbuilt)))
 	}
-	return append(results, claim.Passed("go vet "+strings.Join(u.patterns, " ")+" passes, tests included"))
+	return append(results, claim.Passed("go vet passes on "+packages+", tests included"))
 }

@@ -65,7 +65,7 @@ func TestHardTypes(t *testing.T) {
 }
 
 func (h hardType) skipsCreate() bool {
-	return slices.ContainsFunc(h.Checks, func(c fixture.WantCheck) bool {
+	return slices.Contains(h.NoChecks, "create") || slices.ContainsFunc(h.Checks, func(c fixture.WantCheck) bool {
 		return c.ID == "create" && c.Status == report.Skipped
 	})
 }

@@ -70,10 +70,11 @@ func GroupByCRD(kinds []*Kind) [][]*Kind {
 // Summary is the Kind as a report lists it, before any proof.
 func (k *Kind) Summary() report.Kind {
 	return report.Kind{
-		Group:   k.Package.Group,
-		Version: k.Package.Version,
-		Kind:    k.Name,
-		Scope:   string(k.CRD.Spec.Scope),
+		Group:    k.Package.Group,
+		Version:  k.Package.Version,
+		Kind:     k.Name,
+		Scope:    string(k.CRD.Spec.Scope),
+		Unserved: !k.Version.Served,
 	}
 }
 

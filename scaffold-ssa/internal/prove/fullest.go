@@ -61,7 +61,8 @@ func (p *serverProof) followFullest(ctx context.Context) (exercised int, stopped
 		exercised = p.countExercised(fields, applied.sent)
 	}
 	if !p.hasFailed(ReadBack) { // on the smallest object
-		const evidence = "both came back as sent, but for defaults, and their manager owns only what it sent"
+		evidence := report.Count(exercised, "field") +
+			" came back as sent, but for defaults, and their manager owns only what it sent"
 		p.sheet.Record(ReadBack, evidence, during("the full object", err))
 	}
 	if p.Brief {
@@ -92,7 +93,9 @@ func (p *serverProof) checkStatus(ctx context.Context, full fullObject) appliedS
 		return appliedStatus{}
 	}
 	status, err := p.applyStatus(ctx, full)
-	p.sheet.Record(Status, "status was stored through its subresource alone, and the rest stayed as it was", err)
+	evidence := "a status with " + report.Count(status.exercised, "field") +
+		" was stored through its subresource alone, and the rest stayed as it was"
+	p.sheet.Record(Status, evidence, err)
 	return status
 }
 

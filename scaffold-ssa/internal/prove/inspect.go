@@ -54,7 +54,7 @@ func (p *kindProof) inspect() inspection {
 
 	result.findings = slices.Concat(
 		p.judge(OnlySet, sendsUnset, "nothing unset is sent, at any of "+report.Count(depth, "level"), unasked),
-		p.judge(Setters, noSetter, "a setter sends each of "+report.Count(p.fields, "field"), unsent),
+		p.judge(Setters, noSetter, "a setter sends the labels, and "+report.Count(p.fields, "field"), unsent),
 	)
 	if len(unparsed) > 0 && p.sheet.Status(Setters) == report.Passed {
 		p.sheet.Set(Setters, report.Skipped, "every field has a setter, but no value was found that the Go type of "+

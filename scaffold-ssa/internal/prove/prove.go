@@ -101,7 +101,11 @@ func oncePerField(findings []report.Finding) []report.Finding {
 
 // claimsAbout lists the checks that a Kind is to pass.
 func (proof Proof) claimsAbout(k *project.Kind) []string {
-	ids := []string{Identity, OnlySet, Setters, Create, ReadBack}
+	ids := []string{Identity, OnlySet, Setters}
+	if !k.Version.Served {
+		return ids // nobody can apply it
+	}
+	ids = append(ids, Create, ReadBack)
 	if proof.Brief {
 		return ids
 	}

@@ -63,6 +63,8 @@ type Kind struct {
 	Version string `json:"version"`
 	Kind    string `json:"kind"`
 	Scope   string `json:"scope"`
+	// Unserved marks a version that the CRD has and does not serve, so that nothing can be applied to it.
+	Unserved bool `json:"unserved,omitempty"`
 	// Builders is the import path of the Kind's builders.
 	Builders string `json:"builders,omitempty"`
 	// Proven means that its builder's JSON was applied and read back, and that

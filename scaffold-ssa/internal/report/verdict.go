@@ -67,20 +67,21 @@ func (r *Report) OK(strict bool) bool {
 
 // CountChecks counts the checks that have a status.
 func (r *Report) CountChecks(status Status) int {
-	return countIf(r.Checks, func(c Result) bool { return c.Status == status })
+	return CountIf(r.Checks, func(c Result) bool { return c.Status == status })
 }
 
 // CountOpen counts the findings of a severity that are not accepted.
 func (r *Report) CountOpen(severity Severity) int {
-	return countIf(r.Findings, func(f Finding) bool { return f.IsOpen(severity) })
+	return CountIf(r.Findings, func(f Finding) bool { return f.IsOpen(severity) })
 }
 
 // CountProven counts the Kind versions that are proven.
 func (r *Report) CountProven() int {
-	return countIf(r.Kinds, func(k Kind) bool { return k.Proven })
+	return CountIf(r.Kinds, func(k Kind) bool { return k.Proven })
 }
 
-func countIf[T any](list []T, counts func(T) bool) int {
+// CountIf counts the items for which a test holds.
+func CountIf[T any](list []T, counts func(T) bool) int {
 	n := 0
 	for _, item := range list {
 		if counts(item) {

@@ -32,7 +32,9 @@ func (r *Rewrite) Generate(ctx context.Context, stage *workspace.Stage) (Outcome
 		outcome.Part = report.PartOf(claim.Failed(report.Clip(stage.Relative(failure.Error()), 700)))
 		outcome.Part.Findings = r.Recipe.Hazards()
 	case !r.Recipe.Empty():
-		outcome.Part = report.PartOf(claim.Passed(report.Tool(r.Recipe.Tool).String() + " ran without an error"))
+		kinds := report.Count(len(outcome.Builders.Generated), "Kind version")
+		evidence := report.Tool(r.Recipe.Tool).String() + " ran for " + kinds + " without an error"
+		outcome.Part = report.PartOf(claim.Passed(evidence))
 		outcome.Part.Findings, err = r.Recipe.UpdateModules(ctx, stage.Workspace)
 		if err != nil {
 			return Outcome{}, err

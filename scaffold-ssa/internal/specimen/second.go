@@ -5,6 +5,7 @@ import (
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/cluster"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/jsonobj"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
 // findSecondsPart narrows what a second manager applies beside the stored draft
@@ -90,7 +91,7 @@ func (n *node) secondsItems() (jsonobj.Value, bool) {
 	repeatsItem := n.schema.Type == "array" && slices.ContainsFunc(n.children, func(item *node) bool {
 		return item.on && item.identity() == own.identity()
 	})
-	count := len(slices.DeleteFunc(slices.Clone(n.children), func(item *node) bool { return !item.on }))
+	count := report.CountIf(n.children, func(item *node) bool { return item.on })
 	canAdd := hasRoom(n.schema.MaxItems, count) && hasRoom(n.schema.MaxProperties, count) && !repeatsItem
 
 	both := node{schema: n.schema, children: append(slices.Clip(n.children), own)}

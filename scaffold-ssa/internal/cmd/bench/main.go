@@ -31,23 +31,26 @@ type bench struct {
 	tool, controllerGen, scratch string
 	// rounds is how many runs are measured, after one that warms the caches.
 	rounds int
+	// backends are those whose start is measured.
+	backends []string
 }
 
 func main() {
 	rounds := flag.Int("rounds", 3, "measured runs of each thing, after one that warms the caches")
 	sizes := flag.String("kinds", "1,10,100", "the numbers of Kinds in the generated projects")
+	backends := flag.String("backends", "embedded,envtest,kind", "the backends whose start is measured")
 	flag.Parse()
 	klog.SetLogger(logr.Discard())
 	ctrllog.SetLogger(logr.Discard())
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	err := run(ctx, *rounds, *sizes, flag.Args())
+	err := run(ctx, *rounds, *sizes, *backends, flag.Args())
 	stop()
 	if err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run(ctx context.Context, rounds int, sizes string, otherProjects []string) error {
+func run(ctx context.Context, rounds int, sizes, backends string, otherProjects []string) error {
 	top, err := os.Getwd()
 	if err != nil {
 		return err
@@ -57,6 +60,7 @@ func run(ctx context.Context, rounds int, sizes string, otherProjects []string) 
 		controllerGen: filepath.Join(top, "bin/controller-gen"),
 		scratch:       filepath.Join(top, "out/bench"),
 		rounds:        rounds,
+		backends:      strings.Split(backends, ","),
 	}
 	if err := os.RemoveAll(b.scratch); err != nil {
 		return err
@@ -92,7 +96,9 @@ func (b bench) printProjects(ctx context.Context, dirs []string) error {
 		}
 		name := filepath.Base(dir)
 		ratio := fmt.Sprintf("%.2f", m.assess.Seconds()/m.byHand.Seconds())
-		rows = append(rows, []string{name, seconds(m.byHand), seconds(m.assess), ratio, memory, seconds(m.check)})
+		rows = append(rows, []string{
+			name, seconds(m.byHand), seconds(m.assess), ratio, memory, seconds(m.check), seconds(m.against),
+		})
 
 		var times []string
 		for _, step := range m.steps {
@@ -100,16 +106,19 @@ func (b bench) printProjects(ctx context.Context, dirs []string) error {
 		}
 		steps = append(steps, fmt.Sprintf("- %s: %s.", name, strings.Join(times, "; ")))
 	}
-	fmt.Println(render.Table([]string{"Project", "By hand", "assess", "Ratio", "Peak memory", "check"}, rows))
+	header := []string{"Project", "By hand", "assess", "Ratio", "Peak memory", "check", "check --against"}
+	fmt.Println(render.Table(header, rows))
 	fmt.Printf("The steps of assess, in seconds; some run side by side:\n\n%s\n\n", strings.Join(steps, "\n"))
 	return nil
 }
 
 func (b bench) printStartUps(ctx context.Context) error {
 	var rows [][]string
-	for _, backend := range []apiserver.Backend{apiserver.Embedded, apiserver.Envtest, apiserver.Kind} {
-		took, err := b.medians(func() (time.Duration, error) { return applyEach(ctx, backend, tinyCRD()) })
-		name := "First apply, " + string(backend)
+	for _, backend := range b.backends {
+		took, err := b.medians(func() (time.Duration, error) {
+			return applyEach(ctx, apiserver.Backend(backend), tinyCRD())
+		})
+		name := "First apply, " + backend
 		if err != nil {
 			rows = append(rows, []string{name, "not at hand: " + report.Clip(err.Error(), 80)})
 		} else {

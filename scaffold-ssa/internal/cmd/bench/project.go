@@ -51,9 +51,9 @@ func (b bench) generateProject(ctx context.Context, size string) (string, error)
 }
 
 type measurement struct {
-	byHand, assess, check time.Duration
-	peakKiB               int
-	steps                 []stepTime
+	byHand, assess, check, against time.Duration
+	peakKiB                        int
+	steps                          []stepTime
 }
 
 func (b bench) measure(ctx context.Context, dir string) (measurement, error) {
@@ -68,7 +68,11 @@ func (b bench) measure(ctx context.Context, dir string) (measurement, error) {
 		return m, err
 	}
 	migrate := []string{b.tool, "migrate", "--backend=none"}
-	_, err = timeCommands(ctx, edited, []string{"cp", "-R", dir + "/.", "."}, migrate)
+	_, err = timeCommands(ctx, edited, []string{"cp", "-R", dir + "/.", "."}, migrate,
+		[]string{"git", "init", "--quiet"},
+		[]string{"git", "add", "--all"},
+		[]string{"git", "-c", "user.name=bench", "-c", "user.email=bench@example.com", "commit", "--quiet", "-m", "base"},
+	)
 	if err != nil {
 		return m, err
 	}
@@ -80,11 +84,14 @@ func (b bench) measure(ctx context.Context, dir string) (measurement, error) {
 			return took, err
 		},
 		func() (time.Duration, error) { return timeCommands(ctx, edited, []string{b.tool, "check"}) },
+		func() (time.Duration, error) {
+			return timeCommands(ctx, edited, []string{b.tool, "check", "--against=HEAD"})
+		},
 	)
 	if err != nil {
 		return m, err
 	}
-	m.byHand, m.assess, m.check = times[0], times[1], times[2]
+	m.byHand, m.assess, m.check, m.against = times[0], times[1], times[2], times[3]
 	m.steps, err = timeSteps(ctx, dir)
 	return m, err
 }

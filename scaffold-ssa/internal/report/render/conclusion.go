@@ -20,9 +20,9 @@ func conclude(r *report.Report) conclusion {
 	isBreak := func(f report.Finding) bool { return report.RuleNamed(f.Rule).IsBreaking() }
 	breaks := countEntries(entries, isBreak)
 	notPassed := len(r.Checks) - r.CountChecks(report.Passed)
-	gaps := len(slices.DeleteFunc(slices.Clone(r.Checks), func(c report.Result) bool {
-		return c.Status == report.Passed || c.DecidedBy == report.WaivedFindings
-	}))
+	gaps := report.CountIf(r.Checks, func(c report.Result) bool {
+		return c.Status != report.Passed && c.DecidedBy != report.WaivedFindings
+	})
 
 	switch {
 	case r.Verdict == report.VerdictFailed:
@@ -58,9 +58,9 @@ func conclude(r *report.Report) conclusion {
 func whatFailed(r *report.Report, entries []entry) string {
 	errors := slices.DeleteFunc(slices.Clone(entries), func(e entry) bool { return !e[0].IsOpen(report.Error) })
 	breaks := countEntries(errors, func(f report.Finding) bool { return report.RuleNamed(f.Rule).IsBreaking() })
-	unexplained := len(slices.DeleteFunc(slices.Clone(r.Checks), func(c report.Result) bool {
-		return c.Status != report.Failed || c.DecidedBy != ""
-	}))
+	unexplained := report.CountIf(r.Checks, func(c report.Result) bool {
+		return c.Status == report.Failed && c.DecidedBy == ""
+	})
 	var next string
 	switch others := len(errors) - breaks + unexplained; {
 	case others == 0 && breaks > 0:

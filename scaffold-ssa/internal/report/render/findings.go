@@ -41,12 +41,12 @@ func isHidden(r *report.Report, f report.Finding) bool {
 
 // hiddenLine counts the findings that are left out, or is empty.
 func hiddenLine(r *report.Report) string {
-	hidden := slices.DeleteFunc(slices.Clone(r.Findings), func(f report.Finding) bool { return !isHidden(r, f) })
-	if len(hidden) == 0 {
+	hidden := report.CountIf(r.Findings, func(f report.Finding) bool { return isHidden(r, f) })
+	if hidden == 0 {
 		return ""
 	}
 	return fmt.Sprintf("Not shown: %s that %s has too; --format json lists them.",
-		report.Count(len(hidden), "finding"), r.Against)
+		report.Count(hidden, "finding"), r.Against)
 }
 
 func mendedLine(e entry) string {
@@ -71,7 +71,7 @@ func byRule(entries []entry) [][]entry {
 }
 
 func countEntries(entries []entry, counts func(report.Finding) bool) int {
-	return len(slices.DeleteFunc(slices.Clone(entries), func(e entry) bool { return !counts(e[0]) }))
+	return report.CountIf(entries, func(e entry) bool { return counts(e[0]) })
 }
 
 func findingsTitle(entries []entry) string {

@@ -25,8 +25,9 @@ func headline(r *report.Report) string {
 
 // provenCount counts as proven only the Kinds that are so in full.
 func provenCount(r *report.Report, what string) string {
-	inPart := len(slices.DeleteFunc(slices.Clone(r.Kinds), func(k report.Kind) bool { return !isProvenInPart(r, k) }))
-	text := fmt.Sprintf("%d of %d%s", r.CountProven()-inPart, len(r.Kinds), what)
+	inPart := report.CountIf(r.Kinds, func(k report.Kind) bool { return isProvenInPart(r, k) })
+	served := report.CountIf(r.Kinds, func(k report.Kind) bool { return !k.Unserved })
+	text := fmt.Sprintf("%d of %d%s", r.CountProven()-inPart, served, what)
 	if inPart > 0 {
 		text += fmt.Sprintf(", and %d in part", inPart)
 	}
@@ -102,6 +103,8 @@ func isProvenInPart(r *report.Report, k report.Kind) bool {
 
 func howFarProven(r *report.Report, k report.Kind) string {
 	switch {
+	case k.Unserved:
+		return "not served"
 	case !k.Proven:
 		return "not proven"
 	case isProvenInPart(r, k):
