@@ -31,6 +31,14 @@ func Check(ctx context.Context, options CheckOptions) (*Outcome, error) {
 		return nil, err
 	}
 	defer in.stage.Close()
+	// Like other bad input, a wrong ref is refused before a server starts.
+	var checkout *workspace.Workspace
+	if options.Against != "" {
+		checkout, err = in.stage.Checkout(ctx, options.Against)
+		if err != nil {
+			return nil, err
+		}
+	}
 	ctx, server := startServer(ctx, options.Options)
 	defer server.close()
 	var (
@@ -64,7 +72,7 @@ func Check(ctx context.Context, options CheckOptions) (*Outcome, error) {
 				return err
 			}},
 			onlyIf(hasRef, step{"load the project at " + options.Against, func(ctx context.Context) (err error) {
-				atRef, err = loadBase(ctx, in, options.Against)
+				atRef, err = loadBase(ctx, checkout, in.tree, options.Against)
 				explainAtRef = atRef.explain
 				return err
 			}}),

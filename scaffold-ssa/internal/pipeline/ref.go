@@ -28,13 +28,9 @@ type base struct {
 	recipe *generate.Recipe
 }
 
-// loadBase reads the project at a git ref.
-func loadBase(ctx context.Context, in staged, ref string) (base, error) {
-	ws, err := in.stage.Checkout(ctx, ref)
-	if err != nil {
-		return base{}, err
-	}
-	b, err := readBase(ctx, ws, in.tree)
+// loadBase reads the checkout of a git ref.
+func loadBase(ctx context.Context, ws *workspace.Workspace, today *project.Tree, ref string) (base, error) {
+	b, err := readBase(ctx, ws, today)
 	if errors.Is(err, project.ErrNoAPI) {
 		return base{Snapshot: snapshot.Empty()}, nil
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/celrule"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/crdschema"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/jsonobj"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
@@ -101,12 +102,37 @@ func (v *versionReplay) findingOf(b breakage, specimens *specimen.Specimens) rep
 	return b.rule.Found(report.Finding{
 		Position: v.pair.Origin.Locate(v.pair.Old, v.old.Version.Name, b.at),
 		Field:    b.at.In(v.old.CRD.Spec.Names.Kind),
-		Change:   b.answer,
+		Change:   cmp.Or(v.brokenRule(b), b.answer),
 		Message:  "a " + v.old.Subject() + " that was valid under the old CRD" + v.pair.Origin.In() + " " + effect + when,
 		Fix:      words.fix,
 		Applies:  []report.Apply{show(earlier, "old", "stored"), show(last, "new", b.answer)},
 		Witness:  witness(v.old, name, b),
 	})
+}
+
+// brokenRule names the CEL rule that the server's answer is about, as package compat names its change, or is empty.
+func (v *versionReplay) brokenRule(b breakage) string {
+	for depth := len(b.at); depth >= 0; depth-- {
+		s := crdschema.At(v.current.Schema.OpenAPIV3Schema, b.at[:depth])
+		if s == nil {
+			continue
+		}
+		for _, rule := range s.XValidations {
+			if strings.HasSuffix(b.answer, ": "+strings.TrimSpace(cmp.Or(rule.Message, rule.Rule))) {
+				return ruleChange + celrule.Spelling(rule)
+			}
+		}
+	}
+	return ""
+}
+
+const ruleChange = "rule "
+
+// isRepeatOf reports whether a finding says no more than an earlier one. A field gets one for each of its CEL rules.
+func isRepeatOf(f report.Finding) func(earlier report.Finding) bool {
+	return func(earlier report.Finding) bool {
+		return earlier.Field == f.Field && (earlier.Change == f.Change || !strings.HasPrefix(f.Change, ruleChange))
+	}
 }
 
 func refusedCRD(pair revision.Pair, refusal string) report.Finding {
@@ -129,10 +155,13 @@ func confirming(f report.Finding, foreseen []report.Finding) report.Finding {
 	if len(causes) == 0 {
 		return f
 	}
-	// Of the nearest, one that is still open decides.
+	// Unless it names its cause, one of the nearest that is still open decides.
 	cause := slices.MinFunc(causes, func(a, b report.Finding) int {
 		return cmp.Or(cmp.Compare(distance(f, a), distance(f, b)), cmp.Compare(a.Rank(), b.Rank()))
 	})
+	if i := slices.IndexFunc(causes, func(other report.Finding) bool { return other.Change == f.Change }); i >= 0 {
+		cause = causes[i]
+	}
 	f.Fact = report.FactOf(cause)
 	f.Severity = cause.Severity
 	f.Accepted = cause.Accepted

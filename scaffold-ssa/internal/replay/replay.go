@@ -127,8 +127,7 @@ func (r Replay) judge(subject string, outcomes []outcome) report.Part {
 	var all outcome
 	for _, o := range outcomes {
 		for _, f := range o.findings {
-			isKnown := func(known report.Finding) bool { return known.Rule == f.Rule && known.Field == f.Field }
-			if !slices.ContainsFunc(all.findings, isKnown) {
+			if !slices.ContainsFunc(all.findings, isRepeatOf(f)) {
 				all.findings = append(all.findings, confirming(f, r.Foreseen))
 			}
 		}

@@ -101,6 +101,10 @@ func TestServerOnSchemas(t *testing.T) {
 			fixture.Must(t, err)
 			var got []string
 			for _, f := range part.Findings {
+				isCause := func(cause report.Finding) bool { return cause.Change == f.Change && report.FactOf(cause) == f.Fact }
+				if strings.HasPrefix(c.Name, "two-rules") && !slices.ContainsFunc(foreseen, isCause) {
+					t.Errorf("%s is joined to another rule's finding", f.Change)
+				}
 				got = append(got, f.Rule+" "+f.Field)
 				if f.Rule != crdRefused.Name {
 					followWitness(t, server, c.Pairs[0], f)

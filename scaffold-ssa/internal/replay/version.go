@@ -170,9 +170,9 @@ func (v *versionReplay) upgrade(ctx context.Context, in *sandbox, specimens *spe
 	return nil
 }
 
-// add keeps the first finding for a field, as the smallest objects come first.
+// add keeps the first finding of its kind, as the smallest objects come first.
 func (v *versionReplay) add(f report.Finding) {
-	if !slices.ContainsFunc(v.outcome.findings, func(known report.Finding) bool { return known.Field == f.Field }) {
+	if !slices.ContainsFunc(v.outcome.findings, isRepeatOf(f)) {
 		v.outcome.findings = append(v.outcome.findings, f)
 	}
 }
