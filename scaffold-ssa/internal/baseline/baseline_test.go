@@ -30,7 +30,8 @@ func TestCompare(t *testing.T) {
 	for _, f := range marked {
 		isNew = append(isNew, *f.New)
 	}
-	if !slices.Equal(isNew, []bool{true, false, false, false, true, false}) || len(mended) != 1 || mended[0].File != "d.go" {
+	want := []bool{true, false, false, false, true, false}
+	if !slices.Equal(isNew, want) || len(mended) != 1 || mended[0].File != "d.go" {
 		t.Errorf("new: %v; mended: %+v", isNew, mended)
 	}
 }

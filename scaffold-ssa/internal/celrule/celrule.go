@@ -78,15 +78,16 @@ func parse(rule Rule) *tree {
 	}
 	t := &tree{root: parsed.Expr(), info: parsed.SourceInfo(), optional: isOptional(rule)}
 	numberVariables(celast.NavigateAST(parsed), 0)
+	if t.text(t.root) == "" {
+		return nil
+	}
 	t.usesOldSelf = len(identifiers(t.root, "oldSelf")) > 0
 	return t
 }
 
+// text is empty for an expression that cannot be written back. No part of a parsed rule is one.
 func (t *tree) text(e celast.Expr) string {
-	text, err := celparser.Unparse(e, t.info, celparser.WrapOnOperators())
-	if err != nil {
-		panic(err) // it fails only for a macro that was expanded
-	}
+	text, _ := celparser.Unparse(e, t.info, celparser.WrapOnOperators())
 	return text
 }
 

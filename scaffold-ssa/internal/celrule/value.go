@@ -70,7 +70,8 @@ func (w *world) field(object unknown, escaped string) value {
 		member.is = crdschema.Member(object.is, name)
 		// The server drops the status, default and all, from an object that is created.
 		mayBeDropped := name == "status"
-		if member.was == nil && member.is != nil && !(mayBeDropped && member.is.Default != nil) {
+		isNew := member.was == nil && member.is != nil
+		if isNew && (!mayBeDropped || member.is.Default == nil) {
 			return newField(member)
 		}
 		isThere = !mayBeDropped && alwaysHas(object.was, name)

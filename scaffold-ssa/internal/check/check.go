@@ -30,18 +30,18 @@ func Run(ctx context.Context, before, after *snapshot.Snapshot, checks ...Check)
 }
 
 // Judge decides a claim by the findings that speak against it. An error fails it. A
-// warning limits it, and so does an error that the project has waived, in whatever way.
+// warning limits it, and so does either one that the project has waived, in whatever way.
 func Judge(claim report.Claim, evidence string, findings []report.Finding, settings config.Config) report.Part {
 	findings = settings.Apply(findings)
 	report.SortFindings(findings)
-	isWaived := func(f report.Finding) bool {
-		return report.RuleNamed(f.Rule).Severity == report.Error && !f.IsOpen(report.Error)
-	}
 	failure := slices.IndexFunc(findings, func(f report.Finding) bool { return f.IsOpen(report.Error) })
 	warning := slices.IndexFunc(findings, func(f report.Finding) bool {
-		return report.RuleNamed(f.Rule).Severity == report.Warning
+		return f.IsOpen(report.Warning) && report.RuleNamed(f.Rule).Severity == report.Warning
 	})
-	waived := slices.IndexFunc(findings, isWaived)
+	// Unless one of those is found, the config has waived it.
+	waived := slices.IndexFunc(findings, func(f report.Finding) bool {
+		return report.RuleNamed(f.Rule).Severity != report.Note
+	})
 
 	const butFor = "holds but for: "
 	result := claim.Passed(evidence)

@@ -35,7 +35,8 @@ func TestJudge(t *testing.T) {
 	}
 	note, warning := finding("a-note", report.Note), finding("a-warning", report.Warning)
 	failure, accepted := finding("an-error", report.Error), finding("accepted", report.Error)
-	lowered, off, raised := finding("lowered", report.Error), finding("off", report.Error), finding("raised", report.Note)
+	lowered, off := finding("lowered", report.Error), finding("off", report.Warning)
+	raised := finding("raised", report.Note)
 	settings := config.Config{
 		Accept: []config.Accept{{Rule: "accepted", Reason: "it is rare"}},
 		Rules:  map[string]report.Severity{"lowered": report.Note, "off": report.Off, "raised": report.Error},

@@ -39,7 +39,8 @@ func evidence(set revision.Set) string {
 	if changed == 0 {
 		return "compared " + compared + ": none has changed"
 	}
-	return fmt.Sprintf("compared %s: %d changed, in no way that breaks a client or alters who owns what", compared, changed)
+	const harmless = "compared %s: %d changed, in no way that breaks a client or alters who owns what"
+	return fmt.Sprintf(harmless, compared, changed)
 }
 
 // Compare lists what stands between the users of old CRDs and the new ones. What

@@ -66,10 +66,19 @@ func (c *comparison) compareNewDefault(f field, source *crdschema.Schema) {
 			fix:    "correct the default",
 		})
 	}
+	// These two show in the struct that gains the field.
+	gains := "gains " + f.at[len(f.at)-1] + " with default " + defaultOf(source)
+	if f.isShared() && f.parent.was.Nullable {
+		c.report(tightened, f.parent.at, changed{
+			change: gains,
+			what:   report.Clip(gains, 200) + ", which no manager owns, so an apply of null no longer clears it",
+			fix:    "leave the default out; or, if no client applies null there, accept this finding",
+		})
+	}
 	if f.isCounted() {
-		c.report(tightened, f.at, changed{
-			change: change,
-			what:   "is new and has a default, which a maxProperties, enum, anyOf, oneOf or not above it may refuse",
+		c.report(tightened, f.parent.at, changed{
+			change: gains,
+			what:   report.Clip(gains, 200) + ", which a maxProperties, enum, anyOf, oneOf or not may refuse",
 			fix:    unlessLooser,
 		})
 	}

@@ -48,7 +48,7 @@ type stored struct {
 }
 
 func (c *comparison) compareStorage(before, after *crdschema.Version) {
-	oldStore, newStore := crdschema.StorageOf(c.Old), crdschema.StorageOf(c.New)
+	oldStore := crdschema.StorageOf(c.Old)
 	if crdschema.Converts(c.New) || oldStore == nil {
 		return
 	}
@@ -57,9 +57,8 @@ func (c *comparison) compareStorage(before, after *crdschema.Version) {
 	if crdschema.Converts(c.Old) {
 		top.wasKept = top.was
 	}
-	// Old objects are still read by the schema of the version that they were stored in.
-	for _, store := range []*crdschema.Version{newStore, crdschema.VersionOf(c.New, oldStore.Name)} {
-		if store != nil && (store.Name != after.Name || oldStore.Name != before.Name) {
+	for _, store := range crdschema.Stores(c.Old, c.New) {
+		if store.Name != after.Name || oldStore.Name != before.Name {
 			top.isKept = crdschema.FlatSchema(store)
 			top.store = store.Name
 			c.compareStored(top)
@@ -100,7 +99,7 @@ func (c *comparison) compareStored(s stored) {
 			fix:    fix,
 		})
 	}
-	for _, name := range memberNames(s.was, s.is, s.isKept) {
+	for _, name := range memberNames(s.was, s.is, cmp.Or(s.wasKept, s.was), s.isKept) {
 		member := stored{field: s.member(name), isKept: crdschema.Member(s.isKept, name), store: s.store}
 		if s.wasKept != nil {
 			member.wasKept = crdschema.Member(s.wasKept, name)

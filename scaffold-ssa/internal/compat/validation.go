@@ -155,15 +155,15 @@ func (c *comparison) compareEnum(f field) {
 		c.report(enumGrown, f.at, changed{
 			change: "enum with " + added,
 			what:   "now also allows " + report.Clip(added, 200),
-			fix:    "see that older clients, and the controller after a rollback, cope with a value that they do not know",
+			fix:    "see that older clients, and the controller after a rollback, cope with an unknown value",
 		})
 	}
 }
 
 func (c *comparison) compareCEL(f field) {
 	for _, rule := range f.is.XValidations {
-		existed := slices.ContainsFunc(f.was.XValidations, func(old celrule.Rule) bool { return celrule.Same(old, rule) })
-		if !existed && !celrule.Follows(rule, f.was, f.is) {
+		isSame := func(old celrule.Rule) bool { return celrule.Same(old, rule) }
+		if !slices.ContainsFunc(f.was.XValidations, isSame) && !celrule.Follows(rule, f.was, f.is) {
 			c.report(tightened, f.at, changed{
 				change: "rule " + celrule.Spelling(rule),
 				what:   "has a new or changed CEL rule: " + report.Clip(rule.Rule, 200),

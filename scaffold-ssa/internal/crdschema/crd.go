@@ -47,6 +47,13 @@ func StorageOf(crd *CRD) *Version {
 	return nil
 }
 
+// Stores lists the versions of a changed CRD by whose schemas objects are pruned and defaulted:
+// the one that they are now written in, and the one that the old CRD has left them in.
+func Stores(old, current *CRD) []*Version {
+	stores := []*Version{StorageOf(current), VersionOf(current, StorageOf(old).Name)}
+	return slices.DeleteFunc(slices.Compact(stores), func(v *Version) bool { return v == nil })
+}
+
 // Converts reports whether a webhook converts between a CRD's versions.
 func Converts(crd *CRD) bool {
 	return crd.Spec.Conversion != nil && crd.Spec.Conversion.Strategy == apiextensionsv1.WebhookConverter

@@ -99,14 +99,16 @@ func tryPair(t *testing.T, server *cluster.Cluster, judge rules, d dice) verdict
 	nowhere := func(*crdschema.CRD, string, crdschema.Path) report.Position { return report.Position{} }
 	for rolls := 0; ; rolls++ {
 		old := d.crd()
-		origin := &revision.Origin{Before: []*crdschema.CRD{old}, After: []*crdschema.CRD{d.changed(old)}, Locate: nowhere}
+		origin := &revision.Origin{Before: []*crdschema.CRD{old}, Locate: nowhere}
+		origin.After = []*crdschema.CRD{d.changed(old)}
 		changed := origin.Pairs()
 		foreseen := slices.DeleteFunc(judge(changed), func(f report.Finding) bool { return f.Severity != report.Error })
 		isWanted := wantsAlarm == (len(foreseen) > 0) || rolls > 100
 		if len(changed) == 0 || !isWanted || !isAccepted(old) || !isAccepted(changed[0].New) {
 			continue
 		}
-		part, err := replay.Replay{Server: server, Samples: d.objects(old), Foreseen: foreseen}.Run(t.Context(), changed)
+		r := replay.Replay{Server: server, Samples: d.objects(old), Foreseen: foreseen}
+		part, err := r.Run(t.Context(), changed)
 		if err != nil {
 			t.Fatalf("%v\n%s", err, diffOf(changed[0]))
 		}

@@ -76,8 +76,9 @@ func (d dice) members(s *crdschema.Schema, density float64) jsonobj.Object {
 	object := jsonobj.Object{}
 	for _, name := range names {
 		member := crdschema.Member(s, name)
-		isUnnamed := crdschema.Property(s, name) == nil
-		if member != nil && (slices.Contains(s.Required, name) || (d.Float64() < density && (!isUnnamed || d.chance(2)))) {
+		isNamed := crdschema.Property(s, name) != nil
+		isChosen := func() bool { return d.Float64() < density && (isNamed || d.chance(2)) }
+		if member != nil && (slices.Contains(s.Required, name) || isChosen()) {
 			object[name] = d.value(member, density)
 		}
 	}

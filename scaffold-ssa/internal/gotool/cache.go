@@ -76,7 +76,7 @@ func verify(binary string) (found bool, err error) {
 	want, sumErr := os.ReadFile(binary + sumSuffix)
 	got, err := checksum(binary)
 	if sumErr != nil || err != nil {
-		return false, nil
+		return false, nil //nolint:nilerr // it is then built anew
 	}
 	if !bytes.Equal(got, want) {
 		const next = "delete the folder %s, and run again"

@@ -101,7 +101,7 @@ func Check(ctx context.Context, options CheckOptions) (*Outcome, error) {
 				return err
 			}}),
 			{"prove the builders", func(ctx context.Context) (err error) {
-				proven, err = check.Run(ctx, atRef.Snapshot, today, proveBuilders(ws, plan.Recipe, specimens, explainAtRef))
+				proven, err = proveBuilders(ws, plan.Recipe, specimens, explainAtRef)(ctx, atRef.Snapshot, today)
 				return err
 			}},
 		}),

@@ -58,7 +58,8 @@ func TestProbe(t *testing.T) {
 		t.Errorf("after a panic, the next call gives %v", err)
 	}
 
-	const killsItself = "package builders\n\nimport \"syscall\"\n\nvar _ = syscall.Kill(syscall.Getpid(), syscall.SIGKILL)\n"
+	const killsItself = "package builders\n\nimport \"syscall\"\n\n" +
+		"var _ = syscall.Kill(syscall.Getpid(), syscall.SIGKILL)\n"
 	fixture.Write(t, dir, fixture.Files{"builders/broken.go": killsItself})
 	if _, err := Start(t.Context(), workspace.InPlace(dir), p, probes.builders); !errors.Is(err, gotool.ErrMachine) {
 		t.Errorf("a probe that is killed gives %v", err)

@@ -89,7 +89,8 @@ func TestScanSortsPackages(t *testing.T) {
 }
 
 func TestRecordedSkipOfAFolderThatIsGone(t *testing.T) {
-	const block = "# BEGIN scaffold-ssa\n# Options: {\"skipPackages\":[\"api/gone\",\"./api/other/\"]}\n# END scaffold-ssa\n"
+	const options = `{"skipPackages":["api/gone","./api/other/"]}`
+	const block = "# BEGIN scaffold-ssa\n# Options: " + options + "\n# END scaffold-ssa\n"
 	dir := fixture.New(t, fixture.ShopNamed("other"), fixture.Files{"Makefile": block})
 	tree, err := project.Scan(workspace.InPlace(dir), nil)
 	fixture.Must(t, err)

@@ -78,7 +78,7 @@ func readConfig(ws *workspace.Workspace) (config.Config, error) {
 			continue
 		}
 		if err != nil {
-			return settings, report.InFile(name).Problemf("%v", errors.Unwrap(err)).Next("make it a file that can be read")
+			return settings, report.InFile(name).Problemf("%v", errors.Unwrap(err)).Next("make it a readable file")
 		}
 		if err := settings.Add(name, data); err != nil {
 			return settings, err

@@ -39,7 +39,7 @@ func (t *Tree) IdleSkips() ([]report.Finding, error) {
 				Position: report.TopOf(t.Makefile.Path),
 				Field:    dir,
 				Message:  cause,
-				Fix:      "run scaffold-ssa migrate with the --skip-package flags that still hold, or with --skip-package=",
+				Fix:      "run scaffold-ssa migrate with the --skip-package flags that still hold, or an empty one",
 			}))
 		}
 	}

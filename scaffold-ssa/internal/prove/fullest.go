@@ -130,7 +130,8 @@ func (p *serverProof) secondsFields(ctx context.Context, name string) (fields js
 	fields = withMetadataOf(specimen.Second, p.specimens.SecondsPart)
 	if p.inexact.Load() {
 		if _, err := p.send(ctx, name, fields, dryRun(asSecond)); cluster.IsRefusal(err) {
-			return withMetadataOf(specimen.Second, jsonobj.Object{}), "the builder's limits keep it from more: " + err.Error()
+			whyNoMore = "the builder's limits keep it from more: " + err.Error()
+			return withMetadataOf(specimen.Second, jsonobj.Object{}), whyNoMore
 		}
 	}
 	return fields, cmp.Or(p.specimens.NoSecondsPart, "no valid object was found with a field to share")
@@ -153,11 +154,11 @@ func (p *serverProof) checkSecondManager(ctx context.Context, full fullObject) (
 	if !cluster.Owns(first.stored, specimen.Second, crdschema.Path{"metadata", "labels", specimen.Second}) {
 		return "", errors.New("the second manager does not own its label")
 	}
-	shared := len(jsonobj.Leaves(second.sent, p.kind.Schema()))
 	if len(jsonobj.Content(fields)) == 0 || len(jsonobj.Content(second.sent)) == 0 {
 		return "", check.Undecidable{Cause: errors.New("a second manager could share only metadata; " + whyNoMore)}
 	}
-	return "a second manager's metadata and " + report.Count(shared, "field") + " outlived the first one's next apply", nil
+	shared := report.Count(len(jsonobj.Leaves(second.sent, p.kind.Schema())), "field")
+	return "a second manager's metadata and " + shared + " outlived the first one's next apply", nil
 }
 
 func (p *serverProof) repeat(ctx context.Context, full fullObject) error {

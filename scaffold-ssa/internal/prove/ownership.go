@@ -44,8 +44,8 @@ type oneFieldCheck struct {
 	suits   func(specimen.Unit) bool
 	// store makes the object.
 	store func(ctx context.Context, name string, fields jsonobj.Object) error
-	// try returns an [unsuitable] to go on with the next field.
-	try func(ctx context.Context, name string, fields jsonobj.Object, unit specimen.Unit) (evidence string, problem error)
+	// try returns the evidence, or an [unsuitable] to go on with the next field.
+	try func(ctx context.Context, name string, fields jsonobj.Object, unit specimen.Unit) (string, error)
 }
 
 // unsuitable says why a field cannot show a claim, which is no fault of the builder.

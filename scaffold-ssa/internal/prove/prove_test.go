@@ -66,7 +66,8 @@ func TestEveryCheckCanFail(t *testing.T) {
 	t.Run(wrongFolder.Name, func(t *testing.T) { wrongFolder.Header.Assert(t, got) })
 	t.Run(sound.Name, func(t *testing.T) { assertOnlyProven(t, got, sound.Group()) })
 
-	kinds = slices.DeleteFunc(slices.Clone(kinds), func(k *project.Kind) bool { return k.Package.Group != sound.Group() })
+	isSabotaged := func(k *project.Kind) bool { return k.Package.Group != sound.Group() }
+	kinds = slices.DeleteFunc(slices.Clone(kinds), isSabotaged)
 	t.Run("a server that fails gives no result", func(t *testing.T) {
 		isContest := func(r *http.Request) bool { return strings.HasSuffix(r.URL.Path, "-contest") }
 		server := clustertest.StartFailing(t, http.StatusServiceUnavailable, isContest)
@@ -98,7 +99,8 @@ func proofAsItIs(t *testing.T, dir string) (Proof, []*project.Kind) {
 	probes, err := probe.Start(t.Context(), workspace.InPlace(dir), p, plan.Recipe.Builders)
 	fixture.Must(t, err)
 	t.Cleanup(probes.Close)
-	return Proof{Builders: plan.Recipe.Builders, Probes: probes, Explain: plan.Recipe.Explain, WantExtract: true}, p.Kinds
+	proof := Proof{Builders: plan.Recipe.Builders, Probes: probes, Explain: plan.Recipe.Explain, WantExtract: true}
+	return proof, p.Kinds
 }
 
 func withSpecimens(t *testing.T, proof Proof, server *cluster.Cluster, kinds []*project.Kind) Proof {

@@ -99,11 +99,12 @@ func (v *versionReplay) findingOf(b breakage, specimens *specimen.Specimens) rep
 	last := all[len(all)-1]
 	// It is of the same subresource, and another manager's if there is one.
 	earlier := all[slices.IndexFunc(all, func(a specimen.Applied) bool { return a.How.Status == last.How.Status })]
+	subject := "a " + v.old.Subject() + " that was valid under the old CRD" + v.pair.Origin.In()
 	return b.rule.Found(report.Finding{
 		Position: v.pair.Origin.Locate(v.pair.Old, v.old.Version.Name, b.at),
 		Field:    b.at.In(v.old.CRD.Spec.Names.Kind),
 		Change:   cmp.Or(v.brokenRule(b), b.answer),
-		Message:  "a " + v.old.Subject() + " that was valid under the old CRD" + v.pair.Origin.In() + " " + effect + when,
+		Message:  subject + " " + effect + when,
 		Fix:      words.fix,
 		Applies:  []report.Apply{show(earlier, "old", "stored"), show(last, "new", b.answer)},
 		Witness:  witness(v.old, name, b),
@@ -141,7 +142,7 @@ func refusedCRD(pair revision.Pair, refusal string) report.Finding {
 		Position: pair.Origin.Locate(pair.New, "", nil),
 		Field:    kind,
 		Change:   report.Clip(refusal, 200),
-		Message:  "the new CRD of " + kind + pair.Origin.In() + " is refused by the server: " + report.Clip(refusal, 600),
+		Message:  "the new CRD of " + kind + pair.Origin.In() + " is refused: " + report.Clip(refusal, 600),
 		Fix:      "change what the server names; for the cost of a rule, bound its lists, maps and strings",
 	})
 }

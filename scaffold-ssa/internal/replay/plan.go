@@ -19,7 +19,7 @@ const (
 	edgesPerVersion = 300
 	fewestEdges     = 4
 	mostEdges       = 40
-	// mostUpdated is how many of a place's objects are turned into each other, for a rule about updates.
+	// mostUpdated is how many of a place's objects are turned into each other.
 	mostUpdated = 8
 	mostSamples = 100
 )
@@ -80,7 +80,7 @@ func trialsAt(place crdschema.Difference, edges []specimen.Edge) []*trial {
 			beside.How.Manager = specimen.Second
 			trials = append(trials, &trial{history: append(slices.Clip(edge.History), beside)})
 		}
-		if i >= mostUpdated || !hasRuleAboutUpdates(place) {
+		if i >= mostUpdated || !mindsUpdates(place) {
 			continue
 		}
 		updated := &trial{history: edge.History}
@@ -94,10 +94,11 @@ func trialsAt(place crdschema.Difference, edges []specimen.Edge) []*trial {
 	return trials
 }
 
-func hasRuleAboutUpdates(place crdschema.Difference) bool {
-	return place.Is != nil && slices.ContainsFunc(place.Is.XValidations, func(rule celrule.Rule) bool {
-		return strings.Contains(rule.Rule, "oldSelf")
-	})
+// mindsUpdates reports whether what a place takes may depend on what it held: a rule
+// can look at that, and a null is merged with it.
+func mindsUpdates(place crdschema.Difference) bool {
+	usesOldSelf := func(rule celrule.Rule) bool { return strings.Contains(rule.Rule, "oldSelf") }
+	return place.Is != nil && (place.Is.Nullable || slices.ContainsFunc(place.Is.XValidations, usesOldSelf))
 }
 
 // historyOf is the applies that make a sample.

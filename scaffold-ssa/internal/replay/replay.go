@@ -95,6 +95,8 @@ func (r Replay) replayPair(ctx context.Context, pair revision.Pair) ([]outcome, 
 		return forEachVersion(pair.New, outcome{gap: cluster.NoServer}), nil
 	case pair.Old == nil:
 		return forEachVersion(pair.New, outcome{}), nil
+	case crdschema.StorageOf(pair.Old) == nil || crdschema.StorageOf(pair.New) == nil:
+		return forEachVersion(pair.New, outcome{gap: "one of the two CRDs has no storage version"}), nil
 	}
 
 	var outcomes []outcome

@@ -101,7 +101,7 @@ func TestServerOnSchemas(t *testing.T) {
 			fixture.Must(t, err)
 			var got []string
 			for _, f := range part.Findings {
-				isCause := func(cause report.Finding) bool { return cause.Change == f.Change && report.FactOf(cause) == f.Fact }
+				isCause := func(c report.Finding) bool { return c.Change == f.Change && report.FactOf(c) == f.Fact }
 				if strings.HasPrefix(c.Name, "two-rules") && !slices.ContainsFunc(foreseen, isCause) {
 					t.Errorf("%s is joined to another rule's finding", f.Change)
 				}
@@ -120,7 +120,8 @@ func TestServerOnSchemas(t *testing.T) {
 	}
 }
 
-var witnessStep = regexp.MustCompile(`(?m)^# (\d+)\. (Old|New) CRD: kubectl (?:get|apply \S+ --field-manager=(\w+)(.*))`)
+var witnessStep = regexp.MustCompile(
+	`(?m)^# (\d+)\. (Old|New) CRD: kubectl (?:get|apply \S+ --field-manager=(\w+)(.*))`)
 
 // followWitness does what a witness's comments say. That must end otherwise than it does if the CRD stays.
 func followWitness(t *testing.T, server *cluster.Cluster, pair revision.Pair, f report.Finding) {
@@ -174,14 +175,15 @@ func TestWitnessStandsAsItsCauseDoes(t *testing.T) {
 		return report.RuleNamed(rule).Found(report.Finding{Field: field, Change: field})
 	}
 	settings := config.Config{Accept: []config.Accept{{Rule: "validation-tightened", Reason: "agreed"}}}
+	accepted := func(field string) report.Finding { return cause("validation-tightened", field) }
 	for name, c := range map[string]struct {
 		foreseen []report.Finding
 		open     bool
 	}{
-		"accepted":             {[]report.Finding{cause("validation-tightened", "A.spec.x")}, false},
-		"accepted above it":    {[]report.Finding{cause("validation-tightened", "A.spec")}, false},
-		"accepted beside it":   {[]report.Finding{cause("validation-tightened", "A.spec.xy")}, true},
-		"only one is accepted": {[]report.Finding{cause("validation-tightened", "A.spec.x"), cause("type-changed", "A.spec.x")}, true},
+		"accepted":             {[]report.Finding{accepted("A.spec.x")}, false},
+		"accepted above it":    {[]report.Finding{accepted("A.spec")}, false},
+		"accepted beside it":   {[]report.Finding{accepted("A.spec.xy")}, true},
+		"only one is accepted": {[]report.Finding{accepted("A.spec.x"), cause("type-changed", "A.spec.x")}, true},
 	} {
 		if got := confirming(found, settings.Apply(c.foreseen)); got.IsOpen(report.Error) != c.open {
 			t.Errorf("%s: got %+v", name, got)

@@ -6,7 +6,6 @@ import (
 	"reflect"
 	"slices"
 	"strconv"
-	"strings"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
@@ -63,15 +62,11 @@ func (v *versionReplay) places() []crdschema.Difference {
 	if crdschema.Converts(v.pair.New) {
 		return places
 	}
-	oldStore := crdschema.StorageOf(v.pair.Old)
-	wasStored := crdschema.FlatSchema(oldStore)
+	wasStored := crdschema.FlatSchema(crdschema.StorageOf(v.pair.Old))
 	if crdschema.Converts(v.pair.Old) {
 		wasStored = v.schema
 	}
-	for _, store := range []*crdschema.Version{crdschema.StorageOf(v.pair.New), crdschema.VersionOf(v.pair.New, oldStore.Name)} {
-		if store == nil {
-			continue
-		}
+	for _, store := range crdschema.Stores(v.pair.Old, v.pair.New) {
 		for _, place := range crdschema.Differences(wasStored, crdschema.FlatSchema(store)) {
 			place.Was = crdschema.At(v.schema, place.Path)
 			isListed := func(other crdschema.Difference) bool { return slices.Equal(other.Path, place.Path) }
@@ -118,16 +113,20 @@ func (v *versionReplay) run(ctx context.Context) (outcome, error) {
 // maxSingletons is how many objects are tried of a Kind that allows one name, as each needs a CRD of its own.
 const maxSingletons = 24
 
-func (v *versionReplay) runTrials(ctx context.Context, in *sandbox, specimens *specimen.Specimens, trials []*trial) error {
+func (v *versionReplay) runTrials(
+	ctx context.Context, in *sandbox, specimens *specimen.Specimens, trials []*trial,
+) error {
 	if !specimens.OneName {
 		return v.upgrade(ctx, in, specimens, trials)
 	}
-	for _, t := range trials {
-		if err := v.upgrade(ctx, in, specimens, []*trial{t}); err != nil {
-			return err
-		}
+	for i, t := range trials {
 		var err error
-		in, err = v.installOld(ctx)
+		if i > 0 {
+			in, err = v.installOld(ctx)
+		}
+		if err == nil {
+			err = v.upgrade(ctx, in, specimens, []*trial{t})
+		}
 		if err != nil {
 			return err
 		}
@@ -136,7 +135,9 @@ func (v *versionReplay) runTrials(ctx context.Context, in *sandbox, specimens *s
 }
 
 // upgrade stores the trials' objects, replaces the CRD under them, and looks at each again.
-func (v *versionReplay) upgrade(ctx context.Context, in *sandbox, specimens *specimen.Specimens, trials []*trial) error {
+func (v *versionReplay) upgrade(
+	ctx context.Context, in *sandbox, specimens *specimen.Specimens, trials []*trial,
+) error {
 	var stored []*storedTrial
 	for i, t := range trials {
 		s, err := t.store(ctx, in, specimens.NameFor(strconv.Itoa(i)))
@@ -175,35 +176,4 @@ func (v *versionReplay) add(f report.Finding) {
 	if !slices.ContainsFunc(v.outcome.findings, isRepeatOf(f)) {
 		v.outcome.findings = append(v.outcome.findings, f)
 	}
-}
-
-// sandbox is a copy of the old CRD, in a group that nothing else uses.
-type sandbox struct {
-	*cluster.Resource
-	old              crdschema.KindVersion
-	group, realGroup string
-}
-
-// installOld returns the sandbox even with an error.
-func (v *versionReplay) installOld(ctx context.Context) (*sandbox, error) {
-	in := &sandbox{group: v.Server.UnusedGroup(), realGroup: v.old.CRD.Spec.Group}
-	in.old = crdschema.KindVersion{CRD: in.copyOf(v.old.CRD), Version: v.old.Version}
-	var err error
-	in.Resource, err = v.Server.Resource(in.old)
-	if err != nil {
-		return in, err
-	}
-	return in, v.Server.Install(ctx, in.old.CRD)
-}
-
-func (in *sandbox) copyOf(crd *crdschema.CRD) *crdschema.CRD {
-	copied := *crd
-	copied.Spec.Group = in.group
-	copied.Name = crd.Spec.Names.Plural + "." + in.group
-	return &copied
-}
-
-// readable makes a message of the server's speak of the project's own group.
-func (in *sandbox) readable(message string) string {
-	return report.Clip(strings.ReplaceAll(message, in.group, in.realGroup), 600)
 }

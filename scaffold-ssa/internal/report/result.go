@@ -33,7 +33,7 @@ type Decider string
 const (
 	// OpenFindings are those that the project has yet to deal with.
 	OpenFindings Decider = "findings"
-	// WaivedFindings are errors that the project has accepted, lowered or turned off.
+	// WaivedFindings are those that the project has accepted, lowered or turned off.
 	WaivedFindings Decider = "config"
 )
 

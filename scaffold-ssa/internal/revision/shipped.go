@@ -48,8 +48,10 @@ func compareShipped(before, after *snapshot.Snapshot, groups []string) *shipment
 	}
 	for _, source := range old {
 		if named(c.today, source.Name) == nil {
-			crds, _ := source.Build() // what could not be installed has no users
-			c.addStrays(source, c.own(crds))
+			crds, _ := c.read(source, (*shipped.Source).Build) // what could not be installed has no users
+			for _, crd := range crds {
+				c.strays = append(c.strays, stray{crd, source})
+			}
 		}
 	}
 	for _, s := range c.strays {
@@ -73,20 +75,22 @@ func named(sources []*shipped.Source, name string) *shipped.Source {
 	return nil
 }
 
-func (c *shipments) own(crds []*crdschema.CRD) []*crdschema.CRD {
-	return slices.DeleteFunc(crds, func(crd *crdschema.CRD) bool { return !slices.Contains(c.groups, crd.Spec.Group) })
+type reader = func(*shipped.Source) ([]*crdschema.CRD, error)
+
+// read gives the project's own CRDs in a source, which may be nil.
+func (c *shipments) read(s *shipped.Source, how reader) ([]*crdschema.CRD, error) {
+	if s == nil {
+		return nil, nil
+	}
+	all, err := how(s)
+	isForeign := func(crd *crdschema.CRD) bool { return !slices.Contains(c.groups, crd.Spec.Group) }
+	return slices.DeleteFunc(all, isForeign), err
 }
 
 // compare takes a source that has changed. earlier is nil if it is new.
 func (c *shipments) compare(earlier, source *shipped.Source) {
-	read := func(how func(*shipped.Source) ([]*crdschema.CRD, error)) (old, current []*crdschema.CRD, oldErr, err error) {
-		if earlier != nil {
-			old, oldErr = how(earlier)
-		}
-		current, err = how(source)
-		return c.own(old), c.own(current), oldErr, err
-	}
-	old, current, oldErr, err := read((*shipped.Source).Build)
+	old, oldErr := c.read(earlier, (*shipped.Source).Build)
+	current, err := c.read(source, (*shipped.Source).Build)
 	switch {
 	case err != nil && earlier != nil && oldErr == nil:
 		c.gaps.Findings = append(c.gaps.Findings, unreadable.Found(report.Finding{
@@ -99,7 +103,8 @@ func (c *shipments) compare(earlier, source *shipped.Source) {
 		return
 	case err != nil || oldErr != nil:
 		c.skip(source, "it cannot be built at both revisions: "+cmp.Or(err, oldErr).Error())
-		old, current, oldErr, err = read((*shipped.Source).Unpatched)
+		old, oldErr = c.read(earlier, (*shipped.Source).Unpatched)
+		current, err = c.read(source, (*shipped.Source).Unpatched)
 		if err != nil || oldErr != nil {
 			return
 		}
@@ -124,12 +129,6 @@ func (c *shipments) compare(earlier, source *shipped.Source) {
 func (c *shipments) skip(source *shipped.Source, reason string) {
 	claim := report.Claim{ID: shippedID, Subject: source.Name}
 	c.gaps.Checks = append(c.gaps.Checks, claim.Skipped(report.Clip(reason, 500)))
-}
-
-func (c *shipments) addStrays(from *shipped.Source, crds []*crdschema.CRD) {
-	for _, crd := range crds {
-		c.strays = append(c.strays, stray{crd, from})
-	}
 }
 
 // follow pairs a stray with the CRD of its name that is new in another place. If there is

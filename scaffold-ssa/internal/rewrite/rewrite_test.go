@@ -111,7 +111,8 @@ func TestSchemaFromMisreadOptionsIsNotStale(t *testing.T) {
 	plan, err := rewritetest.Plan(t.Context(), dir, s.Project)
 	fixture.Must(t, err)
 	var outcome rewrite.Outcome
-	outcome.Changes = change.Set{{Path: "api/applyconfiguration/openapi.json", Old: []byte("more"), New: []byte("less")}}
+	const schema = "api/applyconfiguration/openapi.json"
+	outcome.Changes = change.Set{{Path: schema, Old: []byte("more"), New: []byte("less")}}
 	fixture.WantCheck{ID: "current", Status: report.Limited}.Assert(t, plan.Current(outcome).Checks)
 }
 

@@ -30,7 +30,9 @@ func TargetOf(k *project.Kind, samples Samples) Target {
 
 // Collect installs the Kinds' CRDs, and finds their specimens. It needs no builders,
 // so it can run while the generator does.
-func Collect(ctx context.Context, server *cluster.Cluster, samples Samples, kinds []*project.Kind) (*Collection, error) {
+func Collect(
+	ctx context.Context, server *cluster.Cluster, samples Samples, kinds []*project.Kind,
+) (*Collection, error) {
 	perCRD := project.GroupByCRD(kinds)
 	found := make([]map[*project.Kind]*Specimens, len(perCRD))
 	group, ctx := errgroup.WithContext(ctx)

@@ -69,7 +69,8 @@ func (s *Specimens) edgesIn(ctx context.Context, which part, place crdschema.Dif
 	}
 	dryRun := search.how
 	dryRun.DryRun = true
-	return search.run(start, most, func(fields jsonobj.Object) error { return s.ApplyFields(ctx, name, fields, dryRun) })
+	judge := func(fields jsonobj.Object) error { return s.ApplyFields(ctx, name, fields, dryRun) }
+	return search.run(start, most, judge)
 }
 
 var errGaveUp = errors.New("no valid object was found in the rounds allowed")

@@ -122,7 +122,8 @@ func (n *node) addUnknown(name string, v jsonobj.Value) {
 		n.fix(jsonobj.With(n.value().(jsonobj.Object), v, name))
 		return
 	}
-	member := &node{draft: n.draft, parent: n, schema: &crdschema.Schema{}, path: n.path.To(name), name: name, key: name}
+	member := n.newField(name)
+	member.schema = crdschema.Anything()
 	member.fix(v)
 	n.children = append(n.members(), member)
 }

@@ -56,7 +56,7 @@ func (r Row) unchanged() report.Answer {
 
 // outputs lists those of controller-gen that the project has.
 func (r Row) outputs() []report.Output {
-	return slices.DeleteFunc(slices.Clone(report.Outputs), func(output report.Output) bool { return r.Same[output] == "" })
+	return slices.DeleteFunc(slices.Clone(report.Outputs), func(o report.Output) bool { return r.Same[o] == "" })
 }
 
 // FirstProblem is the first thing that went wrong, if anything did.

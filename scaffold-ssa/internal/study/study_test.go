@@ -66,6 +66,7 @@ func TestProseFollowsTheResults(t *testing.T) {
 		s.Rows[control].Accepted = report.Untried
 		s.Rows[withoutDocGo].Accepted = report.Untried
 	}
+	noWebhook := func(s *report.Study) { delete(s.Rows[control].Same, report.OutputWebhook) }
 	inPart := func(row int) func(*report.Study) {
 		return func(s *report.Study) {
 			s.Rows[row].OnlySet = report.InPart
@@ -83,7 +84,7 @@ func TestProseFollowsTheResults(t *testing.T) {
 		"no server":          {noServer, "doc.go: undecided", "Adopt now"},
 		"limited with all":   {inPart(control), "Adopt later", "Adopt now"},
 		"limited without":    {inPart(withoutDocGo), "doc.go: necessary (without it, it holds but", "doc.go: not"},
-		"no webhook":         {func(s *report.Study) { delete(s.Rows[control].Same, report.OutputWebhook) }, "rbac.", "rbac, web"},
+		"no webhook":         {noWebhook, "rbac.", "rbac, web"},
 		"a command breaks":   {withWebhook(true, false), "Adopt later", "Adopt now"},
 		"it failed before":   {withWebhook(false, false), "Failing before it too: create webhook", "Adopt later"},
 		"commands not tried": {unchanged, "were not tried", "needs none"},

@@ -34,7 +34,7 @@ func ReadDocuments(root string, extensions ...string) []Document {
 			document.Data, document.Err = os.ReadFile(document.Path)
 		}
 		documents = append(documents, document)
-		return nil
+		return nil //nolint:nilerr // the document has it
 	})
 	return documents
 }

@@ -128,7 +128,8 @@ func (s *Stage) export(ctx context.Context, repository, commit, to string) error
 	for entry := range strings.SplitSeq(entries, "\x00") {
 		if rest, isSubmodule := strings.CutPrefix(entry, "160000 commit "); isSubmodule {
 			pinned, dir, _ := strings.Cut(rest, "\t")
-			if err := s.exportSubmodule(ctx, filepath.Join(repository, dir), pinned, filepath.Join(to, dir)); err != nil {
+			err := s.exportSubmodule(ctx, filepath.Join(repository, dir), pinned, filepath.Join(to, dir))
+			if err != nil {
 				return err
 			}
 		}

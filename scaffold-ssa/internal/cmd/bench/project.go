@@ -71,7 +71,7 @@ func (b bench) measure(ctx context.Context, dir string) (measurement, error) {
 	_, err = timeCommands(ctx, edited, []string{"cp", "-R", dir + "/.", "."}, migrate,
 		[]string{"git", "init", "--quiet"},
 		[]string{"git", "add", "--all"},
-		[]string{"git", "-c", "user.name=bench", "-c", "user.email=bench@example.com", "commit", "--quiet", "-m", "base"},
+		[]string{"git", "-c", "user.name=bench", "-c", "user.email=bench@example.com", "commit", "-qm", "base"},
 	)
 	if err != nil {
 		return m, err

@@ -46,7 +46,7 @@ func conclude(r *report.Report) conclusion {
 	case gaps == 0 && notPassed > 0 && r.Breaking:
 		return conclusion{"nothing failed", tell("accepted breaking change") + " when you release", green}
 	case gaps == 0 && notPassed > 0:
-		return conclusion{"nothing failed", "the config waives the errors above; " + whatFollows(r), green}
+		return conclusion{"nothing failed", "the config waives what did not pass; " + whatFollows(r), green}
 	case r.Breaking:
 		next := tell("breaking change") + " when you release, and see what was not passed above"
 		return conclusion{"nothing failed", next, yellow}

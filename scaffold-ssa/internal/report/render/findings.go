@@ -36,7 +36,8 @@ func shownEntries(r *report.Report) []entry {
 }
 
 func isHidden(r *report.Report, f report.Finding) bool {
-	return f.IsOld() && !f.IsOpen(report.Error) && !(r.Strict && f.IsOpen(report.Warning))
+	failsRun := f.IsOpen(report.Error) || (r.Strict && f.IsOpen(report.Warning))
+	return f.IsOld() && !failsRun
 }
 
 // hiddenLine counts the findings that are left out, or is empty.
@@ -149,7 +150,8 @@ func (e entry) evidence() []string {
 	}
 	for _, a := range f.Applies {
 		object := report.Clip(strings.Join(strings.Fields(string(a.Object)), " "), 400)
-		lines = append(lines, fmt.Sprintf("manager %s applies %s under the %s CRD: %s", a.Manager, object, a.CRD, a.Result))
+		const line = "manager %s applies %s under the %s CRD: %s"
+		lines = append(lines, fmt.Sprintf(line, a.Manager, object, a.CRD, a.Result))
 	}
 	return lines
 }

@@ -44,7 +44,7 @@ func gapsBySubject(r *report.Report, status report.Status) []gap {
 		if c.Status != status {
 			continue
 		}
-		if c.DecidedBy == report.OpenFindings {
+		if status == report.Failed && c.DecidedBy != "" {
 			c.Reason = "the findings say why"
 		}
 		i := slices.IndexFunc(gaps, func(g gap) bool { return g.subjects[0] == c.Subject && g.reason == c.Reason })

@@ -117,7 +117,8 @@ func TestLastLine(t *testing.T) {
 			report.Report{Command: report.CommandMigrate}, passed.Failed("it does not")),
 	} {
 		lines := strings.Split(strings.TrimSpace(rendered(t, Text, r)), "\n")
-		if last := lines[len(lines)-1]; !strings.HasPrefix(last, want) || strings.HasPrefix(last, "failed") == r.OK(r.Strict) {
+		last := lines[len(lines)-1]
+		if !strings.HasPrefix(last, want) || strings.HasPrefix(last, "failed") == r.OK(r.Strict) {
 			t.Errorf("got %q, want %q", last, want)
 		}
 	}
@@ -160,7 +161,8 @@ func TestSARIFSuitsCodeScanning(t *testing.T) {
 	if open.Automation == again.Automation || again.Automation == accepted.Automation {
 		t.Error("two runs have one category")
 	}
-	if driver := open.Tool.Driver; driver.Version != "v1.2.3" || !strings.HasSuffix(driver.Rules[0].HelpURI, "#breaking-changes") {
+	driver := open.Tool.Driver
+	if driver.Version != "v1.2.3" || !strings.HasSuffix(driver.Rules[0].HelpURI, "#breaking-changes") {
 		t.Errorf("the tool is %+v", driver)
 	}
 }

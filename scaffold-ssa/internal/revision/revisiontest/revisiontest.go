@@ -81,7 +81,8 @@ func crdsOf(spec *crdschema.Schema, more *side) []*crdschema.CRD {
 		properties := map[string]crdschema.Schema{"spec": spec}
 		maps.Copy(properties, root.Properties)
 		root.Properties = properties
-		version := crdschema.Version{Name: name, Served: name != more.Unserved, Storage: name == cmp.Or(more.Storage, "v1")}
+		version := crdschema.Version{Name: name, Served: name != more.Unserved}
+		version.Storage = name == cmp.Or(more.Storage, "v1")
 		version.Schema = &apiextensionsv1.CustomResourceValidation{OpenAPIV3Schema: &root}
 		if crdschema.Property(&root, "status") != nil {
 			status := &apiextensionsv1.CustomResourceSubresourceStatus{}
