@@ -89,6 +89,7 @@ func (c *comparison) compareCRD() {
 	c.compareNames("category", was.Names.Categories, is.Names.Categories)
 	c.compareNames("singular name", []string{was.Names.Singular}, []string{is.Names.Singular})
 	c.noteStorageMove()
+	c.compareNewVersions()
 	for _, version := range was.Versions {
 		c.version = version.Name
 		c.compareServing(version, crdschema.VersionOf(c.New, version.Name))

@@ -16,6 +16,13 @@ import (
 var (
 	storageLacksField = report.DefineBreaking(4, "storage-lacks-field",
 		"The storage version cannot hold a field of a served one, and nothing converts between them.")
+	versionLacksField = report.Define(report.Rule{
+		Name:     "version-lacks-field",
+		Topic:    report.OtherChanges,
+		Severity: report.Warning,
+		Rank:     1,
+		Summary:  "A newly served version lacks a stored field and has no conversion, so a write to it loses that.",
+	})
 	storageMoved = report.Define(report.Rule{
 		Name:     "storage-moved",
 		Topic:    report.OtherChanges,
@@ -36,6 +43,29 @@ func (c *comparison) noteStorageMove() {
 		fix: fmt.Sprintf("an object stays in %s until it is written, so migrate all before %s goes; "+
 			"a rollback must keep %s in the CRD", was.Name, was.Name, is.Name),
 	})
+}
+
+// compareNewVersions only warns, since nothing is lost until a client turns to one of them.
+func (c *comparison) compareNewVersions() {
+	store := crdschema.StorageOf(c.New)
+	if store == nil || crdschema.Converts(c.New) {
+		return
+	}
+	for _, k := range crdschema.Served(c.New) {
+		if old := crdschema.VersionOf(c.Old, k.Version.Name); old != nil && old.Served {
+			continue
+		}
+		schema := crdschema.FlatSchema(k.Version)
+		for _, d := range crdschema.Differences(crdschema.FlatSchema(store), schema) {
+			if d.Is == nil && !crdschema.KeepsUnknown(crdschema.At(schema, d.Path[:len(d.Path)-1])) {
+				c.report(versionLacksField, d.Path, changed{
+					change: "not in " + k.Version.Name,
+					what:   "is not in the new version " + k.Version.Name + ", so any write through that loses it",
+					fix:    "give that version the field, or ship the CRD with a conversion webhook",
+				})
+			}
+		}
+	}
 }
 
 // stored is a field of a served version, and what storage makes of it.
@@ -67,7 +97,7 @@ func (c *comparison) compareStorage(before, after *crdschema.Version) {
 }
 
 func (c *comparison) compareStored(s stored) {
-	const fix = "make the two versions agree on it, or convert between them with a webhook"
+	const fix = "make the two versions agree on it, or ship the CRD with a conversion webhook"
 	switch {
 	case s.is == nil, s.wasKept == nil && s.was != nil && s.isKept == nil:
 		return // the served version's own change is reported, and a field that was lost already is no change

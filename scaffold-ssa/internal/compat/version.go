@@ -16,6 +16,13 @@ var (
 		"A version is gone or no longer served.")
 	subresourceChanged = report.DefineBreaking(10, "subresource-changed",
 		"The status subresource came or went, or the scale subresource changed or went.")
+	scaleAdded = report.Define(report.Rule{
+		Name:     "scale-added",
+		Topic:    report.OtherChanges,
+		Severity: report.Warning,
+		Rank:     1,
+		Summary:  "A new scale subresource makes the server refuse a negative number of replicas.",
+	})
 )
 
 func (c *comparison) compareServing(before crdschema.Version, after *crdschema.Version) {
@@ -54,6 +61,7 @@ func (c *comparison) compareVersion(before, after crdschema.Version) {
 			fix:    "keep +kubebuilder:subresource:scale as it was",
 		})
 	}
+	c.compareNewScale(&before, scaleOf(after))
 	c.compareNames("selectable field", selectablePaths(before), selectablePaths(after))
 	c.compareSchemas(&before, &after)
 	c.compareStorage(&before, &after)
@@ -86,6 +94,22 @@ func (c *comparison) compareStatus(before, after *crdschema.Version) {
 			change: "added subresource",
 			what:   "has become a subresource, so a write to the object no longer sets it",
 			fix:    "move its writers to Status().Apply in the same release, then accept this finding",
+		})
+	}
+}
+
+// compareNewScale only warns, since few APIs give a meaning to fewer than no replicas.
+func (c *comparison) compareNewScale(before *crdschema.Version, scale *apiextensionsv1.CustomResourceSubresourceScale) {
+	if scale == nil || scaleOf(*before) != nil {
+		return
+	}
+	schema := crdschema.FlatSchema(before)
+	at := crdschema.PathOf(schema, scale.SpecReplicasPath)
+	if replicas := crdschema.At(schema, at); replicas != nil && lowerBound(replicas).reach > 0 {
+		c.report(scaleAdded, at, changed{
+			change: "scaled",
+			what:   "is now that of a scale subresource, so a negative value is refused",
+			fix:    "see that no stored object has one, and accept this finding",
 		})
 	}
 }

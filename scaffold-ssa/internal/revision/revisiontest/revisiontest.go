@@ -44,6 +44,8 @@ type side struct {
 	Root crdschema.Schema
 	// Unserved names a version that is not served.
 	Unserved string
+	// Scale is the field of a scale subresource.
+	Scale string
 }
 
 // Load reads every case.
@@ -87,6 +89,13 @@ func crdsOf(spec *crdschema.Schema, more *side) []*crdschema.CRD {
 		if crdschema.Property(&root, "status") != nil {
 			status := &apiextensionsv1.CustomResourceSubresourceStatus{}
 			version.Subresources = &apiextensionsv1.CustomResourceSubresources{Status: status}
+		}
+		if more.Scale != "" {
+			version.Subresources = &apiextensionsv1.CustomResourceSubresources{}
+			version.Subresources.Scale = &apiextensionsv1.CustomResourceSubresourceScale{
+				SpecReplicasPath:   more.Scale,
+				StatusReplicasPath: ".status.replicas",
+			}
 		}
 		crd.Spec.Versions = append(crd.Spec.Versions, version)
 	}
