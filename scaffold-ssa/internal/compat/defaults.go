@@ -38,6 +38,18 @@ func (c *comparison) compareDefault(f field, source string) {
 	}
 }
 
+// compareDefaultForNull is not only for clients that send a null: the server itself leaves
+// one in place of a struct whose last field an apply removes.
+func (c *comparison) compareDefaultForNull(f field) {
+	if f.was.Default != nil && !f.was.Nullable && f.is.Nullable {
+		c.report(defaultChanged, f.at, changed{
+			change: "nullable",
+			what:   "has become nullable, so a null no longer gives way to its default",
+			fix:    "leave +nullable out; or, if every reader copes with the null, accept this finding",
+		})
+	}
+}
+
 // defaultOf is the default as JSON in one spelling, or empty.
 func defaultOf(s *crdschema.Schema) string {
 	if s.Default == nil {

@@ -66,6 +66,7 @@ func (c *comparison) compareSchema(f field) {
 	c.compareRequired(f)
 	c.compareTopology(f)
 	c.compareDefault(f, "")
+	c.compareDefaultForNull(f)
 	c.compareValues(f)
 	c.compareMembers(f)
 	reportUnexplained(c, f.at, unjudged(*f.was), unjudged(*f.is))

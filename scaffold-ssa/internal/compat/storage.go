@@ -120,6 +120,15 @@ func (c *comparison) compareStored(s stored) {
 	}
 	c.compareStoredDefault(s)
 	if s.was == nil {
+		c.compareShown(s)
+		return
+	}
+	if s.wasKept == nil && !s.isShared() {
+		c.report(topologyChanged, s.at, changed{
+			change: "now stored in " + s.store,
+			what:   "was lost and is now stored, inside an atomic value, so managers who differ in it now conflict",
+			fix:    "tell users, and accept this finding",
+		})
 		return
 	}
 	if s.was.Nullable && s.is.Nullable && !keepsNull(s.isKept) && s.wasKept != nil && keepsNull(s.wasKept) {
@@ -135,6 +144,35 @@ func (c *comparison) compareStored(s stored) {
 			member.wasKept = crdschema.Member(s.wasKept, name)
 		}
 		c.compareStored(member)
+	}
+}
+
+// compareShown is for a field that is new to a served version, but that old objects may have, by a
+// write to another version or by a default.
+func (c *comparison) compareShown(s stored) {
+	held := s.wasKept
+	if held == nil && (s.is.Default != nil || s.isKept.Default != nil) {
+		held = s.isKept
+	}
+	if held == nil || reflect.DeepEqual(s.is, crdschema.Anything()) {
+		return
+	}
+	trial := &comparison{Pair: c.Pair, crd: c.crd, seen: map[string]bool{}}
+	trial.compareSchema(field{at: s.at, was: held, is: s.is, parent: s.parent})
+	refuses := slices.ContainsFunc(trial.findings, func(f report.Finding) bool {
+		return slices.Contains([]string{typeChanged.Name, tightened.Name, fieldRequired.Name}, f.Rule)
+	})
+	// The conditions above it have been judged as if no old object had it.
+	for above := s.parent; above != nil && s.wasKept != nil; above = above.parent {
+		refuses = refuses || !reflect.DeepEqual(above.was.XValidations, above.is.XValidations) ||
+			!reflect.DeepEqual(crdschema.Apart(above.was), crdschema.Apart(above.is))
+	}
+	if refuses {
+		c.report(tightened, s.at, changed{
+			change: "added, and unlike in " + s.store,
+			what:   "is new, but may refuse what objects hold under that name in the storage version " + s.store,
+			fix:    "make the two versions agree on it; or, if they do, accept this finding",
+		})
 	}
 }
 

@@ -15,9 +15,9 @@ import (
 
 // witness writes a breakage as YAML: a document for each object, under comments that say how and when to apply it.
 func witness(k crdschema.KindVersion, name string, b breakage) string {
-	old, current := b.old, b.current
+	old := b.old
 	if b.rule != conflict {
-		old, current = withoutEchoes(old), withoutEchoes(current)
+		old = withoutEchoes(old)
 	}
 	var documents, comments []string
 	number := 0
@@ -33,7 +33,7 @@ func witness(k crdschema.KindVersion, name string, b breakage) string {
 		}
 	}
 	add(old, "Old CRD")
-	add(current, "New CRD")
+	add(b.current, "New CRD") // even an echo, since the last of these is the one that fails
 
 	var text strings.Builder
 	for i, document := range documents {
