@@ -58,7 +58,7 @@ func decodeDocument(document []byte) ([]Object, error) {
 	}
 }
 
-// objectsIn opens lists. Other values are no objects, such as the operations of a patch are not.
+// objectsIn opens lists, and passes over scalars.
 func objectsIn(v Value) []Object {
 	items, _ := v.(List)
 	if object, ok := v.(Object); ok {

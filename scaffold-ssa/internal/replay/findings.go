@@ -39,7 +39,9 @@ var wordings = map[report.Rule]wording{
 	lostField: {
 		effect: "loses",
 		fix:    "keep the field, or move its values first",
-		causes: []string{"field-removed", "storage-lacks-field", "type-changed", "subresource-changed", "default-changed"},
+		causes: []string{
+			"field-removed", "storage-lacks-field", "type-changed", "subresource-changed", "default-changed",
+		},
 	},
 	conflict: {
 		effect: "now makes its two managers conflict over",

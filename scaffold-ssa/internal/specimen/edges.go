@@ -84,7 +84,7 @@ func (e edgeSearch) run(start jsonobj.Object, most int, judge Judge) ([]Edge, er
 	var edges []Edge
 	seen := map[string]bool{}
 	variations := at.variations(e.place.Is)
-	// Those that the old schema refuses count for half, so that they cannot use up all tries.
+	// The old schema refuses some, so twice as many are tried as are wanted.
 	for _, vary := range variations[:min(len(variations), 2*most)] {
 		draft, at := e.draftFrom(reached.Object())
 		vary(at)
