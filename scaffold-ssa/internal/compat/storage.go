@@ -186,8 +186,12 @@ func fits(served, kept *crdschema.Schema) bool {
 	return typeName(served) == typeName(kept) || typeName(kept) == anyValue
 }
 
-// compareStoredDefault is for a default that the served version does not have itself, and gets from storage.
+// compareStoredDefault is for a default that a served version gets from storage, or that storage has pruned so far.
 func (c *comparison) compareStoredDefault(s stored) {
+	if s.was != nil && s.wasKept == nil && s.is.Default != nil {
+		c.compareDefault(field{at: s.at, was: &crdschema.Schema{}, is: s.is}, ", now that "+s.store+" stores it")
+		return
+	}
 	if s.is.Default != nil || (s.was != nil && s.was.Default != nil) {
 		return
 	}
