@@ -36,7 +36,7 @@ func TestRealKubebuilder(t *testing.T) {
 		fixture.Run(t, dir, append(create, "--kind=Widget")...)
 		fixture.Run(t, dir, append(create, "--kind=Gadget", "--namespaced=false")...)
 		fixture.Run(t, dir, "make", "generate")
-		says(t, fixture.Run(t, dir, tool, "check"), "example.com/new: passed: 2 of 2")
+		says(t, fixture.Run(t, dir, tool, "check"), "example.com/new: 2 of 2", "passed: nothing to do")
 	})
 
 	t.Run("edit", func(t *testing.T) {
@@ -49,7 +49,7 @@ func TestRealKubebuilder(t *testing.T) {
 		fixture.Run(t, migrated, tool, "migrate", "--backend=none")
 		fixture.Run(t, ".", "diff", "-r", "-x", "PROJECT", edited, migrated) // which Kubebuilder writes anew
 		fixture.Run(t, edited, "make", "generate")
-		says(t, fixture.Run(t, edited, tool, "check"), "passed: 4 of 4")
+		says(t, fixture.Run(t, edited, tool, "check"), "4 of 4", "passed: nothing to do")
 	})
 
 	t.Run("a failure writes nothing", func(t *testing.T) {

@@ -28,7 +28,7 @@ func (d *Draft) Units() []Unit {
 		if n.parent == nil || (n.isGranular() && !n.isCollection() && !n.isLeaf()) {
 			return true
 		}
-		unit := Unit{Path: n.path, Removable: !n.required && n.schema.Default == nil, Other: n.other()}
+		unit := Unit{Path: n.path, Removable: n.isRemovable(), Other: n.other()}
 		fields, isObject := n.value().(jsonobj.Object)
 		switch {
 		case n.isScalar():
@@ -42,6 +42,23 @@ func (d *Draft) Units() []Unit {
 	slices.SortStableFunc(scalars, byDepth)
 	slices.SortStableFunc(others, byDepth)
 	return append(scalars, others...)
+}
+
+func (n *node) isRemovable() bool {
+	return !n.required && n.schema.Default == nil && !n.isAllOfRequiredStruct()
+}
+
+// isAllOfRequiredStruct reports whether a required struct has no other field. The server makes
+// null of a struct that loses its last field, so no apply can remove this one.
+func (n *node) isAllOfRequiredStruct() bool {
+	holder := n.parent
+	if holder.parent == nil || len(holder.schema.Properties) > 1 || holder.schema.Nullable ||
+		holder.schema.Default != nil {
+		return false
+	}
+	// The CRD's own schema, since a draft requires spec where that does not.
+	above := crdschema.At(n.draft.target.Schema(), holder.parent.path)
+	return slices.Contains(above.Required, holder.name) || holder.isAllOfRequiredStruct()
 }
 
 // other is the node's value with one scalar changed that does not tell an item from the others, or nil.
