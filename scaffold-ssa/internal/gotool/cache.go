@@ -4,13 +4,10 @@ import (
 	"bytes"
 	"context"
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
-	"runtime"
-	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -36,18 +33,11 @@ func CacheDir() (string, error) {
 	return filepath.EvalSymlinks(dir)
 }
 
-// Install builds a pinned program once and returns its path.
-func Install(ctx context.Context, pkg, name, version string) (string, error) {
-	cache, err := CacheDir()
-	if err != nil {
-		return "", err
-	}
-	// A generator parses source with the Go that built it, so a new Go needs a new build.
-	goVersion, err := Runner{Dir: cache}.Go(ctx, "env", "GOVERSION")
-	if err != nil {
-		return "", fmt.Errorf("%w\n  install Go and put it on the PATH", err)
-	}
-	dir := filepath.Join(cache, "tools", strings.TrimSpace(string(goVersion)), runtime.GOARCH, name+"-"+version)
+// builder writes a program to the path that it is given.
+type builder func(program string) error
+
+// cached returns the path of a program in a folder of the cache, and builds it unless an earlier run has.
+func cached(ctx context.Context, dir, name string, build builder) (string, error) {
 	binary := filepath.Join(dir, name)
 	if found, err := verify(binary); found {
 		return binary, err
@@ -65,7 +55,7 @@ func Install(ctx context.Context, pkg, name, version string) (string, error) {
 	if found, err := verify(binary); found {
 		return binary, err
 	}
-	return binary, buildAside(ctx, pkg+"@"+version, binary)
+	return binary, buildAside(binary, build)
 }
 
 // sumSuffix names the file beside a program that holds its checksum.
@@ -98,23 +88,20 @@ func checksum(name string) ([]byte, error) {
 
 // buildAside builds in a folder beside the binary and then renames, so that a
 // kill never leaves half a program under the right name.
-func buildAside(ctx context.Context, query, binary string) error {
-	dir := filepath.Dir(binary)
-	aside := filepath.Join(dir, "building")
+func buildAside(binary string, build builder) error {
+	aside := filepath.Join(filepath.Dir(binary), "building")
+	// The go command would take a killed run's half of a program for up to date.
+	if err := os.RemoveAll(aside); err != nil {
+		return err
+	}
 	defer func() { _ = os.RemoveAll(aside) }()
-	if err := os.MkdirAll(aside, 0o700); err != nil {
+	if err := os.Mkdir(aside, 0o700); err != nil {
 		return err
-	}
-	// The tool runs on this machine, whatever the user has set for the project's builds.
-	runner := Runner{Dir: dir}.With("GOBIN="+aside, "GOTMPDIR="+aside, "GOOS=", "GOARCH=", "GOFLAGS=", "GOWORK=off")
-	_, err := runner.Go(ctx, "install", query)
-	if errors.Is(err, ErrMachine) {
-		return err
-	}
-	if err != nil {
-		return fmt.Errorf("cannot install %s: %w\n  run once where the Go module proxy can be reached", query, err)
 	}
 	built := filepath.Join(aside, filepath.Base(binary))
+	if err := build(built); err != nil {
+		return err
+	}
 	sum, err := checksum(built)
 	if err != nil {
 		return err

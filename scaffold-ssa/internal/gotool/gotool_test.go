@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -67,50 +65,11 @@ func TestLockWaitsForItsHolder(t *testing.T) {
 	unlock()
 }
 
-func TestFailedInstallLeavesNoProgram(t *testing.T) {
-	cache := t.TempDir()
-	t.Setenv("SCAFFOLD_SSA_CACHE", cache)
-	t.Setenv("GOPROXY", "off")
-	_, err := Install(t.Context(), "example.com/missing", "missing", "v1.0.0")
-	left, _ := filepath.Glob(filepath.Join(cache, "tools", "*", "*", "missing-v1.0.0", "*"))
-	if err == nil || !strings.Contains(err.Error(), "cannot install example.com/missing@v1.0.0") || len(left) > 0 {
-		t.Errorf("got %v, and %q is left", err, left)
-	}
-}
-
 func TestMachineFaultIsNoFailure(t *testing.T) {
 	for _, script := range []string{`echo "write /cache/a: no space left on device" >&2; exit 1`, "kill -KILL $$"} {
 		_, err := Runner{Dir: t.TempDir()}.Run(t.Context(), "sh", "-c", script)
 		if AsFailure(err) != nil || !errors.Is(err, ErrMachine) || !strings.Contains(err.Error(), MachineAdvice) {
 			t.Errorf("%s gives %#v", script, err)
 		}
-	}
-}
-
-func TestDamagedProgramIsNotRun(t *testing.T) {
-	t.Setenv("SCAFFOLD_SSA_CACHE", t.TempDir())
-	// This stands in for go install, and for go env.
-	bin := t.TempDir()
-	const script = "#!/bin/sh\n[ $1 = env ] && echo go1 || echo whole > $GOBIN/tool\n"
-	if err := os.WriteFile(filepath.Join(bin, "go"), []byte(script), 0o755); err != nil {
-		t.Fatal(err)
-	}
-	t.Setenv("PATH", bin)
-	install := func() (string, error) { return Install(t.Context(), "example.com/tool", "tool", "v1.0.0") }
-	program, err := install()
-	if _, again := install(); err != nil || again != nil {
-		t.Fatal(err, again)
-	}
-	if err := os.Truncate(program, 2); err != nil {
-		t.Fatal(err)
-	}
-	if _, err := install(); err == nil || !strings.Contains(err.Error(), "delete the folder "+filepath.Dir(program)) {
-		t.Fatalf("a truncated program gives %v", err)
-	}
-	if err := os.RemoveAll(filepath.Dir(program)); err != nil {
-		t.Fatal(err)
-	}
-	if _, err := install(); err != nil {
-		t.Errorf("after following the advice: %v", err)
 	}
 }

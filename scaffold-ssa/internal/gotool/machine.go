@@ -33,3 +33,15 @@ const MachineAdvice = "free some disk space or memory, and run again; SCAFFOLD_S
 func machineError(program, cause string) error {
 	return fmt.Errorf("%s %w: %s\n  %s", program, ErrMachine, cause, MachineAdvice)
 }
+
+// withAdvice explains why a program of our own is not at hand. The error holds no [Failure], which
+// callers would take for a fact about the project.
+func withAdvice(err error, what, next string) error {
+	switch {
+	case err == nil || errors.Is(err, ErrMachine):
+		return err
+	case AsFailure(err) != nil:
+		return fmt.Errorf("%s: %v\n  %s", what, err, next)
+	}
+	return fmt.Errorf("%s: %w\n  %s", what, err, next)
+}

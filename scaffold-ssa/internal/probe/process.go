@@ -77,8 +77,12 @@ func (p *process) start(ctx context.Context, ws *workspace.Workspace, tables str
 		return err
 	}
 
+	runner, err := ws.In(p.module).ForThisMachine(ctx)
+	if err != nil {
+		return err
+	}
 	// go run keeps the linked program in the build cache; go build would link it anew.
-	cmd := ws.In(p.module).Command(ctx, "go", "run", "./"+p.module.Rel(p.dir))
+	cmd := runner.Command(ctx, "go", "run", "./"+p.module.Rel(p.dir))
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
 	stdin, err := cmd.StdinPipe()
