@@ -68,6 +68,8 @@ func addMigrationFlags(cmd *cobra.Command, options *pipeline.MigrateOptions) {
 	flags.StringVar(&given.OutputDir, "output-dir", "",
 		"the builders' `folder`, relative to the project (default: applyconfiguration in the API root)")
 	flags.BoolVar(&given.Extract, "extract", false, "also generate Extract functions and a type converter")
+	flags.BoolVar(&given.CompleteBuilders, "complete-builders", false,
+		"also improve the types and import paths of builders that exist; changes their Go API")
 	flags.StringSliceVar(&given.SkipKinds, "skip-kind", nil,
 		"make no builder for this `Kind`, Kind.group or Kind.version.group (repeatable)")
 	flags.StringSliceVar(&given.SkipPackages, "skip-package", nil, skipPackageUsage)
@@ -81,6 +83,9 @@ func addMigrationFlags(cmd *cobra.Command, options *pipeline.MigrateOptions) {
 		}
 		if flags.Changed("extract") {
 			recorded.Extract = given.Extract
+		}
+		if flags.Changed("complete-builders") {
+			recorded.CompleteBuilders = given.CompleteBuilders
 		}
 		if flags.Changed("skip-kind") {
 			recorded.SkipKinds = given.SkipKinds

@@ -72,8 +72,8 @@ func newMigrate() *cobra.Command {
 		Long: `Migrate a copy of the project, run every check, and write the change if none
 failed: all of it or nothing. Run it again after adding a Kind or a package.
 
-The Makefile records --generator, --output-dir, --extract, --skip-kind and
---skip-package, so they need giving only once.`,
+The Makefile records --generator, --output-dir, --extract, --complete-builders,
+--skip-kind and --skip-package, so they need giving only once.`,
 		Example: `  scaffold-ssa migrate
   scaffold-ssa migrate --dry-run | git apply
   scaffold-ssa migrate --extract --skip-kind Legacy`,

@@ -1,5 +1,10 @@
 package config
 
+import (
+	"regexp"
+	"strings"
+)
+
 // The generators that a project can use.
 const (
 	CodeGenerator = "applyconfiguration-gen"
@@ -15,6 +20,8 @@ type Options struct {
 	Extract      bool     `json:"extract,omitempty"`
 	SkipKinds    []string `json:"skipKinds,omitempty"`
 	SkipPackages []string `json:"skipPackages,omitempty"`
+	// CompleteBuilders lets a migration change the types and import paths of builders that exist.
+	CompleteBuilders bool `json:"completeBuilders,omitempty"`
 }
 
 // SetGenerator chooses a generator by its name. The default is not recorded.
@@ -23,6 +30,35 @@ func (o *Options) SetGenerator(name string) {
 	if name == CodeGenerator {
 		o.Generator = ""
 	}
+}
+
+var plainWord = regexp.MustCompile(`^[\w./+=-]+$`)
+
+// Command is the command line that migrates a project with these options.
+func (o Options) Command() string {
+	words := []string{"scaffold-ssa", "migrate"}
+	add := func(flag string, values ...string) {
+		for _, value := range values {
+			switch {
+			case value == "":
+			case plainWord.MatchString(value):
+				words = append(words, flag, value)
+			default:
+				words = append(words, flag, "'"+strings.ReplaceAll(value, "'", `'\''`)+"'")
+			}
+		}
+	}
+	add("--generator", o.Generator)
+	add("--output-dir", o.OutputDir)
+	if o.Extract {
+		words = append(words, "--extract")
+	}
+	if o.CompleteBuilders {
+		words = append(words, "--complete-builders")
+	}
+	add("--skip-package", o.SkipPackages...)
+	add("--skip-kind", o.SkipKinds...)
+	return strings.Join(words, " ")
 }
 
 // Override changes the options that a project has recorded. It may be nil.

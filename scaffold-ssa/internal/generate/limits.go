@@ -31,9 +31,19 @@ func (recipe *Recipe) Explain(k *project.Kind, seen fault.Fault, at crdschema.Pa
 			out:     out,
 			adopted: pkg.Adopted,
 		}
-		if c, found := s.causeOf(seen); found {
-			return s.limit(k, c), true
+		c, found := s.causeOf(seen)
+		isOurs := !s.adopted && out.external[gotypes.Qualified(f.Owner)] == ""
+		isKept := slices.Contains(recipe.kept.fields, fieldName(f.Owner, f.Name()))
+		// From a copy of the types, a builder has no excuse.
+		if !found || (isOurs && recipe.copiesTypes() && !isKept) {
+			continue
 		}
+		if isOurs && recipe.Tool.isControllerGen() {
+			c.fix += "; or use the default generator"
+		} else if isOurs {
+			c.fix = completeBuilders
+		}
+		return s.limit(k, c), true
 	}
 	return fault.Limit{}, false
 }

@@ -61,9 +61,9 @@ func (recipe *Recipe) UpdateModules(ctx context.Context, ws *workspace.Workspace
 
 func (recipe *Recipe) builderPatterns(m *gomod.Module) []string {
 	var patterns []string
-	for _, out := range recipe.outputs {
-		if out.module == m {
-			patterns = append(patterns, m.ImportPath(out.dir)+"/...")
+	for _, dir := range recipe.Builders.Dirs {
+		if recipe.project.Modules.Holding(dir) == m {
+			patterns = append(patterns, m.ImportPath(dir)+"/...")
 		}
 	}
 	return patterns

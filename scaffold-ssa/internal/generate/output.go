@@ -55,7 +55,7 @@ func (recipe *Recipe) assignOutputs() error {
 	var wanted []*project.Package
 	tops := map[*project.Package]string{}
 	for _, pkg := range recipe.project.Packages {
-		if pkg.Adopted || len(project.Wanted(pkg.Kinds)) == 0 {
+		if !isWanted(pkg) {
 			continue
 		}
 		top, err := recipe.topDir(pkg)
@@ -128,8 +128,13 @@ func (recipe *Recipe) validateOutputDir(dir string, pkg *project.Package) error 
 		const next = "name a folder below %s, relative to the project"
 		return fmt.Errorf("--output-dir %s is not in the module of %s\n  "+next, dir, pkg.Dir, pkg.Module.Dir)
 	}
-	isPackageName := token.IsIdentifier(name) && !strings.HasPrefix(name, "_")
-	if !isPackageName || module.CheckImportPath(pkg.Module.ImportPath(dir)) != nil {
+	for part := range strings.SplitSeq(pkg.Module.Rel(dir), "/") {
+		if (part != "." && part[0] == '.') || part == "vendor" {
+			const cause = "--output-dir %s cannot be a Go package that builds find, as it lies in %s"
+			return fmt.Errorf(cause+"\n  name one outside hidden folders and vendor", dir, part)
+		}
+	}
+	if !token.IsIdentifier(name) || module.CheckImportPath(pkg.Module.ImportPath(dir)) != nil {
 		const next = "use plain folder names, the last of which is a Go identifier"
 		return fmt.Errorf("--output-dir %s cannot be a Go package\n  %s", dir, next)
 	}

@@ -2,14 +2,10 @@ package generate
 
 import (
 	"context"
-	"path"
-	"slices"
-	"strings"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/config"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gomod"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gotypes"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/workspace"
 )
 
@@ -18,30 +14,40 @@ type Settings struct {
 	Tool Tool
 	// Options are recorded in the Make rules.
 	Options config.Options
+	// Bare runs the generator by itself, without the program around it. The study asks what
+	// that does, and check judges by it a project whose block is of the first format.
+	Bare bool
 	// LeaveForeignTypes gives the types of other packages no builders, as a generator
 	// does without flags. Only the study wants that.
 	LeaveForeignTypes bool
 }
 
 // Recipe is all that generating a project's builders takes. The Make target and
-// the tool's own run are both made from its steps, so they cannot differ. It does
-// not change once it is planned.
+// the tool's own run run the same program with the same flags, so they cannot differ.
+// It does not change once it is planned.
 type Recipe struct {
 	Settings
 	// Builders says where the output goes. Its folders are cleared of the generator's files first.
 	Builders project.Builders
 	// NoExtract says why Extract functions that were asked for are missing.
 	NoExtract map[*project.Kind]string
-	// Schemas are the files that the Make target reads and cannot make, by path.
+	// Schemas are the files that a bare generator reads and make cannot write, by path.
 	Schemas map[string][]byte
+	// Moved has the new import path of each package of builders that the user has asked to move.
+	Moved map[string]string
+	// Findings are about the recipe itself.
+	Findings []report.Finding
 
 	project *project.Project
+	// outputs say what the generator does by itself.
 	outputs []*output
-	steps   []step
+	// A recipe has the steps of a bare generator, or else the flags of the program.
+	steps []step
+	flags []string
+	kept  kept
 }
 
-// Plan works out the recipe. It changes nothing in the workspace, and needs it
-// only to ask the go command about dependencies.
+// Plan works out the recipe. It changes nothing in the workspace.
 func Plan(ctx context.Context, ws *workspace.Workspace, p *project.Project, settings Settings) (*Recipe, error) {
 	recipe := &Recipe{
 		Settings:  settings,
@@ -56,12 +62,14 @@ func Plan(ctx context.Context, ws *workspace.Workspace, p *project.Project, sett
 	if err := recipe.mapTypes(ctx, ws); err != nil {
 		return nil, err
 	}
-	for _, out := range recipe.outputs {
-		if recipe.Tool.isControllerGen() {
-			recipe.addControllerGen(out)
-		} else if err := recipe.addCodeGenerator(out); err != nil {
-			return nil, err
-		}
+	var err error
+	if recipe.Bare {
+		err = recipe.addBareSteps()
+	} else if !recipe.Empty() {
+		err = recipe.addProgram(ctx, ws)
+	}
+	if err != nil {
+		return nil, err
 	}
 	if err := recipe.refuseUnsafeWords(); err != nil {
 		return nil, err
@@ -72,109 +80,5 @@ func Plan(ctx context.Context, ws *workspace.Workspace, p *project.Project, sett
 // Empty reports whether there is nothing to generate.
 func (recipe *Recipe) Empty() bool { return len(recipe.outputs) == 0 }
 
-// addCodeGenerator adds the steps for one output tree.
-func (recipe *Recipe) addCodeGenerator(out *output) error {
-	schema, err := recipe.addSchema(out)
-	if err != nil {
-		return err
-	}
-	moved := slices.DeleteFunc(slices.Clone(out.helpers), func(helper string) bool {
-		return out.finalDir(helper) == out.generatedDir(helper)
-	})
-	// A second pass takes the helpers' builders as external ones. It is for what
-	// one pass gets wrong: builders that nothing could import, private copies of
-	// ObjectMeta's builder, and a type converter that would go with utils.go.
-	hasHelpers := len(out.helpers) > 0
-	twoPasses := len(moved) > 0 || out.isHelper(gotypes.MetaV1) || (hasHelpers && schema != "")
-	if twoPasses {
-		recipe.addPass(out, pass{external: out.external, helpers: out.helpers})
-		for _, helper := range moved {
-			recipe.steps = append(recipe.steps, moveBuilders{from: out.generatedDir(helper), to: out.finalDir(helper)})
-		}
-		recipe.addPass(out, pass{external: out.externalWithHelpers(), schema: schema})
-	} else {
-		recipe.addPass(out, pass{external: out.external, helpers: out.helpers, schema: schema})
-	}
-
-	// utils.go needs a SchemeGroupVersion in every input and a recent client-go, and
-	// changes from run to run when two inputs have one group and version. No
-	// builder depends on it.
-	isClientGoOld := gomod.Minor(out.module.Kubernetes()) < oldestForUtils
-	if (hasHelpers && !twoPasses) || out.repeatsGroupVersion() || isClientGoOld {
-		recipe.steps = append(recipe.steps, removeUtils{file: path.Join(out.dir, "utils.go")})
-	}
-	return nil
-}
-
-// pass is what differs between two runs of applyconfiguration-gen for one output tree.
-type pass struct {
-	external map[string]string
-	helpers  []string
-	schema   string
-}
-
-func (recipe *Recipe) addPass(out *output, p pass) {
-	m := out.module
-	args := []string{"--output-dir=" + m.Rel(out.dir), "--output-pkg=" + m.ImportPath(out.dir)}
-	if header := recipe.project.Boilerplate.Path; header != "" {
-		args = append(args, "--go-header-file="+m.Rel(header))
-	}
-	if p.schema != "" {
-		args = append(args, "--openapi-schema="+m.Rel(p.schema))
-	}
-	for _, entry := range mappingEntries(p.external, ":") {
-		args = append(args, "--external-applyconfigurations="+entry)
-	}
-	for _, pkg := range out.packages {
-		args = append(args, dotSlash(m.Rel(pkg.Dir)))
-	}
-	recipe.steps = append(recipe.steps, &runGenerator{module: m, args: append(args, p.helpers...)})
-}
-
-// addControllerGen adds the step for one output, which is always of one package.
-// Packages that need the same flags share a process.
-func (recipe *Recipe) addControllerGen(out *output) {
-	m := out.module
-	var options []string
-	if header := recipe.project.Boilerplate.Path; header != "" {
-		options = append(options, `headerFile="`+m.Rel(header)+`"`)
-	}
-	if entries := mappingEntries(out.external, "@"); len(entries) > 0 {
-		options = append(options, `externalApplyConfigurations={"`+strings.Join(entries, `","`)+`"}`)
-	}
-	generator := "applyconfiguration"
-	if len(options) > 0 {
-		generator += ":" + strings.Join(options, ",")
-	}
-	paths := "paths=" + dotSlash(m.Rel(out.packages[0].Dir))
-
-	for _, earlier := range recipe.steps {
-		run, ok := earlier.(*runGenerator)
-		if ok && run.module == m && run.args[0] == generator {
-			run.args = append(run.args, paths)
-			return
-		}
-	}
-	recipe.steps = append(recipe.steps, &runGenerator{module: m, args: []string{generator, paths}})
-}
-
-// dotSlash writes a folder so that the go command does not take it for an import path.
-func dotSlash(dir string) string {
-	if dir == "." {
-		return dir
-	}
-	return "./" + dir
-}
-
-// mappingEntries lists a mapping in order, without the types that the generator maps
-// by itself: naming one of those is a usage error.
-func mappingEntries(external map[string]string, separator string) []string {
-	var entries []string
-	for typeName, builders := range external {
-		if !isBuiltIn(typeName) {
-			entries = append(entries, typeName+separator+builders)
-		}
-	}
-	slices.Sort(entries)
-	return entries
-}
+// copiesTypes reports whether the generator reads a copy of the types, which it gets right.
+func (recipe *Recipe) copiesTypes() bool { return !recipe.Bare && !recipe.Tool.isControllerGen() }

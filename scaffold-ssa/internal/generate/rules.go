@@ -41,6 +41,20 @@ func (recipe *Recipe) MakeRules() string {
 	line("")
 	line(".PHONY: %s", makefile.Target)
 	line("%s: ## Generate the builders for Server-Side Apply.", makefile.Target)
+	if recipe.Bare {
+		recipe.bareRules(line, generator)
+		return out.String()
+	}
+	line("\tGOOS= GOARCH= go run %s -generator=%s \\", makefile.Program, generator)
+	line("\t\t-install=%s@$(%s) \\", recipe.Tool.mainPackage(), makefile.VersionVar)
+	for _, flag := range recipe.flags {
+		line("\t\t%s \\", quote(flag))
+	}
+	line("\t\t$(%s)", makefile.DirsVar)
+	return out.String()
+}
+
+func (recipe *Recipe) bareRules(line func(format string, args ...any), generator string) {
 	line("\ttest -x %s || GOBIN=\"$$PWD/$(APPLYCONFIGURATION_GEN_DIR)\" GOOS= GOARCH= GOFLAGS= \\", generator)
 	line("\t\tgo install %s@$(%s)", recipe.Tool.mainPackage(), makefile.VersionVar)
 	line("\t@# The generator deletes nothing, so its files go first.")
@@ -51,7 +65,14 @@ func (recipe *Recipe) MakeRules() string {
 			line("\t%s", text)
 		}
 	}
-	return out.String()
+}
+
+// quote makes one word of an argument. refuseUnsafeWords has seen to it that only these characters need that.
+func quote(arg string) string {
+	if strings.ContainsAny(arg, `{}"~`) {
+		return "'" + arg + "'"
+	}
+	return arg
 }
 
 var (
@@ -62,7 +83,7 @@ var (
 // refuseUnsafeWords keeps names from the project from meaning anything to make or the shell.
 func (recipe *Recipe) refuseUnsafeWords() error {
 	paths := slices.Clone(recipe.Builders.Dirs)
-	args := []string{recipe.Tool.Version}
+	args := append([]string{recipe.Tool.Version}, recipe.flags...)
 	for _, s := range recipe.steps {
 		morePaths, moreArgs := s.words()
 		paths = append(paths, morePaths...)

@@ -3,6 +3,7 @@ package generate
 import (
 	"bytes"
 	"context"
+	"errors"
 	"path"
 	"slices"
 	"strings"
@@ -10,6 +11,8 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/change"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/config"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gotool"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/makefile"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/outline"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/relpath"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/workspace"
 )
@@ -23,35 +26,68 @@ func (recipe *Recipe) Run(ctx context.Context, ws *workspace.Workspace) (*gotool
 		}
 	}
 	if recipe.Empty() {
-		return nil, nil
+		return nil, recipe.removeProgram(ws)
 	}
-	generator, err := recipe.Tool.Install(ctx)
+	generator, err := recipe.Tool.Install(ctx, ws)
 	if err != nil {
 		return nil, err
 	}
-	if err := recipe.WriteSchemas(ws); err != nil {
-		return nil, err
+	if recipe.Bare {
+		err = recipe.runBare(ctx, ws, generator)
+	} else {
+		_, err = recipe.runProgram(ctx, ws, generator, recipe.flags)
 	}
-	for _, s := range recipe.steps {
-		err := s.run(ctx, ws, generator)
-		if failure := gotool.AsFailure(err); failure != nil {
-			return failure, nil
-		}
-		if err != nil {
-			return nil, err
-		}
+	if failure := gotool.AsFailure(err); failure != nil {
+		return failure, nil
 	}
-	return nil, nil
+	return nil, err
 }
 
-// WriteSchemas writes the files that the Make target reads and cannot make.
-func (recipe *Recipe) WriteSchemas(ws *workspace.Workspace) error {
+func (recipe *Recipe) runBare(ctx context.Context, ws *workspace.Workspace, generator string) error {
 	for name, schema := range recipe.Schemas {
 		if err := ws.WriteFile(name, schema); err != nil {
 			return err
 		}
 	}
+	for _, s := range recipe.steps {
+		if err := s.run(ctx, ws, generator); err != nil {
+			return err
+		}
+	}
 	return nil
+}
+
+// exitRefused is the program's status when a file is in the way of the builders.
+const exitRefused = 3
+
+// runProgram builds the tool's own copy, so that no run executes the project's.
+func (recipe *Recipe) runProgram(
+	ctx context.Context, ws *workspace.Workspace, generator string, flags []string, moreParts ...string,
+) ([]byte, error) {
+	program, err := ws.Runner().Build(ctx, makefile.Target, []byte(recipe.programText(moreParts...)))
+	if err != nil {
+		return nil, err
+	}
+	runner, err := tunedForGenerators(ws.Runner())
+	if err != nil {
+		return nil, err
+	}
+	args := slices.Concat([]string{"-generator=" + generator}, flags, recipe.Builders.Dirs)
+	out, err := runner.Run(ctx, program, args...)
+	if failure := gotool.AsFailure(err); failure != nil && failure.Exit == exitRefused {
+		return nil, errors.New(strings.Replace(failure.Stderr, "; ", "\n  ", 1) + ", or choose another --output-dir")
+	}
+	return out, err
+}
+
+func tunedForGenerators(runner gotool.Runner) (gotool.Runner, error) {
+	cache, err := gotool.CacheDir()
+	if err != nil {
+		return runner, err
+	}
+	withOutlines, err := outline.Env(cache)
+	// At Go's default setting, the generators spend nearly half of their time collecting garbage.
+	return runner.With(withOutlines...).With("GOGC=off", "GOMEMLIMIT=1536MiB"), err
 }
 
 // dirsNowAndBefore has the output folders of an earlier recipe too, whose files must go.
@@ -63,7 +99,7 @@ func (recipe *Recipe) dirsNowAndBefore() []string {
 func IsOutput(name string, data []byte) bool {
 	base := path.Base(name)
 	if base == schemaFile {
-		return bytes.Contains(data, []byte(schemaTitle))
+		return bytes.Contains(data, []byte(schemaPurpose))
 	}
 	// controller-gen signs its deepcopy code in the same way.
 	if path.Ext(base) != ".go" || strings.HasPrefix(base, "zz_generated") {
@@ -75,7 +111,10 @@ func IsOutput(name string, data []byte) bool {
 	return isSignedBy(config.CodeGenerator) || isSignedBy(config.ControllerGen)
 }
 
-// Wrote reports whether a changed file is the generator's, before the change or after it.
+// Wrote reports whether a changed file is the generator's or the program, before the change or after it.
 func (recipe *Recipe) Wrote(f change.File) bool {
+	if f.Path == makefile.Program {
+		return true
+	}
 	return relpath.WithinAny(f.Path, recipe.dirsNowAndBefore()) && (IsOutput(f.Path, f.New) || IsOutput(f.Path, f.Old))
 }

@@ -6,12 +6,10 @@ import (
 	"strings"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gomod"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gotool"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/outline"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/workspace"
 )
 
-// step is one thing that generating takes, in the two forms that must agree.
+// step is one thing that running a bare generator takes, in the two forms that must agree.
 type step interface {
 	// recipeLines is the step as lines of a Make recipe. generator is that program's path in the project.
 	recipeLines(generator string) []string
@@ -28,14 +26,9 @@ type runGenerator struct {
 }
 
 func (s *runGenerator) recipeLines(generator string) []string {
-	// Each argument has a line of its own. refuseUnsafeWords has seen to it that
-	// only these characters need quoting.
 	var args strings.Builder
 	for _, arg := range s.args {
-		if strings.ContainsAny(arg, `{}"~`) {
-			arg = "'" + arg + "'"
-		}
-		args.WriteString(" \\\n\t\t" + arg)
+		args.WriteString(" \\\n\t\t" + quote(arg))
 	}
 	if s.module.Dir == "." {
 		return []string{generator + args.String()}
@@ -44,16 +37,10 @@ func (s *runGenerator) recipeLines(generator string) []string {
 }
 
 func (s *runGenerator) run(ctx context.Context, ws *workspace.Workspace, generator string) error {
-	cache, err := gotool.CacheDir()
+	runner, err := tunedForGenerators(ws.In(s.module))
 	if err != nil {
 		return err
 	}
-	withOutlines, err := outline.Env(cache)
-	if err != nil {
-		return err
-	}
-	// At Go's default setting, the generators spend nearly half of their time collecting garbage.
-	runner := ws.In(s.module).With(withOutlines...).With("GOGC=off", "GOMEMLIMIT=1536MiB")
 	_, err = runner.Run(ctx, generator, s.args...)
 	return err
 }

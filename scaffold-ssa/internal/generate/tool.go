@@ -14,9 +14,9 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/config"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gomod"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gosource"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gotool"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/workspace"
 )
 
 // Pins maps the N of client-go v0.N to the release of applyconfiguration-gen
@@ -64,9 +64,9 @@ func (t Tool) mainPackage() string {
 // signature starts a line in every file that the tool writes.
 func (t Tool) signature() string { return gosource.GeneratedBy + t.Name }
 
-// Install builds the tool, unless an earlier run has, and returns its path.
-func (t Tool) Install(ctx context.Context) (string, error) {
-	return gotool.Install(ctx, t.mainPackage(), t.Name, t.Version)
+// Install builds the tool with a project's toolchain, unless an earlier run has, and returns its path.
+func (t Tool) Install(ctx context.Context, ws *workspace.Workspace) (string, error) {
+	return ws.Runner().Install(ctx, t.mainPackage(), t.Name, t.Version)
 }
 
 // ToolFor chooses the version of a generator for a project. One that the Makefile

@@ -15,6 +15,9 @@ import (
 // Target is the Make target that a migrated project gets.
 const Target = "generate-applyconfiguration"
 
+// Program is the file that this target runs.
+const Program = "hack/generate-applyconfiguration.go"
+
 // The parts of the block that later runs read back. They are a released format.
 const (
 	blockBegin    = "# BEGIN scaffold-ssa"
@@ -83,6 +86,23 @@ func (f File) blockValue(prefix string) string {
 		}
 	}
 	return ""
+}
+
+// RunsProgram reports whether the block runs [Program].
+func (f File) RunsProgram() bool { return strings.Contains(f.block(), " "+Program+" ") }
+
+// RunsBareGenerator reports whether the block is of the first format, which runs the generator itself.
+func (f File) RunsBareGenerator() bool { return f.GeneratorVersion() != "" && !f.RunsProgram() }
+
+// FlagValues lists what the block gives one flag of [Program].
+func (f File) FlagValues(flag string) []string {
+	var values []string
+	for word := range strings.FieldsSeq(f.block()) {
+		if value, ok := strings.CutPrefix(strings.Trim(word, "'"), "-"+flag+"="); ok {
+			values = append(values, value)
+		}
+	}
+	return values
 }
 
 // OutputDirs are the folders that the block generates into.

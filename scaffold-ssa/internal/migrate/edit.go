@@ -49,7 +49,7 @@ func (plan *planner) insertAbove(f *gosource.File, offset int, lines ...string) 
 // create adds a file to a package, with the header and line ends of the one that has its group.
 func (plan *planner) create(pkg *project.PackageSource, name, body string) {
 	like := pkg.GroupMarkers[0].File
-	header := cmp.Or(licenceNotice(like), boilerplateNotice(plan.project.Boilerplate))
+	header := cmp.Or(licenceNotice(like), BoilerplateNotice(plan.project.Boilerplate))
 	text := change.ToLF(header + body)
 	if change.UsesCRLF(like.Data) {
 		text = change.ToCRLF(text)
@@ -82,7 +82,8 @@ func isForTools(comment *ast.Comment) bool {
 		strings.HasPrefix(text, "Code generated")
 }
 
-func boilerplateNotice(boilerplate project.Document) string {
+// BoilerplateNotice is the project's licence header, as it stands at the top of a new file.
+func BoilerplateNotice(boilerplate project.Document) string {
 	text := strings.TrimSpace(strings.TrimPrefix(string(boilerplate.Data), change.BOM))
 	if text == "" {
 		return ""

@@ -15,9 +15,6 @@ const (
 	acGenerate = "kubebuilder:ac:generate"
 )
 
-// genclientTags are those that the generators know. They panic on any other.
-var genclientTags = []string{"nonNamespaced", "noVerbs", "onlyVerbs", "skipVerbs", "noStatus", "readonly", "method"}
-
 var clientsetGrows = report.Define(report.Rule{
 	Name:     "clientset-grows",
 	Topic:    report.ProjectLayout,
@@ -31,10 +28,13 @@ func (plan *planner) markKinds(pkg *project.Package) error {
 	var errs []error
 	for _, decl := range pkg.Files.Types() {
 		for _, m := range decl.Markers {
-			if plan.isStray(decl, m) {
+			switch {
+			case plan.choice.ReadsCopy:
+				plan.reportUnknown(m)
+			case plan.isStray(decl, m):
 				plan.removeMarker(m)
-			} else {
-				errs = append(errs, refuseUnknown(m))
+			default:
+				errs = append(errs, plan.mendUnknown(m))
 			}
 		}
 	}
@@ -61,20 +61,9 @@ func (plan *planner) isStray(decl *gosource.TypeDecl, m gosource.Marker) bool {
 	return !decl.IsObject() && !strings.HasSuffix(decl.Name(), "List")
 }
 
-func refuseUnknown(m gosource.Marker) error {
-	tag, hasTag := strings.CutPrefix(m.Name, genclient+":")
-	hasUnknownTag := hasTag && !slices.Contains(genclientTags, tag)
-	hasValue := m.Name == genclient && m.Value != ""
-	if !hasUnknownTag && !hasValue {
-		return nil
-	}
-	return m.Position().Problemf("the generator does not know %s, and would panic", m.Text()).
-		Next("remove it, or use one of +genclient:" + strings.Join(genclientTags, ", "))
-}
-
 func (plan *planner) askForBuilder(k *project.Kind) error {
-	has := k.Decl.Markers.Has
-	if blocker, blocked := plan.findBlocker(k); blocked {
+	has := withoutRemarks(k.Decl.Markers).Has
+	if blocker, blocked := plan.findBlocker(k); blocked && !plan.choice.ReadsCopy {
 		return blocker.Position().Problemf("%s keeps %s from getting a builder", blocker.Text(), k.Name).
 			Next("remove it, or leave the Kind out with --skip-kind " + k.Name)
 	}
@@ -101,7 +90,7 @@ func (plan *planner) askForNoBuilder(k *project.Kind) error {
 	var wanted []string
 	// Taking +genclient away would take the Kind out of an existing clientset.
 	_, hasNoApply := findWithoutApply(k.Decl.Markers)
-	if k.Decl.Markers.Has(genclient) && !hasNoApply {
+	if k.Decl.Markers.Has(genclient) && !hasNoApply && !plan.choice.ReadsCopy {
 		wanted = append(wanted, genclient+":skipVerbs=apply,applyStatus")
 	}
 	if plan.choice.ACMarkers {
@@ -155,7 +144,7 @@ func (plan *planner) addMarkers(k *project.Kind, wanted []string) error {
 	var lines []string
 	for _, marker := range wanted {
 		name, _, _ := strings.Cut(marker, "=")
-		if !decl.Markers.Has(name) {
+		if !withoutRemarks(decl.Markers).Has(name) {
 			lines = append(lines, "// +"+marker)
 		}
 	}

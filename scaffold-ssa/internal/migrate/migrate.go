@@ -24,6 +24,10 @@ type Choice struct {
 	ACMarkers bool
 	// SchemeBuilder converts controller-runtime's scheme.Builder.
 	SchemeBuilder bool
+	// ReadsCopy says that the generator reads a copy of the types, so that nothing in the source can trip it.
+	ReadsCopy bool
+	// MovedImports has the new import paths of packages that move.
+	MovedImports map[string]string
 }
 
 // Default is what a generator needs. controller-gen reads the group from any
@@ -32,7 +36,7 @@ func Default(generator string) Choice {
 	if generator == config.ControllerGen {
 		return Choice{Rename: true, Alias: true, ACMarkers: true}
 	}
-	return Choice{DocGo: true, Rename: true, Alias: true, Genclient: true, Scope: true}
+	return Choice{DocGo: true, Rename: true, Alias: true, Genclient: true, Scope: true, ReadsCopy: true}
 }
 
 // Plan is the edits, and what there is to say about them.
@@ -72,14 +76,18 @@ func Sources(p *project.Project, choice Choice) (Plan, error) {
 		}
 		if choice.DocGo {
 			errs = append(errs, plan.moveGroup(pkg.PackageSource))
-		} else {
+		} else if !choice.ReadsCopy {
 			plan.tidyGroup(pkg.GroupMarkers[0])
 		}
-		errs = append(errs, plan.markKinds(pkg), plan.tagObjectMeta(pkg))
+		errs = append(errs, plan.markKinds(pkg))
+		if !choice.ReadsCopy {
+			errs = append(errs, plan.tagObjectMeta(pkg))
+		}
 	}
 	if err := errors.Join(errs...); err != nil {
 		return Plan{}, err
 	}
 	plan.renameUses(renamed)
+	plan.moveImports()
 	return plan.Plan, nil
 }

@@ -63,7 +63,7 @@ func Check(ctx context.Context, options CheckOptions) (*Outcome, error) {
 			return nil
 		}},
 		{"edit the source", func(ctx context.Context) (err error) {
-			plan, err = editSource(ctx, ws, model.Project, MigrateOptions{})
+			plan, err = editSource(ctx, ws, model.Project, rewrite.ChoicesAsMigrated)
 			return err
 		}},
 		sideBySide(options.Progress, []step{

@@ -94,7 +94,7 @@ func migrateCopy(ctx context.Context, in staged, options MigrateOptions, name re
 			return nil
 		}},
 		{"edit the source", func(ctx context.Context) (err error) {
-			plan, err = editSource(ctx, ws, before.Project, options)
+			plan, err = editSource(ctx, ws, before.Project, options.choices)
 			return err
 		}},
 		{"generate the builders", func(ctx context.Context) (err error) {

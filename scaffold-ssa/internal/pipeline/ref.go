@@ -13,6 +13,7 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/lint"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rewrite"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/snapshot"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/specimen"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/workspace"
@@ -62,7 +63,7 @@ func readBase(ctx context.Context, ws *workspace.Workspace, today *project.Tree)
 	var b base
 	builders := model.Builders
 	// Without a plan, what only a plan can find counts as new.
-	if plan, err := planRewrite(ctx, ws, model.Project, MigrateOptions{}); err == nil {
+	if plan, err := planRewrite(ctx, ws, model.Project, rewrite.ChoicesAsMigrated); err == nil {
 		b.recipe = plan.Recipe
 		b.findings = plan.Findings
 		builders.Generated = plan.Recipe.Builders.Generated

@@ -53,10 +53,9 @@ func scaffold(ctx context.Context, options MigrateOptions) (change.Set, error) {
 			return err
 		}},
 		{"edit the source", func(ctx context.Context) (err error) {
-			plan, err = editSource(ctx, ws, model.Project, options)
+			plan, err = editSource(ctx, ws, model.Project, options.choices)
 			return err
 		}},
-		{"", func(context.Context) error { return plan.Recipe.WriteSchemas(ws) }},
 		{"", func(context.Context) (err error) {
 			changes, err = in.stage.Changes()
 			return err

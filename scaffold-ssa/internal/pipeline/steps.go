@@ -64,23 +64,32 @@ func stageProject(ctx context.Context, open opener, options Options) (staged, er
 	return in, err
 }
 
-func planRewrite(
-	ctx context.Context, ws *workspace.Workspace, p *project.Project, options MigrateOptions,
-) (*rewrite.Rewrite, error) {
+// chooser says how a project is to be rewritten.
+type chooser func(*project.Project) (rewrite.Choices, error)
+
+// choices are those of a migration with these options.
+func (options MigrateOptions) choices(p *project.Project) (rewrite.Choices, error) {
 	choices, err := rewrite.DefaultChoices(p)
+	choices.Edits.Alias = !options.NoAlias
+	choices.Edits.SchemeBuilder = options.ConvertSchemeBuilder
+	return choices, err
+}
+
+func planRewrite(
+	ctx context.Context, ws *workspace.Workspace, p *project.Project, choose chooser,
+) (*rewrite.Rewrite, error) {
+	choices, err := choose(p)
 	if err != nil {
 		return nil, err
 	}
-	choices.Edits.Alias = !options.NoAlias
-	choices.Edits.SchemeBuilder = options.ConvertSchemeBuilder
 	return rewrite.Plan(ctx, ws, p, choices)
 }
 
 // editSource plans the rewrite, and makes its edits in the workspace.
 func editSource(
-	ctx context.Context, ws *workspace.Workspace, p *project.Project, options MigrateOptions,
+	ctx context.Context, ws *workspace.Workspace, p *project.Project, choose chooser,
 ) (*rewrite.Rewrite, error) {
-	plan, err := planRewrite(ctx, ws, p, options)
+	plan, err := planRewrite(ctx, ws, p, choose)
 	if err != nil {
 		return nil, err
 	}

@@ -59,6 +59,9 @@ func (why WhyLeftAlone) String() string {
 // APIVersion is the package's group and version, as objects carry them.
 func (pkg *PackageSource) APIVersion() string { return pkg.Group + "/" + pkg.Version }
 
+// HasObjects reports whether the package has a type that looks like a Kind.
+func (pkg *PackageSource) HasObjects() bool { return len(pkg.objects) > 0 }
+
 // Position is the line of the package's +groupName marker.
 func (pkg *PackageSource) Position() report.Position { return pkg.GroupMarkers[0].Position() }
 

@@ -43,7 +43,7 @@ func readSources(ws *workspace.Workspace, files []string, modules gomod.Modules)
 	var sources gosource.Files
 	for _, name := range files {
 		m := modules.Holding(name)
-		if path.Ext(name) != ".go" || relpath.HiddenFromGo(name) || m == nil || m.Path == "" {
+		if path.Ext(name) != ".go" || relpath.HiddenFromGo(name) || m == nil || m.Path == "" || name == makefile.Program {
 			continue
 		}
 		data, err := ws.ReadFile(name)

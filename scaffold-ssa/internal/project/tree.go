@@ -16,7 +16,7 @@ import (
 // are relative to its top, and use slashes.
 type Tree struct {
 	Modules gomod.Modules
-	// Sources are all Go files, whatever their build tags.
+	// Sources are all Go files, whatever their build tags, but for the program that the Make target runs.
 	Sources gosource.Files
 	// API are the packages with a group and a type that may be a Kind.
 	API       []*PackageSource

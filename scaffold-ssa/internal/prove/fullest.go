@@ -43,7 +43,7 @@ func withMetadataOf(manager string, fields jsonobj.Object) jsonobj.Object {
 }
 
 // followFullest takes the fullest object from its creation to a repeated apply.
-func (p *serverProof) followFullest(ctx context.Context) (exercised int, stoppedBy string) {
+func (p *serverProof) followFullest(ctx context.Context) progress {
 	name, done := p.objectFor(ctx, "full")
 	defer done()
 	fields := withMetadataOf(specimen.First, p.specimens.Fullest.Object())
@@ -52,10 +52,11 @@ func (p *serverProof) followFullest(ctx context.Context) (exercised int, stopped
 		report.Count(len(jsonobj.Leaves(fields, p.kind.Schema())), "field"))
 	p.sheet.Record(Create, bothApplied, during("apply the full object", err))
 	if err != nil {
-		return 0, "the object could not be created"
+		return progress{stoppedBy: "the object could not be created"}
 	}
 	full := fullObject{name: name, fields: fields, created: applied.stored, createdAt: time.Now()}
 
+	exercised := 0
 	_, err = p.readBack(ctx, name, applied.sent, "")
 	if err == nil {
 		exercised = p.countExercised(fields, applied.sent)
@@ -66,17 +67,22 @@ func (p *serverProof) followFullest(ctx context.Context) (exercised int, stopped
 		p.sheet.Record(ReadBack, evidence, during("the full object", err))
 	}
 	if p.Brief {
-		return exercised, ""
+		return progress{exercised: exercised}
 	}
 
 	status := p.checkStatus(ctx, full)
+	reached := progress{exercised: exercised + status.exercised, stoppedBy: "an earlier check stopped the proof"}
+	if p.sheet.Has(Empty) {
+		applies := []specimen.Applied{{Fields: fields, How: asFirst}, {Fields: status.fields, How: asFirstStatus}}
+		reached.findings = p.checkEmpty(ctx, name, applies)
+	}
 	if p.sheet.Has(SecondManager) {
 		evidence, err := p.checkSecondManager(ctx, full)
 		p.sheet.Record(SecondManager, evidence, err)
 	}
 	p.sheet.Record(Repeat, "an apply more than a second later left resourceVersion as it was", p.repeat(ctx, full))
 	p.checkExtract(ctx, full, status.fields)
-	return exercised + status.exercised, "an earlier check stopped the proof"
+	return reached
 }
 
 // appliedStatus is a status that has come back as it was sent. Without one, it is zero.

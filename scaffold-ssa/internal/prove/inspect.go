@@ -17,6 +17,7 @@ type inspection struct {
 	findings []report.Finding
 	// bypassed are the fields that had to be set without a setter.
 	bypassed []crdschema.Path
+	blanks   triedBlanks
 }
 
 // hasLimits reports whether there are fields that the generator cannot express.
@@ -34,7 +35,7 @@ func (p *kindProof) inspect() inspection {
 	unparsed := p.findParsableValues(draft)
 	faults, err := p.observeAll(draft, depth)
 
-	var result inspection
+	result := inspection{blanks: p.tryBlanks()}
 	var unasked, unsent []observed
 	for _, o := range faults {
 		if o.fault == fault.Unasked {
@@ -197,9 +198,11 @@ func (p *kindProof) rewritesItself(at crdschema.Path) bool {
 	hasOwnJSON := slices.ContainsFunc(fields, func(f gotypes.Field) bool {
 		return gotypes.WritesOwnJSON(gotypes.Innermost(f.Type()))
 	})
-	if !hasOwnJSON {
-		return false
-	}
+	return hasOwnJSON && !p.isLimited(at)
+}
+
+// isLimited reports whether a known limit of the generator may spoil the value at a path.
+func (p *kindProof) isLimited(at crdschema.Path) bool {
 	_, isLimit := p.Explain(p.kind, fault.Lost, at)
-	return !isLimit
+	return isLimit
 }

@@ -35,6 +35,7 @@ const (
 	Remove        = "remove"
 	TakeOver      = "take-over"
 	Status        = "status"
+	Empty         = "empty"
 	Extract       = "extract"
 )
 
@@ -100,7 +101,7 @@ func oncePerField(findings []report.Finding) []report.Finding {
 }
 
 // claimsAbout lists the checks that a Kind is to pass.
-func (proof Proof) claimsAbout(k *project.Kind) []string {
+func (proof Proof) claimsAbout(k *project.Kind, blanks []blank) []string {
 	ids := []string{Identity, OnlySet, Setters}
 	if !k.Version.Served {
 		return ids // nobody can apply it
@@ -125,6 +126,9 @@ func (proof Proof) claimsAbout(k *project.Kind) []string {
 	if k.AppliesStatus() {
 		ids = append(ids, Status)
 	}
+	if len(blanks) > 0 {
+		ids = append(ids, Empty)
+	}
 	if proof.WantExtract || (proof.Probes != nil && proof.Probes.Has(k, probe.ExtractName(k, false))) {
 		ids = append(ids, Extract)
 	}
@@ -138,6 +142,7 @@ type kindProof struct {
 	sheet *check.Sheet
 	// fields counts the leaves of the Kind's schema.
 	fields int
+	blanks []blank
 }
 
 // progress is how far the proof of a Kind has got.
@@ -150,10 +155,15 @@ type progress struct {
 }
 
 func (proof Proof) proveKind(ctx context.Context, k *project.Kind) report.Part {
+	var blanks []blank
+	if !proof.Brief && k.Version.Served {
+		blanks = blanksOf(k)
+	}
 	p := &kindProof{
 		Proof:  proof,
 		kind:   k,
-		sheet:  check.NewSheet(k.Subject(), proof.claimsAbout(k)...),
+		sheet:  check.NewSheet(k.Subject(), proof.claimsAbout(k, blanks)...),
+		blanks: blanks,
 		fields: countFields(k),
 	}
 	reached := p.run(ctx)
@@ -181,7 +191,7 @@ func (p *kindProof) run(ctx context.Context) progress {
 		return progress{findings: findings, stoppedBy: "the builder's identity is wrong"}
 	}
 	inspected := p.inspect()
-	findings = append(findings, inspected.findings...)
+	findings = slices.Concat(findings, inspected.findings, p.unsentFindings(inspected.blanks.unsent))
 	if p.Specimens == nil {
 		return progress{findings: findings, stoppedBy: cluster.NoServer}
 	}
@@ -190,8 +200,9 @@ func (p *kindProof) run(ctx context.Context) progress {
 		return progress{findings: findings, stoppedBy: specimens.Skip}
 	}
 	onServer := &serverProof{kindProof: p, specimens: specimens, inspected: inspected}
-	exercised, stoppedBy := onServer.run(ctx)
-	return progress{findings: findings, exercised: exercised, stoppedBy: stoppedBy}
+	reached := onServer.run(ctx)
+	reached.findings = append(findings, reached.findings...)
+	return reached
 }
 
 // ExampleName is that of the objects which go to no server.

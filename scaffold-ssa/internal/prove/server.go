@@ -74,15 +74,14 @@ func (p *serverProof) objectFor(ctx context.Context, use string) (name string, d
 	return name, p.specimens.Use(ctx, name)
 }
 
-// run returns how many fields it has exercised, and the reason for the checks that it did not reach.
-func (p *serverProof) run(ctx context.Context) (exercised int, stoppedBy string) {
+func (p *serverProof) run(ctx context.Context) progress {
 	err := p.fitBodies(ctx)
 	if err == nil {
 		err = p.createSmallest(ctx)
 	}
 	if err != nil {
 		p.sheet.Record(Create, "", err)
-		return 0, err.Error()
+		return progress{stoppedBy: err.Error()}
 	}
 
 	// Each of these has an object of its own.

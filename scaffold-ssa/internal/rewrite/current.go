@@ -25,6 +25,14 @@ var stale = report.Define(report.Rule{
 	Summary:      "The generated code, the markers or the Make target are out of date.",
 })
 
+var olderTarget = report.Define(report.Rule{
+	Name:     "older-target",
+	Topic:    report.GeneratedBuilders,
+	Severity: report.Note,
+	Rank:     7,
+	Summary:  "The Make target is of the first format, which `migrate` replaces with a safer one.",
+})
+
 // staleness says what it means for a file that migrating again would do this to it.
 var staleness = map[change.Action]string{
 	change.Created: "is missing",
@@ -88,6 +96,9 @@ func (r *Rewrite) Current(outcome Outcome) report.Part {
 			part.Checks = append(part.Checks, report.Claim{ID: id, Subject: pkg.ImportPath}.Skipped(reason))
 		}
 	}
+	if r.Recipe.Bare {
+		part.Findings = append(part.Findings, r.olderTarget())
+	}
 	claim := report.Claim{ID: id, Subject: r.project.Name()}
 	files := r.StaleFiles(outcome)
 	switch {
@@ -100,18 +111,28 @@ func (r *Rewrite) Current(outcome Outcome) report.Part {
 			"that controller-gen does not get, or lack one that it does; run scaffold-ssa migrate"
 		part.Checks = append(part.Checks, claim.Limited(reason))
 	case !r.Recipe.Empty():
-		evidence := "the markers, the Make target and the builders of " +
-			report.Count(len(r.Recipe.Builders.Generated), "Kind version") + " are what a migration would write today"
+		evidence := "the Make target is whole, and the builders of " +
+			report.Count(len(r.Recipe.Builders.Generated), "Kind version") + " are what it writes today"
 		part.Checks = append(part.Checks, claim.Passed(evidence))
 	}
 	return part
+}
+
+func (r *Rewrite) olderTarget() report.Finding {
+	return olderTarget.Found(report.Finding{
+		Position: report.TopOf(r.project.Makefile.Path),
+		Field:    makefile.Target,
+		Message: "this Make target deletes the builders before it generates them, " +
+			"and gets new Kinds and new fields of other packages' types wrong",
+		Fix: "run scaffold-ssa migrate, which replaces the target and keeps the builders' types and import paths",
+	})
 }
 
 func (r *Rewrite) outOfDate(claim report.Claim, files change.Set) report.Part {
 	// make remakes the builders, and nothing else.
 	fix := "run make " + makefile.Target
 	for _, f := range files {
-		if !r.IsGenerated(f) || path.Ext(f.Path) != ".go" {
+		if !r.IsGenerated(f) || f.Path == makefile.Program || r.Recipe.Schemas[f.Path] != nil {
 			fix = "run scaffold-ssa migrate"
 		}
 	}

@@ -45,16 +45,37 @@ func DefaultChoices(p *project.Project) (Choices, error) {
 	}, nil
 }
 
+// ChoicesAsMigrated are those that the project's own Make target stands for. They are what check judges by.
+func ChoicesAsMigrated(p *project.Project) (Choices, error) {
+	choices, err := DefaultChoices(p)
+	switch {
+	case p.Makefile.RunsBareGenerator():
+		choices.Generator.Bare = true
+		choices.Edits.ReadsCopy = false
+	case p.Makefile.RunsProgram() && choices.Edits.ReadsCopy:
+		// The program needs no edit to the source, so a Kind that Kubebuilder has added is as good as any.
+		choices.Edits = migrate.Choice{ReadsCopy: true}
+	}
+	return choices, err
+}
+
 // Plan works out a rewrite. It changes nothing in the workspace.
 func Plan(ctx context.Context, ws *workspace.Workspace, p *project.Project, choices Choices) (*Rewrite, error) {
-	plan, err := migrate.Sources(p, choices.Edits)
-	if err != nil {
-		return nil, err
-	}
 	recipe, err := generate.Plan(ctx, ws, p, choices.Generator)
 	if err != nil {
 		return nil, err
 	}
+	choices.Edits.MovedImports = recipe.Moved
+	plan, err := migrate.Sources(p, choices.Edits)
+	if err != nil {
+		return nil, err
+	}
+	plan.Findings = append(plan.Findings, recipe.Findings...)
+	program, err := recipe.WriteProgram(ws, migrate.BoilerplateNotice(p.Boilerplate))
+	if err != nil {
+		return nil, err
+	}
+	plan.Edits = append(plan.Edits, program...)
 	if err := refuseLinks(ws, recipe.Builders.Dirs); err != nil {
 		return nil, err
 	}
@@ -90,8 +111,7 @@ func (r *Rewrite) SameAs(other *Rewrite) bool {
 
 // Plans reports whether the rewrite itself has the content of a file, which no generator need make.
 func (r *Rewrite) Plans(name string) bool {
-	_, isSchema := r.Recipe.Schemas[name]
-	return isSchema || slices.ContainsFunc(r.Edits, func(e change.Edit) bool { return e.Path == name })
+	return slices.ContainsFunc(r.Edits, func(e change.Edit) bool { return e.Path == name })
 }
 
 // IsGenerated tells the changed files that nobody needs to review.

@@ -22,7 +22,8 @@ func main() {
 }
 
 func install(ctx context.Context, controllerGenVersions []string) error {
-	sample, err := project.Scan(workspace.InPlace("testdata/project-v4"), nil)
+	ws := workspace.InPlace("testdata/project-v4")
+	sample, err := project.Scan(ws, nil)
 	if err != nil {
 		return err
 	}
@@ -35,7 +36,7 @@ func install(ctx context.Context, controllerGenVersions []string) error {
 		tools = append(tools, generate.Tool{Name: config.ControllerGen, Version: version})
 	}
 	for _, tool := range tools {
-		if _, err := tool.Install(ctx); err != nil {
+		if _, err := tool.Install(ctx, ws); err != nil {
 			return err
 		}
 	}

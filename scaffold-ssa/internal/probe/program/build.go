@@ -89,14 +89,15 @@ func (c *construction) convert(t reflect.Type, value any, at []string) (reflect.
 		result.Set(reflect.New(t.Elem()))
 		result.Elem().Set(elem)
 		return result, ok
-	case isList && t.Kind() == reflect.Slice && isBuilder(deref(t.Elem())):
+	case isList && t.Kind() == reflect.Slice && holdsBuilders(t):
+		result.Set(reflect.MakeSlice(t, 0, len(items)))
 		for _, item := range items {
 			if elem, ok := c.convert(t.Elem(), item, extend(at, "[*]")); ok {
 				result.Set(reflect.Append(result, elem))
 			}
 		}
 		return result, true
-	case isObject && t.Kind() == reflect.Map && isBuilder(deref(t.Elem())):
+	case isObject && t.Kind() == reflect.Map && holdsBuilders(t):
 		result.Set(reflect.MakeMap(t))
 		for key, item := range fields {
 			if elem, ok := c.convert(t.Elem(), item, extend(at, "[*]")); ok {

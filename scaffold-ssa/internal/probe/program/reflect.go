@@ -21,6 +21,12 @@ func deref(t reflect.Type) reflect.Type {
 
 func isCollection(t reflect.Type) bool { return t.Kind() == reflect.Slice || t.Kind() == reflect.Map }
 
+// holdsBuilders reports whether a collection has builders, at any depth. One with a name is of the API.
+func holdsBuilders(t reflect.Type) bool {
+	item := deref(t.Elem())
+	return isBuilder(item) || (item.Name() == "" && isCollection(item) && holdsBuilders(item))
+}
+
 // fieldNamed finds the field that encoding/json gives a name: the outermost one.
 func fieldNamed(t reflect.Type, name string) (reflect.StructField, bool) {
 	var inline []reflect.StructField

@@ -43,7 +43,7 @@ func Generator(t fixture.T, dir string) string {
 	fixture.Must(t, err)
 	tool, err := generate.ToolFor(tree, tree.Options.Generator)
 	fixture.Must(t, err)
-	generator, err := tool.Install(context.Background())
+	generator, err := tool.Install(context.Background(), workspace.InPlace(dir))
 	fixture.Must(t, err)
 	return generator
 }

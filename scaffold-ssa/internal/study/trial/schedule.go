@@ -111,6 +111,7 @@ func choicesWithout(leftOut report.Edit, tool generate.Tool, p *project.Project)
 		Generator: generate.Settings{
 			Tool:              tool,
 			Options:           options,
+			Bare:              true,
 			LeaveForeignTypes: !has(report.EditMapping) || !tool.CanMapTypes(),
 		},
 	}
