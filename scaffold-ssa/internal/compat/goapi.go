@@ -24,8 +24,15 @@ var (
 		Topic:    report.BreakingChanges,
 		Severity: report.Warning,
 		Rank:     21,
-		Summary: "A Go API break that was asked for: by `--no-alias`, by `--convert-scheme-builder`, " +
-			"or by migrating again after the types or options changed.",
+		Summary: "A Go API break that was asked for: by `--no-alias`, `--convert-scheme-builder` or " +
+			"`--complete-builders`, or by migrating again after the types or options changed.",
+	})
+	builderCorrected = report.Define(report.Rule{
+		Name:     "builder-corrected",
+		Topic:    report.OtherChanges,
+		Severity: report.Note,
+		Rank:     1,
+		Summary:  "What an earlier Make target got wrong is mended: a field that sent zero values gets its builder.",
 	})
 	goAPIMinor = report.Define(report.Rule{
 		Name:     "go-api-minor",
@@ -48,6 +55,8 @@ type Requested struct {
 	// NewBuilders covers every break in a builder package. Generated anew, builders
 	// follow the types that the user has changed and the options that the user has chosen.
 	NewBuilders bool
+	// Corrects says that a builder in place of a plain struct mends what an earlier Make target got wrong.
+	Corrects bool
 }
 
 // GoAPI is the check that importers of the API and builder packages still compile.
@@ -129,6 +138,12 @@ func comparePackage(old *typecheck.Package, after *snapshot.Snapshot, requested 
 			f = goAPIRequested.Found(f)
 			f.Message += ", which breaks importers that use it"
 			f.Fix = "tell importers, or leave out the flag that asks for it"
+		case requested.Corrects && gainsBuilder(what):
+			f = builderCorrected.Found(f)
+			f.Fix = "pass a builder where the plain struct was passed"
+		case requested.Corrects && what == "removed" && isCopyOfClientGo(qualified):
+			f = builderCorrected.Found(f)
+			f.Fix = "use client-go's builder of that name, which is the one that a Kind's setters take"
 		case strings.Contains(what, "old is comparable, new is not"):
 			f = goAPIMinor.Found(f)
 			f.Fix = "nothing, unless importers compare it with == or use it as a map key"
@@ -137,6 +152,16 @@ func comparePackage(old *typecheck.Package, after *snapshot.Snapshot, requested 
 	}
 	return findings
 }
+
+// gainsBuilder reports whether a change is "changed from A to B", with one more builder in B.
+func gainsBuilder(what string) bool {
+	from, to, _ := strings.Cut(what, " to ")
+	return strings.Count(to, "ApplyConfiguration") > strings.Count(from, "ApplyConfiguration")
+}
+
+// isCopyOfClientGo reports whether a name is among the builders for package metav1. A bare generator
+// that writes one of those, such as GroupKind's, also copies those that client-go has.
+func isCopyOfClientGo(qualified string) bool { return strings.Contains(qualified, "/meta/v1.") }
 
 // splitMessage takes apart "(*Type).Member: what changed". apidiff gives a change only as such a sentence.
 func splitMessage(message string) (name, what string) {

@@ -12,8 +12,8 @@ import (
 )
 
 // Builders is the check that the API packages and the builders compile. If they
-// do not, it reports the suspects: findings about the likely causes.
-func Builders(suspects []report.Finding) check.Check {
+// do not, it reports what blame makes of the compiler's problems.
+func Builders(blame func(problems []string) []report.Finding) check.Check {
 	return func(_ context.Context, _, after *snapshot.Snapshot) (report.Part, error) {
 		claim := report.Claim{ID: "compile", Subject: after.Project.Name()}
 		if after.Builders.Failed {
@@ -29,8 +29,9 @@ func Builders(suspects []report.Finding) check.Check {
 			problems = append(problems, pkg.Problems...)
 		}
 		slices.Sort(problems)
-		part := report.PartOf(claim.Failed(report.Clip(report.Some(slices.Compact(problems), 3), 700)))
-		part.Findings = suspects
+		problems = slices.Compact(problems)
+		part := report.PartOf(claim.Failed(report.Clip(report.Some(problems, 3), 700)))
+		part.Findings = blame(problems)
 		return part, nil
 	}
 }

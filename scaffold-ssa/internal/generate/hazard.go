@@ -71,7 +71,8 @@ func (out *output) hazardOf(f gotypes.Field, pointedLists map[string]bool) (caus
 	plainList := "change it to []" + gotypes.Short(slot)
 	switch {
 	case gotypes.PackageOf(inner) != "" && !gotypes.Named(inner).Obj().Exported():
-		return cause{why: "has the unexported type " + gotypes.Named(inner).Obj().Name(), fix: "export that type"}, true
+		why := "has the unexported type " + gotypes.Named(inner).Obj().Name()
+		return cause{why: why, fix: "export that type, or use the default generator"}, true
 	case f.Embedded() && wantsBuilder(slot) && !getsBuilder:
 		why := "embeds " + gotypes.Qualified(slot) + ", which has no builder"
 		if unfit := out.unfit[gotypes.PackageOf(slot)]; unfit != "" {
@@ -90,47 +91,46 @@ func (out *output) hazardOf(f gotypes.Field, pointedLists map[string]bool) (caus
 	return cause{}, false
 }
 
-// Hazards names what is known to make the generator fail or its output not
-// compile. The findings are for when that has happened.
-func (recipe *Recipe) Hazards() []report.Finding {
-	var findings []report.Finding
+// blameHazards names what is known to make a generator that reads the source fail, or its output not compile.
+func (recipe *Recipe) blameHazards() []blamed {
+	var all []blamed
 	for _, out := range recipe.outputs {
 		for _, h := range out.hazards {
-			findings = append(findings, builderDoesNotCompile.Found(report.Finding{
+			all = append(all, blamed{kinds: recipe.kindsWith(h.field.Owner), Finding: report.Finding{
 				Position: h.kind.Locate([]gotypes.Field{h.field}),
 				Field:    h.field.Label(),
 				Message:  h.field.Label() + " " + h.why + ", so its builder does not compile",
-				Fix:      h.fix + "; or go on without the Kind: --skip-kind " + h.kind.Name,
-			}))
+				Fix:      h.fix,
+			}})
 		}
 		for _, pkg := range out.packages {
-			findings = append(findings, recipe.nameHazards(pkg)...)
+			all = append(all, recipe.nameHazards(pkg)...)
 		}
 	}
-	return findings
+	return all
 }
 
 // nameHazards finds the names that a generator turns into identifiers that are none.
-func (recipe *Recipe) nameHazards(pkg *project.Package) []report.Finding {
-	var findings []report.Finding
+func (recipe *Recipe) nameHazards(pkg *project.Package) []blamed {
+	var all []blamed
 	for _, k := range project.Wanted(pkg.Kinds) {
 		if recipe.Tool.isControllerGen() && breaksExtract(k) {
-			findings = append(findings, builderDoesNotCompile.Found(report.Finding{
+			all = append(all, blamed{kinds: []*project.Kind{k}, Finding: report.Finding{
 				Position: k.Decl.Position(),
 				Field:    k.Name,
 				Message:  "controller-gen names a parameter after " + k.Name + ", which is a reserved word there",
-				Fix:      "use the default generator, or --skip-kind " + k.Name,
-			}))
+				Fix:      "use the default generator",
+			}})
 		}
 	}
 	folder := path.Base(pkg.ImportPath)
 	if !token.IsIdentifier(folder) {
-		findings = append(findings, builderDoesNotCompile.Found(report.Finding{
+		all = append(all, blamed{kinds: project.Wanted(pkg.Kinds), Finding: report.Finding{
 			Position: pkg.Position(),
 			Message: "the generator names the builders' package after the folder " + folder +
 				", which is no Go identifier",
 			Fix: "rename the folder to " + pkg.Version,
-		}))
+		}})
 	}
-	return findings
+	return all
 }

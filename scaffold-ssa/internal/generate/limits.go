@@ -41,7 +41,7 @@ func (recipe *Recipe) Explain(k *project.Kind, seen fault.Fault, at crdschema.Pa
 		if isOurs && recipe.Tool.isControllerGen() {
 			c.fix += "; or use the default generator"
 		} else if isOurs {
-			c.fix = completeBuilders
+			c.fix = completeBuilders + "; or " + c.fix
 		}
 		return s.limit(k, c), true
 	}

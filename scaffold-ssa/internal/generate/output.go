@@ -134,7 +134,8 @@ func (recipe *Recipe) validateOutputDir(dir string, pkg *project.Package) error 
 			return fmt.Errorf(cause+"\n  name one outside hidden folders and vendor", dir, part)
 		}
 	}
-	if !token.IsIdentifier(name) || module.CheckImportPath(pkg.Module.ImportPath(dir)) != nil {
+	isPackageName := token.IsIdentifier(name) && !strings.HasPrefix(name, "_")
+	if !isPackageName || module.CheckImportPath(pkg.Module.ImportPath(dir)) != nil {
 		const next = "use plain folder names, the last of which is a Go identifier"
 		return fmt.Errorf("--output-dir %s cannot be a Go package\n  %s", dir, next)
 	}

@@ -14,7 +14,7 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/workspace"
 )
 
-func TestRecipe(t *testing.T) {
+func TestBareRecipe(t *testing.T) {
 	c := fixture.Load[struct {
 		fixture.Want
 		Options                   config.Options
@@ -27,7 +27,7 @@ func TestRecipe(t *testing.T) {
 	plan := func(settings Settings) (*Recipe, error) {
 		return Plan(t.Context(), workspace.InPlace(dir), p, settings)
 	}
-	recipe, err := plan(Settings{Tool: tool, Options: c.Header.Options})
+	recipe, err := plan(Settings{Tool: tool, Options: c.Header.Options, Bare: true})
 	fixture.Must(t, err)
 
 	if rules := recipe.MakeRules(); !fixture.HasAll(rules, c.Header.Rules...) {
@@ -41,7 +41,7 @@ func TestRecipe(t *testing.T) {
 	if !slices.Equal(schemas, c.Header.Schemas) || !slices.Equal(noExtract, c.Header.NoExtract) {
 		t.Errorf("the schemas are %q, and %q have none", schemas, noExtract)
 	}
-	c.Header.Assert(t, report.Part{Findings: recipe.Hazards()})
+	c.Header.Assert(t, report.Part{Findings: recipe.Blame(nil)})
 
 	t.Run("only a known limit explains a fault", func(t *testing.T) {
 		for field, want := range map[string]bool{"parts": true, "ports": false} {
@@ -51,10 +51,20 @@ func TestRecipe(t *testing.T) {
 			}
 		}
 	})
+	t.Run("from a copy of the types, none does", func(t *testing.T) {
+		recipe, err := plan(Settings{Tool: tool})
+		fixture.Must(t, err)
+		at := crdschema.Path{"spec", "parts", crdschema.Each, "name"}
+		if limit, explained := recipe.Explain(p.Kinds[0], fault.Unasked, at); explained {
+			t.Errorf("got %+v", limit)
+		}
+	})
 	t.Run("output folders that are refused", func(t *testing.T) {
 		for outputDir, want := range map[string]string{
 			"../elsewhere": "is not in the module",
 			"my-builders":  "cannot be a Go package",
+			".gen/ac":      "builds find",
+			"vendor/ac":    "builds find",
 			"internal/_x":  "cannot be a Go package",
 		} {
 			fixture.Want{Error: []string{outputDir, want}}.AssertRefusal(t, dir, func() error {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -38,10 +39,14 @@ func (recipe *Recipe) Run(ctx context.Context, ws *workspace.Workspace) (*gotool
 		_, err = recipe.runProgram(ctx, ws, generator, recipe.flags)
 	}
 	if failure := gotool.AsFailure(err); failure != nil {
+		failure.Stderr = stackTrace.ReplaceAllString(failure.Stderr, "")
 		return failure, nil
 	}
 	return nil, err
 }
+
+// stackTrace matches what follows the message of a panic.
+var stackTrace = regexp.MustCompile(`(?s)\s*(\[signal |goroutine \d+ \[).*`)
 
 func (recipe *Recipe) runBare(ctx context.Context, ws *workspace.Workspace, generator string) error {
 	for name, schema := range recipe.Schemas {

@@ -25,6 +25,7 @@ func TestRefused(t *testing.T) {
 			c.Header.AssertRefusal(t, dir, func() error {
 				choice := Default(config.CodeGenerator)
 				choice.SchemeBuilder = true
+				choice.ReadsCopy = false
 				_, err := Sources(p, choice)
 				return err
 			})

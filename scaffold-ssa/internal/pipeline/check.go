@@ -7,9 +7,9 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/check"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/compat"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/compile"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/fault"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/lint"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/prove"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rewrite"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/snapshot"
@@ -46,7 +46,7 @@ func Check(ctx context.Context, options CheckOptions) (*Outcome, error) {
 		hasRef = options.Against != ""
 
 		atRef                    = base{Snapshot: snapshot.Empty()}
-		explainAtRef             fault.Explainer
+		provenAtRef              *prove.Ref
 		model, today             *snapshot.Snapshot
 		specimens                pendingSpecimens
 		plan                     *rewrite.Rewrite
@@ -73,7 +73,7 @@ func Check(ctx context.Context, options CheckOptions) (*Outcome, error) {
 			}},
 			onlyIf(hasRef, step{"load the project at " + options.Against, func(ctx context.Context) (err error) {
 				atRef, err = loadBase(ctx, checkout, in.tree, options.Against)
-				explainAtRef = atRef.explain
+				provenAtRef = atRef.forProof()
 				return err
 			}}),
 		}),
@@ -87,7 +87,7 @@ func Check(ctx context.Context, options CheckOptions) (*Outcome, error) {
 		sideBySide(options.Progress, []step{
 			{"lint", func(ctx context.Context) (err error) {
 				linted, err = check.Run(ctx, atRef.Snapshot, today,
-					compile.Builders(plan.Recipe.Hazards()),
+					compile.Builders(plan.Recipe.Blame),
 					lint.Rules(lint.Options{}),
 				)
 				return err
@@ -101,7 +101,8 @@ func Check(ctx context.Context, options CheckOptions) (*Outcome, error) {
 				return err
 			}}),
 			{"prove the builders", func(ctx context.Context) (err error) {
-				proven, err = proveBuilders(ws, plan.Recipe, specimens, explainAtRef)(ctx, atRef.Snapshot, today)
+				proof := proveBuilders(ws, plan.Recipe, done, specimens, provenAtRef)
+				proven, err = proof(ctx, atRef.Snapshot, today)
 				return err
 			}},
 		}),

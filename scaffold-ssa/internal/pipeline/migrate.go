@@ -108,16 +108,16 @@ func migrateCopy(ctx context.Context, in staged, options MigrateOptions, name re
 		sideBySide(options.Progress, []step{
 			{"compare and lint", func(ctx context.Context) (err error) {
 				compared, err = check.Run(ctx, before, after,
-					compile.Builders(plan.Recipe.Hazards()),
+					compile.Builders(plan.Recipe.Blame),
 					compat.SameManifests,
 					compareCRDs(server, in.samples),
-					compat.GoAPI(compat.Requested{Names: plan.Breaks, NewBuilders: true}),
+					compat.GoAPI(compat.Requested{Names: plan.Breaks, NewBuilders: true, Corrects: plan.Corrects()}),
 					lint.Rules(lint.Options{ConvertsSchemeBuilder: options.ConvertSchemeBuilder}),
 				)
 				return err
 			}},
 			{"prove the builders", func(ctx context.Context) (err error) {
-				proven, err = check.Run(ctx, before, after, proveBuilders(ws, plan.Recipe, specimens, nil))
+				proven, err = check.Run(ctx, before, after, proveBuilders(ws, plan.Recipe, done, specimens, nil))
 				return err
 			}},
 			{"vet the project", func(ctx context.Context) (err error) {
@@ -141,7 +141,9 @@ func migrateCopy(ctx context.Context, in staged, options MigrateOptions, name re
 	result := newReport(ctx, in, options.Options, plan, done.Changes)
 	result.Command = name
 	result.Server = server.describe()
-	result.Finish(withConfig(in, plan, report.Join(done.Part, compared, proven, vetted), false))
+	found := report.Join(done.Part, compared, proven, vetted)
+	found.Findings = append(found.Findings, plan.WaysOn(found.Checks)...)
+	result.Finish(withConfig(in, plan, found, false))
 	if result.Verdict != report.VerdictFailed {
 		result.Snippet = snippet.For(after.Project, after.Builders, result.Kinds)
 	}

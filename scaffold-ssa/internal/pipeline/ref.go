@@ -12,6 +12,7 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/generate"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/lint"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/prove"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rewrite"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/snapshot"
@@ -81,6 +82,14 @@ func readBase(ctx context.Context, ws *workspace.Workspace, today *project.Tree)
 	b.samples = samples
 	b.findings = slices.Concat(b.findings, linted.Findings, unread)
 	return b, err
+}
+
+// forProof is nil for a ref that could not be read.
+func (b base) forProof() *prove.Ref {
+	if b.Snapshot == nil {
+		return nil
+	}
+	return &prove.Ref{Kinds: b.Project.Kinds, Explain: b.explain}
 }
 
 // explain says which limit of the generator lay behind a fault in the ref's builder of a Kind, if it had one.

@@ -8,6 +8,7 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/fixture"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report/render"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rewrite/rewritetest"
 )
 
 func released(t *testing.T) fixture.Files {
@@ -34,11 +35,36 @@ func TestReleasedProjectStillPasses(t *testing.T) {
 		{ID: "current", Status: report.Passed},
 		{ID: "crd-compatible", Status: report.Limited},
 	}
-	want.Findings = []fixture.WantFinding{{Rule: "broad-accept", Says: []string{"maximum 300 -> 255"}}}
+	want.Findings = []fixture.WantFinding{
+		{Rule: "broad-accept", Says: []string{"maximum 300 -> 255"}},
+		{Rule: "older-target", Says: []string{"run scaffold-ssa migrate"}},
+	}
 	want.NoFindings = []fixture.WantFinding{{Rule: "unused-accept"}}
 	want.Assert(t, outcome.Report, dir)
 	if outcome.Report.CountOpen(report.Warning) > 0 {
 		t.Errorf("an entry has lost its meaning:%s", fixture.Describe(outcome.Report.Findings))
+	}
+}
+
+func TestReleasedProjectGetsTheNewTarget(t *testing.T) {
+	t.Parallel()
+	c := fixture.Load[fixture.WantReport](t, "testdata/correction.txtar")
+	dir := fixture.Dir(t)
+	fixture.Write(t, dir, released(t).Under("project"))
+	const builder = "api/applyconfiguration/api/v1/widget.go"
+	before := fixture.Read(t, dir, builder)
+
+	// The released target leaves a new field of Kubernetes plain.
+	fixture.Write(t, dir, c.Files)
+	fixture.Replace(t, dir, "api/v1/spec.go", "type WidgetSpec struct {", "type WidgetSpec struct {\nExtra `json:\",inline\"`")
+	rewritetest.RunMake(t, dir)
+	c.Header.Assert(t, mustMigrate(t, MigrateOptions{Options: embedded(dir)}), dir)
+	if fixture.Read(t, dir, builder) != before {
+		t.Errorf("%s has changed", builder)
+	}
+	rewritetest.AssertSettled(t, dir)
+	if got := mustCheck(t, dir, NoBackend); !got.OK(false) {
+		t.Errorf("check fails:%s", fixture.Describe(got.Findings))
 	}
 }
 

@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -18,7 +19,9 @@ func TestSample(t *testing.T) {
 		t.Error("a break that was asked for must still fail --strict")
 	}
 	for _, f := range got.Findings {
-		if f.Rule != "go-api-requested" && f.Rule != "update-to-convert" {
+		// Every Pod template has a list that client-go's builders cannot send empty, and a struct that can be emptied.
+		shown := []string{"go-api-requested", "update-to-convert", "cannot-send-empty", "emptied-struct"}
+		if !slices.Contains(shown, f.Rule) {
 			t.Errorf("unwanted finding: %+v", f)
 		}
 	}

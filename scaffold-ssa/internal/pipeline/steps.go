@@ -5,7 +5,6 @@ import (
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/check"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/compat"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/fault"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/generate"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/probe"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
@@ -116,15 +115,16 @@ func compareCRDs(server *server, samples specimen.Samples) check.Check {
 
 // proveBuilders is the check of the builders. atRef may be nil.
 func proveBuilders(
-	ws *workspace.Workspace, recipe *generate.Recipe, pending pendingSpecimens, atRef fault.Explainer,
+	ws *workspace.Workspace, recipe *generate.Recipe, done rewrite.Outcome, pending pendingSpecimens, atRef *prove.Ref,
 ) check.Check {
 	return func(ctx context.Context, _, after *snapshot.Snapshot) (report.Part, error) {
 		proof := prove.Proof{
-			Builders:       after.Builders,
-			Explain:        recipe.Explain,
-			ExplainedAtRef: atRef,
-			WantExtract:    recipe.Options.Extract,
-			NoExtract:      recipe.NoExtract,
+			Builders:     after.Builders,
+			Explain:      recipe.Explain,
+			AtRef:        atRef,
+			WantExtract:  recipe.Options.Extract,
+			NoExtract:    recipe.NoExtract,
+			WrongSchemas: done.WrongSchemas,
 		}
 		// First, so that the probes compile while the search for specimens ends.
 		if after.Compiles() {

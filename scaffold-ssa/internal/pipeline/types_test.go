@@ -18,18 +18,16 @@ type hardType struct {
 	SaveAs fixture.SaveAs
 	// NoChecks are those that do not apply.
 	NoChecks []string
+	// Kept is what holds instead for builders that a bare generator wrote, if there can be such.
+	Kept                fixture.Want
+	BreaksBareGenerator bool
 }
 
 // One run migrates all the cases and the random packages, since a run costs seconds.
 func TestHardTypes(t *testing.T) {
 	t.Parallel()
 	cases := fixture.LoadBatch[hardType](t, "testdata/types")
-	dir := fixture.NewModule(t)
-	for _, c := range cases {
-		for name, text := range c.Overlay(c.Files) {
-			fixture.Write(t, dir, fixture.Files{name: c.Header.SaveAs.Apply(text)})
-		}
-	}
+	dir := projectOf(t, cases)
 	start := fixture.Load[struct{}](t, "testdata/random.txtar").Files["types.go"]
 	for seed := range uint64(randomPackages) {
 		fixture.Write(t, dir, randomPackage(seed, start))
@@ -46,6 +44,11 @@ func TestHardTypes(t *testing.T) {
 		}
 	}
 	whole.Assert(t, got, dir)
+	for _, r := range got.Checks {
+		if r.Status == report.Limited {
+			t.Errorf("%s of %s is limited: %s", r.ID, r.Subject, r.Reason)
+		}
+	}
 	if len(got.Kinds) < len(cases)+randomPackages {
 		t.Errorf("only %d Kinds were found", len(got.Kinds))
 	}
@@ -62,6 +65,16 @@ func TestHardTypes(t *testing.T) {
 	fixture.Write(t, dir, fixture.Files{"internal/controller/use.go": controller})
 	fixture.Run(t, dir, "go", "list", "-deps", "./internal/controller")
 	rewritetest.AssertSettled(t, dir)
+}
+
+func projectOf(t *testing.T, cases []fixture.Case[hardType]) string {
+	dir := fixture.NewModule(t)
+	for _, c := range cases {
+		for name, text := range c.Overlay(c.Files) {
+			fixture.Write(t, dir, fixture.Files{name: c.Header.SaveAs.Apply(text)})
+		}
+	}
+	return dir
 }
 
 func (h hardType) skipsCreate() bool {
@@ -117,7 +130,9 @@ func TestBuildersThatDoNotCompile(t *testing.T) {
 	}
 
 	// This is what the findings advise.
-	options.Override = func(recorded *config.Options) { recorded.SkipKinds = []string{"Widget"} }
+	advice := fixture.WantFinding{Rule: "builder-does-not-compile"}.Matching(got.Findings)[0].Fix
+	skipped := strings.Split(advice, " --skip-kind ")[1:]
+	options.Override = func(recorded *config.Options) { recorded.SkipKinds = skipped }
 	sound.Header.Skipping.Assert(t, mustMigrate(t, options), dir)
 	rewritetest.AssertSettled(t, dir) // with the choice that the Makefile has recorded
 }

@@ -37,6 +37,10 @@ func (b blank) value() jsonobj.Value {
 	return jsonobj.Object{}
 }
 
+func (b blank) equal(other blank) bool {
+	return b.sort == other.sort && slices.Equal(b.path, other.path)
+}
+
 func (b blank) String() string { return b.path.String() + ": " + string(jsonobj.Encode(b.value())) }
 
 func blanksOf(k *project.Kind) []blank {

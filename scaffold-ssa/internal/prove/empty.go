@@ -12,6 +12,7 @@ import (
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/crdschema"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/jsonobj"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/specimen"
 )
@@ -29,7 +30,7 @@ var (
 		Topic:    report.GeneratedBuilders,
 		Severity: report.Note,
 		Rank:     10,
-		Summary:  "An apply that leaves out the last field of a struct makes `null` of it, and is refused.",
+		Summary:  "An apply that leaves out the last field of a struct or map makes `null` of it, and is refused.",
 	})
 )
 
@@ -73,7 +74,7 @@ func (p *kindProof) unsentFindings(unsent []blank) []report.Finding {
 	var findings []report.Finding
 	examples := map[string][]string{}
 	for _, b := range unsent {
-		f := p.findingAt(b.path)
+		f := p.findingAbout(b)
 		if examples[f.Field] == nil {
 			findings = append(findings, f)
 		}
@@ -87,14 +88,19 @@ func (p *kindProof) unsentFindings(unsent []blank) []report.Finding {
 	return findings
 }
 
-// findingAt points at the last field on a path that the project declares.
-func (p *kindProof) findingAt(at crdschema.Path) report.Finding {
-	fields, _ := p.kind.Trace(at)
+// findingAbout points at the last field on a blank's path that the project declares.
+func (p *kindProof) findingAbout(b blank) report.Finding {
+	fields, _ := p.kind.Trace(b.path)
 	f := report.Finding{Position: p.kind.Locate(fields), Field: p.kind.Name}
 	for _, field := range fields {
 		if p.kind.IsOwnField(field) {
 			f.Field = field.Label()
 		}
+	}
+	if p.AtRef != nil {
+		f.New = new(!slices.ContainsFunc(p.AtRef.Kinds, func(old *project.Kind) bool {
+			return old.Subject() == p.kind.Subject() && slices.ContainsFunc(blanksOf(old), b.equal)
+		}))
 	}
 	return f
 }
@@ -111,8 +117,7 @@ func (p *serverProof) checkEmpty(ctx context.Context, name string, applies []spe
 	for _, sort := range []blankSort{emptyList, emptyMap, nullValue, emptyStruct} {
 		for _, b := range p.blanksToApply(sort, applies) {
 			stored, err := p.applyBlank(ctx, name, b, applyOf(b, applies))
-			isNulled := apierrors.IsInvalid(err) && strings.Contains(err.Error(), b.path.String()+`: Invalid value: "null"`)
-			if sort == emptyStruct && isNulled {
+			if b.value() != nil && isRefusedAsNull(err, b.path) {
 				findings = append(findings, p.emptiedFinding(b))
 				evidence += "; the server refuses " + b.String() + " once it had fields, as a note says"
 				break
@@ -130,6 +135,10 @@ func (p *serverProof) checkEmpty(ctx context.Context, name string, applies []spe
 	}
 	p.sheet.Record(Empty, evidence, problem)
 	return findings
+}
+
+func isRefusedAsNull(err error, at crdschema.Path) bool {
+	return apierrors.IsInvalid(err) && strings.Contains(err.Error(), at.String()+`: Invalid value: "null"`)
 }
 
 // applyOf finds the apply that has set a blank's field. Without one, it has no fields.
@@ -162,7 +171,7 @@ func (p *serverProof) blanksToApply(sort blankSort, applies []specimen.Applied) 
 func (p *serverProof) applyBlank(
 	ctx context.Context, name string, b blank, apply specimen.Applied,
 ) (jsonobj.Object, error) {
-	isSent := slices.ContainsFunc(p.inspected.blanks.sent, func(sent blank) bool { return slices.Equal(sent.path, b.path) })
+	isSent := slices.ContainsFunc(p.inspected.blanks.sent, b.equal)
 	if isSent {
 		apply.Fields = jsonobj.With(apply.Fields, b.value(), b.path...)
 	}
@@ -180,13 +189,13 @@ func (p *serverProof) applyBlank(
 	return stored.Object, nil
 }
 
-// emptiedFinding is about the struct that the server has shown it for, and names the Kind's others.
+// emptiedFinding is about the struct or map that the server has shown it for, and names the Kind's others.
 func (p *serverProof) emptiedFinding(shown blank) report.Finding {
 	var required, optional []string
 	for _, b := range p.blanks {
-		if b.sort == emptyStruct && b.required {
+		if b.sort == shown.sort && b.required && crdschema.SharesMembers(crdschema.At(p.kind.Schema(), b.path)) {
 			required = append(required, b.path.String())
-		} else if b.sort == emptyStruct {
+		} else if b.sort == shown.sort && !b.required {
 			optional = append(optional, b.path.String())
 		}
 	}
@@ -197,7 +206,7 @@ func (p *serverProof) emptiedFinding(shown blank) report.Finding {
 	if len(optional) > 0 {
 		fixes = append(fixes, "leave out "+report.Some(optional, 3)+" when there is nothing to set there")
 	}
-	f := p.findingAt(shown.path)
+	f := p.findingAbout(shown)
 	f.Message = "an apply that leaves out the last field of " + shown.path.In(p.kind.Name) +
 		" makes null of it, which the server refuses"
 	f.Fix = strings.Join(fixes, "; ")

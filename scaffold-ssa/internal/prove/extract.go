@@ -18,6 +18,8 @@ func (p *serverProof) checkExtract(ctx context.Context, full fullObject, status 
 	switch {
 	case whyNone != "":
 		p.sheet.Set(Extract, report.Skipped, whyNone)
+	case p.WrongSchemas[p.kind] != "":
+		p.sheet.Set(Extract, report.Failed, p.WrongSchemas[p.kind])
 	case p.Probes.Has(p.kind, function):
 		const evidence = "each of two managers got back its own fields alone, and applying them changed nothing"
 		p.sheet.Record(Extract, evidence, p.extractAll(ctx, full, status))

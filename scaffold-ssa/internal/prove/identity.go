@@ -67,7 +67,7 @@ func apiVersionFix(k *project.Kind, sent string) string {
 	groupIsRight := strings.HasPrefix(sent, pkg.Group+"/")
 	if groupIsRight && !strings.HasSuffix(pkg.Dir, "/"+pkg.Version) {
 		return "the generator takes the version from the folder's name, so rename " + pkg.Dir + " to end in " +
-			pkg.Version + "; or go on without the Kind: --skip-kind " + k.Name
+			pkg.Version + ", or use the default generator"
 	}
 	return "put +groupName in doc.go, and " + regenerate
 }

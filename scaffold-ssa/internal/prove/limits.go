@@ -73,10 +73,10 @@ func (p *kindProof) judge(id string, rule report.Rule, evidence string, faults [
 
 // isNew says whether the ref's builder was without a limit, or is nil without a ref.
 func (p *kindProof) isNew(limit fault.Limit, example observed) *bool {
-	if p.ExplainedAtRef == nil {
+	if p.AtRef == nil {
 		return nil
 	}
-	old, existed := p.ExplainedAtRef(p.kind, example.fault, example.Path)
+	old, existed := p.AtRef.Explain(p.kind, example.fault, example.Path)
 	return new(!existed || old.Field != limit.Field || old.Why != limit.Why)
 }
 

@@ -47,14 +47,22 @@ type Proof struct {
 	// Specimens is nil without a server. The proof fits their drafts to builders that have limits.
 	Specimens *specimen.Collection
 	Explain   fault.Explainer
-	// ExplainedAtRef tells the limits that a git ref's builders had too. It is nil without a ref.
-	ExplainedAtRef fault.Explainer
+	// AtRef is nil without a git ref.
+	AtRef *Ref
 	// WantExtract makes missing Extract functions a failure, but for the Kinds in NoExtract.
 	WantExtract bool
 	NoExtract   map[*project.Kind]string
+	// WrongSchemas fails the Extract functions of a Kind, for these reasons.
+	WrongSchemas map[*project.Kind]string
 	// Brief stops after the first objects are read back, and sends them even with a
 	// wrong identity. It leaves no object behind, so that many can use one server.
 	Brief bool
+}
+
+// Ref tells what the builders of a git ref had too.
+type Ref struct {
+	Kinds   []*project.Kind
+	Explain fault.Explainer
 }
 
 // Run proves Kinds side by side, so that they wait for the clock together.

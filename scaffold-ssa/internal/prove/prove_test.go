@@ -1,7 +1,6 @@
 package prove
 
 import (
-	"bytes"
 	"net/http"
 	"slices"
 	"strings"
@@ -26,8 +25,6 @@ import (
 type sabotage struct {
 	fixture.Want
 	Replace *struct{ File, Old, New string }
-	// ReplaceInSchema changes the input of the generator.
-	ReplaceInSchema *struct{ Old, New string }
 }
 
 // Each check is shown builders with a fault of its own kind, and must fail.
@@ -42,13 +39,6 @@ func TestEveryCheckCanFail(t *testing.T) {
 	}
 
 	_, plan := planWithExtract(t, dir)
-	for _, c := range cases {
-		if edit := c.Header.ReplaceInSchema; edit != nil {
-			for name, schema := range plan.Recipe.Schemas {
-				plan.Recipe.Schemas[name] = bytes.Replace(schema, []byte(edit.Old), []byte(edit.New), 1)
-			}
-		}
-	}
 	rewritetest.CarryOut(t, dir, plan)
 	for _, c := range cases {
 		fixture.Write(t, dir, c.Files)
@@ -56,6 +46,7 @@ func TestEveryCheckCanFail(t *testing.T) {
 			fixture.Replace(t, dir, edit.File, edit.Old, edit.New)
 		}
 	}
+	fixture.Replace(t, dir, "api/applyconfiguration/stable/widget.go", "stable.example.com/v1", "stable.example.com/stable")
 
 	proof, kinds := proofAsItIs(t, dir)
 	got, err := withSpecimens(t, proof, clustertest.Start(t), kinds).Run(t.Context(), kinds)
@@ -120,7 +111,7 @@ func assertOnlyProven(t *testing.T, got report.Part, group string) {
 	}
 	for _, id := range []string{
 		Identity, OnlySet, Setters, Create, ReadBack, Repeat,
-		SecondManager, Conflict, Remove, TakeOver, Status, Extract,
+		SecondManager, Conflict, Remove, TakeOver, Status, Empty, Extract,
 	} {
 		fixture.WantCheck{ID: id, Subject: group + "/v1 Widget", Status: report.Passed}.Assert(t, got.Checks)
 		hasFailed := func(r report.Result) bool { return r.ID == id && r.Status == report.Failed }

@@ -2,9 +2,11 @@ package rewrite
 
 import (
 	"context"
+	"strings"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/change"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/generate"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/snapshot"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/workspace"
@@ -15,6 +17,8 @@ type Outcome struct {
 	snapshot.Rewritten
 	// Part says how the generator fared.
 	Part report.Part
+	// WrongSchemas says why the Extract functions of a Kind are wrong.
+	WrongSchemas map[*project.Kind]string
 }
 
 // Generate runs the generator in a stage that has the rewrite's edits, and updates the modules.
@@ -30,11 +34,15 @@ func (r *Rewrite) Generate(ctx context.Context, stage *workspace.Stage) (Outcome
 	case failure != nil:
 		outcome.Builders.Failed = true
 		outcome.Part = report.PartOf(claim.Failed(report.Clip(stage.Relative(failure.Error()), 700)))
-		outcome.Part.Findings = r.Recipe.Hazards()
+		outcome.Part.Findings = r.Recipe.Blame(strings.Split(stage.Relative(failure.Stderr), "\n"))
 	case !r.Recipe.Empty():
 		kinds := report.Count(len(outcome.Builders.Generated), "Kind version")
 		evidence := report.Tool(r.Recipe.Tool).String() + " ran for " + kinds + " without an error"
 		outcome.Part = report.PartOf(claim.Passed(evidence))
+		outcome.WrongSchemas, err = r.Recipe.WrongSchemas(stage.Workspace)
+		if err != nil {
+			return Outcome{}, err
+		}
 		outcome.Part.Findings, err = r.Recipe.UpdateModules(ctx, stage.Workspace)
 		if err != nil {
 			return Outcome{}, err

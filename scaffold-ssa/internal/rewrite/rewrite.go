@@ -109,6 +109,11 @@ func (r *Rewrite) SameAs(other *Rewrite) bool {
 	return slices.Equal(r.Edits, other.Edits) && r.Recipe.MakeRules() == other.Recipe.MakeRules()
 }
 
+// Corrects reports whether the rewrite replaces a target that may have left fields of other packages' types plain.
+func (r *Rewrite) Corrects() bool {
+	return r.project.Makefile.RunsBareGenerator() && !r.Recipe.Options.CompleteBuilders
+}
+
 // Plans reports whether the rewrite itself has the content of a file, which no generator need make.
 func (r *Rewrite) Plans(name string) bool {
 	return slices.ContainsFunc(r.Edits, func(e change.Edit) bool { return e.Path == name })

@@ -1,13 +1,16 @@
 package rewrite_test
 
 import (
+	"context"
 	"fmt"
 	"path"
+	"strings"
 	"testing"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/change"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/config"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/fixture"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rewrite"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rewrite/rewritetest"
@@ -42,13 +45,15 @@ func TestRefused(t *testing.T) {
 	})
 }
 
-// generateInStage carries out the default rewrite in a stage of a project.
-func generateInStage(t *testing.T, dir string) (*rewrite.Rewrite, rewrite.Outcome, error) {
+type planner func(context.Context, string, *project.Project) (*rewrite.Rewrite, error)
+
+// generateInStage carries out a rewrite in a stage of a project.
+func generateInStage(t *testing.T, dir string, planner planner) (*rewrite.Rewrite, rewrite.Outcome, error) {
 	t.Helper()
 	stage, err := workspace.Open(t.Context(), dir)
 	fixture.Must(t, err)
 	defer stage.Close()
-	plan, err := rewritetest.Plan(t.Context(), stage.Dir(), snapshottest.Model(t, stage.Dir()))
+	plan, err := planner(t.Context(), stage.Dir(), snapshottest.Model(t, stage.Dir()))
 	fixture.Must(t, err)
 	fixture.Must(t, stage.Apply(plan.Edits))
 	outcome, err := plan.Generate(t.Context(), stage)
@@ -59,10 +64,12 @@ func TestFileInTheWay(t *testing.T) {
 	t.Parallel()
 	c := fixture.Load[fixture.Want](t, "testdata/file-in-the-way.txtar")
 	dir := fixture.New(t, c.Files)
-	c.Header.AssertRefusal(t, dir, func() error {
-		_, _, err := generateInStage(t, dir)
-		return err
-	})
+	for _, planner := range []planner{rewritetest.Plan, rewritetest.PlanBare} {
+		c.Header.AssertRefusal(t, dir, func() error {
+			_, _, err := generateInStage(t, dir, planner)
+			return err
+		})
+	}
 }
 
 func TestGeneratorThatFails(t *testing.T) {
@@ -70,13 +77,41 @@ func TestGeneratorThatFails(t *testing.T) {
 	c := fixture.Load[fixture.Want](t, "testdata/generator-fails.txtar")
 	dir := fixture.NewModule(t, fixture.Shop().Replacing("api/v1/", "api/v1-next/"))
 	before := fixture.Tree(t, dir)
-	plan, outcome, err := generateInStage(t, dir)
+	plan, outcome, err := generateInStage(t, dir, rewritetest.PlanBare)
 	fixture.Must(t, err)
 	if !outcome.Builders.Failed {
 		t.Error("the builders count as generated")
 	}
 	c.Header.Assert(t, report.Join(outcome.Part, plan.Current(outcome)))
 	fixture.AssertTree(t, dir, before)
+}
+
+func TestNoStackTraceReachesAReport(t *testing.T) {
+	t.Parallel()
+	c := fixture.Load[fixture.Want](t, "testdata/generator-panics.txtar")
+	_, outcome, err := generateInStage(t, fixture.New(t, c.Files), rewritetest.PlanBare)
+	fixture.Must(t, err)
+	c.Header.Assert(t, outcome.Part)
+	if reason := outcome.Part.Checks[0].Reason; strings.Contains(reason, "goroutine") {
+		t.Error(reason)
+	}
+}
+
+func TestSchemaIsHeldToTheCRD(t *testing.T) {
+	t.Parallel()
+	c := fixture.Load[struct{ Wrong map[string]string }](t, "testdata/merging.txtar")
+	withExtract := func(ctx context.Context, dir string, p *project.Project) (*rewrite.Rewrite, error) {
+		p.Options.Extract = true
+		return rewritetest.Plan(ctx, dir, p)
+	}
+	_, outcome, err := generateInStage(t, fixture.New(t, c.Files), withExtract)
+	fixture.Must(t, err)
+	for k := range outcome.Builders.Generated {
+		got, want := outcome.WrongSchemas[k], c.Header.Wrong[k.Name]
+		if (got == "") != (want == "") || !strings.Contains(got, want) {
+			t.Errorf("%s: got %q, want %q", k.Name, got, want)
+		}
+	}
 }
 
 func TestCurrent(t *testing.T) {
@@ -108,7 +143,7 @@ func TestSchemaFromMisreadOptionsIsNotStale(t *testing.T) {
 	dir := fixture.New(t, fixture.Files{"Makefile": "# crd:generateEmbeddedObjectMeta=true\n"})
 	s, err := snapshottest.Try(t.Context(), dir, func(o *config.Options) { o.Extract = true }, snapshot.Parts{})
 	fixture.Must(t, err)
-	plan, err := rewritetest.Plan(t.Context(), dir, s.Project)
+	plan, err := rewritetest.PlanBare(t.Context(), dir, s.Project)
 	fixture.Must(t, err)
 	var outcome rewrite.Outcome
 	const schema = "api/applyconfiguration/openapi.json"
@@ -129,7 +164,7 @@ func TestPlanningLeavesTheModelAlone(t *testing.T) {
 		choices.Generator.Options.OutputDir = outputDir
 		plan, err := rewrite.Plan(t.Context(), workspace.InPlace(dir), p, choices)
 		fixture.Must(t, err)
-		if got := plan.Recipe.Builders.Of(p.Kinds[0]); got != fixture.Module+"/"+outputDir+"/api/v1" {
+		if got := plan.Recipe.Builders.Of(p.Kinds[0]); got != fixture.Module+"/"+outputDir+"/v1" {
 			t.Errorf("the builders are in %s", got)
 		}
 	}

@@ -1,6 +1,7 @@
 package specimen
 
 import (
+	"go/types"
 	"regexp"
 	"strings"
 	"unicode/utf8"
@@ -59,6 +60,9 @@ func (n *node) texts() []jsonobj.Value {
 	patterns := n.patterns()
 	tries := byGoType[gotypes.Qualified(n.goType())]
 	if tries == nil {
+		tries = n.quotedScalars()
+	}
+	if tries == nil {
 		tries = byFormat[s.Format]
 	}
 	if tries == nil {
@@ -72,6 +76,24 @@ func (n *node) texts() []jsonobj.Value {
 		}
 	}
 	return values
+}
+
+// quotedScalars are the values of a field with the json option string, which holds JSON in a string.
+func (n *node) quotedScalars() []string {
+	scalar, isScalar := gotypes.Deref(n.goType()).Underlying().(*types.Basic)
+	if !isScalar || scalar.Kind() == types.Invalid {
+		return nil
+	}
+	fields, _ := n.draft.target.Trace(n.path)
+	switch {
+	case !fields[len(fields)-1].HasOption("string"):
+		return nil
+	case scalar.Info()&types.IsBoolean != 0:
+		return []string{"true", "false"}
+	case scalar.Info()&types.IsString != 0:
+		return []string{`"a"`, `"b"`}
+	}
+	return []string{"1", "2"}
 }
 
 func (n *node) patterns() []string {

@@ -47,6 +47,7 @@ func (o *options) installGenerator(ctx context.Context) error {
 		return nil
 	}
 	fmt.Fprintln(os.Stderr, "Building", o.install, "with", runtime.Version())
+	_ = os.Remove(o.generator) // go install would trust a damaged one
 	_, err = outsideModules("GOBIN="+absolute(filepath.Dir(o.generator))).run(ctx, "go", "install", o.install)
 	return err
 }

@@ -134,8 +134,10 @@ func (t *tree) collect(api *apiPackage, into files) error {
 	}
 	for _, kind := range api.kinds {
 		if !written[fileOf(kind.Obj().Name())] {
-			const next = "mark it and its package // +kubebuilder:ac:generate=true, or run scaffold-ssa migrate"
-			return fmt.Errorf("%s: %s would get no builder: %s", t.position(kind.Obj().Pos()), kind.Obj().Name(), next)
+			const next = "mend what make manifests reports; or else mark it and its package " +
+				"// +kubebuilder:ac:generate=true, or run scaffold-ssa migrate"
+			name := kind.Obj().Name()
+			return fmt.Errorf("%s: %s would get no builder: %s", t.position(kind.Obj().Pos()), name, next)
 		}
 	}
 	return nil

@@ -4,6 +4,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -172,11 +173,14 @@ func (l *loader) index(file *ast.File, needed map[string]bool) {
 	for _, spec := range file.Imports {
 		importPath, _ := strconv.Unquote(spec.Path.Value)
 		imported := l.packages[importPath]
-		switch {
-		case imported == nil:
-		case spec.Name != nil && qualifiers[spec.Name.Name], spec.Name == nil && qualifiers[imported.Name]:
-			needed[importPath] = true
+		if imported == nil {
+			continue
 		}
+		name := cmp.Or(imported.Name, filepath.Base(importPath)) // a package that is missing has none
+		if spec.Name != nil {
+			name = spec.Name.Name
+		}
+		needed[importPath] = needed[importPath] || qualifiers[name]
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"reflect"
 	"slices"
+	"strings"
 )
 
 // obstacle is a field that could not be set as asked.
@@ -54,6 +55,9 @@ func (c *construction) fill(
 }
 
 func (c *construction) set(builder reflect.Value, field reflect.StructField, value any, at []string) {
+	if text, ok := value.(string); ok && slices.Contains(strings.Split(field.Tag.Get("json"), ",")[1:], "string") {
+		value = json.RawMessage(text)
+	}
 	if setter, ok := setterOf(builder, field); ok {
 		arg, ok := c.convert(setter.Type().In(0), value, at)
 		if !ok {
@@ -117,6 +121,14 @@ func (c *construction) decode(value any, into reflect.Value, at []string) bool {
 		return true
 	}
 	_, isParser := target.(json.Unmarshaler)
+	// A struct that writes JSON which it cannot read makes what it will of the value in one of its fields.
+	if _, isWriter := target.(json.Marshaler); isWriter && !isParser && into.Kind() == reflect.Struct {
+		for i := 0; i < into.NumField(); i++ {
+			if into.Field(i).CanSet() && json.Unmarshal(data, into.Field(i).Addr().Interface()) == nil {
+				return true
+			}
+		}
+	}
 	if isParser || (!isBuilder(into.Type()) && holdsParser(into.Type(), map[reflect.Type]bool{})) {
 		c.note(at, valueRefused)
 	} else {

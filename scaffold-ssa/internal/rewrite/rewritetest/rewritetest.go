@@ -2,7 +2,10 @@
 package rewritetest
 
 import (
+	"cmp"
 	"context"
+	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/fixture"
@@ -36,6 +39,26 @@ func CarryOut(t testing.TB, dir string, plan *rewrite.Rewrite) {
 	}
 }
 
+// MigrateBare migrates a folder to a Make target of the first format.
+func MigrateBare(t testing.TB, dir string) {
+	t.Helper()
+	p := snapshottest.Model(t, dir)
+	plan, err := PlanBare(t.Context(), dir, p)
+	fixture.Must(t, err)
+	CarryOut(t, dir, plan)
+}
+
+// PlanBare works out a rewrite in which the generator reads the project's own source.
+func PlanBare(ctx context.Context, dir string, p *project.Project) (*rewrite.Rewrite, error) {
+	choices, err := rewrite.DefaultChoices(p)
+	if err != nil {
+		return nil, err
+	}
+	choices.Generator.Bare = true
+	choices.Edits.ReadsCopy = false
+	return rewrite.Plan(ctx, workspace.InPlace(dir), p, choices)
+}
+
 // Generator is the path of the generator that the tool installs for a project.
 func Generator(t fixture.T, dir string) string {
 	t.Helper()
@@ -48,12 +71,36 @@ func Generator(t fixture.T, dir string) string {
 	return generator
 }
 
-// RunMake runs a migrated project's Make target. It hands that the [Generator], to spare a link.
+// Make is the make that tests run.
+func Make() string { return cmp.Or(os.Getenv("TEST_MAKE"), "make") }
+
+// LendGenerator puts the [Generator] into a project's bin, to spare make a link, and returns its path there.
+func LendGenerator(t fixture.T, dir string) string {
+	t.Helper()
+	generator := Generator(t, dir)
+	fixture.Run(t, dir, "mkdir", "-p", "bin")
+	fixture.Run(t, dir, "ln", "-sf", generator, "bin/")
+	return filepath.Join(dir, "bin", filepath.Base(generator))
+}
+
+// RunMake runs a migrated project's Make target.
 func RunMake(t fixture.T, dir string) {
 	t.Helper()
-	fixture.Run(t, dir, "mkdir", "-p", "bin")
-	fixture.Run(t, dir, "ln", "-sf", Generator(t, dir), "bin/")
-	fixture.Run(t, dir, "env", "GOGC=off", "make", makefile.Target, "APPLYCONFIGURATION_GEN_DIR=bin")
+	LendGenerator(t, dir)
+	fixture.Run(t, dir, "env", "GOGC=off", Make(), makefile.Target, "APPLYCONFIGURATION_GEN_DIR=bin")
+}
+
+// AssertCurrent asserts that check would find nothing out of date.
+func AssertCurrent(t testing.TB, dir string) {
+	t.Helper()
+	p := snapshottest.Model(t, dir)
+	choices, err := rewrite.ChoicesAsMigrated(p)
+	fixture.Must(t, err)
+	plan, err := rewrite.Plan(t.Context(), workspace.InPlace(dir), p, choices)
+	fixture.Must(t, err)
+	before := fixture.Tree(t, dir)
+	CarryOut(t, dir, plan)
+	fixture.AssertTree(t, dir, before)
 }
 
 // AssertSettled asserts that a migrated project has nothing left to migrate: a
