@@ -58,7 +58,7 @@ var usualTexts = []string{
 func (n *node) texts() []jsonobj.Value {
 	s := n.schema
 	patterns := n.patterns()
-	tries := byGoType[gotypes.Qualified(n.goType())]
+	tries := byGoType[gotypes.Qualified(unwrapped(n.goType()))]
 	if tries == nil {
 		tries = n.quotedScalars()
 	}
@@ -76,6 +76,14 @@ func (n *node) texts() []jsonobj.Value {
 		}
 	}
 	return values
+}
+
+// unwrapped is the type that a struct embeds, if that is all it has.
+func unwrapped(t types.Type) types.Type {
+	if fields := gotypes.Fields(gotypes.Deref(t)); len(fields) == 1 && fields[0].Embedded() {
+		return gotypes.Deref(fields[0].Type())
+	}
+	return gotypes.Deref(t)
 }
 
 // quotedScalars are the values of a field with the json option string, which holds JSON in a string.

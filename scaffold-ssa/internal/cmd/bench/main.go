@@ -20,6 +20,7 @@ import (
 	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/scaffold-ssa/scaffold-ssa/apiserver"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/makefile"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report/render"
 )
@@ -83,7 +84,7 @@ func run(ctx context.Context, rounds int, sizes, backends string, otherProjects 
 }
 
 func (b bench) printProjects(ctx context.Context, dirs []string) error {
-	var rows [][]string
+	var rows, targetRows [][]string
 	var steps []string
 	for _, dir := range dirs {
 		m, err := b.measure(ctx, dir)
@@ -100,6 +101,9 @@ func (b bench) printProjects(ctx context.Context, dirs []string) error {
 			name, seconds(m.byHand), seconds(m.assess), ratio, memory, seconds(m.check), seconds(m.against),
 		})
 
+		ratio = fmt.Sprintf("%.2f", m.target.Seconds()/m.generator.Seconds())
+		targetRows = append(targetRows, []string{name, seconds(m.generator), seconds(m.target), ratio})
+
 		var times []string
 		for _, step := range m.steps {
 			times = append(times, fmt.Sprintf("%s %.2f", step.title, step.took.Seconds()))
@@ -108,6 +112,7 @@ func (b bench) printProjects(ctx context.Context, dirs []string) error {
 	}
 	header := []string{"Project", "By hand", "assess", "Ratio", "Peak memory", "check", "check --against"}
 	fmt.Println(render.Table(header, rows))
+	fmt.Println(render.Table([]string{"Project", "Bare generator", "make " + makefile.Target, "Ratio"}, targetRows))
 	fmt.Printf("The steps of assess, in seconds; some run side by side:\n\n%s\n\n", strings.Join(steps, "\n"))
 	return nil
 }

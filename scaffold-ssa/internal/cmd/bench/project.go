@@ -15,7 +15,9 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/scaffold-ssa/scaffold-ssa/apiserver"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/config"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/crdschema"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/generate"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gotool"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/makefile"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
@@ -52,8 +54,10 @@ func (b bench) generateProject(ctx context.Context, size string) (string, error)
 
 type measurement struct {
 	byHand, assess, check, against time.Duration
-	peakKiB                        int
-	steps                          []stepTime
+	// target is a warm run of the Make target, and generator one of the generator by itself.
+	target, generator time.Duration
+	peakKiB           int
+	steps             []stepTime
 }
 
 func (b bench) measure(ctx context.Context, dir string) (measurement, error) {
@@ -87,11 +91,14 @@ func (b bench) measure(ctx context.Context, dir string) (measurement, error) {
 		func() (time.Duration, error) {
 			return timeCommands(ctx, edited, []string{b.tool, "check", "--against=HEAD"})
 		},
+		func() (time.Duration, error) { return timeCommands(ctx, edited, []string{"make", makefile.Target}) },
+		func() (time.Duration, error) { return b.bareGenerator(ctx, edited) },
 	)
 	if err != nil {
 		return m, err
 	}
 	m.byHand, m.assess, m.check, m.against = times[0], times[1], times[2], times[3]
+	m.target, m.generator = times[4], times[5]
 	m.steps, err = timeSteps(ctx, dir)
 	return m, err
 }
@@ -114,7 +121,11 @@ func (b bench) byHand(ctx context.Context, dir string) (time.Duration, error) {
 		controllerGen = append(controllerGen, "paths=./"+pkg.Dir)
 	}
 	vet := []string{"go", "vet", "./..."}
-	inTools, err := timeCommands(ctx, dir, controllerGen, []string{"make", makefile.Target}, vet)
+	inTools, err := timeCommands(ctx, dir, controllerGen, vet)
+	if err != nil {
+		return 0, err
+	}
+	inGenerator, err := b.bareGenerator(ctx, dir)
 	if err != nil {
 		return 0, err
 	}
@@ -123,7 +134,35 @@ func (b bench) byHand(ctx context.Context, dir string) (time.Duration, error) {
 		return 0, err
 	}
 	onServer, err := applyEach(ctx, apiserver.Envtest, crds...)
-	return inTools + onServer, err
+	return inTools + inGenerator + onServer, err
+}
+
+// bareGenerator times applyconfiguration-gen on the source of a migrated project, with nothing around it.
+func (b bench) bareGenerator(ctx context.Context, dir string) (time.Duration, error) {
+	ws := workspace.InPlace(dir)
+	tree, err := project.Scan(ws, nil)
+	if err != nil {
+		return 0, err
+	}
+	tool, err := generate.ToolFor(tree, config.CodeGenerator)
+	if err != nil {
+		return 0, err
+	}
+	generator, err := tool.Install(ctx, ws)
+	if err != nil {
+		return 0, err
+	}
+	var total time.Duration
+	for _, m := range tree.APIModules() {
+		output := filepath.Join(b.scratch, "builders")
+		command := []string{generator, "--output-dir=" + output, "--output-pkg=" + m.Path + "/builders"}
+		took, err := timeCommands(ctx, filepath.Join(dir, m.Dir), append(command, tree.APIIn(m)...))
+		if err != nil {
+			return 0, err
+		}
+		total += took
+	}
+	return total, nil
 }
 
 func readCRDs(dir string) ([]*crdschema.CRD, error) {
