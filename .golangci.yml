@@ -72,6 +72,7 @@ linters:
             - "!$test"
             - "!**/internal/cmd/*/*.go"
             - "!**/internal/fixture/*.go"
+            - "!**/internal/generate/program/*.go"
             - "!**/internal/gotool/*.go"
             - "!**/internal/outline/*.go"
             - "!**/internal/probe/program/*.go"
@@ -84,6 +85,7 @@ linters:
           files:
             - "**/internal/change/*.go"
             - "**/internal/crdschema/*.go"
+            - "**/internal/generate/program/*.go"
             - "**/internal/gotool/*.go"
             - "**/internal/gotypes/*.go"
             - "**/internal/outline/*.go"
@@ -186,7 +188,7 @@ linters:
           files: ["**/internal/migrate/*.go", "!$test"]
           list-mode: lax
           deny: *ours
-          allow: [*change, *config, *gomod, *gosource, *gotypes, *project, *report]
+          allow: [*change, *config, *gomod, *gosource, *gotypes, *project, *relpath, *report]
         pipeline:
           files: ["**/internal/pipeline/*.go", "!$test"]
           list-mode: lax

@@ -34,7 +34,7 @@ var (
 	})
 )
 
-// applyUnstructured is the way around a setter. docs/migration-guide.md has the code.
+// applyUnstructured is the way around a setter. docs/builders.md has the code.
 const applyUnstructured = "to say that, convert the builder with ToUnstructured, " +
 	"set the value with SetNestedField, and apply ApplyConfigurationFromUnstructured of it"
 
