@@ -40,6 +40,7 @@ func runCodeGenerator(ctx context.Context, t *tree) (files, error) {
 			c.structOf(kind, field{})
 		}
 	}
+	c.offerBuilders()
 	if t.err() != nil || dryRun || len(t.api) == 0 {
 		return nil, t.err()
 	}
@@ -53,7 +54,6 @@ func runCodeGenerator(ctx context.Context, t *tree) (files, error) {
 	if err != nil {
 		return nil, err
 	}
-	c.offerBuilders()
 	return c.mend(generated)
 }
 

@@ -169,7 +169,7 @@ func (t *tree) outPackage() string {
 
 // folderOf depends on the package alone, so that no new field or Kind moves a builder.
 func (t *tree) folderOf(pkg *source) string {
-	if folder := t.folders[pkg.ImportPath]; folder != "" {
+	if folder := t.chosenFolder(pkg); folder != "" {
 		return folder
 	}
 	if pkg.Module == nil || pkg.Module.Path != t.named[0].Module.Path {
@@ -183,6 +183,16 @@ func (t *tree) folderOf(pkg *source) string {
 		}
 	}
 	return pkg.Name
+}
+
+// chosenFolder is what -folder says. For an API package, that is about its own tree alone.
+func (t *tree) chosenFolder(pkg *source) string {
+	for _, other := range t.trees {
+		if other != t && slices.Contains(other.dirs, relative(pkg.Dir)) {
+			return ""
+		}
+	}
+	return t.folders[pkg.ImportPath]
 }
 
 // structOf copies a struct that gets a builder here. holder is the field that leads to it.

@@ -41,8 +41,10 @@ func (s *structCopy) declaredType(t types.Type, f field) string {
 // by itself writes a builder for each of those that it can reach, used or not.
 func (s *structCopy) keepsBuilder(t types.Type) bool {
 	object := objectOf(t)
-	return !s.isExisting && object != nil && s.isTagged(t) && s.folders[object.Pkg().Path()] != "" &&
-		s.existingBuilder(s.ctx, t) == ""
+	if s.isExisting || object == nil || !s.isTagged(t) {
+		return false
+	}
+	return s.chosenFolder(s.packages[object.Pkg().Path()]) != "" && s.existingBuilder(s.ctx, t) == ""
 }
 
 // reach keeps the builders of the structs inside a plain type.

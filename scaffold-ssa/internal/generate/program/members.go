@@ -16,7 +16,8 @@ type structCopy struct {
 	// isExisting means that the struct's builder exists, and decides what its fields hold.
 	isExisting bool
 	// reached are structs that need a builder, and that no field of the copy leads to.
-	reached []string
+	reached     []string
+	listHelpers []string
 }
 
 func (s *structCopy) members(t types.Type, isKind bool) string {
@@ -132,11 +133,14 @@ func (s *structCopy) staysEmbedded(f field, inKind bool) bool {
 // maxDepth ends the descent into a type that holds itself.
 const maxDepth = 10
 
-// namesIn lists the Go names and the JSON names that a field brings into its struct.
+// namesIn lists the Go names, methods and JSON names that a field brings into its struct.
 func (l *loader) namesIn(f field, depth int) []string {
 	names := []string{exported(f.name)}
 	if !f.inline {
 		names = append(names, "json:"+f.jsonName)
+	}
+	if f.listHelper() != "" {
+		names = append(names, f.listHelper())
 	}
 	if !f.embedded || depth == maxDepth {
 		return names

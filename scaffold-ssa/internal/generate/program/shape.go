@@ -23,6 +23,9 @@ func (s *structCopy) complete(f field) string {
 		}
 	case isStruct(t):
 		goType = "*" + s.structRef(t, f)
+	case f.listHelper() != "" && !slices.Contains(s.listHelpers, f.listHelper()):
+		s.listHelpers = append(s.listHelpers, f.listHelper())
+		goType = "*[]" + s.structRef(itemOf(t), f)
 	case isStruct(itemOf(t)) && !isArray(t):
 		goType = s.collection(t, f) + s.structRef(itemOf(t), f)
 	default:
@@ -36,6 +39,17 @@ func (s *structCopy) complete(f field) string {
 		return f.line(f.name, goType, f.jsonName+markString)
 	}
 	return f.line(f.name, goType, f.jsonName)
+}
+
+// listHelper is the method that the generator writes for a pointer to a list of structs. It is
+// named after the item alone, so only one such field of a builder can stay a pointer.
+func (f field) listHelper() string {
+	_, isPointer := types.Unalias(f.Type()).(*types.Pointer)
+	list, isList := deref(f.Type()).(*types.Slice)
+	if !isPointer || !isList || !isStruct(list.Elem()) || objectOf(list.Elem()) == nil {
+		return ""
+	}
+	return "ensure" + exported(objectOf(list.Elem()).Name())
 }
 
 func isArray(t types.Type) bool {
