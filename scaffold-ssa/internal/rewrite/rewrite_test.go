@@ -97,6 +97,21 @@ func TestNoStackTraceReachesAReport(t *testing.T) {
 	}
 }
 
+func TestEasyTypesGetTheBareGeneratorsBuilders(t *testing.T) {
+	t.Parallel()
+	dir := fixture.New(t, fixture.Load[struct{}](t, "testdata/easy.txtar").Files)
+	rewritetest.MigrateBare(t, dir)
+	output := path.Join(dir, "api/applyconfiguration")
+	bare := fixture.Tree(t, output)
+	plan, err := rewritetest.Plan(t.Context(), dir, snapshottest.Model(t, dir))
+	fixture.Must(t, err)
+	rewritetest.CarryOut(t, dir, plan)
+	if rules := fixture.Read(t, dir, "Makefile"); strings.Contains(rules, "-keep-field") {
+		t.Errorf("a field is kept:\n%s", rules)
+	}
+	fixture.AssertTree(t, output, bare)
+}
+
 func TestSchemaIsHeldToTheCRD(t *testing.T) {
 	t.Parallel()
 	c := fixture.Load[struct{ Wrong map[string]string }](t, "testdata/merging.txtar")

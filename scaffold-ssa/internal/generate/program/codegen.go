@@ -5,15 +5,10 @@ package main
 import (
 	"context"
 	"fmt"
-	"go/format"
-	"maps"
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strconv"
-	"strings"
 )
 
 func init() { generators["applyconfiguration-gen"] = runCodeGenerator }
@@ -155,50 +150,4 @@ func (c *copier) offerBuilders() {
 			}
 		}
 	}
-}
-
-// listSetter matches that of a list which is sent when empty, up to the name of its field.
-var listSetter = regexp.MustCompile(`(?s)(` + markEmpty + `\(values \.\.\.\*?([^\n]+)\) \*\S+ \{\n.*?)` +
-	`(\tfor i := range values \{.*?\t(b\.\S+) = append)`)
-
-// mend turns the names and paths of the copy back, and does what the marks ask for.
-func (c *copier) mend(generated files) (files, error) {
-	pairs := []string{
-		markEmpty + `,omitempty"`, `,omitzero"`,
-		markEmpty + " == nil && len(entries) > 0", " == nil",
-		markString + `,omitempty"`, `,omitempty,string"`,
-		markEmpty, "",
-		markPlain, "",
-	}
-	for _, d := range c.structs {
-		if kind, isMarked := strings.CutSuffix(d.name, markKind); isMarked {
-			pairs = append(pairs, strings.ToLower(kind[:1])+d.name[1:], "object")
-		}
-	}
-	pairs = append(pairs, markKind, "")
-	c.realPaths[c.pathInCopy(c.outPackage())+"/internal"] = c.outPackage() + "/internal"
-	// Backwards, so that a path comes before those that it starts with.
-	for _, copyPath := range slices.Backward(slices.Sorted(maps.Keys(c.realPaths))) {
-		importPath := c.realPaths[copyPath]
-		pairs = append(pairs, strconv.Quote(copyPath), strconv.Quote(importPath))
-		pairs = append(pairs, schemaName(copyPath)+".", schemaName(importPath)+".")
-	}
-	replacer := strings.NewReplacer(pairs...)
-
-	mended := files{}
-	for name, data := range generated {
-		if input := c.inputGeneratedAt(path.Dir(name)); input != nil {
-			name = path.Join(input.folder, strings.Replace(path.Base(name), markKind, "", 1))
-		}
-		data = listSetter.ReplaceAll(data, []byte("${1}if $4 == nil {\n$4 = []$2{}\n}\n$3"))
-		data = []byte(replacer.Replace(string(data)))
-		if name != schemaFile {
-			var err error
-			if data, err = format.Source(data); err != nil {
-				return nil, fmt.Errorf("%s: %w", name, err)
-			}
-		}
-		mended[path.Join(c.out, name)] = data
-	}
-	return mended, nil
 }

@@ -81,11 +81,13 @@ func (c *copier) packageAt(copyPath string) *packageCopy {
 	return c.copies[copyPath]
 }
 
+const standardPrefix = "std.invalid/"
+
 // pathInCopy is an import path that any package may import, and that is not the standard library's.
 func (c *copier) pathInCopy(importPath string) string {
 	copyPath := openToAll(importPath)
 	if pkg := c.packages[importPath]; pkg != nil && pkg.Standard {
-		copyPath = "std.invalid/" + copyPath
+		copyPath = standardPrefix + copyPath
 	}
 	c.realPaths[copyPath] = importPath
 	return copyPath
