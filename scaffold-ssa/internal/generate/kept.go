@@ -128,11 +128,12 @@ func (recipe *Recipe) incompleteFields(ctx context.Context, ws *workspace.Worksp
 	areCommitted := slices.ContainsFunc(recipe.project.Makefile.OutputDirs(), ws.HasGoFiles)
 	fields := slices.DeleteFunc(strings.Fields(string(listed)), func(name string) bool {
 		typeName := packageOf(name)
-		file := path.Join(layout.folders[packageOf(typeName)], project.BuilderFile(path.Ext(typeName)[1:]))
+		folder := layout.folders[packageOf(typeName)]
+		file := path.Join(folder, project.BuilderFile(path.Ext(typeName)[1:]))
 		exists := slices.ContainsFunc(recipe.project.Files(), func(name string) bool {
 			return strings.HasSuffix(name, "/"+file)
 		})
-		return slices.Contains(uncompiled, name) || layout.folders[packageOf(typeName)] == "" || (areCommitted && !exists)
+		return slices.Contains(uncompiled, name) || folder == "" || (areCommitted && !exists)
 	})
 	slices.Sort(fields)
 	return slices.Compact(fields), nil

@@ -57,6 +57,8 @@ func haveSameKeys(want, got *crdschema.Schema) bool {
 		}
 		return ""
 	}
-	return slices.Equal(slices.Sorted(slices.Values(want.XListMapKeys)), slices.Sorted(slices.Values(got.XListMapKeys))) &&
-		!slices.ContainsFunc(want.XListMapKeys, func(key string) bool { return defaultOf(want, key) != defaultOf(got, key) })
+	keys := slices.Sorted(slices.Values(want.XListMapKeys))
+	hasOtherDefault := func(key string) bool { return defaultOf(want, key) != defaultOf(got, key) }
+	return slices.Equal(keys, slices.Sorted(slices.Values(got.XListMapKeys))) &&
+		!slices.ContainsFunc(keys, hasOtherDefault)
 }

@@ -45,7 +45,8 @@ func (recipe *Recipe) MakeRules() string {
 		recipe.bareRules(line, generator)
 		return out.String()
 	}
-	line("\tGOOS= GOARCH= go run %s -generator=%s \\", makefile.Program, generator)
+	line("\tGOOS=$$(go env GOHOSTOS) GOARCH=$$(go env GOHOSTARCH) go run %s \\", makefile.Program)
+	line("\t\t-generator=%s \\", generator)
 	line("\t\t-install=%s@$(%s) \\", recipe.Tool.mainPackage(), makefile.VersionVar)
 	for _, flag := range recipe.flags {
 		line("\t\t%s \\", quote(flag))

@@ -77,7 +77,7 @@ func (plan *planner) mendUnknown(m gosource.Marker) error {
 	}
 	end := m.Start + len("+"+known.Name)
 	plan.insert(m.File, end, "\n"+m.File.TextBefore(m.Start)+" +remark")
-	plan.noteUnknown(m, "has words after the marker, on which the generator would crash, so they get a line of their own",
-		"nothing")
+	const what = "has words after the marker, on which the generator would crash, so they get a line of their own"
+	plan.noteUnknown(m, what, "nothing")
 	return nil
 }

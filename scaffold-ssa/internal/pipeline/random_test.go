@@ -66,7 +66,8 @@ func (w *packageWriter) writeStruct(depth int) string {
 	for i := range 1 + w.random.IntN(5) {
 		goType := w.pick(leafTypes...)
 		if depth < 3 && w.random.IntN(3) == 0 {
-			goType = w.pick("", "*", "[]", "map[string]", "[]*", "map[string][]", "*[]", "[]map[string]*") + w.writeStruct(depth+1)
+			holder := w.pick("", "*", "[]", "map[string]", "[]*", "map[string][]", "*[]", "[]map[string]*")
+			goType = holder + w.writeStruct(depth+1)
 		}
 		fmt.Fprintf(&fields, "F%d %s `json:\"f%[1]d%[3]s\"`\n", i, goType, w.pick("", ",omitempty", ",omitempty"))
 	}

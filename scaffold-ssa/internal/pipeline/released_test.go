@@ -56,7 +56,8 @@ func TestReleasedProjectGetsTheNewTarget(t *testing.T) {
 
 	// The released target leaves a new field of Kubernetes plain.
 	fixture.Write(t, dir, c.Files)
-	fixture.Replace(t, dir, "api/v1/spec.go", "type WidgetSpec struct {", "type WidgetSpec struct {\nExtra `json:\",inline\"`")
+	const spec = "type WidgetSpec struct {"
+	fixture.Replace(t, dir, "api/v1/spec.go", spec, spec+"\nExtra `json:\",inline\"`")
 	rewritetest.RunMake(t, dir)
 	c.Header.Assert(t, mustMigrate(t, MigrateOptions{Options: embedded(dir)}), dir)
 	if fixture.Read(t, dir, builder) != before {

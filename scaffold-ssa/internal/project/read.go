@@ -43,7 +43,8 @@ func readSources(ws *workspace.Workspace, files []string, modules gomod.Modules)
 	var sources gosource.Files
 	for _, name := range files {
 		m := modules.Holding(name)
-		if path.Ext(name) != ".go" || relpath.HiddenFromGo(name) || m == nil || m.Path == "" || name == makefile.Program {
+		isSource := path.Ext(name) == ".go" && !relpath.HiddenFromGo(name) && name != makefile.Program
+		if !isSource || m == nil || m.Path == "" {
 			continue
 		}
 		data, err := ws.ReadFile(name)

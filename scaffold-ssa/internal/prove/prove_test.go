@@ -46,7 +46,7 @@ func TestEveryCheckCanFail(t *testing.T) {
 			fixture.Replace(t, dir, edit.File, edit.Old, edit.New)
 		}
 	}
-	fixture.Replace(t, dir, "api/applyconfiguration/stable/widget.go", "stable.example.com/v1", "stable.example.com/stable")
+	fixture.Replace(t, dir, "api/applyconfiguration/stable/widget.go", "example.com/v1", "example.com/stable")
 
 	proof, kinds := proofAsItIs(t, dir)
 	got, err := withSpecimens(t, proof, clustertest.Start(t), kinds).Run(t.Context(), kinds)

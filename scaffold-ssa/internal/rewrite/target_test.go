@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"syscall"
 	"testing"
@@ -49,7 +50,7 @@ func (m migrated) arguments() []string { return []string{"generate", "APPLYCONFI
 // make returns what it has said on standard error, and whether it has succeeded.
 func (m migrated) make(t *testing.T, env ...string) (said string, ok bool) {
 	t.Helper()
-	_, err := m.runner(env...).Run(t.Context(), rewritetest.Make(), m.arguments()...)
+	_, err := m.runner(env...).Run(t.Context(), fixture.Make(), m.arguments()...)
 	if failure := gotool.AsFailure(err); failure != nil {
 		return failure.Stderr, false
 	}
@@ -64,7 +65,7 @@ func (m migrated) mustMake(t *testing.T, env ...string) {
 	}
 }
 
-// teammatesChange is a case in testdata/target. Its files under before/ are migrated, and those under after/ come later.
+// teammatesChange is a case in testdata/target. Its files under before/ are migrated; those under after/ come later.
 type teammatesChange struct {
 	fixture.Want
 	Options config.Options
@@ -129,7 +130,8 @@ func (m migrated) standIn(t *testing.T, script string) {
 	t.Helper()
 	fixture.Must(t, os.Remove(m.generator))
 	fixture.Must(t, os.WriteFile(m.generator, []byte("#!/bin/sh\n"+script), 0o755))
-	fixture.Replace(t, m.dir, "Makefile", "-install=", "-install= -skip-kind=")
+	rules := regexp.MustCompile(`-install=\S+`).ReplaceAllString(fixture.Read(t, m.dir, "Makefile"), "")
+	fixture.Write(t, m.dir, fixture.Files{"Makefile": rules})
 }
 
 func TestMakeThatFailsOrIsKilledLeavesTheBuilders(t *testing.T) {
@@ -148,9 +150,10 @@ func TestMakeThatFailsOrIsKilledLeavesTheBuilders(t *testing.T) {
 	// The generator has written its files when it says so, and then waits for the signal.
 	pipe := filepath.Join(t.TempDir(), "pipe")
 	fixture.Must(t, syscall.Mkfifo(pipe, 0o600))
-	fixture.Must(t, os.WriteFile(m.generator, []byte("#!/bin/sh\n"+generate+"exec >'"+pipe+"'\necho\nexec sleep 600\n"), 0))
+	waits := "#!/bin/sh\n" + generate + "exec >'" + pipe + "'\necho\nexec sleep 600\n"
+	fixture.Must(t, os.WriteFile(m.generator, []byte(waits), 0o755))
 	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGKILL} {
-		cmd := m.runner("TMPDIR="+t.TempDir()).Command(context.Background(), rewritetest.Make(), m.arguments()...)
+		cmd := m.runner("TMPDIR="+t.TempDir()).Command(context.Background(), fixture.Make(), m.arguments()...)
 		cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 		fixture.Must(t, cmd.Start())
 		fromGenerator, err := os.Open(pipe)
@@ -189,12 +192,12 @@ func TestMakeBuildsTheGenerator(t *testing.T) {
 	fixture.Must(t, os.Remove(m.generator))
 	fixture.Must(t, os.WriteFile(m.generator, []byte(program), 0o755))
 
-	// Neither go env -w nor a cross build may reach the install. A go run of one file needs no vendored package.
+	// Neither go env -w nor a cross build may reach the install.
 	fixture.Run(t, m.dir, "go", "mod", "vendor")
 	settings := filepath.Join(t.TempDir(), "env")
 	own, _ := os.ReadFile(strings.TrimSpace(fixture.Run(t, m.dir, "go", "env", "GOENV")))
-	fixture.Must(t, os.WriteFile(settings, append(own, "\nGOFLAGS=-mod=vendor\n"...), 0o644))
-	m.mustMake(t, "GOENV="+settings, "GOFLAGS=", "GOOS=plan9")
+	fixture.Must(t, os.WriteFile(settings, append(own, "\nGOFLAGS=-mod=vendor\nGOARCH=wasm\n"...), 0o644))
+	m.mustMake(t, "GOENV="+settings, "GOFLAGS=", "GOOS=js")
 	if rebuilt, err := buildinfo.ReadFile(m.generator); err != nil || rebuilt.GoVersion != info.GoVersion {
 		t.Errorf("the generator has not been built again: %v", err)
 	}
@@ -205,9 +208,9 @@ func TestMakeBuildsTheGenerator(t *testing.T) {
 // The other target compiles the controllers over and over, for as long as generate runs.
 func TestMakeInParallel(t *testing.T) {
 	t.Parallel()
-	c := fixture.Load[struct{}](t, "testdata/parallel.txtar")
+	c := fixture.Load[fixture.Want](t, "testdata/parallel.txtar")
 	m := migrate(t, config.Options{}, c.Files.Under("before"))
 	fixture.Write(t, m.dir, c.Files.Under("after"))
-	fixture.Run(t, m.dir, append([]string{rewritetest.Make(), "-j2", "manifests"}, m.arguments()...)...)
-	fixture.Want{Holds: map[string][]string{"api/applyconfiguration/v1/widgetspec.go": {"WithColor"}}}.AssertFiles(t, m.dir)
+	fixture.Run(t, m.dir, append([]string{fixture.Make(), "-j2", "manifests"}, m.arguments()...)...)
+	c.Header.AssertFiles(t, m.dir)
 }

@@ -12,14 +12,15 @@ var wayOn = report.Define(report.Rule{
 	Name:     "way-on",
 	Topic:    report.GeneratedBuilders,
 	Severity: report.Warning,
-	Rank:     0,
 	Summary:  "A failed check keeps `migrate` from writing, and there is a way to go on.",
 })
 
 // WaysOn says how to migrate in spite of the checks that have failed.
 func (r *Rewrite) WaysOn(results []report.Result) []report.Finding {
 	hasFailed := func(matches func(report.Result) bool) bool {
-		return slices.ContainsFunc(results, func(r report.Result) bool { return r.Status == report.Failed && matches(r) })
+		return slices.ContainsFunc(results, func(r report.Result) bool {
+			return r.Status == report.Failed && matches(r)
+		})
 	}
 	var findings []report.Finding
 	wanted := project.Wanted(r.project.Kinds)
@@ -30,8 +31,8 @@ func (r *Rewrite) WaysOn(results []report.Result) []report.Finding {
 		findings = append(findings, wayOn.Found(report.Finding{
 			Position: failed[0].Decl.Position(),
 			Field:    failed[0].Name,
-			Message:  "the checks of " + report.Count(len(failed), "Kind version") + " keep the others from being migrated",
-			Fix:      "migrate those alone: " + r.Recipe.CommandWithout(failed),
+			Message:  "the checks of " + report.Count(len(failed), "Kind version") + " hold up the others",
+			Fix:      "migrate the others: " + r.Recipe.CommandWithout(failed),
 		}))
 	}
 	if r.Recipe.Options.CompleteBuilders && hasFailed(func(r report.Result) bool { return r.ID == "vet" }) {

@@ -105,6 +105,7 @@ func (c *copier) generate(aside string) (files, error) {
 // pass runs the generator once. A GOPATH lets the copy have any import paths, without a go.mod for each.
 func (c *copier) pass(outDir string, flags, inputs []string, into files) error {
 	aside := filepath.Dir(outDir)
+	// An empty GOFLAGS would leave what go env -w has set in force, so it has a flag that does no harm.
 	inCopy := runner{dir: aside, env: []string{
 		"GO111MODULE=off", "GOPATH=" + aside, "GOFLAGS=-e", "GOWORK=off", "GOPACKAGESDRIVER=off", "GOTOOLCHAIN=local",
 	}}

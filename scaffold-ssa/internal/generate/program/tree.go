@@ -71,7 +71,7 @@ func (o *options) findPackages() error {
 // dirsWithGroup looks where the go command does for root/...
 func dirsWithGroup(root string) (dirs []string, err error) {
 	if _, err := os.Stat(root); err != nil && root == kubebuilderRoot {
-		return nil, nil //nolint:nilerr // many projects have none
+		return nil, nil // many projects have none
 	}
 	err = filepath.WalkDir(root, func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || name == root {

@@ -2,9 +2,7 @@
 package rewritetest
 
 import (
-	"cmp"
 	"context"
-	"os"
 	"path/filepath"
 	"testing"
 
@@ -71,9 +69,6 @@ func Generator(t fixture.T, dir string) string {
 	return generator
 }
 
-// Make is the make that tests run.
-func Make() string { return cmp.Or(os.Getenv("TEST_MAKE"), "make") }
-
 // LendGenerator puts the [Generator] into a project's bin, to spare make a link, and returns its path there.
 func LendGenerator(t fixture.T, dir string) string {
 	t.Helper()
@@ -87,7 +82,7 @@ func LendGenerator(t fixture.T, dir string) string {
 func RunMake(t fixture.T, dir string) {
 	t.Helper()
 	LendGenerator(t, dir)
-	fixture.Run(t, dir, "env", "GOGC=off", Make(), makefile.Target, "APPLYCONFIGURATION_GEN_DIR=bin")
+	fixture.Run(t, dir, "env", "GOGC=off", fixture.Make(), makefile.Target, "APPLYCONFIGURATION_GEN_DIR=bin")
 }
 
 // AssertCurrent asserts that check would find nothing out of date.
