@@ -37,6 +37,8 @@ func startEnvtest(ctx context.Context) (*Server, error) {
 	if err != nil {
 		return nil, errors.Join(err, os.RemoveAll(dir))
 	}
+	etcd = tether(etcd, dir)
+	kubeAPIServer = tether(kubeAPIServer, dir)
 	env := &envtest.Environment{
 		// Unset, it lets USE_EXISTING_CLUSTER aim everything at the user's cluster.
 		UseExistingCluster:       new(false),

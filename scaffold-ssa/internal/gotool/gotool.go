@@ -13,7 +13,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 )
 
 // Runner runs programs in one folder.
@@ -38,14 +37,17 @@ func (r Runner) Environ() []string {
 	return slices.Concat(os.Environ(), r.Env, []string{"PWD=" + r.Dir})
 }
 
-// Command prepares a program. Cancelling ctx ends it with all of its children.
+// Command prepares a program. It and all that it starts end with ctx, or with this process.
 func (r Runner) Command(ctx context.Context, name string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, name, args...)
 	cmd.Dir = r.Dir
 	cmd.Env = r.Environ()
-	// The children share its process group, which a negative id names.
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
+	g, err := newGroup(ctx)
+	if err != nil {
+		cmd.Err = err // for Start to return
+		return cmd
+	}
+	g.add(cmd)
 	return cmd
 }
 
@@ -68,6 +70,8 @@ func AsFailure(err error) *Failure {
 
 // Run runs a program and returns its standard output, after a [Failure] too.
 func (r Runner) Run(ctx context.Context, name string, args ...string) ([]byte, error) {
+	ctx, endGroup := context.WithCancel(ctx)
+	defer endGroup()
 	var stderr bytes.Buffer
 	cmd := r.Command(ctx, name, args...)
 	cmd.Stderr = &stderr

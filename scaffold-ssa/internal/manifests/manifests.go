@@ -69,6 +69,8 @@ type inputs struct {
 // markers. Most projects run controller-gen on ./..., so it reads the markers in
 // generated code too: builders has the import paths of that.
 func Load(ctx context.Context, ws *workspace.Workspace, tree *project.Tree, builders []string) (*Generator, error) {
+	ctx, endChildren := context.WithCancel(ctx)
+	defer endChildren()
 	g := &Generator{ws: ws, options: tree.CRDOptions}
 	for _, m := range tree.Modules {
 		in := inputsOf(tree, m, builders)
@@ -78,12 +80,11 @@ func Load(ctx context.Context, ws *workspace.Workspace, tree *project.Tree, buil
 		// API types are the same without cgo, and the compiler's input is then the source
 		// itself. Asking go list for that input would have it hash every dependency.
 		runner := ws.In(m).With("CGO_ENABLED=0")
-		settings := &packages.Config{
-			Context:    ctx,
-			Dir:        runner.Dir,
-			Env:        runner.Environ(),
-			BuildFlags: []string{"-compiled=false"},
+		env, err := runner.LoaderEnv(ctx)
+		if err != nil {
+			return nil, err
 		}
+		settings := &packages.Config{Context: ctx, Dir: runner.Dir, Env: env, BuildFlags: []string{"-compiled=false"}}
 		loaded, err := allGenerators().ForRootsWithConfig(settings, in.all...)
 		if err != nil {
 			return nil, fmt.Errorf("%s: controller-gen cannot load the module: %w\n  run go mod download",

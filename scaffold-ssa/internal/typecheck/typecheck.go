@@ -39,7 +39,13 @@ func Load(ctx context.Context, ws *workspace.Workspace, m *gomod.Module, pattern
 		return nil, nil
 	}
 	runner := ws.In(m)
-	settings := &packages.Config{Context: ctx, Mode: mode, Dir: runner.Dir, Env: runner.Environ()}
+	ctx, endChildren := context.WithCancel(ctx)
+	defer endChildren()
+	env, err := runner.LoaderEnv(ctx)
+	if err != nil {
+		return nil, err
+	}
+	settings := &packages.Config{Context: ctx, Mode: mode, Dir: runner.Dir, Env: env}
 	loaded, err := packages.Load(settings, patterns...)
 	if err == nil && len(loaded) == 0 {
 		// The loader keeps quiet about a module that does not resolve; go list does not.
