@@ -124,3 +124,10 @@ func Lock(ctx context.Context, dir string) (unlock func(), err error) {
 	}
 	return func() { _ = lock.Unlock() }, nil
 }
+
+// TryLock is [Lock] for one who will not wait. It reports false if another run holds dir, or if that is gone.
+func TryLock(dir string) (unlock func(), ok bool) {
+	lock := flock.New(dir, flock.SetFlag(os.O_RDONLY))
+	ok, _ = lock.TryLock()
+	return func() { _ = lock.Unlock() }, ok
+}

@@ -24,7 +24,7 @@ func (w *Workspace) Resolve(name string) (string, error) {
 	resolved, inside := below(w.Dir(), filepath.Join(target, missing))
 	if err != nil || !inside {
 		return "", report.InFile(name).Problemf("it must be written, but a link leads it out of the project").
-			Next("replace the link with a copy")
+			Next(replaceLink)
 	}
 	return resolved, nil
 }

@@ -2,11 +2,7 @@ package workspace
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"path"
 	"path/filepath"
 	"strings"
 
@@ -40,49 +36,11 @@ func (s *Stage) Checkout(ctx context.Context, ref string) (*Workspace, error) {
 	if !isProject(filepath.Join(exported, prefix)) {
 		return nil, fmt.Errorf("--against %s: that commit has no %sgo.mod\n  name a later commit", ref, prefix)
 	}
-	dir, err := s.surround(top, prefix, exported)
+	ws, err := s.surround(ctx, top, prefix, exported)
 	if err != nil {
 		return nil, fmt.Errorf("--against %s: %w", ref, err)
 	}
-	return &Workspace{runner: gotool.Runner{Dir: dir, Env: s.runner.Env}}, nil
-}
-
-// surround moves an exported repository to where the folders that its module files name are
-// found, and returns the project's folder. Those that git does not hold are taken as they are today.
-func (s *Stage) surround(top, prefix, exported string) (dir string, err error) {
-	var named []string
-	err = walkBuildFiles(filepath.Join(exported, prefix), nil, func(name string, _ fs.FileInfo) error {
-		for _, target := range foldersNamedIn(filepath.Join(exported, prefix, name)) {
-			if !filepath.IsAbs(target) {
-				named = append(named, path.Join(prefix, path.Dir(name), target))
-			}
-		}
-		return nil
-	})
-	if err != nil {
-		return "", err
-	}
-	levels := max(0, s.levels-strings.Count(prefix, "/"))
-	for _, folder := range named {
-		levels = max(levels, levelsOf(folder))
-	}
-	tree, err := mirrorParents(top, s.scratch("ref"), levels)
-	if err != nil {
-		return "", err
-	}
-	if err := os.Rename(exported, tree); err != nil {
-		return "", err
-	}
-	for _, folder := range named {
-		today, atRef := filepath.Join(top, folder), filepath.Join(tree, folder)
-		if levelsOf(folder) > 0 || exists(atRef) || !isProject(today) {
-			continue
-		}
-		if err := errors.Join(os.MkdirAll(filepath.Dir(atRef), 0o755), os.Symlink(today, atRef)); err != nil {
-			return "", err
-		}
-	}
-	return filepath.Join(tree, prefix), nil
+	return ws, nil
 }
 
 // InRepository is the project's folder in its git repository. It is empty for the top, and outside one.

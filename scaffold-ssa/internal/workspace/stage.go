@@ -2,15 +2,10 @@ package workspace
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
-	"fmt"
-	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
-	"slices"
-	"time"
+	"sync"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gotool"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
@@ -24,25 +19,18 @@ type Stage struct {
 
 	// project is the user's folder, with links resolved.
 	project string
+	cache   string
 	// base holds the copy and all else that goes when the stage does.
-	base string
-	// levels counts the folders above the project that its module files reach.
-	levels int
-	// leftOut are the project's folders that are not copied.
-	leftOut map[string]bool
-	copied  map[string]fingerprint
-	unlock  func()
+	base      string
+	env       goEnv
+	inventory *inventory
+	mirror    mirror
+	// staged has the files and links of the mirror, by their places.
+	staged map[string]staged
+	// readLater has the project's files that were not copied, and that the run has made too.
+	readLater map[string]fingerprint
+	close     func()
 }
-
-// fingerprint is a file as it was read.
-type fingerprint struct {
-	sum  [sha256.Size]byte
-	mode fs.FileMode
-}
-
-// untouched is the time on every staged file until something writes to it. It
-// lies in the past, as the go command indexes only files that are not brand new.
-var untouched = time.Date(2020, 1, 1, 0, 0, 0, 0, time.UTC)
 
 // Open locks a project against other runs, and copies it. It refuses one that a
 // killed run left half written.
@@ -71,16 +59,16 @@ func open(ctx context.Context, dir string, ifHalfWritten func(project string) er
 	if err != nil {
 		return nil, err
 	}
-	s := &Stage{
-		project: project,
-		base:    filepath.Join(cache, "stage", fmt.Sprintf("%.8x", sha256.Sum256([]byte(project)))),
-		leftOut: largeIgnored(ctx, project),
-		copied:  map[string]fingerprint{},
-		unlock:  unlock,
+	base, release, err := claim(ctx, cache, project)
+	if err != nil {
+		unlock()
+		return nil, err
 	}
-	if rel, inside := below(project, cache); inside {
-		s.leftOut[rel] = true // or the copy would hold itself
-	}
+	s := &Stage{project: project, cache: cache, base: base, readLater: map[string]fingerprint{}}
+	s.close = sync.OnceFunc(func() {
+		release()
+		unlock()
+	})
 	if exists(filepath.Join(project, journalDir)) {
 		err = ifHalfWritten(project)
 	}
@@ -114,70 +102,35 @@ func findProject(dir string) (string, error) {
 func (s *Stage) scratch(name string) string { return filepath.Join(s.base, name) }
 
 // Close removes the copy and releases the project.
-func (s *Stage) Close() {
-	_ = os.RemoveAll(s.base)
-	s.unlock()
-}
+func (s *Stage) Close() { s.close() }
 
-func (s *Stage) copyProject(ctx context.Context) error {
-	// What a killed run left goes first.
-	if err := os.RemoveAll(s.base); err != nil {
-		return err
-	}
-	if err := os.MkdirAll(s.scratch("tmp"), 0o700); err != nil {
-		return err
-	}
-	files := map[string]fs.FileInfo{}
-	err := walkBuildFiles(s.project, s.leftOut, func(name string, info fs.FileInfo) error {
-		files[name] = info
-		return ctx.Err()
-	})
+func (s *Stage) copyProject(ctx context.Context) (err error) {
+	s.env, err = readGoEnv(ctx, s.project)
 	if err != nil {
 		return err
 	}
-	s.Workspace, err = s.makeWorkspace(ctx, slices.Collect(maps.Keys(files)))
-	if err != nil {
+	s.inventory = newInventory(s.project, s.cache)
+	if err := s.inventory.addProject(ctx, s.scratch("git")); err != nil {
 		return err
 	}
-	for name, info := range files {
-		if err := errors.Join(ctx.Err(), s.copyFile(name, info)); err != nil {
-			return err
-		}
+	if err := s.addGoWorkAbove(s.inventory); err != nil {
+		return err
 	}
-	return nil
+	s.mirror = newMirror(s.inventory, s.scratch("src"))
+	dir := s.mirror.place(s.project)
+	if err := errors.Join(os.MkdirAll(dir, 0o755), os.Mkdir(s.scratch("tmp"), 0o700)); err != nil {
+		return err
+	}
+	s.staged, err = s.mirror.fill(ctx, s.inventory)
+	s.Workspace = s.env.workspace(s.mirror, dir, s.scratch("tmp"))
+	return err
 }
 
-func (s *Stage) copyFile(name string, info fs.FileInfo) error {
-	from := filepath.Join(s.project, name)
-	to := s.abs(name)
-	if err := os.MkdirAll(filepath.Dir(to), 0o755); err != nil {
-		return err
-	}
-	if info.Mode()&fs.ModeSymlink != 0 {
-		return s.copyLink(from, to)
-	}
-	data, err := os.ReadFile(from)
-	if errors.Is(err, fs.ErrPermission) && !affectsBuild(name) {
+// addGoWorkAbove adds the go.work in force, unless the inventory's home holds it.
+func (s *Stage) addGoWorkAbove(inv *inventory) error {
+	name, inside := below(inv.home, s.env.goWork)
+	if s.env.goWork == "" || inside {
 		return nil
 	}
-	if err != nil {
-		return err
-	}
-	s.copied[name] = fingerprint{sum: sha256.Sum256(data), mode: info.Mode().Perm()}
-	if err := os.WriteFile(to, data, info.Mode().Perm()|0o600); err != nil {
-		return err
-	}
-	return os.Chtimes(to, untouched, untouched)
-}
-
-// copyLink makes a link into the project lead into the copy.
-func (s *Stage) copyLink(from, to string) error {
-	target, err := filepath.EvalSymlinks(from)
-	if err != nil {
-		return nil //nolint:nilerr // a dangling link is of no use to a build
-	}
-	if rel, inside := below(s.project, target); inside {
-		target = s.abs(rel)
-	}
-	return os.Symlink(target, to)
+	return inv.addGoWork(name)
 }

@@ -1,7 +1,7 @@
 // Package workspace owns the files of a run: the private copy of a project or of
 // a git ref, what has changed in it, and the write back to the user's project. It
-// is the only package that touches a project's files, and it must not know what
-// they mean.
+// is the only package that touches a project's files. It knows which of them a run
+// needs, and must not know what else they mean.
 package workspace
 
 import (

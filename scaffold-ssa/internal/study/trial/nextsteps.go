@@ -124,7 +124,7 @@ func attempt(ctx context.Context, stage *workspace.Stage, state change.Set, comm
 	if err != nil {
 		return result, err
 	}
-	changes, err := stage.Changes()
+	changes, err := stage.ChangesToUndo()
 	if err != nil {
 		return result, err
 	}

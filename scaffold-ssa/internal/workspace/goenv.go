@@ -1,0 +1,69 @@
+package workspace
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gotool"
+)
+
+// goEnv is how the go command is set up in the user's project, by variables or by go env -w.
+type goEnv struct {
+	// goWork is the absolute path of the go.work in force, or empty.
+	goWork string
+	flags  []string
+}
+
+func readGoEnv(ctx context.Context, project string) (goEnv, error) {
+	out, err := gotool.Runner{Dir: project}.Go(ctx, "env", "GOWORK", "GOFLAGS")
+	if err != nil {
+		const next = "install the Go version that go.mod asks for, and put it on the PATH"
+		return goEnv{}, fmt.Errorf("cannot run go in %s: %w\n  %s", project, err, next)
+	}
+	goWork, flags, _ := strings.Cut(string(out), "\n")
+	env := goEnv{flags: strings.Fields(flags)}
+	if goWork != "off" {
+		env.goWork = goWork
+	}
+	for _, flag := range env.flags {
+		name, isModFile := strings.CutPrefix(strings.TrimLeft(flag, `-"'`), "modfile=")
+		if isModFile && !filepath.IsLocal(name) {
+			const next = "take it out of GOFLAGS for this run"
+			return goEnv{}, fmt.Errorf("GOFLAGS has %s, so go would write outside the copy\n  %s", flag, next)
+		}
+	}
+	return env, nil
+}
+
+// workspace makes the go command work in a folder of a mirror as it does in the project. tmp is for its own files.
+func (env goEnv) workspace(m mirror, dir, tmp string) *Workspace {
+	// With -mod=mod, any go command could change go.mod behind the plan's back.
+	flags := slices.DeleteFunc(slices.Clone(env.flags), func(flag string) bool {
+		return strings.TrimLeft(flag, "-") == "mod=mod"
+	})
+	// The copy is no checkout, and its cache folder may lie in one. This also keeps
+	// the variable from being empty, which would give way to go env -w.
+	flags = append(flags, "-buildvcs=false")
+	// The go command looks upwards for a go.work, and must not find one above the mirror.
+	goWork := "off"
+	if _, isThere := nearestGoWork(m.near, dir); isThere && env.goWork != "" {
+		goWork = ""
+	}
+	runner := gotool.Runner{Dir: dir}.With("GOFLAGS="+strings.Join(flags, " "), "GOTMPDIR="+tmp, "GOWORK="+goWork)
+	return &Workspace{runner: runner}
+}
+
+// nearestGoWork looks in dir, and in the folders above it up to top. The path that it returns is relative to top.
+func nearestGoWork(top, dir string) (name string, ok bool) {
+	for ; ; dir = filepath.Dir(dir) {
+		if name := filepath.Join(dir, "go.work"); exists(name) {
+			return below(top, name)
+		}
+		if dir == top {
+			return "", false
+		}
+	}
+}
