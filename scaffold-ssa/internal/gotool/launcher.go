@@ -19,15 +19,20 @@ import (
 // over to this program, which joins the group and becomes the real go command.
 const (
 	launcherDir   = "launcher-1"
-	goVariable    = "SCAFFOLD_SSA_GO"
 	selfVariable  = "SCAFFOLD_SSA_LAUNCHER"
 	groupVariable = "SCAFFOLD_SSA_GROUP"
 )
 
-// launcher takes itself off the PATH, where a version manager's go would find it in turn.
+// launcher first takes itself off the PATH, where the real go command is then found.
 const launcher = `#!/bin/sh
-PATH=${PATH#"${0%/*}:"}
-exec "${` + selfVariable + `:-$` + goVariable + `}" "$@"
+set -f
+IFS=:
+others=
+for dir in $PATH; do
+	case $dir in */` + launcherDir + `) ;; *) others=$others:$dir ;; esac
+done
+PATH=${others#:}
+exec "${` + selfVariable + `:-go}" "$@"
 `
 
 // LoaderEnv is the environment for a library that starts the go command by itself.
@@ -65,9 +70,6 @@ func putLauncherOnPath() error {
 	}
 	dir := filepath.Join(cache, launcherDir)
 	if err := writeLauncher(filepath.Join(dir, "go")); err != nil {
-		return err
-	}
-	if err := os.Setenv(goVariable, found); err != nil {
 		return err
 	}
 	return os.Setenv("PATH", dir+string(filepath.ListSeparator)+os.Getenv("PATH"))
@@ -112,6 +114,9 @@ func becomeGo() error {
 	if err := errors.Join(os.Unsetenv(groupVariable), os.Unsetenv(selfVariable)); err != nil {
 		return err
 	}
-	program := os.Getenv(goVariable)
+	program, err := exec.LookPath("go")
+	if err != nil {
+		return err
+	}
 	return syscall.Exec(program, slices.Concat([]string{program}, os.Args[1:]), os.Environ())
 }
