@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -21,6 +22,8 @@ type output struct {
 	// file is empty for standard output.
 	file  string
 	quiet bool
+	// inputs are the files that the command line names for reading.
+	inputs []string
 }
 
 func addOutputFlags(cmd *cobra.Command) *output {
@@ -29,7 +32,11 @@ func addOutputFlags(cmd *cobra.Command) *output {
 	cmd.Flags().StringVarP(&o.file, "output", "o", "", "write to this `file` and not to standard output")
 	cmd.Flags().BoolVarP(&o.quiet, "quiet", "q", false, "show no progress")
 	// Found out late, a bad path would cost a whole run, or follow a write to the project.
-	cmd.PreRunE = func(*cobra.Command, []string) error { return o.validate() }
+	cmd.PreRunE = func(cmd *cobra.Command, args []string) error {
+		samples, _ := cmd.Flags().GetStringArray("sample") // not every command has the flag
+		o.inputs = slices.Concat(args, samples)
+		return o.validate()
+	}
 	return o
 }
 
@@ -43,7 +50,7 @@ func (o *output) validate() error {
 	if !isDir(filepath.Dir(o.file)) {
 		return fmt.Errorf("--output %s: there is no folder %s\n  make it first", o.file, filepath.Dir(o.file))
 	}
-	return nil
+	return refuseSource(o.file, o.inputs)
 }
 
 func isDir(name string) bool {
@@ -71,11 +78,15 @@ func (o *output) print(reports ...*report.Report) error {
 }
 
 func (o *output) write(data []byte) error {
-	if o.file != "" {
-		return os.WriteFile(o.file, data, 0o644)
+	if o.file == "" {
+		_, err := os.Stdout.Write(data)
+		return err
 	}
-	_, err := os.Stdout.Write(data)
-	return err
+	// The run itself may have written a file of this name.
+	if err := o.validate(); err != nil {
+		return err
+	}
+	return os.WriteFile(o.file, data, 0o644)
 }
 
 // printToStderr is for a report beside a result that is something else.

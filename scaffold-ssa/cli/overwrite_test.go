@@ -1,0 +1,56 @@
+package cli
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/change"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/fixture"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report/render"
+)
+
+func TestOutputReplacesEveryKindOfEarlierOutput(t *testing.T) {
+	study, err := readReports(filepath.Join(fixture.Repository(), "docs/evidence/study.json"))
+	fixture.Must(t, err)
+	outputs := []string{
+		change.Set{{Path: "new.go", New: []byte("a\n")}}.Diff(),
+		change.Set{{Path: "with space.go", Old: []byte("a\n"), New: []byte("b\n")}}.Diff(),
+	}
+	all := [][]*report.Report{study}
+	// The name's length moves the place where a line of text is wrapped.
+	for length := range 120 {
+		r := &report.Report{Command: report.CommandAssess, Project: "example.com/" + strings.Repeat("a", length)}
+		r.Finish(report.PartOf(report.Claim{ID: "vet"}.Passed("ok"), report.Claim{ID: "create"}.Failed("no")))
+		all = append(all, []*report.Report{r}, []*report.Report{r, r})
+	}
+	for _, reports := range all {
+		for _, format := range render.Formats {
+			rendered, err := render.Reports(format, render.Screen{}, reports...)
+			fixture.Must(t, err)
+			outputs = append(outputs, string(rendered))
+		}
+	}
+
+	dir := t.TempDir()
+	for _, text := range outputs {
+		quoting := "# Our operator\n\n```\n" + text + "```\n"
+		fixture.Write(t, dir, fixture.Files{"go.mod": "", "earlier": text, "README.md": quoting})
+		if err := refuseSource(filepath.Join(dir, "earlier"), nil); err != nil {
+			t.Fatalf("%v\n%.600s", err, text)
+		}
+		if refuseSource(filepath.Join(dir, "README.md"), nil) == nil {
+			t.Fatalf("a document that quotes this may be replaced:\n%.600s", text)
+		}
+	}
+}
+
+func TestOutputSparesAFileThatTheRunHasWritten(t *testing.T) {
+	dir := t.TempDir()
+	fixture.Write(t, dir, fixture.Files{"go.mod": ""})
+	out := &output{file: filepath.Join(dir, "openapi.json")}
+	fixture.Must(t, out.validate())
+	fixture.Write(t, dir, fixture.Files{"openapi.json": "{}"})
+	fixture.Want{Error: []string{"openapi.json"}}.AssertRefusal(t, dir, func() error { return out.write([]byte("a")) })
+}
