@@ -3,8 +3,10 @@
 package cli
 
 import (
+	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -12,34 +14,152 @@ import (
 )
 
 // These run the real CLI and the built program, both from bin/: make test-plugin.
-func TestRealKubebuilder(t *testing.T) {
-	tool := filepath.Join(fixture.Repository(), "bin/scaffold-ssa")
-	kubebuilder := filepath.Join(fixture.Repository(), "bin/kubebuilder")
+
+// installed puts both on the PATH, and the plugin where Kubebuilder looks.
+func installed(t *testing.T) {
+	t.Setenv("PATH", filepath.Join(fixture.Repository(), "bin")+":"+os.Getenv("PATH"))
 	t.Setenv("EXTERNAL_PLUGINS_PATH", t.TempDir())
-	fixture.Run(t, ".", tool, "plugin", "install")
-	says := func(t *testing.T, output string, parts ...string) {
-		t.Helper()
-		for _, part := range parts {
-			if !strings.Contains(output, part) {
-				t.Errorf("no %q in:\n%s", part, output)
-			}
+	fixture.Run(t, ".", "scaffold-ssa", "plugin", "install")
+}
+
+// asTeammate leaves Kubebuilder without the plugin.
+func asTeammate(t *testing.T) { t.Setenv("EXTERNAL_PLUGINS_PATH", t.TempDir()) }
+
+// shell runs lines that must all succeed, and returns what they print on both streams.
+func shell(t *testing.T, dir string, lines ...string) string {
+	t.Helper()
+	return fixture.Run(t, dir, "sh", "-ec", "exec 2>&1\n"+strings.Join(lines, "\n"))
+}
+
+// advice is the commands that docs/plugin.md gives under a heading.
+func advice(t *testing.T, heading string) string {
+	t.Helper()
+	block := regexp.MustCompile("(?s)\n#+ " + regexp.QuoteMeta(heading) + "\n.*?```sh\n(.*?)```")
+	match := block.FindStringSubmatch(fixture.Read(t, fixture.Repository(), "docs/plugin.md"))
+	if match == nil {
+		t.Fatalf("the page has no commands under %q", heading)
+	}
+	return match[1]
+}
+
+func says(t *testing.T, output string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(output, part) {
+			t.Errorf("no %q in:\n%s", part, output)
 		}
 	}
+}
 
-	t.Run("init and create api", func(t *testing.T) {
-		dir := fixture.Dir(t)
-		fixture.Run(t, dir, kubebuilder, "init", "--plugins=go/v4,scaffold-ssa/v1",
-			"--domain=example.com", "--repo=example.com/new")
-		create := []string{
-			kubebuilder, "create", "api", "--group=shop", "--version=v1", "--resource", "--controller=false",
+// quietly runs Kubebuilder, and fails if the plugin has given up.
+func quietly(t *testing.T, dir string, args ...string) {
+	t.Helper()
+	for _, line := range args {
+		if out := shell(t, dir, "kubebuilder "+line); strings.Contains(out, "scaffold-ssa: warning") {
+			t.Errorf("kubebuilder %s:\n%s", line, out)
 		}
-		fixture.Run(t, dir, append(create, "--kind=Widget")...)
-		fixture.Run(t, dir, append(create, "--kind=Gadget", "--namespaced=false")...)
-		fixture.Run(t, dir, "make", "generate")
-		says(t, fixture.Run(t, dir, tool, "check"), "example.com/new: 2 of 2", "passed: nothing to do")
+	}
+}
+
+const (
+	initWithChain = "init --plugins=go/v4,scaffold-ssa/v1 --domain=example.com --repo=example.com/new"
+	createAPI     = "create api --group=shop --resource --controller=false "
+)
+
+// editInEveryWay uses each flag of Kubebuilder's own edit, in which the plugin must take no part.
+func editInEveryWay(t *testing.T, dir string) {
+	t.Helper()
+	header := filepath.Join(t.TempDir(), "header.txt")
+	fixture.Write(t, filepath.Dir(header), fixture.Files{"header.txt": "/*\nOurs.\n*/\n"})
+	for _, flags := range []string{
+		"", "--multigroup=true", "--multigroup=false", "--namespaced", "--namespaced=false --force",
+		"--license none", "--license-file " + header, "--license apache2 --owner Us",
+		"--plugins=go/v4,scaffold-ssa/v1 --multigroup", "--plugins=grafana/v1-alpha",
+	} {
+		if out := shell(t, dir, "kubebuilder edit "+flags); strings.Contains(out, "stage the project") {
+			t.Errorf("edit %s has run the plugin:\n%s", flags, out)
+		}
+	}
+}
+
+func TestRealKubebuilderWithThePluginInTheChain(t *testing.T) {
+	installed(t)
+	dir := fixture.Dir(t)
+	quietly(t, dir, initWithChain)
+	for command, want := range map[string]string{
+		"":               "Available Commands",
+		"init":           "Initialize a new project",
+		"edit":           "kubebuilder edit --multigroup",
+		"create api":     "Scaffold a Kubernetes API",
+		"create webhook": "kubebuilder create webhook --group",
+	} {
+		says(t, shell(t, dir, "kubebuilder "+command+" --help"), want)
+	}
+	quietly(t, dir, "version", "completion bash")
+	editInEveryWay(t, dir)
+
+	quietly(t, dir,
+		"create api --group=apps --version=v1 --kind=Deployment --resource=false --controller",
+		createAPI+"--version=v1 --kind=Widget",
+		createAPI+"--version=v1 --kind=Widget --force",
+		createAPI+"--version=v1 --kind=Gadget --namespaced=false --make=false",
+		createAPI+"--version=v1 --kind=Gizmo --ssa",
+		"create api --group=apiextensions --version=v1 --kind=CustomResourceDefinition --resource=false --controller "+
+			"--external-api-domain=k8s.io --external-api-path=k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1",
+		"create webhook --group=shop --version=v1 --kind=Gadget --defaulting --programmatic-validation",
+	)
+	// No version is the storage version yet.
+	says(t, shell(t, dir, "kubebuilder "+createAPI+"--version=v2 --kind=Widget"), "warning", "no storage version")
+	quietly(t, dir, "create webhook --group=shop --version=v1 --kind=Widget --conversion --spoke=v2")
+	editInEveryWay(t, dir)
+	const check = "make manifests generate; go build ./...; scaffold-ssa check"
+	says(t, shell(t, dir, check), "example.com/new: 4 of 4 Kind versions proven")
+
+	withoutLint(t)
+	shell(t, dir, "kubebuilder alpha generate")
+	says(t, shell(t, dir, check), "example.com/new: 4 of 4 Kind versions proven")
+	says(t, shell(t, dir, "kubebuilder edit --plugins=scaffold-ssa/v1"), "4 of 4 Kind versions proven")
+}
+
+// withoutLint has make pass over lint-fix, with which alpha generate ends. It would clone and build a linter.
+func withoutLint(t *testing.T) {
+	program, err := exec.LookPath("make")
+	fixture.Must(t, err)
+	dir := t.TempDir()
+	script := "#!/bin/sh\n[ \"$1\" = lint-fix ] || exec '" + program + "' \"$@\"\n"
+	fixture.Must(t, os.WriteFile(filepath.Join(dir, "make"), []byte(script), 0o755))
+	t.Setenv("PATH", dir+":"+os.Getenv("PATH"))
+}
+
+func TestRealKubebuilderFollowsTheManual(t *testing.T) {
+	installed(t)
+	teammateCreatesAPI := func(t *testing.T, dir string) {
+		asTeammate(t)
+		shell(t, dir, "kubebuilder "+createAPI+"--version=v1 --kind=Gadget", "go build ./...")
+		says(t, fixture.Read(t, dir, "PROJECT"), "kind: Widget", "kind: Gadget")
+	}
+
+	t.Run("without the chain", func(t *testing.T) {
+		dir := fixture.Dir(t)
+		says(t, shell(t, dir, advice(t, "A new project")), "1 of 1")
+		teammateCreatesAPI(t, dir)
 	})
 
-	t.Run("edit", func(t *testing.T) {
+	t.Run("into the chain and out of it", func(t *testing.T) {
+		dir := fixture.Dir(t)
+		says(t, shell(t, dir, advice(t, "The plugin in the chain")), "1 of 1")
+		asTeammate(t)
+		says(t, shell(t, dir, "! kubebuilder "+createAPI+"--version=v1 --kind=Gadget"), "scaffold-ssa/v1")
+		shell(t, dir, advice(t, "Taking it out"))
+		teammateCreatesAPI(t, dir)
+	})
+}
+
+func TestRealKubebuilderEdit(t *testing.T) {
+	installed(t)
+	const tool, kubebuilder = "scaffold-ssa", "kubebuilder"
+
+	t.Run("it migrates", func(t *testing.T) {
 		top := fixture.Dir(t)
 		edited := fixture.CopySample(t, filepath.Join(top, "edited"))
 		migrated := fixture.CopySample(t, filepath.Join(top, "migrated"))

@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+	"sigs.k8s.io/yaml"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/change"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/pipeline"
@@ -26,6 +27,8 @@ type pluginRequest struct {
 	APIVersion string   `json:"apiVersion"`
 	Command    string   `json:"command"`
 	Args       []string `json:"args"`
+	// PluginChain has the plugins that this command runs. Older releases of Kubebuilder leave it out.
+	PluginChain []string `json:"pluginChain"`
 }
 
 type pluginResponse struct {
@@ -38,10 +41,6 @@ type pluginResponse struct {
 	Error     bool              `json:"error,omitempty"`
 	ErrorMsgs []string          `json:"errorMsgs,omitempty"`
 }
-
-type pluginMetadata struct{ Description, Examples string }
-
-type pluginFlag struct{ Name, Type, Default, Usage string }
 
 // servePlugin answers Kubebuilder. With no request on standard input, it shows the help.
 func servePlugin(root *cobra.Command, _ []string) error {
@@ -68,17 +67,17 @@ func (request pluginRequest) answer(ctx context.Context) pluginResponse {
 
 	response := pluginResponse{APIVersion: request.APIVersion, Command: request.Command, Universe: map[string]string{}}
 	var err error
-	// Other commands get an empty answer: a new project has no API yet, and a webhook needs no builder.
+	// Other commands get an empty answer: a new project has no API yet.
 	switch request.Command {
 	case "metadata":
-		response.Metadata = request.metadata()
+		response.Metadata = helpByTopic[request.topic()]
 	case "flags":
 		response.Flags = request.describeFlags(cmd.Flags())
-	case "edit", "create api":
+	case "edit", "create api", "create webhook":
 		cmd.Flags().ParseErrorsAllowlist.UnknownFlags = true // they are other plugins'
 		err = cmd.Flags().Parse(request.Args)
 		if err == nil {
-			response.Universe, err = request.changedFiles(ctx, options)
+			response.Universe, err = request.changedFiles(ctx, cmd.Flags(), options)
 		}
 	}
 	if err != nil {
@@ -90,60 +89,51 @@ func (request pluginRequest) answer(ctx context.Context) pluginResponse {
 	return response
 }
 
-// isAboutEdit tells kubebuilder edit, and the questions about it, from create api.
-func (request pluginRequest) isAboutEdit() bool {
-	return request.Command == "edit" || slices.Contains(request.Args, "--edit")
-}
-
-func (request pluginRequest) metadata() pluginMetadata {
-	if request.isAboutEdit() {
-		return pluginMetadata{
-			Description: "scaffold-ssa migrates the project to Server-Side Apply, and proves it on an API server.",
-			Examples:    "  kubebuilder edit --plugins=scaffold-ssa/v1",
-		}
-	}
-	return pluginMetadata{
-		Description: "scaffold-ssa makes new APIs ready for Server-Side Apply: make generate writes their builders.",
-		Examples: `  kubebuilder init --plugins=go/v4,scaffold-ssa/v1
-  kubebuilder create api --group shop --version v1 --kind Widget`,
-	}
-}
-
-// createAPIFlags are those that mean something without a proof, for a new API.
-var createAPIFlags = []string{"generator", "extract", "output-dir"}
-
-func (request pluginRequest) describeFlags(flags *pflag.FlagSet) []pluginFlag {
-	isAboutCreateAPI := slices.Contains(request.Args, "--api")
-	var described []pluginFlag
-	flags.VisitAll(func(flag *pflag.Flag) {
-		applies := request.isAboutEdit() || (isAboutCreateAPI && slices.Contains(createAPIFlags, flag.Name))
-		if !applies {
-			return
-		}
-		// The protocol has no lists, so those are strings too.
-		flagType := "string"
-		if flag.Value.Type() == "bool" {
-			flagType = "bool"
-		}
-		_, usage := pflag.UnquoteUsage(flag)
-		described = append(described, pluginFlag{
-			Name:    flag.Name,
-			Type:    flagType,
-			Default: strings.Trim(flag.DefValue, "[]"),
-			Usage:   usage,
-		})
-	})
-	return described
-}
-
 func (request pluginRequest) changedFiles(
-	ctx context.Context, options pipeline.MigrateOptions,
+	ctx context.Context, flags *pflag.FlagSet, options pipeline.MigrateOptions,
 ) (map[string]string, error) {
-	plan := pipeline.Scaffold
-	if request.isAboutEdit() {
-		plan = migrateAndReport
+	hasOwnFlag := flags.NFlag() > 0
+	switch {
+	case request.Command == "edit" && (hasOwnFlag || request.namesPlugin()):
+		return universeOf(migrateAndReport(ctx, options))
+	case request.Command == "create api" && (hasOwnFlag || !slices.Contains(request.Args, "--resource=false")):
+		return scaffoldOrWarn(ctx, options)
+	// A Kind's second version gives no CRD until this marks one as the storage version.
+	case request.Command == "create webhook" && slices.ContainsFunc(request.Args, isConversionFlag):
+		return scaffoldOrWarn(ctx, options)
 	}
-	changes, err := plan(ctx, options)
+	return map[string]string{}, nil
+}
+
+func isConversionFlag(arg string) bool { return arg == "--conversion" || arg == "--conversion=true" }
+
+// namesPlugin tells an edit whose --plugins asks for this plugin from one that has it from the chain in
+// PROJECT. Kubebuilder passes on neither that flag nor the chain as the file has it.
+func (request pluginRequest) namesPlugin() bool {
+	var project struct{ Layout []string }
+	data, _ := os.ReadFile("PROJECT")
+	_ = yaml.Unmarshal(data, &project) // what has no list of plugins has no chain
+	isInChain := slices.ContainsFunc(project.Layout, func(key string) bool {
+		return strings.HasPrefix(key, "scaffold-ssa/")
+	})
+	isAlone := len(request.PluginChain) == 1 || (len(request.PluginChain) == 0 && len(request.Args) == 0)
+	return isAlone || !isInChain
+}
+
+// scaffoldOrWarn does not fail. Kubebuilder has written its files by now, and after
+// an error it would neither record them in PROJECT nor take them back.
+func scaffoldOrWarn(ctx context.Context, options pipeline.MigrateOptions) (map[string]string, error) {
+	files, err := universeOf(pipeline.Scaffold(ctx, options))
+	if err == nil || ctx.Err() != nil {
+		return files, err
+	}
+	const next = "the files are as Kubebuilder wrote them; once that is mended, run scaffold-ssa migrate"
+	fmt.Fprintf(os.Stderr, "scaffold-ssa: warning: %s\n  %s\n", printable(err.Error()), next)
+	return map[string]string{}, nil
+}
+
+// universeOf turns the result of a plan into the protocol's files.
+func universeOf(changes change.Set, err error) (map[string]string, error) {
 	if err != nil {
 		return nil, err
 	}
