@@ -48,6 +48,7 @@ func (r Runner) Command(ctx context.Context, name string, args ...string) *exec.
 		return cmd
 	}
 	g.add(cmd)
+	cmd.Env = append(cmd.Env, r.launcherSetting(name, g))
 	return cmd
 }
 

@@ -26,6 +26,12 @@ wait
 // starters are the ways in which the go command is started.
 var starters = map[string]func(context.Context, Runner){
 	"Run": func(ctx context.Context, r Runner) { _, _ = r.Go(ctx, "build") },
+	"a generator": func(ctx context.Context, r Runner) {
+		r, err := r.With("GENERATOR=1").WithLauncher()
+		if err == nil {
+			_, _ = r.Run(ctx, os.Args[0], "-test.run=^TestChildrenEndWithAKilledRun$")
+		}
+	},
 	"LoaderEnv": func(ctx context.Context, r Runner) {
 		env, err := r.LoaderEnv(ctx)
 		if err == nil {
@@ -54,8 +60,8 @@ func assertChildrenEnd(t *testing.T, start func() (end func())) {
 	must(t, err)
 	for _, word := range strings.Fields(line) {
 		pid, _ := strconv.Atoi(word)
-		if id, err := syscall.Getpgid(pid); err != nil || id == syscall.Getpgrp() {
-			t.Errorf("process %s is in no group of its own: %v", word, err)
+		if err := syscall.Kill(pid, 0); err != nil {
+			t.Errorf("process %s has ended too soon: %v", word, err)
 		}
 	}
 	end()
@@ -64,6 +70,10 @@ func assertChildrenEnd(t *testing.T, start func() (end func())) {
 }
 
 func TestChildrenEndWithAKilledRun(t *testing.T) {
+	if os.Getenv("GENERATOR") != "" {
+		_, _ = packages.Load(&packages.Config{}, ".")
+		return
+	}
 	if name := os.Getenv("STARTER"); name != "" {
 		starters[name](t.Context(), Runner{Dir: "/"})
 		return

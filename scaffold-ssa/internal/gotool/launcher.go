@@ -8,19 +8,23 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
+	"strings"
 	"sync"
 	"syscall"
 
 	"github.com/google/renameio/v2"
 )
 
-// go/packages starts go list by itself, and lets its caller choose only the environment. So a script
-// named go comes first on this process's PATH. Where the environment names a group, the script hands
-// over to this program, which joins the group and becomes the real go command.
+// go/packages starts go list by itself and in a new process group, here and in a generator, and lets
+// its caller choose only the environment. So a script named go comes first on the PATH. Where the environment
+// names a group, the script hands over to this program, which joins the group and becomes the real go command.
 const (
 	launcherDir   = "launcher-1"
 	selfVariable  = "SCAFFOLD_SSA_LAUNCHER"
 	groupVariable = "SCAFFOLD_SSA_GROUP"
+	// launchFlag starts the arguments with which the script hands over.
+	launchFlag = "--launch-go"
 )
 
 // launcher first takes itself off the PATH, where the real go command is then found.
@@ -32,25 +36,44 @@ for dir in $PATH; do
 	case $dir in */` + launcherDir + `) ;; *) others=$others:$dir ;; esac
 done
 PATH=${others#:}
-exec "${` + selfVariable + `:-go}" "$@"
+[ -n "$` + groupVariable + `" ] || exec go "$@"
+exec "$` + selfVariable + `" ` + launchFlag + ` $PPID "$@"
 `
+
+// WithLauncher returns a runner whose programs take along, when they end, each go command that they have started.
+func (r Runner) WithLauncher() (Runner, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return Runner{}, err
+	}
+	return r.With(selfVariable + "=" + self), putLauncherOnPath()
+}
 
 // LoaderEnv is the environment for a library that starts the go command by itself.
 // The command and all that it starts end with ctx, or with this process.
 func (r Runner) LoaderEnv(ctx context.Context) ([]string, error) {
-	self, err := os.Executable()
+	r, err := r.WithLauncher()
 	if err != nil {
-		return nil, err
-	}
-	if err := putLauncherOnPath(); err != nil {
 		return nil, err
 	}
 	g, err := newGroup(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return r.With(selfVariable+"="+self, fmt.Sprintf("%s=%d %d", groupVariable, g.id, os.Getpid())).Environ(), nil
+	return r.With(g.variable()).Environ(), nil
 }
+
+// launcherSetting tells the script which group to join, if any, when a program of this name runs.
+func (r Runner) launcherSetting(name string, g group) string {
+	hasLauncher := slices.ContainsFunc(r.Env, func(v string) bool { return strings.HasPrefix(v, selfVariable+"=") })
+	// The go command itself is a member already.
+	if !hasLauncher || name == "go" {
+		return groupVariable + "="
+	}
+	return g.variable()
+}
+
+func (g group) variable() string { return fmt.Sprintf("%s=%d %d", groupVariable, g.id, os.Getpid()) }
 
 var pathMutex sync.Mutex
 
@@ -88,18 +111,18 @@ func writeLauncher(name string) error {
 	return renameio.WriteFile(name, []byte(launcher), 0o700)
 }
 
-// The launcher gets the go command's arguments, so it cannot be a command. Here it serves
-// every program that can call [Runner.LoaderEnv], tests too.
+// Here the launcher serves every program that can call [Runner.WithLauncher], tests too,
+// and starts before the Kubernetes libraries do.
 func init() {
-	if os.Getenv(groupVariable) == "" {
+	if len(os.Args) < 3 || os.Args[1] != launchFlag {
 		return
 	}
-	fmt.Fprintln(os.Stderr, "cannot start go:", becomeGo())
+	fmt.Fprintln(os.Stderr, "cannot start go:", becomeGo(os.Args[2], os.Args[3:]))
 	os.Exit(1)
 }
 
-// becomeGo returns only if it fails.
-func becomeGo() error {
+// becomeGo returns only if it fails. caller is the id of the process that has started the script.
+func becomeGo(caller string, args []string) error {
 	var id, owner int
 	if _, err := fmt.Sscan(os.Getenv(groupVariable), &id, &owner); err != nil {
 		return err
@@ -107,16 +130,13 @@ func becomeGo() error {
 	if err := syscall.Setpgid(0, id); err != nil {
 		return err
 	}
-	// The group has then been killed already.
-	if os.Getppid() != owner {
+	// A group that has been killed can still be joined until its last member is reaped.
+	if strconv.Itoa(os.Getppid()) != caller || syscall.Kill(owner, 0) != nil {
 		return errors.New("the run has ended")
-	}
-	if err := errors.Join(os.Unsetenv(groupVariable), os.Unsetenv(selfVariable)); err != nil {
-		return err
 	}
 	program, err := exec.LookPath("go")
 	if err != nil {
 		return err
 	}
-	return syscall.Exec(program, slices.Concat([]string{program}, os.Args[1:]), os.Environ())
+	return syscall.Exec(program, slices.Concat([]string{program}, args), os.Environ())
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"golang.org/x/tools/go/packages"
 )
@@ -28,7 +29,8 @@ func Env(cacheDir string) ([]string, error) {
 // every program that can call [Env], tests too, and starts before the Kubernetes libraries do.
 func init() {
 	dir := os.Getenv(storeVariable)
-	if dir == "" {
+	// No pattern is a flag. With one, the program is wanted as something else, such as the launcher of go.
+	if dir == "" || (len(os.Args) > 1 && strings.HasPrefix(os.Args[1], "-")) {
 		return
 	}
 	if err := serve(dir, os.Args[1:], os.Stdin, os.Stdout); err != nil {

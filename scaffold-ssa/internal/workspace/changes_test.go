@@ -73,7 +73,8 @@ func TestUndoKeepsInstalledProgramsAndReachesBehindLinks(t *testing.T) {
 	changes, err := stage.ChangesToUndo()
 	fixture.Must(t, err)
 	fixture.Must(t, stage.Undo(changes))
-	if !stage.Has("bin/link") || stage.Has("new.go") || fixture.Read(t, stage.Dir(), "config/kustomization.yaml") != "old" {
+	behindLink := fixture.Read(t, stage.Dir(), "config/kustomization.yaml")
+	if !stage.Has("bin/link") || stage.Has("new.go") || behindLink != "old" {
 		t.Errorf("after undoing %+v, the stage has %v", changes, fixture.Tree(t, stage.Dir()))
 	}
 }

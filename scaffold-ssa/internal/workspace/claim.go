@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -38,11 +39,15 @@ func claim(ctx context.Context, cache, project string) (base string, release fun
 	base = filepath.Join(stages, fmt.Sprintf("%.8x", sha256.Sum256([]byte(project))))
 	// A rename succeeds even while the last children of a killed run write.
 	if unlock, err := gotool.Lock(ctx, base); err == nil {
-		_ = os.Rename(base, base+"-"+rand.Text()) // if it is still there, Mkdir says so
+		err = os.Rename(base, base+"-"+rand.Text())
 		unlock()
+		// It is gone if its holder has finished meanwhile.
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return "", nil, err
+		}
 	}
 	clearAbandoned(cache)
-	if err := os.Mkdir(base, 0o700); err != nil {
+	if err := os.MkdirAll(base, 0o700); err != nil {
 		return "", nil, err
 	}
 	unlock, err := gotool.Lock(ctx, base)

@@ -39,7 +39,7 @@ func readGoEnv(ctx context.Context, project string) (goEnv, error) {
 }
 
 // workspace makes the go command work in a folder of a mirror as it does in the project. tmp is for its own files.
-func (env goEnv) workspace(m mirror, dir, tmp string) *Workspace {
+func (env goEnv) workspace(m mirror, dir, tmp string) (*Workspace, error) {
 	// With -mod=mod, any go command could change go.mod behind the plan's back.
 	flags := slices.DeleteFunc(slices.Clone(env.flags), func(flag string) bool {
 		return strings.TrimLeft(flag, "-") == "mod=mod"
@@ -53,7 +53,8 @@ func (env goEnv) workspace(m mirror, dir, tmp string) *Workspace {
 		goWork = ""
 	}
 	runner := gotool.Runner{Dir: dir}.With("GOFLAGS="+strings.Join(flags, " "), "GOTMPDIR="+tmp, "GOWORK="+goWork)
-	return &Workspace{runner: runner}
+	runner, err := runner.WithLauncher()
+	return &Workspace{runner: runner}, err
 }
 
 // nearestGoWork looks in dir, and in the folders above it up to top. The path that it returns is relative to top.

@@ -218,7 +218,8 @@ func TestBuildReadsThroughLinksAndGoWork(t *testing.T) {
 	fixture.Must(t, err)
 	for _, ws := range []*Workspace{stage.Workspace, atRef} {
 		out, err := ws.Runner().Go(t.Context(), "run", ".")
-		if string(out) != "linked replaced embedded\n\n" || fixture.Read(t, ws.Dir(), "hack/header.txt") != "// Ours.\n" {
+		header := fixture.Read(t, ws.Dir(), "hack/header.txt")
+		if string(out) != "linked replaced embedded\n\n" || header != "// Ours.\n" {
 			t.Errorf("the program says %q, %v", out, err)
 		}
 		if ws.Has("../used/notes.txt") || ws.Has("../unrelated") {

@@ -51,7 +51,7 @@ func (s *Stage) surround(ctx context.Context, top, prefix, exported string) (*Wo
 	if _, err := m.fill(ctx, inv); err != nil {
 		return nil, err
 	}
-	return s.env.workspace(m, m.place(filepath.Join(top, prefix)), s.scratch("tmp")), nil
+	return s.env.workspace(m, m.place(filepath.Join(top, prefix)), s.scratch("tmp"))
 }
 
 // addExportedModules takes the modules that the module files of an exported project name.

@@ -118,11 +118,14 @@ func (s *Stage) copyProject(ctx context.Context) (err error) {
 	}
 	s.mirror = newMirror(s.inventory, s.scratch("src"))
 	dir := s.mirror.place(s.project)
-	if err := errors.Join(os.MkdirAll(dir, 0o755), os.Mkdir(s.scratch("tmp"), 0o700)); err != nil {
+	if err := errors.Join(os.MkdirAll(dir, 0o755), os.MkdirAll(s.scratch("tmp"), 0o700)); err != nil {
 		return err
 	}
 	s.staged, err = s.mirror.fill(ctx, s.inventory)
-	s.Workspace = s.env.workspace(s.mirror, dir, s.scratch("tmp"))
+	if err != nil {
+		return err
+	}
+	s.Workspace, err = s.env.workspace(s.mirror, dir, s.scratch("tmp"))
 	return err
 }
 
