@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"os"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -31,11 +30,11 @@ func startEmbedded(ctx context.Context) (*Server, error) {
 // runEmbedded starts the server's parts in turn. It adds each to cleanup at
 // once, so that a start which fails half way is undone as a whole one is.
 func runEmbedded(ctx context.Context, cleanup *cleanupStack) (*rest.Config, error) {
-	dir, err := os.MkdirTemp("", "scaffold-ssa-etcd")
+	dir, removeDir, err := makeTempDir("scaffold-ssa-etcd")
 	if err != nil {
 		return nil, err
 	}
-	cleanup.add(func() error { return os.RemoveAll(dir) })
+	cleanup.add(removeDir)
 
 	etcd, stopEtcd, err := startEtcd(ctx, dir)
 	if err != nil {

@@ -1,0 +1,31 @@
+package apiserver
+
+import (
+	"os"
+	"os/exec"
+	"syscall"
+	"testing"
+	"time"
+)
+
+// If the data is left, the test hangs.
+func TestEmbeddedDataGoesWithAKilledRun(t *testing.T) {
+	if os.Getenv("KILLED") != "" {
+		if _, err := Start(t.Context(), Embedded); err != nil {
+			t.Fatal(err)
+		}
+		_ = syscall.Kill(os.Getpid(), syscall.SIGKILL)
+		select {}
+	}
+	tmp := t.TempDir()
+	run := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$")
+	run.Env = append(os.Environ(), "KILLED=1", "TMPDIR="+tmp)
+	if out, err := run.CombinedOutput(); run.ProcessState == nil || run.ProcessState.Exited() {
+		t.Fatalf("the run was not killed: %v\n%s", err, out)
+	}
+	for range time.Tick(10 * time.Millisecond) {
+		if left, _ := os.ReadDir(tmp); len(left) == 0 {
+			return
+		}
+	}
+}
