@@ -38,7 +38,8 @@ func readGoEnv(ctx context.Context, project string) (goEnv, error) {
 	return env, nil
 }
 
-// workspace makes the go command work in a folder of a mirror as it does in the project. tmp is for its own files.
+// workspace makes the go command work in a folder of a mirror as it does in the project.
+// tmp is for all temporary files.
 func (env goEnv) workspace(m mirror, dir, tmp string) (*Workspace, error) {
 	// With -mod=mod, any go command could change go.mod behind the plan's back.
 	flags := slices.DeleteFunc(slices.Clone(env.flags), func(flag string) bool {
@@ -52,7 +53,8 @@ func (env goEnv) workspace(m mirror, dir, tmp string) (*Workspace, error) {
 	if _, isThere := nearestGoWork(m.near, dir); isThere && env.goWork != "" {
 		goWork = ""
 	}
-	runner := gotool.Runner{Dir: dir}.With("GOFLAGS="+strings.Join(flags, " "), "GOTMPDIR="+tmp, "GOWORK="+goWork)
+	runner := gotool.Runner{Dir: dir}.With("GOFLAGS="+strings.Join(flags, " "), "GOWORK="+goWork).
+		With("GOTMPDIR="+tmp, "TMPDIR="+tmp)
 	runner, err := runner.WithLauncher()
 	return &Workspace{runner: runner}, err
 }

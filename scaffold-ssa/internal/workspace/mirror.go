@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"errors"
+	"hash/crc32"
 	"io/fs"
 	"maps"
 	"os"
@@ -52,7 +53,7 @@ type fingerprint struct {
 	mode fs.FileMode
 }
 
-// untouched is the time on every staged file until something writes to it. It
+// untouched is about the time on a staged file until something writes to it. It
 // lies in the past, as the go command indexes only files that are not brand new.
 var untouched = time.Date(2020, 1, 1, 0, 0, 0, 0, time.UTC)
 
@@ -111,7 +112,9 @@ func writeUntouched(name string, data []byte, mode fs.FileMode) error {
 	if err := os.WriteFile(name, data, mode); err != nil {
 		return err
 	}
-	return os.Chtimes(name, untouched, untouched)
+	// That index knows a file by its path, size and time, so another content needs another time.
+	modified := untouched.Add(-time.Duration(crc32.ChecksumIEEE(data)) * time.Second / 8)
+	return os.Chtimes(name, modified, modified)
 }
 
 // isUntouched reports whether nothing has written to a copy, or put another file in its place.

@@ -26,6 +26,20 @@ func TestStageLeavesOut(t *testing.T) {
 	}
 }
 
+func TestGoSeesAnEditThatKeepsTheSize(t *testing.T) {
+	dir := t.TempDir()
+	for _, imported := range []string{"fmt", "log"} {
+		source := "package op\n\nimport _ \"" + imported + "\"\n"
+		fixture.Write(t, dir, fixture.Files{"go.mod": "module example.com/op\n", "op.go": source})
+		stage := openStage(t, dir)
+		listed, err := stage.Runner().Go(t.Context(), "list", "-f", "{{.Imports}}")
+		stage.Close()
+		if err != nil || !strings.Contains(string(listed), imported) {
+			t.Errorf("go list gives %s, %v; want %s", listed, err, imported)
+		}
+	}
+}
+
 func TestEditFollowsNoLinkOut(t *testing.T) {
 	dir, outside := t.TempDir(), t.TempDir()
 	fixture.Write(t, dir, oldTree(t))
