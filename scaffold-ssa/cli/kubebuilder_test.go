@@ -118,7 +118,6 @@ func TestRealKubebuilderWithThePluginInTheChain(t *testing.T) {
 	withoutLint(t)
 	shell(t, dir, "kubebuilder alpha generate")
 	says(t, shell(t, dir, check), "example.com/new: 4 of 4 Kind versions proven")
-	says(t, shell(t, dir, "kubebuilder edit --plugins=scaffold-ssa/v1"), "4 of 4 Kind versions proven")
 }
 
 // withoutLint has make pass over lint-fix, with which alpha generate ends. It would clone and build a linter.
@@ -148,6 +147,11 @@ func TestRealKubebuilderFollowsTheManual(t *testing.T) {
 	t.Run("into the chain and out of it", func(t *testing.T) {
 		dir := fixture.Dir(t)
 		says(t, shell(t, dir, advice(t, "The plugin in the chain")), "1 of 1")
+		// Kubebuilder sends the same request for both.
+		says(t, shell(t, dir, "kubebuilder edit --plugins=scaffold-ssa/v1"), "1 of 1")
+		if out := shell(t, dir, "kubebuilder edit"); strings.Contains(out, "1 of 1") {
+			t.Errorf("a bare edit has migrated:\n%s", out)
+		}
 		asTeammate(t)
 		says(t, shell(t, dir, "! kubebuilder "+createAPI+"--version=v1 --kind=Gadget"), "scaffold-ssa/v1")
 		shell(t, dir, advice(t, "Taking it out"))

@@ -8,11 +8,9 @@ import (
 	"io"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
-	"sigs.k8s.io/yaml"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/change"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/pipeline"
@@ -27,8 +25,6 @@ type pluginRequest struct {
 	APIVersion string   `json:"apiVersion"`
 	Command    string   `json:"command"`
 	Args       []string `json:"args"`
-	// PluginChain has the plugins that this command runs. Older releases of Kubebuilder leave it out.
-	PluginChain []string `json:"pluginChain"`
 }
 
 type pluginResponse struct {
@@ -94,7 +90,7 @@ func (request pluginRequest) changedFiles(
 ) (map[string]string, error) {
 	hasOwnFlag := flags.NFlag() > 0
 	switch {
-	case request.Command == "edit" && (hasOwnFlag || request.namesPlugin()):
+	case request.Command == "edit" && (hasOwnFlag || request.asksForPlugin(ctx)):
 		return universeOf(migrateAndReport(ctx, options))
 	case request.Command == "create api" && (hasOwnFlag || !slices.Contains(request.Args, "--resource=false")):
 		return scaffoldOrWarn(ctx, options)
@@ -106,19 +102,6 @@ func (request pluginRequest) changedFiles(
 }
 
 func isConversionFlag(arg string) bool { return arg == "--conversion" || arg == "--conversion=true" }
-
-// namesPlugin tells an edit whose --plugins asks for this plugin from one that has it from the chain in
-// PROJECT. Kubebuilder passes on neither that flag nor the chain as the file has it.
-func (request pluginRequest) namesPlugin() bool {
-	var project struct{ Layout []string }
-	data, _ := os.ReadFile("PROJECT")
-	_ = yaml.Unmarshal(data, &project) // what has no list of plugins has no chain
-	isInChain := slices.ContainsFunc(project.Layout, func(key string) bool {
-		return strings.HasPrefix(key, "scaffold-ssa/")
-	})
-	isAlone := len(request.PluginChain) == 1 || (len(request.PluginChain) == 0 && len(request.Args) == 0)
-	return isAlone || !isInChain
-}
 
 // scaffoldOrWarn does not fail. Kubebuilder has written its files by now, and after
 // an error it would neither record them in PROJECT nor take them back.
