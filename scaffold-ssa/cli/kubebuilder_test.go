@@ -136,6 +136,7 @@ func TestRealKubebuilderFollowsTheManual(t *testing.T) {
 		asTeammate(t)
 		shell(t, dir, "kubebuilder "+createAPI+"--version=v1 --kind=Gadget", "go build ./...")
 		says(t, fixture.Read(t, dir, "PROJECT"), "kind: Widget", "kind: Gadget")
+		says(t, fixture.Read(t, dir, "api/applyconfiguration/v1/gadget.go"), "func Gadget(")
 	}
 
 	t.Run("without the chain", func(t *testing.T) {
