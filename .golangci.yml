@@ -72,7 +72,7 @@ linters:
             - "!$test"
             - "!**/internal/cmd/*/*.go"
             - "!**/internal/fixture/*.go"
-            - "!**/internal/generate/program/*.go"
+            - "!**/internal/generate/target/*.go"
             - "!**/internal/gotool/*.go"
             - "!**/internal/outline/*.go"
             - "!**/internal/probe/program/*.go"
@@ -85,7 +85,7 @@ linters:
           files:
             - "**/internal/change/*.go"
             - "**/internal/crdschema/*.go"
-            - "**/internal/generate/program/*.go"
+            - "**/internal/generate/target/*.go"
             - "**/internal/gotool/*.go"
             - "**/internal/gotypes/*.go"
             - "**/internal/outline/*.go"

@@ -11,12 +11,7 @@ import (
 // tetherScript leaves a watcher beside the program, which kills it once its parent is gone.
 // envtest starts its programs by itself, so they can be given no pipe to wait on.
 const tetherScript = `#!/bin/sh
-(
-	while kill -0 $$; do
-		kill -0 $PPID || kill -s KILL $$
-		sleep 1
-	done
-) >/dev/null 2>&1 &
+/bin/sh -c 'while kill -0 $1; do kill -0 $2 || kill -s KILL $1; sleep 1; done' sh $$ $PPID >/dev/null 2>&1 &
 exec PROGRAM "$@"
 `
 

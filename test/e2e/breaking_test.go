@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -36,7 +37,7 @@ var _ = Describe("A breaking change is seen:", Label("breaking"), func() {
 		}
 		Expect(send(p.run(ctx, "go", "run", printSite, key.Name, key.Namespace))).To(Succeed())
 
-		By("moving +groupName back to groupversion_info.go")
+		By("moving +groupName back to groupversion_info.go, where the Make target finds it too")
 		Expect(os.Remove(p.path("api/web/v1/doc.go"))).To(Succeed())
 		info := p.path("api/web/v1/groupversion_info.go")
 		source, err := os.ReadFile(info)
@@ -45,6 +46,17 @@ var _ = Describe("A breaking change is seen:", Label("breaking"), func() {
 		marked := strings.Replace(string(source), clause, "\n// +groupName=web.example.com"+clause, 1)
 		Expect(os.WriteFile(info, []byte(marked), 0o644)).To(Succeed())
 		p.make(ctx, "generate-applyconfiguration")
+		Expect(send(p.run(ctx, "go", "run", printSite, key.Name, key.Namespace))).To(Succeed())
+
+		By("running the generator by itself")
+		generators, err := filepath.Glob(p.path("bin/code-generator-*/applyconfiguration-gen"))
+		Expect(err).To(Succeed())
+		Expect(generators).To(HaveLen(1))
+		p.run(ctx, generators[0], "--output-dir=api/applyconfiguration",
+			"--output-pkg=example.com/project-v4/api/applyconfiguration",
+			"--external-applyconfigurations=k8s.io/api/core/v1.PodTemplateSpec:"+
+				"k8s.io/client-go/applyconfigurations/core/v1",
+			"./api/web/v1")
 
 		body := p.run(ctx, "go", "run", printSite, key.Name, key.Namespace)
 		Expect(body).To(ContainSubstring(`"apiVersion":"web/v1"`))

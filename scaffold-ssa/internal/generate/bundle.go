@@ -12,7 +12,7 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/workspace"
 )
 
-//go:embed program/*.go
+//go:embed target/*.go
 var programFiles embed.FS
 
 // The parts of the program. A project gets only those that it needs.
@@ -41,7 +41,7 @@ func (recipe *Recipe) programText(moreParts ...string) string {
 	var comment, body string
 	var imports []string
 	for _, part := range parts {
-		data, _ := programFiles.ReadFile("program/" + part + ".go") // a test joins each set of parts
+		data, _ := programFiles.ReadFile("target/" + part + ".go") // a test joins each set of parts
 		head := partHead.FindStringSubmatch(change.ToLF(string(data)))
 		comment += head[1]
 		imports = append(imports, strings.Fields(strings.Trim(head[2], "()"))...)

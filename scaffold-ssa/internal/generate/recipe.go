@@ -23,7 +23,7 @@ type Settings struct {
 }
 
 // Recipe is all that generating a project's builders takes. The Make target and
-// the tool's own run run the same program with the same flags, so they cannot differ.
+// the tool run the same program with the same flags, so they cannot differ.
 // It does not change once it is planned.
 type Recipe struct {
 	Settings
