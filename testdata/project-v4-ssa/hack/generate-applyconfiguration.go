@@ -1599,11 +1599,16 @@ func (l *loader) isOpaque(t types.Type, fieldDoc comment) bool {
 	if !hasMethod(t, "MarshalJSON") {
 		return hasMethod(t, "MarshalText")
 	}
-	wrapsOpaque := slices.ContainsFunc(l.fields(t), func(f field) bool {
+	// An inline map, or a struct with JSON of its own, is all that the outer one holds.
+	isWrapper := slices.ContainsFunc(l.fields(t), func(f field) bool {
 		inner := deref(f.Type())
-		return f.embedded && inner != t && hasMethod(inner, "MarshalJSON") && !l.takesBuilder(inner, nil)
+		if !f.embedded {
+			return f.hasOption("inline")
+		}
+		return inner != t && hasMethod(inner, "MarshalJSON") && !l.takesBuilder(inner, nil)
 	})
-	return wrapsOpaque || slices.Concat(l.docOf(t), fieldDoc).has(validation+"Type", validation+"XIntOrString",
+	return isWrapper || slices.Concat(l.docOf(t), fieldDoc).has(
+		validation+"Type", validation+"items:Type", validation+"XIntOrString", validation+"items:XIntOrString",
 		validation+"Schemaless", validation+"XPreserveUnknownFields", "kubebuilder:pruning:PreserveUnknownFields")
 }
 
