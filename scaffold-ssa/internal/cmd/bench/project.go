@@ -154,7 +154,7 @@ func (b bench) bareGenerator(ctx context.Context, dir string) (time.Duration, er
 	}
 	var total time.Duration
 	for _, m := range tree.APIModules() {
-		output := filepath.Join(b.scratch, "builders")
+		output := filepath.Join(b.scratch, "_builders") // which this module's ./... must not cover
 		command := []string{generator, "--output-dir=" + output, "--output-pkg=" + m.Path + "/builders"}
 		took, err := timeCommands(ctx, filepath.Join(dir, m.Dir), append(command, tree.APIIn(m)...))
 		if err != nil {
