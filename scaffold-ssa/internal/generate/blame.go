@@ -30,9 +30,10 @@ func (recipe *Recipe) Blame(problems []string) []report.Finding {
 	for _, b := range all {
 		kinds = append(kinds, b.kinds...)
 	}
+	command := recipe.CommandWithout(kinds)
 	var findings []report.Finding
 	for _, b := range all {
-		b.Fix += "; or migrate the other Kinds: " + recipe.CommandWithout(kinds)
+		b.Fix += "; or migrate the other Kinds: " + command
 		findings = append(findings, builderDoesNotCompile.Found(b.Finding))
 	}
 	return findings
@@ -62,11 +63,7 @@ func (recipe *Recipe) blameFiles(problems []string) []blamed {
 	var all []blamed
 	for _, k := range project.Wanted(recipe.project.Kinds) {
 		eachStruct(k, func(t *types.Named, trail []gotypes.Field) {
-			from := gotypes.PackageOf(t)
-			folder, isPlaced := recipe.kept.folders[from]
-			if !isPlaced {
-				folder = recipe.usualFolder(from, k.Package)
-			}
+			folder := recipe.folderOf(gotypes.PackageOf(t), k.Package)
 			file := "/" + path.Join(folder, project.BuilderFile(t.Obj().Name()))
 			i := slices.IndexFunc(problems, func(problem string) bool { return strings.Contains(problem, file) })
 			if i < 0 {

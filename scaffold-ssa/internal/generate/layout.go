@@ -16,10 +16,7 @@ func (recipe *Recipe) placeBuilders() {
 			continue
 		}
 		out := recipe.sourceOf(pkg, recipe.kept).out
-		folder, isPlaced := recipe.kept.folders[pkg.ImportPath]
-		if !isPlaced {
-			folder = recipe.usualFolder(pkg.ImportPath, pkg)
-		}
+		folder := recipe.folderOf(pkg.ImportPath, pkg)
 		// With --output-dir, packages of two roots may have one name.
 		if taken[path.Join(out, folder)] {
 			folder = openToAll(pkg.Module.Rel(pkg.Dir))
@@ -30,6 +27,14 @@ func (recipe *Recipe) placeBuilders() {
 			recipe.Builders.Generated[k] = pkg.Module.ImportPath(path.Join(out, folder))
 		}
 	}
+}
+
+// folderOf is the one that is kept for a package, or else the usual one.
+func (recipe *Recipe) folderOf(importPath string, user *project.Package) string {
+	if folder, isKept := recipe.kept.folders[importPath]; isKept {
+		return folder
+	}
+	return recipe.usualFolder(importPath, user)
 }
 
 // usualFolder is where, in the output for an API package, the program puts the builders of

@@ -18,22 +18,34 @@ func (recipe *Recipe) WrongSchemas(ws *workspace.Workspace) (map[*project.Kind]s
 		return nil, nil
 	}
 	wrong := map[*project.Kind]string{}
+	documents := map[string]*swagger{}
 	for k := range recipe.Builders.Generated {
 		name := path.Join(recipe.sourceOf(k.Package, recipe.kept).out, schemaFile)
-		data, err := ws.ReadFile(name)
-		if err != nil {
-			return nil, err
+		if documents[name] == nil {
+			document, err := readSchema(ws, name)
+			if err != nil {
+				return nil, err
+			}
+			documents[name] = document
 		}
-		var document swagger
-		if err := json.Unmarshal(data, &document); err != nil {
-			return nil, fmt.Errorf("%s: %w", name, err)
-		}
-		if at, differs := mergesDifferently(k.Schema(), document.Definitions[definitionName(k)]); differs {
+		if at, differs := mergesDifferently(k.Schema(), documents[name].Definitions[definitionName(k)]); differs {
 			wrong[k] = fmt.Sprintf("%s does not merge %s as the CRD does; put the +listType, +listMapKey, "+
 				"+structType or +default marker on the field itself", name, at.In(k.Name))
 		}
 	}
 	return wrong, nil
+}
+
+func readSchema(ws *workspace.Workspace, name string) (*swagger, error) {
+	data, err := ws.ReadFile(name)
+	if err != nil {
+		return nil, err
+	}
+	var document swagger
+	if err := json.Unmarshal(data, &document); err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return &document, nil
 }
 
 func mergesDifferently(crd, made *crdschema.Schema) (crdschema.Path, bool) {
