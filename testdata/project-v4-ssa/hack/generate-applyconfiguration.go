@@ -271,8 +271,9 @@ func (o *options) findPackages() error {
 			treeAt[root] = t
 		}
 	}
+	slices.Sort(roots)
 	var dirs []string
-	for _, root := range roots {
+	for _, root := range slices.Compact(roots) {
 		found, err := dirsWithGroup(root)
 		if err != nil {
 			return err
