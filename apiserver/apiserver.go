@@ -41,6 +41,10 @@ type Server struct {
 	Backend Backend
 	// Version is the server's Kubernetes version, such as "v1.34.3".
 	Version string
+	// Dir is a private folder that goes with the server, after a SIGKILL too. Only [Envtest] has one.
+	Dir string
+	// AuditLog is the file in Dir that [EnvtestOptions.AuditPolicy] asks for.
+	AuditLog string
 
 	stop func() error
 }
@@ -61,7 +65,7 @@ func Start(ctx context.Context, backend Backend) (*Server, error) {
 	case Embedded:
 		return startEmbedded(ctx)
 	case Envtest:
-		return startEnvtest(ctx)
+		return StartEnvtest(ctx, EnvtestOptions{})
 	case Kind:
 		return startKind(ctx)
 	}

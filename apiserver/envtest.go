@@ -1,6 +1,7 @@
 package apiserver
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,12 +16,24 @@ import (
 const installAssets = "install sigs.k8s.io/controller-runtime/tools/setup-envtest " +
 	"and run `export KUBEBUILDER_ASSETS=$(setup-envtest use -p path)`"
 
-func startEnvtest(ctx context.Context) (*Server, error) {
-	etcd, err := findAsset("etcd")
+// EnvtestOptions are the choices of [StartEnvtest].
+type EnvtestOptions struct {
+	// Assets is the folder with etcd and kube-apiserver. Empty means KUBEBUILDER_ASSETS.
+	Assets string
+	// Flags are added to kube-apiserver's, by their names without dashes.
+	Flags map[string]string
+	// AuditPolicy is a Policy of audit.k8s.io in YAML. With one, the server writes [Server.AuditLog].
+	AuditPolicy string
+}
+
+// StartEnvtest is [Start] for the [Envtest] backend, with options.
+func StartEnvtest(ctx context.Context, options EnvtestOptions) (*Server, error) {
+	assets := cmp.Or(options.Assets, os.Getenv("KUBEBUILDER_ASSETS"))
+	etcd, err := findAsset(assets, "etcd")
 	if err != nil {
 		return nil, err
 	}
-	kubeAPIServer, err := findAsset("kube-apiserver")
+	kubeAPIServer, err := findAsset(assets, "kube-apiserver")
 	if err != nil {
 		return nil, err
 	}
@@ -29,13 +42,13 @@ func startEnvtest(ctx context.Context) (*Server, error) {
 	}
 
 	// envtest forgets its own temporary folders when a start fails.
-	dir, err := os.MkdirTemp("", "scaffold-ssa-envtest-")
+	dir, removeDir, err := makeTempDir("scaffold-ssa-envtest-")
 	if err != nil {
 		return nil, err
 	}
 	log, err := os.Create(filepath.Join(dir, "log"))
 	if err != nil {
-		return nil, errors.Join(err, os.RemoveAll(dir))
+		return nil, errors.Join(err, removeDir())
 	}
 	etcd = tether(etcd, dir)
 	kubeAPIServer = tether(kubeAPIServer, dir)
@@ -52,7 +65,20 @@ func startEnvtest(ctx context.Context) (*Server, error) {
 	flags := env.ControlPlane.APIServer.Configure()
 	flags.Set("advertise-address", "127.0.0.1")
 	flags.Set("endpoint-reconciler-type", "none")
-	stop := func() error { return errors.Join(env.Stop(), log.Close(), os.RemoveAll(dir)) }
+	for name, value := range options.Flags {
+		flags.Set(name, value)
+	}
+	var auditLog string
+	if options.AuditPolicy != "" {
+		policy := filepath.Join(dir, "audit-policy.yaml")
+		if err := os.WriteFile(policy, []byte(options.AuditPolicy), 0o600); err != nil {
+			return nil, errors.Join(err, log.Close(), removeDir())
+		}
+		auditLog = filepath.Join(dir, "audit.log")
+		flags.Set("audit-policy-file", policy)
+		flags.Set("audit-log-path", auditLog)
+	}
+	stop := func() error { return errors.Join(env.Stop(), log.Close(), removeDir()) }
 
 	// Start takes no context, and its processes are out of Ctrl-C's reach, so a
 	// cancelled start runs to its end and is then stopped.
@@ -66,12 +92,13 @@ func startEnvtest(ctx context.Context) (*Server, error) {
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("starting envtest: %w", err), stop())
 	}
+	server.Dir = dir
+	server.AuditLog = auditLog
 	return server, nil
 }
 
-// findAsset looks in KUBEBUILDER_ASSETS alone, where envtest would try other places too.
-func findAsset(name string) (string, error) {
-	assets := os.Getenv("KUBEBUILDER_ASSETS")
+// findAsset looks in one folder alone, where envtest would try other places too.
+func findAsset(assets, name string) (string, error) {
 	if assets == "" {
 		return "", errors.New("the envtest backend needs etcd and kube-apiserver, " +
 			"and KUBEBUILDER_ASSETS is not set: " + installAssets)

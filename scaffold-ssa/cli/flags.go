@@ -45,6 +45,11 @@ func addChoiceFlag[T ~string](cmd *cobra.Command, value *T, name, usage string, 
 func addProofFlags(cmd *cobra.Command, options *pipeline.Options) {
 	addChoiceFlag(cmd, &options.Backend, "backend", "where the proof runs",
 		apiserver.Embedded, apiserver.Envtest, apiserver.Kind, pipeline.NoBackend)
+	addJudgingFlags(cmd, options)
+}
+
+// addJudgingFlags adds those of every command that tries objects on a server.
+func addJudgingFlags(cmd *cobra.Command, options *pipeline.Options) {
 	cmd.Flags().BoolVar(&options.Strict, "strict", false,
 		"fail on a warning, and on a check that is skipped or limited")
 	cmd.Flags().StringArrayVar(&options.Samples, "sample", nil,

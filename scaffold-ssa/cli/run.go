@@ -126,16 +126,23 @@ ref. The work tree need not be clean, and nothing in it is touched.`,
 	addProofFlags(cmd, &options.Options)
 	cmd.Flags().StringVar(&options.Against, "against", "", "also report breaking changes since this git `ref`")
 	cmd.RunE = func(cmd *cobra.Command, dirs []string) error {
-		// An unset variable in a CI script must not turn the comparison off.
-		if cmd.Flags().Changed("against") && options.Against == "" {
-			const next = "name a git ref, or leave the flag out"
-			return errors.New("--against is empty, so nothing would be compared\n  " + next)
+		if err := refuseEmptyRef(cmd, options.Against); err != nil {
+			return err
 		}
 		return runEach(cmd.Context(), dirs, &options.Options, out, func() (*pipeline.Outcome, error) {
 			return pipeline.Check(cmd.Context(), options)
 		})
 	}
 	return cmd
+}
+
+// refuseEmptyRef keeps an unset variable in a CI script from turning the comparison off.
+func refuseEmptyRef(cmd *cobra.Command, ref string) error {
+	if cmd.Flags().Changed("against") && ref == "" {
+		const next = "name a git ref, or leave the flag out"
+		return errors.New("--against is empty, so nothing would be compared\n  " + next)
+	}
+	return nil
 }
 
 func newStudy() *cobra.Command {

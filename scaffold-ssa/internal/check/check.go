@@ -32,16 +32,21 @@ func Run(ctx context.Context, before, after *snapshot.Snapshot, checks ...Check)
 // Judge decides a claim by the findings that speak against it. An error fails it. A
 // warning limits it, and so does either one that the project has waived, in whatever way.
 func Judge(claim report.Claim, evidence string, findings []report.Finding, settings config.Config) report.Part {
-	findings = settings.Apply(findings)
-	report.SortFindings(findings)
+	// A rehearsal gives a warning of a rule that has errors too, so each finding's own severity counts.
+	asFound := slices.Clone(findings)
+	report.SortFindings(asFound)
+	findings = settings.Apply(asFound)
 	failure := slices.IndexFunc(findings, func(f report.Finding) bool { return f.IsOpen(report.Error) })
-	warning := slices.IndexFunc(findings, func(f report.Finding) bool {
-		return f.IsOpen(report.Warning) && report.RuleNamed(f.Rule).Severity == report.Warning
-	})
-	// Unless one of those is found, the config has waived it.
-	waived := slices.IndexFunc(findings, func(f report.Finding) bool {
-		return report.RuleNamed(f.Rule).Severity != report.Note
-	})
+	warning, waived := -1, -1
+	for i, f := range slices.Backward(findings) {
+		if f.IsOpen(report.Warning) && asFound[i].Severity == report.Warning {
+			warning = i
+		}
+		// Unless one of those is found, the config has waived it.
+		if asFound[i].Severity != report.Note {
+			waived = i
+		}
+	}
 
 	const butFor = "holds but for: "
 	result := claim.Passed(evidence)

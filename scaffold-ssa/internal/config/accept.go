@@ -58,13 +58,13 @@ func (c Config) Apply(findings []report.Finding) []report.Finding {
 }
 
 // ReviewAccepts reports the entries that match none of a run's findings, or may match too
-// many. Those for changes can match only in a run that compared with a git ref.
-func (c Config) ReviewAccepts(findings []report.Finding, comparedWithRef bool) []report.Finding {
+// many. wasTried says of which rules the run could have had findings.
+func (c Config) ReviewAccepts(findings []report.Finding, wasTried func(report.Rule) bool) []report.Finding {
 	var notes []report.Finding
 	for i, entry := range c.Accept {
 		rule := report.RuleNamed(entry.Rule)
 		isAboutEntries := rule == unusedAccept || rule == broadAccept
-		couldMatch := !isAboutEntries && (comparedWithRef || !rule.IsAboutChanges())
+		couldMatch := !isAboutEntries && wasTried(rule)
 		match := slices.IndexFunc(findings, entry.covers)
 		name := fmt.Sprintf("accept entry %d (%s)", i+1, entry.Rule)
 		note := report.Finding{Position: entry.At, Field: name}

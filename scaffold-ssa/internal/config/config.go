@@ -20,4 +20,5 @@ type Config struct {
 	Samples []string
 	// External maps "import/path.Type" to the package that has its builder.
 	External map[string]string
+	Rehearse Rehearse
 }

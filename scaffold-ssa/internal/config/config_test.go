@@ -103,12 +103,12 @@ func TestReviewAccepts(t *testing.T) {
 - {rule: a-break, field: A.x, change: removed, reason: exact}
 - {rule: a-break, field: A.y, change: removed, reason: long gone}`)
 	findings := []report.Finding{split.Found(report.Finding{Field: "A.x", Change: "removed"})}
-	got := c.ReviewAccepts(findings, true)
+	got := c.ReviewAccepts(findings, func(report.Rule) bool { return true })
 	fixture.Want{Findings: []fixture.WantFinding{
 		{Rule: "broad-accept", Says: []string{File + ":2", `change: "removed"`}},
 		{Rule: "unused-accept", Says: []string{File + ":4", "entry 3"}},
 	}}.Assert(t, report.Part{Findings: got})
-	withoutRef := c.ReviewAccepts(nil, false)
+	withoutRef := c.ReviewAccepts(nil, func(rule report.Rule) bool { return !rule.IsAboutChanges() })
 	if len(got) != 2 || len(withoutRef) != 1 || withoutRef[0].Rule != "broad-accept" {
 		t.Errorf("got:%s\nand without a ref:%s", fixture.Describe(got), fixture.Describe(withoutRef))
 	}

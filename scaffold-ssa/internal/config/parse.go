@@ -40,15 +40,11 @@ type reader func(node) error
 
 func (c *Config) keys() map[string]reader {
 	return map[string]reader{
-		"accept": func(list node) error { return list.items(c.addAccept) },
-		"rules":  func(rules node) error { return rules.pairs(c.setSeverity) },
-		"samples": func(list node) error {
-			return list.items(func(item node) error {
-				c.Samples = append(c.Samples, "")
-				return into(&c.Samples[len(c.Samples)-1])(item)
-			})
-		},
-		"external": func(types node) error { return types.pairs(c.setExternal) },
+		"accept":   func(list node) error { return list.items(c.addAccept) },
+		"rules":    func(rules node) error { return rules.pairs(c.setSeverity) },
+		"samples":  appendTo(&c.Samples),
+		"external": addTo(&c.External),
+		"rehearse": func(section node) error { return section.fields(c.Rehearse.keys()) },
 	}
 }
 
@@ -97,16 +93,6 @@ func (c *Config) setSeverity(rule, value node) error {
 	return nil
 }
 
-func (c *Config) setExternal(typeName, value node) error {
-	if c.External == nil {
-		c.External = map[string]string{}
-	}
-	var builders string
-	err := into(&builders)(value)
-	c.External[typeName.Value] = builders
-	return err
-}
-
 // node is a value in the file. key is what an error calls it.
 type node struct {
 	*yaml.Node
@@ -133,6 +119,31 @@ func into(text *string) reader {
 			*text = n.Value
 		}
 		return nil
+	}
+}
+
+func appendTo(texts *[]string) reader {
+	return func(list node) error {
+		return list.items(func(item node) error {
+			var text string
+			err := into(&text)(item)
+			*texts = append(*texts, text)
+			return err
+		})
+	}
+}
+
+func addTo(texts *map[string]string) reader {
+	return func(mapping node) error {
+		return mapping.pairs(func(key, value node) error {
+			if *texts == nil {
+				*texts = map[string]string{}
+			}
+			var text string
+			err := into(&text)(value)
+			(*texts)[key.Value] = text
+			return err
+		})
 	}
 }
 

@@ -39,7 +39,10 @@ func newReport(
 func withConfig(in staged, plan *rewrite.Rewrite, found report.Part, hasRef bool) report.Part {
 	settings := in.tree.Config
 	findings := settings.Apply(slices.Concat(in.findings, plan.Findings, found.Findings))
-	found.Findings = append(findings, settings.ReviewAccepts(findings, hasRef)...)
+	wasTried := func(rule report.Rule) bool {
+		return rule.Topic != report.Rehearsal && (hasRef || !rule.IsAboutChanges())
+	}
+	found.Findings = append(findings, settings.ReviewAccepts(findings, wasTried)...)
 	return found
 }
 

@@ -48,8 +48,8 @@ type Document struct {
 // ProjectFileName is where Kubebuilder keeps its record of a project.
 const ProjectFileName = "PROJECT"
 
-// Scan reads a workspace and finds its API packages.
-func Scan(ws *workspace.Workspace, override config.Override) (*Tree, error) {
+// ScanSource reads the modules, the Go files and the config of a workspace, and no more.
+func ScanSource(ws *workspace.Workspace) (*Tree, error) {
 	files, err := ws.Files()
 	if err != nil {
 		return nil, err
@@ -63,6 +63,17 @@ func Scan(ws *workspace.Workspace, override config.Override) (*Tree, error) {
 	if err != nil {
 		return nil, err
 	}
+	t.Config, err = readConfig(ws)
+	return t, err
+}
+
+// Scan reads a workspace and finds its API packages.
+func Scan(ws *workspace.Workspace, override config.Override) (*Tree, error) {
+	t, err := ScanSource(ws)
+	if err != nil {
+		return nil, err
+	}
+	files := t.files
 	t.Makefile, err = readMakefile(ws, files)
 	if err != nil {
 		return nil, err
@@ -73,10 +84,6 @@ func Scan(ws *workspace.Workspace, override config.Override) (*Tree, error) {
 	}
 	if override != nil {
 		override(&t.Options)
-	}
-	t.Config, err = readConfig(ws)
-	if err != nil {
-		return nil, err
 	}
 	t.API, t.LeftAlone, err = findPackages(t.Sources, t.Options.SkipPackages)
 	if err != nil {

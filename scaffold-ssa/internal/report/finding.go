@@ -25,6 +25,8 @@ type Finding struct {
 	Applies  []Apply `json:"applies,omitempty"`
 	// Witness is YAML for kubectl: an object that shows the finding on a server.
 	Witness string `json:"witness,omitempty"`
+	// Observed is the evidence of a rehearsal.
+	Observed *Observation `json:"observed,omitempty"`
 	// Fact is the same for findings that say one thing of several places, or in several ways.
 	Fact string `json:"fact,omitempty"`
 	// New says whether the ref was without it. A run that has no ref leaves it nil.

@@ -27,9 +27,10 @@ type Report struct {
 	Checks   []Result  `json:"checks"`
 	Findings []Finding `json:"findings"`
 	// Mended are the findings that the ref has, at its own lines, and that are gone.
-	Mended  []Finding `json:"mended,omitempty"`
-	Snippet string    `json:"snippet,omitempty"`
-	Study   *Study    `json:"study,omitempty"`
+	Mended    []Finding  `json:"mended,omitempty"`
+	Snippet   string     `json:"snippet,omitempty"`
+	Study     *Study     `json:"study,omitempty"`
+	Rehearsed *Rehearsed `json:"rehearsed,omitempty"`
 }
 
 // Command is the one that wrote a report.
@@ -37,10 +38,11 @@ type Command string
 
 // The commands that write a report.
 const (
-	CommandAssess  Command = "assess"
-	CommandMigrate Command = "migrate"
-	CommandCheck   Command = "check"
-	CommandStudy   Command = "study"
+	CommandAssess   Command = "assess"
+	CommandMigrate  Command = "migrate"
+	CommandCheck    Command = "check"
+	CommandStudy    Command = "study"
+	CommandRehearse Command = "rehearse"
 )
 
 // Server is where the proof ran.

@@ -26,6 +26,7 @@ type Topic string
 const (
 	BreakingChanges   Topic = "Breaking changes"
 	OtherChanges      Topic = "Other changes"
+	Rehearsal         Topic = "Rehearsal"
 	GeneratedBuilders Topic = "Generated builders"
 	APITypes          Topic = "API types"
 	ControllerCode    Topic = "Controller code"
@@ -33,7 +34,9 @@ const (
 )
 
 // topics has the most important first.
-var topics = []Topic{BreakingChanges, OtherChanges, GeneratedBuilders, APITypes, ControllerCode, ProjectLayout}
+var topics = []Topic{
+	BreakingChanges, OtherChanges, Rehearsal, GeneratedBuilders, APITypes, ControllerCode, ProjectLayout,
+}
 
 // Rule is a kind of finding. Each is defined beside the code that finds it.
 type Rule struct {

@@ -178,12 +178,28 @@ func (s *Source) kustomize() ([]byte, error) {
 			return nil, err
 		}
 	}
+	return build(memory, path.Join("/", s.Name))
+}
+
+// Render builds the whole of the kustomization in a folder, if that has one. No plugin runs.
+func Render(dir string) (text []byte, isKustomization bool, err error) {
+	disk := filesys.MakeFsOnDisk()
+	for _, name := range konfig.RecognizedKustomizationFileNames() {
+		if disk.Exists(path.Join(dir, name)) {
+			text, err = build(disk, dir)
+			return text, true, err
+		}
+	}
+	return nil, false, nil
+}
+
+func build(files filesys.FileSystem, dir string) ([]byte, error) {
 	options := krusty.MakeDefaultOptions()
 	options.LoadRestrictions = types.LoadRestrictionsNone
 
 	kustomizeLock.Lock()
 	defer kustomizeLock.Unlock()
-	built, err := krusty.MakeKustomizer(options).Run(memory, path.Join("/", s.Name))
+	built, err := krusty.MakeKustomizer(options).Run(files, dir)
 	if err != nil {
 		return nil, err
 	}

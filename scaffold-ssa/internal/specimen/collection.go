@@ -82,3 +82,24 @@ func findForCRD(
 	}
 	return found, nil
 }
+
+// CollectSmall installs the CRDs of some Kinds, and finds the smallest and the shallow object of each.
+func CollectSmall(ctx context.Context, server *cluster.Cluster, kinds []crdschema.KindVersion) ([]*Specimens, error) {
+	for i, k := range kinds {
+		if i > 0 && kinds[i-1].CRD == k.CRD {
+			continue
+		}
+		if err := server.Install(ctx, k.CRD); err != nil {
+			return nil, fmt.Errorf("install %s: %w", k.CRD.Name, err)
+		}
+	}
+	found := make([]*Specimens, len(kinds))
+	group, ctx := errgroup.WithContext(ctx)
+	for i, k := range kinds {
+		group.Go(func() (err error) {
+			found[i], err = find(ctx, server, Target{KindVersion: k}, (*finder).findSmall)
+			return err
+		})
+	}
+	return found, group.Wait()
+}

@@ -15,7 +15,8 @@ type finder struct {
 	hints hints
 }
 
-func (f *finder) findAll(ctx context.Context) error {
+// findSmall ends with the shallow object.
+func (f *finder) findSmall(ctx context.Context) error {
 	err := f.findSmallest(ctx)
 	if cluster.IsRefusal(err) {
 		f.Skip = "no valid object could be made: " + report.Clip(err.Error(), 500) + SupplyOne
@@ -24,12 +25,17 @@ func (f *finder) findAll(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-
 	done := f.Use(ctx, f.NameFor("stored"))
 	defer done()
-	if err := f.findShallow(ctx); err != nil {
+	return f.findShallow(ctx)
+}
+
+func (f *finder) findAll(ctx context.Context) error {
+	if err := f.findSmall(ctx); err != nil || f.Skip != "" {
 		return err
 	}
+	done := f.Use(ctx, f.NameFor("stored"))
+	defer done()
 	if err := f.findFullest(ctx); err != nil {
 		return err
 	}

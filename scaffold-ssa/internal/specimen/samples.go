@@ -27,15 +27,31 @@ const samplesDir = "config/samples"
 // Samples are a project's own objects. They help where a schema's rules defeat the search.
 type Samples []jsonobj.Object
 
-// ReadSamples reads the files and folders that the user names, on the command line and in the
-// config, and then config/samples. That may hold templates, so what is wrong there is a finding.
+// Filed is a sample with the file that it is from.
+type Filed struct {
+	jsonobj.Object
+	File string
+}
+
+// ReadSamples is [ReadFiled] without the files.
 func ReadSamples(ws *workspace.Workspace, settings config.Config, named []string) (Samples, []report.Finding, error) {
+	filed, findings, err := ReadFiled(ws, settings, named)
+	var samples Samples
+	for _, f := range filed {
+		samples = append(samples, f.Object)
+	}
+	return samples, findings, err
+}
+
+// ReadFiled reads the files and folders that the user names, on the command line and in the
+// config, and then config/samples. That may hold templates, so what is wrong there is a finding.
+func ReadFiled(ws *workspace.Workspace, settings config.Config, named []string) ([]Filed, []report.Finding, error) {
 	roots := slices.Clone(named)
 	for _, name := range settings.Samples {
 		roots = append(roots, filepath.Join(ws.Dir(), name))
 	}
 	const next = "name a YAML or JSON file of objects, or a folder of them"
-	var all Samples
+	var all []Filed
 	for _, root := range roots {
 		samples, problems := readSamples(ws, root)
 		if len(problems) > 0 {
@@ -62,12 +78,14 @@ func ReadSamples(ws *workspace.Workspace, settings config.Config, named []string
 type unreadSample struct{ file, cause string }
 
 // readSamples returns all that it could read, and what it could not.
-func readSamples(ws *workspace.Workspace, root string) (Samples, []unreadSample) {
-	var all Samples
+func readSamples(ws *workspace.Workspace, root string) ([]Filed, []unreadSample) {
+	var all []Filed
 	var problems []unreadSample
 	for _, document := range workspace.ReadDocuments(root, ".yaml", ".yml", ".json") {
 		samples, err := jsonobj.DecodeAll(document.Data)
-		all = append(all, samples...)
+		for _, sample := range samples {
+			all = append(all, Filed{Object: sample, File: ws.Relative(document.Path)})
+		}
 		if err := cmp.Or(document.Err, err); err != nil {
 			cause := "cannot read the sample: " + report.Clip(ws.Relative(err.Error()), 300)
 			problems = append(problems, unreadSample{file: ws.Relative(document.Path), cause: cause})

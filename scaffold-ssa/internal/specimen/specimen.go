@@ -86,12 +86,18 @@ func (s *Specimens) Use(ctx context.Context, name string) (done func()) {
 
 // Find searches for objects of a target whose CRD is installed.
 func Find(ctx context.Context, server *cluster.Cluster, target Target) (*Specimens, error) {
+	return find(ctx, server, target, (*finder).findAll)
+}
+
+func find(
+	ctx context.Context, server *cluster.Cluster, target Target, search func(*finder, context.Context) error,
+) (*Specimens, error) {
 	resource, err := server.Resource(target.KindVersion)
 	if err != nil {
 		return nil, err
 	}
 	f := &finder{Specimens: &Specimens{Resource: resource, target: target}, hints: target.hints()}
-	if err := f.findAll(ctx); err != nil {
+	if err := search(f, ctx); err != nil {
 		return nil, err
 	}
 	return f.Specimens, server.Failure()

@@ -85,6 +85,8 @@ func whatFollows(r *report.Report) string {
 		return "the change is written; review it and commit it"
 	case r.Command == report.CommandAssess && len(r.Changes) > 0:
 		return "run scaffold-ssa migrate to make the change"
+	case r.Command == report.CommandRehearse && r.Against != "":
+		return "in all that was rehearsed, the manager does what that of " + report.Clip(r.Against, 40) + " did right"
 	case r.Against != "":
 		return "no change since " + report.Clip(r.Against, 40) + " breaks users; nothing to do"
 	}

@@ -140,6 +140,9 @@ func (e entry) shown() (f report.Finding, found bool) {
 
 // evidence is what the server has done, in sentences. A witness says it better, where there is one.
 func (e entry) evidence() []string {
+	if e[0].Observed != nil {
+		return observationLines(e[0].Observed)
+	}
 	f, found := e.shown()
 	var lines []string
 	if found && f.Rule != e[0].Rule {

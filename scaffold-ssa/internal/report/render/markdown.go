@@ -104,6 +104,9 @@ func sectionsOf(r *report.Report) []section {
 		changesSection(r),
 		tableSection("### "+escape(proofTitle(r)), "Kind", kindsHeader, kindRows(r)),
 	}
+	if r.Rehearsed != nil {
+		sections = append(sections, rehearsalSections(r)...)
+	}
 	if r.Snippet != "" {
 		snippet := section{head: "\n### Use it\n\n", noun: "snippet", items: []string{Fence("go", r.Snippet)}}
 		sections = append(sections, snippet)
@@ -120,7 +123,7 @@ func headlineSection(r *report.Report) section {
 		text += ", against " + escape(r.Against)
 	}
 	text += ": " + headline(r) + ".\n"
-	if ids := passedOverall(r); ids != "" {
+	if ids := passedOverall(r); ids != "" && r.Rehearsed == nil {
 		text += "Passed for the whole project: " + escape(ids) + ".\n"
 	}
 	return section{noun: "headline", items: []string{text}}

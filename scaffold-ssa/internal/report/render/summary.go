@@ -13,14 +13,22 @@ import (
 
 // This file words the parts of a report that every format for people shares.
 
-func headline(r *report.Report) string {
+func statusCounts(checks []report.Result) string {
 	var counts []string
 	for _, status := range []report.Status{report.Failed, report.Passed, report.Limited, report.Skipped} {
-		if n := r.CountChecks(status); n > 0 {
+		if n := report.CountIf(checks, func(c report.Result) bool { return c.Status == status }); n > 0 {
 			counts = append(counts, fmt.Sprintf("%d %s", n, status))
 		}
 	}
-	return provenCount(r, " Kind versions proven") + "; checks: " + strings.Join(counts, ", ")
+	return strings.Join(counts, ", ")
+}
+
+func headline(r *report.Report) string {
+	covered := provenCount(r, " Kind versions proven")
+	if r.Rehearsed != nil {
+		covered = rehearsedCount(r)
+	}
+	return covered + "; checks: " + statusCounts(r.Checks)
 }
 
 // provenCount counts as proven only the Kinds that are so in full.

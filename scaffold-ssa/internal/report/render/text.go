@@ -113,11 +113,10 @@ func asText(reports []*report.Report, screen Screen) string {
 // report ends with the verdict, since the end is what stays on the screen.
 func (w *textWriter) report(r *report.Report) {
 	w.findings(r)
-	w.changes(r)
-	w.title(proofTitle(r))
-	w.table(kindRows(r))
-	if ids := passedOverall(r); ids != "" {
-		w.line(2, "also passed: "+ids)
+	if r.Rehearsed != nil {
+		w.rehearsal(r)
+	} else {
+		w.proof(r)
 	}
 	w.gaps(r)
 	if r.Snippet != "" {
@@ -129,6 +128,15 @@ func (w *textWriter) report(r *report.Report) {
 	// One line whatever its length, for those who read only the last.
 	c := conclude(r)
 	w.printf("%s: %s\n", w.styled(c.color, c.outcome), oneLine(c.next))
+}
+
+func (w *textWriter) proof(r *report.Report) {
+	w.changes(r)
+	w.title(proofTitle(r))
+	w.table(kindRows(r))
+	if ids := passedOverall(r); ids != "" {
+		w.line(2, "also passed: "+ids)
+	}
 }
 
 func (w *textWriter) changes(r *report.Report) {

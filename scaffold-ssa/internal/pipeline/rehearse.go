@@ -1,0 +1,224 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/scaffold-ssa/scaffold-ssa/apiserver"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/config"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/assets"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/deploy"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/judge"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/scenario"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/specimen"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/workspace"
+)
+
+// RehearseOptions are those of [Rehearse]. It has one backend.
+type RehearseOptions struct {
+	CheckOptions
+	// Manifests stand in for those of the config. The paths are absolute.
+	Manifests []string
+}
+
+// Rehearse runs the manager of the work tree, and that of a ref, on a real API server.
+func Rehearse(ctx context.Context, options RehearseOptions) (*Outcome, error) {
+	var (
+		stage      *workspace.Stage
+		tree       *project.Tree
+		today, old *rehearse.Operator
+		objects    *rehearse.Objects
+		unread     []report.Finding
+		binaries   string
+		server     *scenario.Server
+		writes     []rehearse.Write
+		rehearsal  *rehearse.Rehearsal
+		judgement  *judge.Judgement
+	)
+	defer func() {
+		if server != nil {
+			server.Stop()
+		}
+		if stage != nil {
+			stage.Close()
+		}
+	}()
+	hasRef := options.Against != ""
+	err := runSteps(ctx, options.Progress, []step{
+		{"stage the project", func(ctx context.Context) (err error) {
+			stage, err = workspace.Open(ctx, options.Dir)
+			if err == nil {
+				tree, err = project.ScanSource(stage.Workspace)
+			}
+			return err
+		}},
+		{"read the manifests", func(ctx context.Context) (err error) {
+			today, old, err = readOperators(ctx, stage, tree, options)
+			return err
+		}},
+		{"", func(context.Context) (err error) {
+			objects, unread, err = readObjects(stage.Workspace, tree.Config, options.Samples, today, cmp.Or(old, today))
+			return err
+		}},
+		{"find etcd and kube-apiserver", func(ctx context.Context) (err error) {
+			binaries, err = assets.Find(ctx, options.Dir)
+			return err
+		}},
+		sideBySide(options.Progress, []step{
+			{"start the API server", func(ctx context.Context) (err error) {
+				server, err = scenario.Start(ctx, binaries)
+				if err != nil {
+					return err
+				}
+				return server.Prepare(ctx, cmp.Or(old, today).Build, today.Build)
+			}},
+			{"", func(ctx context.Context) error {
+				// One after the other, or both would compile the libraries that they share.
+				return runSteps(ctx, options.Progress, []step{
+					{"build the manager", today.Compile},
+					onlyIf(hasRef, step{"build the manager at " + options.Against, old.Compile}),
+					{"list its writes", func(ctx context.Context) (err error) {
+						writes, err = today.FindWrites(ctx)
+						return err
+					}},
+				})
+			}},
+			{"", func(ctx context.Context) error { return searchSamples(ctx, options.Options, objects) }},
+		}),
+		{"", func(ctx context.Context) (err error) {
+			rehearsal = newRehearsal(server, today, old, objects, tree.Config.Rehearse)
+			rehearsal.Progress = options.Progress
+			judgement, err = rehearsal.Run(ctx)
+			return err
+		}},
+	})
+	if err != nil {
+		return nil, err
+	}
+
+	unsent := rehearse.Unsent(writes, today.Sent)
+	found := report.Join(judgement.Results(tree.Config), report.PartOf(objects.Skipped...))
+	found.Findings = tree.Config.Apply(slices.Concat(found.Findings, unread, today.Install.Findings, unsent))
+	wasTried := func(rule report.Rule) bool { return rule.Topic == report.Rehearsal && hasRef }
+	found.Findings = append(found.Findings, tree.Config.ReviewAccepts(found.Findings, wasTried)...)
+	result := &report.Report{
+		Command:   report.CommandRehearse,
+		Project:   tree.Name(),
+		Directory: stage.InRepository(ctx),
+		Strict:    options.Strict,
+		Against:   options.Against,
+		Server:    &report.Server{Backend: string(apiserver.Envtest), Version: server.Version},
+		Tools:     []report.Tool{Self()},
+		Rehearsed: describeRehearsal(rehearsal, judgement, len(writes), len(writes)-len(unsent)),
+	}
+	result.Finish(found)
+	return &Outcome{Report: result}, nil
+}
+
+// readOperators has nil for the old one without a ref. Today's config serves for both.
+func readOperators(
+	ctx context.Context, stage *workspace.Stage, tree *project.Tree, options RehearseOptions,
+) (today, old *rehearse.Operator, err error) {
+	settings := tree.Config.Rehearse
+	if len(options.Manifests) > 0 {
+		settings.Manifests = options.Manifests
+	}
+	today, err = rehearse.ReadOperator("the work tree", stage.Workspace, stage.Workspace, tree.Sources, settings)
+	if err != nil || options.Against == "" {
+		return today, nil, err
+	}
+	checkout, err := stage.Checkout(ctx, options.Against)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, name := range config.Files {
+		_ = checkout.Remove(name) // it is optional
+	}
+	oldTree, err := project.ScanSource(checkout)
+	if err == nil {
+		old, err = rehearse.ReadOperator(options.Against, checkout, stage.Workspace, oldTree.Sources, settings)
+	}
+	if err != nil {
+		return nil, nil, fmt.Errorf("at %s: %w", options.Against, err)
+	}
+	return today, old, nil
+}
+
+func readObjects(
+	ws *workspace.Workspace, settings config.Config, named []string, today, first *rehearse.Operator,
+) (*rehearse.Objects, []report.Finding, error) {
+	filed, unread, err := specimen.ReadFiled(ws, settings, named)
+	if err != nil {
+		return nil, nil, err
+	}
+	objects := rehearse.SortObjects(filed, today.Install.CRDs, first.Install.CRDs)
+	others, err := deploy.ReadNamed(ws, ws, settings.Rehearse.Objects)
+	objects.Needed = others
+	return objects, unread, err
+}
+
+// searchSamples has a server of its own, on which no webhook is in the way.
+func searchSamples(ctx context.Context, options Options, objects *rehearse.Objects) error {
+	if !objects.NeedsSearch() {
+		return nil
+	}
+	options.Backend = apiserver.Embedded
+	ctx, embedded := startServer(ctx, options)
+	defer embedded.close()
+	c, err := embedded.await()
+	if err != nil {
+		return err
+	}
+	err = options.Progress.Track(ctx, "find valid objects", func(ctx context.Context) error {
+		return objects.Search(ctx, c.cluster)
+	})
+	return errors.Join(err, embedded.stop())
+}
+
+func newRehearsal(
+	server *scenario.Server, today, old *rehearse.Operator, objects *rehearse.Objects, settings config.Rehearse,
+) *rehearse.Rehearsal {
+	const defaultPatience = 3 * time.Second
+	input := scenario.Input{
+		New:      today.Build,
+		Samples:  objects.Samples,
+		Needed:   objects.Needed,
+		Others:   objects.Others,
+		Patience: cmp.Or(settings.Patience, defaultPatience),
+	}
+	if old != nil {
+		input.Old = old.Build
+	}
+	return &rehearse.Rehearsal{Server: server, Input: input, Ignore: settings.Ignore}
+}
+
+func describeRehearsal(r *rehearse.Rehearsal, judgement *judge.Judgement, writes, ran int) *report.Rehearsed {
+	described := &report.Rehearsed{Samples: []report.Sample{}, Runs: len(r.Recordings), Writes: writes, WritesRan: ran}
+	for _, sample := range r.Input.Samples {
+		subject := sample.Subject()
+		entry := report.Sample{Subject: string(subject), File: sample.File, Children: judgement.Children(subject)}
+		described.Samples = append(described.Samples, entry)
+	}
+	described.Limits = []string{
+		"envtest runs no Pods, so nothing became ready, and what the operator does after that was not rehearsed",
+		"envtest has no garbage collector; the deletion check stood in for one, by the owner references",
+	}
+	if names := r.Input.New.LeftOut; len(names) > 0 {
+		described.Limits = append(described.Limits, "these webhooks were not called: "+report.Some(names, 6))
+	}
+	if names := r.Server.Unmade(); len(names) > 0 {
+		described.Limits = append(described.Limits, "the server did not take these objects: "+report.Some(names, 6))
+	}
+	if len(r.Ignore) > 0 {
+		described.Limits = append(described.Limits, "the config ignores "+strings.Join(r.Ignore, ", "))
+	}
+	return described
+}

@@ -1,0 +1,190 @@
+// Package audit owns the server's audit log: what it records, and its reading. It must not
+// know which build has sent a request, or why.
+package audit
+
+import (
+	"bufio"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"os"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	auditv1 "k8s.io/apiserver/pkg/apis/audit/v1"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/jsonobj"
+)
+
+// Policy records what ServiceAccounts do, of which the manager's is the only one at work.
+// Bodies are kept for writes, unless those are of what no operator counts as its result.
+const Policy = `apiVersion: audit.k8s.io/v1
+kind: Policy
+omitStages: [RequestReceived, ResponseStarted]
+omitManagedFields: true
+rules:
+- level: Metadata
+  userGroups: [system:serviceaccounts]
+  resources:
+  - {group: "", resources: [events, serviceaccounts/token]}
+  - {group: events.k8s.io}
+  - {group: coordination.k8s.io}
+  - {group: authentication.k8s.io}
+  - {group: authorization.k8s.io}
+- level: RequestResponse
+  userGroups: [system:serviceaccounts]
+  verbs: [create, update, patch, delete, deletecollection]
+- level: Metadata
+  userGroups: [system:serviceaccounts]
+`
+
+// Flags go with the Policy. A log that is never rotated can be followed.
+var Flags = map[string]string{"audit-log-maxsize": "100000", "audit-log-mode": "blocking"}
+
+// Ref is where an object is on the server.
+type Ref struct {
+	Resource        schema.GroupVersionResource
+	Namespace, Name string
+}
+
+// Entry is one request.
+type Entry struct {
+	ID string
+	// Verb is as in RBAC, where an apply is a patch.
+	Verb string
+	Ref
+	Subresource string
+	// Manager is the field manager that the server has used.
+	Manager string
+	Code    int
+	// Message is that of a refusal.
+	Message string
+	// Forbidden says that RBAC has refused it.
+	Forbidden bool
+	// IsWrite is false for a read, a dry run, and a write without its bodies.
+	IsWrite bool
+	// IsApply marks an apply, and IsHandOver a patch of managedFields.
+	IsApply, IsHandOver bool
+	// Response is the object as it is afterwards, if the server has sent that. Sent is kept for Secrets alone.
+	Response, Sent jsonobj.Object
+}
+
+// Succeeded reports whether the server has done as asked.
+func (e Entry) Succeeded() bool { return e.Code < http.StatusMultipleChoices }
+
+// Log follows the file.
+type Log struct {
+	file   *os.File
+	reader *bufio.Reader
+	// partial is the start of a line that the server is still writing.
+	partial []byte
+	// Size is how many bytes have been read since the log was last emptied.
+	Size int
+}
+
+// Open starts at the top of a log.
+func Open(name string) (*Log, error) {
+	file, err := os.OpenFile(name, os.O_RDWR|os.O_CREATE, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	return &Log{file: file, reader: bufio.NewReaderSize(file, 64<<10)}, nil
+}
+
+// Close leaves the file to whoever owns its folder.
+func (l *Log) Close() error { return l.file.Close() }
+
+// Empty frees the disk. It is for a moment in which no manager is at work.
+func (l *Log) Empty() error {
+	l.Size = 0
+	l.partial = nil
+	l.reader.Reset(l.file)
+	_, err := l.file.Seek(0, io.SeekStart)
+	return errors.Join(err, l.file.Truncate(0))
+}
+
+// Read returns the writes and the refusals of RBAC that have come since the last call.
+func (l *Log) Read() ([]Entry, error) {
+	var entries []Entry
+	for {
+		rest, err := l.reader.ReadBytes('\n')
+		l.Size += len(rest)
+		l.partial = append(l.partial, rest...)
+		if errors.Is(err, io.EOF) {
+			return entries, nil
+		}
+		var event auditv1.Event
+		if err == nil {
+			err = json.Unmarshal(l.partial, &event)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("reading the audit log: %w", err)
+		}
+		l.partial = nil
+		if event.ObjectRef == nil || event.ResponseStatus == nil {
+			continue
+		}
+		if entry := entryOf(&event); entry.IsWrite || entry.Forbidden {
+			entries = append(entries, entry)
+		}
+	}
+}
+
+func entryOf(event *auditv1.Event) Entry {
+	at := event.ObjectRef
+	_, rawQuery, _ := strings.Cut(event.RequestURI, "?")
+	query, _ := url.ParseQuery(rawQuery) // the server has taken it
+	program, _, _ := strings.Cut(event.UserAgent, "/")
+	e := Entry{
+		ID:   string(event.AuditID),
+		Verb: event.Verb,
+		Ref: Ref{
+			Resource:  schema.GroupVersionResource{Group: at.APIGroup, Version: at.APIVersion, Resource: at.Resource},
+			Namespace: at.Namespace,
+			Name:      at.Name,
+		},
+		Subresource: at.Subresource,
+		Manager:     cmp.Or(query.Get("fieldManager"), program),
+		Code:        int(event.ResponseStatus.Code),
+		Message:     event.ResponseStatus.Message,
+		IsWrite:     event.Level == auditv1.LevelRequestResponse && !query.Has("dryRun"),
+	}
+	if at.Resource == "namespaces" {
+		e.Namespace = "" // the log has a Namespace in itself
+	}
+	// The second is an apply that would create, or a role with more than its maker has.
+	e.Forbidden = e.Code == http.StatusForbidden &&
+		(strings.Contains(e.Message, " cannot ") || strings.Contains(e.Message, "RBAC permissions"))
+	if e.Forbidden && strings.Contains(e.Message, "cannot create") {
+		e.Verb = "create"
+	}
+	if event.ResponseObject != nil && e.Succeeded() {
+		response, _ := jsonobj.Decode(event.ResponseObject.Raw) // one that is no object says nothing
+		if jsonobj.Has(response, "metadata", "uid") {
+			e.Response = response
+			e.Name, _ = jsonobj.Get(response, "metadata", "name").(string)
+		}
+	}
+	if event.RequestObject != nil {
+		e.readBody(event.Verb, event.RequestObject.Raw, query)
+	}
+	return e
+}
+
+// readBody tells the kinds of patch apart, since the log has no content type. Only an apply names its Kind.
+func (e *Entry) readBody(verb string, body []byte, query url.Values) {
+	if e.Resource.Resource == "secrets" {
+		e.Sent, _ = jsonobj.Decode(body) // a JSON patch is a list
+	}
+	if verb != "patch" {
+		return
+	}
+	var object struct{ Kind string }
+	_ = json.Unmarshal(body, &object) // likewise
+	e.IsApply = object.Kind != "" && query.Has("fieldManager")
+	e.IsHandOver = !e.IsApply && strings.Contains(string(body), "managedFields")
+}

@@ -1,0 +1,115 @@
+package deploy
+
+import (
+	"encoding/base64"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/crdschema"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/jsonobj"
+)
+
+// Webhooks says where the manager serves them.
+type Webhooks struct {
+	// Address is a host and a port, for which Certificate is.
+	Address     string
+	Certificate []byte
+	// NoAdmission leaves out all but conversion.
+	NoAdmission bool
+}
+
+// IsAdmission reports whether a Kind configures admission webhooks.
+func IsAdmission(kind string) bool {
+	return kind == "ValidatingWebhookConfiguration" || kind == "MutatingWebhookConfiguration"
+}
+
+// ForLocalServer is the manifests as a server without Pods and controllers needs them, the CRDs first.
+// It calls no webhook but the manager's own, and names the others.
+func (install *Install) ForLocalServer(at Webhooks) (objects []*unstructured.Unstructured, leftOut []string, err error) {
+	for _, crd := range slices.Concat(install.CRDs, install.OtherCRDs) {
+		content, err := runtime.DefaultUnstructuredConverter.ToUnstructured(crdschema.WithoutDescriptions(crd))
+		if err != nil {
+			return nil, nil, err
+		}
+		delete(content, "status")
+		conversion, _ := jsonobj.Get(content, "spec", "conversion", "webhook").(jsonobj.Object)
+		if conversion != nil && !(slices.Contains(install.CRDs, crd) && install.redirect(conversion, at)) {
+			unstructured.RemoveNestedField(content, "spec", "conversion")
+			leftOut = append(leftOut, "the conversion of "+crd.Name)
+		}
+		objects = append(objects, &unstructured.Unstructured{Object: content})
+	}
+
+	roles, err := ofKind[rbacv1.ClusterRole](install.Objects, "ClusterRole")
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, object := range install.Objects {
+		object = object.DeepCopy()
+		switch kind := object.GetKind(); {
+		case kind == "APIService":
+			continue // the server would call a Service that has no Pods
+		case kind == "ClusterRole":
+			install.aggregate(object, roles)
+		case IsAdmission(kind):
+			webhooks, _ := object.Object["webhooks"].(jsonobj.List)
+			object.Object["webhooks"] = slices.DeleteFunc(webhooks, func(item jsonobj.Value) bool {
+				webhook, _ := item.(jsonobj.Object)
+				if at.NoAdmission || !install.redirect(webhook, at) {
+					name, _ := webhook["name"].(string)
+					leftOut = append(leftOut, name)
+					return true
+				}
+				return false
+			})
+		}
+		objects = append(objects, object)
+	}
+	return objects, leftOut, nil
+}
+
+// redirect aims a webhook at the manager, unless it is another program's.
+func (install *Install) redirect(webhook jsonobj.Object, at Webhooks) bool {
+	service, isService := jsonobj.Get(webhook, "clientConfig", "service").(jsonobj.Object)
+	services, _ := ofKind[corev1.Service](install.Objects, "Service") // the server refuses a malformed one
+	isOthers := slices.ContainsFunc(services, func(s *corev1.Service) bool {
+		selectsManager := labels.SelectorFromSet(s.Spec.Selector).Matches(labels.Set(install.Container.Labels))
+		return s.Name == service["name"] && !selectsManager
+	})
+	if !isService || isOthers {
+		return false
+	}
+	path, _ := service["path"].(string)
+	webhook["clientConfig"] = jsonobj.Object{
+		"url":      "https://" + at.Address + "/" + strings.TrimPrefix(path, "/"),
+		"caBundle": base64.StdEncoding.EncodeToString(at.Certificate),
+	}
+	return true
+}
+
+// aggregate gives a role the rules that a cluster's controller would collect for it.
+func (install *Install) aggregate(object *unstructured.Unstructured, roles []*rbacv1.ClusterRole) {
+	role := roles[slices.IndexFunc(roles, func(r *rbacv1.ClusterRole) bool { return r.Name == object.GetName() })]
+	if role.AggregationRule == nil {
+		return
+	}
+	var rules jsonobj.List
+	for _, other := range install.Objects {
+		isSelected := slices.ContainsFunc(role.AggregationRule.ClusterRoleSelectors, func(s metav1.LabelSelector) bool {
+			selector, err := metav1.LabelSelectorAsSelector(&s)
+			return err == nil && selector.Matches(labels.Set(other.GetLabels()))
+		})
+		if other.GetKind() == "ClusterRole" && isSelected {
+			own, _ := other.Object["rules"].(jsonobj.List)
+			rules = append(rules, own...)
+		}
+	}
+	object.Object["rules"] = rules
+}

@@ -1,0 +1,67 @@
+package judge
+
+import (
+	"fmt"
+	"path"
+	"slices"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/recording"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/state"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
+)
+
+// permission is what RBAC grants.
+type permission struct{ group, resource, verb string }
+
+func permissionOf(request recording.Request) permission {
+	return permission{request.Resource.Group, path.Join(request.Resource.Resource, request.Subresource), request.Verb}
+}
+
+// marker is the line that makes controller-gen grant it.
+func (p permission) marker() string {
+	group := p.group
+	if group == "" {
+		group = `""`
+	}
+	return fmt.Sprintf("// +kubebuilder:rbac:groups=%s,resources=%s,verbs=%s", group, p.resource, p.verb)
+}
+
+// refusals has a fault for each permission that a step has lacked.
+func (j *Judgement) refusals(now moment) []fault {
+	var faults []fault
+	for _, request := range now.Requests {
+		if !request.Forbidden || !now.Cast.RunsNew() {
+			continue
+		}
+		lacking := permissionOf(request)
+		message := fmt.Sprintf("RBAC refuses to let the manager %s %s", lacking.verb, lacking.resource)
+		if request.Object.Name != "" && lacking.resource != "events" {
+			message += ", for " + request.Object.String()
+		}
+		at := state.Spot{Object: state.ID{Kind: request.Object.Kind}}
+		f := j.newFault(now, recording.Permissions, request.Sample, permissionRefused, at, message, j.explainRefusal(request))
+		f.key += fmt.Sprint(lacking)
+		f.Change = lacking.verb + " " + lacking.resource
+		f.Observed.Object = request.Object.String()
+		f.Observed.Old, f.Observed.New = "", ""
+		if j.oldLacks(lacking) {
+			f.Severity = report.Warning
+			f.Message += "; the old build is no better"
+		}
+		faults = append(faults, f)
+	}
+	return faults
+}
+
+func (j *Judgement) oldLacks(lacking permission) bool {
+	for _, plays := range j.olds {
+		for _, play := range plays {
+			if slices.ContainsFunc(play.Requests, func(r recording.Request) bool {
+				return r.Forbidden && permissionOf(r) == lacking
+			}) {
+				return true
+			}
+		}
+	}
+	return false
+}

@@ -1,0 +1,94 @@
+package manager
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/config"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gomod"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gosource"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/relpath"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
+)
+
+// Main is a main package.
+type Main struct {
+	Dir    string
+	Module *gomod.Module
+	// Files are those of the package, and of all the project's that it imports.
+	Files gosource.Files
+}
+
+// FindMain takes the folder that the config names, or else the program that makes a manager.
+// binary is its name in production, which may settle a choice among several.
+func FindMain(sources gosource.Files, named, binary string) (Main, error) {
+	packages := map[string]gosource.Files{}
+	mains := map[string]*gosource.File{}
+	for _, file := range sources {
+		if file.IsTest() || !file.IsCompiled() {
+			continue
+		}
+		packages[file.ImportPath()] = append(packages[file.ImportPath()], file)
+		if file.Contains("package main") && file.PackageName() == "main" {
+			mains[file.Dir()] = file
+		}
+	}
+	mainIn := func(dir string) Main {
+		return Main{Dir: dir, Module: mains[dir].Module, Files: withImports(packages, mains[dir].ImportPath())}
+	}
+	if dir := path.Clean(named); named != "" && mains[dir] != nil {
+		return mainIn(dir), nil
+	}
+
+	all := slices.Sorted(maps.Keys(mains))
+	candidates := slices.DeleteFunc(slices.Clone(all), func(dir string) bool {
+		isAside := relpath.HasPart(dir, "test", "tests", "e2e", "hack", "example", "examples", "tools")
+		return isAside || !slices.ContainsFunc(mainIn(dir).Files, makesManager)
+	})
+	usual := []string{"cmd/" + binary, "cmd", ".", "cmd/manager", "cmd/operator", "cmd/controller"}
+	for _, dir := range usual {
+		if named == "" && slices.Contains(candidates, dir) {
+			return mainIn(dir), nil
+		}
+	}
+	if len(candidates) == 0 {
+		candidates = all
+	}
+	switch {
+	case len(candidates) == 0:
+		return Main{}, report.InFile("go.mod").Problemf("the project has no main package").
+			Next("name the folder of the project that builds the manager")
+	case named != "":
+		return Main{}, report.InFile(config.File).Problemf("rehearse.main: %s is no main package", named).
+			Next("name one of " + strings.Join(candidates, ", "))
+	case len(candidates) > 1:
+		return Main{}, report.InFile("go.mod").Problemf("the manager may be any of %s", strings.Join(candidates, ", ")).
+			Next("name it in " + config.File + ":\n    rehearse:\n      main: " + strconv.Quote(candidates[0]))
+	}
+	return mainIn(candidates[0]), nil
+}
+
+func makesManager(file *gosource.File) bool {
+	return file.Contains(gomod.ControllerRuntime) && file.Contains(".NewManager(", "anager.New(")
+}
+
+// withImports lists the files of a package, and of those among packages that it needs.
+func withImports(packages map[string]gosource.Files, root string) gosource.Files {
+	var files gosource.Files
+	found := []string{root}
+	for i := 0; i < len(found); i++ {
+		for _, file := range packages[found[i]] {
+			files = append(files, file)
+			for _, spec := range file.AST().Imports {
+				imported, _ := strconv.Unquote(spec.Path.Value) // the compiler reports one that is no string
+				if packages[imported] != nil && !slices.Contains(found, imported) {
+					found = append(found, imported)
+				}
+			}
+		}
+	}
+	return files
+}

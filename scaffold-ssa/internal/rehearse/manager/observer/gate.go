@@ -1,0 +1,168 @@
+package observer
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"runtime/debug"
+	"sync"
+	"time"
+
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/manager/observer/wire"
+)
+
+// gate stands between the controllers' queues and their reconcilers. It notes what is due, and
+// runs it when the tool says so. It keeps a result from the controller, so no retry is on a timer.
+type gate struct {
+	mutex sync.Mutex
+	items map[wire.Key]*item
+	// current is the key that is being reconciled, or zero.
+	current wire.Key
+	// abandoned has the goroutines of the reconciles that were left behind.
+	abandoned map[string]bool
+}
+
+// item is a key that a controller has queued at least once.
+type item struct {
+	reconciler reconcile.Reconciler
+	request    reconcile.Request
+	// values are those of the controller's context, such as its logger.
+	values context.Context
+	isDue  bool
+}
+
+func (g *gate) inFrontOf(controller string, inner reconcile.Reconciler) reconcile.Reconciler {
+	return reconcile.Func(func(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
+		g.mutex.Lock()
+		defer g.mutex.Unlock()
+		if g.items == nil {
+			g.items = map[wire.Key]*item{}
+		}
+		key := wire.Key{Controller: controller, Namespace: request.Namespace, Name: request.Name}
+		g.items[key] = &item{reconciler: inner, request: request, values: context.WithoutCancel(ctx), isDue: true}
+		return reconcile.Result{}, nil
+	})
+}
+
+func (g *gate) due() []wire.Key {
+	g.mutex.Lock()
+	defer g.mutex.Unlock()
+	var keys []wire.Key
+	for key, it := range g.items {
+		if it.isDue {
+			keys = append(keys, key)
+		}
+	}
+	return keys
+}
+
+// caller says which key is being reconciled, and whether the calling goroutine was left behind.
+func (g *gate) caller() (key wire.Key, isAbandoned bool) {
+	g.mutex.Lock()
+	defer g.mutex.Unlock()
+	return g.current, len(g.abandoned) > 0 && g.abandoned[ownGoroutine()]
+}
+
+func (g *gate) enter(key wire.Key) item {
+	g.mutex.Lock()
+	defer g.mutex.Unlock()
+	g.current = key
+	g.items[key].isDue = false
+	return *g.items[key]
+}
+
+func (g *gate) leave() {
+	g.mutex.Lock()
+	defer g.mutex.Unlock()
+	g.current = wire.Key{}
+}
+
+func (g *gate) abandon(goroutine string) {
+	g.mutex.Lock()
+	defer g.mutex.Unlock()
+	if g.abandoned == nil {
+		g.abandoned = map[string]bool{}
+	}
+	g.abandoned[goroutine] = true
+}
+
+// run reconciles a key that has been due before. One that does not end is left behind as a
+// kill would leave it: its context ends, and its requests reach the server no more.
+func (g *gate) run(command wire.Command) wire.End {
+	it := g.enter(command.Key)
+	defer g.leave()
+	// As with the controller's own, the context outlasts a reconcile that ends by itself.
+	ctx, cancel := context.WithCancel(it.values)
+	started := make(chan string)
+	ended := make(chan wire.End, 1)
+	go func() {
+		started <- ownGoroutine()
+		ended <- it.reconcile(ctx)
+	}()
+	goroutine := <-started
+	end := await(ended, goroutine, command, func() {
+		g.abandon(goroutine)
+		cancel()
+	})
+	end.Key = command.Key
+	return end
+}
+
+func (it item) reconcile(ctx context.Context) (end wire.End) {
+	defer func() {
+		if value := recover(); value != nil {
+			fmt.Fprintf(os.Stderr, "panic: %v\n%s", value, debug.Stack())
+			end = wire.End{Ending: wire.Panic, Text: fmt.Sprint(value), At: innermost(ownStack())}
+		}
+	}()
+	result, err := it.reconciler.Reconcile(ctx, it.request)
+	switch {
+	case err != nil:
+		fmt.Fprintf(os.Stderr, "reconciling %s: %v\n", it.request, err)
+		return wire.End{Ending: wire.Error, Text: err.Error()}
+	case !result.IsZero():
+		return wire.End{Ending: wire.Requeue}
+	}
+	return wire.End{Ending: wire.Done}
+}
+
+// await counts only the time in which the whole process is idle, so a busy machine changes nothing.
+func await(ended <-chan wire.End, goroutine string, limits wire.Command, abandon func()) wire.End {
+	const period = 15 * time.Millisecond
+	ticker := time.NewTicker(period)
+	defer ticker.Stop()
+	began := time.Now()
+	waited := map[wire.Line]time.Duration{}
+	for _, line := range limits.Hopeless {
+		waited[line] = limits.Patience - 2*period
+	}
+	for {
+		mark := traffic.mark()
+		select {
+		case end := <-ended:
+			return end
+		case <-ticker.C:
+		}
+		if time.Since(began) > limits.Deadline {
+			at := allGoroutines().placeOf(goroutine)
+			abandon()
+			return wire.End{Ending: wire.Hangs, At: at}
+		}
+		if !traffic.isQuietSince(mark) {
+			continue
+		}
+		all := allGoroutines()
+		if all.anyRuns() {
+			continue
+		}
+		traffic.release() // it may be waiting for its cache
+		at := all.placeOf(goroutine)
+		waited[at] += period
+		if waited[at] >= limits.Patience {
+			abandon()
+			return wire.End{Ending: wire.Waits, At: at}
+		}
+	}
+}

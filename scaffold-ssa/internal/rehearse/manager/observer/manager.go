@@ -1,0 +1,154 @@
+package observer
+
+import (
+	"fmt"
+	"reflect"
+	"sort"
+	"sync"
+
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/manager/observer/wire"
+)
+
+// This file reaches fields by their names, since their types and places differ between releases.
+
+// Constructor is manager.New.
+type Constructor = func(*rest.Config, manager.Options) (manager.Manager, error)
+
+// Wrap returns a constructor whose managers are observed.
+func Wrap(construct Constructor) Constructor {
+	return func(config *rest.Config, options manager.Options) (manager.Manager, error) {
+		const off = "0"
+		set(&options, false, "LeaderElection")
+		set(&options, off, "HealthProbeBindAddress")
+		set(&options, off, "PprofBindAddress")
+		set(&options, off, "MetricsBindAddress")
+		set(&options, off, "Metrics", "BindAddress")
+		if config != nil {
+			// A reconcile that waits for its client's rate limit would only take longer.
+			config = rest.CopyConfig(config)
+			config.QPS = -1
+			config.RateLimiter = nil
+		}
+		inner, err := construct(config, options)
+		if err != nil {
+			return nil, err
+		}
+		managers.add(inner, options)
+		return observed{inner}, nil
+	}
+}
+
+// field is not valid if there is no such field.
+func field(value reflect.Value, path ...string) reflect.Value {
+	for _, name := range path {
+		value = reflect.Indirect(value)
+		if value.Kind() != reflect.Struct {
+			return reflect.Value{}
+		}
+		value = value.FieldByName(name)
+	}
+	return value
+}
+
+// set does nothing if there is no such field.
+func set[T, V any](target T, value V, path ...string) {
+	found := field(reflect.ValueOf(target), path...)
+	if found.CanSet() && reflect.TypeOf(value).AssignableTo(found.Type()) {
+		found.Set(reflect.ValueOf(value))
+	}
+}
+
+// observed is a manager that puts the gate in front of each controller.
+type observed struct{ manager.Manager }
+
+func (m observed) Add(runnable manager.Runnable) error {
+	controller := reflect.ValueOf(runnable)
+	do := field(controller, "Do")
+	if do.CanSet() && field(controller, "Started").IsValid() {
+		name := managers.addController(controller)
+		// One with a request type of its own runs freely.
+		if inner, ok := do.Interface().(reconcile.Reconciler); ok {
+			set(runnable, queue.inFrontOf(name, inner), "Do")
+		}
+	}
+	return m.Manager.Add(runnable)
+}
+
+// managerList has what the program has set up.
+type managerList struct {
+	mutex       sync.Mutex
+	managers    []manager.Manager
+	namespaces  []string
+	controllers map[string]reflect.Value
+}
+
+func (l *managerList) add(m manager.Manager, options manager.Options) {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	l.managers = append(l.managers, m)
+	if len(l.managers) > 1 {
+		return
+	}
+	server := m.GetWebhookServer()
+	for _, in := range [][]string{nil, {"Options"}} {
+		set(server, "127.0.0.1", append(in, "Host")...)
+		set(server, settings.WebhookPort, append(in, "Port")...)
+		set(server, settings.CertDir, append(in, "CertDir")...)
+		set(server, "tls.crt", append(in, "CertName")...)
+		set(server, "tls.key", append(in, "KeyName")...)
+	}
+	l.namespaces = watchedNamespaces(reflect.ValueOf(options))
+}
+
+func watchedNamespaces(options reflect.Value) []string {
+	var names []string
+	if one := field(options, "Namespace"); one.IsValid() && one.String() != "" {
+		names = append(names, one.String())
+	}
+	if several := field(options, "Cache", "DefaultNamespaces"); several.IsValid() {
+		for _, name := range several.MapKeys() {
+			if name.String() == "" {
+				return nil // it stands for all others
+			}
+			names = append(names, name.String())
+		}
+	}
+	sort.Strings(names)
+	return names
+}
+
+// addController returns a name that no other controller has.
+func (l *managerList) addController(controller reflect.Value) string {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	if l.controllers == nil {
+		l.controllers = map[string]reflect.Value{}
+	}
+	name := field(controller, "Name").String()
+	if _, isTaken := l.controllers[name]; isTaken {
+		name = fmt.Sprintf("%s-%d", name, len(l.controllers))
+	}
+	l.controllers[name] = controller
+	return name
+}
+
+func (l *managerList) describe() wire.Reply {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	reply := wire.Reply{HasManager: len(l.managers) > 0, Controllers: len(l.controllers), Namespaces: l.namespaces}
+	for _, m := range l.managers {
+		select {
+		case <-m.Elected():
+			reply.Started = true
+		default:
+		}
+	}
+	for _, controller := range l.controllers {
+		reply.Started = reply.Started && field(controller, "Started").Bool()
+	}
+	return reply
+}

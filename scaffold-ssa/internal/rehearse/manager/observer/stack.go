@@ -1,0 +1,97 @@
+package observer
+
+import (
+	"path"
+	"runtime"
+	"strconv"
+	"strings"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/manager/observer/wire"
+)
+
+// inProject gives the line of a frame, if that is the project's own.
+func inProject(file string, line int) (wire.Line, bool) {
+	for root, dir := range settings.Roots {
+		name, isBelow := strings.CutPrefix(file, root)
+		isOthers := strings.Contains("/"+name, "/vendor/") || strings.Contains("/"+name, "/_")
+		if isBelow && !isOthers {
+			return wire.Line{File: path.Join(dir, name), Line: line}, true
+		}
+	}
+	return wire.Line{}, false
+}
+
+// ownStack has the project's frames of the calling goroutine.
+func ownStack() []wire.Line {
+	counters := make([]uintptr, 128)
+	frames := runtime.CallersFrames(counters[:runtime.Callers(2, counters)])
+	var stack []wire.Line
+	for {
+		frame, more := frames.Next()
+		if line, ok := inProject(frame.File, frame.Line); ok {
+			stack = append(stack, line)
+		}
+		if !more {
+			return stack
+		}
+	}
+}
+
+func innermost(stack []wire.Line) wire.Line {
+	if len(stack) == 0 {
+		return wire.Line{}
+	}
+	return stack[0]
+}
+
+// ownGoroutine is the start of the calling goroutine's trace, as in "goroutine 7 ".
+func ownGoroutine() string {
+	buffer := make([]byte, 40)
+	name, _, _ := strings.Cut(string(buffer[:runtime.Stack(buffer, false)]), "[")
+	return name
+}
+
+// goroutines has a trace for each but the calling one.
+type goroutines []string
+
+// traces is for the goroutine that serves the commands alone.
+var traces = make([]byte, 1<<20)
+
+func allGoroutines() goroutines {
+	size := runtime.Stack(traces, true)
+	for size == len(traces) {
+		traces = make([]byte, 2*len(traces))
+		size = runtime.Stack(traces, true)
+	}
+	return strings.Split(string(traces[:size]), "\n\n")[1:]
+}
+
+func (all goroutines) anyRuns() bool {
+	for _, trace := range all {
+		_, state, _ := strings.Cut(trace, "[")
+		for _, busy := range []string{"runnable", "running", "preempted", "GC assist"} {
+			if strings.HasPrefix(state, busy) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// placeOf is the innermost line of the project that a goroutine is at.
+func (all goroutines) placeOf(goroutine string) wire.Line {
+	for _, trace := range all {
+		if !strings.HasPrefix(trace, goroutine) {
+			continue
+		}
+		// Each frame ends in a line of the form "\tFILE:LINE +OFFSET".
+		for _, frame := range strings.Split(trace, "\n\t")[1:] {
+			file, rest, _ := strings.Cut(frame, ".go:")
+			number, _ := strconv.Atoi(strings.Fields(rest + " 0")[0])
+			if line, ok := inProject(file+".go", number); ok {
+				return line
+			}
+		}
+	}
+	return wire.Line{}
+}

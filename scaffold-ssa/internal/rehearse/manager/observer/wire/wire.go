@@ -1,0 +1,108 @@
+// Package wire owns what the tool and the observer in a manager say to each other: one line
+// of JSON for each command, and one for its reply. It is compiled into the user's program,
+// so it must not import more than the standard library.
+package wire
+
+import "time"
+
+const (
+	// SettingsVariable is in the manager's environment, with [Settings] as JSON.
+	SettingsVariable = "SCAFFOLD_SSA_OBSERVER"
+	// AuthProvider is the name by which the kubeconfig sends all clients through the observer.
+	AuthProvider = "scaffold-ssa"
+	// The manager inherits a pipe for each direction.
+	CommandsFD, RepliesFD = 3, 4
+)
+
+// Settings are fixed for the life of a manager.
+type Settings struct {
+	WebhookPort int
+	CertDir     string
+	// Roots maps the starts of the project's file names in a stack to their folders in the project.
+	Roots map[string]string
+	// MemoryLimit is in bytes.
+	MemoryLimit uint64
+}
+
+// Key is one item of one controller's queue.
+type Key struct{ Controller, Namespace, Name string }
+
+// Line is one of the project's source.
+type Line struct {
+	File string
+	Line int
+}
+
+// Action is what a command asks for.
+type Action string
+
+const (
+	// Describe says how far the start has got.
+	Describe Action = "describe"
+	// Drain waits until the manager has dealt with all that the server has sent.
+	Drain Action = "drain"
+	// Reconcile runs a controller for a key that it has queued before.
+	Reconcile Action = "reconcile"
+	// Hold keeps events from the manager's cache, so that it goes stale, until the next Drain.
+	Hold Action = "hold"
+)
+
+// Command is a request to the observer.
+type Command struct {
+	Action Action
+	// Pings is how many round trips to the server in a row must find the manager idle to end a Drain.
+	Pings int
+	Key   Key
+	// A reconcile is left behind once it has waited for Patience in one place, or at all in a Hopeless one.
+	Patience time.Duration
+	Hopeless []Line
+	// Deadline bounds one that keeps busy.
+	Deadline time.Duration
+}
+
+// Reply has the state of the manager after a command.
+type Reply struct {
+	// HasManager is false until the program has made one, and Started until its controllers have their caches.
+	HasManager, Started bool
+	Controllers         int
+	// Namespaces are those to which the cache is limited.
+	Namespaces []string
+	// Due are the keys that the manager's own watches have queued.
+	Due []Key
+	End End
+	// Calls are the writes and refused requests since the last reply.
+	Calls []Call
+}
+
+// Ending is the way in which a reconcile has ended.
+type Ending string
+
+// The endings. Waits and Hangs are of a reconcile that was left behind, idle or busy.
+const (
+	Done    Ending = "done"
+	Requeue Ending = "requeue"
+	Error   Ending = "error"
+	Panic   Ending = "panic"
+	Waits   Ending = "waits"
+	Hangs   Ending = "hangs"
+)
+
+// End is the outcome of one reconcile.
+type End struct {
+	Key    Key
+	Ending Ending
+	// Text is that of the error or the panic.
+	Text string
+	// At is where it panicked, waits or hangs.
+	At Line
+}
+
+// Call is where a request came from.
+type Call struct {
+	// ID is the request's in the audit log.
+	ID string
+	// Key is zero outside a reconcile.
+	Key Key
+	// Stack has the project's frames, the innermost first.
+	Stack []Line
+}

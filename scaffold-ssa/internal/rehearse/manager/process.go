@@ -1,0 +1,156 @@
+package manager
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gotool"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/manager/observer/wire"
+)
+
+// memoryLimit is several times what large operators need for a few objects.
+const memoryLimit = 2 << 30
+
+// Process is a running manager.
+type Process struct {
+	commands, replies *os.File
+	decoder           *json.Decoder
+	log               *tail
+	kill              context.CancelFunc
+	// ended is closed once cmd has been waited for.
+	ended chan struct{}
+	cmd   *exec.Cmd
+}
+
+// Ended is the error for a manager that has exited, or that had to be stopped.
+type Ended struct {
+	// How is as in "exit status 1".
+	How string
+}
+
+func (e *Ended) Error() string { return "the manager has ended: " + e.How }
+
+// Start runs a program in a sandbox. It and all that it starts end with ctx, or with this process.
+func Start(ctx context.Context, program *Program, box *Sandbox, pod Pod) (*Process, error) {
+	args, env, err := box.prepare(pod)
+	if err != nil {
+		return nil, err
+	}
+	settings, err := json.Marshal(wire.Settings{
+		WebhookPort: box.webhookPort,
+		CertDir:     box.certDir(),
+		Roots:       program.roots,
+		MemoryLimit: memoryLimit,
+	})
+	if err != nil {
+		return nil, err
+	}
+	theirCommands, commands, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	defer closeAll(theirCommands)
+	replies, theirReplies, err := os.Pipe()
+	if err != nil {
+		closeAll(commands)
+		return nil, err
+	}
+	defer closeAll(theirReplies)
+
+	p := &Process{commands: commands, replies: replies, decoder: json.NewDecoder(replies), log: &tail{}}
+	p.ended = make(chan struct{})
+	ctx, p.kill = context.WithCancel(ctx)
+	p.cmd = gotool.Runner{Dir: box.root()}.Command(ctx, program.Path, args...)
+	p.cmd.Env = append(env, wire.SettingsVariable+"="+string(settings))
+	p.cmd.Stdout = p.log
+	p.cmd.Stderr = p.log
+	p.cmd.ExtraFiles = []*os.File{theirCommands, theirReplies}
+	p.cmd.WaitDelay = time.Second // a child of its own may hold the log open
+	if err := p.cmd.Start(); err != nil {
+		p.kill()
+		closeAll(commands, replies)
+		return nil, fmt.Errorf("cannot run the manager: %w", err)
+	}
+	go func() {
+		_ = p.cmd.Wait() // Ask reads its state
+		close(p.ended)
+	}()
+	return p, nil
+}
+
+// closeAll is for pipes, which have nothing to flush.
+func closeAll(pipes ...*os.File) {
+	for _, pipe := range pipes {
+		_ = pipe.Close()
+	}
+}
+
+// Ask sends a command to the observer. The error is an [Ended], unless ctx has ended.
+func (p *Process) Ask(ctx context.Context, command wire.Command) (wire.Reply, error) {
+	// The observer keeps its own deadlines. This one is for a process in which not even that runs.
+	limit := time.Minute + command.Deadline
+	var reply wire.Reply
+	err := errors.Join(p.replies.SetReadDeadline(time.Now().Add(limit)), json.NewEncoder(p.commands).Encode(command))
+	if err == nil {
+		err = p.decoder.Decode(&reply)
+	}
+	if err == nil {
+		return reply, nil
+	}
+	if errors.Is(err, os.ErrDeadlineExceeded) {
+		p.Stop()
+		return reply, &Ended{How: "it stopped answering"}
+	}
+	p.Stop()
+	if ctx.Err() != nil {
+		return reply, context.Cause(ctx)
+	}
+	return reply, &Ended{How: p.cmd.ProcessState.String()}
+}
+
+// Stop kills the manager, and returns once its port is free. It may be called again.
+func (p *Process) Stop() {
+	p.kill()
+	<-p.ended
+	closeAll(p.commands, p.replies)
+}
+
+// Log is the end of what the manager has printed. It may hold secrets.
+func (p *Process) Log() string { return p.log.String() }
+
+// tail keeps the end of what is written to it.
+type tail struct {
+	mutex sync.Mutex
+	data  []byte
+	isCut bool
+}
+
+func (t *tail) Write(data []byte) (int, error) {
+	const kept = 256 << 10
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	t.data = append(t.data, data...)
+	if len(t.data) > 2*kept {
+		t.data = append(t.data[:0], t.data[len(t.data)-kept:]...)
+		t.isCut = true
+	}
+	return len(data), nil
+}
+
+func (t *tail) String() string {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	text := string(t.data)
+	if t.isCut {
+		// Nobody could recognise half of a secret.
+		_, text, _ = strings.Cut(text, "\n")
+	}
+	return text
+}

@@ -1,0 +1,47 @@
+package rehearse
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/config"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gosource"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/deploy"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/manager"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/scenario"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/workspace"
+)
+
+// Operator is one revision of a project. Its build has no program until it has been compiled.
+type Operator struct {
+	*scenario.Build
+	ws   *workspace.Workspace
+	main manager.Main
+}
+
+// ReadOperator finds how a workspace's manager is built and run. today has the files that the settings name.
+func ReadOperator(
+	name string, ws, today *workspace.Workspace, sources gosource.Files, settings config.Rehearse,
+) (*Operator, error) {
+	install, err := deploy.Read(ws, today, settings)
+	if err != nil {
+		return nil, err
+	}
+	if ws != today && !ws.Has(settings.Main) {
+		settings.Main = "" // it has moved since
+	}
+	main, err := manager.FindMain(sources, settings.Main, install.Container.Binary)
+	build := &scenario.Build{Name: name, Install: install, NoAdmission: settings.NoWebhooks}
+	build.Sent = map[report.Position]bool{}
+	return &Operator{Build: build, ws: ws, main: main}, err
+}
+
+// Compile builds the manager under the name that it has in production.
+func (o *Operator) Compile(ctx context.Context) (err error) {
+	o.Program, err = manager.Build(ctx, o.ws, o.main, o.Install.Container.Binary)
+	if err != nil {
+		return fmt.Errorf("in %s: %w", o.Name, err)
+	}
+	return nil
+}

@@ -1,0 +1,186 @@
+package rehearse
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/cluster"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/crdschema"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/jsonobj"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/recording"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/specimen"
+)
+
+// Objects are what a rehearsal puts on the cluster.
+type Objects struct {
+	Samples []recording.Sample
+	// Needed are those that the config names, and Others those among the samples that are not of the project's Kinds.
+	Needed, Others []*unstructured.Unstructured
+	// Skipped has the checks of what cannot be rehearsed.
+	Skipped []report.Result
+
+	// wanted are the Kinds that have nothing but stubs.
+	wanted []crdschema.KindVersion
+}
+
+// SortObjects picks the samples among the project's objects. today has the work tree's CRDs, and first those
+// of the build that comes first. Both builds get the same objects, so those are as the first can take them.
+func SortObjects(filed []specimen.Filed, today, first []*crdschema.CRD) *Objects {
+	objects := &Objects{}
+	stubs := map[string][]crdschema.KindVersion{}
+	hasSample := map[string]bool{}
+	for _, f := range filed {
+		object := &unstructured.Unstructured{Object: f.Object}
+		if object.GetName() == "" {
+			object.SetName(strings.TrimSuffix(object.GetGenerateName(), "-"))
+		}
+		_, isOwn := kindOf(object, today)
+		kind, isInFirst := kindOf(object, first)
+		switch {
+		case object.GetName() == "" || object.GetKind() == "":
+		case !isOwn:
+			objects.Others = append(objects.Others, object)
+		case !isInFirst:
+			subject := object.GetAPIVersion() + " " + object.GetKind() + "/" + object.GetName()
+			objects.skip(subject, "the ref does not serve its Kind; rehearse it without --against")
+		case isStub(f.Object, kind):
+			stubs[kind.CRD.Name] = append(stubs[kind.CRD.Name], kind)
+		default:
+			hasSample[kind.CRD.Name] = true
+			objects.add(recording.Sample{Object: asUserWouldSend(object, kind), Kind: kind, File: f.File})
+		}
+	}
+	for _, crd := range first {
+		kinds := stubs[crd.Name]
+		if served := crdschema.Served(crd); len(kinds) == 0 && len(served) > 0 {
+			stored := slices.IndexFunc(served, func(k crdschema.KindVersion) bool { return k.Version.Storage })
+			kinds = append(kinds, served[max(0, stored)])
+		}
+		if !hasSample[crd.Name] && crdschema.Find(today, crd.Name) != nil {
+			objects.wanted = append(objects.wanted, slices.Compact(kinds)...)
+		}
+	}
+	return objects
+}
+
+func kindOf(object *unstructured.Unstructured, crds []*crdschema.CRD) (crdschema.KindVersion, bool) {
+	for _, crd := range crds {
+		for _, k := range crdschema.Served(crd) {
+			if k.APIVersion() == object.GetAPIVersion() && crd.Spec.Names.Kind == object.GetKind() {
+				return k, k.Version.Schema != nil && k.Schema() != nil
+			}
+		}
+	}
+	return crdschema.KindVersion{}, false
+}
+
+// isStub is true for a sample as Kubebuilder scaffolds it: with nothing that its schema knows.
+func isStub(object jsonobj.Object, kind crdschema.KindVersion) bool {
+	content, _ := pruned(jsonobj.Content(object), kind.Schema()).(jsonobj.Object)
+	spec, _ := content["spec"].(jsonobj.Object)
+	delete(content, "spec")
+	delete(content, "status")
+	return len(spec) == 0 && len(content) == 0
+}
+
+// asUserWouldSend keeps of the metadata what a user chooses.
+func asUserWouldSend(object *unstructured.Unstructured, kind crdschema.KindVersion) *unstructured.Unstructured {
+	content, _ := pruned(jsonobj.Content(object.Object), kind.Schema()).(jsonobj.Object)
+	delete(content, "status")
+	sent := &unstructured.Unstructured{Object: content}
+	sent.SetGroupVersionKind(object.GroupVersionKind())
+	sent.SetName(object.GetName())
+	sent.SetNamespace(object.GetNamespace())
+	sent.SetLabels(object.GetLabels())
+	sent.SetAnnotations(object.GetAnnotations())
+	return sent
+}
+
+// pruned is a copy of a value without nulls, and without the fields that the server would drop.
+func pruned(v jsonobj.Value, schema *crdschema.Schema) jsonobj.Value {
+	switch v := v.(type) {
+	case jsonobj.Object:
+		kept := jsonobj.Object{}
+		for name, member := range v {
+			inner := crdschema.Member(schema, name)
+			if schema.XEmbeddedResource && jsonobj.IsEnvelope(name) {
+				inner = crdschema.Anything()
+			}
+			if inner != nil && member != nil {
+				kept[name] = pruned(member, inner)
+			}
+		}
+		return kept
+	case jsonobj.List:
+		items := crdschema.Items(schema)
+		if items == nil {
+			items = crdschema.Anything()
+		}
+		kept := jsonobj.List{}
+		for _, item := range v {
+			kept = append(kept, pruned(item, items))
+		}
+		return kept
+	}
+	return v
+}
+
+// add passes over a sample that is there already, and renames one that has another's name.
+func (o *Objects) add(sample recording.Sample) {
+	name := sample.Object.GetName()
+	for number := 2; ; number++ {
+		i := slices.IndexFunc(o.Samples, func(other recording.Sample) bool {
+			return other.Kind.CRD == sample.Kind.CRD && other.Object.GetName() == sample.Object.GetName()
+		})
+		if i < 0 {
+			o.Samples = append(o.Samples, sample)
+			return
+		}
+		if string(jsonobj.Encode(o.Samples[i].Object.Object)) == string(jsonobj.Encode(sample.Object.Object)) {
+			return
+		}
+		sample.Object.SetName(fmt.Sprintf("%s-%d", name, number))
+	}
+}
+
+func (o *Objects) skip(subject, reason string) {
+	for _, id := range recording.Checks {
+		o.Skipped = append(o.Skipped, report.Claim{ID: string(id), Subject: subject}.Skipped(reason))
+	}
+}
+
+// NeedsSearch reports whether a Kind has no sample but stubs.
+func (o *Objects) NeedsSearch() bool { return len(o.wanted) > 0 }
+
+// Search makes samples for those Kinds on a server of their own: the smallest object, which an operator most
+// likely can work with, and one with some optional fields.
+func (o *Objects) Search(ctx context.Context, server *cluster.Cluster) error {
+	found, err := specimen.CollectSmall(ctx, server, o.wanted)
+	if err != nil {
+		return err
+	}
+	for i, kind := range o.wanted {
+		specimens := found[i]
+		if specimens.Skip != "" {
+			o.skip(kind.Subject(), specimens.Skip)
+			continue
+		}
+		contents := map[string]jsonobj.Object{"smallest": specimens.Smallest.Object()}
+		fuller := specimens.Shallow.Object()
+		if !specimens.OneName && string(jsonobj.Encode(fuller)) != string(jsonobj.Encode(contents["smallest"])) {
+			contents["fuller"] = fuller
+		}
+		for _, use := range slices.Sorted(maps.Keys(contents)) {
+			object := &unstructured.Unstructured{Object: specimens.Named(specimens.NameFor(use), contents[use])}
+			object.SetNamespace("")
+			o.add(recording.Sample{Object: object, Kind: kind, Searched: true})
+		}
+	}
+	return nil
+}

@@ -1,0 +1,211 @@
+package scenario
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/manager"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/manager/observer/wire"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/recording"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/state"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
+)
+
+// Input is the same for every run of a rehearsal.
+type Input struct {
+	// Old is nil without a ref.
+	Old, New *Build
+	Samples  []recording.Sample
+	// Needed are made before the manager starts, and Others before the samples.
+	Needed, Others []*unstructured.Unstructured
+	// Patience is how long a reconcile may wait in one place.
+	Patience time.Duration
+}
+
+// run is one play of a script.
+type run struct {
+	server *Server
+	input  Input
+	// first starts on the empty cluster, and second takes over.
+	first, second *Build
+	result        *recording.Recording
+	objects       *objects
+	// samples are those that the server has taken.
+	samples []*sample
+	// pings is as in wire.Command.
+	pings int
+
+	// These are of the manager that runs, and of the step that is being played.
+	build   *Build
+	process *manager.Process
+	queue   *queue
+	cast    recording.Cast
+	step    *recording.Step
+}
+
+// Play runs a script from an empty cluster, and leaves one. A careful run waits longer for late events.
+func (s *Server) Play(
+	ctx context.Context, input Input, script Script, cast recording.Cast, isCareful bool,
+) (*recording.Recording, error) {
+	r := &run{server: s, input: input, first: input.Old, second: input.Old, cast: recording.Old, pings: 3}
+	if cast == recording.New || cast == recording.NewThenOld {
+		r.first, r.cast = input.New, recording.New
+	}
+	if cast.RunsNew() {
+		r.second = input.New
+	}
+	if isCareful {
+		r.pings *= 4
+	}
+	r.result = &recording.Recording{
+		Script:  script.Name,
+		Cast:    cast,
+		Owners:  map[state.ID]recording.Subject{},
+		Samples: map[recording.Subject]state.ID{},
+		Refused: map[recording.Subject]string{},
+		UIDs:    map[string]state.ID{},
+		Foreign: map[state.ID]recording.Subject{},
+	}
+	r.objects = newObjects(s, r.result)
+	r.queue = newQueue()
+	defer func() {
+		if r.process != nil {
+			r.process.Stop()
+		}
+	}()
+
+	for _, act := range script.acts {
+		err := act(r, ctx)
+		if err != nil && !r.halt(err) {
+			return nil, err
+		}
+		if err != nil {
+			break
+		}
+	}
+	if err := r.cleanUp(ctx); err != nil {
+		return nil, fmt.Errorf("emptying the cluster: %w", err)
+	}
+	return r.result, nil
+}
+
+// runaway is the error for a manager that had to be stopped.
+type runaway struct{ recording.Trial }
+
+func (e *runaway) Error() string { return "the manager was stopped: " + e.Detail }
+
+// halt records an error that is the manager's fault, and reports whether it was one.
+func (r *run) halt(err error) bool {
+	trial := recording.Trial{Question: recording.Crashes, Grade: recording.Wrong, Detail: err.Error()}
+	notStarted, isNotStarted := errors.AsType[*NotStarted](err)
+	_, hasEnded := errors.AsType[*manager.Ended](err)
+	stopped, isRunaway := errors.AsType[*runaway](err)
+	switch {
+	case isRunaway:
+		trial = stopped.Trial
+	case hasEnded:
+		trial.Sample = r.queue.running
+		trial.Detail += lastWords(r.process.Log())
+	case isNotStarted && len(r.result.Steps) > 1:
+		// It does start on an empty cluster.
+		trial.Detail += lastWords(notStarted.Log)
+	case !isNotStarted || !notStarted.IsForbidden || r.cast == recording.Old:
+		return false
+	}
+	if r.process != nil {
+		r.process.Stop()
+	}
+	r.result.Halted = err.Error()
+	r.step.Trials = append(r.step.Trials, trial)
+	return true
+}
+
+// lastWords is the line of a log that says why its program has ended.
+func lastWords(log string) string {
+	var last string
+	for line := range strings.Lines(strings.TrimSpace(log)) {
+		isCause := strings.HasPrefix(line, "panic: ") || strings.HasPrefix(line, "fatal error: ")
+		isTrace := strings.HasPrefix(last, "panic: ") || strings.HasPrefix(last, "fatal error: ")
+		if isCause || !isTrace {
+			last = strings.TrimSpace(line)
+		}
+	}
+	if last == "" {
+		return ""
+	}
+	return "; its log ends: " + last
+}
+
+// begin opens a step.
+func (r *run) begin(name string, check recording.Check) {
+	r.step = &recording.Step{
+		Name:   name,
+		Cast:   r.cast,
+		Check:  check,
+		Did:    map[recording.Subject]recording.Deed{},
+		Before: r.objects.current,
+		NoOps:  map[recording.Subject]int{},
+	}
+	r.result.Steps = append(r.result.Steps, r.step)
+}
+
+// didToAll is for a step that is the same for every sample.
+func (r *run) didToAll(when string) {
+	for _, s := range r.samples {
+		r.step.Did[s.subject] = recording.Deed{When: when}
+	}
+}
+
+// end records the state in which the step has left the cluster.
+func (r *run) end(ctx context.Context) (err error) {
+	r.step.Trials = append(r.step.Trials, r.queue.lastErrors(r.objects)...)
+	r.step.After, err = r.objects.snapshot(ctx)
+	if err == nil && r.server.log.Size > auditKept {
+		err = r.server.log.Empty()
+	}
+	return err
+}
+
+// Bounds on the audit log. It is emptied between steps once it has the first size.
+const auditKept, auditLimit = 16 << 20, 512 << 20
+
+// ask sends a command, and takes from the audit log what the manager has done meanwhile.
+func (r *run) ask(ctx context.Context, command wire.Command) (wire.Reply, error) {
+	reply, askErr := r.process.Ask(ctx, command)
+	for _, call := range reply.Calls {
+		r.queue.calls[call.ID] = call
+		for _, line := range call.Stack {
+			r.build.Sent[report.Position(line)] = true
+		}
+	}
+	if err := r.readLog(); err != nil {
+		return reply, err
+	}
+	if askErr == nil && r.server.log.Size > auditLimit {
+		const detail = "it writes without pause"
+		return reply, &runaway{recording.Trial{Question: recording.Crashes, Grade: recording.Wrong, Detail: detail}}
+	}
+	return reply, askErr
+}
+
+func (r *run) readLog() error {
+	entries, err := r.server.log.Read()
+	for _, entry := range entries {
+		call := r.queue.calls[entry.ID]
+		delete(r.queue.calls, entry.ID)
+		request := r.objects.absorb(entry, call.Key)
+		for _, line := range call.Stack {
+			request.Stack = append(request.Stack, report.Position(line))
+		}
+		r.step.Requests = append(r.step.Requests, request)
+		if request.HasEffect {
+			r.queue.noteChange(call.Key, request)
+		}
+	}
+	return err
+}

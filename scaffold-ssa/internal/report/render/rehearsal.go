@@ -1,0 +1,87 @@
+package render
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
+)
+
+// This file has the parts of a report that only a rehearsal has.
+
+func samplesTitle(r *report.Report) string {
+	if r.Server == nil {
+		return "Samples"
+	}
+	return fmt.Sprintf("Samples on the %s API server, Kubernetes %s", r.Server.Backend, r.Server.Version)
+}
+
+func sampleRows(r *report.Report) [][]string {
+	var rows [][]string
+	for _, sample := range r.Rehearsed.Samples {
+		name := sample.Subject
+		if sample.File == "" {
+			name += " (made up)"
+		}
+		children := fmt.Sprintf("%d children", sample.Children)
+		if sample.Children == 1 {
+			children = "1 child"
+		}
+		rows = append(rows, []string{name, children, statusCounts(checksOf(r, sample))})
+	}
+	return rows
+}
+
+func checksOf(r *report.Report, sample report.Sample) []report.Result {
+	return slices.DeleteFunc(slices.Clone(r.Checks), func(c report.Result) bool { return c.Subject != sample.Subject })
+}
+
+func rehearsedCount(r *report.Report) string {
+	rehearsed := report.CountIf(r.Rehearsed.Samples, func(sample report.Sample) bool {
+		return slices.ContainsFunc(checksOf(r, sample), func(c report.Result) bool { return c.Status != report.Skipped })
+	})
+	return fmt.Sprintf("%d of %s rehearsed, and %d of %s in the source",
+		rehearsed, report.Count(len(r.Rehearsed.Samples), "sample"),
+		r.Rehearsed.WritesRan, report.Count(r.Rehearsed.Writes, "write"))
+}
+
+const limitsTitle = "Limits of this run"
+
+func (w *textWriter) rehearsal(r *report.Report) {
+	w.title(samplesTitle(r))
+	w.table(sampleRows(r))
+	w.title(limitsTitle)
+	for _, limit := range r.Rehearsed.Limits {
+		w.line(2, limit)
+	}
+}
+
+func rehearsalSections(r *report.Report) []section {
+	samples := tableSection("### "+escape(samplesTitle(r)), "sample", []string{"Sample", "Made", "Checks"}, sampleRows(r))
+	limits := section{head: "\n### " + limitsTitle + "\n\n", noun: "limit"}
+	for _, limit := range r.Rehearsed.Limits {
+		limits.items = append(limits.items, "- "+escape(limit)+"\n")
+	}
+	return []section{samples, limits}
+}
+
+// observationLines has what the finding's message does not say.
+func observationLines(o *report.Observation) []string {
+	var lines []string
+	for _, request := range o.Requests {
+		var stack []string
+		for _, at := range request.Stack {
+			stack = append(stack, at.String())
+		}
+		line := fmt.Sprintf("request: %s of %s as %q", request.Verb, request.Object, request.Manager)
+		if len(stack) > 0 {
+			line += ", at " + strings.Join(stack[:min(len(stack), 3)], " from ")
+		}
+		lines = append(lines, fmt.Sprintf("%s: %d, %s", line, request.Code, request.Result))
+	}
+	if o.Cause != "" {
+		lines = append(lines, "likely cause: "+o.Cause)
+	}
+	return lines
+}
