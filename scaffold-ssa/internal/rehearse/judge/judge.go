@@ -117,6 +117,7 @@ func (j *Judgement) confirmed(runs []*recording.Recording) []fault {
 		if f.Severity == report.Error && errorsIn[f.key] < len(runs) {
 			f.Severity = report.Warning
 			f.Message += fmt.Sprintf(" (in %d of %d runs, so it may depend on time or chance)", errorsIn[f.key], len(runs))
+			f.Fact = report.Digest(f.Rule, "by chance")
 		}
 	}
 	return all

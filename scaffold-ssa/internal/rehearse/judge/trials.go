@@ -76,6 +76,9 @@ func (j *Judgement) oldGrade(now moment, trial recording.Trial) (grade recording
 
 // isUsual is true for what is no fault unless the old build has done better.
 func (j *Judgement) isUsual(now moment, trial recording.Trial) bool {
+	if now.Cast == recording.NewThenOld {
+		return true // it is the old build that runs
+	}
 	switch trial.Question {
 	case recording.Errs:
 		return !isUndisturbed(now.Step) // our own edit may well be one that cannot work

@@ -21,8 +21,7 @@ func (r *run) delete(ctx context.Context, o *object, policy metav1.DeletionPropa
 	options := metav1.DeleteOptions{PropagationPolicy: &policy, GracePeriodSeconds: new(int64(0))}
 	err = r.server.at(o.ref).Delete(ctx, o.ref.Name, options)
 	if err == nil {
-		o.last = nil
-		o.isStale = true
+		o.forget()
 	}
 	if isAnswer(err) {
 		return false, nil
@@ -31,16 +30,13 @@ func (r *run) delete(ctx context.Context, o *object, policy metav1.DeletionPropa
 }
 
 func (r *run) deleteSamples(ctx context.Context, policy metav1.DeletionPropagation, when string) error {
-	for _, s := range r.samples {
+	return sideBySide(r.samples, func(_ int, s *sample) error {
 		isTaken, err := r.delete(ctx, s.object, policy)
-		if err != nil {
-			return err
-		}
 		if isTaken {
-			r.step.Did[s.subject] = recording.Deed{When: when}
+			r.did(s.subject, recording.Deed{When: when})
 		}
-	}
-	return nil
+		return err
+	})
 }
 
 // deleteInBackground deletes while the manager's cache lags, which is when an apply brings an object back.
@@ -116,7 +112,6 @@ func (r *run) collectGarbage(ctx context.Context) error {
 		}
 	}
 	start := len(r.step.Requests)
-	r.queue.noteAnyChange()
 	if _, err := r.force(ctx); err != nil {
 		return err
 	}
@@ -170,15 +165,13 @@ func (r *run) endDeletion(ctx context.Context) error {
 	return nil
 }
 
-// cleanUp removes all that the run has made. It starts while the manager still converts: without
-// its webhook, the server's cache of a Kind would fail, and hold up the next run.
+// cleanUp removes all that the run has made. It starts while the manager still serves its webhooks.
 func (r *run) cleanUp(ctx context.Context) error {
 	r.step = &recording.Step{} // what follows is no part of the recording
 	if err := r.removeAll(ctx); err != nil {
 		return err
 	}
 	if r.process != nil {
-		_, _ = r.process.Ask(ctx, wire.Command{Action: wire.Drain, Pings: r.pings}) // it may have ended
 		r.process.Stop()
 	}
 	if err := r.removeAll(ctx); err != nil {

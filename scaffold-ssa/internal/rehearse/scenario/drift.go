@@ -28,13 +28,15 @@ type meddling struct {
 	isUnowned bool
 }
 
-// edits are what people do to children. Each kind has a step of its own, since an operator may stop at one.
-var edits = []struct {
+// edit is a thing that people do to children.
+type edit struct {
 	name string
 	// matches has the leaves to edit, of which the first so many are.
 	matches func(kind string, at state.Place) bool
 	most    int
-}{
+}
+
+var edits = []edit{
 	{"content", isContent, 8},
 	{"replicas", func(_ string, at state.Place) bool { return at.Path == state.PathOf("spec", "replicas") }, 1},
 	{"label", func(_ string, at state.Place) bool { return at.Path.Parent() == state.PathOf("metadata", "labels") }, 1},
@@ -54,27 +56,24 @@ func isContent(kind string, at state.Place) bool {
 	return isText && !at.IsKey && !slices.Contains([]string{"apiVersion", "kind", "metadata", "status"}, at.Steps[0])
 }
 
+// childKinds lists those of the children. Each has steps of its own: with all at once, the watch of one
+// would cover for the others, and an operator that gives up at one would never get to them.
+func (r *run) childKinds() []string {
+	var kinds []string
+	for _, child := range r.objects.children() {
+		kinds = append(kinds, child.id.Kind)
+	}
+	return slices.Compact(kinds)
+}
+
+func (r *run) childrenOf(kind string) []*object {
+	return slices.DeleteFunc(r.objects.children(), func(child *object) bool { return child.id.Kind != kind })
+}
+
 func (r *run) editChildren(ctx context.Context) error {
-	for _, kind := range edits {
-		r.begin("edit "+kind.name, recording.Drift)
-		var all []meddling
-		for _, child := range r.objects.children() {
-			done, err := r.meddle(ctx, child, meddlingsOf(child, kind.matches, kind.most))
-			if err != nil {
-				return err
-			}
-			all = append(all, done...)
-		}
-		for _, m := range all {
-			r.step.Did[m.child.owner] = recording.Deed{When: "after someone has edited the children"}
-		}
-		left, err := r.awaitRepairs(ctx, all)
-		if err != nil {
-			return err
-		}
-		// What the operator leaves might keep it from the next repair.
-		for _, m := range left {
-			if _, err := r.patch(ctx, m.child, m.undo); err != nil {
+	for _, e := range edits {
+		for _, kind := range r.childKinds() {
+			if err := r.editEach(ctx, kind, e); err != nil {
 				return err
 			}
 		}
@@ -82,10 +81,44 @@ func (r *run) editChildren(ctx context.Context) error {
 	return nil
 }
 
-func meddlingsOf(child *object, matches func(string, state.Place) bool, most int) []meddling {
+func (r *run) editEach(ctx context.Context, kind string, e edit) error {
+	var all []meddling
+	for _, child := range r.childrenOf(kind) {
+		done, err := r.meddle(ctx, child, meddlingsOf(child, e))
+		if err != nil {
+			return err
+		}
+		all = append(all, done...)
+	}
+	if len(all) == 0 {
+		return nil
+	}
+	r.begin("edit the "+e.name+" of each "+kind, recording.Drift)
+	left, err := r.awaitRepairs(ctx, all, "after someone has edited the "+kind)
+	if err != nil {
+		return err
+	}
+	// What the operator leaves might keep it from the next repair.
+	for _, m := range left {
+		if _, err := r.patch(ctx, m.child, m.undo); err != nil {
+			return err
+		}
+	}
+	if len(left) == 0 {
+		return nil
+	}
+	r.begin("take back the "+e.name+" of each "+kind, recording.Drift)
+	r.step.TrialsOnly = true // only a build that has left something gets here
+	if err := r.settle(ctx); err != nil {
+		return err
+	}
+	return r.end(ctx)
+}
+
+func meddlingsOf(child *object, e edit) []meddling {
 	var all []meddling
 	state.Walk(child.last.Object, func(at state.Place) bool {
-		if !at.IsLeaf() || !matches(child.id.Kind, at) || len(all) == most {
+		if !at.IsLeaf() || !e.matches(child.id.Kind, at) || len(all) == e.most {
 			return at.Path != state.PathOf("metadata", "managedFields")
 		}
 		other := another(at.Value, crdschema.Anything())
@@ -144,19 +177,11 @@ func (r *run) patch(ctx context.Context, o *object, operations ...operation) (is
 	return true, nil
 }
 
-// deleteChildren takes a Kind at a time. With all at once, the watch of one would cover for the others.
 func (r *run) deleteChildren(ctx context.Context) error {
-	var kinds []string
-	for _, child := range r.objects.children() {
-		kinds = append(kinds, child.id.Kind)
-	}
-	for _, kind := range slices.Compact(kinds) {
-		r.begin("delete "+kind, recording.Drift)
+	for _, kind := range r.childKinds() {
+		r.begin("delete each "+kind, recording.Drift)
 		var all []meddling
-		for _, child := range r.objects.children() {
-			if child.id.Kind != kind {
-				continue
-			}
+		for _, child := range r.childrenOf(kind) {
 			m := meddling{child: child, spoilt: child.last.Leaf(state.UID)}
 			isTaken, err := r.delete(ctx, child, metav1.DeletePropagationBackground)
 			if err != nil {
@@ -164,10 +189,9 @@ func (r *run) deleteChildren(ctx context.Context) error {
 			}
 			if isTaken {
 				all = append(all, m)
-				r.step.Did[child.owner] = recording.Deed{When: "after someone has deleted the " + kind}
 			}
 		}
-		if _, err := r.awaitRepairs(ctx, all); err != nil {
+		if _, err := r.awaitRepairs(ctx, all, "after someone has deleted the "+kind); err != nil {
 			return err
 		}
 	}
@@ -183,10 +207,11 @@ func (m meddling) isRepairedIn(objects state.State) bool {
 }
 
 // awaitRepairs ends the step, and returns what is not repaired even after a reconcile for another reason.
-func (r *run) awaitRepairs(ctx context.Context, all []meddling) (left []meddling, err error) {
-	if len(all) > 0 {
-		err = r.settle(ctx)
+func (r *run) awaitRepairs(ctx context.Context, all []meddling, when string) (left []meddling, err error) {
+	for _, m := range all {
+		r.step.Did[m.child.owner] = recording.Deed{When: when}
 	}
+	err = r.settle(ctx)
 	var atOnce state.State
 	if err == nil {
 		atOnce, err = r.objects.snapshot(ctx)

@@ -178,11 +178,7 @@ func (s *Server) checkServed(ctx context.Context, crd *unstructured.Unstructured
 		if err != nil {
 			return err
 		}
-		// The first request starts the server's cache of it, which until then would put a manager's watch off.
-		ctx, cancel := context.WithTimeout(ctx, time.Second)
-		_, err = s.client.Resource(mapping.Resource).List(ctx, metav1.ListOptions{Limit: 1})
-		cancel()
-		if apierrors.IsNotFound(err) {
+		if _, err := s.client.Resource(mapping.Resource).List(ctx, metav1.ListOptions{Limit: 1}); apierrors.IsNotFound(err) {
 			return err
 		}
 	}

@@ -2,6 +2,7 @@ package scenario
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -25,9 +26,6 @@ type addition struct {
 	path    state.Path
 	manager string
 }
-
-// adder puts something with a mark into an object, if that has a place for it.
-type adder func(content *unstructured.Unstructured, schema *crdschema.Schema, mark string)
 
 // hostNeighbours has them come both before the upgrade, where a hand-over finds them, and after it.
 func (r *run) hostNeighbours(ctx context.Context) error {
@@ -60,12 +58,11 @@ func (r *run) hostNeighbours(ctx context.Context) error {
 
 	r.begin("neighbours leave", recording.Neighbours)
 	r.didToAll("after others have taken their additions back")
-	for _, o := range r.objects.sorted(func(o *object) bool { return o.owner != "" && o.last != nil }) {
-		for _, subresource := range []string{"", "status"} {
-			if err := r.update(ctx, o, stranger, subresource, removeMarked); err != nil {
-				return err
-			}
-		}
+	err = sideBySide(r.objects.ofSamples(), func(_ int, o *object) error {
+		return errors.Join(r.update(ctx, o, stranger, "", removeMarked), r.update(ctx, o, stranger, "status", removeMarked))
+	})
+	if err != nil {
+		return err
 	}
 	return r.settleAndEnd(ctx)
 }
@@ -74,31 +71,40 @@ func (r *run) hostNeighbours(ctx context.Context) error {
 func (r *run) addAsNeighbours(ctx context.Context, visit int) ([]addition, error) {
 	r.didToAll("after others have added to it")
 	namesake := r.oldManagerName()
-	var additions []addition
-	for _, o := range r.objects.sorted(func(o *object) bool { return o.owner != "" && o.last != nil }) {
+	hosts := r.objects.ofSamples()
+	additions := make([][]addition, len(hosts))
+	err := sideBySide(hosts, func(index int, o *object) error {
 		managers := []string{stranger}
 		if o.isSample {
 			managers = append(managers, namesake)
 		}
 		for i, manager := range managers {
 			mark := fmt.Sprintf("neighbour%d%d", visit, i)
-			for _, write := range []struct {
-				subresource string
-				add         adder
-			}{{"", addMetadata}, {"", addItem}, {"status", addCondition}} {
-				err := r.update(ctx, o, manager, write.subresource, func(content *unstructured.Unstructured) {
-					write.add(content, r.server.schemaAt(o.ref), mark)
-				})
-				if err != nil {
-					return nil, err
-				}
+			if err := r.addAs(ctx, manager, o, mark); err != nil {
+				return err
 			}
 			for _, path := range markedPaths(o.last, mark) {
-				additions = append(additions, addition{to: o, path: path, manager: manager})
+				additions[index] = append(additions[index], addition{to: o, path: path, manager: manager})
 			}
 		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
 	}
-	return additions, r.settle(ctx)
+	// The manager may not watch for what they have changed, and would then come across it later.
+	_, err = r.force(ctx)
+	return slices.Concat(additions...), err
+}
+
+// addAs sends a request for each, since the server may refuse one and take another.
+func (r *run) addAs(ctx context.Context, manager string, o *object, mark string) error {
+	schema := r.server.schemaAt(o.ref)
+	return errors.Join(
+		r.update(ctx, o, manager, "", func(content *unstructured.Unstructured) { addMetadata(content, mark) }),
+		r.update(ctx, o, manager, "", func(content *unstructured.Unstructured) { addItem(content, schema, mark) }),
+		r.update(ctx, o, manager, "status", func(content *unstructured.Unstructured) { addCondition(content, schema, mark) }),
+	)
 }
 
 // oldManagerName is the one under which the first build has written without applying.
@@ -141,9 +147,6 @@ func (r *run) update(
 
 // checkAdditions ends the step, and returns the additions that are still there.
 func (r *run) checkAdditions(ctx context.Context, additions []addition) ([]addition, error) {
-	if _, err := r.force(ctx); err != nil {
-		return nil, err
-	}
 	if err := r.end(ctx); err != nil {
 		return nil, err
 	}
@@ -197,7 +200,7 @@ func removeMarked(content *unstructured.Unstructured) {
 	content.Object = patched(content.Object, removals...)
 }
 
-func addMetadata(content *unstructured.Unstructured, _ *crdschema.Schema, mark string) {
+func addMetadata(content *unstructured.Unstructured, mark string) {
 	name := "example.net/" + mark
 	content.Object = jsonobj.With(content.Object, "true", "metadata", "labels", name)
 	content.SetFinalizers(append(content.GetFinalizers(), name))

@@ -8,11 +8,13 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/jsonobj"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/audit"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/manager/observer/wire"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/recording"
@@ -25,6 +27,8 @@ type objects struct {
 	result  *recording.Recording
 	byRef   map[audit.Ref]*object
 	current state.State
+	// mutex is for saw, which goroutines may call for different objects.
+	mutex sync.Mutex
 }
 
 // object is one name on the server, whatever becomes of it.
@@ -35,10 +39,16 @@ type object struct {
 	owner recording.Subject
 	// isChild marks one that the manager has made.
 	isSample, isChild bool
-	// last is the latest revision that was seen, and nil once it has been deleted.
+	// last is the latest revision that was seen, or nil.
 	last *state.Object
 	// isStale says that the snapshot lacks a write to it.
 	isStale bool
+}
+
+// forget is for an object that has changed in an unknown way, or has gone. The next snapshot finds out.
+func (o *object) forget() {
+	o.last = nil
+	o.isStale = true
 }
 
 func newObjects(server *Server, result *recording.Recording) *objects {
@@ -50,6 +60,11 @@ func (all *objects) sorted(keep func(*object) bool) []*object {
 	list := slices.DeleteFunc(slices.Collect(maps.Values(all.byRef)), func(o *object) bool { return !keep(o) })
 	slices.SortFunc(list, func(a, b *object) int { return a.id.Compare(b.id) })
 	return list
+}
+
+// ofSamples lists the samples that are there, and their children.
+func (all *objects) ofSamples() []*object {
+	return all.sorted(func(o *object) bool { return o.owner != "" && o.last != nil })
 }
 
 // children lists those of the samples that are there.
@@ -95,6 +110,8 @@ func (all *objects) freeID(made *unstructured.Unstructured) state.ID {
 func (all *objects) saw(o *object, revision *unstructured.Unstructured) {
 	o.last = state.NewObject(revision.Object)
 	o.isStale = true
+	all.mutex.Lock()
+	defer all.mutex.Unlock()
 	all.result.UIDs[string(revision.GetUID())] = o.id
 	if o.id.IsSecret() {
 		all.server.Secrets.Learn(revision.Object)
@@ -136,10 +153,9 @@ func (all *objects) absorb(entry audit.Entry, key wire.Key) recording.Request {
 	case !entry.Succeeded():
 	case entry.Verb == "delete":
 		request.HasEffect = before == nil || before.GetDeletionTimestamp() == nil
-		o.last = nil // the next snapshot has it again if a finalizer keeps it
-		o.isStale = true
+		o.forget()
 	case response.GetKind() != o.id.Kind:
-		o.isStale = true // such as a Scale
+		o.forget() // such as a Scale
 		request.HasEffect = before == nil || response.GetResourceVersion() != before.GetResourceVersion()
 	case before == nil || response.GetResourceVersion() != before.GetResourceVersion():
 		all.saw(o, response)
@@ -162,7 +178,9 @@ func (all *objects) absorbOthers(entry audit.Entry, request *recording.Request) 
 	case !entry.Succeeded():
 	case entry.Verb == "deletecollection":
 		for _, o := range all.byRef {
-			o.isStale = o.isStale || o.ref.Resource.GroupResource() == request.Resource
+			if o.ref.Resource.GroupResource() == request.Resource {
+				o.forget()
+			}
 		}
 	default:
 		all.result.Foreign[request.Object] = request.Sample
@@ -201,26 +219,40 @@ func (all *objects) subjectOf(key wire.Key) recording.Subject {
 	return subject
 }
 
-// snapshot reads again what has been written to. Only then has an object its managedFields.
+// snapshot takes what has been written to since the last one.
 func (all *objects) snapshot(ctx context.Context) (state.State, error) {
 	stale := all.sorted(func(o *object) bool { return o.isStale })
+	if err := sideBySide(stale, func(_ int, o *object) error { return all.refresh(ctx, o) }); err != nil {
+		return nil, err
+	}
 	next := maps.Clone(all.current)
 	for _, o := range stale {
 		delete(next, o.id)
 	}
 	for _, o := range stale {
-		stored, err := all.server.at(o.ref).Get(ctx, o.ref.Name, metav1.GetOptions{})
-		switch {
-		case apierrors.IsNotFound(err) || apierrors.IsMethodNotSupported(err):
-			o.last = nil
-		case err != nil:
-			return nil, fmt.Errorf("reading the %s: %w", o.id, err)
-		default:
-			all.saw(o, stored)
+		if o.last != nil {
 			next[o.id] = o.last
 		}
 		o.isStale = false
 	}
 	all.current = next
 	return next, nil
+}
+
+// refresh reads an object, unless the answer to a request of our own has all of it. The audit log has no managedFields.
+func (all *objects) refresh(ctx context.Context, o *object) error {
+	if o.last != nil && o.last.GetAPIVersion() == o.ref.Resource.GroupVersion().String() &&
+		jsonobj.Has(o.last.Object, "metadata", "managedFields") && o.last.GetDeletionTimestamp() == nil {
+		return nil
+	}
+	stored, err := all.server.at(o.ref).Get(ctx, o.ref.Name, metav1.GetOptions{})
+	switch {
+	case apierrors.IsNotFound(err) || apierrors.IsMethodNotSupported(err):
+		o.last = nil
+	case err != nil:
+		return fmt.Errorf("reading the %s: %w", o.id, err)
+	default:
+		all.saw(o, stored)
+	}
+	return nil
 }

@@ -154,6 +154,13 @@ func (r *run) begin(name string, check recording.Check) {
 	r.result.Steps = append(r.result.Steps, r.step)
 }
 
+// did may be called side by side.
+func (r *run) did(subject recording.Subject, deed recording.Deed) {
+	r.objects.mutex.Lock()
+	defer r.objects.mutex.Unlock()
+	r.step.Did[subject] = deed
+}
+
 // didToAll is for a step that is the same for every sample.
 func (r *run) didToAll(when string) {
 	for _, s := range r.samples {

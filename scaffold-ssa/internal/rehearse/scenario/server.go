@@ -7,9 +7,11 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"runtime"
 	"slices"
 	"time"
 
+	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -62,6 +64,8 @@ func Start(ctx context.Context, assets string) (*Server, error) {
 		// No controller would release the finalizers of the second.
 		"disable-admission-plugins":    "ServiceAccount,StorageObjectInUseProtection",
 		"enable-priority-and-fairness": "false",
+		// A cache of a Kind would fail whenever its conversion webhook is down, and hold up the next manager.
+		"watch-cache": "false",
 	}
 	maps.Copy(flags, audit.Flags)
 	options := apiserver.EnvtestOptions{Assets: assets, Flags: flags, AuditPolicy: audit.Policy}
@@ -193,6 +197,16 @@ func (s *Server) namespaceFor(object *unstructured.Unstructured) string {
 		return wanted
 	}
 	return s.watched[0]
+}
+
+// sideBySide sends our own requests for several objects at once, which keeps all cores of the server at work.
+func sideBySide[T any](items []T, do func(int, T) error) error {
+	var group errgroup.Group
+	group.SetLimit(2 * runtime.GOMAXPROCS(0))
+	for i, item := range items {
+		group.Go(func() error { return do(i, item) })
+	}
+	return group.Wait()
 }
 
 // retry is for the moment in which the server's caches have yet to learn of a change. It returns the last error.

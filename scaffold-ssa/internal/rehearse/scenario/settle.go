@@ -47,6 +47,10 @@ func (r *run) settle(ctx context.Context) error {
 
 // force reconciles every key once more, as a resync would, and settles.
 func (r *run) force(ctx context.Context) (settled, error) {
+	if _, err := r.ask(ctx, wire.Command{Action: wire.Drain, Pings: r.pings}); err != nil {
+		return settled{}, err
+	}
+	clear(r.queue.tries)
 	return r.settleAt(ctx, pace{first: r.queue.known()})
 }
 

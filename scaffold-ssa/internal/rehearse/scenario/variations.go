@@ -56,17 +56,18 @@ func (r *run) vary(ctx context.Context) error {
 	}
 	for i := range min(steps, mostVariations) {
 		r.begin(fmt.Sprint("variation ", i), recording.Removal)
-		for _, s := range r.samples {
+		err := sideBySide(r.samples, func(_ int, s *sample) error {
 			if i >= len(lists[s]) {
-				continue
+				return nil
 			}
 			v := lists[s][i]
 			if left := len(lists[s]) - mostVariations; left > 0 {
 				v.deed.Gap = fmt.Sprintf("%d of its %d variations were left untried", left, len(lists[s]))
 			}
-			if err := r.reapply(ctx, s, patched(s.Object.Object, v.edit), v.deed); err != nil {
-				return err
-			}
+			return r.reapply(ctx, s, patched(s.Object.Object, v.edit), v.deed)
+		})
+		if err != nil {
+			return err
 		}
 		if err := r.settleAndEnd(ctx); err != nil {
 			return err
@@ -108,7 +109,7 @@ func (r *run) reapply(ctx context.Context, s *sample, next jsonobj.Object, deed 
 		if err == nil {
 			r.objects.saw(s.object, revision)
 			s.applied = next
-			r.step.Did[s.subject] = deed
+			r.did(s.subject, deed)
 		}
 		if !isAnswer(err) {
 			return err
