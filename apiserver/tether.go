@@ -10,8 +10,10 @@ import (
 
 // tetherScript leaves a watcher beside the program, which kills it once its parent is gone.
 // envtest starts its programs by itself, so they can be given no pipe to wait on.
+// A server that lives for a minute is a tenth faster with a lazier collector.
 const tetherScript = `#!/bin/sh
 /bin/sh -c 'while kill -0 $1; do kill -0 $2 || kill -s KILL $1; sleep 1; done' sh $$ $PPID >/dev/null 2>&1 &
+export GOGC=${GOGC:-250}
 exec PROGRAM "$@"
 `
 

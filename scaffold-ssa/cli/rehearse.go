@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"path/filepath"
-
 	"github.com/spf13/cobra"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/pipeline"
@@ -29,18 +27,11 @@ dial out.`,
 	addJudgingFlags(cmd, &options.Options)
 	flags := cmd.Flags()
 	flags.StringVar(&options.Against, "against", "", "compare with the manager of this git `ref`")
-	manifests := flags.StringArray("manifests", nil,
+	flags.StringArrayVar(&options.Manifests, "manifests", nil,
 		"a `file` or kustomization that installs the operator, in the place of config/default (repeatable)")
 	cmd.RunE = func(cmd *cobra.Command, dirs []string) error {
 		if err := refuseEmptyRef(cmd, options.Against); err != nil {
 			return err
-		}
-		for _, name := range *manifests {
-			absolute, err := filepath.Abs(name)
-			if err != nil {
-				return err
-			}
-			options.Manifests = append(options.Manifests, absolute)
 		}
 		return runEach(cmd.Context(), dirs, &options.Options, out, func() (*pipeline.Outcome, error) {
 			return pipeline.Rehearse(cmd.Context(), options)

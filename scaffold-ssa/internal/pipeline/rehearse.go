@@ -25,7 +25,7 @@ import (
 // RehearseOptions are those of [Rehearse]. It has one backend.
 type RehearseOptions struct {
 	CheckOptions
-	// Manifests stand in for those of the config. The paths are absolute.
+	// Manifests stand in for those of the config.
 	Manifests []string
 }
 
@@ -65,7 +65,7 @@ func Rehearse(ctx context.Context, options RehearseOptions) (*Outcome, error) {
 			return err
 		}},
 		{"", func(context.Context) (err error) {
-			objects, unread, err = readObjects(stage.Workspace, tree.Config, options.Samples, today, cmp.Or(old, today))
+			objects, unread, err = readObjects(stage, tree.Config, options.Samples, today, cmp.Or(old, today))
 			return err
 		}},
 		{"find etcd and kube-apiserver", func(ctx context.Context) (err error) {
@@ -129,9 +129,12 @@ func readOperators(
 ) (today, old *rehearse.Operator, err error) {
 	settings := tree.Config.Rehearse
 	if len(options.Manifests) > 0 {
-		settings.Manifests = options.Manifests
+		settings.Manifests = nil
 	}
-	today, err = rehearse.ReadOperator("the work tree", stage.Workspace, stage.Workspace, tree.Sources, settings)
+	for _, name := range options.Manifests {
+		settings.Manifests = append(settings.Manifests, stage.InProject(name))
+	}
+	today, err = rehearse.ReadOperator("the work tree", stage.Workspace, stage.Original(), tree.Sources, settings)
 	if err != nil || options.Against == "" {
 		return today, nil, err
 	}
@@ -144,7 +147,7 @@ func readOperators(
 	}
 	oldTree, err := project.ScanSource(checkout)
 	if err == nil {
-		old, err = rehearse.ReadOperator(options.Against, checkout, stage.Workspace, oldTree.Sources, settings)
+		old, err = rehearse.ReadOperator(options.Against, checkout, stage.Original(), oldTree.Sources, settings)
 	}
 	if err != nil {
 		return nil, nil, fmt.Errorf("at %s: %w", options.Against, err)
@@ -153,14 +156,14 @@ func readOperators(
 }
 
 func readObjects(
-	ws *workspace.Workspace, settings config.Config, named []string, today, first *rehearse.Operator,
+	stage *workspace.Stage, settings config.Config, named []string, today, first *rehearse.Operator,
 ) (*rehearse.Objects, []report.Finding, error) {
-	filed, unread, err := specimen.ReadFiled(ws, settings, named)
+	filed, unread, err := specimen.ReadFiled(stage.Workspace, settings, named)
 	if err != nil {
 		return nil, nil, err
 	}
 	objects := rehearse.SortObjects(filed, today.Install.CRDs, first.Install.CRDs)
-	others, err := deploy.ReadNamed(ws, ws, settings.Rehearse.Objects)
+	others, err := deploy.ReadNamed(stage.Workspace, stage.Original(), settings.Rehearse.Objects)
 	objects.Needed = others
 	return objects, unread, err
 }
@@ -186,13 +189,14 @@ func searchSamples(ctx context.Context, options Options, objects *rehearse.Objec
 func newRehearsal(
 	server *scenario.Server, today, old *rehearse.Operator, objects *rehearse.Objects, settings config.Rehearse,
 ) *rehearse.Rehearsal {
-	const defaultPatience = 3 * time.Second
+	patience := cmp.Or(settings.Patience, 3*time.Second)
 	input := scenario.Input{
 		New:      today.Build,
 		Samples:  objects.Samples,
 		Needed:   objects.Needed,
 		Others:   objects.Others,
-		Patience: cmp.Or(settings.Patience, defaultPatience),
+		Patience: patience,
+		Deadline: 20*time.Second + 2*patience,
 	}
 	if old != nil {
 		input.Old = old.Build
@@ -211,11 +215,19 @@ func describeRehearsal(r *rehearse.Rehearsal, judgement *judge.Judgement, writes
 		"envtest runs no Pods, so nothing became ready, and what the operator does after that was not rehearsed",
 		"envtest has no garbage collector; the deletion check stood in for one, by the owner references",
 	}
+	if names := judgement.Varying(); len(names) > 0 && r.Input.Old != nil {
+		const text = "these differ from run to run, so it was only compared that they are there and when they change: "
+		described.Limits = append(described.Limits, text+report.Some(names, 6))
+	}
 	if names := r.Input.New.LeftOut; len(names) > 0 {
 		described.Limits = append(described.Limits, "these webhooks were not called: "+report.Some(names, 6))
 	}
 	if names := r.Server.Unmade(); len(names) > 0 {
 		described.Limits = append(described.Limits, "the server did not take these objects: "+report.Some(names, 6))
+	}
+	if old := r.Input.Old; old != nil && len(old.Install.Borrowed) > 0 {
+		const text = "%s does not have %s, so its manager ran with today's, RBAC included"
+		described.Limits = append(described.Limits, fmt.Sprintf(text, old.Name, report.Some(old.Install.Borrowed, 3)))
 	}
 	if len(r.Ignore) > 0 {
 		described.Limits = append(described.Limits, "the config ignores "+strings.Join(r.Ignore, ", "))

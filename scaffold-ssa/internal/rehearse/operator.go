@@ -28,7 +28,7 @@ func ReadOperator(
 	if err != nil {
 		return nil, err
 	}
-	if ws != today && !ws.Has(settings.Main) {
+	if !ws.Has(settings.Main) && today.Has(settings.Main) {
 		settings.Main = "" // it has moved since
 	}
 	main, err := manager.FindMain(sources, settings.Main, install.Container.Binary)

@@ -98,6 +98,21 @@ func findProject(dir string) (string, error) {
 	return project, nil
 }
 
+// Original is the user's own folder. It is for reading a file that the user names, and that a copy may lack.
+func (s *Stage) Original() *Workspace { return InPlace(s.project) }
+
+// InProject makes a path from the command line relative to the project, or else absolute.
+func (s *Stage) InProject(name string) string {
+	absolute, _ := filepath.Abs(name) // whoever reads it says that it is missing
+	if resolved, err := filepath.EvalSymlinks(absolute); err == nil {
+		absolute = resolved
+	}
+	if rel, isInside := below(s.project, absolute); isInside {
+		return rel
+	}
+	return absolute
+}
+
 // scratch names a path outside the copy that goes when the stage does.
 func (s *Stage) scratch(name string) string { return filepath.Join(s.base, name) }
 

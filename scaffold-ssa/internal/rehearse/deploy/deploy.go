@@ -34,7 +34,9 @@ type Install struct {
 	// Objects are all others.
 	Objects   []*unstructured.Unstructured
 	Container Container
-	Findings  []report.Finding
+	// Borrowed are the named manifests that the revision does not have itself.
+	Borrowed []string
+	Findings []report.Finding
 }
 
 // The folders of a Kubebuilder project.
@@ -51,7 +53,7 @@ const GiveManifests = "name what installs the operator in " + config.File + ", s
 
 // Read renders a workspace's manifests. A path of the settings that it lacks is taken from today's.
 func Read(ws, today *workspace.Workspace, settings config.Rehearse) (*Install, error) {
-	install := &Install{}
+	install := &Install{Borrowed: slices.DeleteFunc(slices.Clone(settings.Manifests), ws.Has)}
 	objects, err := ReadNamed(ws, today, settings.Manifests)
 	if len(settings.Manifests) == 0 {
 		objects, install.Findings, err = renderDefault(ws)
@@ -120,7 +122,7 @@ func ReadNamed(ws, today *workspace.Workspace, names []string) ([]*unstructured.
 		objects, err := render(from, name)
 		if err != nil {
 			return nil, report.InFile(name).Problemf("%v", err).
-				Next("name a kustomization, a YAML file or a folder of them; git must not ignore it, unless it is a flag's")
+				Next("name a kustomization, a YAML file or a folder of them")
 		}
 		all = append(all, objects...)
 	}
@@ -141,7 +143,7 @@ func renderDefault(ws *workspace.Workspace) ([]*unstructured.Unstructured, []rep
 		objects = append(objects, part...)
 	}
 	finding := notRendered.Found(report.Finding{
-		Position: report.InFile(defaultDir),
+		Position: report.TopOf(defaultDir + "/kustomization.yaml"),
 		Message: fmt.Sprintf("%s does not render, so %s and %s stood in for it: %s",
 			defaultDir, rbacDir, managerDir, report.Clip(whyNot.Error(), 300)),
 		Fix: "mend it, or name the rendered manifests under rehearse.manifests in " + config.File,

@@ -83,9 +83,10 @@ func (j *Judgement) compare(old, now moment, at state.Spot) disagreement {
 	}
 	// A second has passed before a restart, so only there does a time show whether it was written again.
 	isTime := strings.Contains(now.comparable(now.After, at), anyTime) && now.Name == recording.StepRestart
-	hasBoth := old.Before[at.Object].Has(at.Path) && now.Before[at.Object].Has(at.Path) && now.After[at.Object].Has(at.Path)
+	hasBoth := old.Before[at.Object].Leaf(at.Path) != "" && now.Before[at.Object].Leaf(at.Path) != "" &&
+		now.After[at.Object].Leaf(at.Path) != ""
 	switch {
-	case !j.noise.values[at] && at.Path != state.UID && !isTime:
+	case !j.noise.varies(at, now.After[at.Object].Leaf(at.Path)) && !isTime:
 	case !hasBoth || j.noise.changes[at] || old.changes(at) == now.changes(at):
 	case now.changes(at):
 		return renews
@@ -119,7 +120,7 @@ func (j *Judgement) compareValues(
 		return lacks
 	case was == "":
 		return adds
-	case j.noise.values[at], recording.NeighbourMark.MatchString(was + is):
+	case j.noise.varies(at, was) && j.noise.varies(at, is), recording.NeighbourMark.MatchString(was + is):
 		return agrees
 	}
 	return differs

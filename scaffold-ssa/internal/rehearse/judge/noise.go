@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/recording"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/state"
 )
 
@@ -56,6 +57,11 @@ func (n noise) learn(a, b moment) {
 			}
 		}
 	}
+}
+
+// varies reports whether a leaf differs by itself. Of a Service's address, that needs no second run to show.
+func (n noise) varies(at state.Spot, value string) bool {
+	return n.values[at] || at.Path == state.UID || strings.Contains(value, `"`+recording.ServicePrefix)
 }
 
 func (n noise) comesAndGoes(at state.Spot) bool {

@@ -1,9 +1,11 @@
 package judge
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/check"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/config"
@@ -64,7 +66,7 @@ func (j *Judgement) coverageOf(id recording.Check, sample recording.Subject) cov
 	case needsOld && !j.HasOld:
 		return coverage{skip: "it compares two builds; name the old one with --against"}
 	case len(steps) == 0:
-		return coverage{skip: nothingToTry[id]}
+		return coverage{skip: cmp.Or(nothingToTry[id], "no run has got to it")}
 	}
 	cover := coverage{evidence: j.evidenceOf(id, sample, steps), gap: j.gapOf(id, sample, steps)}
 	if halted != "" && id != recording.SameResult {
@@ -199,6 +201,19 @@ func (j *Judgement) Children(sample recording.Subject) int {
 	return 0
 }
 
+// Varying names the fields of which it was only compared that they are there, and when they change.
+func (j *Judgement) Varying() []string {
+	var names []string
+	for at := range j.noise.values {
+		isAddress := at.Object.Kind == "Service" && strings.HasPrefix(at.Path.Last(), "clusterIP")
+		if !isAddress && !j.isIgnored(at) && j.ownerOf(at.Object) != "" {
+			names = append(names, at.Path.In(at.Object.Kind))
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
 // gapOf names the first thing that a check's steps have not shown.
 func (j *Judgement) gapOf(id recording.Check, sample recording.Subject, steps []moment) string {
 	for _, step := range steps {
@@ -217,6 +232,12 @@ func (j *Judgement) gapOf(id recording.Check, sample recording.Subject, steps []
 	}
 	if id == recording.Permissions || id == recording.Settles {
 		return ""
+	}
+	for _, old := range j.olds[recording.StepInstall] {
+		if refusal, isRefused := lastRefusal(old.Requests, sample); isRefused && refusal.Forbidden {
+			lacking := permissionOf(refusal)
+			return fmt.Sprintf("the old build may not %s %s, so it may have done less than it can", lacking.verb, lacking.resource)
+		}
 	}
 	var uncompared []string
 	for _, at := range slices.SortedFunc(maps.Keys(j.noise.presence), state.Spot.Compare) {

@@ -189,3 +189,6 @@ type Trial struct {
 
 // NeighbourMark is in the name of all that neighbours add, and so in all that the manager copies of it.
 var NeighbourMark = regexp.MustCompile(`neighbour\d\d`)
+
+// ServicePrefix starts each address that the server hands out.
+const ServicePrefix = "10.96."

@@ -23,8 +23,8 @@ type Input struct {
 	Samples  []recording.Sample
 	// Needed are made before the manager starts, and Others before the samples.
 	Needed, Others []*unstructured.Unstructured
-	// Patience is how long a reconcile may wait in one place.
-	Patience time.Duration
+	// Patience is how long a reconcile may wait in one place, and Deadline how long it may keep busy.
+	Patience, Deadline time.Duration
 }
 
 // run is one play of a script.

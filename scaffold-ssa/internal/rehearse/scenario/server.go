@@ -29,6 +29,7 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/jsonobj"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/audit"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/manager"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/recording"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/state"
 )
 
@@ -60,7 +61,7 @@ type Server struct {
 // Start takes the folder of envtest's binaries.
 func Start(ctx context.Context, assets string) (*Server, error) {
 	flags := map[string]string{
-		"service-cluster-ip-range": "10.96.0.0/16",
+		"service-cluster-ip-range": recording.ServicePrefix + "0.0/16",
 		// No controller would release the finalizers of the second.
 		"disable-admission-plugins":    "ServiceAccount,StorageObjectInUseProtection",
 		"enable-priority-and-fairness": "false",

@@ -19,8 +19,6 @@ const (
 	knownLoopRounds = 3
 	// mostRounds ends a loop that never writes to the same object twice.
 	mostRounds = 100
-	// busyLimit, with the patience, bounds a reconcile that keeps working.
-	busyLimit = 20 * time.Second
 )
 
 // pace says how reconciles are run.
@@ -130,7 +128,7 @@ func (r *run) reconcileOnce(ctx context.Context, keys []wire.Key) error {
 			Key:      key,
 			Patience: r.input.Patience,
 			Hopeless: r.build.hopeless,
-			Deadline: busyLimit + 2*r.input.Patience,
+			Deadline: r.input.Deadline,
 		})
 		if err != nil {
 			return err
@@ -148,7 +146,7 @@ func (r *run) reconcileOnce(ctx context.Context, keys []wire.Key) error {
 			}
 			r.step.Trials = append(r.step.Trials, r.objects.trialOf(recording.Waits, end))
 		case wire.Hangs:
-			end.Text = fmt.Sprintf("a reconcile keeps busy, and had not ended after %s", busyLimit+2*r.input.Patience)
+			end.Text = fmt.Sprintf("a reconcile keeps busy, and had not ended after %s", r.input.Deadline)
 			return &runaway{r.objects.trialOf(recording.Crashes, end)}
 		}
 	}

@@ -78,6 +78,16 @@ func (all goroutines) anyRuns() bool {
 	return false
 }
 
+// isInSyscall is true while it reads or writes a file, or waits for a program. That counts as work.
+func (all goroutines) isInSyscall(goroutine string) bool {
+	for _, trace := range all {
+		if strings.HasPrefix(trace, goroutine+"[syscall") {
+			return true
+		}
+	}
+	return false
+}
+
 // placeOf is the innermost line of the project that a goroutine is at.
 func (all goroutines) placeOf(goroutine string) wire.Line {
 	for _, trace := range all {

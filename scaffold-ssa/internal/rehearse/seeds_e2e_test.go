@@ -1,0 +1,233 @@
+//go:build e2e
+
+package rehearse
+
+import (
+	"encoding/base64"
+	"encoding/json"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/config"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/fixture"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/jsonobj"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/recording"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/scenario"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
+)
+
+var (
+	installs, edits, others = againstRef[0], againstRef[1], againstRef[2]
+	// upgrades is the start of edits.
+	upgrades = series{"", scenario.Restart, recording.OldThenNew, &scenario.Edits}
+
+	moreRights = []string{"config/default", "config/more-rights.yaml"}
+)
+
+// failure is what a seed must lead to: a failed check, with an error that says all of these.
+type failure struct {
+	check recording.Check
+	says  []string
+}
+
+func fails(check recording.Check, says ...string) []failure { return []failure{{check, says}} }
+
+const (
+	site       = "Site default/site-sample-v1"
+	configMap  = "ConfigMap default/site-sample-v1"
+	deployment = "Deployment default/site-sample-v1"
+)
+
+var seeds = []struct {
+	seed      string
+	series    series
+	manifests []string
+	want      []failure
+}{
+	{"no-hand-over", edits, nil, slices.Concat(
+		fails(recording.Removal, configMap+": data is", "after spec.pages is dropped", `"manager" still holds it`),
+		fails(recording.Removal, site+": status.url", "after spec.hosts is dropped", "site_controller.go:"),
+	)},
+	{"wrong-name", edits, nil, fails(recording.Removal, configMap+": data is", `see that it names "manager"`)},
+	{"takes-all", others, nil, fails(recording.Neighbours,
+		site+": status.conditions[type=neighbour11]", "the hand-over takes all", "handover.go:")},
+	{"field-left-out", installs, nil, fails(recording.SameResult,
+		configMap+": data is absent", "Hello", "the apply leaves it out", "seeds.go:")},
+	{"field-left-out", upgrades, nil, fails(recording.Upgrade, configMap+": data is absent", "the hand-over has given it")},
+	{"no-owner", installs, nil, fails(recording.SameResult, configMap+": metadata.ownerReferences is absent")},
+	{"two-applies", installs, nil, fails(recording.Settles, configMap+": data[index.html] changes", "two applies")},
+	{"timestamp", upgrades, nil, fails(recording.Settles,
+		site+": status.conditions[type=Available].lastTransitionTime changes", "time of day")},
+	{"no-force", others, nil, fails(recording.Drift, configMap, "data[index.html]", "client.ForceOwnership")},
+	{"no-watch", others, nil, fails(recording.Drift, configMap, "only when something else", "Owns")},
+	{"goes-on-deleted keeps-finalizer", others, nil, slices.Concat(
+		fails(recording.Deletion, deployment+" is brought back", "metadata.uid"),
+		fails(recording.Deletion, site+" keeps metadata.finalizers", "web.example.com/site"),
+	)},
+	{"applies-owner", edits, moreRights, fails(recording.Deletion, site+" is brought back", "while the cache lags")},
+	{"idle", installs, nil, fails(recording.SameResult, deployment+" is missing", "sent no request")},
+	{"template-label", upgrades, nil, fails(recording.Upgrade, deployment+" rolls its Pods out", "labels.tier")},
+	{"other-selector", installs, nil, fails(recording.Rollback, site, "each reconcile fails", "immutable")},
+	{"panics", edits, nil, fails(recording.Settles, "after spec.hosts is dropped", "index out of range", "seeds.go:")},
+	{"exits", edits, nil, fails(recording.Settles, "exit status 3", "no hosts, giving up")},
+	{"waits", installs, nil, fails(recording.Settles, site, "waits without end", "seeds.go:")},
+	{"spins", installs, nil, fails(recording.Settles, "keeps busy", "seeds.go:")},
+	{"hoards", installs, nil, fails(recording.Settles, "uses more than 2048 MiB")},
+}
+
+func TestRealRehearsals(t *testing.T) {
+	th := newTheatre(t)
+	for _, c := range seeds {
+		t.Run(c.seed, func(t *testing.T) {
+			assertFailures(t, th.play(t, th.build(t, c.seed, c.manifests...), c.series), c.want)
+		})
+	}
+	for name, test := range map[string]func(*testing.T, *theatre){
+		"no patch verb":   testNoPatchVerb,
+		"no list verb":    testNoListVerb,
+		"passwords":       testPasswords,
+		"webhooks":        testWebhooks,
+		"does not start":  testDoesNotStart,
+		"without a ref":   testWithoutRef,
+		"writes not sent": testUnsent,
+	} {
+		t.Run(name, func(t *testing.T) { test(t, th) })
+	}
+}
+
+// allOf is all that a finding tells its reader.
+func allOf(f report.Finding) string {
+	texts := []string{f.Position.String(), f.Message, f.Fix, f.Observed.Cause, f.Observed.Old, f.Observed.New}
+	for _, request := range f.Observed.Requests {
+		texts = append(texts, request.Result)
+	}
+	return strings.Join(texts, "\n")
+}
+
+func statusOf(got report.Part, id recording.Check) report.Status {
+	return got.Checks[slices.IndexFunc(got.Checks, func(c report.Result) bool { return c.ID == string(id) })].Status
+}
+
+func assertFailures(t *testing.T, got report.Part, want []failure) {
+	t.Helper()
+	for _, w := range want {
+		isWanted := func(f report.Finding) bool { return f.Severity == report.Error && fixture.HasAll(allOf(f), w.says...) }
+		if statusOf(got, w.check) != report.Failed || !slices.ContainsFunc(got.Findings, isWanted) {
+			t.Errorf("want %s to fail, saying %q; it is %s, with:%s",
+				w.check, w.says, statusOf(got, w.check), fixture.Describe(got.Findings))
+		}
+	}
+	whole := &report.Report{Command: report.CommandRehearse}
+	whole.Finish(got)
+	fixture.AssertFitsSchema(t, whole)
+}
+
+// withoutVerb takes a verb from every rule of a build's roles.
+func withoutVerb(build *scenario.Build, verb string) *scenario.Build {
+	for _, object := range build.Install.Objects {
+		rules, _ := object.Object["rules"].(jsonobj.List)
+		for _, item := range rules {
+			rule := item.(jsonobj.Object)
+			verbs := slices.DeleteFunc(rule["verbs"].(jsonobj.List), func(v jsonobj.Value) bool { return v == verb })
+			rule["verbs"] = append(verbs, "get")
+		}
+	}
+	return build
+}
+
+func testNoPatchVerb(t *testing.T, th *theatre) {
+	got := th.play(t, withoutVerb(th.build(t, ""), "patch"), installs)
+	const marker = `// +kubebuilder:rbac:groups="",resources=configmaps,verbs=patch`
+	assertFailures(t, got, fails(recording.Permissions, "patch configmaps", configMap, marker))
+}
+
+func testNoListVerb(t *testing.T, th *theatre) {
+	got := th.play(t, withoutVerb(withoutVerb(th.build(t, ""), "list"), "watch"), installs)
+	assertFailures(t, got, fails(recording.Permissions, "groups=apps,resources=deployments,verbs=list"))
+	if passed := report.CountIf(got.Checks, func(c report.Result) bool { return c.Status == report.Passed }); passed > 0 {
+		t.Errorf("a manager that never started has passed %d checks", passed)
+	}
+}
+
+// A password differs in every run. That is no fault, but a new one at the upgrade is, and neither may be shown.
+func testPasswords(t *testing.T, th *theatre) {
+	once := th.build(t, "password-once", moreRights...)
+	r := th.rehearsal(once, once, "site-sample-v1")
+	quick := series{"", scenario.Restart, recording.OldThenNew, &scenario.Restart}
+	fixture.Must(t, r.playFirst(t.Context(), quick))
+	if got := r.judge().Results(config.Config{}); statusOf(got, recording.Upgrade) != report.Passed {
+		t.Errorf("a build against itself:%s", fixture.Describe(got.Findings))
+	}
+
+	r.Recordings = slices.DeleteFunc(r.Recordings, func(run *recording.Recording) bool { return run.Cast != recording.Old })
+	r.Input.New = th.build(t, "password-each-start", moreRights...)
+	fixture.Must(t, r.playFirst(t.Context(), quick))
+	fixture.Must(t, r.confirm(t.Context(), quick))
+	got := r.judge().Results(config.Config{})
+	assertFailures(t, got, slices.Concat(
+		fails(recording.Upgrade, "Secret default/site-sample-v1: data.password gets a new value"),
+		fails(recording.Settles, "cannot log in with <secret>"),
+	))
+	if len(r.Recordings) != 5 {
+		t.Errorf("want two runs of the new build and three of the old, got %d in all", len(r.Recordings))
+	}
+	text, _ := json.Marshal(got)
+	for _, start := range []string{"hush-", base64.StdEncoding.EncodeToString([]byte("hus"))} {
+		if strings.Contains(string(text), start) {
+			t.Errorf("a password is in the report: %s", text)
+		}
+	}
+}
+
+func testWebhooks(t *testing.T, th *theatre) {
+	r := th.rehearsal(th.build(t, "", "config/webhooks"), th.build(t, "other-default", "config/webhooks"), "site-sample-v2")
+	fixture.Must(t, r.playFirst(t.Context(), series{"", scenario.Restart, recording.NewThenOld, &scenario.Restart}))
+	got := r.judge().Results(config.Config{})
+	assertFailures(t, got, fails(recording.SameResult, "Site default/site-sample-v2: spec.replicas is 2"))
+	for id, object := range r.Recordings[0].Steps[0].After {
+		if id.Kind == "ConfigMap" && jsonobj.Get(object.Object, "data", "index.html") == "converted" {
+			return
+		}
+	}
+	t.Error("the sample of v2 has not been through the conversion webhook")
+}
+
+func testDoesNotStart(t *testing.T, th *theatre) {
+	_, err := th.rehearsal(nil, th.build(t, "needs-variable"), "site-sample-v1").Run(t.Context())
+	if err == nil || !fixture.HasAll(err.Error(), "exit status 1", "SITE_IMAGE must be set", "env: {SITE_IMAGE: VALUE}") {
+		t.Fatalf("got %v", err)
+	}
+	// The advice must be config that we take.
+	_, advice, _ := strings.Cut(err.Error(), "for example:\n")
+	var settings config.Config
+	if err := settings.Add(config.File, []byte(advice)); err != nil || settings.Rehearse.Env["SITE_IMAGE"] == "" {
+		t.Errorf("%s gives %+v, %v", advice, settings.Rehearse, err)
+	}
+}
+
+func testWithoutRef(t *testing.T, th *theatre) {
+	r := th.rehearsal(nil, th.build(t, "timestamp no-force"), "site-sample-v1")
+	fixture.Must(t, r.playFirst(t.Context(), alone[1]))
+	got := r.judge().Results(config.Config{})
+	assertFailures(t, got, fails(recording.Settles, "lastTransitionTime changes", "sets off the next"))
+	if statusOf(got, recording.Drift) != report.Limited || statusOf(got, recording.Upgrade) != report.Skipped {
+		t.Errorf("want drift to warn, and upgrade to be skipped: %+v", got.Checks)
+	}
+}
+
+func testUnsent(t *testing.T, th *theatre) {
+	writes, err := th.seeded.FindWrites(t.Context())
+	fixture.Must(t, err)
+	build := th.build(t, "")
+	th.play(t, build, installs)
+	var unsent []string
+	for _, f := range Unsent(writes, build.Sent) {
+		unsent = append(unsent, f.Field)
+	}
+	// On an empty cluster nothing is handed over, and no seed is on.
+	want := []string{"applyPages", "beforeAll", "takeFields"}
+	if slices.Sort(unsent); !slices.Equal(slices.Compact(unsent), want) || len(writes) != 10 {
+		t.Errorf("of %d writes, want those in %v unsent, got %v", len(writes), want, unsent)
+	}
+}
