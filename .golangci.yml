@@ -48,6 +48,16 @@ linters:
             - &progress github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/progress$
             - &project github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project$
             - &prove github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/prove$
+            - &rehearse github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse$
+            - &assets github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/assets$
+            - &audit github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/audit$
+            - &deploy github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/deploy$
+            - &judge github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/judge$
+            - &manager github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/manager$
+            - &wire github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/manager/observer/wire$
+            - &recording github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/recording$
+            - &scenario github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/scenario$
+            - &state github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/state$
             - &relpath github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/relpath$
             - &replay github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/replay$
             - &report github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report$
@@ -76,6 +86,9 @@ linters:
             - "!**/internal/gotool/*.go"
             - "!**/internal/outline/*.go"
             - "!**/internal/probe/program/*.go"
+            - "!**/internal/rehearse/assets/*.go"
+            - "!**/internal/rehearse/audit/*.go"
+            - "!**/internal/rehearse/manager/**"
             - "!**/internal/upstream/*.go"
             - "!**/internal/workspace/*.go"
           deny:
@@ -91,6 +104,7 @@ linters:
             - "**/internal/outline/*.go"
             - "**/internal/probe/program/*.go"
             - "**/internal/progress/*.go"
+            - "**/internal/rehearse/manager/observer/wire/*.go"
             - "**/internal/relpath/*.go"
             - "**/internal/report/*.go"
             - "**/internal/upstream/*.go"
@@ -193,9 +207,10 @@ linters:
           files: ["**/internal/pipeline/*.go", "!$test"]
           list-mode: lax
           deny: *ours
-          allow: [*apiserver, *baseline, *change, *check, *cluster, *compat, *compile, *config, *crdschema, *fault,
-            *generate, *lint, *manifests, *probe, *progress, *project, *prove, *replay, *report, *revision, *rewrite,
-            *snapshot, *snippet, *specimen, *study, *trial, *workspace]
+          allow: [*apiserver, *assets, *baseline, *change, *check, *cluster, *compat, *compile, *config, *crdschema,
+            *deploy, *fault, *generate, *judge, *lint, *manifests, *probe, *progress, *project, *prove, *rehearse,
+            *replay, *report, *revision, *rewrite, *scenario, *snapshot, *snippet, *specimen, *study, *trial,
+            *workspace]
         probe:
           files: ["**/internal/probe/*.go", "!$test"]
           list-mode: lax
@@ -213,6 +228,58 @@ linters:
           deny: *ours
           allow: [*check, *cluster, *crdschema, *fault, *gotypes, *jsonobj, *probe, *project, *report, *snapshot,
             *specimen]
+        rehearse:
+          files: ["**/internal/rehearse/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*cluster, *config, *crdschema, *deploy, *gomod, *gosource, *jsonobj, *judge, *manager, *progress,
+            *recording, *report, *scenario, *specimen, *typecheck, *workspace]
+        rehearse-assets:
+          files: ["**/internal/rehearse/assets/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*report]
+        rehearse-audit:
+          files: ["**/internal/rehearse/audit/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*jsonobj]
+        rehearse-deploy:
+          files: ["**/internal/rehearse/deploy/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*config, *crdschema, *jsonobj, *report, *shipped, *workspace]
+        rehearse-judge:
+          files: ["**/internal/rehearse/judge/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*check, *config, *jsonobj, *recording, *report, *state]
+        rehearse-manager:
+          files: ["**/internal/rehearse/manager/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*change, *config, *gomod, *gosource, *gotool, *relpath, *report, *wire, *workspace]
+        rehearse-observer:
+          files: ["**/internal/rehearse/manager/observer/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*wire]
+        rehearse-recording:
+          files: ["**/internal/rehearse/recording/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*crdschema, *jsonobj, *report, *state]
+        rehearse-scenario:
+          files: ["**/internal/rehearse/scenario/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*apiserver, *audit, *cluster, *crdschema, *deploy, *jsonobj, *manager, *recording, *report, *state,
+            *wire]
+        rehearse-state:
+          files: ["**/internal/rehearse/state/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*jsonobj, *report]
         replay:
           files: ["**/internal/replay/*.go", "!$test"]
           list-mode: lax

@@ -19,6 +19,14 @@ test-backend-kind: ## Test that the kind backend starts, stops and cleans up
 test-backend-envtest: ## Test that the envtest backend starts, stops and cleans up
 	go test -tags e2e -count=1 -run '^TestRealEnvtest' ./apiserver
 
+.PHONY: rehearse
+rehearse: build ## Rehearse the sample's converted controller against its classic one (needs envtest's binaries)
+	hack/rehearse.sh
+
+.PHONY: test-rehearse
+test-rehearse: ## Test that a rehearsal finds each seeded fault, and leaves nothing behind (needs KUBEBUILDER_ASSETS)
+	$(GO_TEST) -tags e2e -count=1 -run '^TestRealRehears' ./scaffold-ssa/internal/rehearse ./scaffold-ssa/cli
+
 .PHONY: sample
 sample: build bin/controller-gen ## Remake testdata/project-v4-ssa with the tool
 	hack/sample.sh ssa

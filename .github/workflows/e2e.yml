@@ -41,6 +41,7 @@ jobs:
           echo "KUBEBUILDER_ASSETS=$assets" >>"$GITHUB_ENV"
       - run: make verify-sample
       - run: make test-backend-envtest test-backend-kind
+      - run: make rehearse test-rehearse
       # First, so that the run on kind compares the reports of all three backends.
       - run: make test-e2e-envtest
       - run: make test-e2e-ssa

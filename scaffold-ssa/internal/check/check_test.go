@@ -37,6 +37,9 @@ func TestJudge(t *testing.T) {
 	failure, accepted := finding("an-error", report.Error), finding("accepted", report.Error)
 	lowered, off := finding("lowered", report.Error), finding("off", report.Warning)
 	raised := finding("raised", report.Note)
+	// A rehearsal makes an error that both builds have a warning.
+	shared := finding("shared", report.Error)
+	shared.Severity = report.Warning
 	settings := config.Config{
 		Accept: []config.Accept{{Rule: "accepted", Reason: "it is rare"}},
 		Rules:  map[string]report.Severity{"lowered": report.Note, "off": report.Off, "raised": report.Error},
@@ -48,6 +51,7 @@ func TestJudge(t *testing.T) {
 		claim.Limited("holds but for: accepted").By(report.WaivedFindings): {accepted},
 		claim.Limited("holds but for: lowered").By(report.WaivedFindings):  {lowered},
 		claim.Limited("holds but for: off").By(report.WaivedFindings):      {off},
+		claim.Limited("holds but for: shared").By(report.OpenFindings):     {shared},
 		claim.Failed("an-error").By(report.OpenFindings):                   {accepted, warning, failure},
 		claim.Failed("raised").By(report.OpenFindings):                     {raised},
 	} {

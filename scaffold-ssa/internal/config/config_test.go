@@ -3,6 +3,7 @@ package config
 import (
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -38,6 +39,10 @@ func TestErrorsGiveTheLineAndTheKey(t *testing.T) {
 		"rules:\n  a-note: fatal":                  `:2: rules: a-note has no severity "fatal"`,
 		"samples: []\nsamples: []":                 `: line 2: mapping key "samples" already defined`,
 		"accept:\n- rule: a-note\n  reason: a: b ": ": line 3: ",
+		"rehearse:\n  arg: [a]":                    `:2: rehearse has the unknown key "arg"`,
+		"rehearse:\n  env: [A=b]":                  ":2: env must have keys and values",
+		"rehearse:\n  webhooks: none":              `:2: webhooks is "none"`,
+		"rehearse:\n  patience: 3":                 `:2: patience is "3"`,
 		"- rule: a-note":                           ":1: the file must have keys and values",
 	} {
 		err := new(Config).Add(File, []byte(text))
@@ -58,7 +63,10 @@ accept:
 - {<<: *first, file: internal\ops}
 rules: {a-break: off}
 samples: [examples]
-external: {a.B: c}`
+external: {a.B: c}
+rehearse: {main: cmd, binary: op, args: [--a=1], env: {N: 1}, webhooks: false, patience: 1m}
+---
+rehearse: {manifests: [m], crds: [c], objects: [o], ignore: [Secret.data]}`
 	want := Config{
 		Accept: []Accept{
 			{Rule: note.Name, File: "api/v1", Reason: "12", At: report.Position{File: File, Line: 4}},
@@ -67,6 +75,11 @@ external: {a.B: c}`
 		Rules:    map[string]report.Severity{split.Name: report.Off},
 		Samples:  []string{"examples"},
 		External: map[string]string{"a.B": "c"},
+		Rehearse: Rehearse{
+			Main: "cmd", Binary: "op", Args: []string{"--a=1"}, Env: map[string]string{"N": "1"},
+			NoWebhooks: true, Patience: time.Minute,
+			Manifests: []string{"m"}, CRDs: []string{"c"}, Objects: []string{"o"}, Ignore: []string{"Secret.data"},
+		},
 	}
 	for _, how := range []fixture.SaveAs{{}, {BOM: true, CRLF: true}} {
 		if diff := cmp.Diff(want, parse(t, how.Apply(text))); diff != "" {

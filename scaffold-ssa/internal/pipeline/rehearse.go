@@ -207,9 +207,7 @@ func newRehearsal(
 func describeRehearsal(r *rehearse.Rehearsal, judgement *judge.Judgement, writes, ran int) *report.Rehearsed {
 	described := &report.Rehearsed{Samples: []report.Sample{}, Runs: len(r.Recordings), Writes: writes, WritesRan: ran}
 	for _, sample := range r.Input.Samples {
-		subject := sample.Subject()
-		entry := report.Sample{Subject: string(subject), File: sample.File, Children: judgement.Children(subject)}
-		described.Samples = append(described.Samples, entry)
+		described.Samples = append(described.Samples, judgement.Describe(sample))
 	}
 	described.Limits = []string{
 		"envtest runs no Pods, so nothing became ready, and what the operator does after that was not rehearsed",

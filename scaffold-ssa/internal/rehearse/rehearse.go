@@ -90,7 +90,6 @@ func (r *Rehearsal) confirm(ctx context.Context, s series) error {
 	if !fails() {
 		return nil
 	}
-	r.judge().Debug() //DEBUG
 	if err := r.play(ctx, s.title+", again", s.script, s.cast, true); err != nil {
 		return err
 	}

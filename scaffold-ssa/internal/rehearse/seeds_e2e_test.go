@@ -49,7 +49,11 @@ var seeds = []struct {
 		fails(recording.Removal, configMap+": data is", "after spec.pages is dropped", `"manager" still holds it`),
 		fails(recording.Removal, site+": status.url", "after spec.hosts is dropped", "site_controller.go:"),
 	)},
-	{"wrong-name", edits, nil, fails(recording.Removal, configMap+": data is", `see that it names "manager"`)},
+	// The sample sets nothing that bears on the replicas, and the Deployment's default is the Site's.
+	{"wrong-name no-replicas", edits, nil, slices.Concat(
+		fails(recording.Removal, configMap+": data is", `see that it names "manager"`),
+		fails(recording.Removal, deployment+": spec.replicas is 1 after spec.suspend is set"),
+	)},
 	{"takes-all", others, nil, fails(recording.Neighbours,
 		site+": status.conditions[type=neighbour11]", "the hand-over takes all", "handover.go:")},
 	{"field-left-out", installs, nil, fails(recording.SameResult,
@@ -73,6 +77,7 @@ var seeds = []struct {
 	{"exits", edits, nil, fails(recording.Settles, "exit status 3", "no hosts, giving up")},
 	{"waits", installs, nil, fails(recording.Settles, site, "waits without end", "seeds.go:")},
 	{"spins", installs, nil, fails(recording.Settles, "keeps busy", "seeds.go:")},
+	{"writes-aside", installs, nil, fails(recording.Settles, "ConfigMap default/aside: data.at changes")},
 	{"hoards", installs, nil, fails(recording.Settles, "uses more than 2048 MiB")},
 }
 
@@ -227,7 +232,7 @@ func testUnsent(t *testing.T, th *theatre) {
 	}
 	// On an empty cluster nothing is handed over, and no seed is on.
 	want := []string{"applyPages", "beforeAll", "takeFields"}
-	if slices.Sort(unsent); !slices.Equal(slices.Compact(unsent), want) || len(writes) != 10 {
+	if slices.Sort(unsent); !slices.Equal(slices.Compact(unsent), want) || len(writes) != 11 {
 		t.Errorf("of %d writes, want those in %v unsent, got %v", len(writes), want, unsent)
 	}
 }

@@ -20,6 +20,8 @@ type Sample struct {
 	File string `json:"file,omitempty"`
 	// Children counts the objects that the new build has made for it on an empty cluster.
 	Children int `json:"children"`
+	// NoOps counts the requests that a reconcile of it sends at rest, and that change nothing.
+	NoOps int `json:"noOps"`
 }
 
 // Observation is what a rehearsal has seen of one field, or of a whole object.

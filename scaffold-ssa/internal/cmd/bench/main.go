@@ -40,18 +40,19 @@ func main() {
 	rounds := flag.Int("rounds", 3, "measured runs of each thing, after one that warms the caches")
 	sizes := flag.String("kinds", "1,10,100", "the numbers of Kinds in the generated projects")
 	backends := flag.String("backends", "embedded,envtest,kind", "the backends whose start is measured")
+	onlyRehearse := flag.Bool("only-rehearse", false, "measure nothing but rehearse")
 	flag.Parse()
 	klog.SetLogger(logr.Discard())
 	ctrllog.SetLogger(logr.Discard())
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	err := run(ctx, *rounds, *sizes, *backends, flag.Args())
+	err := run(ctx, *rounds, *sizes, *backends, *onlyRehearse, flag.Args())
 	stop()
 	if err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run(ctx context.Context, rounds int, sizes, backends string, otherProjects []string) error {
+func run(ctx context.Context, rounds int, sizes, backends string, onlyRehearse bool, otherProjects []string) error {
 	top, err := os.Getwd()
 	if err != nil {
 		return err
@@ -66,6 +67,11 @@ func run(ctx context.Context, rounds int, sizes, backends string, otherProjects 
 	if err := os.RemoveAll(b.scratch); err != nil {
 		return err
 	}
+	fmt.Printf("%s/%s, %d cores, %s; medians of %d runs.\n\n",
+		runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), runtime.Version(), rounds)
+	if onlyRehearse {
+		return b.printRehearsals(ctx)
+	}
 	projects := []string{sample}
 	for size := range strings.FieldsFuncSeq(sizes, func(r rune) bool { return r == ',' }) {
 		dir, err := b.generateProject(ctx, size)
@@ -74,10 +80,10 @@ func run(ctx context.Context, rounds int, sizes, backends string, otherProjects 
 		}
 		projects = append(projects, dir)
 	}
-
-	fmt.Printf("%s/%s, %d cores, %s; medians of %d runs.\n\n",
-		runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), runtime.Version(), rounds)
 	if err := b.printProjects(ctx, append(projects, otherProjects...)); err != nil {
+		return err
+	}
+	if err := b.printRehearsals(ctx); err != nil {
 		return err
 	}
 	return cmp.Or(b.printStartUps(ctx), ctx.Err())
@@ -91,14 +97,10 @@ func (b bench) printProjects(ctx context.Context, dirs []string) error {
 		if err != nil {
 			return fmt.Errorf("%s: %w", dir, err)
 		}
-		memory := "needs /proc"
-		if m.peakKiB > 0 {
-			memory = fmt.Sprintf("%d MiB", m.peakKiB>>10)
-		}
 		name := filepath.Base(dir)
 		ratio := fmt.Sprintf("%.2f", m.assess.Seconds()/m.byHand.Seconds())
 		rows = append(rows, []string{
-			name, seconds(m.byHand), seconds(m.assess), ratio, memory, seconds(m.check), seconds(m.against),
+			name, seconds(m.byHand), seconds(m.assess), ratio, mebibytes(m.peakKiB), seconds(m.check), seconds(m.against),
 		})
 
 		ratio = fmt.Sprintf("%.2f", m.target.Seconds()/m.generator.Seconds())
@@ -147,3 +149,10 @@ func (b bench) printStartUps(ctx context.Context) error {
 }
 
 func seconds(d time.Duration) string { return fmt.Sprintf("%.2f s", d.Seconds()) }
+
+func mebibytes(kibibytes int) string {
+	if kibibytes == 0 {
+		return "needs /proc"
+	}
+	return fmt.Sprintf("%d MiB", kibibytes>>10)
+}

@@ -84,7 +84,7 @@ func (b bench) measure(ctx context.Context, dir string) (measurement, error) {
 	times, err := b.medians(
 		func() (time.Duration, error) { return b.byHand(ctx, edited) },
 		func() (took time.Duration, err error) {
-			took, m.peakKiB, err = timeAndWatch(gotool.Runner{Dir: dir}.Command(ctx, b.tool, "assess"))
+			took, m.peakKiB, err = timeAndWatch(gotool.Runner{Dir: dir}.Command(ctx, b.tool, "assess"), ownPeak)
 			return took, err
 		},
 		func() (time.Duration, error) { return timeCommands(ctx, edited, []string{b.tool, "check"}) },

@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"time"
 
@@ -48,27 +50,55 @@ func timeCommands(ctx context.Context, dir string, commands ...[]string) (time.D
 	return time.Since(began), nil
 }
 
-var highWaterMark = regexp.MustCompile(`VmHWM:\s*(\d+) kB`)
+var (
+	highWaterMark = regexp.MustCompile(`VmHWM:\s*(\d+) kB`)
+	anonymous     = regexp.MustCompile(`RssAnon:\s*(\d+) kB`)
+)
 
-// timeAndWatch also finds a command's own peak memory, or 0 without /proc. What
-// wait reports would include its children's.
-func timeAndWatch(cmd *exec.Cmd) (took time.Duration, peakKiB int, err error) {
+// statusKiB reads a size of a process, or 0 without /proc.
+func statusKiB(pid int, line *regexp.Regexp) int {
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+	match := line.FindSubmatch(status)
+	if match == nil {
+		return 0
+	}
+	size, _ := strconv.Atoi(string(match[1]))
+	return size
+}
+
+// ownPeak is that of one process. What wait reports would include its children's.
+func ownPeak(pid int) int { return statusKiB(pid, highWaterMark) }
+
+// withChildren is the memory that a process and all below it hold now. It leaves out
+// mapped files, such as the build cache that the linker reads, which the system can drop.
+func withChildren(pid int) int {
+	size := statusKiB(pid, anonymous)
+	lists, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", pid))
+	for _, name := range lists {
+		children, _ := os.ReadFile(name) // the thread may have ended
+		for child := range strings.FieldsSeq(string(children)) {
+			id, _ := strconv.Atoi(child)
+			size += withChildren(id)
+		}
+	}
+	return size
+}
+
+// timeAndWatch also finds the most that a measure of memory comes to.
+func timeAndWatch(cmd *exec.Cmd, sizeKiB func(pid int) int) (took time.Duration, peakKiB int, err error) {
 	began := time.Now()
 	if err := cmd.Start(); err != nil {
 		return 0, 0, err
 	}
 	done := make(chan error)
 	go func() { done <- cmd.Wait() }()
-	tick := time.Tick(20 * time.Millisecond)
+	tick := time.Tick(50 * time.Millisecond)
 	for {
 		select {
 		case err := <-done:
 			return time.Since(began), peakKiB, err
 		case <-tick:
-			status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", cmd.Process.Pid))
-			if match := highWaterMark.FindSubmatch(status); match != nil {
-				peakKiB, _ = strconv.Atoi(string(match[1]))
-			}
+			peakKiB = max(peakKiB, sizeKiB(cmd.Process.Pid))
 		}
 	}
 }

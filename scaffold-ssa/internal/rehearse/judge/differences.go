@@ -1,14 +1,11 @@
 package judge
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/jsonobj"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/recording"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/state"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
 // difference is a spot at which a step has left the builds apart.
@@ -46,7 +43,7 @@ func (j *Judgement) differences(now moment) []fault {
 		for _, path := range paths {
 			at := state.Spot{Object: id, Path: path}
 			how := j.compare(old, now, at)
-			if how == agrees || j.isIgnored(at) || j.noise.comesAndGoes(at) || isUnderTrial(at, append(olds, now)) {
+			if how == agrees || j.isIgnored(at) || j.noise.comesAndGoes(at) || isUnderTrial(at, olds, now) {
 				continue
 			}
 			switch {
@@ -86,6 +83,7 @@ func (j *Judgement) compare(old, now moment, at state.Spot) disagreement {
 	hasBoth := old.Before[at.Object].Leaf(at.Path) != "" && now.Before[at.Object].Leaf(at.Path) != "" &&
 		now.After[at.Object].Leaf(at.Path) != ""
 	switch {
+	case at.Path.IsOrder():
 	case !j.noise.varies(at, now.After[at.Object].Leaf(at.Path)) && !isTime:
 	case !hasBoth || j.noise.changes[at] || old.changes(at) == now.changes(at):
 	case now.changes(at):
@@ -110,7 +108,7 @@ func (j *Judgement) compareValues(
 		return agrees
 	case at.Path.IsOrder():
 		// Other leaves say which items there are.
-		if now.Check == recording.SameResult && slices.Equal(sortedItems(was), sortedItems(is)) {
+		if now.Check == recording.SameResult && !j.noise.values[at] && slices.Equal(sortedItems(was), sortedItems(is)) {
 			return differs
 		}
 		return agrees
@@ -130,121 +128,31 @@ func sortedItems(list string) []string {
 	return slices.Sorted(strings.SplitSeq(strings.Trim(list, "[]"), ","))
 }
 
-// isUnderTrial reports whether something at a spot has gone wrong in a way that needs no comparison.
-func isUnderTrial(at state.Spot, plays []moment) bool {
-	for _, play := range plays {
-		for _, trial := range play.Trials {
-			switch trial.Question {
-			case recording.Repairs, recording.Loops, recording.Restless:
-				if trial.Grade == recording.Wrong && at.Within(trial.Spot) {
-					return true
-				}
-			case recording.BringsBack, recording.KeepsFinalizer:
-				if at.Object == trial.Object {
-					return true
-				}
-			}
+// isUnderTrial reports whether something at a spot has gone wrong in a way that leaves nothing to compare.
+// A loop of the new build does not: what it overwrites is lost all the same.
+func isUnderTrial(at state.Spot, olds []moment, now moment) bool {
+	covers := func(trial recording.Trial) bool {
+		switch trial.Question {
+		case recording.Repairs:
+			return trial.Grade == recording.Wrong && at.Within(trial.Spot)
+		case recording.BringsBack, recording.KeepsFinalizer:
+			return at.Object == trial.Object
 		}
-	}
-	return false
-}
-
-func (j *Judgement) faultOfDifference(old, now moment, d difference) (f fault, matters bool) {
-	sample := j.ownerOf(d.Object)
-	rule := ruleOfCheck[now.Check]
-	isNew := d.how == adds && !now.Before[d.Object].Has(d.Path)
-	switch {
-	case now.Check == recording.Rollback && d.how == adds:
-		return fault{}, false // nothing is lost
-	case now.Check == recording.Upgrade && isNew, now.Check == recording.Removal && followsFurther(old, now, sample, d):
-		rule = behaviourChanges
-	}
-
-	was, is := j.Secrets.Show(old.After, d.Spot), j.Secrets.Show(now.After, d.Spot)
-	when := now.when(sample)
-	other := "with the old build"
-	if now.Check == recording.Rollback {
-		other = "where the new build has never run"
-	}
-	var message string
-	switch {
-	case d.Path == "" && d.how == lacks:
-		message = fmt.Sprintf("%s is missing %s; it is there %s", d.Object, when, other)
-	case d.Path == "":
-		message = fmt.Sprintf("%s is there %s; it is not %s", d.Object, when, other)
-	case d.Path == state.UID:
-		message = fmt.Sprintf("%s is deleted and made again %s; it stays %s", d.Object, when, other)
-	case d.how == renews:
-		message = fmt.Sprintf("%s: %s gets a new value %s; it stays %s", d.Object, d.Path, when, other)
-	case d.how == keeps:
-		message = fmt.Sprintf("%s: %s keeps its value %s; it gets a new one %s", d.Object, d.Path, when, other)
-	default:
-		message = fmt.Sprintf("%s: %s is %s %s; it is %s %s", d.Object, d.Path, is, when, was, other)
-	}
-	return j.newFault(now, now.Check, sample, rule, d.Spot, message, j.explainDifference(now, sample, d)), true
-}
-
-// followsFurther reports whether the new build passes on an edit that the old one took no notice of.
-// That is so if a leaf that the old build has left alone holds a name or a value from the edited field.
-func followsFurther(old, now moment, sample recording.Subject, d difference) bool {
-	if d.Path == "" || d.Path == state.UID || old.Before[d.Object].JSON(d.Path) != old.After[d.Object].JSON(d.Path) {
 		return false
 	}
-	texts := []string{d.Path.String(), now.Before[d.Object].JSON(d.Path), now.After[d.Object].JSON(d.Path)}
-	follows := false
-	state.Walk(jsonobj.Object{"": now.Did[sample].Values}, func(at state.Place) bool {
-		values := jsonobj.List{at.Value}
-		if list, isList := at.Value.(jsonobj.List); isList {
-			values = list
-		}
-		for _, value := range values {
-			word, _ := value.(string)
-			follows = follows || slices.ContainsFunc(texts, func(text string) bool {
-				return text == string(jsonobj.Encode(value)) || (len(word) > 2 && strings.Contains(text, word))
-			})
-		}
-		return true
+	return slices.ContainsFunc(now.Trials, covers) || slices.ContainsFunc(olds, func(old moment) bool {
+		return slices.ContainsFunc(old.Trials, covers) || old.loopsAt(at)
 	})
-	return follows
 }
 
-// newFault is about a spot. Its position is that of the call that has led to it, or else its sample's file.
-func (j *Judgement) newFault(
-	now moment, check recording.Check, sample recording.Subject, rule report.Rule, at state.Spot,
-	message string, why explanation,
-) fault {
-	observed := &report.Observation{Object: at.Object.String(), Path: at.Path.String(), Cause: why.cause}
-	if now.After != nil && at.Object.Kind != "" {
-		observed.New = j.Secrets.Show(now.After, at)
-		if olds := j.finished(now.Name); len(olds) > 0 {
-			observed.Old = j.Secrets.Show(olds[0].After, at)
-		}
-	}
-	position := j.fileOf(sample)
-	for _, request := range slices.Backward(why.requests) {
-		observed.Requests = slices.Insert(observed.Requests, 0, j.describe(request, at))
-		// The lines of the ref are not the work tree's.
-		if len(request.Stack) > 0 && now.Cast.RunsNew() {
-			position = request.Stack[0]
-		}
-	}
-	finding := rule.Found(report.Finding{
-		Position: position,
-		Field:    at.Path.In(at.Object.Kind),
-		Message:  message,
-		Fix:      why.fix,
-		Fact:     report.Digest(rule.Name, at.Object.Kind, why.cause),
-		Observed: observed,
+func (m moment) loopsAt(at state.Spot) bool {
+	return slices.ContainsFunc(m.Trials, func(trial recording.Trial) bool {
+		return (trial.Question == recording.Loops || trial.Question == recording.Restless) && at.Within(trial.Spot)
 	})
-	key := fmt.Sprintf("%s %s %q %q", check, rule.Name, sample, at)
-	return fault{check: check, sample: sample, key: key, Finding: finding}
 }
 
-func (j *Judgement) fileOf(subject recording.Subject) report.Position {
-	for _, sample := range j.Samples {
-		if sample.Subject() == subject && !sample.Searched {
-			return report.TopOf(sample.File)
-		}
-	}
-	return report.TopOf("go.mod")
+func (m moment) errs(sample recording.Subject) bool {
+	return slices.ContainsFunc(m.Trials, func(t recording.Trial) bool {
+		return t.Sample == sample && t.Question == recording.Errs
+	})
 }

@@ -155,6 +155,9 @@ func (j *Judgement) explainDifference(now moment, sample recording.Subject, d di
 	handOver, isHandedOver := handOverOf(now, d.Object)
 	holders := slices.DeleteFunc(object.Holders(d.Path), func(h state.Holder) bool { return h.Applies })
 	switch {
+	case now.run.Refused[sample] != "":
+		why.cause = "the server refuses the sample: " + report.Clip(j.Secrets.Redact(now.run.Refused[sample]), 300)
+		why.fix = "let the new CRD and webhooks take what the old ones did"
 	case shareOwner(requests):
 		return twoApplies(requests)
 	case isRefused && !isWritten:

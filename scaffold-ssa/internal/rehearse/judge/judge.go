@@ -149,7 +149,8 @@ func (j *Judgement) faultsOf(run *recording.Recording) []fault {
 		now := moment{step, run}
 		faults = slices.Concat(faults, j.refusals(now), j.trials(now), j.differences(now), j.sharedFaults(now))
 	}
-	return faults
+	// What the old build never took, it cannot have done right.
+	return slices.DeleteFunc(faults, func(f fault) bool { return j.refusalOf(f.sample) != "" })
 }
 
 // finished lists the old build's plays of a step that it has got to the end of.

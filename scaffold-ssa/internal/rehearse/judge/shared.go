@@ -67,7 +67,7 @@ func (*Judgement) lostAtRestart(m moment) []difference {
 		for _, path := range state.Changed(m.Before[id], m.After[id]) {
 			at := state.Spot{Object: id, Path: path}
 			isTime := strings.Contains(m.comparable(m.Before, at), anyTime)
-			if m.changes(at) && !path.Within(status) && !path.IsOrder() && !isTime && !isUnderTrial(at, []moment{m}) {
+			if m.changes(at) && !path.Within(status) && !path.IsOrder() && !isTime && !m.loopsAt(at) {
 				found = append(found, difference{at, differs})
 			}
 		}

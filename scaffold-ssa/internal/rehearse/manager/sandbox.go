@@ -90,6 +90,7 @@ func (box *Sandbox) prepare(pod Pod) (args, env []string, err error) {
 		files[dir+"/ca.crt"] = box.Certificate
 		files[dir+"/tls.key"] = box.key
 	}
+	files[namespaceFile] = []byte(pod.Namespace)
 	files[kubeconfig], err = box.kubeconfig(pod)
 	errs := []error{err, os.RemoveAll(box.root())}
 	for name, data := range files {

@@ -2,6 +2,7 @@ package scenario
 
 import (
 	"context"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"maps"
@@ -74,12 +75,14 @@ func (r *run) addAsNeighbours(ctx context.Context, visit int) ([]addition, error
 	hosts := r.objects.ofSamples()
 	additions := make([][]addition, len(hosts))
 	err := sideBySide(hosts, func(index int, o *object) error {
-		managers := []string{stranger}
-		if o.isSample {
-			managers = append(managers, namesake)
+		// A child's mark is not its sample's, whose labels the operator may copy.
+		managers := map[int]string{0: stranger, 1: namesake}
+		if !o.isSample {
+			managers = map[int]string{2: stranger}
 		}
-		for i, manager := range managers {
-			mark := fmt.Sprintf("neighbour%d%d", visit, i)
+		for _, number := range slices.Sorted(maps.Keys(managers)) {
+			manager := managers[number]
+			mark := fmt.Sprintf("neighbour%d%d", visit, number)
 			if err := r.addAs(ctx, manager, o, mark); err != nil {
 				return err
 			}
@@ -99,11 +102,11 @@ func (r *run) addAsNeighbours(ctx context.Context, visit int) ([]addition, error
 
 // addAs sends a request for each, since the server may refuse one and take another.
 func (r *run) addAs(ctx context.Context, manager string, o *object, mark string) error {
-	schema := r.server.schemaAt(o.ref)
+	schema, status := r.server.schemaAt(o.ref)
 	return errors.Join(
 		r.update(ctx, o, manager, "", func(content *unstructured.Unstructured) { addMetadata(content, mark) }),
 		r.update(ctx, o, manager, "", func(content *unstructured.Unstructured) { addItem(content, schema, mark) }),
-		r.update(ctx, o, manager, "status", func(content *unstructured.Unstructured) { addCondition(content, schema, mark) }),
+		r.update(ctx, o, manager, status, func(content *unstructured.Unstructured) { addCondition(content, schema, mark) }),
 	)
 }
 
@@ -236,8 +239,8 @@ func addItem(content *unstructured.Unstructured, schema *crdschema.Schema, mark 
 		env, _ := container["env"].(jsonobj.List)
 		container["env"] = append(env, jsonobj.Object{"name": mark, "value": "true"})
 	case content.GetKind() == "ConfigMap" || content.GetKind() == "Secret":
-		const textAndBase64 = "true"
-		content.Object = jsonobj.With(content.Object, textAndBase64, "data", mark)
+		value := base64.StdEncoding.EncodeToString([]byte("added in a rehearsal"))
+		content.Object = jsonobj.With(content.Object, value, "data", mark)
 	}
 }
 

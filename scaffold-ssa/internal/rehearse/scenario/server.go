@@ -157,17 +157,20 @@ func (s *Server) inReadVersion(ref audit.Ref) audit.Ref {
 	return ref
 }
 
-// schemaAt is nil for a Kind that is not the project's.
-func (s *Server) schemaAt(ref audit.Ref) *crdschema.Schema {
+// schemaAt is nil for a Kind that is not the project's. status is the subresource that takes its status, if any.
+func (s *Server) schemaAt(ref audit.Ref) (root *crdschema.Schema, status string) {
 	crd := s.crds[ref.Resource.GroupResource()]
 	if crd == nil {
-		return nil
+		return nil, ""
 	}
 	version := crdschema.VersionOf(crd, ref.Resource.Version)
 	if version == nil || version.Schema == nil {
-		return nil
+		return nil, ""
 	}
-	return version.Schema.OpenAPIV3Schema
+	if crdschema.HasStatus(version) {
+		status = "status"
+	}
+	return version.Schema.OpenAPIV3Schema, status
 }
 
 var namespaces = schema.GroupVersionResource{Version: "v1", Resource: "namespaces"}

@@ -77,17 +77,23 @@ func (r *run) settleAt(ctx context.Context, p pace) (settled, error) {
 			if counts[c] < loopRounds && round < mostRounds && (counts[c] < knownLoopRounds || !r.queue.looped[c]) {
 				continue
 			}
+			if c.key == (wire.Key{}) {
+				const detail = "it writes without end, outside the reconciles that can be held back"
+				return done, &runaway{recording.Trial{
+					Question: recording.Loops, Sample: c.sample, Spot: c.spot, Grade: recording.Wrong, Detail: detail,
+				}}
+			}
 			r.queue.looped[c] = true
 			muted[c.key] = true
 			// One that changes at each tick of its own timer, and sets off nothing, is no loop.
-			r.recordLoop(c, c.key == wire.Key{} || slices.Contains(reply.Due, c.key))
+			r.recordLoop(c, slices.Contains(reply.Due, c.key))
 		}
 
 		keys = slices.DeleteFunc(sortKeys(reply.Due), isMuted)
 		if len(keys) == 0 {
 			keys = slices.DeleteFunc(r.queue.onTimers(), isMuted)
 		}
-		worksAside := slices.ContainsFunc(changes, func(c change) bool { return c.key == wire.Key{} && !muted[c.key] })
+		worksAside := slices.ContainsFunc(changes, func(c change) bool { return c.key == wire.Key{} })
 		if (len(keys) == 0 && !worksAside) || round >= mostRounds {
 			return done, nil
 		}

@@ -1,7 +1,6 @@
 package scenario
 
 import (
-	"context"
 	"fmt"
 	"regexp"
 	"slices"
@@ -9,17 +8,12 @@ import (
 	"strings"
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/crdschema"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/jsonobj"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/recording"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/state"
 )
-
-// mostVariations bounds the time that a very large sample takes.
-const mostVariations = 150
 
 // variation is a sample with one field dropped or changed.
 type variation struct {
@@ -46,83 +40,15 @@ func patched(object jsonobj.Object, operations ...operation) jsonobj.Object {
 	return result
 }
 
-// vary tries one variation of each sample in a step. The next step also takes it back.
-func (r *run) vary(ctx context.Context) error {
-	lists := map[*sample][]variation{}
-	steps := 0
-	for _, s := range r.samples {
-		lists[s] = variationsOf(s.Sample)
-		steps = max(steps, len(lists[s]))
-	}
-	for i := range min(steps, mostVariations) {
-		r.begin(fmt.Sprint("variation ", i), recording.Removal)
-		err := sideBySide(r.samples, func(_ int, s *sample) error {
-			if i >= len(lists[s]) {
-				return nil
-			}
-			v := lists[s][i]
-			if left := len(lists[s]) - mostVariations; left > 0 {
-				v.deed.Gap = fmt.Sprintf("%d of its %d variations were left untried", left, len(lists[s]))
-			}
-			return r.reapply(ctx, s, patched(s.Object.Object, v.edit), v.deed)
-		})
-		if err != nil {
-			return err
-		}
-		if err := r.settleAndEnd(ctx); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (r *run) dropAll(ctx context.Context) error {
-	r.begin(recording.StepDropAll, recording.Removal)
-	for _, s := range r.samples {
-		deed := recording.Deed{When: "after all optional fields are dropped", Values: jsonobj.List{s.Object.Object}}
-		if err := r.reapply(ctx, s, withoutOptional(s.Sample), deed); err != nil {
-			return err
-		}
-	}
-	return r.settleAndEnd(ctx)
-}
-
-func (r *run) settleAndEnd(ctx context.Context) error {
-	if len(r.step.Did) > 0 {
-		if err := r.settle(ctx); err != nil {
-			return err
-		}
-	}
-	return r.end(ctx)
-}
-
-// reapply sends what kubectl apply would. The server may refuse it, and then the step has no deed for the sample.
-func (r *run) reapply(ctx context.Context, s *sample, next jsonobj.Object, deed recording.Deed) error {
-	// The second is for a last variation that cannot be taken back.
-	for _, from := range []jsonobj.Object{s.applied, s.Object.Object} {
-		patch, err := jsonpatch.CreateMergePatch(jsonobj.Encode(from), jsonobj.Encode(next))
-		if err != nil || string(patch) == "{}" {
-			return err
-		}
-		options := metav1.PatchOptions{FieldManager: user}
-		revision, err := r.server.at(s.ownRef).Patch(ctx, s.ownRef.Name, types.MergePatchType, patch, options)
-		if err == nil {
-			r.objects.saw(s.object, revision)
-			s.applied = next
-			r.did(s.subject, deed)
-		}
-		if !isAnswer(err) {
-			return err
-		}
-	}
-	return nil
-}
-
 // field is a place in a sample, with what its CRD says of it.
 type field struct {
 	state.Place
 	schema     *crdschema.Schema
 	isOptional bool
+	// isAlone marks the only member of an optional field, to drop which comes to the same.
+	isAlone bool
+	// listKeys are those of the list of which it is an item.
+	listKeys []string
 }
 
 // walkFields visits what a user has written: all but the status, and of the metadata the labels and annotations.
@@ -136,9 +62,12 @@ func walkFields(content jsonobj.Object, root *crdschema.Schema, visit func(field
 			f.schema = crdschema.Anything()
 		}
 		f.isOptional = !at.IsKey && !slices.Contains(parent.schema.Required, name) && at.Path != state.PathOf("spec")
-		if list, isItem := parent.Value.(jsonobj.List); isItem {
-			// To drop an only item is to drop the list.
-			f.isOptional = len(list) > 1 && name == strconv.Itoa(len(list)-1)
+		switch siblings := parent.Value.(type) {
+		case jsonobj.List:
+			f.isOptional = len(siblings) > 1 && name == strconv.Itoa(len(siblings)-1)
+			f.listKeys = parent.schema.XListMapKeys
+		case jsonobj.Object:
+			f.isAlone = len(siblings) == 1 && parent.isOptional && at.Steps[0] != "metadata"
 		}
 		fields[at.Path] = f
 		switch at.Steps[0] {
@@ -157,25 +86,57 @@ func walkFields(content jsonobj.Object, root *crdschema.Schema, visit func(field
 // Numbers come last, since an operator may refuse to take a change of size back.
 func variationsOf(s recording.Sample) []variation {
 	var drops, changes, resizes []variation
+	change := func(edit operation, when string, values ...jsonobj.Value) {
+		v := variation{edit, recording.Deed{When: when, Values: append(values, edit.Value)}}
+		if _, isNumber := edit.Value.(int64); isNumber {
+			resizes = append(resizes, v)
+		} else {
+			changes = append(changes, v)
+		}
+	}
 	walkFields(s.Object.Object, s.Kind.Schema(), func(f field) bool {
-		values := jsonobj.List{f.Steps[len(f.Steps)-1], f.Value}
-		if f.isOptional {
-			deed := recording.Deed{When: "after " + f.Path.String() + " is dropped", Values: values}
+		name := f.Steps[len(f.Steps)-1]
+		if f.isOptional && !f.isAlone {
+			deed := recording.Deed{When: "after " + f.Path.String() + " is dropped", Values: jsonobj.List{name, f.Value}}
 			drops = append(drops, variation{operation{Op: "remove", Path: f.Pointer()}, deed})
 		}
-		other := another(f.Value, f.schema)
-		if other == nil || f.IsKey || f.Steps[0] == "metadata" {
-			return true
+		if other := another(f.Value, f.schema); other != nil && !f.IsKey && f.Steps[0] != "metadata" {
+			change(replace(f.Place, other), "after "+f.Path.String()+" is changed", name, f.Value)
 		}
-		deed := recording.Deed{When: "after " + f.Path.String() + " is changed", Values: append(values, other)}
-		if _, isNumber := other.(int64); isNumber {
-			resizes = append(resizes, variation{replace(f.Place, other), deed})
-		} else {
-			changes = append(changes, variation{replace(f.Place, other), deed})
+		for _, unset := range unsetIn(f) {
+			change(operation{"add", unset.Pointer(), unset.Value}, "after "+unset.Path.String()+" is set", unset.Path.Last())
 		}
 		return true
 	})
 	return slices.Concat(drops, changes, resizes)
+}
+
+// unsetIn has values for what a sample leaves out of a struct: any field with a default, and of the spec's own, the
+// switches, numbers and choices. A build that ignores one of those would otherwise look right. No text is made up.
+func unsetIn(f field) []state.Place {
+	object, isObject := f.Value.(jsonobj.Object)
+	var places []state.Place
+	for _, name := range crdschema.PropertyNames(f.schema) {
+		schema := crdschema.Property(f.schema, name)
+		var usual jsonobj.Value
+		switch {
+		case !isObject || object[name] != nil || slices.Contains(f.listKeys, name):
+			continue
+		case schema.Default != nil:
+			usual = crdschema.ValueOf(*schema.Default)
+		case f.Path != state.PathOf("spec"):
+			continue
+		case schema.Type == "boolean":
+			usual = false
+		case schema.Type == "integer":
+			usual = int64(1)
+		}
+		if value := another(usual, schema); value != nil {
+			steps := append(slices.Clone(f.Steps), name)
+			places = append(places, state.Place{Path: f.Path.Field(name), Steps: steps, Value: value})
+		}
+	}
+	return places
 }
 
 // withoutOptional is a sample cut down to what its CRD requires.

@@ -3,6 +3,7 @@ package render
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
@@ -17,6 +18,8 @@ func samplesTitle(r *report.Report) string {
 	return fmt.Sprintf("Samples on the %s API server, Kubernetes %s", r.Server.Backend, r.Server.Version)
 }
 
+var sampleHeader = []string{"Sample", "Children", "No-op writes", "Checks"}
+
 func sampleRows(r *report.Report) [][]string {
 	var rows [][]string
 	for _, sample := range r.Rehearsed.Samples {
@@ -24,11 +27,8 @@ func sampleRows(r *report.Report) [][]string {
 		if sample.File == "" {
 			name += " (made up)"
 		}
-		children := fmt.Sprintf("%d children", sample.Children)
-		if sample.Children == 1 {
-			children = "1 child"
-		}
-		rows = append(rows, []string{name, children, statusCounts(checksOf(r, sample))})
+		row := []string{name, strconv.Itoa(sample.Children), strconv.Itoa(sample.NoOps), statusCounts(checksOf(r, sample))}
+		rows = append(rows, row)
 	}
 	return rows
 }
@@ -50,7 +50,7 @@ const limitsTitle = "Limits of this run"
 
 func (w *textWriter) rehearsal(r *report.Report) {
 	w.title(samplesTitle(r))
-	w.table(sampleRows(r))
+	w.tableWithHeader(sampleHeader, sampleRows(r))
 	w.title(limitsTitle)
 	for _, limit := range r.Rehearsed.Limits {
 		w.line(2, limit)
@@ -58,7 +58,7 @@ func (w *textWriter) rehearsal(r *report.Report) {
 }
 
 func rehearsalSections(r *report.Report) []section {
-	samples := tableSection("### "+escape(samplesTitle(r)), "sample", []string{"Sample", "Made", "Checks"}, sampleRows(r))
+	samples := tableSection("### "+escape(samplesTitle(r)), "sample", sampleHeader, sampleRows(r))
 	limits := section{head: "\n### " + limitsTitle + "\n\n", noun: "limit"}
 	for _, limit := range r.Rehearsed.Limits {
 		limits.items = append(limits.items, "- "+escape(limit)+"\n")

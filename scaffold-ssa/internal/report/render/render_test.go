@@ -63,6 +63,28 @@ func hostileReport(findings int) *report.Report {
 	return r
 }
 
+// hostileRehearsal has it in every place that only a rehearsal has.
+func hostileRehearsal() *report.Report {
+	r := hostileReport(2)
+	r.Command = report.CommandRehearse
+	r.Rehearsed = &report.Rehearsed{Samples: []report.Sample{{Subject: hostile}}, Limits: []string{hostile}}
+	request := report.Request{Verb: "apply", Object: hostile, Manager: hostile, Result: hostile}
+	request.Stack = []report.Position{report.TopOf(hostile)}
+	r.Findings[0].Observed = &report.Observation{Object: hostile, Cause: hostile, Requests: []report.Request{request}}
+	return r
+}
+
+func TestARehearsalShowsItsEvidence(t *testing.T) {
+	r := hostileRehearsal()
+	fixture.AssertFitsSchema(t, r)
+	for _, format := range []Format{Text, Markdown} {
+		got := strings.ToLower(rendered(t, format, r))
+		if !fixture.HasAll(got, "request: apply of", "likely cause: ", "limits of this run", "1 of 1 sample rehearsed") {
+			t.Errorf("%s:\n%s", format, got)
+		}
+	}
+}
+
 var (
 	codeElement = regexp.MustCompile(`(?s)<code[^>]*>.*?</code>`)
 	codeTag     = regexp.MustCompile(`</?code>`)
@@ -74,7 +96,7 @@ func TestTextStaysTextInMarkdown(t *testing.T) {
 		goldmark.WithRendererOptions(htmlrenderer.WithUnsafe()))
 	for _, format := range []Format{Markdown, Comment} {
 		var page bytes.Buffer
-		fixture.Must(t, gitHub.Convert([]byte(rendered(t, format, hostileReport(2), hostileReport(1))), &page))
+		fixture.Must(t, gitHub.Convert([]byte(rendered(t, format, hostileReport(2), hostileRehearsal())), &page))
 		if found := liveMarkup.FindString(codeElement.ReplaceAllString(page.String(), "")); found != "" {
 			t.Errorf("%s has a live %q:\n%s", format, found, page.String())
 		}
@@ -85,7 +107,7 @@ func TestTextStaysTextInMarkdown(t *testing.T) {
 			t.Errorf("%s has a broken table:\n%s", format, plain)
 		}
 	}
-	text := rendered(t, Text, hostileReport(1))
+	text := rendered(t, Text, hostileReport(1), hostileRehearsal())
 	if strings.ContainsAny(text, "\x1b\r") || strings.Contains(text, "\n# h") {
 		t.Errorf("the text format has the project's control characters:\n%q", text)
 	}

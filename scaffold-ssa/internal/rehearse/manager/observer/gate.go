@@ -154,7 +154,7 @@ func await(ended <-chan wire.End, goroutine string, limits wire.Command, abandon
 			continue
 		}
 		all := allGoroutines()
-		if all.anyRuns() || all.isInSyscall(goroutine) {
+		if all.anyRuns() || all.isAtWork(goroutine) {
 			continue
 		}
 		traffic.release() // it may be waiting for its cache

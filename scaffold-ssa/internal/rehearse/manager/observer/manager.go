@@ -27,13 +27,7 @@ func Wrap(construct Constructor) Constructor {
 		set(&options, off, "PprofBindAddress")
 		set(&options, off, "MetricsBindAddress")
 		set(&options, off, "Metrics", "BindAddress")
-		if config != nil {
-			// A reconcile that waits for its client's rate limit would only take longer.
-			config = rest.CopyConfig(config)
-			config.QPS = -1
-			config.RateLimiter = nil
-		}
-		inner, err := construct(config, options)
+		inner, err := construct(Unthrottled(config), options)
 		if err != nil {
 			return nil, err
 		}

@@ -78,29 +78,29 @@ func (all goroutines) anyRuns() bool {
 	return false
 }
 
-// isInSyscall is true while it reads or writes a file, or waits for a program. That counts as work.
-func (all goroutines) isInSyscall(goroutine string) bool {
+// isAtWork is true for one that only seems to wait: for a file, a program or its client's rate limit.
+func (all goroutines) isAtWork(goroutine string) bool {
+	trace := all.traceOf(goroutine)
+	return strings.HasPrefix(trace, goroutine+"[syscall") || strings.Contains(trace, "golang.org/x/time/rate.")
+}
+
+func (all goroutines) traceOf(goroutine string) string {
 	for _, trace := range all {
-		if strings.HasPrefix(trace, goroutine+"[syscall") {
-			return true
+		if strings.HasPrefix(trace, goroutine) {
+			return trace
 		}
 	}
-	return false
+	return ""
 }
 
 // placeOf is the innermost line of the project that a goroutine is at.
 func (all goroutines) placeOf(goroutine string) wire.Line {
-	for _, trace := range all {
-		if !strings.HasPrefix(trace, goroutine) {
-			continue
-		}
-		// Each frame ends in a line of the form "\tFILE:LINE +OFFSET".
-		for _, frame := range strings.Split(trace, "\n\t")[1:] {
-			file, rest, _ := strings.Cut(frame, ".go:")
-			number, _ := strconv.Atoi(strings.Fields(rest + " 0")[0])
-			if line, ok := inProject(file+".go", number); ok {
-				return line
-			}
+	// Each frame ends in a line of the form "\tFILE:LINE +OFFSET".
+	for _, frame := range strings.Split(all.traceOf(goroutine), "\n\t")[1:] {
+		file, rest, _ := strings.Cut(frame, ".go:")
+		number, _ := strconv.Atoi(strings.Fields(rest + " 0")[0])
+		if line, ok := inProject(file+".go", number); ok {
+			return line
 		}
 	}
 	return wire.Line{}

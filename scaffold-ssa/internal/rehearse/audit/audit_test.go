@@ -1,0 +1,57 @@
+package audit
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/fixture"
+)
+
+func event(level, verb, query string, code int, rest string) string {
+	const form = `{"level":%q,"verb":%q,"requestURI":"/x?%s","userAgent":"operator/v1 (linux)",` +
+		`"objectRef":{"resource":"configmaps","name":"a"},"responseStatus":{"code":%d%s}` + "\n"
+	return fmt.Sprintf(form, level, verb, query, code, rest)
+}
+
+func TestRead(t *testing.T) {
+	name := filepath.Join(t.TempDir(), "audit.log")
+	log, err := Open(name)
+	fixture.Must(t, err)
+	server, err := os.OpenFile(name, os.O_WRONLY|os.O_APPEND, 0)
+	fixture.Must(t, err)
+	t.Cleanup(func() { _, _ = log.Close(), server.Close() })
+	write := func(text string) []Entry {
+		_, err := server.WriteString(text)
+		fixture.Must(t, err)
+		entries, err := log.Read()
+		fixture.Must(t, err)
+		return entries
+	}
+
+	const whole = "RequestResponse"
+	apply := event(whole, "patch", "fieldManager=own", 200, `},"requestObject":{"kind":"ConfigMap"}`)
+	got := write(event("Metadata", "get", "", 200, "}") +
+		event(whole, "update", "dryRun=All", 200, "}") +
+		event(whole, "patch", "", 200, `},"requestObject":[{"path":"/metadata/managedFields"}]`) +
+		event(whole, "patch", "fieldManager=own", 403, `,"message":"User \"u\" cannot create resource"}`) +
+		event(whole, "update", "", 403, `,"message":"admission webhook denied the request"}`) +
+		apply[:20])
+	switch {
+	case len(got) != 3:
+		t.Fatalf("want the writes that are whole, got %+v", got)
+	case !got[0].IsHandOver || got[0].IsApply || got[0].Manager != "operator":
+		t.Errorf("want a hand-over under the program's name, got %+v", got[0])
+	case !got[1].Forbidden || got[1].Verb != "create" || got[2].Forbidden:
+		t.Errorf("want RBAC to have refused a create, and nothing else: %+v", got[1:])
+	}
+	if got := write(apply[20:]); len(got) != 1 || !got[0].IsApply || got[0].Manager != "own" {
+		t.Errorf("want the apply once its line is whole, got %+v", got)
+	}
+
+	fixture.Must(t, log.Empty())
+	if got := write(apply); len(got) != 1 || len(fixture.Read(t, filepath.Dir(name), "audit.log")) != len(apply) {
+		t.Errorf("want the log to start again, got %+v", got)
+	}
+}

@@ -1,0 +1,127 @@
+package deploy
+
+import (
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"golang.org/x/tools/txtar"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/config"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/fixture"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/jsonobj"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/workspace"
+)
+
+// operator has the files of the case, with others on top. An empty one is removed.
+func operator(t *testing.T, edits fixture.Files) *workspace.Workspace {
+	archive, err := txtar.ParseFile("testdata/operator.txtar")
+	fixture.Must(t, err)
+	files := fixture.Files{}
+	for _, file := range archive.Files {
+		files[file.Name] = string(file.Data)
+	}
+	maps.Copy(files, edits)
+	maps.DeleteFunc(files, func(_, text string) bool { return text == "" })
+	dir := t.TempDir() + "/with space"
+	fixture.Write(t, dir, files)
+	return workspace.InPlace(dir)
+}
+
+func TestContainerIsAsInProduction(t *testing.T) {
+	ws := operator(t, nil)
+	want := Container{
+		Binary: "shop-operator",
+		Args:   []string{"run", "--namespace=shop-system", "--cost=$(NAMESPACE)", "--other=$(UNSET)", "--more=mine"},
+		Env: map[string]string{
+			"NAMESPACE": "shop-system", "HOST": "db.shop-system", "CORES": "1", "TOKEN": "open", "SET_LEVEL": "mine",
+		},
+		Namespace:      "shop-system",
+		ServiceAccount: "keeper",
+		Labels:         map[string]string{"app": "controller"},
+		Files:          map[string][]byte{"/etc/shop/level.txt": []byte("high")},
+		Mounts:         []string{"/etc/shop/level.txt", "/certs"},
+		CertDirs:       []string{"/certs"},
+	}
+	settings := config.Rehearse{Args: []string{"--more=$(SET_LEVEL)"}, Env: map[string]string{"SET_LEVEL": "mine"}}
+	for _, how := range []string{"as written", "with CRLF"} {
+		install, err := Read(ws, ws, settings)
+		fixture.Must(t, err)
+		if diff := cmp.Diff(want, install.Container); diff != "" || len(install.CRDs) != 1 {
+			t.Errorf("%s: %d CRDs\n%s", how, len(install.CRDs), diff)
+		}
+		names, err := ws.Files()
+		fixture.Must(t, err)
+		for _, name := range names {
+			text := strings.ReplaceAll(strings.TrimSpace(fixture.Read(t, ws.Dir(), name)), "\n", "\r\n")
+			fixture.Write(t, ws.Dir(), fixture.Files{name: text})
+		}
+	}
+}
+
+func TestOnlyTheManagersWebhooksAreCalled(t *testing.T) {
+	ws := operator(t, nil)
+	install, err := Read(ws, ws, config.Rehearse{})
+	fixture.Must(t, err)
+	objects, leftOut, err := install.ForLocalServer(Webhooks{Address: "127.0.0.1:1"})
+	fixture.Must(t, err)
+	var text string
+	for _, object := range objects {
+		text += string(jsonobj.Encode(object.Object)) + "\n"
+	}
+	isRedirected := fixture.HasAll(text, "https://127.0.0.1:1/convert", "https://127.0.0.1:1/validate")
+	if !isRedirected || strings.Contains(text, "hooks.example.com") || strings.Contains(text, `"service"`) {
+		t.Errorf("got\n%s", text)
+	}
+	if !slices.Equal(leftOut, []string{"of-the-agent", "elsewhere"}) {
+		t.Errorf("left out: %q", leftOut)
+	}
+	if got := strings.Count(text, `"verbs":["patch"]`); got != 2 {
+		t.Errorf("want the rule in its own role and in the aggregate, got it %d times", got)
+	}
+}
+
+func TestPartsStandInForWhatDoesNotRender(t *testing.T) {
+	ws := operator(t, fixture.Files{"config/manager/kustomization.yaml": "", "config/crd/kustomization.yaml": ""})
+	install, err := Read(ws, ws, config.Rehearse{})
+	fixture.Must(t, err)
+	if install.Container.Namespace != "system" || len(install.CRDs) != 1 || len(install.Findings) != 1 {
+		t.Errorf("got %+v", install)
+	}
+}
+
+func TestRenderedManifests(t *testing.T) {
+	old := operator(t, nil)
+	today := operator(t, fixture.Files{"all.yaml": fixture.Read(t, old.Dir(), "config/manager/manager.yaml")})
+	install, err := Read(old, today, config.Rehearse{Manifests: []string{"all.yaml"}, Binary: "agent"})
+	fixture.Must(t, err)
+	if install.Container.Labels["app"] != "agent" || len(install.CRDs) != 1 || len(install.Borrowed) != 1 {
+		t.Errorf("want the named program, the CRDs of config/crd, and a word on today's file: %+v", install)
+	}
+}
+
+func TestBadInput(t *testing.T) {
+	for _, c := range []struct {
+		manifests, text string
+		want            []string
+	}{
+		{"none.yaml", "", []string{"none.yaml: ", "no such file"}},
+		{"x.yaml", "a: [", []string{"x.yaml: ", "document 1"}},
+		{"x.yaml", "{kind: ConfigMap, metadata: {name: a}}", []string{"x.yaml: there is no Deployment", "manifests:"}},
+		{"x.yaml", "{kind: Deployment, metadata: {name: a}, spec: 1}", []string{"the Deployment a is malformed"}},
+	} {
+		ws := operator(t, fixture.Files{"x.yaml": c.text})
+		fixture.Want{Error: c.want}.AssertRefusal(t, ws.Dir(), func() error {
+			_, err := Read(ws, ws, config.Rehearse{Manifests: []string{c.manifests}})
+			return err
+		})
+	}
+	ws := operator(t, nil)
+	fixture.Must(t, os.RemoveAll(ws.Dir()+"/config"))
+	if _, err := Read(ws, ws, config.Rehearse{}); err == nil || !fixture.HasAll(err.Error(), "config/default: ", "helm") {
+		t.Errorf("without config: %v", err)
+	}
+}

@@ -1,0 +1,147 @@
+package judge
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/recording"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/state"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
+)
+
+// coverage says how far a check was put to the test. Nothing passes without evidence.
+type coverage struct{ evidence, skip, gap string }
+
+func (j *Judgement) coverageOf(id recording.Check, sample recording.Subject) coverage {
+	needsOld := id == recording.SameResult || id == recording.Upgrade || id == recording.Rollback
+	steps := j.playedSteps(id, sample)
+	halted := j.halted()
+	switch refusal := j.refusalOf(sample); {
+	case refusal != "":
+		return coverage{skip: "the server refuses the sample: " + report.Clip(j.Secrets.Redact(refusal), 400)}
+	case len(steps) == 0 && halted != "":
+		return coverage{skip: halted}
+	case !j.hasWritten(sample, false) && !j.hasWritten(sample, true):
+		return coverage{skip: "it has made the manager write nothing; no controller may be for its Kind"}
+	case !j.hasWritten(sample, true):
+		return coverage{skip: "it has made the new build write nothing"}
+	case needsOld && !j.HasOld:
+		return coverage{skip: "it compares two builds; name the old one with --against"}
+	case len(steps) == 0:
+		return coverage{skip: cmp.Or(nothingToTry[id], "no run has got to it")}
+	}
+	cover := coverage{evidence: j.evidenceOf(id, sample, steps), gap: j.gapOf(id, sample, steps)}
+	if halted != "" && id != recording.SameResult {
+		cover.gap = halted
+	}
+	return cover
+}
+
+var nothingToTry = map[recording.Check]string{
+	recording.Removal:  "it has no field that the server lets a user drop or change",
+	recording.Drift:    "the manager makes no children for it",
+	recording.Deletion: "the server refuses to delete it",
+}
+
+// refusalOf is empty unless the first build has never taken the sample.
+func (j *Judgement) refusalOf(sample recording.Subject) string {
+	if first := j.firstInstall(!j.HasOld); first.run != nil {
+		return first.run.Refused[sample]
+	}
+	return ""
+}
+
+func (j *Judgement) halted() string {
+	for _, run := range j.Recordings {
+		if run.Halted != "" {
+			build := "old"
+			if run.Steps[len(run.Steps)-1].Cast.RunsNew() {
+				build = "new"
+			}
+			return fmt.Sprintf("a run of the %s build ended early: %s", build, report.Clip(j.Secrets.Redact(run.Halted), 300))
+		}
+	}
+	return ""
+}
+
+func (j *Judgement) hasWritten(sample recording.Subject, byNew bool) bool {
+	for _, run := range j.Recordings {
+		for _, step := range run.Steps {
+			isFor := func(r recording.Request) bool { return r.Sample == sample }
+			if step.Cast.RunsNew() == byNew && slices.ContainsFunc(step.Requests, isFor) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// playedSteps lists, once each, those that have put a check to the test, with the old build's to compare.
+func (j *Judgement) playedSteps(id recording.Check, sample recording.Subject) []moment {
+	var steps []moment
+	for _, run := range j.Recordings {
+		for _, step := range run.Steps {
+			isOfCheck := step.Check == id || ((id == recording.Settles || id == recording.Permissions) && step.Cast.RunsNew())
+			_, isDone := step.Did[sample]
+			isJudged := step.Cast != recording.Old && step.After != nil && (!j.HasOld || len(j.finished(step.Name)) > 0)
+			isRepeat := slices.ContainsFunc(steps, func(m moment) bool { return m.Name == step.Name && m.Cast == step.Cast })
+			if isOfCheck && isDone && isJudged && !isRepeat && step.Name != recording.StepInstallSmall {
+				steps = append(steps, moment{step, run})
+			}
+		}
+	}
+	return steps
+}
+
+// gapOf names the first thing that a check's steps have not shown.
+func (j *Judgement) gapOf(id recording.Check, sample recording.Subject, steps []moment) string {
+	for _, step := range steps {
+		for _, trial := range slices.Concat(step.Trials, step.run.Steps[0].Trials) {
+			switch {
+			case trial.Sample != sample:
+			case trial.Question == recording.Waits:
+				return "its reconciles wait without end, and what follows in them did not run"
+			case trial.Question == recording.Errs && j.errsUndisturbed(sample):
+				return "its reconciles end in an error, and what follows in them did not run"
+			}
+		}
+		if gap := step.Did[sample].Gap; gap != "" {
+			return gap
+		}
+	}
+	if id == recording.Permissions || id == recording.Settles {
+		return ""
+	}
+	for _, old := range j.olds[recording.StepInstall] {
+		if refusal, isRefused := lastRefusal(old.Requests, sample); isRefused && refusal.Forbidden {
+			lacking := permissionOf(refusal)
+			return fmt.Sprintf("the old build may not %s %s, so it may have done less than it can", lacking.verb, lacking.resource)
+		}
+	}
+	var uncompared []string
+	for _, at := range slices.SortedFunc(maps.Keys(j.noise.presence), state.Spot.Compare) {
+		if j.ownerOf(at.Object) == sample && !j.isIgnored(at) && !recording.NeighbourMark.MatchString(string(at.Path)) {
+			uncompared = append(uncompared, at.Path.In(at.Object.Kind))
+		}
+	}
+	if len(uncompared) > 0 {
+		return "some of it comes and goes by itself, and was not compared: " + report.Some(slices.Compact(uncompared), 3)
+	}
+	for _, foreign := range slices.SortedFunc(maps.Keys(steps[0].run.Foreign), state.ID.Compare) {
+		if steps[0].run.Foreign[foreign] == sample && !j.isIgnored(state.Spot{Object: foreign}) {
+			return fmt.Sprintf("the manager also writes to the %s, which no run makes anew, so that was not compared", foreign)
+		}
+	}
+	return ""
+}
+
+// errsUndisturbed reports whether a sample's reconciles fail even when nothing has been done to it.
+func (j *Judgement) errsUndisturbed(sample recording.Subject) bool {
+	return slices.ContainsFunc(j.Recordings, func(run *recording.Recording) bool {
+		return slices.ContainsFunc(run.Steps, func(step *recording.Step) bool {
+			return isUndisturbed(step) && moment{step, run}.errs(sample)
+		})
+	})
+}

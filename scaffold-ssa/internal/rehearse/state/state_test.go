@@ -1,0 +1,112 @@
+package state
+
+import (
+	"encoding/base64"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/fixture"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/jsonobj"
+)
+
+func parse(t *testing.T, text string) *Object {
+	objects, err := jsonobj.DecodeAll([]byte(text))
+	fixture.Must(t, err)
+	return NewObject(objects[0])
+}
+
+func pathNamed(t *testing.T, o *Object, name string) (found Path) {
+	Walk(o.Object, func(at Place) bool {
+		if at.Path.String() == name {
+			found = at.Path
+		}
+		return true
+	})
+	if found == "" {
+		t.Fatalf("there is no %s", name)
+	}
+	return found
+}
+
+func TestItemsKeepTheirPaths(t *testing.T) {
+	before := parse(t, `
+metadata: {name: a, resourceVersion: "1", finalizers: [x.io/a]}
+data: {index.html: one}
+env: [{name: A, value: "1"}, {name: B, value: "2"}]
+mounts: [{name: v, mountPath: /a}, {name: v, mountPath: /b}]
+rules: [{verbs: [get]}]
+status: {conditions: [{type: A}, {type: B}]}`)
+	after := parse(t, `
+metadata: {name: a, resourceVersion: "2", finalizers: [x.io/b, x.io/a]}
+data: {index.html: two}
+env: [{name: B, value: "2"}, {name: A, value: "1"}]
+mounts: [{name: v, mountPath: /a}, {name: w, mountPath: /b}]
+rules: [{verbs: [get, list]}]
+nothing: null
+status: {conditions: [{type: B}, {type: A}]}`)
+	var got []string
+	for _, path := range Changed(before, after) {
+		got = append(got, path.In("K"))
+	}
+	want := []string{
+		"K.data[index.html]", "K.env[order]", "K.metadata.finalizers[x.io/b]", "K.mounts[mountPath=/b].name",
+		"K.rules[0].verbs",
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestHolders(t *testing.T) {
+	o := parse(t, `
+metadata:
+  managedFields:
+  - manager: old
+    fieldsV1:
+      {"f:spec": {".": {}, "f:hosts": {}, "f:ports": {".": {}, 'k:{"port":80,"protocol":"TCP"}': {"f:name": {}}}}}
+  - manager: new
+    operation: Apply
+    fieldsV1: {"f:spec": {"f:ports": {'k:{"port":81,"protocol":"TCP"}': {"f:name": {}}}}}
+  - {manager: maker, operation: Update, fieldsV1: {"f:spec": {}}}
+spec:
+  hosts: [{name: a}]
+  ports: [{name: http, port: 80}, {name: other, port: 81}]
+  type: ClusterIP`)
+	for name, want := range map[string][]Holder{
+		"spec.ports[name=http].name": {{Manager: "old", Exactly: true}},
+		"spec.ports[name=other]":     {{Manager: "new", Applies: true, Exactly: true}},
+		"spec.hosts[name=a].name":    {{Manager: "old"}},
+		"spec.type":                  nil,
+	} {
+		if got := o.Holders(pathNamed(t, o, name)); !slices.Equal(got, want) {
+			t.Errorf("%s: got %+v", name, got)
+		}
+	}
+}
+
+func TestSecretsAreNeverShown(t *testing.T) {
+	const password, line = `pa"ss<word`, "a-line-of-a-long-file"
+	encoded := base64.StdEncoding.EncodeToString([]byte(password))
+	secret := parse(t, "data: {a: "+encoded+", pin: MTI=}\nstringData: {file: \"user = "+line+"\\nport = 1\"}")
+	copied := parse(t, "data: {url: 'db://u:"+password+"@host', encoded: "+encoded+", open: hello}")
+	var secrets Secrets
+	secrets.Learn(secret.Object)
+
+	secretID, copyID := ID{Kind: "Secret"}, ID{Kind: "ConfigMap"}
+	objects := State{secretID: secret, copyID: copied}
+	for at, want := range map[Spot]string{
+		{secretID, PathOf("data", "pin")}:  "<secret>",
+		{secretID, PathOf("data")}:         "<secret>",
+		{secretID, PathOf("data", "none")}: "absent",
+		{secretID, ""}:                     "present",
+		{copyID, PathOf("data")}:           `{"encoded":"<secret>","open":"hello","url":"db://u:<secret>@host"}`,
+	} {
+		if got := secrets.Show(objects, at); got != want {
+			t.Errorf("%s of the %s: got %s", at.Path, at.Object, got)
+		}
+	}
+	if got := secrets.Redact("no user " + line); strings.Contains(got, line) {
+		t.Errorf("a word of a file is shown: %s", got)
+	}
+}
