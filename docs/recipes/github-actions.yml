@@ -28,3 +28,20 @@ jobs:
         uses: github/codeql-action/upload-sarif@v4
         with:
           sarif_file: ssa.sarif
+  rehearse:
+    runs-on: ubuntu-latest
+    permissions:
+      contents: read
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          fetch-depth: 0
+          persist-credentials: false # the project's manager runs in this job
+      - uses: actions/setup-go@v6
+        with:
+          go-version: stable
+      - run: go install github.com/scaffold-ssa/scaffold-ssa@latest
+      # It downloads envtest's binaries by itself.
+      - run: scaffold-ssa rehearse --against "$BASE" --format comment >> "$GITHUB_STEP_SUMMARY"
+        env:
+          BASE: ${{ github.event.pull_request.base.sha }}

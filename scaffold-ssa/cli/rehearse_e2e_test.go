@@ -23,7 +23,8 @@ func TestRealRehearsalLeavesNothing(t *testing.T) {
 		temporary := t.TempDir()
 		// Each process of the run has this folder in its command line, or in its environment.
 		processes := func() string {
-			return fixture.Run(t, ".", "sh", "-c", `ps axeww -o stat= -o args= | grep -F "$0" | grep -v 'grep\|^Z' || true`, temporary)
+			const list = `ps axeww -o stat= -o args= | grep -F "$0" | grep -v -e grep -e '^Z' || true`
+			return fixture.Run(t, ".", "sh", "-c", list, temporary)
 		}
 
 		cmd := exec.CommandContext(t.Context(), "scaffold-ssa", "rehearse", project)

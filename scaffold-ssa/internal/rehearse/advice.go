@@ -23,7 +23,8 @@ func withAdvice(err error) error {
 		text = failure.Error() + "; its log ends:\n    " + strings.Join(lines, "\n    ")
 	}
 	lines := strings.Join(configToTry(failure), "\n      ")
-	return fmt.Errorf("%s\n  give it what it lacks in %s, for example:\n    rehearse:\n      %s", text, config.File, lines)
+	const form = "%s\n  give it what it lacks in %s, for example:\n    rehearse:\n      %s"
+	return fmt.Errorf(form, text, config.File, lines)
 }
 
 // traceLine matches the two lines of a frame of a stack trace, which would push the cause out of sight.
@@ -46,7 +47,8 @@ func endOf(log string) []string {
 var (
 	variableName = regexp.MustCompile(`\b[A-Z][A-Z0-9]*(_[A-Z0-9]+)+\b`)
 	missingKind  = regexp.MustCompile(`no matches for kind \\?"(\w+)`)
-	flagName     = regexp.MustCompile(`(?i)(--[a-z][\w-]+).*(required|must|missing|empty)|required flag\(s\) "([\w-]+)"`)
+	flagName     = regexp.MustCompile(`(?i)(--[a-z][\w-]+).*(required|must|missing|empty)|` +
+		`required flag\(s\) "([\w-]+)"`)
 )
 
 // configToTry guesses from the log. Failing that, it shows the keys that most often help.
@@ -54,7 +56,8 @@ func configToTry(failure *scenario.NotStarted) []string {
 	log := strings.Join(endOf(failure.Log), "\n")
 	var lines, variables []string
 	for _, name := range variableName.FindAllString(log, 5) {
-		if _, isSet := failure.Build.Install.Container.Env[name]; !isSet && !slices.Contains(variables, name+": VALUE") {
+		_, isSet := failure.Build.Install.Container.Env[name]
+		if !isSet && !slices.Contains(variables, name+": VALUE") {
 			variables = append(variables, name+": VALUE")
 		}
 	}

@@ -41,7 +41,7 @@ spec:
 
 func TestObjects(t *testing.T) {
 	documents, err := jsonobj.DecodeAll([]byte(`
-- {apiVersion: shop.example.com/v1, kind: Widget, metadata: {name: a, uid: x}, spec: {size: 1, unknown: 1, colour: null}}
+- {apiVersion: shop.example.com/v1, kind: Widget, metadata: {name: a, uid: x}, spec: {size: 1, odd: 1, colour: null}}
 - {apiVersion: shop.example.com/v1, kind: Widget, metadata: {name: a}, spec: {size: 1}}
 - {apiVersion: shop.example.com/v1, kind: Widget, metadata: {name: a}, spec: {size: 2}}
 - {apiVersion: shop.example.com/v1, kind: Widget, metadata: {name: stub}, spec: null}
@@ -71,7 +71,8 @@ func TestObjects(t *testing.T) {
 	if !slices.Equal(got, want) || objects.Samples[0].Object.GetUID() != "" {
 		t.Errorf("got %q", got)
 	}
-	if len(objects.Others) != 1 || len(objects.Skipped) != 9 || !strings.Contains(objects.Skipped[0].Subject, "Novelty") {
+	if len(objects.Others) != 1 || len(objects.Skipped) != 9 ||
+		!strings.Contains(objects.Skipped[0].Subject, "Novelty") {
 		t.Errorf("others: %v; skipped: %v", objects.Others, objects.Skipped)
 	}
 }
@@ -89,7 +90,8 @@ func TestAdviceIsConfigThatWeTake(t *testing.T) {
 		_, advice, _ := strings.Cut(text, "for example:\n")
 		firstLine, _, _ := strings.Cut(log, "\n")
 		err := new(config.Config).Add(config.File, []byte(advice))
-		if err != nil || !strings.Contains(advice, want) || !strings.Contains(text, firstLine) || strings.Contains(text, ".go") {
+		showsCause := strings.Contains(text, firstLine) && !strings.Contains(text, ".go")
+		if err != nil || !strings.Contains(advice, want) || !showsCause {
 			t.Errorf("%v:\n%s", err, text)
 		}
 	}

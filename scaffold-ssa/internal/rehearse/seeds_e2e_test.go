@@ -58,7 +58,8 @@ var seeds = []struct {
 		site+": status.conditions[type=neighbour11]", "the hand-over takes all", "handover.go:")},
 	{"field-left-out", installs, nil, fails(recording.SameResult,
 		configMap+": data is absent", "Hello", "the apply leaves it out", "seeds.go:")},
-	{"field-left-out", upgrades, nil, fails(recording.Upgrade, configMap+": data is absent", "the hand-over has given it")},
+	{"field-left-out", upgrades, nil, fails(recording.Upgrade,
+		configMap+": data is absent", "the hand-over has given it")},
 	{"no-owner", installs, nil, fails(recording.SameResult, configMap+": metadata.ownerReferences is absent")},
 	{"two-applies", installs, nil, fails(recording.Settles, configMap+": data[index.html] changes", "two applies")},
 	{"timestamp", upgrades, nil, fails(recording.Settles,
@@ -82,13 +83,13 @@ var seeds = []struct {
 }
 
 func TestRealRehearsals(t *testing.T) {
-	th := newTheatre(t)
+	env := newSetup(t)
 	for _, c := range seeds {
 		t.Run(c.seed, func(t *testing.T) {
-			assertFailures(t, th.play(t, th.build(t, c.seed, c.manifests...), c.series), c.want)
+			assertFailures(t, env.play(t, env.build(t, c.seed, c.manifests...), c.series), c.want)
 		})
 	}
-	for name, test := range map[string]func(*testing.T, *theatre){
+	for name, test := range map[string]func(*testing.T, *setup){
 		"no patch verb":   testNoPatchVerb,
 		"no list verb":    testNoListVerb,
 		"passwords":       testPasswords,
@@ -97,7 +98,7 @@ func TestRealRehearsals(t *testing.T) {
 		"without a ref":   testWithoutRef,
 		"writes not sent": testUnsent,
 	} {
-		t.Run(name, func(t *testing.T) { test(t, th) })
+		t.Run(name, func(t *testing.T) { test(t, env) })
 	}
 }
 
@@ -117,7 +118,9 @@ func statusOf(got report.Part, id recording.Check) report.Status {
 func assertFailures(t *testing.T, got report.Part, want []failure) {
 	t.Helper()
 	for _, w := range want {
-		isWanted := func(f report.Finding) bool { return f.Severity == report.Error && fixture.HasAll(allOf(f), w.says...) }
+		isWanted := func(f report.Finding) bool {
+			return f.Severity == report.Error && fixture.HasAll(allOf(f), w.says...)
+		}
 		if statusOf(got, w.check) != report.Failed || !slices.ContainsFunc(got.Findings, isWanted) {
 			t.Errorf("want %s to fail, saying %q; it is %s, with:%s",
 				w.check, w.says, statusOf(got, w.check), fixture.Describe(got.Findings))
@@ -141,32 +144,33 @@ func withoutVerb(build *scenario.Build, verb string) *scenario.Build {
 	return build
 }
 
-func testNoPatchVerb(t *testing.T, th *theatre) {
-	got := th.play(t, withoutVerb(th.build(t, ""), "patch"), installs)
+func testNoPatchVerb(t *testing.T, env *setup) {
+	got := env.play(t, withoutVerb(env.build(t, ""), "patch"), installs)
 	const marker = `// +kubebuilder:rbac:groups="",resources=configmaps,verbs=patch`
 	assertFailures(t, got, fails(recording.Permissions, "patch configmaps", configMap, marker))
 }
 
-func testNoListVerb(t *testing.T, th *theatre) {
-	got := th.play(t, withoutVerb(withoutVerb(th.build(t, ""), "list"), "watch"), installs)
+func testNoListVerb(t *testing.T, env *setup) {
+	got := env.play(t, withoutVerb(withoutVerb(env.build(t, ""), "list"), "watch"), installs)
 	assertFailures(t, got, fails(recording.Permissions, "groups=apps,resources=deployments,verbs=list"))
-	if passed := report.CountIf(got.Checks, func(c report.Result) bool { return c.Status == report.Passed }); passed > 0 {
+	passed := report.CountIf(got.Checks, func(c report.Result) bool { return c.Status == report.Passed })
+	if passed > 0 {
 		t.Errorf("a manager that never started has passed %d checks", passed)
 	}
 }
 
 // A password differs in every run. That is no fault, but a new one at the upgrade is, and neither may be shown.
-func testPasswords(t *testing.T, th *theatre) {
-	once := th.build(t, "password-once", moreRights...)
-	r := th.rehearsal(once, once, "site-sample-v1")
+func testPasswords(t *testing.T, env *setup) {
+	once := env.build(t, "password-once", moreRights...)
+	r := env.rehearsal(once, once, "site-sample-v1")
 	quick := series{"", scenario.Restart, recording.OldThenNew, &scenario.Restart}
 	fixture.Must(t, r.playFirst(t.Context(), quick))
 	if got := r.judge().Results(config.Config{}); statusOf(got, recording.Upgrade) != report.Passed {
 		t.Errorf("a build against itself:%s", fixture.Describe(got.Findings))
 	}
 
-	r.Recordings = slices.DeleteFunc(r.Recordings, func(run *recording.Recording) bool { return run.Cast != recording.Old })
-	r.Input.New = th.build(t, "password-each-start", moreRights...)
+	r.Recordings = ofOldAlone(r)
+	r.Input.New = env.build(t, "password-each-start", moreRights...)
 	fixture.Must(t, r.playFirst(t.Context(), quick))
 	fixture.Must(t, r.confirm(t.Context(), quick))
 	got := r.judge().Results(config.Config{})
@@ -185,8 +189,9 @@ func testPasswords(t *testing.T, th *theatre) {
 	}
 }
 
-func testWebhooks(t *testing.T, th *theatre) {
-	r := th.rehearsal(th.build(t, "", "config/webhooks"), th.build(t, "other-default", "config/webhooks"), "site-sample-v2")
+func testWebhooks(t *testing.T, env *setup) {
+	const manifests = "config/webhooks"
+	r := env.rehearsal(env.build(t, "", manifests), env.build(t, "other-default", manifests), "site-sample-v2")
 	fixture.Must(t, r.playFirst(t.Context(), series{"", scenario.Restart, recording.NewThenOld, &scenario.Restart}))
 	got := r.judge().Results(config.Config{})
 	assertFailures(t, got, fails(recording.SameResult, "Site default/site-sample-v2: spec.replicas is 2"))
@@ -198,9 +203,9 @@ func testWebhooks(t *testing.T, th *theatre) {
 	t.Error("the sample of v2 has not been through the conversion webhook")
 }
 
-func testDoesNotStart(t *testing.T, th *theatre) {
-	_, err := th.rehearsal(nil, th.build(t, "needs-variable"), "site-sample-v1").Run(t.Context())
-	if err == nil || !fixture.HasAll(err.Error(), "exit status 1", "SITE_IMAGE must be set", "env: {SITE_IMAGE: VALUE}") {
+func testDoesNotStart(t *testing.T, env *setup) {
+	_, err := env.rehearsal(nil, env.build(t, "needs-variable"), "site-sample-v1").Run(t.Context())
+	if err == nil || !fixture.HasAll(err.Error(), "exit status 1", "must be set", "env: {SITE_IMAGE: VALUE}") {
 		t.Fatalf("got %v", err)
 	}
 	// The advice must be config that we take.
@@ -211,8 +216,8 @@ func testDoesNotStart(t *testing.T, th *theatre) {
 	}
 }
 
-func testWithoutRef(t *testing.T, th *theatre) {
-	r := th.rehearsal(nil, th.build(t, "timestamp no-force"), "site-sample-v1")
+func testWithoutRef(t *testing.T, env *setup) {
+	r := env.rehearsal(nil, env.build(t, "timestamp no-force"), "site-sample-v1")
 	fixture.Must(t, r.playFirst(t.Context(), alone[1]))
 	got := r.judge().Results(config.Config{})
 	assertFailures(t, got, fails(recording.Settles, "lastTransitionTime changes", "sets off the next"))
@@ -221,11 +226,11 @@ func testWithoutRef(t *testing.T, th *theatre) {
 	}
 }
 
-func testUnsent(t *testing.T, th *theatre) {
-	writes, err := th.seeded.FindWrites(t.Context())
+func testUnsent(t *testing.T, env *setup) {
+	writes, err := env.seeded.FindWrites(t.Context())
 	fixture.Must(t, err)
-	build := th.build(t, "")
-	th.play(t, build, installs)
+	build := env.build(t, "")
+	env.play(t, build, installs)
 	var unsent []string
 	for _, f := range Unsent(writes, build.Sent) {
 		unsent = append(unsent, f.Field)

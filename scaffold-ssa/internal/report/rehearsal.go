@@ -5,7 +5,7 @@ type Rehearsed struct {
 	Samples []Sample `json:"samples"`
 	// Runs counts the scripts that were played from an empty cluster.
 	Runs int `json:"runs"`
-	// Writes counts the calls in the manager's source that write to the cluster, and WritesRan those that sent a request.
+	// Writes counts the manager's calls that write to the cluster, and WritesRan those that sent a request.
 	Writes    int `json:"writes"`
 	WritesRan int `json:"writesRan"`
 	// Limits says in sentences what the run had to do without.

@@ -100,7 +100,8 @@ func (b bench) printProjects(ctx context.Context, dirs []string) error {
 		name := filepath.Base(dir)
 		ratio := fmt.Sprintf("%.2f", m.assess.Seconds()/m.byHand.Seconds())
 		rows = append(rows, []string{
-			name, seconds(m.byHand), seconds(m.assess), ratio, mebibytes(m.peakKiB), seconds(m.check), seconds(m.against),
+			name, seconds(m.byHand), seconds(m.assess), ratio, mebibytes(m.peakKiB),
+			seconds(m.check), seconds(m.against),
 		})
 
 		ratio = fmt.Sprintf("%.2f", m.target.Seconds()/m.generator.Seconds())

@@ -44,7 +44,7 @@ func (b bench) printRehearsals(ctx context.Context) error {
 	return nil
 }
 
-// copySamples writes so many copies of each, with names and hosts of their own. It returns how many there are of one copy.
+// copySamples writes so many copies of each, with names and hosts of their own. It counts the originals.
 func copySamples(dir string, copies int) (count int, err error) {
 	var all []byte
 	for _, document := range workspace.ReadDocuments(filepath.Join(sample, "config/samples"), ".yaml") {

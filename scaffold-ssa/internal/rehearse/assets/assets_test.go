@@ -85,7 +85,8 @@ func TestDownloadsOnce(t *testing.T) {
 func TestOneLineSaysHowToGetThem(t *testing.T) {
 	withIndex(t, http.NotFound)
 	_, err := Find(t.Context(), t.TempDir())
-	if err == nil || strings.Contains(err.Error(), "\n") || !fixture.HasAll(err.Error(), "setup-envtest", "KUBEBUILDER_ASSETS") {
+	text := fmt.Sprint(err)
+	if strings.Contains(text, "\n") || !fixture.HasAll(text, "setup-envtest", "KUBEBUILDER_ASSETS") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -121,7 +121,8 @@ func TestBadInput(t *testing.T) {
 	}
 	ws := operator(t, nil)
 	fixture.Must(t, os.RemoveAll(ws.Dir()+"/config"))
-	if _, err := Read(ws, ws, config.Rehearse{}); err == nil || !fixture.HasAll(err.Error(), "config/default: ", "helm") {
+	_, err := Read(ws, ws, config.Rehearse{})
+	if err == nil || !fixture.HasAll(err.Error(), "config/default: ", "helm") {
 		t.Errorf("without config: %v", err)
 	}
 }

@@ -32,7 +32,9 @@ func IsAdmission(kind string) bool {
 
 // ForLocalServer is the manifests as a server without Pods and controllers needs them, the CRDs first.
 // It calls no webhook but the manager's own, and names the others.
-func (install *Install) ForLocalServer(at Webhooks) (objects []*unstructured.Unstructured, leftOut []string, err error) {
+func (install *Install) ForLocalServer(
+	at Webhooks,
+) (objects []*unstructured.Unstructured, leftOut []string, err error) {
 	for _, crd := range slices.Concat(install.CRDs, install.OtherCRDs) {
 		content, err := runtime.DefaultUnstructuredConverter.ToUnstructured(crdschema.WithoutDescriptions(crd))
 		if err != nil {
@@ -40,7 +42,8 @@ func (install *Install) ForLocalServer(at Webhooks) (objects []*unstructured.Uns
 		}
 		delete(content, "status")
 		conversion, _ := jsonobj.Get(content, "spec", "conversion", "webhook").(jsonobj.Object)
-		if conversion != nil && !(slices.Contains(install.CRDs, crd) && install.redirect(conversion, at)) {
+		isOthers := slices.Contains(install.OtherCRDs, crd)
+		if conversion != nil && (isOthers || !install.redirect(conversion, at)) {
 			unstructured.RemoveNestedField(content, "spec", "conversion")
 			leftOut = append(leftOut, "the conversion of "+crd.Name)
 		}

@@ -60,7 +60,8 @@ func (j *Judgement) halted() string {
 			if run.Steps[len(run.Steps)-1].Cast.RunsNew() {
 				build = "new"
 			}
-			return fmt.Sprintf("a run of the %s build ended early: %s", build, report.Clip(j.Secrets.Redact(run.Halted), 300))
+			why := report.Clip(j.Secrets.Redact(run.Halted), 300)
+			return fmt.Sprintf("a run of the %s build ended early: %s", build, why)
 		}
 	}
 	return ""
@@ -78,15 +79,22 @@ func (j *Judgement) hasWritten(sample recording.Subject, byNew bool) bool {
 	return false
 }
 
+// isOfEveryStep is true for the checks that have no steps of their own.
+func isOfEveryStep(id recording.Check) bool {
+	return id == recording.Settles || id == recording.Permissions
+}
+
 // playedSteps lists, once each, those that have put a check to the test, with the old build's to compare.
 func (j *Judgement) playedSteps(id recording.Check, sample recording.Subject) []moment {
 	var steps []moment
 	for _, run := range j.Recordings {
 		for _, step := range run.Steps {
-			isOfCheck := step.Check == id || ((id == recording.Settles || id == recording.Permissions) && step.Cast.RunsNew())
+			isOfCheck := step.Check == id || (isOfEveryStep(id) && step.Cast.RunsNew())
 			_, isDone := step.Did[sample]
 			isJudged := step.Cast != recording.Old && step.After != nil && (!j.HasOld || len(j.finished(step.Name)) > 0)
-			isRepeat := slices.ContainsFunc(steps, func(m moment) bool { return m.Name == step.Name && m.Cast == step.Cast })
+			isRepeat := slices.ContainsFunc(steps, func(m moment) bool {
+				return m.Name == step.Name && m.Cast == step.Cast
+			})
 			if isOfCheck && isDone && isJudged && !isRepeat && step.Name != recording.StepInstallSmall {
 				steps = append(steps, moment{step, run})
 			}
@@ -111,13 +119,13 @@ func (j *Judgement) gapOf(id recording.Check, sample recording.Subject, steps []
 			return gap
 		}
 	}
-	if id == recording.Permissions || id == recording.Settles {
+	if isOfEveryStep(id) {
 		return ""
 	}
 	for _, old := range j.olds[recording.StepInstall] {
 		if refusal, isRefused := lastRefusal(old.Requests, sample); isRefused && refusal.Forbidden {
 			lacking := permissionOf(refusal)
-			return fmt.Sprintf("the old build may not %s %s, so it may have done less than it can", lacking.verb, lacking.resource)
+			return fmt.Sprintf("the old build may not %s %s, and so has done less", lacking.verb, lacking.resource)
 		}
 	}
 	var uncompared []string
@@ -127,11 +135,12 @@ func (j *Judgement) gapOf(id recording.Check, sample recording.Subject, steps []
 		}
 	}
 	if len(uncompared) > 0 {
-		return "some of it comes and goes by itself, and was not compared: " + report.Some(slices.Compact(uncompared), 3)
+		names := report.Some(slices.Compact(uncompared), 3)
+		return "some of it comes and goes by itself, and was not compared: " + names
 	}
 	for _, foreign := range slices.SortedFunc(maps.Keys(steps[0].run.Foreign), state.ID.Compare) {
 		if steps[0].run.Foreign[foreign] == sample && !j.isIgnored(state.Spot{Object: foreign}) {
-			return fmt.Sprintf("the manager also writes to the %s, which no run makes anew, so that was not compared", foreign)
+			return fmt.Sprintf("writes to the %s were not compared, since no run makes that anew", foreign)
 		}
 	}
 	return ""

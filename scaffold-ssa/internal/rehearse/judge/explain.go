@@ -44,7 +44,9 @@ func culprits(m moment, at state.Spot) []recording.Request {
 	all := requestsOn(m, at)
 	var found []recording.Request
 	for _, request := range all {
-		isSameCall := func(r recording.Request) bool { return r.Verb == request.Verb && slices.Equal(r.Stack, request.Stack) }
+		isSameCall := func(r recording.Request) bool {
+			return r.Verb == request.Verb && slices.Equal(r.Stack, request.Stack)
+		}
 		if hasChanged(request, at.Path) && !slices.ContainsFunc(found, isSameCall) {
 			found = append(found, request)
 		}
@@ -98,13 +100,13 @@ func (j *Judgement) explainError(now moment, sample recording.Subject) explanati
 	if request, isRefused := lastRefusal(now.Requests, sample); isRefused {
 		return j.explainRefusal(request)
 	}
-	return explanation{fix: "mend it; if the sample needs other objects or CRDs, name them under rehearse in " + config.File}
+	return explanation{fix: "mend it; if the sample needs other objects or CRDs, name them in " + config.File}
 }
 
 func explainWait() explanation {
 	return explanation{
 		cause: "it may wait for Pods or for another service, and there are none",
-		fix:   "return RequeueAfter in the place of waiting; or, if the wait ends, raise rehearse.patience in " + config.File,
+		fix:   "return RequeueAfter instead; or, if the wait ends, raise rehearse.patience in " + config.File,
 	}
 }
 
@@ -166,7 +168,7 @@ func (j *Judgement) explainDifference(now moment, sample recording.Subject, d di
 		why.cause = "the build has sent no request for this sample"
 	case d.how == adds && applies && d.Path != "" && len(holders) > 0:
 		name := holders[0].Manager
-		why.cause = fmt.Sprintf("the field manager %q still holds it, so leaving it out of an apply removes nothing", name)
+		why.cause = fmt.Sprintf("the field manager %q still holds it, so no apply can remove it", name)
 		why.fix = fmt.Sprintf("before the first apply, hand the fields of %q over to the applier; "+
 			"if there is a hand-over, see that it names %[1]q and covers this field", name)
 	case d.how == renews && applies && d.Path != state.UID:
@@ -252,7 +254,7 @@ func explainLoss(now moment, trial recording.Trial) explanation {
 
 func explainReturn(now moment, at state.Spot) explanation {
 	return explanation{
-		cause: "the reconcile goes on for an object that is deleted or being deleted, and its write makes what is missing",
+		cause: "the reconcile goes on during a deletion, and its write makes what is missing",
 		fix: "stop when the owner is gone or has a deletionTimestamp; " +
 			"in an apply to the owner itself, send its metadata.uid",
 		requests: culprits(now, at),

@@ -116,7 +116,8 @@ func (j *Judgement) confirmed(runs []*recording.Recording) []fault {
 		f.series = seriesOf(runs[0])
 		if f.Severity == report.Error && errorsIn[f.key] < len(runs) {
 			f.Severity = report.Warning
-			f.Message += fmt.Sprintf(" (in %d of %d runs, so it may depend on time or chance)", errorsIn[f.key], len(runs))
+			const form = " (in %d of %d runs, so it may depend on time or chance)"
+			f.Message += fmt.Sprintf(form, errorsIn[f.key], len(runs))
 			f.Fact = report.Digest(f.Rule, "by chance")
 		}
 	}

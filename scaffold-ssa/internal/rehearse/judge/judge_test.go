@@ -228,7 +228,10 @@ func TestWhatBothBuildsLeaveOver(t *testing.T) {
 }
 
 func TestTheConfigHasItsSay(t *testing.T) {
-	runs := []*recording.Recording{run(t, recording.Old, "{a: {b: 1}, ab: 1}"), run(t, recording.New, "{a: {b: 2}, ab: 2}")}
+	runs := []*recording.Recording{
+		run(t, recording.Old, "{a: {b: 1}, ab: 1}"),
+		run(t, recording.New, "{a: {b: 2}, ab: 2}"),
+	}
 	ignoring := func(pattern string) config.Config {
 		return config.Config{Rehearse: config.Rehearse{Ignore: []string{pattern}}}
 	}

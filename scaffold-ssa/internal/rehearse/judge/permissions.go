@@ -39,7 +39,8 @@ func (j *Judgement) refusals(now moment) []fault {
 			message += ", for " + request.Object.String()
 		}
 		at := state.Spot{Object: state.ID{Kind: request.Object.Kind}}
-		f := j.newFault(now, recording.Permissions, request.Sample, permissionRefused, at, message, j.explainRefusal(request))
+		why := j.explainRefusal(request)
+		f := j.newFault(now, recording.Permissions, request.Sample, permissionRefused, at, message, why)
 		f.key += fmt.Sprint(lacking)
 		f.Change = lacking.verb + " " + lacking.resource
 		f.Observed.Object = request.Object.String()

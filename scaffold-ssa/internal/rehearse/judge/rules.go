@@ -10,7 +10,7 @@ var (
 	permissionRefused = define(1, "permission-refused", "The operator's own RBAC refuses one of its requests.")
 	managerCrashes    = define(2, "manager-crashes", "The manager exits, panics or hangs.")
 	writeLoop         = define(3, "write-loop", "A field changes in every reconcile.")
-	upgradeChanges    = define(4, "upgrade-changes", "The upgrade loses a field, makes an object again, or rolls Pods out.")
+	upgradeChanges    = define(4, "upgrade-changes", "The upgrade loses or re-creates something, or rolls Pods out.")
 	neighbourLoses    = define(5, "neighbour-loses", "What another manager has added is removed, or taken over.")
 	resultDiffers     = define(6, "result-differs", "On an empty cluster, the builds leave different objects.")
 	notFollowed       = define(7, "edit-not-followed", "The children do not follow when a field is dropped or changed.")
@@ -24,7 +24,7 @@ var (
 		Topic:    report.Rehearsal,
 		Severity: report.Note,
 		Rank:     12,
-		Summary:  "The new build differs in a way that loses nothing, such as leaving another manager's addition alone.",
+		Summary:  "The new build differs and loses nothing, as when it leaves an addition alone.",
 	})
 )
 

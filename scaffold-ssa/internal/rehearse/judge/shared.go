@@ -92,8 +92,10 @@ func (j *Judgement) leftOver(m moment) []difference {
 		sample := m.run.Owners[id]
 		_, isDropped := m.Did[sample]
 		_, isTaken := small.Did[sample]
-		hasError := func(t recording.Trial) bool { return t.Sample == sample }
-		if !isDropped || !isTaken || m.After[id] == nil || slices.ContainsFunc(append(m.Trials, small.Trials...), hasError) {
+		isTroubled := slices.ContainsFunc(slices.Concat(m.Trials, small.Trials), func(t recording.Trial) bool {
+			return t.Sample == sample
+		})
+		if !isDropped || !isTaken || m.After[id] == nil || isTroubled {
 			continue
 		}
 		if small.After[id] == nil {

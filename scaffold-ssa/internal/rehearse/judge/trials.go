@@ -115,7 +115,7 @@ func (j *Judgement) faultOfTrial(now moment, trial recording.Trial) fault {
 		message = fmt.Sprintf("%s: each reconcile fails %s: %s", object, when, detail)
 		why = j.explainError(now, trial.Sample)
 	case recording.Waits:
-		message = fmt.Sprintf("%s: a reconcile waits without end %s, so what follows in it was not rehearsed", object, when)
+		message = fmt.Sprintf("%s: a reconcile waits without end %s, and was left behind", object, when)
 		why = explainWait()
 	case recording.Loops, recording.Restless:
 		rule, message = writeLoop, fmt.Sprintf("%s: %s changes in every reconcile %s", object, path, when)
@@ -180,7 +180,8 @@ func unrepaired(trial recording.Trial) string {
 }
 
 func (j *Judgement) spared(now moment, trial recording.Trial) fault {
-	message := fmt.Sprintf("%s: %s, which another manager has added, stays; the old build removed it", trial.Object, trial.Path)
+	message := fmt.Sprintf("%s: %s, which another manager has added, stays; the old build removed it",
+		trial.Object, trial.Path)
 	why := explanation{
 		cause: "an apply removes only what its own manager has set",
 		fix:   "tell users, if they rely on the operator to undo such additions",

@@ -136,10 +136,11 @@ func (box *Sandbox) kubeconfig(pod Pod) ([]byte, error) {
 		Token:        pod.Token,
 		AuthProvider: &clientcmdapi.AuthProviderConfig{Name: wire.AuthProvider},
 	}
+	context := &clientcmdapi.Context{Cluster: name, AuthInfo: name, Namespace: pod.Namespace}
 	return clientcmd.Write(clientcmdapi.Config{
 		Clusters:       map[string]*clientcmdapi.Cluster{name: cluster},
 		AuthInfos:      map[string]*clientcmdapi.AuthInfo{name: user},
-		Contexts:       map[string]*clientcmdapi.Context{name: {Cluster: name, AuthInfo: name, Namespace: pod.Namespace}},
+		Contexts:       map[string]*clientcmdapi.Context{name: context},
 		CurrentContext: name,
 	})
 }

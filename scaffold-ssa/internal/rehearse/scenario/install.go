@@ -88,7 +88,8 @@ func (s *Server) install(ctx context.Context, build *Build, isEmpty bool) error 
 			err = s.put(ctx, ref, object, isEmpty)
 		}
 		if err != nil {
-			return fmt.Errorf("the server refuses the %s %s of %s: %w", object.GetKind(), object.GetName(), build.Name, err)
+			return fmt.Errorf("the server refuses the %s %s of %s: %w",
+				object.GetKind(), object.GetName(), build.Name, err)
 		}
 	}
 	return s.uninstall(ctx, func(ref audit.Ref) bool {
@@ -178,7 +179,8 @@ func (s *Server) checkServed(ctx context.Context, crd *unstructured.Unstructured
 		if err != nil {
 			return err
 		}
-		if _, err := s.client.Resource(mapping.Resource).List(ctx, metav1.ListOptions{Limit: 1}); apierrors.IsNotFound(err) {
+		_, err = s.client.Resource(mapping.Resource).List(ctx, metav1.ListOptions{Limit: 1})
+		if apierrors.IsNotFound(err) {
 			return err
 		}
 	}

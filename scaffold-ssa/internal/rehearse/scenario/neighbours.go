@@ -60,7 +60,10 @@ func (r *run) hostNeighbours(ctx context.Context) error {
 	r.begin("neighbours leave", recording.Neighbours)
 	r.didToAll("after others have taken their additions back")
 	err = sideBySide(r.objects.ofSamples(), func(_ int, o *object) error {
-		return errors.Join(r.update(ctx, o, stranger, "", removeMarked), r.update(ctx, o, stranger, "status", removeMarked))
+		return errors.Join(
+			r.update(ctx, o, stranger, "", removeMarked),
+			r.update(ctx, o, stranger, "status", removeMarked),
+		)
 	})
 	if err != nil {
 		return err
@@ -104,9 +107,9 @@ func (r *run) addAsNeighbours(ctx context.Context, visit int) ([]addition, error
 func (r *run) addAs(ctx context.Context, manager string, o *object, mark string) error {
 	schema, status := r.server.schemaAt(o.ref)
 	return errors.Join(
-		r.update(ctx, o, manager, "", func(content *unstructured.Unstructured) { addMetadata(content, mark) }),
-		r.update(ctx, o, manager, "", func(content *unstructured.Unstructured) { addItem(content, schema, mark) }),
-		r.update(ctx, o, manager, status, func(content *unstructured.Unstructured) { addCondition(content, schema, mark) }),
+		r.update(ctx, o, manager, "", func(u *unstructured.Unstructured) { addMetadata(u, mark) }),
+		r.update(ctx, o, manager, "", func(u *unstructured.Unstructured) { addItem(u, schema, mark) }),
+		r.update(ctx, o, manager, status, func(u *unstructured.Unstructured) { addCondition(u, schema, mark) }),
 	)
 }
 
@@ -138,7 +141,8 @@ func (r *run) update(
 	if subresource != "" {
 		subresources = append(subresources, subresource)
 	}
-	revision, err := r.server.at(o.ref).Update(ctx, content, metav1.UpdateOptions{FieldManager: manager}, subresources...)
+	options := metav1.UpdateOptions{FieldManager: manager}
+	revision, err := r.server.at(o.ref).Update(ctx, content, options, subresources...)
 	if err == nil {
 		r.objects.saw(o, revision)
 	}
@@ -158,7 +162,9 @@ func (r *run) checkAdditions(ctx context.Context, additions []addition) ([]addit
 		now := r.step.After[a.to.id]
 		trial := recording.Trial{Question: recording.Spares, Sample: a.to.owner, Detail: a.manager}
 		trial.Spot = state.Spot{Object: a.to.id, Path: a.path}
-		isClaimed := slices.ContainsFunc(now.Holders(a.path), func(h state.Holder) bool { return h.Applies && h.Exactly })
+		isClaimed := slices.ContainsFunc(now.Holders(a.path), func(h state.Holder) bool {
+			return h.Applies && h.Exactly
+		})
 		switch {
 		case !now.Has(a.path):
 			trial.Grade = recording.Wrong

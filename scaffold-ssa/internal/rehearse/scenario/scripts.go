@@ -106,14 +106,17 @@ func (r *run) createAll(ctx context.Context, contentOf func(recording.Sample) js
 		}
 		made.isSample = true
 		r.result.Samples[s.Subject()] = made.id
-		r.samples = append(r.samples, &sample{Sample: s, object: made, subject: s.Subject(), ownRef: ref, applied: content})
+		taken := &sample{Sample: s, object: made, subject: s.Subject(), ownRef: ref, applied: content}
+		r.samples = append(r.samples, taken)
 	}
 	r.didToAll("on an empty cluster")
 	return r.settle(ctx)
 }
 
 // createOthers returns those that the server has not taken.
-func (r *run) createOthers(ctx context.Context, objects []*unstructured.Unstructured) ([]*unstructured.Unstructured, error) {
+func (r *run) createOthers(
+	ctx context.Context, objects []*unstructured.Unstructured,
+) ([]*unstructured.Unstructured, error) {
 	var unmade []*unstructured.Unstructured
 	for _, object := range objects {
 		var err error

@@ -87,7 +87,8 @@ func (r *run) awaitStart(ctx context.Context) (*NotStarted, error) {
 		case reply.HasManager:
 			return &NotStarted{How: fmt.Sprintf("has not started its controllers after %s", startLimit)}, nil
 		default:
-			return &NotStarted{How: fmt.Sprintf("has called neither ctrl.NewManager nor manager.New after %s", startLimit)}, nil
+			const form = "has called neither ctrl.NewManager nor manager.New after %s"
+			return &NotStarted{How: fmt.Sprintf(form, startLimit)}, nil
 		}
 	}
 }

@@ -97,14 +97,16 @@ func variationsOf(s recording.Sample) []variation {
 	walkFields(s.Object.Object, s.Kind.Schema(), func(f field) bool {
 		name := f.Steps[len(f.Steps)-1]
 		if f.isOptional && !f.isAlone {
-			deed := recording.Deed{When: "after " + f.Path.String() + " is dropped", Values: jsonobj.List{name, f.Value}}
+			when := "after " + f.Path.String() + " is dropped"
+			deed := recording.Deed{When: when, Values: jsonobj.List{name, f.Value}}
 			drops = append(drops, variation{operation{Op: "remove", Path: f.Pointer()}, deed})
 		}
 		if other := another(f.Value, f.schema); other != nil && !f.IsKey && f.Steps[0] != "metadata" {
 			change(replace(f.Place, other), "after "+f.Path.String()+" is changed", name, f.Value)
 		}
 		for _, unset := range unsetIn(f) {
-			change(operation{"add", unset.Pointer(), unset.Value}, "after "+unset.Path.String()+" is set", unset.Path.Last())
+			add := operation{Op: "add", Path: unset.Pointer(), Value: unset.Value}
+			change(add, "after "+unset.Path.String()+" is set", unset.Path.Last())
 		}
 		return true
 	})

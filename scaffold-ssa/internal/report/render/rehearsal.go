@@ -27,8 +27,8 @@ func sampleRows(r *report.Report) [][]string {
 		if sample.File == "" {
 			name += " (made up)"
 		}
-		row := []string{name, strconv.Itoa(sample.Children), strconv.Itoa(sample.NoOps), statusCounts(checksOf(r, sample))}
-		rows = append(rows, row)
+		checks := statusCounts(checksOf(r, sample))
+		rows = append(rows, []string{name, strconv.Itoa(sample.Children), strconv.Itoa(sample.NoOps), checks})
 	}
 	return rows
 }
@@ -39,7 +39,8 @@ func checksOf(r *report.Report, sample report.Sample) []report.Result {
 
 func rehearsedCount(r *report.Report) string {
 	rehearsed := report.CountIf(r.Rehearsed.Samples, func(sample report.Sample) bool {
-		return slices.ContainsFunc(checksOf(r, sample), func(c report.Result) bool { return c.Status != report.Skipped })
+		hasRun := func(c report.Result) bool { return c.Status != report.Skipped }
+		return slices.ContainsFunc(checksOf(r, sample), hasRun)
 	})
 	return fmt.Sprintf("%d of %s rehearsed, and %d of %s in the source",
 		rehearsed, report.Count(len(r.Rehearsed.Samples), "sample"),

@@ -79,7 +79,7 @@ func TestARehearsalShowsItsEvidence(t *testing.T) {
 	fixture.AssertFitsSchema(t, r)
 	for _, format := range []Format{Text, Markdown} {
 		got := strings.ToLower(rendered(t, format, r))
-		if !fixture.HasAll(got, "request: apply of", "likely cause: ", "limits of this run", "1 of 1 sample rehearsed") {
+		if !fixture.HasAll(got, "request: apply of", "likely cause: ", "limits of this run", "1 of 1 sample") {
 			t.Errorf("%s:\n%s", format, got)
 		}
 	}

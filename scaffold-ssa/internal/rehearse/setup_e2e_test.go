@@ -22,8 +22,8 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/workspace"
 )
 
-// theatre is one server with the sample's two managers, the converted one with every seed in it.
-type theatre struct {
+// setup is one server with the sample's two managers, the converted one with every seed in it.
+type setup struct {
 	server          *scenario.Server
 	classic, seeded *Operator
 	samples         []recording.Sample
@@ -33,7 +33,7 @@ type theatre struct {
 
 const controllerDir = "internal/controller/web"
 
-func newTheatre(t *testing.T) *theatre {
+func newSetup(t *testing.T) *setup {
 	dir := fixture.Dir(t)
 	fixture.CopySample(t, dir+"/classic")
 	fixture.Must(t, os.CopyFS(dir+"/seeded", os.DirFS(fixture.Sample()+"-ssa")))
@@ -52,20 +52,20 @@ func newTheatre(t *testing.T) *theatre {
 		fixture.Write(t, dir+"/seeded", fixture.Files{name: text})
 	}
 
-	th := &theatre{
+	env := &setup{
 		classic: operatorIn(t, workspace.InPlace(dir+"/classic"), config.Rehearse{}),
 		seeded:  operatorIn(t, workspace.InPlace(dir+"/seeded"), config.Rehearse{}),
 	}
-	fixture.Must(t, th.classic.Compile(t.Context()))
-	fixture.Must(t, th.seeded.Compile(t.Context()))
-	th.server, err = scenario.Start(t.Context(), os.Getenv("KUBEBUILDER_ASSETS"))
+	fixture.Must(t, env.classic.Compile(t.Context()))
+	fixture.Must(t, env.seeded.Compile(t.Context()))
+	env.server, err = scenario.Start(t.Context(), os.Getenv("KUBEBUILDER_ASSETS"))
 	fixture.Must(t, err)
-	t.Cleanup(th.server.Stop)
-	fixture.Must(t, th.server.Prepare(t.Context(), th.classic.Build, th.seeded.Build))
-	filed, _, err := specimen.ReadFiled(th.seeded.ws, config.Config{}, nil)
+	t.Cleanup(env.server.Stop)
+	fixture.Must(t, env.server.Prepare(t.Context(), env.classic.Build, env.seeded.Build))
+	filed, _, err := specimen.ReadFiled(env.seeded.ws, config.Config{}, nil)
 	fixture.Must(t, err)
-	th.samples = SortObjects(filed, th.seeded.Install.CRDs, th.classic.Install.CRDs).Samples
-	return th
+	env.samples = SortObjects(filed, env.seeded.Install.CRDs, env.classic.Install.CRDs).Samples
+	return env
 }
 
 func operatorIn(t *testing.T, ws *workspace.Workspace, settings config.Rehearse) *Operator {
@@ -77,29 +77,33 @@ func operatorIn(t *testing.T, ws *workspace.Workspace, settings config.Rehearse)
 }
 
 // build is the seeded program with some of its seeds on. Without manifests, it has config/default.
-func (th *theatre) build(t *testing.T, seeds string, manifests ...string) *scenario.Build {
+func (env *setup) build(t *testing.T, seeds string, manifests ...string) *scenario.Build {
 	settings := config.Rehearse{Env: map[string]string{"SEED": seeds}, Manifests: manifests}
-	build := operatorIn(t, th.seeded.ws, settings).Build
-	build.Program = th.seeded.Program
+	build := operatorIn(t, env.seeded.ws, settings).Build
+	build.Program = env.seeded.Program
 	return build
 }
 
 // rehearsal has one sample, by its name. old may be nil.
-func (th *theatre) rehearsal(old, current *scenario.Build, sample string) *Rehearsal {
-	samples := slices.DeleteFunc(slices.Clone(th.samples), func(s recording.Sample) bool {
+func (env *setup) rehearsal(old, current *scenario.Build, sample string) *Rehearsal {
+	samples := slices.DeleteFunc(slices.Clone(env.samples), func(s recording.Sample) bool {
 		return s.Object.GetName() != sample
 	})
 	input := scenario.Input{Old: old, New: current, Samples: samples, Patience: time.Second, Deadline: 5 * time.Second}
-	return &Rehearsal{Server: th.server, Input: input}
+	return &Rehearsal{Server: env.server, Input: input}
 }
 
 // play compares a build with the classic one in one series, without the repeats that confirm a failure.
-func (th *theatre) play(t *testing.T, current *scenario.Build, s series) report.Part {
-	r := th.rehearsal(th.classic.Build, current, "site-sample-v1")
-	r.Recordings = slices.Clone(th.ofClassic)
+func (env *setup) play(t *testing.T, current *scenario.Build, s series) report.Part {
+	r := env.rehearsal(env.classic.Build, current, "site-sample-v1")
+	r.Recordings = slices.Clone(env.ofClassic)
 	fixture.Must(t, r.playFirst(t.Context(), s))
-	th.ofClassic = slices.DeleteFunc(slices.Clone(r.Recordings), func(run *recording.Recording) bool {
+	env.ofClassic = ofOldAlone(r)
+	return r.judge().Results(config.Config{})
+}
+
+func ofOldAlone(r *Rehearsal) []*recording.Recording {
+	return slices.DeleteFunc(slices.Clone(r.Recordings), func(run *recording.Recording) bool {
 		return run.Cast != recording.Old
 	})
-	return r.judge().Results(config.Config{})
 }
