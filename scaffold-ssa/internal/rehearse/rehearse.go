@@ -60,7 +60,7 @@ func (r *Rehearsal) Run(ctx context.Context) (*judge.Judgement, error) {
 			return nil, err
 		}
 		// With a manager that does not even get through an install, every other script would end the same way.
-		if len(r.last(s).Steps) == 1 && r.last(s).Halted != "" {
+		if played := r.last(s); len(played.Steps) == 1 && played.Halted != "" {
 			all = all[:i+1]
 			break
 		}

@@ -20,6 +20,9 @@ func (j *Judgement) faultOfDifference(old, now moment, d difference) (f fault, m
 		return fault{}, false // nothing is lost
 	case now.Check == recording.Upgrade && isNew, now.Check == recording.Removal && followsFurther(old, now, sample, d):
 		rule = behaviourChanges
+	case d.Path.IsOrder() && !d.Path.Within(recording.PodTemplate):
+		// Lists with keys often come from Go maps, whose likeliest order every run of the old build may have had.
+		rule = behaviourChanges
 	case old.errs(sample) && !now.errs(sample) && sentAny(now, sample) && (d.how == adds || d.Path.Within(status)):
 		rule = behaviourChanges // the new build gets further, and says so
 	}

@@ -90,7 +90,14 @@ func TestComparison(t *testing.T) {
 		},
 		"another order": {
 			runs{run(t, old, "env: [{name: a}, {name: b}]"), run(t, fresh, "env: [{name: b}, {name: a}]")},
-			recording.SameResult, "failed error ConfigMap.env[order]",
+			recording.SameResult, "passed note ConfigMap.env[order]",
+		},
+		"another order in a Pod template": {
+			runs{
+				run(t, old, "spec: {template: {env: [{name: a}, {name: b}]}}"),
+				run(t, fresh, "spec: {template: {env: [{name: b}, {name: a}]}}"),
+			},
+			recording.SameResult, "failed error ConfigMap.spec.template.env[order]",
 		},
 		"an order that is random": {
 			runs{

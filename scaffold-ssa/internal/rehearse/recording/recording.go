@@ -192,3 +192,6 @@ var NeighbourMark = regexp.MustCompile(`neighbour\d\d`)
 
 // ServicePrefix starts each address that the server hands out.
 const ServicePrefix = "10.96."
+
+// PodTemplate is where a workload has it. A change below it rolls the Pods out.
+var PodTemplate = state.PathOf("spec", "template")

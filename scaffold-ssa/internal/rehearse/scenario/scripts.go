@@ -200,12 +200,11 @@ func (r *run) restart(ctx context.Context) error {
 
 // findRollouts goes by the requests, since a template that was changed and changed back has rolled out too.
 func (r *run) findRollouts() {
-	template := state.PathOf("spec", "template")
 	seen := map[state.ID]bool{}
 	for _, request := range r.step.Requests {
 		isWorkload := request.Object.Group == "apps" && r.step.Before[request.Object] != nil
 		for _, path := range request.Changed {
-			if !isWorkload || !path.Within(template) || seen[request.Object] {
+			if !isWorkload || !path.Within(recording.PodTemplate) || seen[request.Object] {
 				continue
 			}
 			seen[request.Object] = true

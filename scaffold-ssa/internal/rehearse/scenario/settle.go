@@ -32,6 +32,8 @@ type pace struct {
 // settled is what a manager has done until it came to rest.
 type settled struct {
 	changes []change
+	// firstRound has the requests of the reconciles that were asked for.
+	firstRound []recording.Request
 	// triggered has the keys that the manager's own watches have queued.
 	triggered map[wire.Key]bool
 }
@@ -58,6 +60,7 @@ func (r *run) settleAt(ctx context.Context, p pace) (settled, error) {
 	muted := map[wire.Key]bool{}
 	isMuted := func(key wire.Key) bool { return muted[key] }
 	keys := p.first
+	start := len(r.step.Requests)
 	for round := 1; ; round++ {
 		if err := r.reconcile(ctx, keys, p.alsoStale); err != nil {
 			return done, err
@@ -65,6 +68,9 @@ func (r *run) settleAt(ctx context.Context, p pace) (settled, error) {
 		reply, err := r.ask(ctx, wire.Command{Action: wire.Drain, Pings: r.pings})
 		if err != nil {
 			return done, err
+		}
+		if round == 1 {
+			done.firstRound = r.step.Requests[start:]
 		}
 		for _, key := range reply.Due {
 			done.triggered[key] = true
@@ -173,13 +179,12 @@ func (r *run) rest(ctx context.Context) error {
 	var before settled
 	for range 3 {
 		cluster.SleepUntil(ctx, r.queue.lastChange.Truncate(time.Second).Add(time.Second))
-		start := len(r.step.Requests)
 		done, err := r.force(ctx)
 		if err != nil {
 			return err
 		}
 		if len(done.changes) == 0 {
-			for _, request := range r.step.Requests[start:] {
+			for _, request := range done.firstRound {
 				if !request.HasEffect && !request.Forbidden {
 					r.step.NoOps[request.Sample]++
 				}
