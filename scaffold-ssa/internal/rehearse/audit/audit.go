@@ -83,7 +83,7 @@ type Log struct {
 	// partial is the start of a line that the server is still writing.
 	partial []byte
 	// Size is how many bytes have been read since the log was last emptied.
-	Size int
+	Size int64
 }
 
 // Open starts at the top of a log.
@@ -107,12 +107,21 @@ func (l *Log) Empty() error {
 	return errors.Join(err, l.file.Truncate(0))
 }
 
-// Read returns the writes and the refusals of RBAC that have come since the last call.
-func (l *Log) Read() ([]Entry, error) {
+// End is how far the server has written.
+func (l *Log) End() (int64, error) {
+	info, err := l.file.Stat()
+	if err != nil {
+		return 0, err
+	}
+	return info.Size(), nil
+}
+
+// Read returns the writes and the refusals of RBAC from where the last call has stopped, up to an [Log.End].
+func (l *Log) Read(end int64) ([]Entry, error) {
 	var entries []Entry
-	for {
+	for l.Size < end {
 		rest, err := l.reader.ReadBytes('\n')
-		l.Size += len(rest)
+		l.Size += int64(len(rest))
 		l.partial = append(l.partial, rest...)
 		if errors.Is(err, io.EOF) {
 			return entries, nil
@@ -132,6 +141,7 @@ func (l *Log) Read() ([]Entry, error) {
 			entries = append(entries, entry)
 		}
 	}
+	return entries, nil
 }
 
 func entryOf(event *auditv1.Event) Entry {

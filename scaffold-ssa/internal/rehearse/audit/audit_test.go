@@ -25,7 +25,9 @@ func TestRead(t *testing.T) {
 	write := func(text string) []Entry {
 		_, err := server.WriteString(text)
 		fixture.Must(t, err)
-		entries, err := log.Read()
+		end, err := log.End()
+		fixture.Must(t, err)
+		entries, err := log.Read(end)
 		fixture.Must(t, err)
 		return entries
 	}

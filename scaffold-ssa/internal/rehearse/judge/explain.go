@@ -169,7 +169,7 @@ func (j *Judgement) explainDifference(now moment, sample recording.Subject, d di
 	case d.how == adds && applies && d.Path != "" && len(holders) > 0:
 		name := holders[0].Manager
 		why.cause = fmt.Sprintf("the field manager %q still holds it, so no apply can remove it", name)
-		why.fix = fmt.Sprintf("before the first apply, hand the fields of %q over to the applier; "+
+		why.fix = fmt.Sprintf("hand the fields of %q over to the applier; "+
 			"if there is a hand-over, see that it names %[1]q and covers this field", name)
 	case d.how == renews && applies && d.Path != state.UID:
 		why.cause = "the apply sends a new value, where the old build set one only when it made the object"

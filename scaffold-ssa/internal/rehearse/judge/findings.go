@@ -45,10 +45,16 @@ func (j *Judgement) faultOfDifference(old, now moment, d difference) (f fault, m
 		message = fmt.Sprintf("%s: %s gets a new value %s; it stays %s", d.Object, d.Path, when, other)
 	case d.how == keeps:
 		message = fmt.Sprintf("%s: %s keeps its value %s; it gets a new one %s", d.Object, d.Path, when, other)
+	case was == is: // they are hidden, or differ only far in
+		message = fmt.Sprintf("%s: %s has another value %s than it has %s", d.Object, d.Path, when, other)
 	default:
 		message = fmt.Sprintf("%s: %s is %s %s; it is %s %s", d.Object, d.Path, is, when, was, other)
 	}
-	return j.newFault(now, now.Check, sample, rule, d.Spot, message, j.explainDifference(now, sample, d)), true
+	why := j.explainDifference(now, sample, d)
+	if rule == behaviourChanges {
+		why.fix = "tell users, if they may rely on what the old build did"
+	}
+	return j.newFault(now, now.Check, sample, rule, d.Spot, message, why), true
 }
 
 // followsFurther reports whether the new build passes on an edit that the old one took no notice of.

@@ -10,10 +10,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/manager"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/manager/observer/wire"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/recording"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/state"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
 // Input is the same for every run of a rehearsal.
@@ -174,45 +172,6 @@ func (r *run) end(ctx context.Context) (err error) {
 	r.step.After, err = r.objects.snapshot(ctx)
 	if err == nil && r.server.log.Size > auditKept {
 		err = r.server.log.Empty()
-	}
-	return err
-}
-
-// Bounds on the audit log. It is emptied between steps once it has the first size.
-const auditKept, auditLimit = 16 << 20, 512 << 20
-
-// ask sends a command, and takes from the audit log what the manager has done meanwhile.
-func (r *run) ask(ctx context.Context, command wire.Command) (wire.Reply, error) {
-	reply, askErr := r.process.Ask(ctx, command)
-	for _, call := range reply.Calls {
-		r.queue.calls[call.ID] = call
-		for _, line := range call.Stack {
-			r.build.Sent[report.Position(line)] = true
-		}
-	}
-	if err := r.readLog(); err != nil {
-		return reply, err
-	}
-	if askErr == nil && r.server.log.Size > auditLimit {
-		const detail = "it writes without pause"
-		return reply, &runaway{recording.Trial{Question: recording.Crashes, Grade: recording.Wrong, Detail: detail}}
-	}
-	return reply, askErr
-}
-
-func (r *run) readLog() error {
-	entries, err := r.server.log.Read()
-	for _, entry := range entries {
-		call := r.queue.calls[entry.ID]
-		delete(r.queue.calls, entry.ID)
-		request := r.objects.absorb(entry, call.Key)
-		for _, line := range call.Stack {
-			request.Stack = append(request.Stack, report.Position(line))
-		}
-		r.step.Requests = append(r.step.Requests, request)
-		if request.HasEffect {
-			r.queue.noteChange(call.Key, request)
-		}
 	}
 	return err
 }

@@ -86,5 +86,7 @@ func (s *Secrets) Show(in State, at Spot) string {
 	case at.Object.IsSecret() && !isHarmless:
 		return hidden
 	}
-	return report.Clip(s.Redact(text), 120)
+	return report.Clip(withoutHTMLEscapes.Replace(s.Redact(text)), 120)
 }
+
+var withoutHTMLEscapes = strings.NewReplacer(`\u003c`, "<", `\u003e`, ">", `\u0026`, "&")
