@@ -17,9 +17,9 @@ import (
 
 // The manager, the server and the audit log must all go, however the run ends.
 func TestRealRehearsalLeavesNothing(t *testing.T) {
+	project := fixture.CopySample(t, filepath.Join(fixture.Dir(t), "project"))
+	before := fixture.Tree(t, project)
 	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGKILL} {
-		project := fixture.CopySample(t, filepath.Join(fixture.Dir(t), "project"))
-		before := fixture.Tree(t, project)
 		temporary := t.TempDir()
 		// Each process of the run has this folder in its command line, or in its environment.
 		processes := func() string {

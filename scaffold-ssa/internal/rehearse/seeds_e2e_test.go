@@ -90,6 +90,7 @@ func TestRealRehearsals(t *testing.T) {
 		})
 	}
 	for name, test := range map[string]func(*testing.T, *setup){
+		"no seed":         testNoSeed,
 		"no patch verb":   testNoPatchVerb,
 		"no list verb":    testNoListVerb,
 		"passwords":       testPasswords,
@@ -129,6 +130,27 @@ func assertFailures(t *testing.T, got report.Part, want []failure) {
 	whole := &report.Report{Command: report.CommandRehearse}
 	whole.Finish(got)
 	fixture.AssertFitsSchema(t, whole)
+}
+
+// The conversion itself passes, and its hand-over leaves the old manager nothing.
+func testNoSeed(t *testing.T, env *setup) {
+	r := env.rehearsal(env.classic.Build, env.build(t, ""), "site-sample-v1")
+	r.Recordings = slices.Clone(env.ofClassic)
+	judgement, err := r.Run(t.Context())
+	fixture.Must(t, err)
+	got := judgement.Results(config.Config{})
+	for _, id := range recording.Checks {
+		if statusOf(got, id) != report.Passed {
+			t.Errorf("%s is %s:%s", id, statusOf(got, id), fixture.Describe(got.Findings))
+		}
+	}
+	for id, object := range r.last(edits).Steps[1].After {
+		for _, entry := range object.GetManagedFields() {
+			if entry.Manager == "manager" {
+				t.Errorf("after the upgrade, the old manager holds %s of the %s", entry.FieldsV1, id)
+			}
+		}
+	}
 }
 
 // withoutVerb takes a verb from every rule of a build's roles.
