@@ -19,8 +19,8 @@ func TestRealEnvtestServesAndStops(t *testing.T) {
 		t.Fatal(err)
 	}
 	running := envtestProcesses(t)
-	if len(running) != 2 {
-		t.Errorf("%d processes run, want etcd and kube-apiserver", len(running))
+	if len(running) != 3 {
+		t.Errorf("%d processes run, want etcd, kube-apiserver and the watcher of their folder", len(running))
 	}
 	wantServesUntilStop(t, server, Envtest)
 	left := envtestProcesses(t)

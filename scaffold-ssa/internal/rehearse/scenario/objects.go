@@ -41,6 +41,9 @@ type object struct {
 	isSample, isChild bool
 	// last is the latest revision that was seen, or nil.
 	last *state.Object
+	// version and isDeleted outlast that, to tell a request that changes something from one that repeats itself.
+	version   string
+	isDeleted bool
 	// isStale says that the snapshot lacks a write to it.
 	isStale bool
 }
@@ -109,6 +112,8 @@ func (all *objects) freeID(made *unstructured.Unstructured) state.ID {
 // saw takes a revision of an object.
 func (all *objects) saw(o *object, revision *unstructured.Unstructured) {
 	o.last = state.NewObject(revision.Object)
+	o.version = revision.GetResourceVersion()
+	o.isDeleted = revision.GetDeletionTimestamp() != nil
 	o.isStale = true
 	all.mutex.Lock()
 	defer all.mutex.Unlock()
@@ -152,12 +157,14 @@ func (all *objects) absorb(entry audit.Entry, key wire.Key) recording.Request {
 	switch {
 	case !entry.Succeeded():
 	case entry.Verb == "delete":
-		request.HasEffect = before == nil || before.GetDeletionTimestamp() == nil
+		request.HasEffect = !o.isDeleted
+		o.isDeleted = true
 		o.forget()
-	case response.GetKind() != o.id.Kind:
-		o.forget() // such as a Scale
-		request.HasEffect = before == nil || response.GetResourceVersion() != before.GetResourceVersion()
-	case before == nil || response.GetResourceVersion() != before.GetResourceVersion():
+	case response.GetKind() != o.id.Kind: // such as a Scale
+		request.HasEffect = response.GetResourceVersion() != o.version
+		o.version = response.GetResourceVersion()
+		o.forget()
+	case response.GetResourceVersion() != o.version:
 		all.saw(o, response)
 		request.HasEffect = true
 		request.Changed = state.Changed(before, o.last)
