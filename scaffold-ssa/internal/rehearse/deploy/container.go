@@ -20,14 +20,16 @@ import (
 
 // Container is the one that runs the manager, with its references looked up.
 type Container struct {
-	// Binary is the program's name, and Args what follows that.
-	Binary string
-	Args   []string
-	Env    map[string]string
+	// Binary is the program's name. IsBinaryGuessed says that nothing has given it.
+	Binary          string
+	IsBinaryGuessed bool
+	Args            []string
+	Env             map[string]string
 
 	Namespace, ServiceAccount string
-	// Labels are those of its Pod.
-	Labels map[string]string
+	// PodName and Labels are those of its Pod.
+	PodName string
+	Labels  map[string]string
 
 	// Files are by their paths in the container. Mounts are the paths that lead to them, or to empty folders.
 	Files  map[string][]byte
@@ -42,7 +44,7 @@ type workload = appsv1.Deployment
 func findContainer(
 	ws *workspace.Workspace, objects []*unstructured.Unstructured, settings config.Rehearse,
 ) (Container, error) {
-	entrypoint := readEntrypoint(ws)
+	entrypoint := readEntrypoint(ws, settings.Main)
 	var owner *workload
 	var chosen corev1.Container
 	best := -1
@@ -67,6 +69,7 @@ func findContainer(
 	c := Container{
 		Namespace:      cmp.Or(owner.Namespace, corev1.NamespaceDefault),
 		ServiceAccount: cmp.Or(pod.Spec.ServiceAccountName, pod.Spec.DeprecatedServiceAccount, "default"),
+		PodName:        owner.Name + "-0",
 		Labels:         pod.Labels,
 	}
 	sources, err := newSources(objects, owner, c)
@@ -81,27 +84,36 @@ func findContainer(
 	if len(command) == 0 {
 		command = entrypoint
 	}
-	c.Binary = path.Base(cmp.Or(settings.Binary, command[0]))
-	if slices.Contains([]string{"sh", "bash"}, path.Base(command[0])) || strings.HasSuffix(command[0], ".sh") {
-		// What a script would pass on is not known. The config can say.
-		c.Binary = path.Base(cmp.Or(settings.Binary, defaultBinary))
-		command, chosen.Args = command[:1], nil
+	program, args := "", chosen.Args
+	switch {
+	case len(command) == 0:
+	case isScript(command[0]):
+		args = nil // what it would pass on is not known, but the config can say
+	default:
+		program, args = command[0], slices.Concat(command[1:], args)
 	}
-	for _, arg := range slices.Concat(command[1:], chosen.Args, settings.Args) {
+	c.Binary = path.Base(cmp.Or(settings.Binary, program, defaultBinary))
+	c.IsBinaryGuessed = settings.Binary == "" && program == ""
+	for _, arg := range slices.Concat(args, settings.Args) {
 		c.Args = append(c.Args, expand(arg, c.Env))
 	}
 	return c, nil
 }
 
+func isScript(program string) bool {
+	return slices.Contains([]string{"sh", "bash"}, path.Base(program)) || strings.HasSuffix(program, ".sh")
+}
+
 // likeness is higher for a container that is more likely the manager than a proxy or another program.
 func likeness(owner *workload, container corev1.Container, named string, entrypoint []string) int {
-	program := path.Base(cmp.Or(append(slices.Clone(container.Command), entrypoint...)...))
+	ofImage := path.Base(cmp.Or(entrypoint...))
+	program := path.Base(cmp.Or(cmp.Or(container.Command...), ofImage))
 	signs := []bool{
 		named != "" && (program == named || container.Name == named),
 		!strings.Contains(container.Name, "proxy"),
 		owner.Spec.Template.Annotations["kubectl.kubernetes.io/default-container"] == container.Name,
 		container.Name == defaultBinary,
-		program == path.Base(entrypoint[0]),
+		program == ofImage,
 		strings.Contains(owner.Name, "controller") || strings.Contains(owner.Name, "operator"),
 	}
 	score := 0
@@ -119,9 +131,10 @@ const defaultBinary = "manager"
 
 var entrypointLine = regexp.MustCompile(`(?im)^\s*(ENTRYPOINT|CMD)\s+(.+?)\s*$`)
 
-// readEntrypoint is what the image runs when a manifest has no command. It is never empty.
-func readEntrypoint(ws *workspace.Workspace) []string {
-	for _, name := range []string{"Dockerfile", "Containerfile", "build/Dockerfile", "docker/Dockerfile"} {
+// readEntrypoint is what the image runs when a manifest has no command, or nil. main may be empty.
+func readEntrypoint(ws *workspace.Workspace, main string) []string {
+	usual := []string{"Dockerfile", "Containerfile", "build/Dockerfile", "docker/Dockerfile"}
+	for _, name := range append([]string{path.Join(main, "Dockerfile")}, usual...) {
 		text, _ := ws.ReadFile(name) // each is optional
 		found := map[string][]string{}
 		for _, match := range entrypointLine.FindAllSubmatch(text, -1) {
@@ -137,7 +150,7 @@ func readEntrypoint(ws *workspace.Workspace) []string {
 			}
 		}
 	}
-	return []string{defaultBinary}
+	return nil
 }
 
 var reference = regexp.MustCompile(`\$\$|\$\([^)]+\)`)

@@ -37,10 +37,12 @@ func TestContainerIsAsInProduction(t *testing.T) {
 		Binary: "shop-operator",
 		Args:   []string{"run", "--namespace=shop-system", "--cost=$(NAMESPACE)", "--other=$(UNSET)", "--more=mine"},
 		Env: map[string]string{
+			"POD":       "shop-controller-0",
 			"NAMESPACE": "shop-system", "HOST": "db.shop-system", "CORES": "1", "TOKEN": "open", "SET_LEVEL": "mine",
 		},
 		Namespace:      "shop-system",
 		ServiceAccount: "keeper",
+		PodName:        "shop-controller-0",
 		Labels:         map[string]string{"app": "controller"},
 		Files:          map[string][]byte{"/etc/shop/level.txt": []byte("high")},
 		Mounts:         []string{"/etc/shop/level.txt", "/certs"},
@@ -62,6 +64,17 @@ func TestContainerIsAsInProduction(t *testing.T) {
 	}
 }
 
+func TestAGuessAtTheBinaryIsOwnedUp(t *testing.T) {
+	for _, dockerfile := range []string{"FROM scratch", `ENTRYPOINT ["/start.sh", "x"]`} {
+		ws := operator(t, fixture.Files{"Dockerfile": dockerfile})
+		install, err := Read(ws, ws, config.Rehearse{})
+		fixture.Must(t, err)
+		if c := install.Container; c.Binary != "manager" || !c.IsBinaryGuessed || slices.Contains(c.Args, "x") {
+			t.Errorf("%s: got %+v", dockerfile, c)
+		}
+	}
+}
+
 func TestOnlyTheManagersWebhooksAreCalled(t *testing.T) {
 	ws := operator(t, nil)
 	install, err := Read(ws, ws, config.Rehearse{})
@@ -75,6 +88,9 @@ func TestOnlyTheManagersWebhooksAreCalled(t *testing.T) {
 	isRedirected := fixture.HasAll(text, "https://127.0.0.1:1/convert", "https://127.0.0.1:1/validate")
 	if !isRedirected || strings.Contains(text, "hooks.example.com") || strings.Contains(text, `"service"`) {
 		t.Errorf("got\n%s", text)
+	}
+	if own := objects[len(objects)-1]; own.GetKind() != "Pod" || own.GetName() != install.Container.Env["POD"] {
+		t.Errorf("want the Pod whose name the manager is told, got %v", own)
 	}
 	if !slices.Equal(leftOut, []string{"of-the-agent", "elsewhere"}) {
 		t.Errorf("left out: %q", leftOut)

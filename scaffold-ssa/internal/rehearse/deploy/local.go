@@ -2,6 +2,7 @@ package deploy
 
 import (
 	"encoding/base64"
+	"maps"
 	"slices"
 	"strings"
 
@@ -75,7 +76,24 @@ func (install *Install) ForLocalServer(
 		}
 		objects = append(objects, object)
 	}
+	// A manager that is told its Pod's name may well look that up.
+	if c := install.Container; slices.Contains(slices.Collect(maps.Values(c.Env)), c.PodName) {
+		objects = append(objects, c.pod())
+	}
 	return objects, leftOut, nil
+}
+
+// pod has no more of the template than the server requires, so that an upgrade seldom changes it.
+func (c Container) pod() *unstructured.Unstructured {
+	container := jsonobj.Object{"name": defaultBinary, "image": c.Binary}
+	pod := &unstructured.Unstructured{Object: jsonobj.Object{
+		"apiVersion": "v1",
+		"kind":       "Pod",
+		"spec":       jsonobj.Object{"containers": jsonobj.List{container}},
+	}}
+	pod.SetName(c.PodName)
+	pod.SetLabels(c.Labels)
+	return pod
 }
 
 // redirect aims a webhook at the manager, unless it is another program's.

@@ -30,7 +30,7 @@ func newSources(objects []*unstructured.Unstructured, owner *workload, c Contain
 		secrets:    map[string]entries{},
 		volumes:    owner.Spec.Template.Spec.Volumes,
 		fields: map[string]string{
-			"metadata.name":           owner.Name + "-0",
+			"metadata.name":           c.PodName,
 			"metadata.namespace":      c.Namespace,
 			"metadata.uid":            "00000000-0000-0000-0000-000000000000",
 			"spec.serviceAccountName": c.ServiceAccount,

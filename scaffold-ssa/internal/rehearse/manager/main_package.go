@@ -48,7 +48,7 @@ func FindMain(sources gosource.Files, named, binary string) (Main, error) {
 		isAside := relpath.HasPart(dir, "test", "tests", "e2e", "hack", "example", "examples", "tools")
 		return isAside || !slices.ContainsFunc(mainIn(dir).Files, makesManager)
 	})
-	usual := []string{"cmd/" + binary, "cmd", ".", "cmd/manager", "cmd/operator", "cmd/controller"}
+	usual := []string{"cmd/" + binary, binary, "cmd", ".", "cmd/manager", "cmd/operator", "cmd/controller"}
 	for _, dir := range usual {
 		if named == "" && slices.Contains(candidates, dir) {
 			return mainIn(dir), nil

@@ -44,6 +44,9 @@ func Start(ctx context.Context, program *Program, box *Sandbox, pod Pod) (*Proce
 		return nil, err
 	}
 	settings, err := json.Marshal(wire.Settings{
+		Host:        box.server.Host,
+		CA:          box.server.CAData,
+		Token:       pod.Token,
 		WebhookPort: box.webhookPort,
 		CertDir:     box.certDir(),
 		Roots:       program.roots,

@@ -1,10 +1,7 @@
 package observer
 
 import (
-	"os"
-
 	"k8s.io/client-go/rest"
-	"k8s.io/client-go/tools/clientcmd"
 )
 
 // Unthrottled returns a client's config without a rate limit, which would only make a rehearsal
@@ -20,5 +17,9 @@ func Unthrottled[T any](value T) T {
 
 // InsteadOf takes rest.InClusterConfig, and returns what stands in for it outside a Pod.
 func InsteadOf(func() (*rest.Config, error)) func() (*rest.Config, error) {
-	return func() (*rest.Config, error) { return clientcmd.BuildConfigFromFlags("", os.Getenv("KUBECONFIG")) }
+	return func() (*rest.Config, error) {
+		config := &rest.Config{Host: settings.Host, BearerToken: settings.Token, WrapTransport: provider{}.WrapTransport}
+		config.CAData = settings.CA
+		return config, nil
+	}
 }

@@ -4,6 +4,7 @@
 //
 // It builds with the user's toolchain and libraries. It must not use syntax after Go 1.18, the
 // standard library after Go 1.21, or any part of controller-runtime that has changed since v0.14.
+// Of the libraries, it may import only what pkg/manager does: a project may have vendored no more.
 package observer
 
 import (

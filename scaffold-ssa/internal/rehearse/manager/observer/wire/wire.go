@@ -16,6 +16,10 @@ const (
 
 // Settings are fixed for the life of a manager.
 type Settings struct {
+	// Host, CA and Token are what a Pod has to reach its server.
+	Host, Token string
+	CA          []byte
+
 	WebhookPort int
 	CertDir     string
 	// Roots maps the starts of the project's file names in a stack to their folders in the project.
