@@ -89,6 +89,9 @@ func TestOnlyTheManagersWebhooksAreCalled(t *testing.T) {
 	if !isRedirected || strings.Contains(text, "hooks.example.com") || strings.Contains(text, `"service"`) {
 		t.Errorf("got\n%s", text)
 	}
+	if got := strings.Count(text, `"operations"`); got != 1 || !strings.Contains(text, "shop-checks-rehearsal") {
+		t.Errorf("want the rules in a configuration of our own alone, got them %d times", got)
+	}
 	if own := objects[len(objects)-1]; own.GetKind() != "Pod" || own.GetName() != install.Container.Env["POD"] {
 		t.Errorf("want the Pod whose name the manager is told, got %v", own)
 	}

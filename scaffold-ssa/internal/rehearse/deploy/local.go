@@ -73,6 +73,8 @@ func (install *Install) ForLocalServer(
 				}
 				return false
 			})
+			objects = append(objects, withoutRules(object))
+			object.SetName(object.GetName() + "-rehearsal")
 		}
 		objects = append(objects, object)
 	}
@@ -94,6 +96,17 @@ func (c Container) pod() *unstructured.Unstructured {
 	pod.SetName(c.PodName)
 	pod.SetLabels(c.Labels)
 	return pod
+}
+
+// withoutRules is a webhook configuration that is never called. It keeps the name under which a manager
+// that makes its own certificates puts its CA in, which would not hold for our address.
+func withoutRules(configuration *unstructured.Unstructured) *unstructured.Unstructured {
+	configuration = configuration.DeepCopy()
+	webhooks, _ := configuration.Object["webhooks"].(jsonobj.List)
+	for _, webhook := range webhooks {
+		delete(webhook.(jsonobj.Object), "rules")
+	}
+	return configuration
 }
 
 // redirect aims a webhook at the manager, unless it is another program's.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/recording"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/state"
@@ -18,9 +19,13 @@ func (j *Judgement) coverageOf(id recording.Check, sample recording.Subject) cov
 	needsOld := id == recording.SameResult || id == recording.Upgrade || id == recording.Rollback
 	steps := j.playedSteps(id, sample)
 	halted := j.halted()
-	switch refusal := j.refusalOf(sample); {
+	refusal := report.Clip(j.Secrets.Redact(j.refusalOf(sample)), 400)
+	switch {
+	case strings.Contains(refusal, "failed calling webhook"):
+		const advice = "; with rehearse.webhooks: false, admission webhooks are left out"
+		return coverage{skip: "the server cannot take the sample: " + refusal + advice}
 	case refusal != "":
-		return coverage{skip: "the server refuses the sample: " + report.Clip(j.Secrets.Redact(refusal), 400)}
+		return coverage{skip: "the server refuses the sample: " + refusal}
 	case len(steps) == 0 && halted != "":
 		return coverage{skip: halted}
 	case !j.hasWritten(sample, false) && !j.hasWritten(sample, true):

@@ -43,7 +43,7 @@ func (r *run) deleteSamples(ctx context.Context, policy metav1.DeletionPropagati
 func (r *run) deleteInBackground(ctx context.Context) error {
 	r.begin("delete in the background", recording.Deletion)
 	r.step.TrialsOnly = true // what else a stale cache leads to may differ, and be right either way
-	if _, err := r.ask(ctx, wire.Command{Action: wire.Hold}); err != nil {
+	if _, err := r.ask(ctx, wire.Command{Action: wire.HoldFirmly}); err != nil {
 		return err
 	}
 	err := r.deleteSamples(ctx, metav1.DeletePropagationBackground, "after the sample is deleted, while the cache lags")

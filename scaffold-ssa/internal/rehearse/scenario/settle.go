@@ -114,24 +114,25 @@ func (r *run) recordLoop(c change, setsOffNext bool) {
 	r.step.Trials = append(r.step.Trials, trial)
 }
 
+// reconcile runs a round, in which the cache stands still. Otherwise chance would decide
+// whether a reconcile that reads what it has just written finds it.
 func (r *run) reconcile(ctx context.Context, keys []wire.Key, alsoStale bool) error {
 	if len(keys) == 0 {
 		return nil
 	}
-	if !alsoStale {
-		return r.reconcileOnce(ctx, keys)
+	hold := wire.Hold
+	if alsoStale {
+		hold = wire.HoldFirmly
+		keys = slices.Concat(keys, keys)
 	}
-	if _, err := r.ask(ctx, wire.Command{Action: wire.Hold}); err != nil {
+	if _, err := r.ask(ctx, wire.Command{Action: hold}); err != nil {
 		return err
 	}
-	if err := r.reconcileOnce(ctx, keys); err != nil {
-		return err
-	}
-	return r.reconcileOnce(ctx, keys)
+	return r.reconcileEach(ctx, keys)
 }
 
-// reconcileOnce asks for one key at a time, so that a crash can be laid at a sample's door.
-func (r *run) reconcileOnce(ctx context.Context, keys []wire.Key) error {
+// reconcileEach asks for one key at a time, so that a crash can be laid at a sample's door.
+func (r *run) reconcileEach(ctx context.Context, keys []wire.Key) error {
 	for _, key := range keys {
 		r.queue.tries[key]++
 		r.queue.running = r.objects.subjectOf(key)

@@ -74,8 +74,8 @@ func obey(command wire.Command) wire.Reply {
 		reply = managers.describe()
 	case wire.Drain:
 		traffic.drain(command.Pings)
-	case wire.Hold:
-		traffic.hold()
+	case wire.Hold, wire.HoldFirmly:
+		traffic.hold(command.Action == wire.HoldFirmly)
 	case wire.Reconcile:
 		reply.End = queue.run(command)
 	}

@@ -29,6 +29,8 @@ type requestLog struct {
 	inFlight atomic.Int64
 	// moves counts every request and every read of a response.
 	moves atomic.Int64
+	// holdsFirmly says that a conflict releases no events.
+	holdsFirmly atomic.Bool
 
 	mutex sync.Mutex
 	calls []wire.Call
@@ -56,6 +58,9 @@ func (t transport) RoundTrip(request *http.Request) (*http.Response, error) {
 		return nil, err
 	}
 
+	if response.StatusCode == http.StatusConflict && !traffic.holdsFirmly.Load() {
+		traffic.release() // it may read its cache and try again
+	}
 	isWatch := request.URL.Query().Has("watch")
 	if response.StatusCode != http.StatusSwitchingProtocols {
 		response.Body = body{ReadCloser: response.Body, isWatch: isWatch}
@@ -97,7 +102,8 @@ func (b body) Read(buffer []byte) (int, error) {
 	return size, err
 }
 
-func (l *requestLog) hold() {
+func (l *requestLog) hold(firmly bool) {
+	l.holdsFirmly.Store(firmly)
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
 	if l.released == nil {

@@ -47,8 +47,10 @@ const (
 	Drain Action = "drain"
 	// Reconcile runs a controller for a key that it has queued before.
 	Reconcile Action = "reconcile"
-	// Hold keeps events from the manager's cache, so that it goes stale, until the next Drain.
+	// Hold keeps events from the cache until the next Drain, or until a reconcile waits or meets a conflict.
 	Hold Action = "hold"
+	// HoldFirmly is a Hold that outlasts a conflict.
+	HoldFirmly Action = "hold firmly"
 )
 
 // Command is a request to the observer.
