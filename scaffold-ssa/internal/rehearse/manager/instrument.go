@@ -71,7 +71,8 @@ const (
 
 // editsOf has what cannot be done from outside a file. No edit moves a line.
 func editsOf(file *gosource.File, importLine string) []change.Edit {
-	if !file.Contains(managerPackage, ".InClusterConfig", ".NewForConfig", namespaceFile) || file.SyntaxError() != nil {
+	mayNeedEdits := file.Contains(managerPackage, ".InClusterConfig", ".NewForConfig", namespaceFile, defaultCertDir)
+	if !mayNeedEdits || file.SyntaxError() != nil {
 		return nil
 	}
 	var edits, wraps []change.Edit
@@ -97,7 +98,7 @@ func editsOf(file *gosource.File, importLine string) []change.Edit {
 			}
 		case *ast.BasicLit:
 			// Without its slash it leads into the sandbox, where the program starts.
-			if text, _ := strconv.Unquote(node.Value); text == namespaceFile {
+			if text, _ := strconv.Unquote(node.Value); text == namespaceFile || text == defaultCertDir {
 				slash := file.Offset(node.Pos()) + 1
 				edits = append(edits, change.Edit{Path: file.Path, Start: slash, End: slash + 1})
 			}

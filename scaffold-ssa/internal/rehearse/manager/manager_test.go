@@ -61,13 +61,13 @@ func TestEditsMoveNoLine(t *testing.T) {
 import (m "sigs.k8s.io/controller-runtime/pkg/manager"; "k8s.io/client-go/rest")
 var a, b, c = m.New, other.New, rest.InClusterConfig
 var d, e = typed.NewForConfig(r.Config), typed.NewForConfigOrDie(load())
-const f = "/var/run/secrets/kubernetes.io/serviceaccount/namespace"
+const f, g = "/var/run/secrets/kubernetes.io/serviceaccount/namespace", "/tmp/k8s-webhook-server/serving-certs"
 `
 	const want = `package main; import X // a comment
 import (m "sigs.k8s.io/controller-runtime/pkg/manager"; "k8s.io/client-go/rest")
 var a, b, c = O.Wrap(m.New), other.New, O.InsteadOf(rest.InClusterConfig)
 var d, e = typed.NewForConfig(O.Unthrottled(r.Config)), typed.NewForConfigOrDie(load())
-const f = "var/run/secrets/kubernetes.io/serviceaccount/namespace"
+const f, g = "var/run/secrets/kubernetes.io/serviceaccount/namespace", "tmp/k8s-webhook-server/serving-certs"
 `
 	file := sourcesOf(t, fixture.Files{"main.go": source})[0]
 	got, err := change.Splice(file.Data, editsOf(file, "import X"))

@@ -60,7 +60,8 @@ func TestNamesThatDifferFromRunToRunArePatterns(t *testing.T) {
 		{"pod-12", "", "pod-12"},
 	} {
 		metadata := jsonobj.Object{"name": c.name, "generateName": c.generateName, "resourceVersion": "1"}
-		if got := all.absorb(entry("create", http.StatusCreated, "Job", metadata), wire.Key{}); got.Object.Name != c.want {
+		got := all.absorb(entry("create", http.StatusCreated, "Job", metadata), wire.Key{})
+		if got.Object.Name != c.want {
 			t.Errorf("%s is %s", c.name, got.Object.Name)
 		}
 	}

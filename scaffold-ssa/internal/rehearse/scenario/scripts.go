@@ -3,12 +3,14 @@ package scenario
 import (
 	"context"
 	"fmt"
+	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/cluster"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/jsonobj"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/audit"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/recording"
@@ -86,6 +88,9 @@ func (r *run) createAll(ctx context.Context, contentOf func(recording.Sample) js
 		err = r.start(ctx, r.first)
 	}
 	if err == nil {
+		err = r.settle(ctx) // what it does for no sample, such as making certificates, comes first
+	}
+	if err == nil {
 		unmade, err = r.createOthers(ctx, append(unmade, r.input.Others...))
 	}
 	if err != nil {
@@ -94,9 +99,15 @@ func (r *run) createAll(ctx context.Context, contentOf func(recording.Sample) js
 	for _, object := range unmade {
 		r.server.unmade[object.GetKind()+" "+object.GetName()] = true
 	}
+	// Some managers add their webhooks a moment after their start.
+	deadline := time.Now().Add(startGrace)
 	for _, s := range r.input.Samples {
 		content := contentOf(s)
 		made, ref, err := r.create(ctx, &unstructured.Unstructured{Object: content}, s.Subject())
+		for apierrors.IsInternalError(err) && time.Now().Before(deadline) {
+			cluster.SleepUntil(ctx, time.Now().Add(50*time.Millisecond))
+			made, ref, err = r.create(ctx, &unstructured.Unstructured{Object: content}, s.Subject())
+		}
 		if isAnswer(err) || meta.IsNoMatchError(err) {
 			r.result.Refused[s.Subject()] = err.Error()
 			continue

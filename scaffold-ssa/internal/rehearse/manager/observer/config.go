@@ -18,7 +18,8 @@ func Unthrottled[T any](value T) T {
 // InsteadOf takes rest.InClusterConfig, and returns what stands in for it outside a Pod.
 func InsteadOf(func() (*rest.Config, error)) func() (*rest.Config, error) {
 	return func() (*rest.Config, error) {
-		config := &rest.Config{Host: settings.Host, BearerToken: settings.Token, WrapTransport: provider{}.WrapTransport}
+		config := &rest.Config{Host: settings.Host, BearerToken: settings.Token}
+		config.WrapTransport = provider{}.WrapTransport
 		config.CAData = settings.CA
 		return config, nil
 	}
