@@ -122,7 +122,7 @@ func (m moment) comparable(objects state.State, at state.Spot) string {
 // meansNothing holds for what an Update of a typed custom resource writes unasked.
 func (m moment) meansNothing(at state.Spot, text string) bool {
 	isCustom := strings.Contains(at.Object.Group, ".") && !strings.HasSuffix(at.Object.Group, ".k8s.io")
-	isSample := m.run.Samples[m.run.Owners[at.Object]] == at.Object
+	isSample := m.run.IsSample(at.Object)
 	switch text {
 	case "{}", "[]":
 		return isCustom || isSample

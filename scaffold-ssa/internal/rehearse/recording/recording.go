@@ -82,6 +82,9 @@ type Recording struct {
 	Foreign map[state.ID]Subject
 }
 
+// IsSample reports whether an object is a sample itself, and not one that was made for it.
+func (r *Recording) IsSample(id state.ID) bool { return r.Samples[r.Owners[id]] == id }
+
 // The steps that scripts share, or that are judged in a way of their own.
 const (
 	StepInstall = "install"

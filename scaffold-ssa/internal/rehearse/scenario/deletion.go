@@ -54,7 +54,7 @@ func (r *run) deleteInBackground(ctx context.Context) error {
 	if _, err := r.settleAt(ctx, pace{first: r.queue.known(), alsoStale: true}); err != nil {
 		return err
 	}
-	r.findReturns(r.step.Requests, func(id state.ID) bool { return r.result.Samples[r.result.Owners[id]] == id })
+	r.findReturns(r.step.Requests, r.result.IsSample)
 	if err := r.collectGarbage(ctx); err != nil {
 		return err
 	}
@@ -90,7 +90,7 @@ func (r *run) deleteInForeground(ctx context.Context) error {
 	if err := r.settle(ctx); err != nil {
 		return err
 	}
-	r.findReturns(r.step.Requests, func(id state.ID) bool { return r.result.Samples[r.result.Owners[id]] == id })
+	r.findReturns(r.step.Requests, r.result.IsSample)
 	return r.endDeletion(ctx)
 }
 

@@ -119,7 +119,7 @@ func meddlingsOf(child *object, e edit) []meddling {
 	var all []meddling
 	state.Walk(child.last.Object, func(at state.Place) bool {
 		if !at.IsLeaf() || !e.matches(child.id.Kind, at) || len(all) == e.most {
-			return at.Path != state.PathOf("metadata", "managedFields")
+			return at.Path != state.ManagedFields
 		}
 		other := another(at.Value, crdschema.Anything())
 		if child.id.IsSecret() && at.Steps[0] == "data" {

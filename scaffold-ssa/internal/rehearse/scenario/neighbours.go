@@ -186,7 +186,7 @@ func markedPaths(o *state.Object, mark string) []state.Path {
 		if isMarked {
 			paths = append(paths, at.Path)
 		}
-		return !isMarked && at.Path != state.PathOf("metadata", "managedFields")
+		return !isMarked && at.Path != state.ManagedFields
 	})
 	return paths
 }
@@ -203,7 +203,7 @@ func removeMarked(content *unstructured.Unstructured) {
 		if isMarked {
 			removals = append(removals, operation{Op: "remove", Path: at.Pointer()})
 		}
-		return !isMarked && at.Path != state.PathOf("metadata", "managedFields")
+		return !isMarked && at.Path != state.ManagedFields
 	})
 	slices.Reverse(removals) // so that no index moves
 	content.Object = patched(content.Object, removals...)

@@ -78,7 +78,7 @@ func (q *queue) noteChange(key wire.Key, request recording.Request) {
 		paths = []state.Path{""}
 		request.Object.Name, _, _ = strings.Cut(request.Object.Name, "#") // one more of a pattern is the same change
 	case len(paths) == 0:
-		paths = []state.Path{state.PathOf("metadata", "managedFields")}
+		paths = []state.Path{state.ManagedFields}
 	}
 	for _, path := range paths {
 		c := change{key: key, sample: request.Sample, spot: state.Spot{Object: request.Object, Path: path}}

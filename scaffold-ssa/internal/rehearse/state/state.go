@@ -58,6 +58,9 @@ type Object struct {
 // UID is the leaf that tells an object from one that has been made again.
 var UID = PathOf("metadata", "uid")
 
+// ManagedFields is where the server says who holds what. It is no content.
+var ManagedFields = PathOf("metadata", "managedFields")
+
 // Order is where the order of a list's items is kept.
 func Order(list Path) Path { return list.item("order") }
 
@@ -68,7 +71,7 @@ var notContent = []Path{
 	PathOf("apiVersion"), PathOf("kind"),
 	PathOf("metadata", "name"), PathOf("metadata", "namespace"), PathOf("metadata", "generateName"),
 	PathOf("metadata", "resourceVersion"), PathOf("metadata", "generation"),
-	PathOf("metadata", "creationTimestamp"), PathOf("metadata", "managedFields"),
+	PathOf("metadata", "creationTimestamp"), ManagedFields,
 }
 
 // NewObject keeps content.
