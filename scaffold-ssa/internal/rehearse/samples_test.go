@@ -77,6 +77,16 @@ func TestObjects(t *testing.T) {
 	}
 }
 
+func TestAKindIsSkippedIfTheSearchCannotInstallIt(t *testing.T) {
+	crds := []*crdschema.CRD{crdOf(t, "Widget")}
+	crds[0].Name = "misnamed"
+	objects := SortObjects(nil, crds, crds)
+	fixture.Must(t, objects.Search(t.Context(), clustertest.Start(t)))
+	if len(objects.Skipped) != 9 || !strings.Contains(objects.Skipped[0].Reason, "the server refuses the CRD") {
+		t.Errorf("skipped: %v", objects.Skipped)
+	}
+}
+
 func TestAdviceIsConfigThatWeTake(t *testing.T) {
 	for log, want := range map[string]string{
 		"POD_NAME is not set\nmain.main\n\t/src/main.go:12\n": "env: {POD_NAME: VALUE}",

@@ -60,16 +60,16 @@ func findForCRD(
 	if crdschema.VersionsDiffer(&crd) {
 		crd.Spec.Conversion = crdschema.ByWebhook()
 	}
-	refusal := server.Install(ctx, &crd)
-	if refusal != nil && !cluster.IsRefusal(refusal) {
-		return nil, fmt.Errorf("install %s: %w", crd.Name, refusal)
+	skip, err := install(ctx, server, &crd)
+	if err != nil {
+		return nil, err
 	}
 
 	found := map[*project.Kind]*Specimens{}
 	for _, k := range versions {
 		switch {
-		case refusal != nil:
-			found[k] = &Specimens{Skip: "the server refuses the CRD: " + report.Clip(refusal.Error(), 500)}
+		case skip != "":
+			found[k] = &Specimens{Skip: skip}
 		case !k.Version.Served:
 			found[k] = &Specimens{Skip: "the version is not served"}
 		default:
@@ -83,19 +83,38 @@ func findForCRD(
 	return found, nil
 }
 
+// install returns the reason to skip a CRD's Kinds, if the server refuses it.
+func install(ctx context.Context, server *cluster.Cluster, crd *crdschema.CRD) (skip string, err error) {
+	err = server.Install(ctx, crd)
+	switch {
+	case cluster.IsRefusal(err):
+		return "the server refuses the CRD: " + report.Clip(err.Error(), 500), nil
+	case err != nil:
+		return "", fmt.Errorf("install %s: %w", crd.Name, err)
+	}
+	return "", nil
+}
+
 // CollectSmall installs the CRDs of some Kinds, and finds the smallest and the shallow object of each.
 func CollectSmall(ctx context.Context, server *cluster.Cluster, kinds []crdschema.KindVersion) ([]*Specimens, error) {
-	for i, k := range kinds {
-		if i > 0 && kinds[i-1].CRD == k.CRD {
+	skips := map[*crdschema.CRD]string{}
+	for _, k := range kinds {
+		if _, isInstalled := skips[k.CRD]; isInstalled {
 			continue
 		}
-		if err := server.Install(ctx, k.CRD); err != nil {
-			return nil, fmt.Errorf("install %s: %w", k.CRD.Name, err)
+		skip, err := install(ctx, server, k.CRD)
+		if err != nil {
+			return nil, err
 		}
+		skips[k.CRD] = skip
 	}
 	found := make([]*Specimens, len(kinds))
 	group, ctx := errgroup.WithContext(ctx)
 	for i, k := range kinds {
+		if skip := skips[k.CRD]; skip != "" {
+			found[i] = &Specimens{Skip: skip}
+			continue
+		}
 		group.Go(func() (err error) {
 			found[i], err = find(ctx, server, Target{KindVersion: k}, (*finder).findSmall)
 			return err
