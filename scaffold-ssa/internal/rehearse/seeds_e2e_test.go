@@ -95,6 +95,7 @@ func TestRealRehearsals(t *testing.T) {
 		"no list verb":    testNoListVerb,
 		"passwords":       testPasswords,
 		"webhooks":        testWebhooks,
+		"admission":       testAdmissionInTurn,
 		"does not start":  testDoesNotStart,
 		"without a ref":   testWithoutRef,
 		"writes not sent": testUnsent,
@@ -223,6 +224,19 @@ func testWebhooks(t *testing.T, env *setup) {
 		}
 	}
 	t.Error("the sample of v2 has not been through the conversion webhook")
+}
+
+// A webhook may judge one sample by the others, so it must never get two of our writes at once.
+func testAdmissionInTurn(t *testing.T, env *setup) {
+	r := env.rehearsal(nil, env.build(t, "admits-in-turn", "config/webhooks"), "site-sample-v1")
+	twin := r.Input.Samples[0]
+	twin.Object = twin.Object.DeepCopy()
+	twin.Object.SetName("twin")
+	r.Input.Samples = append(r.Input.Samples, twin)
+	fixture.Must(t, r.playFirst(t.Context(), alone[0]))
+	if played := r.Recordings[0]; played.Halted != "" || len(played.Samples) != 2 {
+		t.Errorf("of two samples %d were taken, and the run has ended with %q", len(played.Samples), played.Halted)
+	}
 }
 
 func testDoesNotStart(t *testing.T, env *setup) {

@@ -5,21 +5,22 @@ import (
 	"net/http"
 	"slices"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/types"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/manager/observer/wire"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/recording"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/state"
 )
 
+// atOnce has no grace period, at whose end only a kubelet would remove a Pod.
+func atOnce(policy metav1.DeletionPropagation) metav1.DeleteOptions {
+	return metav1.DeleteOptions{PropagationPolicy: &policy, GracePeriodSeconds: new(int64(0))}
+}
+
 // delete reports whether the server has taken the request.
 func (r *run) delete(ctx context.Context, o *object, policy metav1.DeletionPropagation) (isTaken bool, err error) {
-	options := metav1.DeleteOptions{PropagationPolicy: &policy, GracePeriodSeconds: new(int64(0))}
-	err = r.server.at(o.ref).Delete(ctx, o.ref.Name, options)
+	err = r.server.at(o.ref).Delete(ctx, o.ref.Name, atOnce(policy))
 	if err == nil {
 		o.forget()
 	}
@@ -29,14 +30,12 @@ func (r *run) delete(ctx context.Context, o *object, policy metav1.DeletionPropa
 	return err == nil, err
 }
 
-func (r *run) deleteSamples(ctx context.Context, policy metav1.DeletionPropagation, when string) error {
-	return sideBySide(r.samples, func(_ int, s *sample) error {
-		isTaken, err := r.delete(ctx, s.object, policy)
-		if isTaken {
-			r.did(s.subject, recording.Deed{When: when})
-		}
-		return err
-	})
+func (r *run) deleteSample(ctx context.Context, s *sample, policy metav1.DeletionPropagation, when string) error {
+	isTaken, err := r.delete(ctx, s.object, policy)
+	if isTaken {
+		r.did(s.subject, recording.Deed{When: when})
+	}
+	return err
 }
 
 // deleteInBackground deletes while the manager's cache lags, which is when an apply brings an object back.
@@ -46,9 +45,11 @@ func (r *run) deleteInBackground(ctx context.Context) error {
 	if _, err := r.ask(ctx, wire.Command{Action: wire.HoldFirmly}); err != nil {
 		return err
 	}
-	err := r.deleteSamples(ctx, metav1.DeletePropagationBackground, "after the sample is deleted, while the cache lags")
-	if err != nil {
-		return err
+	for _, s := range r.samples { // writeEach would let the cache catch up
+		const when = "after the sample is deleted, while the cache lags"
+		if err := r.deleteSample(ctx, s, metav1.DeletePropagationBackground, when); err != nil {
+			return err
+		}
 	}
 	r.queue.noteAnyChange()
 	if _, err := r.settleAt(ctx, pace{first: r.queue.known(), alsoStale: true}); err != nil {
@@ -64,7 +65,10 @@ func (r *run) deleteInBackground(ctx context.Context) error {
 // deleteInForeground has the children go first, while the manager can still see their owner.
 func (r *run) deleteInForeground(ctx context.Context) error {
 	r.begin("delete in the foreground", recording.Deletion)
-	err := r.deleteSamples(ctx, metav1.DeletePropagationForeground, "after the sample is deleted in the foreground")
+	err := writeEach(ctx, r, r.samples, func(_ int, s *sample) error {
+		const when = "after the sample is deleted in the foreground"
+		return r.deleteSample(ctx, s, metav1.DeletePropagationForeground, when)
+	})
 	if err == nil {
 		err = r.settle(ctx)
 	}
@@ -163,63 +167,4 @@ func (r *run) endDeletion(ctx context.Context) error {
 		})
 	}
 	return nil
-}
-
-// cleanUp removes all that the run has made. It starts while the manager still serves its webhooks.
-func (r *run) cleanUp(ctx context.Context) error {
-	r.step = &recording.Step{} // what follows is no part of the recording
-	if err := r.removeAll(ctx); err != nil {
-		return err
-	}
-	if r.process != nil {
-		r.process.Stop()
-	}
-	if err := r.removeAll(ctx); err != nil {
-		return err
-	}
-	return r.server.log.Empty()
-}
-
-func (r *run) removeAll(ctx context.Context) error {
-	if err := r.readLog(); err != nil {
-		return err
-	}
-	for _, o := range r.objects.sorted(func(o *object) bool { return o.last != nil || o.isStale }) {
-		err := r.remove(ctx, o)
-		if isAnswer(err) {
-			// A webhook protects it, or cannot be called.
-			err = r.server.uninstall(ctx, isAdmission)
-			if err == nil {
-				err = retry(ctx, func() error { return r.remove(ctx, o) })
-			}
-		}
-		if err != nil {
-			return err
-		}
-		o.last = nil
-		o.isStale = false
-	}
-	return nil
-}
-
-// remove deletes an object whatever holds it.
-func (r *run) remove(ctx context.Context, o *object) error {
-	at := r.server.at(o.ref)
-	options := metav1.DeleteOptions{
-		PropagationPolicy:  new(metav1.DeletePropagationBackground),
-		GracePeriodSeconds: new(int64(0)),
-	}
-	err := at.Delete(ctx, o.ref.Name, options)
-	if err == nil && (o.last == nil || len(o.last.GetFinalizers()) > 0) {
-		noFinalizers := []byte(`{"metadata":{"finalizers":null}}`)
-		_, err = at.Patch(ctx, o.ref.Name, types.MergePatchType, noFinalizers, metav1.PatchOptions{})
-	}
-	if err == nil && o.ref.Resource == namespaces {
-		delete(r.server.namespaces, o.ref.Name)
-		_, err = at.Update(ctx, named("Namespace", o.ref.Name), metav1.UpdateOptions{}, "finalize")
-	}
-	if apierrors.IsMethodNotSupported(err) {
-		return nil // the server has never stored it
-	}
-	return client.IgnoreNotFound(err)
 }

@@ -212,11 +212,11 @@ func (r *run) awaitRepairs(ctx context.Context, all []meddling, when string) (le
 		r.step.Did[m.child.owner] = recording.Deed{When: when}
 	}
 	err = r.settle(ctx)
-	var atOnce state.State
+	var byWatch state.State
 	if err == nil {
-		atOnce, err = r.objects.snapshot(ctx)
+		byWatch, err = r.objects.snapshot(ctx)
 	}
-	if err == nil && slices.ContainsFunc(all, func(m meddling) bool { return !m.isRepairedIn(atOnce) }) {
+	if err == nil && slices.ContainsFunc(all, func(m meddling) bool { return !m.isRepairedIn(byWatch) }) {
 		_, err = r.force(ctx)
 	}
 	if err == nil {
@@ -232,7 +232,7 @@ func (r *run) awaitRepairs(ctx context.Context, all []meddling, when string) (le
 		case !m.isRepairedIn(r.step.After):
 			trial.Grade = recording.Wrong
 			left = append(left, m)
-		case !m.isRepairedIn(atOnce):
+		case !m.isRepairedIn(byWatch):
 			trial.Grade = recording.Partly
 		}
 		r.step.Trials = append(r.step.Trials, trial)

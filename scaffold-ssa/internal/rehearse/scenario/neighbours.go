@@ -59,7 +59,7 @@ func (r *run) hostNeighbours(ctx context.Context) error {
 
 	r.begin("neighbours leave", recording.Neighbours)
 	r.didToAll("after others have taken their additions back")
-	err = sideBySide(r.objects.ofSamples(), func(_ int, o *object) error {
+	err = writeEach(ctx, r, r.objects.ofSamples(), func(_ int, o *object) error {
 		return errors.Join(
 			r.update(ctx, o, stranger, "", removeMarked),
 			r.update(ctx, o, stranger, "status", removeMarked),
@@ -77,7 +77,7 @@ func (r *run) addAsNeighbours(ctx context.Context, visit int) ([]addition, error
 	namesake := r.oldManagerName()
 	hosts := r.objects.ofSamples()
 	additions := make([][]addition, len(hosts))
-	err := sideBySide(hosts, func(index int, o *object) error {
+	err := writeEach(ctx, r, hosts, func(index int, o *object) error {
 		// A child's mark is not its sample's, whose labels the operator may copy.
 		managers := map[int]string{0: stranger, 1: namesake}
 		if !o.isSample {

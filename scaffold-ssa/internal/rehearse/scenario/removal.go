@@ -25,7 +25,7 @@ func (r *run) vary(ctx context.Context) error {
 	}
 	for i := range min(steps, mostVariations) {
 		r.begin(fmt.Sprint("variation ", i), recording.Removal)
-		err := sideBySide(r.samples, func(_ int, s *sample) error {
+		err := writeEach(ctx, r, r.samples, func(_ int, s *sample) error {
 			if i >= len(lists[s]) {
 				return nil
 			}
@@ -47,11 +47,12 @@ func (r *run) vary(ctx context.Context) error {
 
 func (r *run) dropAll(ctx context.Context) error {
 	r.begin(recording.StepDropAll, recording.Removal)
-	for _, s := range r.samples {
+	err := writeEach(ctx, r, r.samples, func(_ int, s *sample) error {
 		deed := recording.Deed{When: "after all optional fields are dropped", Values: jsonobj.List{s.Object.Object}}
-		if err := r.reapply(ctx, s, withoutOptional(s.Sample), deed); err != nil {
-			return err
-		}
+		return r.reapply(ctx, s, withoutOptional(s.Sample), deed)
+	})
+	if err != nil {
+		return err
 	}
 	return r.settleAndEnd(ctx)
 }

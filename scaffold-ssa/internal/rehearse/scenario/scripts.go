@@ -102,6 +102,9 @@ func (r *run) createAll(ctx context.Context, contentOf func(recording.Sample) js
 	// Some managers add their webhooks a moment after their start.
 	deadline := time.Now().Add(startGrace)
 	for _, s := range r.input.Samples {
+		if err := r.informWebhooks(ctx); err != nil {
+			return err
+		}
 		content := contentOf(s)
 		made, ref, err := r.create(ctx, &unstructured.Unstructured{Object: content}, s.Subject())
 		for apierrors.IsInternalError(err) && time.Now().Before(deadline) {

@@ -7,11 +7,9 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"runtime"
 	"slices"
 	"time"
 
-	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -201,16 +199,6 @@ func (s *Server) namespaceFor(object *unstructured.Unstructured) string {
 		return wanted
 	}
 	return s.watched[0]
-}
-
-// sideBySide sends our own requests for several objects at once, which keeps all cores of the server at work.
-func sideBySide[T any](items []T, do func(int, T) error) error {
-	var group errgroup.Group
-	group.SetLimit(2 * runtime.GOMAXPROCS(0))
-	for i, item := range items {
-		group.Go(func() error { return do(i, item) })
-	}
-	return group.Wait()
 }
 
 // retry is for the moment in which the server's caches have yet to learn of a change. It returns the last error.

@@ -1,0 +1,67 @@
+package scenario
+
+import (
+	"context"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/recording"
+)
+
+// cleanUp removes all that the run has made. It starts while the manager still serves its webhooks.
+func (r *run) cleanUp(ctx context.Context) error {
+	r.step = &recording.Step{} // what follows is no part of the recording
+	if err := r.removeAll(ctx); err != nil {
+		return err
+	}
+	if r.process != nil {
+		r.process.Stop()
+	}
+	if err := r.removeAll(ctx); err != nil {
+		return err
+	}
+	return r.server.log.Empty()
+}
+
+func (r *run) removeAll(ctx context.Context) error {
+	if err := r.readLog(); err != nil {
+		return err
+	}
+	for _, o := range r.objects.sorted(func(o *object) bool { return o.last != nil || o.isStale }) {
+		err := r.remove(ctx, o)
+		if isAnswer(err) {
+			// A webhook protects it, or cannot be called.
+			err = r.server.uninstall(ctx, isAdmission)
+			if err == nil {
+				err = retry(ctx, func() error { return r.remove(ctx, o) })
+			}
+		}
+		if err != nil {
+			return err
+		}
+		o.last = nil
+		o.isStale = false
+	}
+	return nil
+}
+
+// remove deletes an object whatever holds it.
+func (r *run) remove(ctx context.Context, o *object) error {
+	at := r.server.at(o.ref)
+	err := at.Delete(ctx, o.ref.Name, atOnce(metav1.DeletePropagationBackground))
+	if err == nil && (o.last == nil || len(o.last.GetFinalizers()) > 0) {
+		noFinalizers := []byte(`{"metadata":{"finalizers":null}}`)
+		_, err = at.Patch(ctx, o.ref.Name, types.MergePatchType, noFinalizers, metav1.PatchOptions{})
+	}
+	if err == nil && o.ref.Resource == namespaces {
+		delete(r.server.namespaces, o.ref.Name)
+		_, err = at.Update(ctx, named("Namespace", o.ref.Name), metav1.UpdateOptions{}, "finalize")
+	}
+	if apierrors.IsMethodNotSupported(err) {
+		return nil // the server has never stored it
+	}
+	return client.IgnoreNotFound(err)
+}
