@@ -76,6 +76,7 @@ var seeds = []struct {
 	{"other-selector", installs, nil, fails(recording.Rollback, site, "each reconcile fails", "immutable")},
 	{"panics", edits, nil, fails(recording.Settles, "after spec.hosts is dropped", "index out of range", "seeds.go:")},
 	{"exits", edits, nil, fails(recording.Settles, "exit status 3", "no hosts, giving up")},
+	{"gives-up", installs, nil, fails(recording.Settles, "exit status 0", "SITE_REGION is not set")},
 	{"waits", installs, nil, fails(recording.Settles, site, "waits without end", "seeds.go:")},
 	{"spins", installs, nil, fails(recording.Settles, "keeps busy", "seeds.go:")},
 	{"writes-aside", installs, nil, fails(recording.Settles, "ConfigMap default/aside: data.at changes")},
@@ -97,6 +98,8 @@ func TestRealRehearsals(t *testing.T) {
 		"webhooks":        testWebhooks,
 		"admission":       testAdmissionInTurn,
 		"does not start":  testDoesNotStart,
+		"restarts":        testRestart,
+		"old one ends":    testOldBuildEnds,
 		"without a ref":   testWithoutRef,
 		"writes not sent": testUnsent,
 	} {
@@ -249,6 +252,23 @@ func testDoesNotStart(t *testing.T, env *setup) {
 	var settings config.Config
 	if err := settings.Add(config.File, []byte(advice)); err != nil || settings.Rehearse.Env["SITE_IMAGE"] == "" {
 		t.Errorf("%s gives %+v, %v", advice, settings.Rehearse, err)
+	}
+}
+
+// A manager may exit once it has made its certificates, and is then started again.
+func testRestart(t *testing.T, env *setup) {
+	got := env.play(t, env.build(t, "restarts", moreRights...), installs)
+	if statusOf(got, recording.SameResult) != report.Passed || len(got.Findings) > 0 {
+		t.Errorf("same-result is %s:%s", statusOf(got, recording.SameResult), fixture.Describe(got.Findings))
+	}
+}
+
+// Without a run of the old build every check would be skipped, and that would not stop a pull request.
+func testOldBuildEnds(t *testing.T, env *setup) {
+	build := env.build(t, "gives-up")
+	_, err := env.rehearsal(build, build, "site-sample-v1").Run(t.Context())
+	if err == nil || !fixture.HasAll(err.Error(), "has ended", "env: {SITE_REGION: VALUE}") {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -125,6 +125,16 @@ func (p *Process) Stop() {
 	closeAll(p.commands, p.replies)
 }
 
+// HasSucceeded reports whether the manager has exited by itself, with status 0.
+func (p *Process) HasSucceeded() bool {
+	select {
+	case <-p.ended:
+		return p.cmd.ProcessState.Success()
+	default:
+		return false
+	}
+}
+
 // Log is the end of what the manager has printed. It may hold secrets.
 func (p *Process) Log() string { return p.log.String() }
 

@@ -2,12 +2,14 @@ package scenario
 
 import (
 	"context"
+	"maps"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/audit"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/recording"
 )
 
@@ -64,4 +66,9 @@ func (r *run) remove(ctx context.Context, o *object) error {
 		return nil // the server has never stored it
 	}
 	return client.IgnoreNotFound(err)
+}
+
+// leaveSetUp keeps from cleanUp what the manager has made for no sample. Later runs find it, as if it were installed.
+func (all *objects) leaveSetUp() {
+	maps.DeleteFunc(all.byRef, func(_ audit.Ref, o *object) bool { return o.isChild && o.owner == "" })
 }

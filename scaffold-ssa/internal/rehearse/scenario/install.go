@@ -40,6 +40,8 @@ type Build struct {
 	manifests []*unstructured.Unstructured
 	// hopeless are the places in which a reconcile has waited in vain.
 	hopeless []wire.Line
+	// hasRestarted says that it has had the one restart that it may ask for.
+	hasRestarted bool
 }
 
 const (

@@ -77,19 +77,43 @@ func (s *Server) Play(
 		}
 	}()
 
-	for _, act := range script.acts {
-		err := act(r, ctx)
-		if err != nil && !r.halt(err) {
-			return nil, err
-		}
-		if err != nil {
-			break
-		}
+	err := r.play(ctx, script)
+	mustRepeat := err != nil && r.asksForRestart()
+	switch {
+	case mustRepeat:
+		r.build.hasRestarted = true
+		r.objects.leaveSetUp()
+	case err != nil && !r.halt(err):
+		return nil, err
 	}
 	if err := r.cleanUp(ctx); err != nil {
 		return nil, fmt.Errorf("emptying the cluster: %w", err)
 	}
+	if mustRepeat {
+		return s.Play(ctx, input, script, cast, isCareful)
+	}
 	return r.result, nil
+}
+
+func (r *run) play(ctx context.Context, script Script) error {
+	for _, act := range script.acts {
+		err := act(r, ctx)
+		ended, hasEnded := errors.AsType[*manager.Ended](err)
+		// Such a manager cannot work here. If it is the old one, that would leave nothing to compare.
+		if hasEnded && len(r.result.Steps) == 1 && (len(r.samples) == 0 || r.cast == recording.Old) {
+			return r.notStarted(&NotStarted{How: "has ended: " + ended.How})
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// asksForRestart is true the first time that a build exits with status 0. Some do once they have made their
+// certificates, and count on the kubelet. When that happens is up to chance, so the whole run is made again.
+func (r *run) asksForRestart() bool {
+	return r.process != nil && r.process.HasSucceeded() && !r.build.hasRestarted
 }
 
 // runaway is the error for a manager that had to be stopped.

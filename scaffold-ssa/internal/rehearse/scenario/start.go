@@ -54,7 +54,12 @@ func (r *run) start(ctx context.Context, build *Build) error {
 	if err != nil || failure == nil {
 		return err
 	}
-	failure.Build = build
+	return r.notStarted(failure)
+}
+
+// notStarted completes a failure of the build that has run last.
+func (r *run) notStarted(failure *NotStarted) error {
+	failure.Build = r.build
 	failure.Log = r.server.Secrets.Redact(r.process.Log())
 	return failure
 }
