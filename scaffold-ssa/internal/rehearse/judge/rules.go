@@ -6,13 +6,14 @@ import (
 )
 
 // Each is an error where the old build did right. What both builds get wrong is a warning.
+// A fault often shows in several checks, so those that are nearest to its cause rank first.
 var (
 	permissionRefused = define(1, "permission-refused", "The operator's own RBAC refuses one of its requests.")
 	managerCrashes    = define(2, "manager-crashes", "The manager exits, panics or hangs.")
 	writeLoop         = define(3, "write-loop", "A field changes in every reconcile.")
 	upgradeChanges    = define(4, "upgrade-changes", "The upgrade loses or re-creates something, or rolls Pods out.")
-	neighbourLoses    = define(5, "neighbour-loses", "What another manager has added is removed, or taken over.")
-	resultDiffers     = define(6, "result-differs", "On an empty cluster, the builds leave different objects.")
+	resultDiffers     = define(5, "result-differs", "On an empty cluster, the builds leave different objects.")
+	neighbourLoses    = define(6, "neighbour-loses", "What another manager has added is removed, or taken over.")
 	notFollowed       = define(7, "edit-not-followed", "The children do not follow when a field is dropped or changed.")
 	driftStays        = define(8, "drift-stays", "A child that someone has edited or deleted is not repaired.")
 	deletionDiffers   = define(9, "deletion-incomplete", "A finalizer stays, or a deleted object is brought back.")
