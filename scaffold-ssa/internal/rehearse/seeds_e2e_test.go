@@ -65,6 +65,7 @@ var seeds = []struct {
 	{"timestamp", upgrades, nil, fails(recording.Settles,
 		site+": status.conditions[type=Available].lastTransitionTime changes", "time of day")},
 	{"no-force", others, nil, fails(recording.Drift, configMap, "data[index.html]", "client.ForceOwnership")},
+	{"no-status-force", others, nil, fails(recording.Drift, site, "edited status.url", "client.ForceOwnership")},
 	{"no-watch", others, nil, fails(recording.Drift, configMap, "only when something else", "Owns")},
 	{"goes-on-deleted keeps-finalizer", others, nil, slices.Concat(
 		fails(recording.Deletion, deployment+" is brought back", "metadata.uid"),

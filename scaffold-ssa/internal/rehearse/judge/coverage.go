@@ -34,7 +34,7 @@ func (j *Judgement) coverageOf(id recording.Check, sample recording.Subject) cov
 		return coverage{skip: "it has made the new build write nothing"}
 	case needsOld && !j.HasOld:
 		return coverage{skip: "it compares two builds; name the old one with --against"}
-	case len(steps) == 0:
+	case len(steps) == 0, id == recording.Drift && !showsDrift(steps, sample):
 		return coverage{skip: cmp.Or(nothingToTry[id], "no run has got to it")}
 	}
 	cover := coverage{evidence: j.evidenceOf(id, sample, steps), gap: j.gapOf(id, sample, steps)}
@@ -46,8 +46,18 @@ func (j *Judgement) coverageOf(id recording.Check, sample recording.Subject) cov
 
 var nothingToTry = map[recording.Check]string{
 	recording.Removal:  "it has no field that the server lets a user drop or change",
-	recording.Drift:    "the manager makes no children for it",
+	recording.Drift:    "it has no children, and no status that the manager puts right",
 	recording.Deletion: "the server refuses to delete it",
+}
+
+// showsDrift is false if all that was tried is a status that stays as it was edited, which proves nothing.
+func showsDrift(steps []moment, sample recording.Subject) bool {
+	return slices.ContainsFunc(steps, func(step moment) bool {
+		return slices.ContainsFunc(step.Trials, func(t recording.Trial) bool {
+			isTelling := t.Grade == recording.Right || !t.Path.Within(status)
+			return t.Sample == sample && t.Question == recording.Repairs && isTelling
+		})
+	})
 }
 
 // refusalOf is empty unless the first build has never taken the sample.

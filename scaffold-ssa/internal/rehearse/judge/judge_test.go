@@ -208,6 +208,25 @@ func TestTrials(t *testing.T) {
 	}
 }
 
+func TestAnEditedStatus(t *testing.T) {
+	edited := func(cast recording.Cast, grade recording.Grade) *recording.Recording {
+		played := run(t, cast, "a: 1", "a: 1", "a: 1")
+		trial := recording.Trial{Question: recording.Repairs, Sample: subject, Grade: grade}
+		trial.Spot = state.Spot{Object: child, Path: state.PathOf("status", "id")}
+		played.Steps[2].Check = recording.Drift
+		played.Steps[2].Trials = []recording.Trial{trial}
+		return played
+	}
+	for want, grades := range map[string][2]recording.Grade{
+		"passed":                           {recording.Right, recording.Right},
+		"failed error ConfigMap.status.id": {recording.Right, recording.Wrong},
+		"skipped":                          {recording.Wrong, recording.Wrong},
+	} {
+		got := judged(config.Config{}, edited(recording.Old, grades[0]), edited(recording.OldThenNew, grades[1]))
+		assert(t, got, recording.Drift, want)
+	}
+}
+
 func TestALoopHidesNoLoss(t *testing.T) {
 	old, current := run(t, recording.Old, "a: p", "a: p"), run(t, recording.OldThenNew, "a: q", "a: r")
 	loop := recording.Trial{Question: recording.Loops, Sample: subject, Grade: recording.Wrong}

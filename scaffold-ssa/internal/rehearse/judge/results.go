@@ -76,7 +76,7 @@ func (j *Judgement) evidenceOf(id recording.Check, sample recording.Subject, ste
 	case recording.Removal:
 		return "after " + report.Count(len(steps), "edit") + " of the sample, " + outcome
 	case recording.Drift:
-		return "after " + report.Count(len(tried), "change") + " to the children, " + outcome
+		return "after " + report.Count(len(tried), "change") + " to its children or its status, " + outcome
 	case recording.Neighbours:
 		return "after " + report.Count(len(tried), "addition") + " by others, " + outcome
 	case recording.Deletion:

@@ -15,7 +15,7 @@ var (
 	resultDiffers     = define(5, "result-differs", "On an empty cluster, the builds leave different objects.")
 	neighbourLoses    = define(6, "neighbour-loses", "What another manager has added is removed, or taken over.")
 	notFollowed       = define(7, "edit-not-followed", "The children do not follow when a field is dropped or changed.")
-	driftStays        = define(8, "drift-stays", "A child that someone has edited or deleted is not repaired.")
+	driftStays        = define(8, "drift-stays", "An edited status, or an edited or deleted child, is not repaired.")
 	deletionDiffers   = define(9, "deletion-incomplete", "A finalizer stays, or a deleted object is brought back.")
 	rollbackChanges   = define(10, "rollback-changes", "Going back to the old build loses a field or an object.")
 	reconcileFails    = define(11, "reconcile-fails", "A reconcile keeps returning an error, or waits without end.")

@@ -83,7 +83,9 @@ func (j *Judgement) isUsual(now moment, trial recording.Trial) bool {
 	case recording.Errs:
 		return !isUndisturbed(now.Step) // our own edit may well be one that cannot work
 	case recording.Repairs:
-		return trial.Grade == recording.Partly || trial.Unowned || j.noise.values[trial.Spot]
+		_, isRefused := lastRefusal(now.Requests, trial.Sample)
+		mayBeSetOnce := j.noise.values[trial.Spot] || (trial.Path.Within(status) && !isRefused)
+		return trial.Grade == recording.Partly || trial.Unowned || mayBeSetOnce
 	}
 	return false
 }

@@ -2,13 +2,12 @@ package scenario
 
 import (
 	"context"
-	"encoding/base64"
 	"slices"
+	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/crdschema"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/jsonobj"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/recording"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/state"
@@ -16,45 +15,6 @@ import (
 
 // editor is the field manager of someone who meddles.
 const editor = "kubectl-edit"
-
-// meddling is one edit of a child, or its deletion.
-type meddling struct {
-	child *object
-	// path is empty for a deletion.
-	path     state.Path
-	do, undo operation
-	// spoilt is the leaf that shows that it has not been repaired.
-	spoilt    string
-	isUnowned bool
-}
-
-// edit is a thing that people do to children.
-type edit struct {
-	name string
-	// matches has the leaves to edit, of which the first so many are.
-	matches func(kind string, at state.Place) bool
-	most    int
-}
-
-var edits = []edit{
-	{"content", isContent, 8},
-	{"replicas", func(_ string, at state.Place) bool { return at.Path == state.PathOf("spec", "replicas") }, 1},
-	{"label", func(_ string, at state.Place) bool { return at.Path.Parent() == state.PathOf("metadata", "labels") }, 1},
-}
-
-// isContent holds for what an operator surely means to decide. Of the Kinds that it does not know, any text will do.
-func isContent(kind string, at state.Place) bool {
-	_, isText := at.Value.(string)
-	switch kind {
-	case "ConfigMap", "Secret":
-		return at.Steps[0] == "data"
-	case "Deployment", "StatefulSet", "DaemonSet", "CronJob", "Pod":
-		return at.Path.Last() == "image" || at.Path.Last() == "value"
-	case "Service":
-		return at.Path.Parent() == state.PathOf("spec", "selector")
-	}
-	return isText && !at.IsKey && !slices.Contains([]string{"apiVersion", "kind", "metadata", "status"}, at.Steps[0])
-}
 
 // childKinds lists those of the children. Each has steps of its own: with all at once, the watch of one
 // would cover for the others, and an operator that gives up at one would never get to them.
@@ -73,7 +33,7 @@ func (r *run) childrenOf(kind string) []*object {
 func (r *run) editChildren(ctx context.Context) error {
 	for _, e := range edits {
 		for _, kind := range r.childKinds() {
-			if err := r.editEach(ctx, kind, e); err != nil {
+			if err := r.editEach(ctx, r.childrenOf(kind), kind, e); err != nil {
 				return err
 			}
 		}
@@ -81,17 +41,21 @@ func (r *run) editChildren(ctx context.Context) error {
 	return nil
 }
 
-func (r *run) editEach(ctx context.Context, kind string, e edit) error {
-	var all []meddling
-	for _, child := range r.childrenOf(kind) {
-		done, err := r.meddle(ctx, child, meddlingsOf(child, e))
-		if err != nil {
-			return err
-		}
-		all = append(all, done...)
-	}
-	if len(all) == 0 {
-		return nil
+func (r *run) editStatuses(ctx context.Context) error {
+	samples := r.objects.sorted(func(o *object) bool { return o.isSample && o.last != nil })
+	return r.editEach(ctx, samples, "sample", statusEdit)
+}
+
+// editEach takes the name of what the objects are.
+func (r *run) editEach(ctx context.Context, objects []*object, kind string, e edit) error {
+	taken := make([][]meddling, len(objects))
+	err := writeEach(ctx, r, objects, func(i int, o *object) (err error) {
+		taken[i], err = r.meddle(ctx, o, meddlingsOf(o, e))
+		return err
+	})
+	all := slices.Concat(taken...)
+	if err != nil || len(all) == 0 {
+		return err
 	}
 	r.begin("edit the "+e.name+" of each "+kind, recording.Drift)
 	left, err := r.awaitRepairs(ctx, all, "after someone has edited the "+kind)
@@ -100,7 +64,7 @@ func (r *run) editEach(ctx context.Context, kind string, e edit) error {
 	}
 	// What the operator leaves might keep it from the next repair.
 	for _, m := range left {
-		if _, err := r.patch(ctx, m.child, m.undo); err != nil {
+		if _, err := r.patch(ctx, m.of, m.undo); err != nil {
 			return err
 		}
 	}
@@ -115,44 +79,19 @@ func (r *run) editEach(ctx context.Context, kind string, e edit) error {
 	return r.end(ctx)
 }
 
-func meddlingsOf(child *object, e edit) []meddling {
-	var all []meddling
-	state.Walk(child.last.Object, func(at state.Place) bool {
-		if !at.IsLeaf() || !e.matches(child.id.Kind, at) || len(all) == e.most {
-			return at.Path != state.ManagedFields
-		}
-		other := another(at.Value, crdschema.Anything())
-		if child.id.IsSecret() && at.Steps[0] == "data" {
-			other = base64.StdEncoding.EncodeToString([]byte("edited in a rehearsal"))
-		}
-		if other != nil && !recording.NeighbourMark.MatchString(at.Path.String()) {
-			all = append(all, meddling{
-				child:     child,
-				path:      at.Path,
-				do:        replace(at, other),
-				undo:      replace(at, at.Value),
-				spoilt:    string(jsonobj.Encode(other)),
-				isUnowned: len(child.last.Holders(at.Path)) == 0,
-			})
-		}
-		return true
-	})
-	return all
-}
-
-// meddle makes the edits of one child, and returns those that the server has taken.
-func (r *run) meddle(ctx context.Context, child *object, all []meddling) ([]meddling, error) {
+// meddle makes the edits of one object, and returns those that the server has taken.
+func (r *run) meddle(ctx context.Context, o *object, all []meddling) ([]meddling, error) {
 	var operations []operation
 	for _, m := range all {
 		operations = append(operations, m.do)
 	}
-	isTaken, err := r.patch(ctx, child, operations...)
+	isTaken, err := r.patch(ctx, o, operations...)
 	if isTaken || err != nil || len(all) == 1 {
-		return slices.DeleteFunc(all, func(m meddling) bool { return child.last.Leaf(m.path) != m.spoilt }), err
+		return slices.DeleteFunc(all, func(m meddling) bool { return o.last.Leaf(m.path) != m.spoilt }), err
 	}
 	var taken []meddling
 	for _, m := range all {
-		one, err := r.meddle(ctx, child, []meddling{m})
+		one, err := r.meddle(ctx, o, []meddling{m})
 		if err != nil {
 			return nil, err
 		}
@@ -161,12 +100,18 @@ func (r *run) meddle(ctx context.Context, child *object, all []meddling) ([]medd
 	return taken, nil
 }
 
+// patch takes operations that are all in the status, or all outside it.
 func (r *run) patch(ctx context.Context, o *object, operations ...operation) (isTaken bool, err error) {
 	if len(operations) == 0 {
 		return false, nil
 	}
+	var subresources []string
+	if _, status := r.server.schemaAt(o.ref); status != "" && strings.HasPrefix(operations[0].Path, "/status/") {
+		subresources = append(subresources, status)
+	}
+	text := jsonobj.Encode(operations)
 	options := metav1.PatchOptions{FieldManager: editor}
-	revision, err := r.server.at(o.ref).Patch(ctx, o.ref.Name, types.JSONPatchType, jsonobj.Encode(operations), options)
+	revision, err := r.server.at(o.ref).Patch(ctx, o.ref.Name, types.JSONPatchType, text, options, subresources...)
 	switch {
 	case isAnswer(err):
 		return false, nil
@@ -182,7 +127,7 @@ func (r *run) deleteChildren(ctx context.Context) error {
 		r.begin("delete each "+kind, recording.Drift)
 		var all []meddling
 		for _, child := range r.childrenOf(kind) {
-			m := meddling{child: child, spoilt: child.last.Leaf(state.UID)}
+			m := meddling{of: child, spoilt: child.last.Leaf(state.UID)}
 			isTaken, err := r.delete(ctx, child, metav1.DeletePropagationBackground)
 			if err != nil {
 				return err
@@ -198,18 +143,10 @@ func (r *run) deleteChildren(ctx context.Context) error {
 	return nil
 }
 
-func (m meddling) isRepairedIn(objects state.State) bool {
-	now := objects[m.child.id]
-	if m.path == "" {
-		return now != nil && now.Leaf(state.UID) != m.spoilt
-	}
-	return now != nil && now.Leaf(m.path) != m.spoilt
-}
-
 // awaitRepairs ends the step, and returns what is not repaired even after a reconcile for another reason.
 func (r *run) awaitRepairs(ctx context.Context, all []meddling, when string) (left []meddling, err error) {
 	for _, m := range all {
-		r.step.Did[m.child.owner] = recording.Deed{When: when}
+		r.step.Did[m.of.owner] = recording.Deed{When: when}
 	}
 	err = r.settle(ctx)
 	var byWatch state.State
@@ -226,13 +163,13 @@ func (r *run) awaitRepairs(ctx context.Context, all []meddling, when string) (le
 		return nil, err
 	}
 	for _, m := range all {
-		trial := recording.Trial{Question: recording.Repairs, Sample: m.child.owner, Unowned: m.isUnowned}
-		trial.Spot = state.Spot{Object: m.child.id, Path: m.path}
+		trial := recording.Trial{Question: recording.Repairs, Sample: m.of.owner, Unowned: m.isUnowned}
+		trial.Spot = state.Spot{Object: m.of.id, Path: m.path}
 		switch {
 		case !m.isRepairedIn(r.step.After):
 			trial.Grade = recording.Wrong
 			left = append(left, m)
-		case !m.isRepairedIn(byWatch):
+		case !m.isRepairedIn(byWatch) && !m.of.isSample: // many rightly do not watch their own status
 			trial.Grade = recording.Partly
 		}
 		r.step.Trials = append(r.step.Trials, trial)

@@ -35,7 +35,8 @@ var (
 	}}
 	// Others is what others do to a sample and its children.
 	Others = Script{"others", []act{
-		(*run).install, (*run).hostNeighbours, (*run).editChildren, (*run).deleteChildren, (*run).deleteInForeground,
+		(*run).install, (*run).hostNeighbours, (*run).editChildren, (*run).editStatuses, (*run).deleteChildren,
+		(*run).deleteInForeground,
 	}}
 	// Restart is the start of Edits. With the new build first, it shows that build's own result and the way back.
 	Restart = Script{"restart", []act{(*run).install, (*run).restart}}
