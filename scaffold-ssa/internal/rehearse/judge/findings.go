@@ -112,7 +112,7 @@ func (j *Judgement) newFault(
 		Observed: observed,
 	})
 	key := fmt.Sprintf("%s %s %q %q", check, rule.Name, sample, at)
-	return fault{check: check, sample: sample, key: key, Finding: finding}
+	return fault{check: check, sample: sample, key: key, step: now.Name, Finding: finding}
 }
 
 func (j *Judgement) fileOf(subject recording.Subject) report.Position {

@@ -46,6 +46,8 @@ type fault struct {
 	sample recording.Subject
 	// key is the same for a fault that comes again, in a later step or in another run.
 	key string
+	// step is the name of the one that has shown it. It is empty for a fault that no clock can explain.
+	step string
 	// series is that of the run that has shown it.
 	series series
 	report.Finding
@@ -97,15 +99,21 @@ func (j *Judgement) Fails(script string, cast recording.Cast) bool {
 	})
 }
 
-// confirmed lets an error stand only if each of the runs has shown it.
+// confirmed lets an error stand only if each of the runs has shown it in the same step. What goes
+// by the clock, such as a job that is due each minute, falls into another step each time.
 func (j *Judgement) confirmed(runs []*recording.Recording) []fault {
+	type sighting struct{ key, step string }
 	var all []fault
-	errorsIn := map[string]int{}
+	runsWith := map[sighting]int{}
+	mostRuns := map[string]int{}
 	for _, run := range runs {
-		faults := worstOfEach(j.faultsOf(run))
+		faults := j.faultsOf(run)
+		isCounted := map[sighting]bool{}
 		for _, f := range faults {
-			if f.Severity == report.Error {
-				errorsIn[f.key]++
+			if s := (sighting{f.key, f.step}); f.Severity == report.Error && !isCounted[s] {
+				isCounted[s] = true
+				runsWith[s]++
+				mostRuns[f.key] = max(mostRuns[f.key], runsWith[s])
 			}
 		}
 		all = append(all, faults...)
@@ -114,10 +122,10 @@ func (j *Judgement) confirmed(runs []*recording.Recording) []fault {
 	for i := range all {
 		f := &all[i]
 		f.series = seriesOf(runs[0])
-		if f.Severity == report.Error && errorsIn[f.key] < len(runs) {
+		if f.Severity == report.Error && mostRuns[f.key] < len(runs) {
 			f.Severity = report.Warning
-			const form = " (in %d of %d runs, so it may depend on time or chance)"
-			f.Message += fmt.Sprintf(form, errorsIn[f.key], len(runs))
+			const form = " (in %d of %d runs of this step, so it may depend on time or chance)"
+			f.Message += fmt.Sprintf(form, mostRuns[f.key], len(runs))
 			f.Fact = report.Digest(f.Rule, "by chance")
 		}
 	}

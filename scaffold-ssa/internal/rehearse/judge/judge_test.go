@@ -132,6 +132,13 @@ func TestComparison(t *testing.T) {
 			},
 			recording.Upgrade, "failed error ConfigMap.metadata.uid",
 		},
+		"twice in the same step": {
+			runs{
+				run(t, old, "a: 1", "a: 1", "a: 1"),
+				run(t, upgraded, "a: 1", "a: 2", "a: 2"), run(t, upgraded, "a: 1", "a: 2", "a: 2"),
+			},
+			recording.Upgrade, "failed error ConfigMap.a",
+		},
 		"what comes and goes is no pass": {
 			runs{run(t, old, "a: 1"), run(t, old, ""), run(t, fresh, "a: 2")}, recording.SameResult, "limited",
 		},
@@ -166,6 +173,21 @@ func TestComparison(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) { assert(t, judged(config.Config{}, c.runs...), c.check, c.want) })
 	}
+}
+
+// A controller that acts once a minute may well do so in both runs of the new build, and in none of the old.
+func TestWhatFallsIntoAnotherStepEachTimeIsChance(t *testing.T) {
+	edits := func(cast recording.Cast, contents ...string) *recording.Recording {
+		played := run(t, cast, contents...)
+		played.Steps[1].Name, played.Steps[1].Check = "another variation", recording.Removal
+		return played
+	}
+	got := judged(config.Config{},
+		edits(recording.Old, "jobs: 0", "jobs: 0", "jobs: 0"),
+		edits(recording.OldThenNew, "jobs: 0", "jobs: 1", "jobs: 1"),
+		edits(recording.OldThenNew, "jobs: 0", "jobs: 0", "jobs: 1"),
+	)
+	assert(t, got, recording.Removal, "limited warning ConfigMap.jobs")
 }
 
 func TestIdleIsNoPass(t *testing.T) {

@@ -160,6 +160,9 @@ func (j *Judgement) faultOfTrial(now moment, trial recording.Trial) fault {
 	}
 	f := j.newFault(now, check, trial.Sample, rule, trial.Spot, message, why)
 	f.key += string(trial.Question)
+	if rule == managerCrashes || rule == writeLoop {
+		f.step = ""
+	}
 	if !isAboutField(trial) {
 		f.Observed.Old, f.Observed.New = "", ""
 		f.Fact = report.Digest(f.Fact, string(trial.Question), trial.At.String())
