@@ -91,20 +91,24 @@ func TestRealRehearsals(t *testing.T) {
 			assertFailures(t, env.play(t, env.build(t, c.seed, c.manifests...), c.series), c.want)
 		})
 	}
-	for name, test := range map[string]func(*testing.T, *setup){
-		"no seed":         testNoSeed,
-		"no patch verb":   testNoPatchVerb,
-		"no list verb":    testNoListVerb,
-		"passwords":       testPasswords,
-		"webhooks":        testWebhooks,
-		"admission":       testAdmissionInTurn,
-		"does not start":  testDoesNotStart,
-		"restarts":        testRestart,
-		"old one ends":    testOldBuildEnds,
-		"without a ref":   testWithoutRef,
-		"writes not sent": testUnsent,
+	for _, c := range []struct {
+		name string
+		test func(*testing.T, *setup)
+	}{
+		{"no seed", testNoSeed},
+		{"no patch verb", testNoPatchVerb},
+		{"no list verb", testNoListVerb},
+		{"passwords", testPasswords},
+		{"webhooks", testWebhooks},
+		{"admission", testAdmissionInTurn},
+		{"without a ref", testWithoutRef},
+		{"writes not sent", testUnsent},
+		// These come last, since they leave objects on the server.
+		{"restarts", testRestart},
+		{"does not start", testDoesNotStart},
+		{"old one ends", testOldBuildEnds},
 	} {
-		t.Run(name, func(t *testing.T) { test(t, env) })
+		t.Run(c.name, func(t *testing.T) { c.test(t, env) })
 	}
 }
 
@@ -293,8 +297,8 @@ func testUnsent(t *testing.T, env *setup) {
 		unsent = append(unsent, f.Field)
 	}
 	// On an empty cluster nothing is handed over, and no seed is on.
-	want := []string{"applyPages", "beforeAll", "takeFields"}
-	if slices.Sort(unsent); !slices.Equal(slices.Compact(unsent), want) || len(writes) != 11 {
+	want := []string{"applyPages", "beforeAll", "seedSetup", "takeFields"}
+	if slices.Sort(unsent); !slices.Equal(slices.Compact(unsent), want) || len(writes) != 12 {
 		t.Errorf("of %d writes, want those in %v unsent, got %v", len(writes), want, unsent)
 	}
 }

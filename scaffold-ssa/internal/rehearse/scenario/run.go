@@ -46,7 +46,8 @@ type run struct {
 	step    *recording.Step
 }
 
-// Play runs a script from an empty cluster, and leaves one. A careful run waits longer for late events.
+// Play runs a script from an empty cluster, and leaves one. After an error it does not, and the server
+// is only fit to be stopped. A careful run waits longer for late events.
 func (s *Server) Play(
 	ctx context.Context, input Input, script Script, cast recording.Cast, isCareful bool,
 ) (*recording.Recording, error) {
