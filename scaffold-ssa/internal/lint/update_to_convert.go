@@ -40,9 +40,9 @@ func findUpdates(p *pass) {
 }
 
 func howToConvert(from method) string {
-	const handOver = "after handing the fields over once with csaupgrade.UpgradeManagedFieldsPatch"
+	const handOver = "after handing over only the fields that this controller applies"
 	if from == statusUpdate {
-		return "use Status().Apply, " + handOver + ` and its Subresource("status") option`
+		return "use Status().Apply, " + handOver
 	}
 	return "use Client.Apply, " + handOver
 }
