@@ -27,6 +27,12 @@ rehearse: build ## Rehearse the sample's converted controller against its classi
 test-rehearse: ## Test that a rehearsal finds each seeded fault, and leaves nothing behind (needs KUBEBUILDER_ASSETS)
 	$(GO_TEST) -tags e2e -count=1 -run '^TestRealRehears' ./scaffold-ssa/internal/rehearse ./scaffold-ssa/cli
 
+OBJECTS ?= 25
+
+.PHONY: test-helpers
+test-helpers: ## Hold the helpers' applies of random objects to what Create stores (OBJECTS=25 SEED=1; needs KUBEBUILDER_ASSETS)
+	cd test/e2e && $(GO_TEST) -tags e2e -count=1 ./helpers -objects $(OBJECTS) -seed $(SEED)
+
 .PHONY: sample
 sample: build bin/controller-gen ## Remake testdata/project-v4-ssa with the tool
 	hack/sample.sh ssa

@@ -100,9 +100,9 @@ migrate() {
   GOPROXY=file://$(go env GOMODCACHE)/cache/download,$(go env GOPROXY)
   export GOPROXY
   copy "$classic" "$1"
-  "$bin/scaffold-ssa" migrate "$1"
-  rm -r "$1/internal/controller"
-  cp -R "$ssa/internal/controller" "$1/internal/controller"
+  "$bin/scaffold-ssa" migrate --helpers "$1"
+  rm -r "$1/internal/controller/web"
+  cp -R "$ssa/internal/controller/web" "$1/internal/controller/web"
   generate "$1"
 }
 

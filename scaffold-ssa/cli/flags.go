@@ -75,6 +75,8 @@ func addMigrationFlags(cmd *cobra.Command, options *pipeline.MigrateOptions) {
 	flags.BoolVar(&given.Extract, "extract", false, "also generate Extract functions and a type converter")
 	flags.BoolVar(&given.CompleteBuilders, "complete-builders", false,
 		"also improve the types and import paths of builders that exist; changes their Go API")
+	flags.BoolVar(&given.Helpers, "helpers", false,
+		"also write a package that hands fields over, and applies typed objects")
 	flags.StringSliceVar(&given.SkipKinds, "skip-kind", nil,
 		"make no builder for this `Kind`, Kind.group or Kind.version.group (repeatable)")
 	flags.StringSliceVar(&given.SkipPackages, "skip-package", nil, skipPackageUsage)
@@ -91,6 +93,9 @@ func addMigrationFlags(cmd *cobra.Command, options *pipeline.MigrateOptions) {
 		}
 		if flags.Changed("complete-builders") {
 			recorded.CompleteBuilders = given.CompleteBuilders
+		}
+		if flags.Changed("helpers") {
+			recorded.Helpers = given.Helpers
 		}
 		if flags.Changed("skip-kind") {
 			recorded.SkipKinds = given.SkipKinds

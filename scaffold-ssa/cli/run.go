@@ -73,7 +73,7 @@ func newMigrate() *cobra.Command {
 failed: all of it or nothing. Run it again after adding a Kind or a package.
 
 The Makefile records --generator, --output-dir, --extract, --complete-builders,
---skip-kind and --skip-package, so they need giving only once.`,
+--helpers, --skip-kind and --skip-package, so they need giving only once.`,
 		Example: `  scaffold-ssa migrate
   scaffold-ssa migrate --dry-run | git apply
   scaffold-ssa migrate --extract --skip-kind Legacy`,

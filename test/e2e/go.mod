@@ -1,6 +1,7 @@
 // The suite imports the migrated sample, which the root module cannot: `go
 // install` refuses a module with a replace. Its other requirements come through go.work.
-module github.com/scaffold-ssa/scaffold-ssa/test/e2e
+// Its path lies in the sample's, so that it may import that one's internal packages.
+module example.com/project-v4/suite
 
 go 1.26.0
 

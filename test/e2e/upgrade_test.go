@@ -69,14 +69,14 @@ func describeUpgrade() {
 
 		operator = deploy(ctx, migratedSample(), "migrated")
 
-		// The hand-over gives the new manager the Deployment's defaults too, and
+		// The hand-over gives the new manager the Pod template's defaults too, and
 		// its first apply lets them go.
 		By("waiting for the new controller to apply")
 		Eventually(ctx, func(g Gomega) {
 			g.Expect(managers(get[webv1.Site](ctx, g, key))).To(ContainElement(newManager + " Apply status"))
 			claimed := owned(get[appsv1.Deployment](ctx, g, key), newManager)
 			g.Expect(claimed).To(ContainElement(replicasPath))
-			g.Expect(claimed).NotTo(ContainElement(HavePrefix(".spec.strategy")))
+			g.Expect(claimed).NotTo(ContainElement(HavePrefix(".spec.template.spec.dnsPolicy")))
 		}).Should(Succeed())
 	})
 
@@ -93,9 +93,12 @@ func describeUpgrade() {
 		now := get[webv1.Site](ctx, Default, key)
 		Expect(managers(now)).To(ConsistOf("user Update", newManager+" Apply status"))
 		Expect(owned(now, "user")).To(Equal(owned(site, "user")))
-		Expect(managers(get[corev1.ConfigMap](ctx, Default, key))).To(ConsistOf(newManager + " Apply"))
-		deploymentManagers := managers(get[appsv1.Deployment](ctx, Default, key))
-		Expect(deploymentManagers).To(ConsistOf(newManager+" Apply", "kube-controller-manager Update status"))
+		// The old name keeps what the sample does not name: the owner reference, and the server's defaults.
+		ownerReference := HavePrefix(".metadata.ownerReferences")
+		Expect(owned(get[corev1.ConfigMap](ctx, Default, key), oldManager)).To(HaveEach(ownerReference))
+		left := owned(get[appsv1.Deployment](ctx, Default, key), oldManager)
+		Expect(left).To(ContainElement(HavePrefix(".spec.strategy")))
+		Expect(left).NotTo(ContainElement(MatchRegexp(`^\.spec\.(replicas|selector|template)`)))
 	})
 
 	It("serves a client that was built against the old API", func(ctx SpecContext) {

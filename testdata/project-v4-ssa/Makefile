@@ -186,6 +186,7 @@ $(shell go list -m -f '{{if .Replace}}{{.Replace.Version}}{{else}}{{.Version}}{{
 endef
 
 # BEGIN scaffold-ssa: `scaffold-ssa migrate` rewrites this block when the API needs it.
+# Options: {"helpers":true}
 APPLYCONFIGURATION_GEN_VERSION ?= v0.37.2
 APPLYCONFIGURATION_GEN_DIR = bin/code-generator-$(APPLYCONFIGURATION_GEN_VERSION)
 APPLYCONFIGURATION_DIRS = api/applyconfiguration

@@ -22,6 +22,8 @@ type Options struct {
 	SkipPackages []string `json:"skipPackages,omitempty"`
 	// CompleteBuilders lets a migration change the types and import paths of builders that exist.
 	CompleteBuilders bool `json:"completeBuilders,omitempty"`
+	// Helpers gives the project a package for converting its controllers.
+	Helpers bool `json:"helpers,omitempty"`
 }
 
 // SetGenerator chooses a generator by its name. The default is not recorded.
@@ -55,6 +57,9 @@ func (o Options) Command() string {
 	}
 	if o.CompleteBuilders {
 		words = append(words, "--complete-builders")
+	}
+	if o.Helpers {
+		words = append(words, "--helpers")
 	}
 	add("--skip-package", o.SkipPackages...)
 	add("--skip-kind", o.SkipKinds...)

@@ -23,10 +23,12 @@ const (
 	ControllerRuntime = "sigs.k8s.io/controller-runtime"
 )
 
-// The releases v0.N of controller-runtime that brought Client.Apply and Status().Apply.
+// The releases v0.N of controller-runtime that brought Client.Apply and Status().Apply,
+// and the oldest that the package of --helpers works with.
 const (
 	RuntimeWithApply       = 22
 	RuntimeWithStatusApply = 23
+	RuntimeForHelpers      = 14
 )
 
 // Module is one go.mod of the project.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/config"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gosource"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/helpers"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/deploy"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/manager"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/scenario"
@@ -33,6 +34,7 @@ func ReadOperator(
 	}
 	main, err := manager.FindMain(sources, settings.Main, install.Container.Binary)
 	build := &scenario.Build{Name: name, Install: install, NoAdmission: settings.NoWebhooks}
+	build.Helpers = helpers.Dir(sources)
 	build.Sent = map[report.Position]bool{}
 	return &Operator{Build: build, ws: ws, main: main}, err
 }

@@ -5,6 +5,7 @@ package rehearse
 import (
 	"encoding/base64"
 	"encoding/json"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -141,7 +142,7 @@ func assertFailures(t *testing.T, got report.Part, want []failure) {
 	fixture.AssertFitsSchema(t, whole)
 }
 
-// The conversion itself passes, and its hand-over leaves the old manager nothing.
+// The conversion itself passes, and its hand-over leaves the old manager nothing that it applies.
 func testNoSeed(t *testing.T, env *setup) {
 	r := env.rehearsal(env.classic.Build, env.build(t, ""), "site-sample-v1")
 	r.Recordings = slices.Clone(env.ofClassic)
@@ -153,9 +154,10 @@ func testNoSeed(t *testing.T, env *setup) {
 			t.Errorf("%s is %s:%s", id, statusOf(got, id), fixture.Describe(got.Findings))
 		}
 	}
+	applied := regexp.MustCompile(`"f:(data|replicas|selector|template|status)"`)
 	for id, object := range r.last(edits).Steps[1].After {
 		for _, entry := range object.GetManagedFields() {
-			if entry.Manager == "manager" {
+			if entry.Manager == "manager" && applied.MatchString(entry.FieldsV1.String()) {
 				t.Errorf("after the upgrade, the old manager holds %s of the %s", entry.FieldsV1, id)
 			}
 		}

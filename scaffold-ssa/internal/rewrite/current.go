@@ -132,7 +132,7 @@ func (r *Rewrite) outOfDate(claim report.Claim, files change.Set) report.Part {
 	// make remakes the builders, and nothing else.
 	fix := "run make " + makefile.Target
 	for _, f := range files {
-		if !r.IsGenerated(f) || f.Path == makefile.Program || r.Recipe.Schemas[f.Path] != nil {
+		if !r.Recipe.Wrote(f) || f.Path == makefile.Program || r.Recipe.Schemas[f.Path] != nil {
 			fix = "run scaffold-ssa migrate"
 		}
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/change"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/generate"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/helpers"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/migrate"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/relpath"
@@ -31,6 +32,8 @@ type Rewrite struct {
 type Choices struct {
 	Edits     migrate.Choice
 	Generator generate.Settings
+	// KeepsHelpers leaves a package of --helpers that is there as it is.
+	KeepsHelpers bool
 }
 
 // DefaultChoices are those that follow from the project's options.
@@ -48,6 +51,7 @@ func DefaultChoices(p *project.Project) (Choices, error) {
 // ChoicesAsMigrated are those that the project's own Make target stands for. They are what check judges by.
 func ChoicesAsMigrated(p *project.Project) (Choices, error) {
 	choices, err := DefaultChoices(p)
+	choices.KeepsHelpers = true
 	switch {
 	case p.Makefile.RunsBareGenerator():
 		choices.Generator.Bare = true
@@ -76,11 +80,22 @@ func Plan(ctx context.Context, ws *workspace.Workspace, p *project.Project, choi
 		return nil, err
 	}
 	plan.Edits = append(plan.Edits, program...)
+	if recipe.Options.Helpers {
+		edits, err := helpers.Plan(p.Modules, p.Sources, migrate.BoilerplateNotice(p.Boilerplate))
+		if err != nil {
+			return nil, err
+		}
+		if choices.KeepsHelpers && helpers.Dir(p.Sources) != "" {
+			plan.Findings = append(plan.Findings, helpers.Differences(edits)...)
+		} else {
+			plan.Edits = append(plan.Edits, edits...)
+		}
+	}
 	if err := refuseLinks(ws, recipe.Builders.Dirs); err != nil {
 		return nil, err
 	}
 	// A project that generates all of its builders itself needs no block, unless that has a choice to record.
-	if !recipe.Empty() || p.Makefile.HasBlock() || len(recipe.Options.SkipKinds) > 0 {
+	if !recipe.Empty() || p.Makefile.HasBlock() || len(recipe.Options.SkipKinds) > 0 || recipe.Options.Helpers {
 		edits, err := p.Makefile.SetBlock(recipe.MakeRules())
 		if err != nil {
 			return nil, err
@@ -121,7 +136,7 @@ func (r *Rewrite) Plans(name string) bool {
 
 // IsGenerated tells the changed files that nobody needs to review.
 func (r *Rewrite) IsGenerated(f change.File) bool {
-	return r.Recipe.Wrote(f) || (IsDependency(f) && path.Base(f.Path) != "go.mod")
+	return r.Recipe.Wrote(f) || helpers.IsFile(f.New) || (IsDependency(f) && path.Base(f.Path) != "go.mod")
 }
 
 // IsDependency reports whether a file says or holds what a module depends on.

@@ -2,6 +2,7 @@ package scenario
 
 import (
 	"context"
+	"path"
 
 	"golang.org/x/sync/errgroup"
 
@@ -60,7 +61,9 @@ func (r *run) readLogUpTo(end int64) error {
 		delete(r.queue.calls, entry.ID)
 		request := r.objects.absorb(entry, call.Key)
 		for _, line := range call.Stack {
-			request.Stack = append(request.Stack, report.Position(line))
+			if path.Dir(line.File) != r.build.Helpers {
+				request.Stack = append(request.Stack, report.Position(line))
+			}
 		}
 		r.step.Requests = append(r.step.Requests, request)
 		if request.HasEffect {

@@ -33,6 +33,8 @@ type Build struct {
 	NoAdmission bool
 	// LeftOut names the webhooks that are not called, once it has been installed.
 	LeftOut []string
+	// Helpers is the folder of the package of --helpers, if it has one. A finding names the line that calls that.
+	Helpers string
 	// Sent collects the lines of its source that have been in the stack of a write.
 	Sent map[report.Position]bool
 

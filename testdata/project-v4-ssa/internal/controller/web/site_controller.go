@@ -19,7 +19,6 @@ package web
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"slices"
 
@@ -37,6 +36,7 @@ import (
 
 	webv1ac "example.com/project-v4/api/applyconfiguration/web/v1"
 	webv1 "example.com/project-v4/api/web/v1"
+	"example.com/project-v4/internal/controller/ssa"
 )
 
 const (
@@ -132,13 +132,8 @@ func controlledBy(site *webv1.Site) *metav1ac.OwnerReferenceApplyConfiguration {
 
 // podTemplate is the Site's template with the selector's label and a volume of its pages.
 func podTemplate(site *webv1.Site) (*corev1ac.PodTemplateSpecApplyConfiguration, error) {
-	// A type and its builder have the same JSON, and no other conversion.
-	data, err := json.Marshal(site.Spec.Template)
+	template, err := ssa.ToBuilder(corev1ac.PodTemplateSpec().WithSpec(corev1ac.PodSpec()), site.Spec.Template)
 	if err != nil {
-		return nil, err
-	}
-	template := corev1ac.PodTemplateSpec().WithSpec(corev1ac.PodSpec())
-	if err := json.Unmarshal(data, template); err != nil {
 		return nil, err
 	}
 	template.WithLabels(map[string]string{siteLabel: site.Name})
