@@ -67,6 +67,7 @@ job could not be done.`,
 		Example: `  scaffold-ssa assess                   # what would change, and does it hold?
   scaffold-ssa migrate                  # the same, then write it
   scaffold-ssa check --against main     # in CI
+  scaffold-ssa writes                   # which of the controllers' calls can become applies?
   scaffold-ssa rehearse --against main  # after converting a controller`,
 		// Main prints an error, and the usage would bury it.
 		SilenceUsage:  true,
@@ -77,7 +78,7 @@ job could not be done.`,
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w\n  see %s --help", err, cmd.CommandPath())
 	})
-	root.AddCommand(newAssess(), newMigrate(), newCheck(), newRehearse(), newStudy())
+	root.AddCommand(newAssess(), newMigrate(), newCheck(), newWrites(), newRehearse(), newStudy())
 	root.AddCommand(newReport(), newUpstream(), newPlugin(), newVersion(), newSchema())
 	addCompletion(root)
 	return root

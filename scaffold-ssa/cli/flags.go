@@ -50,10 +50,14 @@ func addProofFlags(cmd *cobra.Command, options *pipeline.Options) {
 
 // addJudgingFlags adds those of every command that tries objects on a server.
 func addJudgingFlags(cmd *cobra.Command, options *pipeline.Options) {
-	cmd.Flags().BoolVar(&options.Strict, "strict", false,
-		"fail on a warning, and on a check that is skipped or limited")
+	addStrictFlag(cmd, options)
 	cmd.Flags().StringArrayVar(&options.Samples, "sample", nil,
 		"a `file` or folder with valid objects, besides config/samples (repeatable)")
+}
+
+func addStrictFlag(cmd *cobra.Command, options *pipeline.Options) {
+	cmd.Flags().BoolVar(&options.Strict, "strict", false,
+		"fail on a warning, and on a check that is skipped or limited")
 }
 
 const skipPackageUsage = "leave the API packages in this `folder` alone (repeatable)"

@@ -53,6 +53,11 @@ func (markers Markers) Has(name string) bool {
 
 // Markers lists the file's markers with this name.
 func (f *File) Markers(name string) Markers {
+	return slices.DeleteFunc(f.MarkersBelow(name), func(m Marker) bool { return m.Name != name })
+}
+
+// MarkersBelow lists the file's markers whose names start like this.
+func (f *File) MarkersBelow(name string) Markers {
 	if !f.Contains("+" + name) {
 		return nil
 	}
@@ -60,7 +65,7 @@ func (f *File) Markers(name string) Markers {
 	for _, group := range f.AST().Comments {
 		markers = append(markers, f.markersIn(group)...)
 	}
-	return slices.DeleteFunc(markers, func(m Marker) bool { return m.Name != name })
+	return slices.DeleteFunc(markers, func(m Marker) bool { return !strings.HasPrefix(m.Name, name) })
 }
 
 func (f *File) markersIn(group *ast.CommentGroup) Markers {

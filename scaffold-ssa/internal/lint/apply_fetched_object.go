@@ -1,6 +1,9 @@
 package lint
 
-import "github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
+import (
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/calls"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
+)
 
 func init() {
 	register(report.Rule{
@@ -13,14 +16,16 @@ func init() {
 }
 
 func findFetchedApplies(p *pass) {
-	for _, w := range p.client.writes {
-		if w.isApply() && w.fetched {
-			p.report(report.Finding{
-				Position: w.at,
-				Message: "an object that was read from the server is applied, " +
-					"so this manager claims every field of it",
-				Fix: "start from an empty builder, and set only what this controller decides",
-			})
+	for _, r := range p.applies() {
+		// ApplyStatus is made for a fetched object, and leaves out what others hold.
+		if !r.IsFetched || (r.Client == calls.Helpers && r.Subresource == calls.Status) {
+			continue
 		}
+		p.report(report.Finding{
+			Position: r.Position,
+			Message: "an object that was read from the server at " + r.Lookup.Position.String() + " is applied, " +
+				"so this manager claims every field of it",
+			Fix: "start from an empty builder, and set only what this controller decides",
+		})
 	}
 }

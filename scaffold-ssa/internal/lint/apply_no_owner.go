@@ -1,11 +1,9 @@
 package lint
 
 import (
-	"go/types"
 	"slices"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gosource"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gotypes"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
@@ -14,7 +12,7 @@ func init() {
 		Name:     "apply-no-owner",
 		Topic:    report.ControllerCode,
 		Severity: report.Warning,
-		Rank:     3,
+		Rank:     7,
 		Summary:  "An apply names no field owner, which the server refuses.",
 	}, findAppliesWithoutOwner)
 }
@@ -23,10 +21,10 @@ func findAppliesWithoutOwner(p *pass) {
 	if slices.ContainsFunc(p.project.Sources, givesClientAnOwner) {
 		return
 	}
-	for _, w := range p.client.writes {
-		if w.isApply() && !slices.ContainsFunc(w.options, mayNameOwner) {
+	for _, r := range p.applies() {
+		if r.LacksManager {
 			p.report(report.Finding{
-				Position: w.at,
+				Position: r.Position,
 				Message:  "this apply names no field owner, so the server refuses it",
 				Fix:      `add client.FieldOwner("your-controller")`,
 			})
@@ -37,15 +35,4 @@ func findAppliesWithoutOwner(p *pass) {
 // givesClientAnOwner reports whether a file may set up a client that carries the owner for all of its calls.
 func givesClientAnOwner(f *gosource.File) bool {
 	return !f.IsTest() && f.Contains("WithFieldOwner(", "FieldOwner:", ".FieldOwner = ")
-}
-
-// mayNameOwner is false only for the options that are known not to. Of one behind
-// an interface or in a struct, it cannot be told what it holds.
-func mayNameOwner(option types.Type) bool {
-	others := []string{
-		clientPackage + ".forceOwnership",
-		clientPackage + ".dryRunAll",
-		clientPackage + ".FieldValidation",
-	}
-	return !slices.Contains(others, gotypes.Qualified(option))
 }

@@ -1,9 +1,7 @@
 package lint
 
 import (
-	"go/types"
-
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gotypes"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/calls"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
@@ -12,27 +10,23 @@ func init() {
 		Name:     "apply-typed-struct",
 		Topic:    report.ControllerCode,
 		Severity: report.Warning,
-		Rank:     2,
-		Summary:  "A typed struct is applied, which claims its zero values.",
+		Rank:     3,
+		Summary:  "A typed struct is applied, be it as JSON or as unstructured, which claims its zero values.",
 	}, findTypedApplies)
 }
 
 func findTypedApplies(p *pass) {
-	for _, w := range p.client.writes {
-		// A fetched object has a rule of its own, and an interface does not say what it holds.
-		named := gotypes.Named(w.object)
-		if w.method != applyPatch || w.fetched || named == nil || types.IsInterface(named) {
-			continue
-		}
-		name := named.Obj().Name()
-		if name == "Unstructured" {
+	for _, r := range p.applies() {
+		// A fetched object has a rule of its own, and the helpers leave out what nobody chose.
+		if !r.IsTyped || r.IsFetched || r.Client == calls.Helpers {
 			continue
 		}
 		p.report(report.Finding{
-			Position: w.at,
-			Field:    name,
-			Message:  "a typed " + name + " is applied, so this manager claims every zero value that has no omitempty",
-			Fix:      "build it with the generated builder, which sends only what is set",
+			Position: r.Position,
+			Field:    r.Kind.Name,
+			Message: "a typed " + r.Kind.Name + " is applied, " +
+				"so this manager claims every empty struct, and every zero value that has no omitempty",
+			Fix: "build it with the generated builder, which sends only what is set; or use Apply, of migrate --helpers",
 		})
 	}
 }

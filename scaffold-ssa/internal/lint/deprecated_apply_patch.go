@@ -12,7 +12,7 @@ func init() {
 		Name:     "deprecated-apply-patch",
 		Topic:    report.ControllerCode,
 		Severity: report.Warning,
-		Rank:     4,
+		Rank:     8,
 		Summary:  "The deprecated `client.Apply` patch constant is used.",
 	}, findApplyPatches)
 }
@@ -22,12 +22,16 @@ func findApplyPatches(p *pass) {
 	if m == nil || gomod.Minor(m.Version(gomod.ControllerRuntime)) < gomod.RuntimeWithApply {
 		return // there is nothing better to use yet
 	}
-	for _, at := range p.client.applyPatches {
+	fix := "pass a builder to Client.Apply or Status().Apply"
+	if gomod.Minor(m.Version(gomod.ControllerRuntime)) < gomod.RuntimeWithStatusApply {
+		fix = "pass a builder to Client.Apply; a status has no other way until then"
+	}
+	for _, at := range p.calls.ApplyPatches {
 		p.report(report.Finding{
 			Position: at,
 			Message: fmt.Sprintf("the client.Apply patch is deprecated from controller-runtime v0.%d",
 				gomod.RuntimeWithStatusApply),
-			Fix: "pass a builder to Client.Apply or Status().Apply",
+			Fix: fix,
 		})
 	}
 }

@@ -6,9 +6,13 @@ package lint
 
 import (
 	"context"
+	"slices"
+	"sync"
 
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/calls"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/check"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rbac"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/snapshot"
 )
@@ -37,13 +41,22 @@ type pass struct {
 	project  *project.Project
 	builders project.Builders
 	options  Options
-	client   clientUse
+	calls    *calls.Inventory
+	grants   func() rbac.Grants
 
 	rule  report.Rule
 	found report.Part
 }
 
-func (p *pass) report(f report.Finding) { p.found.Findings = append(p.found.Findings, p.rule.Found(f)) }
+// report adds a finding, unless its line has one about the same thing: a call may be reached in many ways.
+func (p *pass) report(f report.Finding) {
+	isSame := func(other report.Finding) bool {
+		return other.Position == f.Position && other.Field == f.Field && p.rule.Topic == report.ControllerCode
+	}
+	if !slices.ContainsFunc(p.found.Findings, isSame) {
+		p.found.Findings = append(p.found.Findings, p.rule.Found(f))
+	}
+}
 
 // skip says that something was not checked.
 func (p *pass) skip(claim report.Claim, reason string) {
@@ -53,18 +66,30 @@ func (p *pass) skip(claim report.Claim, reason string) {
 // Rules is the check that runs every rule.
 func Rules(options Options) check.Check {
 	return func(_ context.Context, _, after *snapshot.Snapshot) (report.Part, error) {
-		use, err := findClientUse(after)
-		if err != nil {
-			return report.Part{}, err
-		}
-		parts := []report.Part{unread(after.Code)}
-		for _, r := range rules {
-			p := &pass{project: after.Project, builders: after.Builders, options: options, client: use, rule: r.Rule}
-			r.run(p)
+		return run(after, options, func(report.Rule) bool { return true }), nil
+	}
+}
+
+// Mistakes runs the rules about what controller code gets wrong, which need no model of the Kinds.
+func Mistakes(s *snapshot.Snapshot) report.Part {
+	return run(s, Options{}, func(r report.Rule) bool {
+		return r.Topic == report.ControllerCode && r.Name != updateToConvert
+	})
+}
+
+func run(s *snapshot.Snapshot, options Options, isWanted func(report.Rule) bool) report.Part {
+	shared := pass{project: s.Project, builders: s.Builders, options: options, calls: s.Calls()}
+	shared.grants = sync.OnceValue(func() rbac.Grants { return rbac.Read(&s.Project.Tree) })
+	parts := []report.Part{unread(s.Code)}
+	for _, r := range rules {
+		if isWanted(r.Rule) {
+			p := shared
+			p.rule = r.Rule
+			r.run(&p)
 			parts = append(parts, p.found)
 		}
-		return report.Join(parts...), nil
 	}
+	return report.Join(parts...)
 }
 
 // unread names the code that no rule could look at.

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/fixture"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/helpers"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/snapshot"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/snapshot/snapshottest"
@@ -23,6 +24,8 @@ type header struct {
 	Builders string
 	// NoBuild is for a go.mod that names releases which are not at hand.
 	NoBuild bool
+	// Helpers adds the package of --helpers.
+	Helpers bool
 }
 
 var wantComment = regexp.MustCompile(`(?://|#) want (.*)`)
@@ -63,6 +66,17 @@ func TestEveryRuleHasACase(t *testing.T) {
 func snapshotOf(t *testing.T, c fixture.Case[header]) *snapshot.Snapshot {
 	t.Helper()
 	dir := fixture.New(t, c.Files)
+	hasCode := len(c.Files.Under("controller")) > 0
+	if hasCode {
+		fixture.Write(t, dir, fixture.Objects(), c.Files.WithImports(map[string]string{"ssa": fixture.Module + "/internal/ssa"}))
+	}
+	if c.Header.Helpers {
+		tree, err := project.ScanSource(workspace.InPlace(dir))
+		fixture.Must(t, err)
+		edits, err := helpers.Plan(tree.Modules, tree.Sources, "")
+		fixture.Must(t, err)
+		fixture.Must(t, workspace.InPlace(dir).Apply(edits))
+	}
 	ws := workspace.InPlace(dir)
 	if c.Header.NoBuild {
 		tree, err := project.Scan(ws, nil)
@@ -74,7 +88,7 @@ func snapshotOf(t *testing.T, c fixture.Case[header]) *snapshot.Snapshot {
 	for _, k := range s.Project.Kinds {
 		builders.Generated[k] = c.Header.Builders
 	}
-	wanted := snapshot.Parts{Code: len(c.Files.Under("controller")) > 0}
+	wanted := snapshot.Parts{Code: hasCode}
 	s, err := s.Retake(t.Context(), ws, snapshot.Rewritten{Builders: builders}, wanted)
 	fixture.Must(t, err)
 	return s

@@ -28,7 +28,8 @@ func findOldRuntime(p *pass) {
 			Position: m.PositionOf(gomod.ControllerRuntime),
 			Message:  fmt.Sprintf("controller-runtime %s has no %s, which came with v0.%d", version, call, since),
 			Fix: "send the builder's JSON: " + instead +
-				"(ctx, obj, client.RawPatch(types.ApplyPatchType, data), client.FieldOwner(name)); or upgrade",
+				"(ctx, obj, client.RawPatch(types.ApplyPatchType, data), client.FieldOwner(name)); " +
+				"or use the package of migrate --helpers, or upgrade",
 		})
 	}
 	switch {

@@ -2,47 +2,35 @@ package lint
 
 import (
 	"fmt"
-	"slices"
 
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gotypes"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/writes"
 )
+
+const updateToConvert = "update-to-convert"
 
 func init() {
 	register(report.Rule{
-		Name:     "update-to-convert",
+		Name:     updateToConvert,
 		Topic:    report.ControllerCode,
 		Severity: report.Note,
-		Rank:     5,
-		Summary:  "`Update`, `CreateOrUpdate` or `Status().Update` writes a Kind that has builders.",
+		Rank:     9,
+		Summary:  "A call that writes could become an apply. `scaffold-ssa writes` also lists those that should not.",
 	}, findUpdates)
 }
 
 func findUpdates(p *pass) {
-	for _, w := range p.client.writes {
-		i := slices.IndexFunc(p.project.Kinds, func(k *project.Kind) bool {
-			// By name, as the model and the calls come from different loads.
-			return p.builders.Of(k) != "" && gotypes.Qualified(k.Type) == gotypes.Qualified(w.object)
-		})
-		if w.isApply() || i < 0 {
-			continue
+	for _, group := range writes.Judge(p.calls).Groups {
+		for _, call := range group.Calls {
+			if call.Verdict == report.LeaveAlone {
+				continue
+			}
+			p.report(report.Finding{
+				Position: call.Position,
+				Field:    group.Kind.Name,
+				Message:  fmt.Sprintf("this write of a %s could become an apply, after a hand-over", group.Kind.Name),
+				Fix:      "run scaffold-ssa writes, which lists every write with its verdict and the paths to hand over",
+			})
 		}
-		kind := p.project.Kinds[i].Name
-		p.report(report.Finding{
-			Position: w.at,
-			Field:    kind,
-			Message: fmt.Sprintf("%s writes a %s, which has builders; "+
-				"an apply cannot remove what this wrote until it is handed over", w.method, kind),
-			Fix: howToConvert(w.method),
-		})
 	}
-}
-
-func howToConvert(from method) string {
-	const handOver = "after handing over only the fields that this controller applies"
-	if from == statusUpdate {
-		return "use Status().Apply, " + handOver
-	}
-	return "use Client.Apply, " + handOver
 }

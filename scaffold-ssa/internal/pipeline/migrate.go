@@ -13,6 +13,7 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/snapshot"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/snippet"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/workspace"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/writes"
 )
 
 // MigrateOptions are those of the commands that migrate.
@@ -141,6 +142,10 @@ func migrateCopy(ctx context.Context, in staged, options MigrateOptions, name re
 	result := newReport(ctx, in, options.Options, plan, done.Changes)
 	result.Command = name
 	result.Server = server.describe()
+	// Totals that leave calls out would mislead.
+	if after.Code.IsWhole() {
+		result.Writes = &report.Writes{Totals: writes.Judge(after.Calls()).Totals()}
+	}
 	found := report.Join(done.Part, compared, proven, vetted)
 	found.Findings = append(found.Findings, plan.WaysOn(found.Checks)...)
 	result.Finish(withConfig(in, plan, found, false))

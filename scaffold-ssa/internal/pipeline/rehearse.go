@@ -217,10 +217,10 @@ func describeRehearsal(r *rehearse.Rehearsal, judgement *judge.Judgement, writes
 		const text = "these differ from run to run, so it was only compared that they are there and when they change: "
 		described.Limits = append(described.Limits, text+report.Some(names, 6))
 	}
-	if container := r.Input.New.Install.Container; container.IsBinaryGuessed {
+	if binary := r.Input.New.Install.Container.Binary; binary.IsGuessed {
 		const text = "nothing names the manager's binary, so it ran as %q, and that was its field manager; " +
 			"if production differs, set rehearse.binary in %s"
-		described.Limits = append(described.Limits, fmt.Sprintf(text, container.Binary, config.File))
+		described.Limits = append(described.Limits, fmt.Sprintf(text, binary.Name, config.File))
 	}
 	if names := r.Input.New.LeftOut; len(names) > 0 {
 		described.Limits = append(described.Limits, "these webhooks were not called: "+report.Some(names, 6))

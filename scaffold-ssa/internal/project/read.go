@@ -5,7 +5,6 @@ import (
 	"io/fs"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/config"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gomod"
@@ -99,10 +98,10 @@ func readBoilerplate(ws *workspace.Workspace, files []string, rules makefile.Fil
 	return Document{}
 }
 
-func readCommittedCRDs(ws *workspace.Workspace, files []string) []Document {
+func readDocuments(ws *workspace.Workspace, files []string, isWanted func(name string) bool) []Document {
 	var documents []Document
 	for _, name := range files {
-		if !strings.HasSuffix(path.Dir(name), "crd/bases") {
+		if !isWanted(name) {
 			continue
 		}
 		if data, err := ws.ReadFile(name); err == nil {

@@ -3,12 +3,15 @@ package project
 import (
 	"errors"
 	"fmt"
+	"path"
 	"slices"
+	"strings"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/config"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gomod"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gosource"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/makefile"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/relpath"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/workspace"
 )
 
@@ -33,6 +36,8 @@ type Tree struct {
 	ProjectFile []byte
 	// CommittedCRDs are the files in the project's crd/bases folders.
 	CommittedCRDs []Document
+	// Roles are the files that may have the manager's RBAC.
+	Roles []Document
 	// HasClientset says whether the project has code from client-gen.
 	HasClientset bool
 
@@ -92,7 +97,16 @@ func Scan(ws *workspace.Workspace, override config.Override) (*Tree, error) {
 
 	t.CRDOptions = t.Makefile.CRDOptions(ws.FS())
 	t.Boilerplate = readBoilerplate(ws, files, t.Makefile)
-	t.CommittedCRDs = readCommittedCRDs(ws, files)
+	t.CommittedCRDs = readDocuments(ws, files, func(name string) bool {
+		return strings.HasSuffix(path.Dir(name), "crd/bases")
+	})
+	t.Roles = readDocuments(ws, files, func(name string) bool {
+		// The manifests that the config names stand in for the project's config folder.
+		if named := t.Config.Rehearse.Manifests; slices.ContainsFunc(named, t.HasFile) {
+			return relpath.WithinAny(name, named)
+		}
+		return strings.HasPrefix(path.Ext(name), ".y") && strings.Contains("/"+name, "/config/rbac/")
+	})
 	t.ProjectFile, _ = ws.ReadFile(ProjectFileName) // it is only a hint, and many projects have none
 	t.HasClientset = slices.ContainsFunc(t.Sources, func(f *gosource.File) bool {
 		return f.Contains(gosource.GeneratedBy + "client-gen")

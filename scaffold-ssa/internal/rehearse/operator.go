@@ -32,7 +32,7 @@ func ReadOperator(
 	if !ws.Has(settings.Main) && today.Has(settings.Main) {
 		settings.Main = "" // it has moved since
 	}
-	main, err := manager.FindMain(sources, settings.Main, install.Container.Binary)
+	main, err := manager.FindMain(sources, settings.Main, install.Container.Binary.Name)
 	build := &scenario.Build{Name: name, Install: install, NoAdmission: settings.NoWebhooks}
 	build.Helpers = helpers.Dir(sources)
 	build.Sent = map[report.Position]bool{}
@@ -41,7 +41,7 @@ func ReadOperator(
 
 // Compile builds the manager under the name that it has in production.
 func (o *Operator) Compile(ctx context.Context) (err error) {
-	o.Program, err = manager.Build(ctx, o.ws, o.main, o.Install.Container.Binary)
+	o.Program, err = manager.Build(ctx, o.ws, o.main, o.Install.Container.Binary.Name)
 	if err != nil {
 		return fmt.Errorf("in %s: %w", o.Name, err)
 	}

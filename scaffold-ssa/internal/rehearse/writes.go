@@ -5,11 +5,10 @@ import (
 	"go/ast"
 	"go/types"
 	"slices"
-	"strings"
 
 	"golang.org/x/tools/go/types/typeutil"
 
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gomod"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/calls"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/typecheck"
 )
@@ -30,7 +29,7 @@ type Write struct {
 }
 
 var writeNames = []string{
-	"Create", "Update", "Patch", "Apply", "Delete", "DeleteAllOf", "CreateOrUpdate", "CreateOrPatch",
+	"Create", "Update", "Patch", "Apply", "Delete", "DeleteAllOf", "CreateOrUpdate", "CreateOrPatch", "HandOver",
 	"UpdateStatus", "UpdateScale", "ApplyStatus", "ApplyScale", "DeleteCollection", "Evict", "EvictV1",
 }
 
@@ -69,19 +68,11 @@ func writesIn(pkg *typecheck.Package, decl ast.Decl) []Write {
 			continue
 		}
 		callee, _ := typeutil.Callee(pkg.TypesInfo, call).(*types.Func)
-		if at, isOwn := pkg.Position(call.Lparen); isOwn && callee != nil && isWrite(callee) {
+		if at, isOwn := pkg.Position(call.Lparen); isOwn && callee != nil && calls.IsWrite(callee) {
 			writes = append(writes, Write{Position: at, Call: types.ExprString(call.Fun), In: in})
 		}
 	}
 	return writes
-}
-
-// isWrite goes by the name and the parameters, so that it knows clientsets, helpers and the project's own interfaces.
-func isWrite(callee *types.Func) bool {
-	parameters := types.TypeString(callee.Signature().Params(), nil)
-	takesObject := strings.Contains(parameters, gomod.ControllerRuntime+"/pkg/client.") ||
-		strings.Contains(parameters, gomod.APIMachinery+"/pkg/apis/meta/v1.")
-	return slices.Contains(writeNames, callee.Name()) && strings.Contains(parameters, "context.Context") && takesObject
 }
 
 // Unsent has a finding for each write that is in no stack of a request.

@@ -31,6 +31,7 @@ type Report struct {
 	Snippet   string     `json:"snippet,omitempty"`
 	Study     *Study     `json:"study,omitempty"`
 	Rehearsed *Rehearsed `json:"rehearsed,omitempty"`
+	Writes    *Writes    `json:"writes,omitempty"`
 }
 
 // Command is the one that wrote a report.
@@ -43,6 +44,7 @@ const (
 	CommandCheck    Command = "check"
 	CommandStudy    Command = "study"
 	CommandRehearse Command = "rehearse"
+	CommandWrites   Command = "writes"
 )
 
 // Server is where the proof ran.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/calls"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gomod"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gotool"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
@@ -20,6 +21,9 @@ type Code struct {
 	Controllers []*typecheck.Package
 	// Unloaded says, by module path, why a module without an API does not load.
 	Unloaded map[string]error
+
+	// programs has, for each module, the packages that build among its controllers and what they use.
+	programs [][]*typecheck.Package
 }
 
 // IsWhole reports whether all of it was loaded, and builds.
@@ -56,45 +60,55 @@ func addBuilders(
 }
 
 // loadCode loads all of a module's packages at once, since each load has the go command list all dependencies.
+// Of the modules that do not see an API package, it takes the controllers only if all are wanted.
 func loadCode(
-	ctx context.Context, ws *workspace.Workspace, p *project.Project, builders project.Builders,
+	ctx context.Context, ws *workspace.Workspace, p *project.Project, builders project.Builders, wantsAll bool,
 ) (Code, error) {
 	code := Code{Unloaded: map[string]error{}}
 	for _, m := range p.Modules {
-		patterns := slices.Concat(p.APIIn(m), builders.Patterns(ws, p, m), controllersIn(p, m))
-		loaded, err := typecheck.Load(ctx, ws, m, patterns)
+		var patterns []string
+		var controllers scope
+		if wantsAll || (m.Requires(gomod.ControllerRuntime) && slices.ContainsFunc(p.APIModules(), m.Sees)) {
+			controllers = scopeIn(p.Sources, m)
+		}
+		if !wantsAll {
+			patterns = slices.Concat(p.APIIn(m), builders.Patterns(ws, p, m))
+		}
+		loaded, err := typecheck.Load(ctx, ws, m, append(patterns, controllers.all...))
 		if err != nil {
-			if len(p.APIIn(m)) > 0 || ctx.Err() != nil || errors.Is(err, gotool.ErrMachine) {
+			isNeeded := len(p.APIIn(m)) > 0 || (wantsAll && m == p.Modules[0])
+			if isNeeded || ctx.Err() != nil || errors.Is(err, gotool.ErrMachine) {
 				return Code{}, err
 			}
 			code.Unloaded[m.Path] = err
 		}
+		var program []*typecheck.Package
 		for _, pkg := range loaded {
-			if p.Package(pkg.PkgPath) != nil || builders.Includes(p, pkg.PkgPath) {
+			switch {
+			case p.Package(pkg.PkgPath) != nil || builders.Includes(p, pkg.PkgPath):
 				code.API = append(code.API, pkg)
-			} else {
+			case slices.Contains(controllers.writers, pkg.PkgPath):
 				code.Controllers = append(code.Controllers, pkg)
 			}
+			if pkg.Builds() && slices.Contains(controllers.all, pkg.PkgPath) {
+				program = append(program, pkg)
+			}
 		}
+		code.programs = append(code.programs, program)
 	}
 	return code, nil
 }
 
-// controllersIn finds by their text the packages of a module that may write to a
-// cluster, so that only those need type-checking.
-func controllersIn(p *project.Project, m *gomod.Module) []string {
-	if !m.Requires(gomod.ControllerRuntime) || !slices.ContainsFunc(p.APIModules(), m.Sees) {
-		return nil
-	}
-	var importPaths []string
-	for _, f := range p.Sources {
-		if f.Module != m || f.Contains("// Code generated") {
-			continue
-		}
-		mayWrite := f.Contains(".Update(", ".Patch(", ".Apply", "CreateOr")
-		if mayWrite && f.IsCompiled() && !slices.Contains(importPaths, f.ImportPath()) {
-			importPaths = append(importPaths, f.ImportPath())
-		}
-	}
-	return importPaths
+// TakeCode reads no more of a scanned workspace than what bears on its writes. The snapshot has no Kinds.
+func TakeCode(ctx context.Context, ws *workspace.Workspace, tree *project.Tree) (*Snapshot, error) {
+	s := &Snapshot{Project: &project.Project{Tree: *tree}}
+	var err error
+	s.Code, err = loadCode(ctx, ws, s.Project, project.Builders{}, true)
+	return s, err
+}
+
+// Calls has those that write to a cluster. They are followed when they are first needed.
+func (s *Snapshot) Calls() *calls.Inventory {
+	s.findCalls.Do(func() { s.calls = calls.Find(&s.Project.Tree, s.Code.programs, s.Position) })
+	return s.calls
 }

@@ -9,9 +9,11 @@ import (
 	"go/token"
 	"maps"
 	"slices"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/calls"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/change"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/manifests"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
@@ -33,6 +35,9 @@ type Snapshot struct {
 
 	// undo leads from the workspace's files back to the user's.
 	undo change.Set
+
+	findCalls sync.Once
+	calls     *calls.Inventory
 }
 
 // Parts says which of the slower parts of a snapshot are wanted.
@@ -113,7 +118,7 @@ func (s *Snapshot) Retake(
 	}
 	if wanted.Code && !now.Builders.Failed {
 		group.Go(func() (err error) {
-			next.Code, err = loadCode(ctx, ws, s.Project, now.Builders)
+			next.Code, err = loadCode(ctx, ws, s.Project, now.Builders, false)
 			return err
 		})
 	}

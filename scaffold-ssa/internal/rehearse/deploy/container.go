@@ -6,6 +6,7 @@ import (
 	"errors"
 	"maps"
 	"path"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -20,11 +21,9 @@ import (
 
 // Container is the one that runs the manager, with its references looked up.
 type Container struct {
-	// Binary is the program's name. IsBinaryGuessed says that nothing has given it.
-	Binary          string
-	IsBinaryGuessed bool
-	Args            []string
-	Env             map[string]string
+	Binary Binary
+	Args   []string
+	Env    map[string]string
 
 	Namespace, ServiceAccount string
 	// PodName and Labels are those of its Pod.
@@ -84,20 +83,55 @@ func findContainer(
 	if len(command) == 0 {
 		command = entrypoint
 	}
-	program, args := "", chosen.Args
-	switch {
-	case len(command) == 0:
-	case isScript(command[0]):
-		args = nil // what it would pass on is not known, but the config can say
-	default:
-		program, args = command[0], slices.Concat(command[1:], args)
-	}
-	c.Binary = path.Base(cmp.Or(settings.Binary, program, defaultBinary))
-	c.IsBinaryGuessed = settings.Binary == "" && program == ""
+	program, args := programOf(command, chosen.Args)
+	c.Binary = binaryOf(program, settings)
 	for _, arg := range slices.Concat(args, settings.Args) {
 		c.Args = append(c.Args, expand(arg, c.Env))
 	}
 	return c, nil
+}
+
+// Binary is the name of the manager's program. IsGuessed says that nothing has given it.
+type Binary struct {
+	Name      string
+	IsGuessed bool
+}
+
+// FindBinary renders no more than the manifests that the config names. Without a
+// Deployment in those or in config/manager, it goes by the Dockerfile.
+func FindBinary(ws, today *workspace.Workspace, settings config.Rehearse) Binary {
+	objects, _ := ReadNamed(ws, today, settings.Manifests)
+	if len(settings.Manifests) == 0 {
+		objects, _ = readFiles(ws, filepath.Join(ws.Dir(), managerDir))
+	}
+	if container, err := findContainer(ws, objects, settings); err == nil {
+		return container.Binary
+	}
+	program, _ := programOf(readEntrypoint(ws, settings.Main), nil)
+	return binaryOf(program, settings)
+}
+
+func binaryOf(program string, settings config.Rehearse) Binary {
+	return Binary{path.Base(cmp.Or(settings.Binary, program, defaultBinary)), settings.Binary == "" && program == ""}
+}
+
+// programOf splits a command line. The program is empty if the command does not show it.
+func programOf(command, args []string) (program string, all []string) {
+	switch {
+	case len(command) == 0:
+		return "", args
+	case slices.Contains([]string{"tini", "dumb-init"}, path.Base(command[0])):
+		// These start the program that follows their own flags.
+		rest := slices.Concat(command[1:], args)
+		start := slices.IndexFunc(rest, func(word string) bool { return !strings.HasPrefix(word, "-") })
+		if start < 0 {
+			return "", nil
+		}
+		return programOf(rest[start:], nil)
+	case isScript(command[0]):
+		return "", nil // what it would pass on is not known, but the config can say
+	}
+	return command[0], slices.Concat(command[1:], args)
 }
 
 func isScript(program string) bool {

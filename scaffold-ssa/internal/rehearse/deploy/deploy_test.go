@@ -69,7 +69,7 @@ func TestAGuessAtTheBinaryIsOwnedUp(t *testing.T) {
 		ws := operator(t, fixture.Files{"Dockerfile": dockerfile})
 		install, err := Read(ws, ws, config.Rehearse{})
 		fixture.Must(t, err)
-		if c := install.Container; c.Binary != "manager" || !c.IsBinaryGuessed || slices.Contains(c.Args, "x") {
+		if c := install.Container; c.Binary != (Binary{"manager", true}) || slices.Contains(c.Args, "x") {
 			t.Errorf("%s: got %+v", dockerfile, c)
 		}
 	}

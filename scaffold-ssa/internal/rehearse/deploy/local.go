@@ -87,7 +87,7 @@ func (install *Install) ForLocalServer(
 
 // pod has no more of the template than the server requires, so that an upgrade seldom changes it.
 func (c Container) pod() *unstructured.Unstructured {
-	container := jsonobj.Object{"name": defaultBinary, "image": c.Binary}
+	container := jsonobj.Object{"name": defaultBinary, "image": c.Binary.Name}
 	pod := &unstructured.Unstructured{Object: jsonobj.Object{
 		"apiVersion": "v1",
 		"kind":       "Pod",

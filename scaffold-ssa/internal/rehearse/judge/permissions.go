@@ -19,11 +19,7 @@ func permissionOf(request recording.Request) permission {
 
 // marker is the line that makes controller-gen grant it.
 func (p permission) marker() string {
-	group := p.group
-	if group == "" {
-		group = `""`
-	}
-	return fmt.Sprintf("// +kubebuilder:rbac:groups=%s,resources=%s,verbs=%s", group, p.resource, p.verb)
+	return report.Markers([]report.Permission{{Group: p.group, Resource: p.resource, Verb: p.verb}})[0]
 }
 
 // refusals has a fault for each permission that a step has lacked.

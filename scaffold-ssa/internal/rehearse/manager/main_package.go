@@ -25,19 +25,19 @@ type Main struct {
 // FindMain takes the folder that the config names, or else the program that makes a manager.
 // binary is its name in production, which may settle a choice among several.
 func FindMain(sources gosource.Files, named, binary string) (Main, error) {
-	packages := map[string]gosource.Files{}
+	packages := sources.Packages()
 	mains := map[string]*gosource.File{}
-	for _, file := range sources {
-		if file.IsTest() || !file.IsCompiled() {
-			continue
-		}
-		packages[file.ImportPath()] = append(packages[file.ImportPath()], file)
-		if file.Contains("package main") && file.PackageName() == "main" {
-			mains[file.Dir()] = file
+	for _, pkg := range packages {
+		if pkg.IsMain {
+			mains[pkg.Files[0].Dir()] = pkg.Files[0]
 		}
 	}
 	mainIn := func(dir string) Main {
-		return Main{Dir: dir, Module: mains[dir].Module, Files: withImports(packages, mains[dir].ImportPath())}
+		main := Main{Dir: dir, Module: mains[dir].Module}
+		for _, importPath := range packages.WithImports(mains[dir].ImportPath()) {
+			main.Files = append(main.Files, packages[importPath].Files...)
+		}
+		return main
 	}
 	if dir := path.Clean(named); named != "" && mains[dir] != nil {
 		return mainIn(dir), nil
@@ -73,22 +73,4 @@ func FindMain(sources gosource.Files, named, binary string) (Main, error) {
 
 func makesManager(file *gosource.File) bool {
 	return file.Contains(gomod.ControllerRuntime) && file.Contains(".NewManager(", "anager.New(")
-}
-
-// withImports lists the files of a package, and of those among packages that it needs.
-func withImports(packages map[string]gosource.Files, root string) gosource.Files {
-	var files gosource.Files
-	found := []string{root}
-	for i := 0; i < len(found); i++ {
-		for _, file := range packages[found[i]] {
-			files = append(files, file)
-			for _, spec := range file.AST().Imports {
-				imported, _ := strconv.Unquote(spec.Path.Value) // the compiler reports one that is no string
-				if packages[imported] != nil && !slices.Contains(found, imported) {
-					found = append(found, imported)
-				}
-			}
-		}
-	}
-	return files
 }

@@ -120,7 +120,7 @@ func (r *run) oldManagerName() string {
 			return request.Manager
 		}
 	}
-	return r.first.Install.Container.Binary
+	return r.first.Install.Container.Binary.Name
 }
 
 // update is what another operator's Update does. What the server refuses stays undone.

@@ -85,6 +85,10 @@ func whatFollows(r *report.Report) string {
 		return "the change is written; review it and commit it"
 	case r.Command == report.CommandAssess && len(r.Changes) > 0:
 		return "run scaffold-ssa migrate to make the change"
+	case r.Command == report.CommandWrites && r.CountOpen(report.Warning) > 0:
+		return "every call is listed; see the warnings above"
+	case r.Command == report.CommandWrites && r.Writes != nil && r.Writes.Totals.Convert+r.Writes.Totals.Rehearse > 0:
+		return "every call is listed; convert one group, and then run scaffold-ssa rehearse --against HEAD"
 	case r.Command == report.CommandRehearse && r.Against != "":
 		return "in all that was rehearsed, the manager does what that of " + report.Clip(r.Against, 40) + " did right"
 	case r.Against != "":

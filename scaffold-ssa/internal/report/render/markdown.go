@@ -107,6 +107,9 @@ func sectionsOf(r *report.Report) []section {
 	if r.Rehearsed != nil {
 		sections = append(sections, rehearsalSections(r)...)
 	}
+	if r.Writes != nil {
+		sections = append(sections, writeSections(r)...)
+	}
 	if r.Snippet != "" {
 		snippet := section{head: "\n### Use it\n\n", noun: "snippet", items: []string{Fence("go", r.Snippet)}}
 		sections = append(sections, snippet)

@@ -114,6 +114,9 @@ func sarifRunOf(r *report.Report) sarifRun {
 			w.addEntry(e)
 		}
 	}
+	if r.Writes != nil {
+		w.addWrites(r.Writes)
+	}
 	// Without these, a failed or skipped check that no finding speaks of would look like a clean run.
 	for _, g := range gapsOf(r) {
 		if g.decidedBy != "" {

@@ -28,6 +28,9 @@ func headline(r *report.Report) string {
 	if r.Rehearsed != nil {
 		covered = rehearsedCount(r)
 	}
+	if r.Command == report.CommandWrites && r.Writes != nil {
+		covered = writeTotals(r.Writes.Totals)
+	}
 	return covered + "; checks: " + statusCounts(r.Checks)
 }
 

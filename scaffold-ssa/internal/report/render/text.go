@@ -112,10 +112,15 @@ func asText(reports []*report.Report, screen Screen) string {
 
 // report ends with the verdict, since the end is what stays on the screen.
 func (w *textWriter) report(r *report.Report) {
-	w.findings(r)
-	if r.Rehearsed != nil {
+	switch {
+	case r.Command == report.CommandWrites && r.Writes != nil:
+		w.writeGroups(r)
+		w.findings(r)
+	case r.Rehearsed != nil:
+		w.findings(r)
 		w.rehearsal(r)
-	} else {
+	default:
+		w.findings(r)
 		w.proof(r)
 	}
 	w.gaps(r)
@@ -136,6 +141,10 @@ func (w *textWriter) proof(r *report.Report) {
 	w.table(kindRows(r))
 	if ids := passedOverall(r); ids != "" {
 		w.line(2, "also passed: "+ids)
+	}
+	if r.Writes != nil {
+		w.title(writesTitle)
+		w.block(2, writeTotals(r.Writes.Totals))
 	}
 }
 

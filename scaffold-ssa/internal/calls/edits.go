@@ -1,0 +1,262 @@
+package calls
+
+import (
+	"go/types"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/flow"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gomod"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gosource"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gotypes"
+)
+
+// This file stands in for the functions that read, change or convert objects.
+
+// metadataFields are those that metav1.Object has a getter and a setter for.
+var metadataFields = map[string]string{
+	"Name": "name", "Namespace": "namespace", "GenerateName": "generateName", "UID": "uid",
+	"ResourceVersion": "resourceVersion", "Generation": "generation", "CreationTimestamp": "creationTimestamp",
+	"DeletionTimestamp": "deletionTimestamp", "Labels": "labels", "Annotations": "annotations",
+	"Finalizers": "finalizers", "OwnerReferences": "ownerReferences", "ManagedFields": "managedFields",
+}
+
+// inMetadata takes objects, or their metadata itself.
+func inMetadata(c *flow.Call, objects []*flow.Cell, name string) []*flow.Cell {
+	var cells []*flow.Cell
+	for _, object := range objects {
+		path := []string{"metadata", name}
+		if object.Step.Name == "metadata" || gotypes.Qualified(object.Type) == metaPackage+".ObjectMeta" {
+			path = path[1:]
+		}
+		cells = append(cells, c.At([]*flow.Cell{object}, path...)...)
+	}
+	return cells
+}
+
+func (m *model) metadataCall(c *flow.Call) (flow.Value, bool) {
+	name, object := c.Callee.Name(), c.Receiver.Cells
+	if !strings.HasPrefix(c.Callee.Pkg().Path(), gomod.APIMachinery) && name != "GVKForObject" {
+		return flow.Value{}, false
+	}
+	getter, setter := metadataFields[strings.TrimPrefix(name, "Get")], metadataFields[strings.TrimPrefix(name, "Set")]
+	switch {
+	case getter != "" && len(c.Args) == 0 && strings.HasPrefix(name, "Get"):
+		return c.Load(inMetadata(c, object, getter), c.Signature.Results().At(0).Type()), true
+	case setter != "" && len(c.Args) == 1:
+		c.Set(inMetadata(c, object, setter), c.Args[0].Value)
+	case name == "GetObjectKind" || name == "GetObjectMeta" || name == "UnstructuredContent":
+		return c.Receiver.Value, true
+	case is(c.Callee, conditionsPackage, "Accessor"):
+		return c.Returning(c.Args[0].Value), true
+	case name == "SetUnstructuredContent":
+		c.Add(object, c.Args[0].Value)
+	case name == "SetKind" && len(c.Args) == 1:
+		c.Set(c.At(object, "kind"), c.Args[0].Value)
+	case name == "SetAPIVersion" && len(c.Args) == 1:
+		c.Set(c.At(object, "apiVersion"), c.Args[0].Value)
+	case name == "SetGroupVersionKind":
+		kind := c.Args[0].Cells
+		c.Set(c.At(object, "kind"), c.Scalar(c.At(kind, "Kind")))
+		for _, group := range c.Scalar(c.At(kind, "Group")).Constants() {
+			c.Add(c.At(object, "apiVersion"), flow.Text(group+"/"))
+		}
+	case is(c.Callee, schemaPackage, "WithKind"):
+		kind := holding(c, "Kind", c.Args[0].Value)
+		c.Set(c.At(kind.Cells, "Group"), c.Scalar(c.At(object, "Group")))
+		return kind, true
+	case name == "GVKForObject":
+		return c.Returning(m.kindAsValue(c, c.Args[0].Cells)), true
+	case name == "GroupVersionKind":
+		return m.kindAsValue(c, object), true
+	default:
+		return flow.Value{}, false
+	}
+	return flow.Value{}, true
+}
+
+func (m *model) kindAsValue(c *flow.Call, objects []*flow.Cell) flow.Value {
+	result := c.New()
+	for _, object := range objects {
+		for _, kind := range m.kindsOf(c.Event, object) {
+			if kind.Name != "" {
+				c.Add(c.At(result.Cells, "Kind"), flow.Text(kind.Name))
+			}
+		}
+	}
+	return result
+}
+
+func editingCall(c *flow.Call) (flow.Value, bool) {
+	name := c.Callee.Name()
+	isUtil := func(names ...string) bool {
+		return is(c.Callee, utilPackage, names...) || is(c.Callee, gomod.ControllerRuntime, names...)
+	}
+	switch {
+	case isUtil("AddFinalizer", "RemoveFinalizer"):
+		c.Add(inMetadata(c, c.Args[0].Cells, "finalizers"), c.Args[1].Value)
+	case isUtil("SetControllerReference", "SetOwnerReference", "RemoveControllerReference", "RemoveOwnerReference"):
+		c.Add(inMetadata(c, c.Args[1].Cells, "ownerReferences"), flow.Value{})
+	case is(c.Callee, metaPackage, "SetMetaDataLabel", "SetMetaDataAnnotation"):
+		entries := inMetadata(c, c.Args[0].Cells, strings.ToLower(strings.TrimPrefix(name, "SetMetaData"))+"s")
+		c.Add(flow.Entries(flow.Ref(entries...), c.Args[1].Value), c.Args[2].Value)
+	case is(c.Callee, conditionsPackage, "SetStatusCondition"):
+		setCondition(c)
+	case is(c.Callee, conditionsPackage, "RemoveStatusCondition"):
+		c.Set(c.At([]*flow.Cell{addItem(c, c.Args[0].Cells)}, "type"), c.Args[1].Value)
+	case is(c.Callee, conditionsPackage, "FindStatusCondition"):
+		return flow.Ref(slices.Concat(c.At(c.Args[0].Cells, "(found)"), c.Items(c.Args[0].Cells))...), true
+	case strings.HasPrefix(name, "SetLastApplied") || name == "CreateApplyAnnotation":
+		c.Add(c.At(inMetadata(c, c.Args[0].Cells, "annotations"), "last-applied"), flow.Value{})
+	case name == "Copy" && c.Callee.Pkg().Name() == "maps":
+		c.Add(c.Args[0].Cells, c.Args[1].Value)
+	case is(c.Callee, "slices", "Clone", "Insert", "Delete", "DeleteFunc", "Compact", "CompactFunc", "Clip", "Grow"):
+		// The result has the items of the lists that are given.
+		var items flow.Value
+		for _, arg := range c.Args {
+			if _, isList := arg.Type.Underlying().(*types.Slice); isList {
+				items = items.Or(arg.Value)
+			}
+		}
+		return items, true
+	case name == "To" && c.Callee.Pkg().Name() == "ptr":
+		pointer := c.New()
+		c.Set(pointer.Cells, c.Args[0].Value)
+		return pointer, true
+	case c.Callee.Pkg().Path() == unstructuredPackage && strings.Contains(name, "Nested"):
+		return nested(c), true
+	default:
+		return flow.Value{}, false
+	}
+	return flow.Value{}, true
+}
+
+func addItem(c *flow.Call, lists []*flow.Cell) *flow.Cell {
+	more := &flow.Cell{}
+	c.Add(lists, flow.Ref(more))
+	return more.Child(flow.Step{Name: "0", IsItem: true}, nil)
+}
+
+// setCondition takes the time from the clock, unless the list has the condition already.
+func setCondition(c *flow.Call) {
+	earlier := c.Scalar(c.Args[0].Cells)
+	item := []*flow.Cell{addItem(c, c.Args[0].Cells)}
+	c.Copy(item, c.Args[1].Cells)
+	time := c.At(item, "lastTransitionTime")
+	if len(c.Scalar(time).Sources) == 0 {
+		c.Fill(time, flow.Clock, c.Callee.Name())
+	}
+	c.Add(time, c.Gather(earlier))
+}
+
+// nested stands in for NestedMap, SetNestedField and their like.
+func nested(c *flow.Call) flow.Value {
+	cells := c.Args[0].Cells
+	for _, item := range c.Items(c.Args[len(c.Args)-1].Cells) {
+		name := flow.AnyKey
+		if names := c.Scalar([]*flow.Cell{item}).Constants(); len(names) == 1 {
+			name = names[0]
+		}
+		cells = c.At(cells, name)
+	}
+	switch name := c.Callee.Name(); {
+	case strings.HasPrefix(name, "Set"):
+		c.Set(cells, c.Args[1].Value)
+	case strings.HasPrefix(name, "Remove"):
+		c.Set(cells, flow.Value{})
+	default:
+		return c.Returning(c.Load(cells, c.Signature.Results().At(0).Type()))
+	}
+	return flow.Value{}
+}
+
+// encodingCall lets an encoded object stand for the object, with its type.
+func encodingCall(c *flow.Call) (flow.Value, bool) {
+	switch name := c.Callee.Name(); {
+	case len(c.Args) > 0 && slices.Contains([]string{"Marshal", "MarshalIndent", "ToUnstructured"}, name):
+		return c.Returning(c.Clone(c.Args[0].Cells)), true
+	case name == "MarshalJSON":
+		return c.Returning(c.Clone(c.Receiver.Cells)), true
+	case len(c.Args) > 1 && slices.Contains([]string{"Unmarshal", "UnmarshalStrict", "FromUnstructured"}, name),
+		is(c.Callee, gomod.APIMachinery+"/pkg/runtime", "Convert"):
+		decode(c, c.Args[1].Cells, c.Args[0].Cells)
+	case name == "UnmarshalJSON" && len(c.Args) == 1:
+		decode(c, c.Receiver.Cells, c.Args[0].Cells)
+	default:
+		return flow.Value{}, false
+	}
+	return flow.Value{}, true
+}
+
+func decode(c *flow.Call, into, data []*flow.Cell) {
+	c.Merge(into, data)
+	for _, part := range c.Parts(data) {
+		for _, target := range into {
+			if isKindType(part.Type) && !isKindType(target.Type) {
+				target.View(part.Type)
+			}
+		}
+	}
+}
+
+// toBuilder stands in for that of the helpers, which leaves the zero values and the status out.
+func toBuilder(c *flow.Call) (flow.Value, bool) {
+	if c.Callee.Name() != "ToBuilder" || !isHelper(c.Callee) {
+		return flow.Value{}, false
+	}
+	c.Merge(c.Args[0].Cells, c.Args[1].Cells)
+	return c.Returning(c.Args[0].Value), true
+}
+
+// builderCall stands in for a builder's setters, and for the constructors of a library's.
+func builderCall(c *flow.Call) (flow.Value, bool) {
+	results := c.Signature.Results()
+	if results.Len() == 0 || !isBuilderType(results.At(0).Type()) {
+		return flow.Value{}, false
+	}
+	name, builder := c.Callee.Name(), gotypes.Named(results.At(0).Type())
+	switch field, isSetter := strings.CutPrefix(name, "With"); {
+	case isSetter && c.Receiver.Type != nil && len(c.Args) == 1:
+		cells := c.Field(c.Receiver.Cells, builder, field)
+		if gotypes.Elem(c.Args[0].Type) != nil {
+			c.Add(cells, c.Args[0].Value)
+		} else {
+			c.Set(cells, c.Args[0].Value)
+		}
+		return c.Receiver.Value, len(cells) > 0
+	case c.Receiver.Type != nil || c.Callee.Pkg() != builder.Obj().Pkg():
+		return flow.Value{}, false
+	case strings.HasPrefix(name, "Extract") && len(c.Args) > 0:
+		extracted := c.New()
+		c.Fill(extracted.Cells, flow.Unknown, name)
+		c.Next().Set(c.At(extracted.Cells, "metadata", "name"), c.Scalar(c.At(c.Args[0].Cells, "metadata", "name")))
+		return c.Returning(extracted), true
+	case c.HasSource || name+gosource.BuilderSuffix != builder.Obj().Name():
+		return flow.Value{}, false
+	}
+	made := c.New()
+	if len(c.Args) > 0 {
+		c.Set(c.At(made.Cells, "metadata", "name"), c.Args[0].Value)
+	}
+	return made, true
+}
+
+var editingName = regexp.MustCompile(`^(Set|Add|Remove|Mark|Merge|Delete|Ensure|Mutate|Copy|Update|Apply|Default|Inject|WithDefaults)`)
+
+// unknownEdit notes that a library may have changed an object that it is given, going by the function's name.
+func (m *model) unknownEdit(c *flow.Call) {
+	if !editingName.MatchString(c.Callee.Name()) {
+		return
+	}
+	for _, arg := range append([]flow.Argument{c.Receiver}, c.Args...) {
+		if arg.Type == nil || (!gotypes.IsPointer(arg.Type) && !types.IsInterface(arg.Type)) {
+			continue
+		}
+		for _, cell := range arg.Cells {
+			if isKindType(cell.Type) || slices.Contains([]string{"metadata", "spec", Status, "conditions"}, cell.Step.Name) {
+				c.Add(c.At([]*flow.Cell{cell}, Somewhere), flow.Value{})
+			}
+		}
+	}
+}

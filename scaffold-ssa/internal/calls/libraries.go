@@ -1,0 +1,159 @@
+package calls
+
+import (
+	"go/types"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/flow"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gomod"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gotypes"
+)
+
+// This file stands in for the functions that prepare a request, or bring a value that is new in each call.
+
+const (
+	unstructuredPackage = metaPackage + "/unstructured"
+	conditionsPackage   = gomod.APIMachinery + "/pkg/api/meta"
+	schemaPackage       = gomod.APIMachinery + "/pkg/runtime/schema"
+)
+
+// The names under which the model keeps what a client or a patch was made from. No field has such a name.
+const (
+	subresourceKey = "(subresource)"
+	optionsKey     = "(options)"
+	patchTypeKey   = "(type)"
+	patchDataKey   = "(data)"
+	// writingRequest marks a raw request that is no GET.
+	writingRequest = "(writes)"
+	// upgradePatch stands for the one that csaupgrade makes.
+	upgradePatch = "(hand-over)"
+	// missingKey is the path of the answer to whether a read has found nothing.
+	missingKey = ".(missing)"
+)
+
+// holding is a new result with a value under a name.
+func holding(c *flow.Call, name string, v flow.Value) flow.Value {
+	result := c.New()
+	c.Set(c.At(result.Cells, name), v)
+	return result
+}
+
+func clientCall(c *flow.Call) (flow.Value, bool) {
+	switch {
+	case is(c.Callee, clientPackage, "SubResource") && c.Receiver.Type != nil:
+		return holding(c, subresourceKey, c.Args[0].Value), true
+	case is(c.Callee, clientPackage, "Status"):
+		return c.Receiver.Value, true
+	case is(c.Callee, clientPackage, "WithFieldOwner"):
+		result := c.New()
+		c.Set(c.At(result.Cells, optionsKey, "FieldManager"), c.Args[1].Value)
+		return result, true
+	case is(c.Callee, clientPackage, "RawPatch"):
+		patch := holding(c, patchTypeKey, c.Args[0].Value)
+		c.Set(c.At(patch.Cells, patchDataKey), c.Args[1].Value)
+		return patch, true
+	case is(c.Callee, clientPackage, "MergeFrom", "MergeFromWithOptions", "StrategicMergeFrom"):
+		return c.New(), true
+	case is(c.Callee, clientPackage, "ApplyConfigurationFromUnstructured"):
+		return c.Args[0].Value, true
+	case is(c.Callee, clientPackage, "ObjectKeyFromObject"):
+		key := holding(c, "Name", c.Scalar(c.At(c.Args[0].Cells, "metadata", "name")))
+		c.Set(c.At(key.Cells, "Namespace"), c.Scalar(c.At(c.Args[0].Cells, "metadata", "namespace")))
+		return key, true
+	case is(c.Callee, restPackage, "Post", "Put", "Patch", "Delete"):
+		return holding(c, "verb", flow.Text(writingRequest)), true
+	}
+	return flow.Value{}, false
+}
+
+// changingCall stands in for the clock, for chance, and for reading files.
+func changingCall(c *flow.Call) (flow.Value, bool) {
+	importPath, name := c.Callee.Pkg().Path(), c.Callee.Name()
+	isRandomPackage := slices.Contains([]string{"rand", "uuid", "password"}, c.Callee.Pkg().Name())
+	takesRandomReader := slices.ContainsFunc(c.Args, func(arg flow.Argument) bool {
+		return slices.ContainsFunc(c.Scalar(arg.Cells).Sources, func(s flow.Source) bool {
+			return s.Name == "crypto/rand.Reader"
+		})
+	})
+	switch {
+	case name == "Now" || is(c.Callee, metaPackage, "NowMicro") || is(c.Callee, "time", "Since", "Until"):
+		return c.From(flow.Clock), true
+	case takesRandomReader || (isRandomPackage && randomName.MatchString(name)):
+		for _, arg := range c.Args {
+			if _, isBuffer := arg.Type.Underlying().(*types.Slice); isBuffer {
+				c.Fill(arg.Cells, flow.Chance, name)
+			}
+		}
+		return c.From(flow.Chance), true
+	case strings.Contains(importPath, ".") && !strings.HasPrefix(importPath, "k8s.io/") && takesTime(c):
+		return c.From(flow.Unknown), true // such as a schedule's next time, which stays the same for long
+	case name == "ReadFile" && (importPath == "os" || importPath == "io/ioutil"):
+		return c.From(flow.Machine), true
+	}
+	return flow.Value{}, false
+}
+
+func takesTime(c *flow.Call) bool {
+	return len(c.Args) == 1 && gotypes.Qualified(c.Args[0].Type) == "time.Time"
+}
+
+// randomName leaves out what such packages compute, such as SafeEncodeString and NewSHA1.
+var randomName = regexp.MustCompile(`^(Read|Text|String|N|Int.*|Uint.*|Float.*|Perm|New|NewString|NewUUID|NewRandom|NewV[47]|(Must)?Generate)$`)
+
+// reflectingCall stands in for what generic wrappers do to make and copy objects of any Kind.
+func reflectingCall(c *flow.Call) (flow.Value, bool) {
+	switch {
+	case is(c.Callee, "reflect", "TypeOf", "ValueOf", "Indirect"):
+		return c.Args[0].Value, true
+	case is(c.Callee, "reflect", "Elem", "Interface", "Type", "Addr"):
+		return c.Receiver.Value, true
+	case is(c.Callee, "reflect", "New"):
+		var made flow.Value
+		for _, like := range c.Args[0].Cells {
+			made = made.Or(flow.Ref(&flow.Cell{Type: like.Type}))
+		}
+		return made, true
+	case is(c.Callee, "reflect", "FieldByName") && c.Signature.Results().Len() == 1:
+		var fields flow.Value
+		for _, owner := range c.Receiver.Cells {
+			for _, name := range c.Args[0].Texts {
+				if owner.Type != nil {
+					fields = fields.Or(flow.Ref(c.Field([]*flow.Cell{owner}, gotypes.Deref(owner.Type), name)...))
+				}
+			}
+		}
+		return fields, true
+	case is(c.Callee, "reflect", "Set"):
+		copyAlike(c, c.Receiver.Cells, c.Args[0].Cells)
+		return flow.Value{}, true
+	}
+	return flow.Value{}, false
+}
+
+// copyAlike pairs the cells by their types.
+func copyAlike(c *flow.Call, to, from []*flow.Cell) {
+	for _, target := range to {
+		alike := slices.DeleteFunc(slices.Clone(from), func(source *flow.Cell) bool {
+			return source.Type == nil || target.Type == nil ||
+				!types.Identical(gotypes.Deref(source.Type), gotypes.Deref(target.Type))
+		})
+		c.Merge([]*flow.Cell{target}, alike)
+	}
+}
+
+func (m *model) deepCopy(c *flow.Call) (flow.Value, bool) {
+	switch name := c.Callee.Name(); {
+	case c.Receiver.Type == nil || !strings.HasPrefix(name, "DeepCopy"):
+		return flow.Value{}, false
+	case name == "DeepCopyInto" && len(c.Args) == 1:
+		c.Copy(c.Args[0].Cells, c.Receiver.Cells)
+		return flow.Value{}, true
+	}
+	clones := c.Clone(c.Receiver.Cells)
+	for i, original := range c.Receiver.Cells {
+		m.synced[clones.Cells[i]] = slices.Clone(m.synced[original])
+	}
+	return clones, true
+}

@@ -1,0 +1,96 @@
+package calls
+
+import (
+	"go/types"
+	"slices"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/flow"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gomod"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
+)
+
+// model is the [flow.Model] for one program.
+type model struct {
+	modules gomod.Modules
+	// groups has that of each of the project's API packages, by import path.
+	groups    map[string]string
+	ownGroups map[string]bool
+	source    source
+	all       *Inventory
+
+	reads []*Read
+	// synced has, by object, when it was read or written.
+	synced map[*flow.Cell][]*flow.Event
+	// stored has the Kind with which each time or random value was first written.
+	stored map[*flow.Input]Kind
+	wanted map[types.Object]bool
+}
+
+func newModel(tree *project.Tree, from source, all *Inventory) *model {
+	m := &model{
+		modules:   tree.Modules,
+		groups:    map[string]string{},
+		ownGroups: map[string]bool{},
+		source:    from,
+		all:       all,
+		synced:    map[*flow.Cell][]*flow.Event{},
+		stored:    map[*flow.Input]Kind{},
+		wanted:    map[types.Object]bool{},
+	}
+	for _, pkg := range tree.API {
+		m.groups[pkg.ImportPath] = pkg.Group
+		m.ownGroups[pkg.Group] = true
+	}
+	for _, pkg := range tree.LeftAlone {
+		m.groups[pkg.ImportPath] = pkg.Group
+	}
+	return m
+}
+
+func (m *model) Wants(callee types.Object) bool {
+	isWanted, isKnown := m.wanted[callee]
+	if !isKnown {
+		isWanted = IsWrite(callee) || m.isLibraryWrite(callee) || isRawRequest(callee) || isUpgrade(callee)
+		m.wanted[callee] = isWanted
+	}
+	return isWanted
+}
+
+func (m *model) IsInline(field *types.Var) bool {
+	return is(field, unstructuredPackage, "Object") || (is(field, metaPackage, "Time", "Duration") && field.Embedded())
+}
+
+func (m *model) Call(c *flow.Call) (flow.Value, bool) {
+	if m.Wants(c.Callee) {
+		return m.write(c)
+	}
+	// These are generated, and so the same in the project as in a library.
+	for _, standIn := range []func(*flow.Call) (flow.Value, bool){m.read, m.deepCopy, builderCall, toBuilder} {
+		if result, isDone := standIn(c); isDone {
+			return result, true
+		}
+	}
+	if c.HasSource || c.Callee.Pkg() == nil {
+		return flow.Value{}, false
+	}
+	for _, standIn := range []func(*flow.Call) (flow.Value, bool){
+		clientCall, m.isNotFound, m.metadataCall, editingCall, encodingCall, reflectingCall, changingCall,
+	} {
+		if result, isDone := standIn(c); isDone {
+			return result, true
+		}
+	}
+	m.unknownEdit(c)
+	return flow.Value{}, false
+}
+
+// addUnreached lists the sites that the flow of values has not led to, as far as their signatures tell.
+func (m *model) addUnreached(mentions []flow.Mention) {
+	for _, mention := range mentions {
+		site, isOwn := m.source.siteAt(mention.Pos())
+		isListed := slices.ContainsFunc(m.all.Requests, func(r *Request) bool { return r.Site == site })
+		if isOwn && !isListed && !isRawRequest(mention.Callee) && !isUpgrade(mention.Callee) {
+			m.all.Requests = append(m.all.Requests, &Request{Site: site, Verb: Hidden})
+		}
+	}
+}

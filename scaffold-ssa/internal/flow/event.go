@@ -1,0 +1,254 @@
+package flow
+
+import (
+	"go/token"
+	"slices"
+	"strings"
+
+	"golang.org/x/tools/go/ssa"
+)
+
+// Event is one instruction, as one chain of calls has led to it.
+type Event struct {
+	Instruction ssa.Instruction
+	frame       *frame
+	// number rises in the order in which events are gone through.
+	number int
+	// isDeferred marks a call that is made when its function returns.
+	isDeferred bool
+}
+
+// frame is one call of a function.
+type frame struct {
+	function *ssa.Function
+	shape    *shape
+	// caller is nil for an entry point.
+	caller *Event
+	depth  int
+	// isOneOfSeveral says that the call may have gone to another function.
+	isOneOfSeveral bool
+	// conditions has what each block branches on.
+	conditions map[*ssa.BasicBlock]Value
+}
+
+// Function is the one that has the instruction.
+func (e *Event) Function() *ssa.Function { return e.frame.function }
+
+// Entry is the function from which the calls have started.
+func (e *Event) Entry() *ssa.Function { return e.upTo(0).frame.function }
+
+// Stack lists the event and the calls that it is in, the innermost first.
+func (e *Event) Stack() []*Event {
+	var stack []*Event
+	for ; e != nil; e = e.frame.caller {
+		stack = append(stack, e)
+	}
+	return stack
+}
+
+// Pos is that of the instruction, or of the nearest call around it that the source has.
+func (e *Event) Pos() token.Pos {
+	for _, outer := range e.Stack() {
+		if call, ok := outer.Instruction.(ssa.CallInstruction); ok && call.Common().Pos().IsValid() {
+			return call.Common().Pos()
+		}
+		if outer.Instruction != nil && outer.Instruction.Pos().IsValid() {
+			return outer.Instruction.Pos()
+		}
+	}
+	return token.NoPos
+}
+
+// IsDelete reports whether it removes a map's entry.
+func (e *Event) IsDelete() bool {
+	call, ok := e.Instruction.(*ssa.Call)
+	if !ok {
+		return false
+	}
+	builtin, ok := call.Call.Value.(*ssa.Builtin)
+	return ok && builtin.Name() == "delete"
+}
+
+// IsBefore goes by the order of the source, which two branches have too.
+func (e *Event) IsBefore(other *Event) bool { return e.number < other.number }
+
+func (e *Event) upTo(depth int) *Event {
+	for e.frame.depth > depth {
+		e = e.frame.caller
+	}
+	return e
+}
+
+// meet finds the two events in the function in which the ways to a and b part. They are nil under two entry points.
+func meet(a, b *Event) (aboveA, aboveB *Event) {
+	depth := min(a.frame.depth, b.frame.depth)
+	a, b = a.upTo(depth), b.upTo(depth)
+	for a != nil && a.frame != b.frame {
+		a, b = a.frame.caller, b.frame.caller
+	}
+	return a, b
+}
+
+func (e *Event) block() *ssa.BasicBlock {
+	if e.Instruction == nil {
+		return e.frame.function.Blocks[0]
+	}
+	return e.Instruction.Block()
+}
+
+// MayPrecede reports whether one run can come to e and then to the other, without a loop's next turn.
+func (e *Event) MayPrecede(other *Event) bool {
+	a, b := meet(e, other)
+	return e.number <= other.number && a != nil && (b.isDeferred || a.frame.shape.reaches(a.block(), b.block()))
+}
+
+// mayBeSeenBy also holds for an earlier entry point's event, as for a package's variables, and a loop's last turn.
+func (e *Event) mayBeSeenBy(other *Event) bool {
+	a, b := meet(e, other)
+	return a == nil || b.isDeferred || a.frame.shape.mayFollow(a.block(), b.block())
+}
+
+// AlwaysPrecedes reports whether a run that comes to the other has been through e, unless it has met an error.
+func (e *Event) AlwaysPrecedes(other *Event) bool {
+	a, b := meet(e, other)
+	if a == nil || e.number > other.number || !a.block().Dominates(b.block()) {
+		return false
+	}
+	for inner := e; inner != a; inner = inner.frame.caller {
+		if inner.frame.isOneOfSeveral || len(inner.frame.shape.guards(inner.block())) > 0 {
+			return false
+		}
+	}
+	return true
+}
+
+// Guard is a condition that decides whether an event happens. A check for an error is none.
+type Guard struct {
+	Value
+	// Holds says that the event needs it to be true.
+	Holds  bool
+	IsLoop bool
+}
+
+// Guards lists those in the calls that lie within an event, or with nil, all.
+func (e *Event) Guards(within *Event) []Guard {
+	var guards []Guard
+	for inner := e; inner != nil && inner != within; inner = inner.frame.caller {
+		for _, block := range inner.frame.shape.guards(inner.block()) {
+			holds := inner.frame.shape.leads(block, block.Succs[0], inner.block())
+			guards = append(guards, Guard{inner.frame.conditions[block], holds, isLoopHead(block)})
+		}
+	}
+	return guards
+}
+
+// IsNear reports whether two events are in one call of a function, or in functions that it calls itself.
+func (e *Event) IsNear(other *Event) bool {
+	a, _ := meet(e, other)
+	return a != nil && a.frame.depth+1 >= max(e.frame.depth, other.frame.depth)
+}
+
+// shape is a function's branches.
+type shape struct {
+	// order has each block after those that lead to it, and a loop's body before what follows the loop.
+	order []*ssa.BasicBlock
+	rank  []int
+	// forward and ever say, by index, which blocks a block leads to: without a loop's next turn, and with it.
+	forward, ever [][]bool
+	guardsOf      map[*ssa.BasicBlock][]*ssa.BasicBlock
+}
+
+func newShape(f *ssa.Function) *shape {
+	size := len(f.Blocks)
+	s := &shape{rank: make([]int, size), forward: make([][]bool, size), ever: make([][]bool, size)}
+	s.guardsOf = map[*ssa.BasicBlock][]*ssa.BasicBlock{}
+	seen := make([]bool, size)
+	var visit func(*ssa.BasicBlock)
+	visit = func(block *ssa.BasicBlock) {
+		seen[block.Index] = true
+		for _, next := range slices.Backward(block.Succs) {
+			if !seen[next.Index] {
+				visit(next)
+			}
+		}
+		s.order = append(s.order, block)
+	}
+	visit(f.Blocks[0])
+	slices.Reverse(s.order)
+	for i, block := range s.order {
+		s.rank[block.Index] = i
+	}
+	return s
+}
+
+func (s *shape) goesBack(from, to *ssa.BasicBlock) bool {
+	return s.rank[to.Index] <= s.rank[from.Index]
+}
+
+// reaches goes from a loop's body to what follows the loop, but not into the body again.
+func (s *shape) reaches(from, to *ssa.BasicBlock) bool {
+	if s.forward[from.Index] == nil {
+		s.forward[from.Index] = s.search(from, func(a, b *ssa.BasicBlock) bool {
+			return s.rank[a.Index] >= s.rank[from.Index] || (isLoopHead(a) && b == a.Succs[len(a.Succs)-1])
+		})
+	}
+	return s.forward[from.Index][to.Index]
+}
+
+func isLoopHead(block *ssa.BasicBlock) bool { return strings.HasSuffix(block.Comment, ".loop") }
+
+func (s *shape) mayFollow(from, to *ssa.BasicBlock) bool {
+	if s.ever[from.Index] == nil {
+		s.ever[from.Index] = s.search(from, func(_, _ *ssa.BasicBlock) bool { return true })
+	}
+	return s.ever[from.Index][to.Index]
+}
+
+func (s *shape) search(from *ssa.BasicBlock, takes func(a, b *ssa.BasicBlock) bool) []bool {
+	found := make([]bool, len(s.rank))
+	found[from.Index] = true
+	for queue := []*ssa.BasicBlock{from}; len(queue) > 0; queue = queue[1:] {
+		for _, next := range queue[0].Succs {
+			if !found[next.Index] && takes(queue[0], next) {
+				found[next.Index] = true
+				queue = append(queue, next)
+			}
+		}
+	}
+	return found
+}
+
+// guards lists the blocks whose branch decides whether a block is reached.
+func (s *shape) guards(block *ssa.BasicBlock) []*ssa.BasicBlock {
+	guards, isKnown := s.guardsOf[block]
+	if isKnown {
+		return guards
+	}
+	for _, earlier := range s.order[:s.rank[block.Index]] {
+		branch, ok := earlier.Instrs[len(earlier.Instrs)-1].(*ssa.If)
+		if !ok || checksError(branch.Cond) {
+			continue
+		}
+		then, otherwise := earlier.Succs[0], earlier.Succs[1]
+		// The first half of a || b leads there both ways.
+		isFirstHalf := then.Comment == "if.then" && then.Dominates(block)
+		if isFirstHalf || s.leads(earlier, then, block) != s.leads(earlier, otherwise, block) {
+			guards = append(guards, earlier)
+		}
+	}
+	s.guardsOf[block] = guards
+	return guards
+}
+
+// leads reports whether the branch from one block to the next leads on to a third.
+func (s *shape) leads(from, next, to *ssa.BasicBlock) bool {
+	if s.goesBack(from, next) {
+		return isLoopHead(next) && s.reaches(next.Succs[len(next.Succs)-1], to)
+	}
+	return s.reaches(next, to)
+}
+
+func checksError(condition ssa.Value) bool {
+	comparison, ok := condition.(*ssa.BinOp)
+	return ok && isError(comparison.X.Type())
+}

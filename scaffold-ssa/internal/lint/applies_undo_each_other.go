@@ -1,0 +1,113 @@
+package lint
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/calls"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/flow"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
+)
+
+func init() {
+	register(report.Rule{
+		Name:     "applies-undo-each-other",
+		Topic:    report.ControllerCode,
+		Severity: report.Warning,
+		Rank:     5,
+		Summary:  "Two applies to one object have one field owner and different fields, so each removes the other's.",
+	}, findUndoingApplies)
+}
+
+func findUndoingApplies(p *pass) {
+	// What is fetched or extracted has the other apply's fields too.
+	applies := slices.DeleteFunc(p.applies(), func(r *calls.Request) bool { return r.IsOpaque })
+	for _, second := range applies {
+		for _, first := range applies {
+			if !first.At.IsBefore(second.At) || !shareObjectAndOwner(first, second) {
+				continue
+			}
+			lost, isUndone := undone(first, second)
+			if !isUndone {
+				continue
+			}
+			atFirst, atSecond := whereTheyPart(first, second)
+			p.report(report.Finding{
+				Position: atSecond,
+				Field:    second.Kind.Name,
+				Message: fmt.Sprintf("this apply and that at %s have one %s and one field owner, "+
+					"and only one of them sets %s, so the other removes it", atFirst, second.Kind.Name, lost),
+				Fix: "send all fields in one apply, or give each apply a field owner of its own",
+			})
+			break
+		}
+	}
+}
+
+func shareObjectAndOwner(a, b *calls.Request) bool {
+	// Two controllers name their children after different objects, however alike the code is.
+	if a.At.Entry() != b.At.Entry() && (makesChild(a) || makesChild(b)) && len(a.Name.Constants) == 0 {
+		return false
+	}
+	isSameOwner := a.Manager.Recipe == b.Manager.Recipe && (a.Manager.Recipe != "" || (a.LacksManager && b.LacksManager))
+	return isSameOwner && a.Kind.Is(b.Kind) && a.Subresource == b.Subresource &&
+		a.Name.Recipe != "" && a.Name.Recipe == b.Name.Recipe && a.Namespace.Recipe == b.Namespace.Recipe
+}
+
+// undone finds a field that one of two applies removes without meaning to.
+func undone(first, second *calls.Request) (field string, found bool) {
+	onlyFirst, isShared := lacking(first, second)
+	onlySecond, _ := lacking(second, first)
+	field = cmp.Or(onlyFirst, onlySecond)
+	switch {
+	case first.At.Entry() != second.At.Entry():
+		return field, field != ""
+	case !first.At.MayPrecede(second.At):
+		// Two branches may each state all that is wanted, as for an error and for success.
+		return field, onlyFirst != "" && onlySecond != "" && !isShared
+	}
+	// An apply that only starts the object off is over once that has what the second sets.
+	isStart := slices.ContainsFunc(first.At.Guards(nil), func(g flow.Guard) bool {
+		return calls.IsOnlyIfMissing(g, first.Kind) || slices.ContainsFunc(g.Sources, func(s flow.Source) bool {
+			return s.Origin == flow.Server && s.Name == first.Kind.Name && s.Within(calls.Status)
+		})
+	})
+	// The same apply without its finalizer is how that is removed.
+	if isShared && strings.HasPrefix(field, "metadata.finalizers") {
+		return field, false
+	}
+	return field, onlyFirst != "" || (onlySecond != "" && !isStart)
+}
+
+// lacking names a field that one apply sets and another does not. isShared says that they have some in common.
+func lacking(one, other *calls.Request) (field string, isShared bool) {
+	others := leaves(applied(other))
+	for _, f := range leaves(applied(one)) {
+		if slices.ContainsFunc(others, f.Overlaps) {
+			isShared = true
+		} else if field == "" {
+			field = f.String()
+		}
+	}
+	return field, isShared
+}
+
+// leaves has the fields that none of the others lies in.
+func leaves(fields []calls.Field) []calls.Field {
+	return slices.DeleteFunc(slices.Clone(fields), func(f calls.Field) bool {
+		return slices.ContainsFunc(fields, func(other calls.Field) bool {
+			return len(other.Path) > len(f.Path) && f.Overlaps(other)
+		})
+	})
+}
+
+// whereTheyPart looks past a wrapper that both go through.
+func whereTheyPart(a, b *calls.Request) (atA, atB report.Position) {
+	atA, atB = a.Position, b.Position
+	for i := 0; atA == atB && i < min(len(a.Callers), len(b.Callers)); i++ {
+		atA, atB = a.Callers[i], b.Callers[i]
+	}
+	return atA, atB
+}

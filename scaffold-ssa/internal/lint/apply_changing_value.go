@@ -1,0 +1,64 @@
+package lint
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/calls"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/flow"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
+)
+
+func init() {
+	register(report.Rule{
+		Name:     "apply-changing-value",
+		Topic:    report.ControllerCode,
+		Severity: report.Warning,
+		Rank:     4,
+		Summary:  "Each apply has the time of day or a random value, so each is a write, and may set off the next.",
+	}, findChangingValues)
+}
+
+func findChangingValues(p *pass) {
+	for _, r := range p.applies() {
+		fields := applied(r)
+		for _, f := range fields {
+			source, changes := f.From(flow.Clock, flow.Chance)
+			if !changes || mindsStored(r, f, source, fields) {
+				continue
+			}
+			what, fix := "the time of day", "keep the stored time unless what it dates has changed"
+			if source.Origin == flow.Chance {
+				what, fix = "a random value", "make it once, and from then on apply the stored value"
+			}
+			p.report(report.Finding{
+				Position: r.Position,
+				Field:    strings.TrimPrefix(r.Kind.Name+"."+f.String(), "."),
+				Message:  "each apply gives " + f.String() + " " + what + ", so each is a write, and may set off the next",
+				Fix:      fix,
+			})
+			break
+		}
+	}
+}
+
+// mindsStored reports whether the stored object has a say in a field's value, or in whether it is sent.
+func mindsStored(r *calls.Request, f calls.Field, changing flow.Source, all []calls.Field) bool {
+	part := f.Path[0]
+	if part == "metadata" {
+		part = strings.Join(f.Path[:min(2, len(f.Path))], ".")
+	}
+	isStored := func(s flow.Source) bool {
+		isOfObject := s.Origin == flow.Server && s.Name == r.Kind.Name
+		return isOfObject && (s.Path == "" || s.Within(part) || (part == "stringData" && s.Within("data")))
+	}
+	for _, other := range all {
+		if other.String() == f.String() && slices.ContainsFunc(other.Sources, isStored) {
+			return true
+		}
+	}
+	guards := slices.Concat(f.Guards(), changing.At.Guards(nil), r.At.Guards(nil))
+	return slices.ContainsFunc(guards, func(g flow.Guard) bool {
+		return slices.ContainsFunc(g.Sources, isStored) || calls.IsOnlyIfMissing(g, r.Kind)
+	})
+}

@@ -1,0 +1,62 @@
+package lint
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/calls"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rbac"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/writes"
+)
+
+func init() {
+	register(report.Rule{
+		Name:     "apply-not-permitted",
+		Topic:    report.ControllerCode,
+		Severity: report.Warning,
+		Rank:     6,
+		Summary:  "The project's RBAC lacks `patch` for an apply or a hand-over, or `create` for an apply of a child.",
+	}, findForbiddenApplies)
+	register(report.Rule{
+		Name:     "rbac-unknown",
+		Topic:    report.ControllerCode,
+		Severity: report.Note,
+		Summary:  "The project applies, and has neither RBAC markers nor a bound role to hold that to.",
+	}, findUnknownRBAC)
+}
+
+func findForbiddenApplies(p *pass) {
+	for _, r := range p.calls.Requests {
+		if (r.Verb != calls.Apply && r.Verb != calls.HandOver) || r.Kind.Name == "" {
+			continue
+		}
+		subresource := r.Subresource
+		if r.Verb == calls.HandOver {
+			subresource = ""
+		}
+		creates := r.Verb == calls.Apply && makesChild(r)
+		lacking := writes.Lacks(p.grants(), r.Kind, subresource, creates, r.Client == calls.Helpers)
+		if len(lacking) == 0 {
+			continue
+		}
+		p.report(report.Finding{
+			Position: r.Position,
+			Field:    r.Kind.Name,
+			Message: fmt.Sprintf("the project's RBAC lacks %s on %s, so the server refuses this %s",
+				lacking[0].Verb, lacking[0].Resource, r.Verb),
+			Fix: "add " + strings.Join(report.Markers(lacking), " and ") +
+				" and run make manifests; a Helm chart has its own copy of the role",
+		})
+	}
+}
+
+func findUnknownRBAC(p *pass) {
+	if applies := p.applies(); len(applies) > 0 && !p.grants().IsKnown() {
+		p.report(report.Finding{
+			Position: applies[0].Position,
+			Message:  "whether the applies have the patch verb was not checked: " + rbac.Unknown,
+			Fix:      "name the rendered manifests under rehearse.manifests in .scaffold-ssa.yaml",
+		})
+	}
+}

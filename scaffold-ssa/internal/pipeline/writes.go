@@ -1,0 +1,112 @@
+package pipeline
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/calls"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gomod"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gosource"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/lint"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rbac"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/deploy"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/manager"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/snapshot"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/workspace"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/writes"
+)
+
+// Writes lists the calls that write to a cluster, each with a verdict. It needs no server, and no API package.
+func Writes(ctx context.Context, options Options) (*Outcome, error) {
+	var (
+		stage  *workspace.Stage
+		tree   *project.Tree
+		code   *snapshot.Snapshot
+		binary deploy.Binary
+	)
+	defer func() {
+		if stage != nil {
+			stage.Close()
+		}
+	}()
+	err := runSteps(ctx, options.Progress, []step{
+		{"stage the project", func(ctx context.Context) (err error) {
+			stage, err = workspace.Open(ctx, options.Dir)
+			if err == nil {
+				tree, err = project.Scan(stage.Workspace, nil)
+			}
+			if errors.Is(err, project.ErrNoAPI) {
+				return nil
+			}
+			return err
+		}},
+		sideBySide(options.Progress, []step{
+			{"follow the calls", func(ctx context.Context) (err error) {
+				code, err = snapshot.TakeCode(ctx, stage.Workspace, tree)
+				if err == nil {
+					code.Calls()
+				}
+				return err
+			}},
+			{"", func(context.Context) error {
+				binary = deploy.FindBinary(stage.Workspace, stage.Original(), tree.Config.Rehearse)
+				return nil
+			}},
+		}),
+	})
+	if err != nil {
+		return nil, err
+	}
+
+	judgement := writes.Judge(code.Calls())
+	production, naming := productionOf(tree, binary, code.Calls().Renames)
+	found := report.Join(lint.Mistakes(code), report.PartOf(judgement.Checks(tree.Name(), code.Calls(), production)...))
+	found.Checks = append(found.Checks, naming)
+	found.Findings = tree.Config.Apply(found.Findings)
+	result := &report.Report{
+		Command:   report.CommandWrites,
+		Project:   tree.Name(),
+		Directory: stage.InRepository(ctx),
+		Strict:    options.Strict,
+		Tools:     []report.Tool{Self()},
+		Writes:    judgement.Describe(production),
+	}
+	result.Finish(found)
+	return &Outcome{Report: result}, nil
+}
+
+// productionOf works out the manager's name, and has a check that says how sure that is.
+func productionOf(
+	tree *project.Tree, binary deploy.Binary, renames []calls.Rename,
+) (writes.Production, report.Result) {
+	production := writes.Production{Names: []string{binary.Name}, Grants: rbac.Read(tree)}
+	// Where the manager's program cannot be told from others, all code counts as its own.
+	main, err := manager.FindMain(tree.Sources, tree.Config.Rehearse.Main, binary.Name)
+	production.Has = func(file string) bool {
+		return err != nil || slices.ContainsFunc(main.Files, func(f *gosource.File) bool { return f.Path == file })
+	}
+	if m := tree.Modules.Requiring(gomod.ControllerRuntime); m != nil && m.Version(gomod.ControllerRuntime) == "v0.15.0" {
+		production.Names = append(production.Names, "Go-http-client") // that release sends no User-Agent
+	}
+
+	claim := report.Claim{ID: "old-manager", Subject: tree.Name()}
+	result := claim.Passed(fmt.Sprintf("the manager's binary is called %q", binary.Name))
+	const lookItUp = "; kubectl get --show-managed-fields shows the name"
+	if binary.IsGuessed {
+		result = claim.Limited(fmt.Sprintf("nothing names the manager's binary, so %q is a guess", binary.Name) + lookItUp)
+	}
+	for _, rename := range renames {
+		switch {
+		case !production.Has(rename.File):
+		case rename.Name == "":
+			result = claim.Limited(rename.String() + " gives a client a name that is no constant" + lookItUp)
+		default:
+			production.Names = append(production.Names, rename.Manager())
+		}
+	}
+	return production, result
+}

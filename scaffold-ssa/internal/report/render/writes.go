@@ -1,0 +1,124 @@
+package render
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
+)
+
+// This file has the parts of a report that are about the calls that write.
+
+// writeTotals fits into one line.
+func writeTotals(t report.WriteTotals) string {
+	text := fmt.Sprintf("%s: %d to convert, %d to convert and rehearse, %d to leave alone",
+		report.Count(t.Convert+t.Rehearse+t.Leave, "write"), t.Convert, t.Rehearse, t.Leave)
+	var among []string
+	if t.Applies > 0 {
+		among = append(among, fmt.Sprintf("%d converted", t.Applies))
+	}
+	if t.Unresolved > 0 {
+		among = append(among, fmt.Sprintf("%d unresolved", t.Unresolved))
+	}
+	if len(among) > 0 {
+		text += " (" + strings.Join(among, ", ") + ")"
+	}
+	if t.Deletes > 0 {
+		text += "; " + report.Count(t.Deletes, "delete")
+	}
+	return text
+}
+
+const writesTitle = "Controllers (scaffold-ssa writes lists the calls)"
+
+// groupFacts are the lines below a group's title.
+func groupFacts(g report.WriteGroup) []string {
+	var lines []string
+	add := func(lead string, items []string) {
+		if len(items) > 0 {
+			lines = append(lines, lead+strings.Join(items, ", "))
+		}
+	}
+	add("old manager: ", mapCells(g.OldManagers, strconv.Quote))
+	if g.Verdict != report.LeaveAlone {
+		add("hand over: ", g.Paths)
+		add("hand over your own entries, which the source does not show, of: ", g.OpenPaths)
+	}
+	for _, marker := range report.Markers(g.Lacks) {
+		lines = append(lines, "an apply would need: "+marker)
+	}
+	return lines
+}
+
+// sameRuling is the calls of a group that have one verdict for one reason.
+func sameRuling(g report.WriteGroup) [][]report.Write {
+	var sets [][]report.Write
+	for _, call := range g.Calls {
+		i := slices.IndexFunc(sets, func(set []report.Write) bool { return set[0].Reason == call.Reason })
+		if i < 0 {
+			i = len(sets)
+			sets = append(sets, nil)
+		}
+		sets[i] = append(sets[i], call)
+	}
+	return sets
+}
+
+func callLine(call report.Write) string {
+	return call.Position.String() + ": " + call.Call + " in " + call.In
+}
+
+func (w *textWriter) writeGroups(r *report.Report) {
+	for _, g := range r.Writes.Groups {
+		w.title(g.Subject() + ": " + g.Verdict.Words())
+		for _, line := range groupFacts(g) {
+			// A marker must stay in one line, to be pasted.
+			if strings.Contains(line, "// +") {
+				w.block(2, line)
+			} else {
+				w.line(2, line)
+			}
+		}
+		for _, set := range sameRuling(g) {
+			for _, call := range set {
+				w.block(2, callLine(call))
+			}
+			w.line(4, set[0].Verdict.Words()+": "+set[0].Reason)
+		}
+	}
+}
+
+func writeSections(r *report.Report) []section {
+	if r.Command != report.CommandWrites {
+		line := "\n### " + writesTitle + "\n\n" + writeTotals(r.Writes.Totals) + ".\n"
+		return []section{{noun: "count", items: []string{line}}}
+	}
+	var sections []section
+	for _, g := range r.Writes.Groups {
+		title := "### " + escape(g.Subject()) + ": " + g.Verdict.Words() + "\n"
+		for _, line := range groupFacts(g) {
+			title += "\n- " + escape(line)
+		}
+		var rows [][]string
+		for _, call := range g.Calls {
+			rows = append(rows, []string{callLine(call), call.Verdict.Words(), call.Reason})
+		}
+		header := []string{"Call", "Verdict", "Reason"}
+		sections = append(sections, tableSection(strings.TrimSuffix(title, "\n"), "call", header, rows))
+	}
+	return sections
+}
+
+// addWrites has a note for each call in each of its groups.
+func (w *sarifWriter) addWrites(writes *report.Writes) {
+	for _, g := range writes.Groups {
+		for _, call := range g.Calls {
+			f := report.Finding{Rule: "write-" + string(call.Verdict), Severity: report.Note, Position: call.Position}
+			f.Field = g.Subject() + " " + call.In
+			f.Message = fmt.Sprintf("%s writes %s; %s: %s", call.Call, g.Subject(), call.Verdict.Words(), call.Reason)
+			w.add(f, "A call that writes to the cluster: "+call.Verdict.Words()+".", manual+"writes.md")
+		}
+	}
+}

@@ -1,0 +1,224 @@
+// Package writes owns the verdict on each call that writes to a cluster: whether it can become an apply, with
+// which others, and what must be handed over. It judges the facts of package calls, and must not read source itself.
+package writes
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/calls"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
+)
+
+// Judgement is that of all of a project's calls.
+type Judgement struct {
+	Groups []*Group
+}
+
+// Group is the calls that write one Kind, or one subresource of it.
+type Group struct {
+	// Kind has no name for the calls that could not be resolved.
+	Kind        calls.Kind
+	Subresource string
+	Calls       []*Call
+}
+
+// Call is a site, for the objects of one group.
+type Call struct {
+	calls.Site
+	Requests []*calls.Request
+	Ruling
+	// alone is its ruling if no other call or Kind had a say.
+	alone Ruling
+}
+
+// Ruling is a verdict with its reason.
+type Ruling struct {
+	Verdict report.Conversion
+	Reason  string
+}
+
+func (r Ruling) orMoreCareful(other Ruling) Ruling {
+	if r.Verdict == "" || other.Verdict.IsMoreCareful(r.Verdict) {
+		return other
+	}
+	return r
+}
+
+// Judge gives each call its verdict.
+func Judge(inventory *calls.Inventory) *Judgement {
+	j := &Judgement{}
+	pairs := findPairs(inventory.Requests)
+	for _, r := range inventory.Requests {
+		call := j.groupFor(r).callFor(r)
+		call.Requests = append(call.Requests, r)
+		call.alone = call.alone.orMoreCareful(judge(r, pairs[r]))
+		call.Ruling = call.alone
+	}
+	slices.SortFunc(j.Groups, func(a, b *Group) int {
+		const last = "\uffff"
+		return cmp.Or(
+			cmp.Compare(cmp.Or(a.Kind.Name, last), cmp.Or(b.Kind.Name, last)),
+			cmp.Compare(a.Kind.Group, b.Kind.Group),
+			cmp.Compare(a.Subresource, b.Subresource),
+		)
+	})
+	for _, g := range j.Groups {
+		g.mindSharedObjects(pairs)
+		j.mindUnresolved(g)
+	}
+	for j.spreadOnce() {
+	}
+	return j
+}
+
+func (j *Judgement) groupFor(r *calls.Request) *Group {
+	for _, g := range j.Groups {
+		isSameKind := g.Kind.Name == r.Kind.Name && g.Kind.Group == r.Kind.Group
+		if isSameKind && g.Subresource == r.Subresource {
+			return g
+		}
+	}
+	g := &Group{Kind: r.Kind, Subresource: r.Subresource}
+	j.Groups = append(j.Groups, g)
+	return g
+}
+
+func (g *Group) callFor(r *calls.Request) *Call {
+	for _, call := range g.Calls {
+		if call.Site == r.Site {
+			return call
+		}
+	}
+	call := &Call{Site: r.Site}
+	g.Calls = append(g.Calls, call)
+	return call
+}
+
+// IsOldStyle reports whether the call gives fields to a manager by other means than an apply.
+func (c *Call) IsOldStyle() bool {
+	return slices.ContainsFunc(c.Requests, func(r *calls.Request) bool {
+		return r.Verb != calls.Delete && r.Verb != calls.Apply && r.Verb != calls.HandOver
+	})
+}
+
+// mindSharedObjects finds calls that would become two applies to one object.
+func (g *Group) mindSharedObjects(pairs map[*calls.Request]*pair) {
+	for _, call := range g.Calls {
+		for _, other := range g.Calls {
+			if g.Subresource == "" && other != call && other.IsOldStyle() && mayShareObject(call, other, pairs) {
+				const reason = "%s may write the same object, and two applies of one owner undo each other"
+				call.Ruling = call.orMoreCareful(rehearse(reason, other.Position))
+			}
+		}
+	}
+}
+
+func mayShareObject(a, b *Call, pairs map[*calls.Request]*pair) bool {
+	for _, one := range a.Requests {
+		for _, other := range b.Requests {
+			arePair := pairs[one] != nil && pairs[other] != nil && pairs[one].create.Site == pairs[other].create.Site
+			isNameKnown := one.Name.Recipe != "" && other.Name.Recipe != ""
+			if !arePair && (!isNameKnown || one.Name.Recipe == other.Name.Recipe) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// mindUnresolved promises nothing to a group that a call of unknown Kind may belong to.
+func (j *Judgement) mindUnresolved(g *Group) {
+	for _, unresolved := range j.Groups {
+		i := slices.IndexFunc(unresolved.Calls, (*Call).IsOldStyle)
+		if unresolved.Kind.Name != "" || unresolved.Subresource != g.Subresource || i < 0 {
+			continue
+		}
+		for _, call := range g.Calls {
+			const reason = "it could convert, but %s is unresolved, and may write this Kind too"
+			call.Ruling = call.orMoreCareful(rehearse(reason, unresolved.Calls[i].Position))
+		}
+	}
+}
+
+// spreadOnce holds a call back for the others of its group, and for its other Kinds. It reports whether it has.
+func (j *Judgement) spreadOnce() (hasChanged bool) {
+	holdBack := func(call *Call, ruling Ruling) {
+		hasChanged = hasChanged || ruling.Verdict.IsMoreCareful(call.Verdict)
+		call.Ruling = call.orMoreCareful(ruling)
+	}
+	for _, g := range j.Groups {
+		for _, cause := range g.Calls {
+			if !cause.IsOldStyle() {
+				continue
+			}
+			for _, call := range g.Calls {
+				if cause.Verdict == report.LeaveAlone {
+					const reason = "it could convert, but %s must stay, and a group converts whole or not at all"
+					holdBack(call, leave(reason, cause.Position))
+				}
+			}
+			for _, call := range j.callsAt(cause.Site) {
+				subject := cmp.Or(g.Kind.Name, "Kind that is unresolved")
+				holdBack(call, Ruling{cause.Verdict, fmt.Sprintf("it also writes a %s, for which: %s", subject, cause.Reason)})
+			}
+		}
+	}
+	return hasChanged
+}
+
+func (j *Judgement) callsAt(site calls.Site) []*Call {
+	var found []*Call
+	for _, g := range j.Groups {
+		for _, call := range g.Calls {
+			if call.Site == site {
+				found = append(found, call)
+			}
+		}
+	}
+	return found
+}
+
+// Verdict is the most careful of those of the calls that have something to convert.
+func (g *Group) Verdict() report.Conversion {
+	var all Ruling
+	for _, call := range g.Calls {
+		if call.Verdict != report.LeaveAlone {
+			all = all.orMoreCareful(call.Ruling)
+		}
+	}
+	return cmp.Or(all.Verdict, report.LeaveAlone)
+}
+
+// Totals counts each site once.
+func (j *Judgement) Totals() report.WriteTotals {
+	var totals report.WriteTotals
+	seen := map[calls.Site]bool{}
+	// The unresolved come last, and a site that is among them counts as such.
+	for _, g := range slices.Backward(j.Groups) {
+		for _, call := range g.Calls {
+			if seen[call.Site] {
+				continue
+			}
+			seen[call.Site] = true
+			switch verb := call.Requests[0].Verb; {
+			case verb == calls.Delete:
+				totals.Deletes++
+			case call.Verdict == report.Convert:
+				totals.Convert++
+			case call.Verdict == report.ConvertAndRehearse:
+				totals.Rehearse++
+			case g.Kind.Name == "":
+				totals.Leave++
+				totals.Unresolved++
+			case !call.IsOldStyle():
+				totals.Leave++
+				totals.Applies++
+			default:
+				totals.Leave++
+			}
+		}
+	}
+	return totals
+}
