@@ -30,7 +30,8 @@ test-rehearse: ## Test that a rehearsal finds each seeded fault, and leaves noth
 OBJECTS ?= 25
 
 .PHONY: test-helpers
-test-helpers: ## Hold the helpers' applies of random objects to what Create stores (OBJECTS=25 SEED=1; needs KUBEBUILDER_ASSETS)
+test-helpers: ## Run the guide's snippets, and hold applies of random objects to Create (OBJECTS=25 SEED=1; needs KUBEBUILDER_ASSETS)
+	$(GO_TEST) -tags e2e -count=1 -run '^TestRealGuide' ./scaffold-ssa/internal/helpers
 	cd test/e2e && $(GO_TEST) -tags e2e -count=1 ./helpers -objects $(OBJECTS) -seed $(SEED)
 
 .PHONY: sample
@@ -54,6 +55,7 @@ SAMPLE_KUBERNETES = $(shell go -C testdata/project-v4 list -m -f '{{.Version}}' 
 tools-e2e: bin/controller-gen bin/kustomize ## Fetch all that the e2e suite needs to run offline
 	go -C testdata/project-v4 mod download
 	go -C testdata/project-v4-ssa mod download
+	for old in scaffold-ssa/internal/helpers/testdata/v*; do go -C "$$old" mod download || exit; done
 	go -C test/e2e list -tags e2e -test -deps ./... >/dev/null
 	GOBIN='$(CURDIR)/bin/e2e' go install k8s.io/code-generator/cmd/applyconfiguration-gen@$(SAMPLE_KUBERNETES)
 	go -C / mod download k8s.io/client-go@$(SAMPLE_KUBERNETES)

@@ -9,8 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/tools/go/packages"
-
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/flow"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
@@ -28,6 +26,8 @@ type Inventory struct {
 	Renames []Rename
 	// Cut names the functions of which not every call was followed.
 	Cut []string
+	// Failure says why the values of a program could not be followed, if that was so.
+	Failure string
 }
 
 // Verb is what a call does.
@@ -144,19 +144,8 @@ type Locator func(*typecheck.Package, token.Pos) (report.Position, bool)
 func Find(tree *project.Tree, programs [][]*typecheck.Package, locate Locator) *Inventory {
 	all := &Inventory{}
 	for _, program := range programs {
-		if len(program) == 0 {
-			continue
-		}
-		m := newModel(tree, source{program, locate}, all)
-		var loaded []*packages.Package
-		for _, pkg := range program {
-			loaded = append(loaded, pkg.Package)
-			m.scan(pkg)
-		}
-		gaps := flow.Run(loaded, m)
-		m.addUnreached(gaps.Unreached)
-		for _, f := range gaps.Cut {
-			all.Cut = append(all.Cut, f.String())
+		if len(program) > 0 {
+			newModel(tree, source{program, locate}, all).run()
 		}
 	}
 	completeGroups(all)

@@ -1,8 +1,11 @@
 package calls
 
 import (
+	"fmt"
 	"go/types"
 	"slices"
+
+	"golang.org/x/tools/go/packages"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/flow"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gomod"
@@ -45,6 +48,25 @@ func newModel(tree *project.Tree, from source, all *Inventory) *model {
 		m.groups[pkg.ImportPath] = pkg.Group
 	}
 	return m
+}
+
+func (m *model) run() {
+	// The model goes by names, so code that it has not foreseen must cost no more than this one check.
+	defer func() {
+		if cause := recover(); cause != nil {
+			m.all.Failure = fmt.Sprintf("following the calls has failed, which is a bug to report: %v", cause)
+		}
+	}()
+	var loaded []*packages.Package
+	for _, pkg := range m.source.packages {
+		loaded = append(loaded, pkg.Package)
+		m.scan(pkg)
+	}
+	gaps := flow.Run(loaded, m)
+	m.addUnreached(gaps.Unreached)
+	for _, f := range gaps.Cut {
+		m.all.Cut = append(m.all.Cut, f.String())
+	}
 }
 
 func (m *model) Wants(callee types.Object) bool {

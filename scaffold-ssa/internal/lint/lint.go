@@ -81,6 +81,9 @@ func run(s *snapshot.Snapshot, options Options, isWanted func(report.Rule) bool)
 	shared := pass{project: s.Project, builders: s.Builders, options: options, calls: s.Calls()}
 	shared.grants = sync.OnceValue(func() rbac.Grants { return rbac.Read(&s.Project.Tree) })
 	parts := []report.Part{unread(s.Code)}
+	if failure := shared.calls.Failure; failure != "" {
+		parts = append(parts, report.PartOf(report.Claim{ID: "lint", Subject: s.Project.Name()}.Skipped(failure)))
+	}
 	for _, r := range rules {
 		if isWanted(r.Rule) {
 			p := shared

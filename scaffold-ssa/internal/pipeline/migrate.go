@@ -143,7 +143,7 @@ func migrateCopy(ctx context.Context, in staged, options MigrateOptions, name re
 	result.Command = name
 	result.Server = server.describe()
 	// Totals that leave calls out would mislead.
-	if after.Code.IsWhole() {
+	if after.Code.IsWhole() && after.Calls().Failure == "" {
 		result.Writes = &report.Writes{Totals: writes.Judge(after.Calls()).Totals()}
 	}
 	found := report.Join(done.Part, compared, proven, vetted)

@@ -23,6 +23,8 @@ func (j *Judgement) Checks(project string, inventory *calls.Inventory, productio
 	claim := report.Claim{ID: "resolved", Subject: project}
 	resolved := claim.Passed("the source shows the Kinds of " + report.Count(len(sites), "call"))
 	switch {
+	case inventory.Failure != "":
+		resolved = claim.Skipped(inventory.Failure)
 	case len(unresolved) > 0:
 		resolved = claim.Limited("the source does not show the Kinds of " + report.Some(unresolved, 6))
 	case len(inventory.Cut) > 0:
