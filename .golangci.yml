@@ -23,6 +23,7 @@ linters:
           allow:
             - &apiserver github.com/scaffold-ssa/scaffold-ssa/apiserver$
             - &baseline github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/baseline$
+            - &calls github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/calls$
             - &celrule github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/celrule$
             - &change github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/change$
             - &check github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/check$
@@ -32,11 +33,13 @@ linters:
             - &config github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/config$
             - &crdschema github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/crdschema$
             - &fault github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/fault$
+            - &flow github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/flow$
             - &generate github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/generate$
             - &gomod github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gomod$
             - &gosource github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gosource$
             - &gotool github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gotool$
             - &gotypes github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gotypes$
+            - &helpers github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/helpers$
             - &jsonobj github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/jsonobj$
             - &lint github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/lint$
             - &makefile github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/makefile$
@@ -48,6 +51,7 @@ linters:
             - &progress github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/progress$
             - &project github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project$
             - &prove github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/prove$
+            - &rbac github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rbac$
             - &rehearse github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse$
             - &assets github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/assets$
             - &audit github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/audit$
@@ -73,6 +77,7 @@ linters:
             - &typecheck github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/typecheck$
             - &upstream github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/upstream$
             - &workspace github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/workspace$
+            - &writes github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/writes$
           deny: &ours
             - pkg: github.com/scaffold-ssa/scaffold-ssa/
               desc: see the package's comment, and docs/architecture.md
@@ -101,6 +106,7 @@ linters:
             - "**/internal/generate/target/*.go"
             - "**/internal/gotool/*.go"
             - "**/internal/gotypes/*.go"
+            - "**/internal/helpers/ssa/*.go"
             - "**/internal/outline/*.go"
             - "**/internal/probe/program/*.go"
             - "**/internal/progress/*.go"
@@ -122,6 +128,11 @@ linters:
           list-mode: lax
           deny: *ours
           allow: [*change, *gosource, *report]
+        calls:
+          files: ["**/internal/calls/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*flow, *gomod, *gosource, *gotypes, *project, *report, *typecheck]
         celrule:
           files: ["**/internal/celrule/*.go", "!$test"]
           list-mode: lax
@@ -162,6 +173,11 @@ linters:
           list-mode: lax
           deny: *ours
           allow: [*gotool, *report]
+        flow:
+          files: ["**/internal/flow/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*gotypes]
         generate:
           files: ["**/internal/generate/*.go", "!$test"]
           list-mode: lax
@@ -178,6 +194,11 @@ linters:
           list-mode: lax
           deny: *ours
           allow: [*change, *gomod, *report]
+        helpers:
+          files: ["**/internal/helpers/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*change, *gomod, *gosource, *report]
         jsonobj:
           files: ["**/internal/jsonobj/*.go", "!$test"]
           list-mode: lax
@@ -187,7 +208,8 @@ linters:
           files: ["**/internal/lint/*.go", "!$test"]
           list-mode: lax
           deny: *ours
-          allow: [*change, *check, *crdschema, *gomod, *gosource, *gotypes, *project, *report, *snapshot]
+          allow: [*calls, *change, *check, *crdschema, *flow, *gomod, *gosource, *gotypes, *project, *rbac, *report,
+            *snapshot, *writes]
         makefile:
           files: ["**/internal/makefile/*.go", "!$test"]
           list-mode: lax
@@ -207,10 +229,10 @@ linters:
           files: ["**/internal/pipeline/*.go", "!$test"]
           list-mode: lax
           deny: *ours
-          allow: [*apiserver, *assets, *baseline, *change, *check, *cluster, *compat, *compile, *config, *crdschema,
-            *deploy, *fault, *generate, *judge, *lint, *manifests, *probe, *progress, *project, *prove, *rehearse,
-            *replay, *report, *revision, *rewrite, *scenario, *snapshot, *snippet, *specimen, *study, *trial,
-            *workspace]
+          allow: [*apiserver, *assets, *baseline, *calls, *change, *check, *cluster, *compat, *compile, *config,
+            *crdschema, *deploy, *fault, *generate, *gomod, *gosource, *judge, *lint, *manager, *manifests, *probe,
+            *progress, *project, *prove, *rbac, *rehearse, *replay, *report, *revision, *rewrite, *scenario, *snapshot,
+            *snippet, *specimen, *study, *trial, *workspace, *writes]
         probe:
           files: ["**/internal/probe/*.go", "!$test"]
           list-mode: lax
@@ -228,12 +250,17 @@ linters:
           deny: *ours
           allow: [*check, *cluster, *crdschema, *fault, *gotypes, *jsonobj, *probe, *project, *report, *snapshot,
             *specimen]
+        rbac:
+          files: ["**/internal/rbac/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*jsonobj, *project, *report]
         rehearse:
           files: ["**/internal/rehearse/*.go", "!$test"]
           list-mode: lax
           deny: *ours
-          allow: [*cluster, *config, *crdschema, *deploy, *gomod, *gosource, *jsonobj, *judge, *manager, *progress,
-            *recording, *report, *scenario, *specimen, *typecheck, *workspace]
+          allow: [*calls, *cluster, *config, *crdschema, *deploy, *gosource, *helpers, *jsonobj, *judge, *manager,
+            *progress, *recording, *report, *scenario, *specimen, *typecheck, *workspace]
         rehearse-assets:
           files: ["**/internal/rehearse/assets/*.go", "!$test"]
           list-mode: lax
@@ -299,8 +326,8 @@ linters:
           files: ["**/internal/rewrite/*.go", "!$test"]
           list-mode: lax
           deny: *ours
-          allow: [*change, *check, *generate, *gosource, *makefile, *migrate, *project, *relpath, *report, *snapshot,
-            *workspace]
+          allow: [*change, *check, *generate, *gosource, *helpers, *makefile, *migrate, *project, *relpath, *report,
+            *snapshot, *workspace]
         shipped:
           files: ["**/internal/shipped/*.go", "!$test"]
           list-mode: lax
@@ -310,7 +337,8 @@ linters:
           files: ["**/internal/snapshot/*.go", "!$test"]
           list-mode: lax
           deny: *ours
-          allow: [*change, *gomod, *gotool, *manifests, *project, *report, *shipped, *typecheck, *workspace]
+          allow: [*calls, *change, *gomod, *gosource, *gotool, *manifests, *project, *relpath, *report, *shipped,
+            *typecheck, *workspace]
         snippet:
           files: ["**/internal/snippet/*.go", "!$test"]
           list-mode: lax
@@ -343,6 +371,11 @@ linters:
           list-mode: lax
           deny: *ours
           allow: [*change, *gomod, *gotool, *report]
+        writes:
+          files: ["**/internal/writes/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*calls, *flow, *gotypes, *rbac, *report]
 formatters:
   enable: [gofmt]
 issues:

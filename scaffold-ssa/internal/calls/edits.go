@@ -179,7 +179,7 @@ func encodingCall(c *flow.Call) (flow.Value, bool) {
 	case name == "MarshalJSON":
 		return c.Returning(c.Clone(c.Receiver.Cells)), true
 	case len(c.Args) > 1 && slices.Contains([]string{"Unmarshal", "UnmarshalStrict", "FromUnstructured"}, name),
-		is(c.Callee, gomod.APIMachinery+"/pkg/runtime", "Convert"):
+		is(c.Callee, gotypes.Runtime, "Convert"):
 		decode(c, c.Args[1].Cells, c.Args[0].Cells)
 	case name == "UnmarshalJSON" && len(c.Args) == 1:
 		decode(c, c.Receiver.Cells, c.Args[0].Cells)

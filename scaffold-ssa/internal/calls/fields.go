@@ -52,7 +52,18 @@ func (f Field) Top() (path string, isWhole bool) {
 
 // String is the whole path.
 func (f Field) String() string {
-	return strings.NewReplacer("."+anyItem, "[]", ".[", "[").Replace(strings.Join(f.Path, "."))
+	var text string
+	for _, step := range f.Path {
+		switch {
+		case step == anyItem:
+			text += "[]"
+		case strings.HasPrefix(step, "[") || strings.Contains(step, "."):
+			text += "[" + strings.Trim(step, "[]") + "]"
+		default:
+			text += "." + step
+		}
+	}
+	return strings.TrimPrefix(text, ".")
 }
 
 // Overlaps reports whether two fields may be the same, or one may lie in the other.

@@ -16,7 +16,7 @@ import (
 const (
 	clientPackage  = gomod.ControllerRuntime + "/pkg/client"
 	utilPackage    = gomod.ControllerRuntime + "/pkg/controller/controllerutil"
-	metaPackage    = gomod.APIMachinery + "/pkg/apis/meta/v1"
+	metaPackage    = gotypes.MetaV1
 	restPackage    = gomod.ClientGo + "/rest"
 	upgradePackage = gomod.ClientGo + "/util/csaupgrade"
 )

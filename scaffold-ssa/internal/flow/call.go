@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"golang.org/x/tools/go/ssa"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gotypes"
 )
 
 // Call is one that a [Model] may stand in for.
@@ -134,8 +136,8 @@ func (w *walker) dispatch(receiver Value, method types.Object, others []*ssa.Fun
 		cells = []*Cell{{}}
 	}
 	for _, c := range cells {
-		if c.Type != nil && !types.IsInterface(deref(c.Type)) {
-			add(w.method(deref(c.Type), method), c)
+		if c.Type != nil && !types.IsInterface(gotypes.Deref(c.Type)) {
+			add(w.method(gotypes.Deref(c.Type), method), c)
 			continue
 		}
 		for _, f := range others {

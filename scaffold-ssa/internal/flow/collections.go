@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"golang.org/x/tools/go/ssa"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gotypes"
 )
 
 // This file has the operations on maps, lists and interfaces.
@@ -93,17 +95,17 @@ func (e *Event) box(v Value, t types.Type) Value {
 
 func (e *Event) assert(v Value, t types.Type, withOK bool) Value {
 	passed, mayPass := v, true
-	if _, isNamed := deref(t).(*types.Named); isNamed && !types.IsInterface(t) {
+	if _, isNamed := gotypes.Deref(t).(*types.Named); isNamed && !types.IsInterface(t) {
 		passed.Cells = nil
 		for _, c := range v.Cells {
 			switch {
-			case c.Type == nil || types.IsInterface(deref(c.Type)):
+			case c.Type == nil || types.IsInterface(gotypes.Deref(c.Type)):
 				passed.Cells = append(passed.Cells, c.View(t))
-			case types.Identical(deref(c.Type), deref(t)):
+			case types.Identical(gotypes.Deref(c.Type), gotypes.Deref(t)):
 				passed.Cells = append(passed.Cells, c)
 			}
 		}
-		mayPass = len(v.Cells) == 0 || len(passed.Cells) > 0 || !isAggregate(deref(t))
+		mayPass = len(v.Cells) == 0 || len(passed.Cells) > 0 || !isAggregate(gotypes.Deref(t))
 	}
 	if isScalar(t) {
 		passed = e.Scalar(v.Cells)

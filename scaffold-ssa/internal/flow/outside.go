@@ -3,6 +3,8 @@ package flow
 import (
 	"go/types"
 	"slices"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gotypes"
 )
 
 // This file has what a [Model] can do with a call.
@@ -115,7 +117,7 @@ func (c *Call) Field(structs []*Cell, t types.Type, name string) []*Cell {
 	}
 	for _, index := range indexes {
 		structs = c.walker.Fields(structs, t, index)
-		t = deref(t).Underlying().(*types.Struct).Field(index).Type()
+		t = gotypes.Deref(t).Underlying().(*types.Struct).Field(index).Type()
 	}
 	return structs
 }

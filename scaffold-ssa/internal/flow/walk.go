@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"golang.org/x/tools/go/ssa"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gotypes"
 )
 
 // walker goes through the program.
@@ -246,7 +248,7 @@ func withoutPassing(v Value, t types.Type) Value {
 
 // Fields lists the cells of a struct's field, by its index.
 func (w *walker) Fields(structs []*Cell, t types.Type, index int) []*Cell {
-	owner, ok := deref(t).Underlying().(*types.Struct)
+	owner, ok := gotypes.Deref(t).Underlying().(*types.Struct)
 	if !ok {
 		return nil // it is a type parameter
 	}
@@ -263,14 +265,4 @@ func (w *walker) Fields(structs []*Cell, t types.Type, index int) []*Cell {
 		cells[i] = c.Child(step, field.Type())
 	}
 	return cells
-}
-
-func deref(t types.Type) types.Type {
-	for {
-		pointer, ok := types.Unalias(t).(*types.Pointer)
-		if !ok {
-			return types.Unalias(t)
-		}
-		t = pointer.Elem()
-	}
 }

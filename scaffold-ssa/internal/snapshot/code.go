@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/calls"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gomod"
@@ -21,9 +22,6 @@ type Code struct {
 	Controllers []*typecheck.Package
 	// Unloaded says, by module path, why a module without an API does not load.
 	Unloaded map[string]error
-
-	// programs has, for each module, the packages that build among its controllers and what they use.
-	programs [][]*typecheck.Package
 }
 
 // IsWhole reports whether all of it was loaded, and builds.
@@ -60,55 +58,57 @@ func addBuilders(
 }
 
 // loadCode loads all of a module's packages at once, since each load has the go command list all dependencies.
-// Of the modules that do not see an API package, it takes the controllers only if all are wanted.
-func loadCode(
-	ctx context.Context, ws *workspace.Workspace, p *project.Project, builders project.Builders, wantsAll bool,
-) (Code, error) {
-	code := Code{Unloaded: map[string]error{}}
+// With onlyControllers it leaves the API out, and takes the controllers of every module, whichever API they use.
+func (s *Snapshot) loadCode(ctx context.Context, ws *workspace.Workspace, onlyControllers bool) error {
+	p := s.Project
+	s.Code = Code{Unloaded: map[string]error{}}
+	// programs has, for each module, the packages that build among its controllers and what they use.
+	var programs [][]*typecheck.Package
 	for _, m := range p.Modules {
 		var patterns []string
 		var controllers scope
-		if wantsAll || (m.Requires(gomod.ControllerRuntime) && slices.ContainsFunc(p.APIModules(), m.Sees)) {
+		if onlyControllers || (m.Requires(gomod.ControllerRuntime) && slices.ContainsFunc(p.APIModules(), m.Sees)) {
 			controllers = scopeIn(p.Sources, m)
 		}
-		if !wantsAll {
-			patterns = slices.Concat(p.APIIn(m), builders.Patterns(ws, p, m))
+		if !onlyControllers {
+			patterns = slices.Concat(p.APIIn(m), s.Builders.Patterns(ws, p, m))
 		}
 		loaded, err := typecheck.Load(ctx, ws, m, append(patterns, controllers.all...))
 		if err != nil {
-			isNeeded := len(p.APIIn(m)) > 0 || (wantsAll && m == p.Modules[0])
+			isNeeded := len(p.APIIn(m)) > 0 || (onlyControllers && m == p.Modules[0])
 			if isNeeded || ctx.Err() != nil || errors.Is(err, gotool.ErrMachine) {
-				return Code{}, err
+				return err
 			}
-			code.Unloaded[m.Path] = err
+			s.Code.Unloaded[m.Path] = err
 		}
 		var program []*typecheck.Package
 		for _, pkg := range loaded {
 			switch {
-			case p.Package(pkg.PkgPath) != nil || builders.Includes(p, pkg.PkgPath):
-				code.API = append(code.API, pkg)
+			case p.Package(pkg.PkgPath) != nil || s.Builders.Includes(p, pkg.PkgPath):
+				s.Code.API = append(s.Code.API, pkg)
 			case slices.Contains(controllers.writers, pkg.PkgPath):
-				code.Controllers = append(code.Controllers, pkg)
+				s.Code.Controllers = append(s.Code.Controllers, pkg)
 			}
 			if pkg.Builds() && slices.Contains(controllers.all, pkg.PkgPath) {
 				program = append(program, pkg)
 			}
 		}
-		code.programs = append(code.programs, program)
+		programs = append(programs, program)
 	}
-	return code, nil
+	s.findCalls = sync.OnceValue(func() *calls.Inventory { return calls.Find(&p.Tree, programs, s.Position) })
+	return nil
 }
 
 // TakeCode reads no more of a scanned workspace than what bears on its writes. The snapshot has no Kinds.
 func TakeCode(ctx context.Context, ws *workspace.Workspace, tree *project.Tree) (*Snapshot, error) {
 	s := &Snapshot{Project: &project.Project{Tree: *tree}}
-	var err error
-	s.Code, err = loadCode(ctx, ws, s.Project, project.Builders{}, true)
-	return s, err
+	return s, s.loadCode(ctx, ws, true)
 }
 
 // Calls has those that write to a cluster. They are followed when they are first needed.
 func (s *Snapshot) Calls() *calls.Inventory {
-	s.findCalls.Do(func() { s.calls = calls.Find(&s.Project.Tree, s.Code.programs, s.Position) })
-	return s.calls
+	if s.findCalls == nil {
+		return &calls.Inventory{}
+	}
+	return s.findCalls()
 }

@@ -9,7 +9,6 @@ import (
 	"go/token"
 	"maps"
 	"slices"
-	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -35,9 +34,8 @@ type Snapshot struct {
 
 	// undo leads from the workspace's files back to the user's.
 	undo change.Set
-
-	findCalls sync.Once
-	calls     *calls.Inventory
+	// findCalls is nil for a snapshot without controllers.
+	findCalls func() *calls.Inventory
 }
 
 // Parts says which of the slower parts of a snapshot are wanted.
@@ -117,10 +115,7 @@ func (s *Snapshot) Retake(
 		})
 	}
 	if wanted.Code && !now.Builders.Failed {
-		group.Go(func() (err error) {
-			next.Code, err = loadCode(ctx, ws, s.Project, now.Builders, false)
-			return err
-		})
+		group.Go(func() error { return next.loadCode(ctx, ws, false) })
 	}
 	return next, group.Wait()
 }

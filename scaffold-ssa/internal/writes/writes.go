@@ -160,8 +160,8 @@ func (j *Judgement) spreadOnce() (hasChanged bool) {
 				}
 			}
 			for _, call := range j.callsAt(cause.Site) {
-				subject := cmp.Or(g.Kind.Name, "Kind that is unresolved")
-				holdBack(call, Ruling{cause.Verdict, fmt.Sprintf("it also writes a %s, for which: %s", subject, cause.Reason)})
+				subject := cmp.Or(g.Kind.Name, "unresolved")
+				holdBack(call, Ruling{cause.Verdict, fmt.Sprintf("it also writes %s objects, for which: %s", subject, cause.Reason)})
 			}
 		}
 	}

@@ -34,7 +34,7 @@ func operator(t *testing.T, edits fixture.Files) *workspace.Workspace {
 func TestContainerIsAsInProduction(t *testing.T) {
 	ws := operator(t, nil)
 	want := Container{
-		Binary: "shop-operator",
+		Binary: Binary{Name: "shop-operator"},
 		Args:   []string{"run", "--namespace=shop-system", "--cost=$(NAMESPACE)", "--other=$(UNSET)", "--more=mine"},
 		Env: map[string]string{
 			"POD":       "shop-controller-0",
