@@ -41,6 +41,7 @@ const (
 	CreateOrUpdate Verb = "create or update"
 	Apply          Verb = "apply"
 	Delete         Verb = "delete"
+	DryRun         Verb = "dry run"
 	// HandOver is that of the package of --helpers, or of csaupgrade.
 	HandOver Verb = "hand-over"
 	// PatchHelper is a library's, which sends all that has changed since it was made.
@@ -94,6 +95,8 @@ type Request struct {
 	Lookup *Read
 	// IsFetched says that what is sent has come from the server as a whole.
 	IsFetched bool
+	// IsStored adds that it goes back under its own name, and is no template for another object.
+	IsStored bool
 	// IsTyped says that what is sent is a Kind's Go type, or was encoded from one.
 	IsTyped bool
 	// IsOpaque says that it has content that the source does not show.
@@ -108,6 +111,8 @@ type Read struct {
 	*flow.Input
 	Position report.Position
 	Kind     Kind
+	// name is the recipe of the one that was asked for.
+	name string
 }
 
 // Mutation is what is special about CreateOrUpdate.

@@ -37,7 +37,7 @@ func inMetadata(c *flow.Call, objects []*flow.Cell, name string) []*flow.Cell {
 
 func (m *model) metadataCall(c *flow.Call) (flow.Value, bool) {
 	name, object := c.Callee.Name(), c.Receiver.Cells
-	if !strings.HasPrefix(c.Callee.Pkg().Path(), gomod.APIMachinery) && name != "GVKForObject" {
+	if !isIn(c.Callee, gomod.APIMachinery) && name != "GVKForObject" {
 		return flow.Value{}, false
 	}
 	getter, setter := metadataFields[strings.TrimPrefix(name, "Get")], metadataFields[strings.TrimPrefix(name, "Set")]
@@ -90,13 +90,10 @@ func (m *model) kindAsValue(c *flow.Call, objects []*flow.Cell) flow.Value {
 
 func editingCall(c *flow.Call) (flow.Value, bool) {
 	name := c.Callee.Name()
-	isUtil := func(names ...string) bool {
-		return is(c.Callee, utilPackage, names...) || is(c.Callee, gomod.ControllerRuntime, names...)
-	}
 	switch {
-	case isUtil("AddFinalizer", "RemoveFinalizer"):
+	case isUtil(c.Callee, "AddFinalizer", "RemoveFinalizer"):
 		c.Add(inMetadata(c, c.Args[0].Cells, "finalizers"), c.Args[1].Value)
-	case isUtil("SetControllerReference", "SetOwnerReference", "RemoveControllerReference", "RemoveOwnerReference"):
+	case isUtil(c.Callee, name) && strings.HasSuffix(name, "Reference") && !strings.HasPrefix(name, "Has"):
 		c.Add(inMetadata(c, c.Args[1].Cells, "ownerReferences"), flow.Value{})
 	case is(c.Callee, metaPackage, "SetMetaDataLabel", "SetMetaDataAnnotation"):
 		entries := inMetadata(c, c.Args[0].Cells, strings.ToLower(strings.TrimPrefix(name, "SetMetaData"))+"s")
@@ -242,7 +239,8 @@ func builderCall(c *flow.Call) (flow.Value, bool) {
 	return made, true
 }
 
-var editingName = regexp.MustCompile(`^(Set|Add|Remove|Mark|Merge|Delete|Ensure|Mutate|Copy|Update|Apply|Default|Inject|WithDefaults)`)
+var editingName = regexp.MustCompile(
+	`^(Set|Add|Remove|Mark|Merge|Delete|Ensure|Mutate|Copy|Update|Apply|Default|Inject|WithDefaults)`)
 
 // unknownEdit notes that a library may have changed an object that it is given, going by the function's name.
 func (m *model) unknownEdit(c *flow.Call) {
@@ -254,7 +252,8 @@ func (m *model) unknownEdit(c *flow.Call) {
 			continue
 		}
 		for _, cell := range arg.Cells {
-			if isKindType(cell.Type) || slices.Contains([]string{"metadata", "spec", Status, "conditions"}, cell.Step.Name) {
+			isPart := slices.Contains([]string{"metadata", "spec", Status, "conditions"}, cell.Step.Name)
+			if isPart || isKindType(cell.Type) {
 				c.Add(c.At([]*flow.Cell{cell}, Somewhere), flow.Value{})
 			}
 		}

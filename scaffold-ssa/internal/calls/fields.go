@@ -106,7 +106,8 @@ func fieldsOf(e *flow.Event, object []*flow.Cell, synced *flow.Event) (fields []
 			f.IsEdit = synced == nil || synced.IsBefore(a.Placed)
 			// Labels and conditions that are put back where they were taken from bring nothing new.
 			if f.Within("metadata", Status) {
-				a.Cells = slices.DeleteFunc(slices.Clone(a.Cells), func(c *flow.Cell) bool { return slices.Contains(a.Path, c) })
+				isOnPath := func(c *flow.Cell) bool { return slices.Contains(a.Path, c) }
+				a.Cells = slices.DeleteFunc(slices.Clone(a.Cells), isOnPath)
 			}
 			f.Sources = e.Content(a).Sources
 			fields = append(fields, f)

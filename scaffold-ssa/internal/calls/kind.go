@@ -111,8 +111,8 @@ func (m *model) kindsOf(e *flow.Event, object *flow.Cell) []Kind {
 	for _, part := range e.Parts(cells) {
 		add(m.kindOfType(part.Type))
 	}
-	if len(kinds) == 0 {
-		for _, name := range e.Scalar(e.At(cells, "kind")).Texts {
+	if names := e.Scalar(e.At(cells, "kind")); len(kinds) == 0 && !names.IsComputed {
+		for _, name := range names.Texts {
 			add(Kind{Name: name})
 		}
 	}
@@ -133,7 +133,8 @@ func completeGroups(all *Inventory) {
 		if r.Kind.HasGroup || r.Kind.Name == "" {
 			continue
 		}
-		i := slices.IndexFunc(requests, func(other *Request) bool { return other.Kind.HasGroup && other.Kind.Is(r.Kind) })
+		isNamesake := func(other *Request) bool { return other.Kind.HasGroup && other.Kind.Is(r.Kind) }
+		i := slices.IndexFunc(requests, isNamesake)
 		switch groups := builtIn()[r.Kind.Name]; {
 		case r.Kind.Type != nil:
 		case i >= 0:

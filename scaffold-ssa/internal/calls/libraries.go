@@ -68,6 +68,11 @@ func clientCall(c *flow.Call) (flow.Value, bool) {
 	return flow.Value{}, false
 }
 
+// loggingCall saves going through all that is logged. None of it comes back.
+func loggingCall(c *flow.Call) (flow.Value, bool) {
+	return flow.Value{}, slices.Contains([]string{"logr", "klog", "log", "slog", "zap"}, c.Callee.Pkg().Name())
+}
+
 // changingCall stands in for the clock, for chance, and for reading files.
 func changingCall(c *flow.Call) (flow.Value, bool) {
 	importPath, name := c.Callee.Pkg().Path(), c.Callee.Name()
@@ -100,7 +105,8 @@ func takesTime(c *flow.Call) bool {
 }
 
 // randomName leaves out what such packages compute, such as SafeEncodeString and NewSHA1.
-var randomName = regexp.MustCompile(`^(Read|Text|String|N|Int.*|Uint.*|Float.*|Perm|New|NewString|NewUUID|NewRandom|NewV[47]|(Must)?Generate)$`)
+var randomName = regexp.MustCompile(
+	`^(Read|Text|String|N|(Int|Uint|Float).*|Perm|New(String|UUID|Random|V[47])?|(Must)?Generate)$`)
 
 // reflectingCall stands in for what generic wrappers do to make and copy objects of any Kind.
 func reflectingCall(c *flow.Call) (flow.Value, bool) {

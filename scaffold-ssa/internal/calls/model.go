@@ -96,7 +96,7 @@ func (m *model) Call(c *flow.Call) (flow.Value, bool) {
 		return flow.Value{}, false
 	}
 	for _, standIn := range []func(*flow.Call) (flow.Value, bool){
-		clientCall, m.isNotFound, m.metadataCall, editingCall, encodingCall, reflectingCall, changingCall,
+		loggingCall, clientCall, m.isNotFound, m.metadataCall, editingCall, encodingCall, reflectingCall, changingCall,
 	} {
 		if result, isDone := standIn(c); isDone {
 			return result, true

@@ -51,7 +51,7 @@ func (m *model) read(c *flow.Call) (flow.Value, bool) {
 func (m *model) get(c *flow.Call, objects []*flow.Cell, name flow.Value) (after *flow.Event) {
 	after = c.Next()
 	for _, object := range objects {
-		m.fetch(c.Event, object, m.kindsOf(c.Event, object)[0])
+		m.fetch(c.Event, object, m.kindsOf(c.Event, object)[0]).name = textOf(name).Recipe
 		after.Set(after.At([]*flow.Cell{object}, "metadata", "name"), name)
 	}
 	return after
@@ -90,11 +90,12 @@ func (m *model) list(c *flow.Call, lists []*flow.Cell) {
 	}
 }
 
-func (m *model) fetch(e *flow.Event, object *flow.Cell, kind Kind) {
+func (m *model) fetch(e *flow.Event, object *flow.Cell, kind Kind) *Read {
 	read := &Read{Input: e.Fill([]*flow.Cell{object}, flow.Server, kind.Name), Kind: kind}
 	read.Position, _ = m.source.locate(m.source.packages[0], e.Pos())
 	m.reads = append(m.reads, read)
 	m.synced[object] = append(m.synced[object], e)
+	return read
 }
 
 // filledBy is the last read from which an object has come as a whole, or nil.

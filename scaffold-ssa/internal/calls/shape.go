@@ -42,6 +42,15 @@ func is(object types.Object, importPath string, names ...string) bool {
 		slices.Contains(names, object.Name())
 }
 
+// isUtil also takes the variables under which controller-runtime's top package has some of those.
+func isUtil(object types.Object, names ...string) bool {
+	return is(object, utilPackage, names...) || is(object, gomod.ControllerRuntime, names...)
+}
+
+func isIn(object types.Object, module string) bool {
+	return strings.HasPrefix(object.Pkg().Path(), module)
+}
+
 func signatureOf(callee types.Object) *types.Signature {
 	signature, _ := callee.Type().Underlying().(*types.Signature)
 	return signature
@@ -54,14 +63,14 @@ func shapeOf(callee types.Object) shape {
 	switch {
 	case signature == nil || signature.Params().Len() < 2:
 		return shape{}
-	case is(callee, utilPackage, "CreateOrUpdate", "CreateOrPatch") || is(callee, gomod.ControllerRuntime, "CreateOrUpdate"):
+	case isUtil(callee, "CreateOrUpdate", "CreateOrPatch"):
 		return shape{verb: CreateOrUpdate}
 	case signature.Recv() == nil || gotypes.Qualified(signature.Params().At(0).Type()) != "context.Context":
 		return shape{}
 	case isHelper(callee):
 		verb := map[string]Verb{"Apply": Apply, "ApplyStatus": Apply, "HandOver": HandOver}[name]
 		return shape{verb: verb, client: Helpers, isSubresource: name == "ApplyStatus"}
-	case strings.HasPrefix(name, "Evict") && strings.HasPrefix(callee.Pkg().Path(), gomod.ClientGo):
+	case strings.HasPrefix(name, "Evict") && isIn(callee, gomod.ClientGo):
 		return shape{verb: Delete, client: Clientset}
 	}
 	for parameter := range signature.Params().Variables() {
@@ -72,7 +81,7 @@ func shapeOf(callee types.Object) shape {
 			return shape{verb: verbs[name], isSubresource: match[1] != "" || isStatusWriter}
 		}
 		match := clientsetOption.FindStringSubmatch(option)
-		if match != nil && (strings.HasPrefix(name, match[1]) || strings.HasPrefix(callee.Pkg().Path(), gomod.ClientGo)) {
+		if match != nil && (strings.HasPrefix(name, match[1]) || isIn(callee, gomod.ClientGo)) {
 			return shape{verb: verbs[match[1]], client: Clientset}
 		}
 	}
@@ -88,7 +97,8 @@ func isHelper(callee types.Object) bool {
 	return pkg != nil && pkg.Name() == "ssa" && pkg.Scope().Lookup("ErrNoManagedFields") != nil
 }
 
-var writingName = regexp.MustCompile(`^(Create|Update|Patch|Apply|Upsert|Ensure|Reconcile|Sync|Set|Add|Remove|Delete|Install)`)
+var writingName = regexp.MustCompile(
+	`^(Create|Update|Patch|Apply|Upsert|Ensure|Reconcile|Sync|Set|Add|Remove|Delete|Install)`)
 
 // isLibraryWrite reports whether a function of another module has a client, and the name of one that writes.
 func (m *model) isLibraryWrite(callee types.Object) bool {
@@ -96,9 +106,8 @@ func (m *model) isLibraryWrite(callee types.Object) bool {
 	if signature == nil || callee.Pkg() == nil || !writingName.MatchString(callee.Name()) {
 		return false
 	}
-	importPath := callee.Pkg().Path()
-	own, _ := m.modules.Locate(importPath)
-	if own != nil || strings.HasPrefix(importPath, gomod.ControllerRuntime) || strings.HasPrefix(importPath, gomod.ClientGo) {
+	own, _ := m.modules.Locate(callee.Pkg().Path())
+	if own != nil || isIn(callee, gomod.ControllerRuntime) || isIn(callee, gomod.ClientGo) {
 		return false
 	}
 	parameters := slices.Collect(signature.Params().Variables())

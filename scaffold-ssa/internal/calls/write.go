@@ -98,6 +98,8 @@ func (m *model) describe(e *flow.Event, r Request, kind Kind, object *flow.Cell,
 	r.Namespace = textOf(e.Scalar(e.At([]*flow.Cell{object}, "metadata", "namespace")))
 	r.Lookup = m.filledBy(e, sent)
 	r.IsFetched = r.Lookup != nil
+	isRenamed := r.IsFetched && r.Lookup.name != "" && r.Lookup.name != r.Name.Recipe
+	r.IsStored = r.IsFetched && !isRenamed
 	r.IsTyped = slices.ContainsFunc(e.Parts(sent), func(part *flow.Cell) bool { return isKindType(part.Type) })
 	r.IsOpaque = len(sent) == 0 || len(e.Scalar(sent).Sources) > 0
 	if r.Verb != Delete {
@@ -154,6 +156,9 @@ func (m *model) runtimeWrite(c *flow.Call, r Request, isSubresource bool) {
 			payload = &data
 		}
 	}
+	if isDryRun(c, options) {
+		r.Verb = DryRun
+	}
 	m.record(c.Next(), r, c.Args[1], payload)
 }
 
@@ -178,9 +183,19 @@ func managerIn(c *flow.Call, options flow.Value) Text {
 	return textOf(name)
 }
 
+const dryRunOption = clientPackage + ".dryRunAll"
+
+// isDryRun is false if the option is only sometimes there.
+func isDryRun(c *flow.Call, options flow.Value) bool {
+	isIt := func(part *flow.Cell) bool { return gotypes.Qualified(part.Type) == dryRunOption }
+	return !slices.ContainsFunc(options.Cells, func(list *flow.Cell) bool {
+		return !slices.ContainsFunc(c.Parts(c.Items([]*flow.Cell{list})), isIt)
+	}) && len(options.Cells) > 0
+}
+
 // mayNameManager is false only for the options that are known not to.
 func mayNameManager(c *flow.Call, options flow.Value) bool {
-	others := []string{clientPackage + ".forceOwnership", clientPackage + ".dryRunAll", clientPackage + ".FieldValidation"}
+	others := []string{clientPackage + ".forceOwnership", dryRunOption, clientPackage + ".FieldValidation"}
 	for _, item := range c.Items(options.Cells) {
 		isOther := func(part *flow.Cell) bool { return slices.Contains(others, gotypes.Qualified(part.Type)) }
 		if !slices.ContainsFunc(c.Parts([]*flow.Cell{item}), isOther) {

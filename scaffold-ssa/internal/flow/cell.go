@@ -64,9 +64,11 @@ func (e *Event) visible(c *Cell) []Store {
 	for outer := c; outer != nil; outer = outer.parent {
 		since = max(since, e.lastReplaced(outer))
 	}
-	return slices.DeleteFunc(slices.Clone(c.stores), func(s Store) bool {
-		return s.At.number < since || !s.At.mayBeSeenBy(e)
-	})
+	isHidden := func(s Store) bool { return s.At.number < since || !s.At.mayBeSeenBy(e) }
+	if !slices.ContainsFunc(c.stores, isHidden) {
+		return c.stores
+	}
+	return slices.DeleteFunc(slices.Clone(c.stores), isHidden)
 }
 
 // lastReplaced is the number of the last event that is sure to have overwritten a cell.
@@ -83,7 +85,7 @@ func (e *Event) lastReplaced(c *Cell) int {
 func (e *Event) Sources(c *Cell) []Source {
 	var sources []Source
 	for _, s := range e.visible(c) {
-		sources = union(sources, s.Sources)
+		sources = joinSources(sources, s.Sources)
 	}
 	if c.parent == nil {
 		return sources
@@ -95,7 +97,7 @@ func (e *Event) Sources(c *Cell) []Source {
 		if !s.IsComputed && !c.Step.IsInline {
 			s.Path += "." + c.Step.Name
 		}
-		sources = union(sources, []Source{s})
+		sources = joinSources(sources, []Source{s})
 	}
 	return sources
 }

@@ -79,7 +79,7 @@ func (c *Call) resultOf(t types.Type, made Value) Value {
 	return result
 }
 
-// Run calls the functions that a value may be, with parameters of which nothing is known, and returns their first result.
+// Run calls the functions that a value may be, with unknown parameters, and returns their first result.
 func (c *Call) Run(function Value) Value {
 	var result Value
 	for _, f := range function.closures {

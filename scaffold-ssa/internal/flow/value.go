@@ -79,24 +79,22 @@ func (v Value) Constants() []string {
 	return v.Texts
 }
 
-// mostOfEach bounds the texts and the unremarkable sources of a value, which a long function would pile up.
+// mostOfEach bounds the texts and the sources of a value, which a long function would pile up.
 const mostOfEach = 32
 
 // Or is the value that may be either.
 func (v Value) Or(other Value) Value {
 	either := Value{
 		Cells:      union(v.Cells, other.Cells),
-		Texts:      union(v.Texts, other.Texts),
+		Texts:      v.Texts,
 		IsComputed: v.IsComputed || other.IsComputed,
-		Sources:    union(v.Sources, other.Sources),
+		Sources:    joinSources(v.Sources, other.Sources),
 		closures:   union(v.closures, other.closures),
 	}
-	if len(either.Texts) > mostOfEach {
-		either.Texts = either.Texts[:mostOfEach]
+	if len(v.Texts) < mostOfEach {
+		either.Texts = union(v.Texts, other.Texts)
+	} else if len(other.Texts) > 0 {
 		either.IsComputed = true
-	}
-	if len(either.Sources) > mostOfEach {
-		either.Sources = firstOfEachInput(either.Sources)
 	}
 	for i := range max(len(v.tuple), len(other.tuple)) {
 		either.tuple = append(either.tuple, v.result(i).Or(other.result(i)))
@@ -104,12 +102,15 @@ func (v Value) Or(other Value) Value {
 	return either
 }
 
-// firstOfEachInput keeps the first sources, and of the later ones those that bring a known input of their own.
-func firstOfEachInput(sources []Source) []Source {
-	kept := slices.Clone(sources[:mostOfEach])
-	for _, s := range sources[mostOfEach:] {
-		isLike := func(k Source) bool { return k.Input == s.Input || (k.Origin == s.Origin && s.Origin != Server) }
-		if !slices.ContainsFunc(kept, isLike) {
+// joinSources takes no more into a full list, but for those of an origin or of a Kind that it lacks.
+func joinSources(kept, more []Source) []Source {
+	if len(kept) == 0 {
+		return more
+	}
+	kept = slices.Clip(kept)
+	for _, s := range more {
+		isLike := func(k Source) bool { return k.Origin == s.Origin && (s.Origin != Server || k.Name == s.Name) }
+		if !slices.Contains(kept, s) && (len(kept) < mostOfEach || !slices.ContainsFunc(kept, isLike)) {
 			kept = append(kept, s)
 		}
 	}

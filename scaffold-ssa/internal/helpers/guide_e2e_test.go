@@ -50,7 +50,8 @@ func TestRealGuide(t *testing.T) {
 			}
 			writeIn(t, dir)
 			snippets := withoutUnusedImports(t, files["snippets.go"]+snippetsFor(t, release))
-			fixture.Write(t, dir, files.Under(release), fixture.Files{"main.go": files["main.go"], "snippets.go": snippets})
+			program := fixture.Files{"main.go": files["main.go"], "snippets.go": snippets}
+			fixture.Write(t, dir, program, files.Under(release))
 
 			fixture.Run(t, dir, "go", "build", "-ldflags=-s -w", "-o", "manager", ".")
 			got := fixture.Run(t, dir, filepath.Join(dir, "manager"), kubeconfig, release)
@@ -63,7 +64,8 @@ func TestRealGuide(t *testing.T) {
 
 func snippetsFor(t *testing.T, release string) string {
 	var all string
-	for _, block := range goBlock.FindAllStringSubmatch(fixture.Read(t, fixture.Repository(), "docs/migration-guide.md"), -1) {
+	guide := fixture.Read(t, fixture.Repository(), "docs/migration-guide.md")
+	for _, block := range goBlock.FindAllStringSubmatch(guide, -1) {
 		claimed := claim.FindStringSubmatch(block[1])
 		if claimed == nil || !slices.Contains(releases, claimed[1]) {
 			t.Fatalf("this snippet claims none of %v:\n%s", releases, block[1])
@@ -103,7 +105,9 @@ func startWithSampleCRDs(t *testing.T) (kubeconfig string) {
 	fixture.Must(t, clientcmd.WriteToFile(clientcmdapi.Config{
 		CurrentContext: "test",
 		Contexts:       map[string]*clientcmdapi.Context{"test": {Cluster: "test", AuthInfo: "test"}},
-		Clusters:       map[string]*clientcmdapi.Cluster{"test": {Server: config.Host, CertificateAuthorityData: config.CAData}},
+		Clusters: map[string]*clientcmdapi.Cluster{
+			"test": {Server: config.Host, CertificateAuthorityData: config.CAData},
+		},
 		AuthInfos: map[string]*clientcmdapi.AuthInfo{
 			"test": {ClientCertificateData: config.CertData, ClientKeyData: config.KeyData},
 		},

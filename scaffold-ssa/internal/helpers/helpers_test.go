@@ -77,7 +77,7 @@ func TestRefused(t *testing.T) {
 		files fixture.Files
 		want  []string
 	}{
-		"folder": {fixture.Files{"internal/ssa/own.go": "package ssa"}, []string{"internal/ssa/own.go", "did not write"}},
+		"folder": {fixture.Files{"internal/ssa/a.go": "package ssa"}, []string{"internal/ssa/a.go", "did not write"}},
 		"file": {
 			fixture.Files{"a/fields.go": signature + "\npackage ssa", "a/owner.go": "package ssa"},
 			[]string{"a/owner.go", "--helpers=false"},

@@ -10,7 +10,8 @@ import (
 
 // applies lists the requests that are one.
 func (p *pass) applies() []*calls.Request {
-	return slices.DeleteFunc(slices.Clone(p.calls.Requests), func(r *calls.Request) bool { return r.Verb != calls.Apply })
+	isOther := func(r *calls.Request) bool { return r.Verb != calls.Apply }
+	return slices.DeleteFunc(slices.Clone(p.calls.Requests), isOther)
 }
 
 // applied leaves out the fields that the server does not take from a request: the status, or all else.

@@ -51,7 +51,8 @@ func shareObjectAndOwner(a, b *calls.Request) bool {
 	if a.At.Entry() != b.At.Entry() && (makesChild(a) || makesChild(b)) && len(a.Name.Constants) == 0 {
 		return false
 	}
-	isSameOwner := a.Manager.Recipe == b.Manager.Recipe && (a.Manager.Recipe != "" || (a.LacksManager && b.LacksManager))
+	useClientsOwn := a.LacksManager && b.LacksManager
+	isSameOwner := useClientsOwn || (a.Manager.Recipe != "" && a.Manager.Recipe == b.Manager.Recipe)
 	return isSameOwner && a.Kind.Is(b.Kind) && a.Subresource == b.Subresource &&
 		a.Name.Recipe != "" && a.Name.Recipe == b.Name.Recipe && a.Namespace.Recipe == b.Namespace.Recipe
 }

@@ -34,8 +34,9 @@ func findChangingValues(p *pass) {
 			p.report(report.Finding{
 				Position: r.Position,
 				Field:    strings.TrimPrefix(r.Kind.Name+"."+f.String(), "."),
-				Message:  "each apply gives " + f.String() + " " + what + ", so each is a write, and may set off the next",
-				Fix:      fix,
+				Message: "each apply gives " + f.String() + " " + what +
+					", so each is a write, and may set off the next",
+				Fix: fix,
 			})
 			break
 		}

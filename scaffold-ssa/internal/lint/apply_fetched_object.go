@@ -18,7 +18,7 @@ func init() {
 func findFetchedApplies(p *pass) {
 	for _, r := range p.applies() {
 		// ApplyStatus is made for a fetched object, and leaves out what others hold.
-		if !r.IsFetched || (r.Client == calls.Helpers && r.Subresource == calls.Status) {
+		if !r.IsStored || (r.Client == calls.Helpers && r.Subresource == calls.Status) {
 			continue
 		}
 		p.report(report.Finding{

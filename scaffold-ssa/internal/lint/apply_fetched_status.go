@@ -43,9 +43,8 @@ func isStoredStatus(r *calls.Request, f calls.Field) bool {
 		})
 	}
 	const conditions = "status.conditions"
-	picksSome := func(g flow.Guard) bool {
-		return slices.ContainsFunc(g.Sources, func(s flow.Source) bool { return s.Within(conditions + "." + flow.AnyKey) })
-	}
+	isOfItem := func(s flow.Source) bool { return s.Within(conditions + "." + flow.AnyKey) }
+	picksSome := func(g flow.Guard) bool { return slices.ContainsFunc(g.Sources, isOfItem) }
 	switch f.String() {
 	case calls.Status, conditions:
 		return isCopyOf(f.String())

@@ -18,7 +18,7 @@ func init() {
 func findTypedApplies(p *pass) {
 	for _, r := range p.applies() {
 		// A fetched object has a rule of its own, and the helpers leave out what nobody chose.
-		if !r.IsTyped || r.IsFetched || r.Client == calls.Helpers {
+		if !r.IsTyped || r.IsStored || r.Client == calls.Helpers {
 			continue
 		}
 		p.report(report.Finding{
@@ -26,7 +26,8 @@ func findTypedApplies(p *pass) {
 			Field:    r.Kind.Name,
 			Message: "a typed " + r.Kind.Name + " is applied, " +
 				"so this manager claims every empty struct, and every zero value that has no omitempty",
-			Fix: "build it with the generated builder, which sends only what is set; or use Apply, of migrate --helpers",
+			Fix: "build it with the generated builder, which sends only what is set; " +
+				"or use Apply, of migrate --helpers",
 		})
 	}
 }

@@ -44,8 +44,9 @@ func (p *pass) reportGreed(r *calls.Request, what, fix string) {
 	p.report(report.Finding{
 		Position: r.Position,
 		Field:    r.Kind.Name,
-		Message: what + ` that was written to the ` + cmp.Or(r.Kind.Name, "resource") + ` as "manager", which is the ` +
-			"name of other operators and of this binary's other controllers too; the next apply deletes what they wrote",
+		Message: what + ` that was written to the ` + cmp.Or(r.Kind.Name, "resource") + ` as "manager", ` +
+			"which is the name of other operators and of this binary's other controllers too; " +
+			"the next apply deletes what they wrote",
 		Fix: fix,
 	})
 }

@@ -68,7 +68,7 @@ func snapshotOf(t *testing.T, c fixture.Case[header]) *snapshot.Snapshot {
 	dir := fixture.New(t, c.Files)
 	hasCode := len(c.Files.Under("controller")) > 0
 	if hasCode {
-		fixture.Write(t, dir, fixture.Objects(), c.Files.WithImports(map[string]string{"ssa": fixture.Module + "/internal/ssa"}))
+		fixture.Write(t, dir, fixture.Objects(), c.Files.WithImports())
 	}
 	if c.Header.Helpers {
 		tree, err := project.ScanSource(workspace.InPlace(dir))

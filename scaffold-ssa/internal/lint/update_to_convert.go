@@ -28,8 +28,8 @@ func findUpdates(p *pass) {
 			p.report(report.Finding{
 				Position: call.Position,
 				Field:    group.Kind.Name,
-				Message:  fmt.Sprintf("this write of the %s could become an apply, after a hand-over", group.Kind.Name),
-				Fix:      "run scaffold-ssa writes, which lists every write with its verdict and the paths to hand over",
+				Message:  fmt.Sprintf("this write of the %s could become an apply", group.Kind.Name),
+				Fix:      "run scaffold-ssa writes, which lists every write, with what to hand over first",
 			})
 		}
 	}

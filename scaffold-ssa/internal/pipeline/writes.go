@@ -89,7 +89,8 @@ func productionOf(
 	production.Has = func(file string) bool {
 		return err != nil || slices.ContainsFunc(main.Files, func(f *gosource.File) bool { return f.Path == file })
 	}
-	if m := tree.Modules.Requiring(gomod.ControllerRuntime); m != nil && m.Version(gomod.ControllerRuntime) == "v0.15.0" {
+	m := tree.Modules.Requiring(gomod.ControllerRuntime)
+	if m != nil && m.Version(gomod.ControllerRuntime) == "v0.15.0" {
 		production.Names = append(production.Names, "Go-http-client") // that release sends no User-Agent
 	}
 
@@ -97,7 +98,7 @@ func productionOf(
 	result := claim.Passed(fmt.Sprintf("the manager's binary is called %q", binary.Name))
 	const lookItUp = "; kubectl get --show-managed-fields shows the name"
 	if binary.IsGuessed {
-		result = claim.Limited(fmt.Sprintf("nothing names the manager's binary, so %q is a guess", binary.Name) + lookItUp)
+		result = claim.Limited(fmt.Sprintf("nothing names the binary, so %q is a guess%s", binary.Name, lookItUp))
 	}
 	for _, rename := range renames {
 		switch {

@@ -75,8 +75,9 @@ func boundRules(files []project.Document) []rbacv1.PolicyRule {
 	}
 	var rules []rbacv1.PolicyRule
 	for _, binding := range objects {
-		isBound := func(role object) bool { return role.Kind == binding.RoleRef.Kind && role.Name == binding.RoleRef.Name }
-		if binding.RoleRef.Name != "" && !slices.ContainsFunc(objects, isBound) {
+		ref := binding.RoleRef
+		isBound := func(role object) bool { return role.Kind == ref.Kind && role.Name == ref.Name }
+		if ref.Name != "" && !slices.ContainsFunc(objects, isBound) {
 			return nil // it is the cluster's own, or generated at build time, and may allow anything
 		}
 		for _, role := range objects {

@@ -38,7 +38,8 @@ const (
 
 // Words is the verdict for people.
 func (c Conversion) Words() string {
-	return cmp.Or(map[Conversion]string{ConvertAndRehearse: "convert and rehearse", LeaveAlone: "leave alone"}[c], string(c))
+	words := map[Conversion]string{ConvertAndRehearse: "convert and rehearse", LeaveAlone: "leave alone"}
+	return cmp.Or(words[c], string(c))
 }
 
 // IsMoreCareful compares two verdicts.

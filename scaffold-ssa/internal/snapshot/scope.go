@@ -21,7 +21,8 @@ func scopeIn(sources gosource.Files, m *gomod.Module) scope {
 	if !m.Requires(gomod.ControllerRuntime) && !m.Requires(gomod.ClientGo) {
 		return scope{}
 	}
-	packages := slices.DeleteFunc(slices.Clone(sources), func(f *gosource.File) bool { return f.Module != m }).Packages()
+	isElsewhere := func(f *gosource.File) bool { return f.Module != m }
+	packages := slices.DeleteFunc(slices.Clone(sources), isElsewhere).Packages()
 	dropTestSupport(packages)
 	var s scope
 	var users []string
@@ -54,8 +55,8 @@ func mayWrite(pkg *gosource.Package) bool {
 	})
 	return slices.ContainsFunc(pkg.Files, func(f *gosource.File) bool {
 		surely := f.Contains(".Update(", ".Patch(", ".Apply", "CreateOr")
-		perhaps := f.Contains(".Create", ".Update", ".Patch", ".Delete", ".Evict", ".Upsert", ".Ensure", ".Post(", ".Put(",
-			".HandOver(", "csaupgrade.", "FieldOwner", ".UserAgent", "UserAgent:")
+		perhaps := f.Contains(".Create", ".Update", ".Patch", ".Delete", ".Evict", ".Upsert", ".Ensure",
+			".Post(", ".Put(", ".HandOver(", "csaupgrade.", "FieldOwner", ".UserAgent", "UserAgent:")
 		return !isGenerated(f) && (surely || (perhaps && usesKubernetes))
 	})
 }
@@ -70,8 +71,8 @@ func dropTestSupport(packages gosource.Packages) {
 	}
 	shipped := packages.WithImports(mains...)
 	isForTests := func(imported string) bool {
-		return imported == "testing" || strings.HasPrefix(imported, "github.com/onsi/") ||
-			strings.HasPrefix(imported, "github.com/stretchr/testify") || strings.HasPrefix(imported, "sigs.k8s.io/e2e-framework")
+		return relpath.WithinAny(imported,
+			[]string{"testing", "github.com/onsi", "github.com/stretchr/testify", "sigs.k8s.io/e2e-framework"})
 	}
 	maps.DeleteFunc(packages, func(name string, pkg *gosource.Package) bool {
 		isBelowTests := len(mains) > 0 && relpath.HasPart(pkg.Files[0].Path, "test", "tests", "e2e")

@@ -22,11 +22,15 @@ func leave(format string, args ...any) Ruling {
 	return Ruling{report.LeaveAlone, fmt.Sprintf(format, args...)}
 }
 
+const withClientset = " with a clientset, and the helpers need controller-runtime's client"
+
 // judge takes the pair that the request is in, or nil.
 func judge(r *calls.Request, p *pair) Ruling {
 	switch {
 	case r.Verb == calls.Delete:
 		return leave("a delete sets no field")
+	case r.Verb == calls.DryRun:
+		return leave("a dry run stores nothing")
 	case r.Verb == calls.HandOver:
 		return leave("it is a hand-over")
 	case r.Verb == calls.Apply:
@@ -61,7 +65,7 @@ func judgeStatus(r *calls.Request) Ruling {
 	case r.Verb != calls.Update:
 		return rehearse("it sends a difference without a lock; an apply sends the whole status, and can conflict")
 	case r.Client == calls.Clientset:
-		return rehearse("it sends the whole status, but with a clientset, and the helpers need controller-runtime's client")
+		return rehearse("it sends the whole status" + withClientset)
 	}
 	return convert("it sends the whole status with its resourceVersion, as ApplyStatus does")
 }
@@ -96,7 +100,9 @@ func judgeDesired(r *calls.Request, fields []calls.Field) Ruling {
 		{"is read from a file, as generated credentials are, so an apply could replace it", func(f calls.Field) bool {
 			return r.Kind.Name == "Secret" && comesFrom(flow.Machine)(f)
 		}},
-		{"is taken from the live object, so it is not desired state", func(f calls.Field) bool { return isFromLive(r, f) }},
+		{"is taken from the live object, so it is not desired state", func(f calls.Field) bool {
+			return isFromLive(r, f)
+		}},
 		{"has the time, so an apply would change it in each reconcile", comesFrom(flow.Clock)},
 		{"keeps what was last applied, and the code merges by that", func(f calls.Field) bool {
 			return f.Within("metadata.annotations") && strings.Contains(f.String(), "last-applied")
@@ -116,18 +122,19 @@ func isFromLive(r *calls.Request, f calls.Field) bool {
 	})
 }
 
+func isSameAssignment(a, b calls.Field) bool { return a.Made == b.Made }
+
 func judgePair(p *pair) Ruling {
 	ruling := judgeDesired(p.create, p.create.Fields)
 	for _, update := range p.updates {
 		ruling = ruling.orMoreCareful(judgeDesired(update, update.Edits()))
-		isSameObject := slices.EqualFunc(p.create.Fields, update.Fields, func(a, b calls.Field) bool { return a.Made == b.Made })
+		isSameObject := slices.EqualFunc(p.create.Fields, update.Fields, isSameAssignment)
 		switch {
 		case update.IsFetched || update.Verb == calls.Patch:
 			ruling = ruling.orMoreCareful(rehearse("it is a create, or an update of some fields; " +
 				"an apply enforces all that the create sets, and removes what the code no longer does"))
 		case update.Client == calls.Clientset:
-			ruling = ruling.orMoreCareful(
-				rehearse("it is a create or an update with a clientset, and the helpers need controller-runtime's client"))
+			ruling = ruling.orMoreCareful(rehearse("it is a create or an update" + withClientset))
 		case !isSameObject || p.create.IsOpaque || len(within(update.Fields, calls.Somewhere)) > 0:
 			ruling = ruling.orMoreCareful(
 				rehearse("it is a create or an update, and the source does not show that both send the same"))
@@ -162,7 +169,7 @@ func judgeMutation(r *calls.Request) Ruling {
 		return judgeEdit(r)
 	}
 	if i := slices.IndexFunc(edits, func(f calls.Field) bool { return isConditional(r, f) }); i >= 0 {
-		return rehearse("%s is set only sometimes; where it now stays as it is, an apply would remove it", edits[i].String())
+		return rehearse("%s is set only sometimes; where it now stays as it is, an apply would remove it", edits[i])
 	}
 	if i := slices.IndexFunc(edits, leavesRest); i >= 0 {
 		return rehearse("it changes a part of %s and leaves the rest, where an apply states all", named(edits[i:i+1]))

@@ -60,5 +60,6 @@ func isOtherHalf(create, r *calls.Request) bool {
 		first, second = r, create
 	}
 	isUnread := first.Lookup == nil || !first.Lookup.At.IsNear(first.At)
-	return isSameName && create.Name.Recipe != "" && isUnread && first.At.MayPrecede(second.At) && create.At.IsNear(r.At)
+	isInTurn := first.At.MayPrecede(second.At) && first.At.IsNear(second.At)
+	return isSameName && create.Name.Recipe != "" && isUnread && isInTurn
 }

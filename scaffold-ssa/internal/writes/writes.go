@@ -99,7 +99,7 @@ func (g *Group) callFor(r *calls.Request) *Call {
 // IsOldStyle reports whether the call gives fields to a manager by other means than an apply.
 func (c *Call) IsOldStyle() bool {
 	return slices.ContainsFunc(c.Requests, func(r *calls.Request) bool {
-		return r.Verb != calls.Delete && r.Verb != calls.Apply && r.Verb != calls.HandOver
+		return !slices.Contains([]calls.Verb{calls.Delete, calls.DryRun, calls.Apply, calls.HandOver}, r.Verb)
 	})
 }
 
@@ -160,8 +160,9 @@ func (j *Judgement) spreadOnce() (hasChanged bool) {
 				}
 			}
 			for _, call := range j.callsAt(cause.Site) {
-				subject := cmp.Or(g.Kind.Name, "unresolved")
-				holdBack(call, Ruling{cause.Verdict, fmt.Sprintf("it also writes %s objects, for which: %s", subject, cause.Reason)})
+				const form = "it also writes %s objects, for which: %s"
+				reason := fmt.Sprintf(form, cmp.Or(g.Kind.Name, "unresolved"), cause.Reason)
+				holdBack(call, Ruling{cause.Verdict, reason})
 			}
 		}
 	}
@@ -212,7 +213,7 @@ func (j *Judgement) Totals() report.WriteTotals {
 			case g.Kind.Name == "":
 				totals.Leave++
 				totals.Unresolved++
-			case !call.IsOldStyle():
+			case verb == calls.Apply || verb == calls.HandOver:
 				totals.Leave++
 				totals.Applies++
 			default:

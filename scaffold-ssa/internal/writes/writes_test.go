@@ -32,7 +32,7 @@ func TestVerdicts(t *testing.T) {
 		maps.Copy(files, c.Files)
 	}
 	// One load serves all, since it takes longer than they do.
-	ws := workspace.InPlace(fixture.New(t, fixture.Objects(), files.WithImports(nil)))
+	ws := workspace.InPlace(fixture.New(t, fixture.Objects(), files.WithImports()))
 	tree, err := project.Scan(ws, nil)
 	fixture.Must(t, err)
 	tree.Modules = tree.Modules[:1] // the other stands for a dependency
