@@ -104,7 +104,7 @@ func editingCall(c *flow.Call) (flow.Value, bool) {
 		c.Set(c.At([]*flow.Cell{addItem(c, c.Args[0].Cells)}, "type"), c.Args[1].Value)
 	case is(c.Callee, conditionsPackage, "FindStatusCondition"):
 		return flow.Ref(slices.Concat(c.At(c.Args[0].Cells, "(found)"), c.Items(c.Args[0].Cells))...), true
-	case strings.HasPrefix(name, "SetLastApplied") || name == "CreateApplyAnnotation":
+	case len(c.Args) > 0 && (strings.HasPrefix(name, "SetLastApplied") || name == "CreateApplyAnnotation"):
 		c.Add(c.At(inMetadata(c, c.Args[0].Cells, "annotations"), "last-applied"), flow.Value{})
 	case name == "Copy" && c.Callee.Pkg().Name() == "maps":
 		c.Add(c.Args[0].Cells, c.Args[1].Value)

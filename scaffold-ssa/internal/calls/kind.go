@@ -25,11 +25,19 @@ type Kind struct {
 	IsOwn bool
 	// Type is nil unless the object is of the Kind's Go type.
 	Type types.Type
+	// Project is the start of its package's import path, which tells namesakes of unknown groups apart.
+	Project string
 }
 
 // Is reports whether two are known to be the same.
 func (k Kind) Is(other Kind) bool {
-	return k.Name != "" && k.Name == other.Name && (k.Group == other.Group || !k.HasGroup || !other.HasGroup)
+	switch {
+	case k.Name == "" || k.Name != other.Name:
+		return false
+	case k.HasGroup && other.HasGroup:
+		return k.Group == other.Group
+	}
+	return k.Project == other.Project || k.Project == "" || other.Project == ""
 }
 
 // builtIn has the groups of Kubernetes' own Kinds, by the Kind's name and by the folder in k8s.io/api.
@@ -79,6 +87,8 @@ func (m *model) kindOfType(t types.Type) Kind {
 		kind.Type = gotypes.Deref(t)
 	}
 	importPath := declared.Pkg().Path()
+	parts := strings.Split(importPath, "/")
+	kind.Project = path.Join(parts[:min(3, len(parts))]...)
 	groupName, _ := declared.Pkg().Scope().Lookup("GroupName").(*types.Const)
 	folder, isClientGo := strings.CutPrefix(path.Dir(importPath), "k8s.io/client-go/applyconfigurations/")
 	switch group, isOwn := m.groups[importPath]; {

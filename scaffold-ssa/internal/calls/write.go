@@ -257,7 +257,13 @@ func (m *model) createOrUpdate(c *flow.Call, r Request) {
 		ResultIsUsed: usesFirstResult(c.Instruction),
 	}
 	for _, cell := range object.Cells {
-		m.fetch(c.Event, cell, m.kindsOf(c.Event, cell)[0])
+		kind := m.kindsOf(c.Event, cell)[0]
+		// One of the project's own that was read under this name is the user's, whichever variable has it now.
+		name := textOf(c.Scalar(c.At([]*flow.Cell{cell}, "metadata", "name"))).Recipe
+		if earlier := m.lastRead(c.Event, kind); earlier != nil && kind.IsOwn && earlier.name == name && name != "" {
+			r.Mutation.WasFetched = true
+		}
+		m.fetch(c.Event, cell, kind)
 	}
 	c.Run(mutate)
 	for _, added := range m.record(c.Next(), r, object, nil) {

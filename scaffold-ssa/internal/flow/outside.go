@@ -3,6 +3,7 @@ package flow
 import (
 	"go/types"
 	"slices"
+	"strings"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gotypes"
 )
@@ -40,6 +41,7 @@ func (c *Call) Outside() Value {
 	for _, arg := range append([]Argument{c.Receiver}, c.Args...) {
 		args = append(args, arg.Value, c.Run(arg.Value))
 	}
+	c.addToWriter(args)
 	results := slices.Collect(c.Signature.Results().Variables())
 	if !slices.ContainsFunc(results, func(r *types.Var) bool { return !isError(r.Type()) }) {
 		return Value{}
@@ -49,6 +51,17 @@ func (c *Call) Outside() Value {
 		made = made.Or(c.input(Unknown))
 	}
 	return c.results(made)
+}
+
+// addToWriter keeps what is written to a buffer, a strings.Builder or a hash.
+func (c *Call) addToWriter(args []Value) {
+	switch {
+	case c.Callee == nil:
+	case strings.HasPrefix(c.Callee.Name(), "Write") && c.Receiver.Type != nil:
+		c.Add(c.Receiver.Cells, c.Gather(args...))
+	case strings.HasPrefix(c.Callee.Name(), "Fprint") && len(c.Args) > 0:
+		c.Add(c.Args[0].Cells, c.Gather(args...))
+	}
 }
 
 func (c *Call) results(made Value) Value {

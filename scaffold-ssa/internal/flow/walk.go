@@ -195,9 +195,9 @@ func (a *activation) evaluate(e *Event, v ssa.Value) Value {
 	case *ssa.Field:
 		return e.Load(a.Fields(a.value(v.X).Cells, v.X.Type(), v.Field), v.Type())
 	case *ssa.IndexAddr:
-		return Ref(e.items(a.value(v.X), v.Index, v.Type().(*types.Pointer).Elem())...)
+		return Ref(a.indexed(e, v.X, v.Index, v.Type().(*types.Pointer).Elem())...)
 	case *ssa.Index:
-		return e.Load(e.items(a.value(v.X), v.Index, v.Type()), v.Type())
+		return e.Load(a.indexed(e, v.X, v.Index, v.Type()), v.Type())
 	case *ssa.Lookup:
 		return e.lookUp(a.value(v.X), a.value(v.Index), v.X.Type(), v.CommaOk)
 	case *ssa.Next:
@@ -214,10 +214,29 @@ func (a *activation) evaluate(e *Event, v ssa.Value) Value {
 			return concat(x, y)
 		}
 		return e.shallow(x.Or(y), v.Type())
-	case *ssa.Slice, *ssa.Convert, *ssa.ChangeType, *ssa.ChangeInterface, *ssa.MultiConvert:
+	case *ssa.Convert:
+		x := a.value(v.X)
+		if len(x.Cells) > 0 && isScalar(v.Type()) {
+			return x.Or(e.Gather(x)) // bytes become a string
+		}
+		return x
+	case *ssa.Slice, *ssa.ChangeType, *ssa.ChangeInterface, *ssa.MultiConvert:
 		return a.value(*v.(ssa.Instruction).Operands(nil)[0])
 	}
 	return Value{}
+}
+
+// indexed takes an item that is picked at random for a random value, as a password's letters are.
+func (a *activation) indexed(e *Event, list, index ssa.Value, t types.Type) []*Cell {
+	items := e.items(a.value(list), index, t)
+	for _, s := range a.value(index).Sources {
+		if s.Origin == Chance {
+			picked := []*Cell{{Type: t}}
+			e.Set(picked, Value{Sources: []Source{s}})
+			return append(picked, items...)
+		}
+	}
+	return items
 }
 
 func (a *activation) unary(e *Event, v *ssa.UnOp) Value {

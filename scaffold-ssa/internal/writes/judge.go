@@ -165,7 +165,7 @@ func judgeMutation(r *calls.Request) Ruling {
 		return leave("%s is set before the call, so only when the object is created; "+
 			"an apply would enforce it, or delete it", named(content))
 	}
-	if len(without(edits, "metadata")) == 0 && !slices.ContainsFunc(edits, isOwnerReference) {
+	if isCommand(r, edits) {
 		return judgeEdit(r)
 	}
 	if i := slices.IndexFunc(edits, func(f calls.Field) bool { return isConditional(r, f) }); i >= 0 {
@@ -189,7 +189,16 @@ func judgeMutation(r *calls.Request) Ruling {
 	return convert("its function only sets fields, and always the same ones")
 }
 
-func isOwnerReference(f calls.Field) bool { return f.Within("metadata.ownerReferences") }
+// isCommand reports whether edits are too few to make an object, so that it must be there already.
+func isCommand(r *calls.Request, edits []calls.Field) bool {
+	switch {
+	case len(within(edits, "metadata.ownerReferences")) > 0:
+		return false
+	case r.Kind.Group == "apps":
+		return len(within(edits, "spec.template")) == 0
+	}
+	return len(without(edits, "metadata")) == 0 || r.Kind.Name == "Node" || r.Kind.Name == "Pod"
+}
 
 // leavesRest allows for adding labels and annotations, whose others an apply leaves too.
 func leavesRest(f calls.Field) bool {

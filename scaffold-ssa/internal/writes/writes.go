@@ -75,7 +75,7 @@ func Judge(inventory *calls.Inventory) *Judgement {
 
 func (j *Judgement) groupFor(r *calls.Request) *Group {
 	for _, g := range j.Groups {
-		isSameKind := g.Kind.Name == r.Kind.Name && g.Kind.Group == r.Kind.Group
+		isSameKind := g.Kind.Is(r.Kind) || (g.Kind.Name == "" && r.Kind.Name == "")
 		if isSameKind && g.Subresource == r.Subresource {
 			return g
 		}

@@ -92,10 +92,10 @@ func (d dice) template() corev1.PodTemplateSpec {
 			Affinity:                      maybe(d, corev1.Affinity{}, corev1.Affinity{PodAntiAffinity: apart}),
 			Tolerations:                   pick(d, nil, []corev1.Toleration{{Operator: corev1.TolerationOpExists}}),
 			Volumes: some(d, func(name string) corev1.Volume {
-				return corev1.Volume{Name: name, VolumeSource: pick(d,
-					corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{SizeLimit: maybe(d, resource.Quantity{})}},
-					corev1.VolumeSource{Secret: &corev1.SecretVolumeSource{SecretName: "a", DefaultMode: maybe[int32](d, 0)}},
-				)}
+				empty := &corev1.EmptyDirVolumeSource{SizeLimit: maybe(d, resource.Quantity{})}
+				secret := &corev1.SecretVolumeSource{SecretName: "a", DefaultMode: maybe[int32](d, 0)}
+				source := pick(d, corev1.VolumeSource{EmptyDir: empty}, corev1.VolumeSource{Secret: secret})
+				return corev1.Volume{Name: name, VolumeSource: source}
 			}),
 		},
 	}
@@ -120,12 +120,13 @@ func (d dice) deployment() *appsv1.Deployment {
 }
 
 func (d dice) service() *corev1.Service {
+	affinity := maybe(d, corev1.SessionAffinityConfig{})
 	service := &corev1.Service{ObjectMeta: d.meta(), Spec: pick(d,
 		corev1.ServiceSpec{},
 		corev1.ServiceSpec{ClusterIP: corev1.ClusterIPNone},
 		corev1.ServiceSpec{Type: corev1.ServiceTypeNodePort},
 		corev1.ServiceSpec{Type: corev1.ServiceTypeLoadBalancer, AllocateLoadBalancerNodePorts: maybe(d, false)},
-		corev1.ServiceSpec{SessionAffinity: "ClientIP", SessionAffinityConfig: maybe(d, corev1.SessionAffinityConfig{})},
+		corev1.ServiceSpec{SessionAffinity: "ClientIP", SessionAffinityConfig: affinity},
 	)}
 	service.Spec.Selector = d.labels()
 	service.Spec.PublishNotReadyAddresses = pick(d, false, true)

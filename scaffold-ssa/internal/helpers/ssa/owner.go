@@ -23,8 +23,8 @@ import (
 
 // Owner is a field manager, and what it takes over from earlier releases on the objects of one Kind.
 type Owner struct {
-	// Name is the field manager of the applies. An apply removes what the last one of its
-	// name has set and it leaves out, so no other code may use the name on the same object.
+	// Name is the field manager of the applies. An apply removes what the last one of its name has
+	// set and it leaves out, so each must have all the fields. ApplyStatus always does.
 	Name string
 
 	// OldNames are the field managers of the earlier releases' Create, Update and Patch
