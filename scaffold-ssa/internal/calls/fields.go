@@ -87,6 +87,11 @@ func (f Field) From(origins ...flow.Origin) (flow.Source, bool) {
 	return f.Sources[i], true
 }
 
+// Edits lists the fields that were set since the object was last read or written.
+func (r *Request) Edits() []Field {
+	return slices.DeleteFunc(slices.Clone(r.Fields), func(f Field) bool { return !f.IsEdit })
+}
+
 // identity says which object is meant, or is the server's to set.
 var identity = []string{
 	"apiVersion", "kind", "metadata.name", "metadata.namespace", "metadata.resourceVersion", "metadata.uid",

@@ -31,9 +31,6 @@ type frame struct {
 	conditions map[*ssa.BasicBlock]Value
 }
 
-// Function is the one that has the instruction.
-func (e *Event) Function() *ssa.Function { return e.frame.function }
-
 // Entry is the function from which the calls have started.
 func (e *Event) Entry() *ssa.Function { return e.upTo(0).frame.function }
 

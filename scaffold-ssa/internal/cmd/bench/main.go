@@ -34,45 +34,50 @@ type bench struct {
 	rounds int
 	// backends are those whose start is measured.
 	backends []string
+	// These each leave all other measurements out.
+	onlyRehearse, onlyWrites bool
 }
 
 func main() {
 	rounds := flag.Int("rounds", 3, "measured runs of each thing, after one that warms the caches")
 	sizes := flag.String("kinds", "1,10,100", "the numbers of Kinds in the generated projects")
 	backends := flag.String("backends", "embedded,envtest,kind", "the backends whose start is measured")
-	onlyRehearse := flag.Bool("only-rehearse", false, "measure nothing but rehearse")
+	var b bench
+	flag.BoolVar(&b.onlyRehearse, "only-rehearse", false, "measure nothing but rehearse")
+	flag.BoolVar(&b.onlyWrites, "only-writes", false, "measure nothing but writes, beside assess")
 	flag.Parse()
 	klog.SetLogger(logr.Discard())
 	ctrllog.SetLogger(logr.Discard())
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	err := run(ctx, *rounds, *sizes, *backends, *onlyRehearse, flag.Args())
+	b.rounds = *rounds
+	b.backends = strings.Split(*backends, ",")
+	err := b.run(ctx, *sizes, flag.Args())
 	stop()
 	if err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run(ctx context.Context, rounds int, sizes, backends string, onlyRehearse bool, otherProjects []string) error {
+func (b bench) run(ctx context.Context, sizes string, otherProjects []string) error {
 	top, err := os.Getwd()
 	if err != nil {
 		return err
 	}
-	b := bench{
-		tool:          filepath.Join(top, "bin/scaffold-ssa"),
-		controllerGen: filepath.Join(top, "bin/controller-gen"),
-		scratch:       filepath.Join(top, "out/bench"),
-		rounds:        rounds,
-		backends:      strings.Split(backends, ","),
-	}
+	b.tool = filepath.Join(top, "bin/scaffold-ssa")
+	b.controllerGen = filepath.Join(top, "bin/controller-gen")
+	b.scratch = filepath.Join(top, "out/bench")
 	if err := os.RemoveAll(b.scratch); err != nil {
 		return err
 	}
 	fmt.Printf("%s/%s, %d cores, %s; medians of %d runs.\n\n",
-		runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), runtime.Version(), rounds)
-	if onlyRehearse {
+		runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), runtime.Version(), b.rounds)
+	if b.onlyRehearse {
 		return b.printRehearsals(ctx)
 	}
 	projects := []string{sample}
+	if err := b.printWrites(ctx, append(projects, otherProjects...)); err != nil || b.onlyWrites {
+		return err
+	}
 	for size := range strings.FieldsFuncSeq(sizes, func(r rune) bool { return r == ',' }) {
 		dir, err := b.generateProject(ctx, size)
 		if err != nil {

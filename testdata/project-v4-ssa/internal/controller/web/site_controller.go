@@ -66,8 +66,8 @@ type SiteReconciler struct {
 // Reconcile applies the Site's ConfigMap, its Deployment and its status.
 //
 // Each apply states all that the controller wants and nothing else, and is built
-// anew, because the server's response overwrites it. ForceOwnership takes those
-// fields back from whoever changed them.
+// anew: from controller-runtime v0.24, the server's response overwrites it.
+// ForceOwnership takes those fields back from whoever changed them.
 func (r *SiteReconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {
 	site := &webv1.Site{}
 	if err := r.Get(ctx, req.NamespacedName, site); err != nil {
