@@ -298,9 +298,9 @@ func testUnsent(t *testing.T, env *setup) {
 	for _, f := range Unsent(writes, build.Sent) {
 		unsent = append(unsent, f.Field)
 	}
-	// On an empty cluster nothing is handed over, and no seed is on.
-	want := []string{"applyPages", "beforeAll", "seedSetup", "takeFields"}
-	if slices.Sort(unsent); !slices.Equal(slices.Compact(unsent), want) || len(writes) != 12 {
+	// No seed is on.
+	want := []string{"applyPages", "beforeAll", "handOver", "seedSetup"}
+	if slices.Sort(unsent); !slices.Equal(slices.Compact(unsent), want) || len(writes) != 15 {
 		t.Errorf("of %d writes, want those in %v unsent, got %v", len(writes), want, unsent)
 	}
 }
