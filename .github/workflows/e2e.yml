@@ -43,7 +43,7 @@ jobs:
       - run: make test-backend-envtest test-backend-kind
       - run: make rehearse test-rehearse
       # First, so that the run on kind compares the reports of all three backends.
-      - run: make test-e2e-envtest
+      - run: make test-e2e-envtest test-helpers
       - run: make test-e2e-ssa
       - name: Keep the cluster logs and the JUnit files
         if: failure()
