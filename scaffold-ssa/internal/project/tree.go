@@ -100,18 +100,24 @@ func Scan(ws *workspace.Workspace, override config.Override) (*Tree, error) {
 	t.CommittedCRDs = readDocuments(ws, files, func(name string) bool {
 		return strings.HasSuffix(path.Dir(name), "crd/bases")
 	})
-	t.Roles = readDocuments(ws, files, func(name string) bool {
-		// The manifests that the config names stand in for the project's config folder.
-		if named := t.Config.Rehearse.Manifests; slices.ContainsFunc(named, t.HasFile) {
-			return relpath.WithinAny(name, named)
-		}
-		return strings.HasPrefix(path.Ext(name), ".y") && strings.Contains("/"+name, "/config/rbac/")
-	})
+	t.Roles = readDocuments(ws, files, t.mayHaveRoles)
 	t.ProjectFile, _ = ws.ReadFile(ProjectFileName) // it is only a hint, and many projects have none
 	t.HasClientset = slices.ContainsFunc(t.Sources, func(f *gosource.File) bool {
 		return f.Contains(gosource.GeneratedBy + "client-gen")
 	})
 	return t, t.requireAPI()
+}
+
+// mayHaveRoles takes the manifests that the config names, and config/rbac unless those are
+// all files. A folder among them may be a kustomization that leads there.
+func (t *Tree) mayHaveRoles(name string) bool {
+	isYAML := strings.HasPrefix(path.Ext(name), ".y")
+	named := t.Config.Rehearse.Manifests
+	if !isYAML || relpath.WithinAny(name, named) {
+		return isYAML
+	}
+	areAllFiles := len(named) > 0 && !slices.ContainsFunc(named, func(one string) bool { return !t.HasFile(one) })
+	return !areAllFiles && strings.Contains("/"+name, "/config/rbac/")
 }
 
 // Name is the path of the outermost module.
