@@ -129,7 +129,7 @@ func (p *program) addImports(pkg *types.Package) {
 	}
 }
 
-// declared lists the functions and methods in the order of the source, and notes the types.
+// declared lists each package's functions and methods in a fixed order, and notes the types.
 func (p *program) declared() []*ssa.Function {
 	var functions []*ssa.Function
 	for _, pkg := range p.packages {

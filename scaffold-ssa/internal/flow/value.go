@@ -41,7 +41,7 @@ const (
 	Server
 	Clock
 	Chance
-	// Machine stands for files and the network.
+	// Machine stands for files that are read.
 	Machine
 )
 

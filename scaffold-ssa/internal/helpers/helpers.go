@@ -3,6 +3,7 @@
 package helpers
 
 import (
+	"bytes"
 	"embed"
 	"path"
 	"slices"
@@ -30,7 +31,7 @@ var differs = report.Define(report.Rule{
 })
 
 // IsFile reports whether a text is that of one of the package's files, of any release.
-func IsFile(data []byte) bool { return strings.Contains(string(data), signature) }
+func IsFile(data []byte) bool { return bytes.Contains(data, []byte(signature)) }
 
 // Dir is the folder in which a project has the package, or empty. It may be moved.
 func Dir(sources gosource.Files) string {

@@ -20,11 +20,12 @@ func init() {
 
 func findFetchedStatuses(p *pass) {
 	for _, r := range p.applies() {
-		i := slices.IndexFunc(applied(r), func(f calls.Field) bool { return isStoredStatus(r, f) })
+		fields := applied(r)
+		i := slices.IndexFunc(fields, func(f calls.Field) bool { return isStoredStatus(r, f) })
 		if r.IsFetched || i < 0 {
 			continue
 		}
-		part, _ := applied(r)[i].Top()
+		part, _ := fields[i].Top()
 		p.report(report.Finding{
 			Position: r.Position,
 			Field:    r.Kind.Name,

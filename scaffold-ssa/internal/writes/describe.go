@@ -83,7 +83,7 @@ func (g *Group) oldManagers(production Production) []string {
 	for _, call := range g.Calls {
 		for _, r := range call.Requests {
 			switch {
-			case !call.IsOldStyle():
+			case !call.isOldStyle():
 			case r.Manager.Recipe != "":
 				names = append(names, r.Manager.Constants...)
 			case production.Has(r.File):

@@ -48,7 +48,7 @@ func judge(r *calls.Request, p *pair) Ruling {
 	case r.Verb == calls.CreateOrUpdate:
 		return judgeMutation(r)
 	case p != nil:
-		return judgePair(p)
+		return p.ruling
 	case r.Verb == calls.Create:
 		return leave("it only creates; an apply would overwrite what is there, and bring back what was deleted")
 	case r.Verb == calls.Update && !r.IsFetched && !r.IsOpaque && len(r.Fields) > 0:

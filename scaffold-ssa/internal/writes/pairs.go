@@ -1,8 +1,6 @@
 package writes
 
 import (
-	"slices"
-
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/calls"
 )
 
@@ -11,6 +9,7 @@ type pair struct {
 	create *calls.Request
 	// updates are one call's, for each object that reaches it.
 	updates []*calls.Request
+	ruling  Ruling
 }
 
 func findPairs(requests []*calls.Request) map[*calls.Request]*pair {
@@ -29,10 +28,14 @@ func findPairs(requests []*calls.Request) map[*calls.Request]*pair {
 				p.updates = append(p.updates, r)
 			}
 		}
+		if len(p.updates) == 0 {
+			continue
+		}
+		p.ruling = judgePair(p)
+		pairs[create] = p
 		for _, update := range p.updates {
-			pairs[create] = p
 			// Of several objects that go through one pair of calls, any may hold it back.
-			if pairs[update] == nil || judgePair(p).Verdict.IsMoreCareful(judgePair(pairs[update]).Verdict) {
+			if pairs[update] == nil || p.ruling.Verdict.IsMoreCareful(pairs[update].ruling.Verdict) {
 				pairs[update] = p
 			}
 		}
@@ -46,8 +49,7 @@ func isOtherHalf(create, r *calls.Request) bool {
 	}
 	// A label or a finalizer on what was found is a command of its own.
 	edits := r.Edits()
-	isContent := func(f calls.Field) bool { return !f.Within("metadata") }
-	if r.IsFetched && len(edits) > 0 && !slices.ContainsFunc(edits, isContent) {
+	if r.IsFetched && len(edits) > 0 && len(without(edits, "metadata")) == 0 {
 		return false
 	}
 	isSameName := create.Name.Recipe == r.Name.Recipe

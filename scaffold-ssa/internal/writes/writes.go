@@ -96,8 +96,8 @@ func (g *Group) callFor(r *calls.Request) *Call {
 	return call
 }
 
-// IsOldStyle reports whether the call gives fields to a manager by other means than an apply.
-func (c *Call) IsOldStyle() bool {
+// isOldStyle reports whether the call gives fields to a manager by other means than an apply.
+func (c *Call) isOldStyle() bool {
 	return slices.ContainsFunc(c.Requests, func(r *calls.Request) bool {
 		return !slices.Contains([]calls.Verb{calls.Delete, calls.DryRun, calls.Apply, calls.HandOver}, r.Verb)
 	})
@@ -107,7 +107,7 @@ func (c *Call) IsOldStyle() bool {
 func (g *Group) mindSharedObjects(pairs map[*calls.Request]*pair) {
 	for _, call := range g.Calls {
 		for _, other := range g.Calls {
-			if g.Subresource == "" && other != call && other.IsOldStyle() && mayShareObject(call, other, pairs) {
+			if g.Subresource == "" && other != call && other.isOldStyle() && mayShareObject(call, other, pairs) {
 				const reason = "%s may write the same object, and two applies of one owner undo each other"
 				call.Ruling = call.orMoreCareful(rehearse(reason, other.Position))
 			}
@@ -131,7 +131,7 @@ func mayShareObject(a, b *Call, pairs map[*calls.Request]*pair) bool {
 // mindUnresolved promises nothing to a group that a call of unknown Kind may belong to.
 func (j *Judgement) mindUnresolved(g *Group) {
 	for _, unresolved := range j.Groups {
-		i := slices.IndexFunc(unresolved.Calls, (*Call).IsOldStyle)
+		i := slices.IndexFunc(unresolved.Calls, (*Call).isOldStyle)
 		if unresolved.Kind.Name != "" || unresolved.Subresource != g.Subresource || i < 0 {
 			continue
 		}
@@ -150,7 +150,7 @@ func (j *Judgement) spreadOnce() (hasChanged bool) {
 	}
 	for _, g := range j.Groups {
 		for _, cause := range g.Calls {
-			if !cause.IsOldStyle() {
+			if !cause.isOldStyle() {
 				continue
 			}
 			for _, call := range g.Calls {

@@ -140,7 +140,7 @@ func (j *Judgement) gapOf(id recording.Check, sample recording.Subject, steps []
 	for _, old := range j.olds[recording.StepInstall] {
 		if refusal, isRefused := lastRefusal(old.Requests, sample); isRefused && refusal.Forbidden {
 			lacking := permissionOf(refusal)
-			return fmt.Sprintf("the old build may not %s %s, and so has done less", lacking.verb, lacking.resource)
+			return fmt.Sprintf("the old build may not %s %s, and so has done less", lacking.Verb, lacking.Resource)
 		}
 	}
 	var uncompared []string

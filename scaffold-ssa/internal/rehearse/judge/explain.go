@@ -81,11 +81,11 @@ func (j *Judgement) explainRefusal(request recording.Request) explanation {
 		why.cause = "the manager grants a role more than it may do itself"
 		why.fix = "give the manager's own role what the server's answer lists, and run make manifests"
 	case request.Forbidden:
-		why.cause = fmt.Sprintf("the manager's role lacks %s on %s", lacking.verb, lacking.resource)
+		why.cause = fmt.Sprintf("the manager's role lacks %s on %s", lacking.Verb, lacking.Resource)
 		if request.IsApply {
 			why.cause += "; an apply needs patch, and create for a new object"
 		}
-		why.fix = "add " + lacking.marker() + " and run make manifests"
+		why.fix = "add " + report.Markers([]report.Permission{lacking})[0] + " and run make manifests"
 	case request.IsApply && request.Code == http.StatusConflict && strings.Contains(request.Message, "Apply failed"):
 		why.cause = "the apply is not forced, and another manager has changed a field that it sets"
 		why.fix = "pass client.ForceOwnership"

@@ -10,16 +10,12 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
-// permission is what RBAC grants.
-type permission struct{ group, resource, verb string }
-
-func permissionOf(request recording.Request) permission {
-	return permission{request.Resource.Group, path.Join(request.Resource.Resource, request.Subresource), request.Verb}
-}
-
-// marker is the line that makes controller-gen grant it.
-func (p permission) marker() string {
-	return report.Markers([]report.Permission{{Group: p.group, Resource: p.resource, Verb: p.verb}})[0]
+func permissionOf(request recording.Request) report.Permission {
+	return report.Permission{
+		Group:    request.Resource.Group,
+		Resource: path.Join(request.Resource.Resource, request.Subresource),
+		Verb:     request.Verb,
+	}
 }
 
 // refusals has a fault for each permission that a step has lacked.
@@ -30,15 +26,15 @@ func (j *Judgement) refusals(now moment) []fault {
 			continue
 		}
 		lacking := permissionOf(request)
-		message := fmt.Sprintf("RBAC refuses to let the manager %s %s", lacking.verb, lacking.resource)
-		if request.Object.Name != "" && lacking.resource != "events" {
+		message := fmt.Sprintf("RBAC refuses to let the manager %s %s", lacking.Verb, lacking.Resource)
+		if request.Object.Name != "" && lacking.Resource != "events" {
 			message += ", for " + request.Object.String()
 		}
 		at := state.Spot{Object: state.ID{Kind: request.Object.Kind}}
 		why := j.explainRefusal(request)
 		f := j.newFault(now, recording.Permissions, request.Sample, permissionRefused, at, message, why)
 		f.key += fmt.Sprint(lacking)
-		f.Change = lacking.verb + " " + lacking.resource
+		f.Change = lacking.Verb + " " + lacking.Resource
 		f.Observed.Object = request.Object.String()
 		f.Observed.Old, f.Observed.New = "", ""
 		if j.oldLacks(lacking) {
@@ -50,7 +46,7 @@ func (j *Judgement) refusals(now moment) []fault {
 	return faults
 }
 
-func (j *Judgement) oldLacks(lacking permission) bool {
+func (j *Judgement) oldLacks(lacking report.Permission) bool {
 	for _, plays := range j.olds {
 		for _, play := range plays {
 			if slices.ContainsFunc(play.Requests, func(r recording.Request) bool {

@@ -1,0 +1,113 @@
+package flow
+
+import (
+	"slices"
+	"strings"
+
+	"golang.org/x/tools/go/ssa"
+)
+
+// shape is a function's branches.
+type shape struct {
+	// order has each block after those that lead to it, and a loop's body before what follows the loop.
+	order []*ssa.BasicBlock
+	rank  []int
+	// forward and ever say, by index, which blocks a block leads to: without a loop's next turn, and with it.
+	forward, ever [][]bool
+	guardsOf      map[*ssa.BasicBlock][]*ssa.BasicBlock
+}
+
+func newShape(f *ssa.Function) *shape {
+	size := len(f.Blocks)
+	s := &shape{rank: make([]int, size), forward: make([][]bool, size), ever: make([][]bool, size)}
+	s.guardsOf = map[*ssa.BasicBlock][]*ssa.BasicBlock{}
+	seen := make([]bool, size)
+	var visit func(*ssa.BasicBlock)
+	visit = func(block *ssa.BasicBlock) {
+		seen[block.Index] = true
+		for _, next := range slices.Backward(block.Succs) {
+			if !seen[next.Index] {
+				visit(next)
+			}
+		}
+		s.order = append(s.order, block)
+	}
+	visit(f.Blocks[0])
+	slices.Reverse(s.order)
+	for i, block := range s.order {
+		s.rank[block.Index] = i
+	}
+	return s
+}
+
+func (s *shape) goesBack(from, to *ssa.BasicBlock) bool {
+	return s.rank[to.Index] <= s.rank[from.Index]
+}
+
+// reaches goes from a loop's body to what follows the loop, but not into the body again.
+func (s *shape) reaches(from, to *ssa.BasicBlock) bool {
+	if s.forward[from.Index] == nil {
+		s.forward[from.Index] = s.search(from, func(a, b *ssa.BasicBlock) bool {
+			return s.rank[a.Index] >= s.rank[from.Index] || (isLoopHead(a) && b == a.Succs[len(a.Succs)-1])
+		})
+	}
+	return s.forward[from.Index][to.Index]
+}
+
+func isLoopHead(block *ssa.BasicBlock) bool { return strings.HasSuffix(block.Comment, ".loop") }
+
+func (s *shape) mayFollow(from, to *ssa.BasicBlock) bool {
+	if s.ever[from.Index] == nil {
+		s.ever[from.Index] = s.search(from, func(_, _ *ssa.BasicBlock) bool { return true })
+	}
+	return s.ever[from.Index][to.Index]
+}
+
+func (s *shape) search(from *ssa.BasicBlock, takes func(a, b *ssa.BasicBlock) bool) []bool {
+	found := make([]bool, len(s.rank))
+	found[from.Index] = true
+	for queue := []*ssa.BasicBlock{from}; len(queue) > 0; queue = queue[1:] {
+		for _, next := range queue[0].Succs {
+			if !found[next.Index] && takes(queue[0], next) {
+				found[next.Index] = true
+				queue = append(queue, next)
+			}
+		}
+	}
+	return found
+}
+
+// guards lists the blocks whose branch decides whether a block is reached.
+func (s *shape) guards(block *ssa.BasicBlock) []*ssa.BasicBlock {
+	guards, isKnown := s.guardsOf[block]
+	if isKnown {
+		return guards
+	}
+	for _, earlier := range s.order[:s.rank[block.Index]] {
+		branch, ok := earlier.Instrs[len(earlier.Instrs)-1].(*ssa.If)
+		if !ok || checksError(branch.Cond) {
+			continue
+		}
+		then, otherwise := earlier.Succs[0], earlier.Succs[1]
+		// The first half of a || b leads there both ways.
+		isFirstHalf := then.Comment == "if.then" && then.Dominates(block)
+		if isFirstHalf || s.leads(earlier, then, block) != s.leads(earlier, otherwise, block) {
+			guards = append(guards, earlier)
+		}
+	}
+	s.guardsOf[block] = guards
+	return guards
+}
+
+// leads reports whether the branch from one block to the next leads on to a third.
+func (s *shape) leads(from, next, to *ssa.BasicBlock) bool {
+	if s.goesBack(from, next) {
+		return isLoopHead(next) && s.reaches(next.Succs[len(next.Succs)-1], to)
+	}
+	return s.reaches(next, to)
+}
+
+func checksError(condition ssa.Value) bool {
+	comparison, ok := condition.(*ssa.BinOp)
+	return ok && isError(comparison.X.Type())
+}
