@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"go.etcd.io/etcd/client/v3/kubernetes"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	extensions "k8s.io/apiextensions-apiserver/pkg/apiserver"
 	"k8s.io/apiextensions-apiserver/pkg/cmd/server/options"
@@ -30,7 +31,7 @@ var configuring sync.Mutex
 // newExtensionsServer builds the server, and a client configuration that holds
 // the only token it accepts.
 func newExtensionsServer(
-	listener net.Listener, etcd storagebackend.TransportConfig,
+	listener net.Listener, etcd *kubernetes.Client,
 ) (*generic.GenericAPIServer, *rest.Config, error) {
 	configuring.Lock()
 	defer configuring.Unlock()
@@ -51,17 +52,18 @@ func newExtensionsServer(
 	}
 
 	config := genericConfig(listener, cert, admin)
-	storage := storageOptions(etcd)
+	storage := storageOptions()
 	if err := storage.ApplyTo(&config.Config); err != nil {
 		return nil, nil, err
 	}
+	config.RESTOptionsGetter = inEtcd{config.RESTOptionsGetter, etcd}
 	crdStorage := options.NewCRDRESTOptionsGetter(
 		*storage, config.ResourceTransformers, config.StorageObjectCountTracker)
 
 	extensionsConfig := &extensions.Config{
 		GenericConfig: config,
 		ExtraConfig: extensions.ExtraConfig{
-			CRDRESTOptionsGetter: crdStorage,
+			CRDRESTOptionsGetter: inEtcd{crdStorage, etcd},
 			ServiceResolver:      webhook.NewDefaultServiceResolver(),
 			MasterCount:          1,
 		},
@@ -108,10 +110,9 @@ func genericConfig(
 
 // storageOptions leaves out the caches, metrics and health checks that serve
 // only a long-lived server with many clients.
-func storageOptions(etcd storagebackend.TransportConfig) *genericoptions.EtcdOptions {
+func storageOptions() *genericoptions.EtcdOptions {
 	codec := extensions.Codecs.LegacyCodec(apiextensionsv1.SchemeGroupVersion)
 	storage := genericoptions.NewEtcdOptions(storagebackend.NewDefaultConfig("/registry", codec))
-	storage.StorageConfig.Transport = etcd
 	storage.StorageConfig.CountMetricPollPeriod = 0
 	storage.StorageConfig.DBMetricPollInterval = 0
 	storage.EnableWatchCache = false

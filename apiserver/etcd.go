@@ -2,23 +2,26 @@ package apiserver
 
 import (
 	"context"
-	"crypto/rand"
 	"fmt"
-	"net"
 
+	"go.etcd.io/etcd/client/v3/kubernetes"
 	"go.etcd.io/etcd/server/v3/embed"
-	"go.etcd.io/etcd/server/v3/etcdserver/api/v3rpc"
+	"go.etcd.io/etcd/server/v3/etcdserver/api/v3client"
 	"go.uber.org/zap"
-	"google.golang.org/grpc/test/bufconn"
-	utilnet "k8s.io/apimachinery/pkg/util/net"
-	"k8s.io/apiserver/pkg/server/egressselector"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apiserver/pkg/registry/generic"
+	"k8s.io/apiserver/pkg/storage"
+	"k8s.io/apiserver/pkg/storage/etcd3"
 	"k8s.io/apiserver/pkg/storage/storagebackend"
+	"k8s.io/apiserver/pkg/storage/storagebackend/factory"
+	"k8s.io/apiserver/pkg/storage/value/encrypt/identity"
+	"k8s.io/client-go/tools/cache"
 )
 
-// startEtcd runs a one-member etcd with its data in dir. It is reached through
-// memory alone: a port would be open to other users of the machine, and a Unix
-// socket's path has a length limit that a temporary folder can pass.
-func startEtcd(ctx context.Context, dir string) (transport storagebackend.TransportConfig, stop func(), err error) {
+// startEtcd runs a one-member etcd with its data in dir. Its client calls it directly: a
+// port would be open to other users of the machine, and gRPC costs more than the calls do.
+func startEtcd(ctx context.Context, dir string) (client *kubernetes.Client, stop func(), err error) {
 	config := embed.NewConfig()
 	config.Dir = dir
 	config.ListenClientUrls = nil
@@ -27,36 +30,55 @@ func startEtcd(ctx context.Context, dir string) (transport storagebackend.Transp
 	// A lone member wins its first election; short ticks make that come at once.
 	config.TickMs = 10
 	config.ElectionMs = 100
+	// In a cluster the API server asks for this, as often.
+	config.AutoCompactionMode = embed.CompactorModePeriodic
+	config.AutoCompactionRetention = storagebackend.DefaultCompactInterval.String()
 	config.ZapLoggerBuilder = embed.NewZapLoggerBuilder(zap.NewNop())
 
 	etcd, err := embed.StartEtcd(config)
 	if err != nil {
-		return transport, nil, fmt.Errorf("start etcd in %s: %w", dir, err)
+		return nil, nil, fmt.Errorf("start etcd in %s: %w", dir, err)
 	}
 	select {
 	case <-etcd.Server.ReadyNotify():
 	case <-ctx.Done():
 		etcd.Close()
-		return transport, nil, ctx.Err()
+		return nil, nil, ctx.Err()
 	}
 
-	const bufferBytes = 256 * 1024
-	pipe := bufconn.Listen(bufferBytes)
-	server := v3rpc.Server(etcd.Server, nil, nil)
-	go func() { _ = server.Serve(pipe) }() // until stop
+	client = &kubernetes.Client{Client: v3client.New(etcd.Server)}
+	client.Kubernetes = client
 	stop = func() {
-		server.Stop()
+		_ = client.Close() // which reports its own cancellation
 		etcd.Close()
 	}
-	return transportThrough(pipe), stop, nil
+	return client, stop, nil
 }
 
-// transportThrough makes the API server dial pipe, whatever address it asks for.
-func transportThrough(pipe *bufconn.Listener) storagebackend.TransportConfig {
-	dial := func(ctx context.Context, _, _ string) (net.Conn, error) { return pipe.DialContext(ctx) }
-	return storagebackend.TransportConfig{
-		// Nothing looks the name up, but the server library shares clients by it.
-		ServerList:   []string{"http://" + rand.Text() + ".invalid"},
-		EgressLookup: func(egressselector.NetworkContext) (utilnet.DialFunc, error) { return dial, nil },
+// inEtcd keeps every resource through one client. Left to itself, the server
+// dials a connection for each version of each CRD, with about a megabyte of buffers.
+type inEtcd struct {
+	generic.RESTOptionsGetter
+	client *kubernetes.Client
+}
+
+func (e inEtcd) GetRESTOptions(resource schema.GroupResource, example runtime.Object) (generic.RESTOptions, error) {
+	options, err := e.RESTOptionsGetter.GetRESTOptions(resource, example)
+	options.Decorator = e.newStore
+	return options, err
+}
+
+// newStore makes the store that a cluster's API server has, without a cache before it.
+func (e inEtcd) newStore(
+	config *storagebackend.ConfigForResource, resourcePrefix string, _ func(runtime.Object) (string, error),
+	newObject, newList func() runtime.Object, _ storage.AttrFunc, _ storage.IndexerFuncs, _ *cache.Indexers,
+) (storage.Interface, factory.DestroyFunc, error) {
+	versioner := storage.APIObjectVersioner{}
+	decoder := etcd3.WithCorruptObjErrorHandlingDecoder(etcd3.NewDefaultDecoder(config.Codec, versioner))
+	store, err := etcd3.New(e.client, nil, config.Codec, newObject, newList, config.Prefix, resourcePrefix,
+		config.GroupResource, identity.NewEncryptCheckTransformer(), config.LeaseManagerConfig, decoder, versioner)
+	if err != nil {
+		return nil, nil, err
 	}
+	return etcd3.NewStoreWithUnsafeCorruptObjectDeletion(store, config.GroupResource), store.Close, nil
 }
