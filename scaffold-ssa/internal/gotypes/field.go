@@ -60,25 +60,3 @@ func Fields(t types.Type) []Field {
 func TaggedFields(t types.Type) []Field {
 	return slices.DeleteFunc(Fields(t), func(f Field) bool { return !f.Tagged })
 }
-
-// FindJSON finds the field that has a name in a struct's JSON. It returns the
-// inline fields on the way and then that field, or nil.
-func FindJSON(t types.Type, name string) []Field { return findJSON(t, name, 0) }
-
-func findJSON(t types.Type, name string, depth int) []Field {
-	fields := Fields(t)
-	for _, f := range fields {
-		if f.Tagged && f.JSONName == name {
-			return []Field{f}
-		}
-	}
-	for _, f := range fields {
-		if !f.Inline() || depth >= MaxDepth {
-			continue
-		}
-		if inner := findJSON(f.Type(), name, depth+1); inner != nil {
-			return append([]Field{f}, inner...)
-		}
-	}
-	return nil
-}

@@ -26,7 +26,7 @@ func TestJSONView(t *testing.T) {
 		"-":     nil,
 	} {
 		var got []string
-		for _, f := range FindJSON(typeOf("Spec"), name) {
+		for _, f := range new(Index).Find(typeOf("Spec"), name) {
 			got = append(got, f.Label())
 		}
 		if !slices.Equal(got, want) {

@@ -96,7 +96,7 @@ func (k *Kind) Trace(at crdschema.Path) (fields []gotypes.Field, complete bool) 
 			}
 			continue
 		}
-		found := gotypes.FindJSON(t, name)
+		found := k.Package.fields.Find(t, name)
 		if found == nil {
 			return fields, false
 		}

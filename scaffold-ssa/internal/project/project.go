@@ -33,6 +33,8 @@ type Package struct {
 	Kinds  []*Kind
 	// Adopted means that the project generates this package's builders itself.
 	Adopted bool
+
+	fields gotypes.Index
 }
 
 // New joins what was scanned with its types and with the CRDs that controller-gen made of it.

@@ -138,7 +138,7 @@ func sentFields(r *calls.Request) []calls.Field {
 		return fields
 	}
 	fields = slices.DeleteFunc(fields, isWhole)
-	for _, status := range gotypes.FindJSON(r.Kind.Type, calls.Status) {
+	for _, status := range new(gotypes.Index).Find(r.Kind.Type, calls.Status) {
 		for _, name := range jsonNames(status) {
 			if len(within(fields, calls.Status+"."+name)) == 0 {
 				fields = append(fields, calls.Field{Path: []string{calls.Status, name}})

@@ -27,20 +27,41 @@ func holdsBuilders(t reflect.Type) bool {
 	return isBuilder(item) || (item.Name() == "" && isCollection(item) && holdsBuilders(item))
 }
 
-// fieldNamed finds the field that encoding/json gives a name: the outermost one.
-func fieldNamed(t reflect.Type, name string) (reflect.StructField, bool) {
-	var inline []reflect.StructField
+// structFields are those of one struct: by their names in JSON, and the embedded ones that have none.
+type structFields struct {
+	named  map[string]reflect.StructField
+	inline []reflect.StructField
+}
+
+var knownFields = map[reflect.Type]structFields{}
+
+func fieldsOf(t reflect.Type) structFields {
+	fields, isKnown := knownFields[t]
+	if isKnown {
+		return fields
+	}
+	fields.named = map[string]reflect.StructField{}
 	for i := 0; i < t.NumField(); i++ {
 		field := t.Field(i)
 		jsonName, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-		if jsonName == name {
-			return field, true
+		if _, isTaken := fields.named[jsonName]; !isTaken {
+			fields.named[jsonName] = field
 		}
 		if jsonName == "" && field.Anonymous && deref(field.Type).Kind() == reflect.Struct {
-			inline = append(inline, field)
+			fields.inline = append(fields.inline, field)
 		}
 	}
-	for _, outer := range inline {
+	knownFields[t] = fields
+	return fields
+}
+
+// fieldNamed finds the field that encoding/json gives a name: the outermost one.
+func fieldNamed(t reflect.Type, name string) (reflect.StructField, bool) {
+	fields := fieldsOf(t)
+	if field, ok := fields.named[name]; ok {
+		return field, true
+	}
+	for _, outer := range fields.inline {
 		if field, ok := fieldNamed(deref(outer.Type), name); ok {
 			field.Index = append([]int{outer.Index[0]}, field.Index...)
 			return field, true
