@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
@@ -65,8 +66,8 @@ func (p *serverProof) decide(ctx context.Context, c oneFieldCheck, subjects []su
 		p.specimens.AwaitPromptCreate(ctx) // before it takes a name that others may wait for
 	}
 	obstacle := errors.New("no valid object was found that has a field for it" + specimen.SupplyOne)
-	for _, s := range subjects {
-		evidence, err := p.tryFields(ctx, c, s)
+	for i, s := range subjects {
+		evidence, err := p.tryFields(ctx, c, s, p.specimens.NameFor(c.use+strconv.Itoa(i)))
 		if cause, ok := errors.AsType[unsuitable](err); ok {
 			obstacle = fmt.Errorf("no field could show it; the last that was tried: %w", cause.error)
 		} else if evidence != "" || err != nil {
@@ -78,13 +79,14 @@ func (p *serverProof) decide(ctx context.Context, c oneFieldCheck, subjects []su
 }
 
 // tryFields returns nothing at all if no field of the object suits the check.
-func (p *serverProof) tryFields(ctx context.Context, c oneFieldCheck, s subject) (evidence string, problem error) {
+func (p *serverProof) tryFields(
+	ctx context.Context, c oneFieldCheck, s subject, name string,
+) (evidence string, problem error) {
 	units := slices.DeleteFunc(slices.Clone(s.units), func(unit specimen.Unit) bool { return !c.suits(unit) })
 	if len(units) == 0 {
 		return "", nil
 	}
-	name := p.specimens.NameFor(c.use)
-	defer p.specimens.Borrow(ctx, name)()
+	defer p.specimens.Use(ctx, name)()
 	if err := c.store(ctx, name, withLabel(s.fields)); err != nil {
 		return "", err
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"runtime"
 
 	"golang.org/x/sync/errgroup"
 
@@ -36,6 +37,8 @@ func Collect(
 	perCRD := project.GroupByCRD(kinds)
 	found := make([]map[*project.Kind]*Specimens, len(perCRD))
 	group, ctx := errgroup.WithContext(ctx)
+	// The server takes up new CRDs one at a time, so more would only poll it.
+	group.SetLimit(2 * runtime.GOMAXPROCS(0))
 	for i, versions := range perCRD {
 		group.Go(func() (err error) {
 			found[i], err = findForCRD(ctx, server, samples, versions)
@@ -73,7 +76,7 @@ func findForCRD(
 		case !k.Version.Served:
 			found[k] = &Specimens{Skip: "the version is not served"}
 		default:
-			specimens, err := Find(ctx, server, TargetOf(k, samples))
+			specimens, err := find(ctx, server, TargetOf(k, samples), (*finder).findForBuilders)
 			if err != nil {
 				return nil, fmt.Errorf("%s: %w", k.Subject(), err)
 			}

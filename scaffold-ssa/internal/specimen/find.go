@@ -30,7 +30,13 @@ func (f *finder) findSmall(ctx context.Context) error {
 	return f.findShallow(ctx)
 }
 
-func (f *finder) findAll(ctx context.Context) error {
+// findShared goes on to a second manager of the status, which only the stored object needs.
+func (f *finder) findShared(ctx context.Context) error { return f.findFull(ctx, true) }
+
+// findForBuilders ends with the status.
+func (f *finder) findForBuilders(ctx context.Context) error { return f.findFull(ctx, false) }
+
+func (f *finder) findFull(ctx context.Context, sharesStatus bool) error {
 	if err := f.findSmall(ctx); err != nil || f.Skip != "" {
 		return err
 	}
@@ -42,7 +48,11 @@ func (f *finder) findAll(ctx context.Context) error {
 	if !f.target.AppliesStatus() {
 		return nil
 	}
-	return f.findStatus(ctx)
+	if err := f.findStatus(ctx); err != nil || f.Status == nil || !sharesStatus {
+		return err
+	}
+	_, err := f.Status.findSecondsPart(f.store(ctx, cluster.How{Manager: Second, Status: true}))
+	return unlessRefusal(err)
 }
 
 // dryRun is the judge that stores nothing.
@@ -102,12 +112,19 @@ func (f *finder) findSmallest(ctx context.Context) (err error) {
 	return err
 }
 
+// maxShallowScalars is for each struct, since the time in which the server validates an update grows with its square.
+const maxShallowScalars = 100
+
 func (f *finder) findShallow(ctx context.Context) error {
 	f.Shallow = newDraft(f.target, body, f.hints)
 	f.Shallow.root.load(f.Smallest.Object())
 	f.Shallow.root.walk(func(n *node) bool {
+		added := 0
 		for _, child := range n.children {
-			child.on = child.on || child.isScalar()
+			if !child.on && child.isScalar() && added < maxShallowScalars {
+				child.on = true
+				added++
+			}
 		}
 		return true
 	})
@@ -150,7 +167,5 @@ func (f *finder) findStatus(ctx context.Context) error {
 		return err
 	}
 	f.Status = draft
-	// Only the stored object needs a second manager of its status.
-	_, err = draft.findSecondsPart(f.store(ctx, cluster.How{Manager: Second, Status: true}))
-	return unlessRefusal(err)
+	return nil
 }

@@ -86,7 +86,7 @@ func (s *Specimens) Use(ctx context.Context, name string) (done func()) {
 
 // Find searches for objects of a target whose CRD is installed.
 func Find(ctx context.Context, server *cluster.Cluster, target Target) (*Specimens, error) {
-	return find(ctx, server, target, (*finder).findAll)
+	return find(ctx, server, target, (*finder).findShared)
 }
 
 func find(
