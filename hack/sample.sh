@@ -47,12 +47,14 @@ scaffold() {
   api --group web --version v2 --kind Site --controller=false
   api --group web --version v1 --kind Region --controller=false --namespaced=false
   api --group web-beta --version v1 --kind Site --controller=false
+  "$bin/kubebuilder" create webhook --make=false --group web --version v1 --kind Site \
+    --defaulting --programmatic-validation --conversion --spoke v2
 }
 
 trim() {
   rm -r .devcontainer .github .custom-gcl.yml .golangci.yml AGENTS.md README.md test \
     config/network-policy config/prometheus config/default/cert_metrics_manager_patch.yaml \
-    config/rbac/*_{admin,editor,viewer}_role.yaml internal/controller/web/*_test.go
+    config/rbac/*_{admin,editor,viewer}_role.yaml internal/controller/web/*_test.go internal/webhook/web/v1/*_test.go
   edit config/rbac/kustomization.yaml -E '/_(admin|editor|viewer)_role\.yaml$/d'
   edit Makefile -e '/^# TODO(user): To use a different vendor/,/^##@ Build/{/^##@ Build/!d;}' \
     -e '/^# PLATFORMS defines/,/^$/d' -e '/^\.PHONY: golangci-lint/,/^$/d' -e '/^GOLANGCI_LINT/d' -e '/^KIND ?=/d'
@@ -68,7 +70,7 @@ trim() {
     -e "s/^\(CONTROLLER_TOOLS_VERSION ?=\).*/\1 $("$bin/controller-gen" --version | sed 's/^Version: //')/"
 }
 
-# fill: writes the API and the controller in the form of Kubebuilder before v4.13.1.
+# fill: writes the API, the controller and the webhooks in the form of Kubebuilder before v4.13.1.
 fill() {
   local overlay=$root/hack/sample/_classic file package
   (cd "$overlay" && find . -type f) | while read -r file; do
@@ -82,7 +84,7 @@ fill() {
     sed -e "s/@GROUP@/${package%/*}/g" -e "s/@VERSION@/${package#*/}/g" "$root/hack/sample/groupversion_info.go.in" |
       licensed >"api/$package/groupversion_info.go"
   done
-  # One schema for both versions, so that no conversion webhook is needed.
+  # One schema for both versions, so that the e2e specs without a manager need no conversion webhook.
   sed -e 's/^package v1$/package v2/' -e '/+kubebuilder:storageversion/d' api/web/v1/site_types.go >api/web/v2/site_types.go
   sed 's/v1$/v2/' config/samples/web_v1_site.yaml >config/samples/web_v2_site.yaml
 

@@ -39,6 +39,7 @@ import (
 	webv1 "example.com/project-v4/api/web/v1"
 	webv2 "example.com/project-v4/api/web/v2"
 	webcontroller "example.com/project-v4/internal/controller/web"
+	webhookwebv1 "example.com/project-v4/internal/webhook/web/v1"
 	// +kubebuilder:scaffold:imports
 )
 
@@ -192,6 +193,13 @@ func main() {
 	}).SetupWithManager(mgr); err != nil {
 		setupLog.Error(err, "Failed to create controller", "controller", "web-site")
 		os.Exit(1)
+	}
+	// nolint:goconst
+	if os.Getenv("ENABLE_WEBHOOKS") != "false" {
+		if err := webhookwebv1.SetupSiteWebhookWithManager(mgr); err != nil {
+			setupLog.Error(err, "Failed to create webhook", "webhook", "Site")
+			os.Exit(1)
+		}
 	}
 	// +kubebuilder:scaffold:builder
 
