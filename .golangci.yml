@@ -121,8 +121,8 @@ linters:
           files: ["**/cli/*.go", "!$test"]
           list-mode: lax
           deny: *ours
-          allow: [*apiserver, *change, *config, *generate, *gotool, *manifests, *pipeline, *progress, *render,
-            *report, *upstream]
+          allow: [*apiserver, *change, *config, *generate, *gotool, *manifests, *pipeline, *render, *report,
+            *upstream]
         baseline:
           files: ["**/internal/baseline/*.go", "!$test"]
           list-mode: lax

@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/progress"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/pipeline"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report/render"
 )
@@ -58,11 +58,10 @@ func isDir(name string) bool {
 	return err == nil && info.IsDir()
 }
 
-func (o *output) progress() progress.Reporter {
-	if o.quiet {
-		return nil
+func (o *output) showProgress(options *pipeline.Options) {
+	if !o.quiet {
+		showProgressOnStderr(options)
 	}
-	return progressOnStderr()
 }
 
 func (o *output) print(reports ...*report.Report) error {

@@ -13,7 +13,7 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/progress"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/pipeline"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
@@ -40,10 +40,15 @@ type display struct {
 	frame   int
 }
 
-func progressOnStderr() progress.Reporter {
+func showProgressOnStderr(options *pipeline.Options) {
 	width, _, _ := term.GetSize(int(os.Stderr.Fd()))
 	d := &display{out: os.Stderr, terminal: isTerminal(os.Stderr), color: hasColor(os.Stderr), width: width}
-	return d.start
+	options.Progress = d.start
+	options.Notify = d.notify
+}
+
+func (d *display) notify(line string) {
+	d.update(func() { _, _ = fmt.Fprintln(d.out, line) })
 }
 
 func (d *display) start(title string) (done func(error)) {

@@ -20,7 +20,7 @@ func runEach(
 ) error {
 	var reports []*report.Report
 	var errs []error
-	options.Progress = out.progress()
+	out.showProgress(options)
 	for _, dir := range orCurrentDir(dirs) {
 		options.Dir = dir
 		outcome, err := run()
@@ -83,6 +83,8 @@ The Makefile records --generator, --output-dir, --extract, --complete-builders,
 	var options pipeline.MigrateOptions
 	out := addOutputFlags(cmd)
 	addMigrationFlags(cmd, &options)
+	cmd.Flags().BoolVar(&options.NoReuse, "no-reuse", false,
+		"run the checks even if assess has just run them on the same inputs")
 	dryRun := cmd.Flags().Bool("dry-run", false, "print only a diff that git apply takes")
 	cmd.RunE = func(cmd *cobra.Command, dirs []string) error {
 		if *dryRun {
@@ -97,7 +99,7 @@ The Makefile records --generator, --output-dir, --extract, --complete-builders,
 
 func printDiff(ctx context.Context, dir string, options pipeline.MigrateOptions, out *output) error {
 	options.Dir = dir
-	options.Progress = out.progress()
+	out.showProgress(&options.Options)
 	outcome, err := pipeline.DryRun(ctx, options)
 	if err != nil {
 		return err

@@ -46,6 +46,13 @@ func Vet(ctx context.Context, ws *workspace.Workspace, after *snapshot.Snapshot,
 	return vetted, nil
 }
 
+// AllBuilt reports whether vet could look at every package that it was given.
+func (v Vetted) AllBuilt() bool {
+	return !slices.ContainsFunc(v.units, func(u vettedUnit) bool {
+		return slices.ContainsFunc(u.complaints, func(c complaint) bool { return c.unbuilt != "" })
+	})
+}
+
 // Compare finds out which complaints are new. The workspace must hold the project
 // as it was before the change. Only packages with a complaint are vetted there.
 func (v Vetted) Compare(ctx context.Context, unchanged *workspace.Workspace) (report.Part, error) {

@@ -30,7 +30,7 @@ func Check(ctx context.Context, options CheckOptions) (*Outcome, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer in.stage.Close()
+	defer in.close()
 	// Like other bad input, a wrong ref is refused before a server starts.
 	var checkout *workspace.Workspace
 	if options.Against != "" {

@@ -20,6 +20,8 @@ import (
 type MigrateOptions struct {
 	Options
 	NoAlias, ConvertSchemeBuilder bool
+	// NoReuse runs the checks even if an assess has run them on the same inputs.
+	NoReuse bool
 }
 
 // Assess migrates a copy of a project and checks the result.
@@ -28,8 +30,13 @@ func Assess(ctx context.Context, options MigrateOptions) (*Outcome, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer in.stage.Close()
-	return migrateCopy(ctx, in, options, report.CommandAssess)
+	defer in.close()
+	key, hasKey := migrationKey(in, options)
+	outcome, err := migrateCopy(ctx, in, options, report.CommandAssess)
+	if err == nil && hasKey {
+		keepAssessment(in, key, outcome)
+	}
+	return outcome, err
 }
 
 // Migrate does the same, and then writes the change unless a check has failed.
@@ -58,8 +65,8 @@ func migrateThen(
 	if err != nil {
 		return nil, err
 	}
-	defer in.stage.Close()
-	outcome, err := migrateCopy(ctx, in, options, report.CommandMigrate)
+	defer in.close()
+	outcome, err := reuseOrMigrateCopy(ctx, in, options)
 	if err != nil || !outcome.Report.OK(options.Strict) {
 		return outcome, err
 	}
@@ -67,6 +74,18 @@ func migrateThen(
 		return nil, err
 	}
 	return outcome, nil
+}
+
+func reuseOrMigrateCopy(ctx context.Context, in staged, options MigrateOptions) (*Outcome, error) {
+	outcome := keptAssessment(in, options)
+	if outcome == nil {
+		return migrateCopy(ctx, in, options, report.CommandMigrate)
+	}
+	outcome.Report.Command = report.CommandMigrate
+	outcome.Report.Reused = true
+	outcome.Report.Strict = options.Strict
+	outcome.Report.Directory = in.stage.InRepository(ctx)
+	return outcome, ctx.Err()
 }
 
 // migrateCopy takes a snapshot, carries out a rewrite, takes another, and checks the pair.
@@ -152,5 +171,6 @@ func migrateCopy(ctx context.Context, in staged, options MigrateOptions, name re
 	if result.Verdict != report.VerdictFailed {
 		result.Snippet = snippet.For(after.Project, after.Builders, result.Kinds)
 	}
-	return &Outcome{Report: result, Changes: done.Changes}, nil
+	allBuilt := after.Code.IsWhole() && complaints.AllBuilt()
+	return &Outcome{Report: result, Changes: done.Changes, allBuilt: allBuilt}, nil
 }

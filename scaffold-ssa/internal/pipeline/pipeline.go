@@ -28,6 +28,8 @@ type Options struct {
 	Samples  []string
 	Override config.Override
 	Progress progress.Reporter
+	// Notify gets the lines of progress that belong to no step. It may be nil.
+	Notify func(line string)
 }
 
 // Outcome is what a command has found, and the change that goes with it. An error
@@ -36,6 +38,9 @@ type Options struct {
 type Outcome struct {
 	Report  *report.Report
 	Changes change.Set
+
+	// allBuilt says of a migration that every package could be loaded and vetted.
+	allBuilt bool
 }
 
 // step is one entry of a command's list. It calls one function with what earlier

@@ -42,8 +42,11 @@ func Rehearse(ctx context.Context, options RehearseOptions) (*Outcome, error) {
 		writes     []rehearse.Write
 		rehearsal  *rehearse.Rehearsal
 		judgement  *judge.Judgement
+
+		stopWatching = func() {}
 	)
 	defer func() {
+		stopWatching()
 		if server != nil {
 			server.Stop()
 		}
@@ -59,6 +62,10 @@ func Rehearse(ctx context.Context, options RehearseOptions) (*Outcome, error) {
 				tree, err = project.ScanSource(stage.Workspace)
 			}
 			return err
+		}},
+		{"", func(context.Context) error {
+			stopWatching = options.watchFirstBuild(ctx, stage, tree)
+			return nil
 		}},
 		{"read the manifests", func(ctx context.Context) (err error) {
 			today, old, err = readOperators(ctx, stage, tree, options)

@@ -31,7 +31,7 @@ func scaffold(ctx context.Context, options MigrateOptions) (change.Set, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer in.stage.Close()
+	defer in.close()
 	var (
 		ws = in.stage.Workspace
 

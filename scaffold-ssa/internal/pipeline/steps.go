@@ -5,6 +5,7 @@ import (
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/check"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/compat"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/compile"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/generate"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/probe"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
@@ -26,14 +27,28 @@ type staged struct {
 	tree    *project.Tree
 	samples specimen.Samples
 	// findings are about the input that was not used.
-	findings []report.Finding
+	findings     []report.Finding
+	stopWatching func()
+}
+
+func (in staged) close() {
+	in.stopWatching()
+	in.stage.Close()
+}
+
+// watchFirstBuild must be stopped before the stage is closed.
+func (options Options) watchFirstBuild(ctx context.Context, stage *workspace.Stage, tree *project.Tree) (stop func()) {
+	if options.Notify == nil {
+		return func() {}
+	}
+	return compile.WatchFirstBuild(ctx, stage.In(tree.Modules[0]), options.Notify)
 }
 
 // opener is [workspace.Open] or [workspace.OpenToWrite].
 type opener func(ctx context.Context, dir string) (*workspace.Stage, error)
 
 // stageProject comes before every list, so that bad input is refused before a
-// server starts. The caller closes the stage.
+// server starts. The caller closes what it returns.
 func stageProject(ctx context.Context, open opener, options Options) (staged, error) {
 	var in staged
 	err := options.Progress.Track(ctx, "stage the project", func(ctx context.Context) (err error) {
@@ -57,7 +72,9 @@ func stageProject(ctx context.Context, open opener, options Options) (staged, er
 		in.findings = append(in.findings, idle...)
 		return err
 	})
-	if err != nil && in.stage != nil {
+	if err == nil {
+		in.stopWatching = options.watchFirstBuild(ctx, in.stage, in.tree)
+	} else if in.stage != nil {
 		in.stage.Close()
 	}
 	return in, err

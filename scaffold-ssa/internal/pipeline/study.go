@@ -26,7 +26,7 @@ func Study(ctx context.Context, options StudyOptions) (*Outcome, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer in.stage.Close()
+	defer in.close()
 	ctx, server := startServer(ctx, options.Options)
 	defer server.close()
 	var (

@@ -27,8 +27,11 @@ func Writes(ctx context.Context, options Options) (*Outcome, error) {
 		tree   *project.Tree
 		code   *snapshot.Snapshot
 		binary deploy.Binary
+
+		stopWatching = func() {}
 	)
 	defer func() {
+		stopWatching()
 		if stage != nil {
 			stage.Close()
 		}
@@ -43,6 +46,10 @@ func Writes(ctx context.Context, options Options) (*Outcome, error) {
 				return nil
 			}
 			return err
+		}},
+		{"", func(context.Context) error {
+			stopWatching = options.watchFirstBuild(ctx, stage, tree)
+			return nil
 		}},
 		sideBySide(options.Progress, []step{
 			{"follow the calls", func(ctx context.Context) (err error) {

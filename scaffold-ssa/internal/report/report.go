@@ -16,6 +16,8 @@ type Report struct {
 	Verdict   Verdict `json:"verdict"`
 	// Strict says that a warning or an incomplete verdict fails the run.
 	Strict bool `json:"strict,omitempty"`
+	// Reused says that the results are those of an earlier assess, whose inputs were all the same.
+	Reused bool `json:"reused,omitempty"`
 	// Breaking is true for a breaking change, be it asked for or accepted.
 	Breaking bool      `json:"breaking"`
 	Against  string    `json:"against,omitempty"`

@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -15,18 +16,27 @@ type goEnv struct {
 	// goWork is the absolute path of the go.work in force, or empty.
 	goWork string
 	flags  []string
+	// toolchain is its version and folder, and settingsFile what go env -w writes.
+	toolchain, settingsFile string
 }
 
 func readGoEnv(ctx context.Context, project string) (goEnv, error) {
-	out, err := gotool.Runner{Dir: project}.Go(ctx, "env", "GOWORK", "GOFLAGS")
+	out, err := gotool.Runner{Dir: project}.Go(ctx, "env", "-json", "GOWORK", "GOFLAGS", "GOVERSION", "GOROOT", "GOENV")
 	if err != nil {
 		const next = "install the Go version that go.mod asks for, and put it on the PATH"
 		return goEnv{}, fmt.Errorf("cannot run go in %s: %w\n  %s", project, err, next)
 	}
-	goWork, flags, _ := strings.Cut(string(out), "\n")
-	env := goEnv{flags: strings.Fields(flags)}
-	if goWork != "off" {
-		env.goWork = goWork
+	var said struct{ GOWORK, GOFLAGS, GOVERSION, GOROOT, GOENV string }
+	if err := json.Unmarshal(out, &said); err != nil {
+		return goEnv{}, fmt.Errorf("cannot read what go env says: %w", err)
+	}
+	env := goEnv{
+		flags:        strings.Fields(said.GOFLAGS),
+		toolchain:    said.GOVERSION + " " + said.GOROOT,
+		settingsFile: said.GOENV,
+	}
+	if said.GOWORK != "off" {
+		env.goWork = said.GOWORK
 	}
 	for _, flag := range env.flags {
 		name, isModFile := strings.CutPrefix(strings.TrimLeft(flag, `-"'`), "modfile=")

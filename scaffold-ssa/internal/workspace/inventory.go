@@ -23,6 +23,8 @@ type inventory struct {
 	leftOut map[string]bool
 	// met are the files that the walk of the project has met, whether they are staged or not.
 	met map[string]bool
+	// readsInPlace says that a module file names a folder by its absolute path, which is not copied.
+	readsInPlace bool
 
 	git    gitView
 	walked map[string]bool

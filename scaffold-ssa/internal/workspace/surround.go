@@ -22,6 +22,7 @@ func (inv *inventory) addModulesNamedIn(name string) error {
 			if err := inv.refuseAbsolute(name, target); err != nil {
 				return err
 			}
+			inv.readsInPlace = true
 			continue // the go command only reads it
 		}
 		dir := path.Join(path.Dir(name), target)

@@ -52,6 +52,9 @@ func conclude(r *report.Report) conclusion {
 		return conclusion{"nothing failed", next, yellow}
 	}
 	next := "nothing failed, but see above what " + report.Count(gaps, "check") + " could not show"
+	if r.Written || isProposal(r) {
+		next += "; " + whatFollows(r)
+	}
 	return conclusion{string(r.Verdict), next, yellow}
 }
 
@@ -79,11 +82,15 @@ func whatFailed(r *report.Report, entries []entry) string {
 	return next
 }
 
+func isProposal(r *report.Report) bool {
+	return r.Command == report.CommandAssess && len(r.Changes) > 0
+}
+
 func whatFollows(r *report.Report) string {
 	switch {
 	case r.Written:
 		return "the change is written; review it and commit it"
-	case r.Command == report.CommandAssess && len(r.Changes) > 0:
+	case isProposal(r):
 		return "run scaffold-ssa migrate to make the change"
 	case r.Command == report.CommandWrites && r.CountOpen(report.Warning) > 0:
 		return "every call is listed; see the warnings above"

@@ -129,6 +129,9 @@ func headlineSection(r *report.Report) section {
 	if ids := passedOverall(r); ids != "" && r.Rehearsed == nil {
 		text += "Passed for the whole project: " + escape(ids) + ".\n"
 	}
+	if r.Reused {
+		text += escape(reusedNotice) + "\n"
+	}
 	return section{noun: "headline", items: []string{text}}
 }
 

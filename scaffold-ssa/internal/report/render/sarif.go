@@ -23,7 +23,8 @@ type (
 			Driver sarifDriver `json:"driver"`
 		} `json:"tool"`
 		Automation struct {
-			ID string `json:"id"`
+			ID          string    `json:"id"`
+			Description sarifText `json:"description,omitzero"`
 		} `json:"automationDetails"`
 		Results []sarifResult `json:"results"`
 	}
@@ -102,6 +103,9 @@ type sarifWriter struct {
 func sarifRunOf(r *report.Report) sarifRun {
 	w := &sarifWriter{directory: r.Directory, seen: map[string]int{}}
 	w.Results = []sarifResult{}
+	if r.Reused {
+		w.Automation.Description.Text = reusedNotice
+	}
 	w.Tool.Driver = sarifDriver{Name: toolName, Home: home, Rules: []sarifRule{}}
 	for _, tool := range r.Tools {
 		if tool.Name == toolName {

@@ -23,6 +23,8 @@ func statusCounts(checks []report.Result) string {
 	return strings.Join(counts, ", ")
 }
 
+const reusedNotice = "These results are reused from an assess of the same inputs; --no-reuse runs the checks again."
+
 func headline(r *report.Report) string {
 	covered := provenCount(r, " Kind versions proven")
 	if r.Rehearsed != nil {

@@ -129,6 +129,9 @@ func (w *textWriter) report(r *report.Report) {
 		w.block(2, r.Snippet)
 	}
 	w.WriteString("\n")
+	if r.Reused {
+		w.line(0, reusedNotice)
+	}
 	w.line(0, r.Project+": "+headline(r))
 	// One line whatever its length, for those who read only the last.
 	c := conclude(r)

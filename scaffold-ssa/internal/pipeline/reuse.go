@@ -1,0 +1,69 @@
+package pipeline
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"time"
+
+	"github.com/scaffold-ssa/scaffold-ssa/apiserver"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/config"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/specimen"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/workspace"
+)
+
+// This file lets migrate write what an assess has just proven, without proving it again.
+
+// migrationInputs is all that migrateCopy depends on.
+type migrationInputs struct {
+	Stage                         [sha256.Size]byte
+	Options                       config.Options
+	NoAlias, ConvertSchemeBuilder bool
+	Backend                       apiserver.Backend
+	// Samples may come from files outside the stage.
+	Samples specimen.Samples
+	// Year goes into licence notices.
+	Year int
+}
+
+// migrationKey reports false if no key can cover the inputs.
+func migrationKey(in staged, options MigrateOptions) (workspace.Key, bool) {
+	// The other backends are programs and images of the user's, which can change under one name.
+	isBuiltIn := options.Backend == apiserver.Embedded || options.Backend == NoBackend
+	stage, isWhole := in.stage.Inputs()
+	inputs, err := json.Marshal(migrationInputs{
+		Stage:                stage,
+		Options:              in.tree.Options,
+		NoAlias:              options.NoAlias,
+		ConvertSchemeBuilder: options.ConvertSchemeBuilder,
+		Backend:              options.Backend,
+		Samples:              in.samples,
+		Year:                 time.Now().Year(),
+	})
+	return sha256.Sum256(inputs), isBuiltIn && isWhole && err == nil
+}
+
+// keepAssessment keeps no outcome in which something failed or did not build, as the
+// cause of that can lie outside the key: a module that could not be downloaded, say.
+func keepAssessment(in staged, key workspace.Key, outcome *Outcome) {
+	if outcome.Report.Verdict == report.VerdictFailed || !outcome.allBuilt {
+		return
+	}
+	if data, err := json.Marshal(outcome); err == nil {
+		_ = in.stage.Keep(key, data) // migrate then does the work itself
+	}
+}
+
+// keptAssessment returns the outcome of an assess that had the same inputs, or nil.
+func keptAssessment(in staged, options MigrateOptions) *Outcome {
+	key, ok := migrationKey(in, options)
+	if !ok || options.NoReuse {
+		return nil
+	}
+	var outcome Outcome
+	data, err := in.stage.Kept(key)
+	if err != nil || json.Unmarshal(data, &outcome) != nil {
+		return nil
+	}
+	return &outcome
+}
