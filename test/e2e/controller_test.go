@@ -5,7 +5,6 @@ package e2e
 import (
 	"context"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -146,19 +145,7 @@ var appliedResources = []string{"sites", "configmaps", "deployments"}
 // applyRequests is the server's count of applies to the appliedResources.
 func applyRequests(ctx context.Context, g Gomega) int {
 	GinkgoHelper()
-	metrics, err := clientset.CoreV1().RESTClient().Get().AbsPath("/metrics").DoRaw(ctx)
-	g.Expect(err).To(Succeed())
-	total := 0
-	for line := range strings.Lines(string(metrics)) {
-		if !countsApplies(line) {
-			continue
-		}
-		words := strings.Fields(line)
-		count, err := strconv.Atoi(words[len(words)-1])
-		g.Expect(err).To(Succeed())
-		total += count
-	}
-	return total
+	return sumOfMetrics(ctx, g, countsApplies)
 }
 
 // countsApplies matches a line such as apiserver_request_total{resource="sites",verb="APPLY"} 7.

@@ -14,14 +14,16 @@ import (
 )
 
 var _ = Describe("The migrated project", Label("migration"), func() {
-	It("gets its builders and the classic CRDs from `make generate manifests`", func(ctx SpecContext) {
+	It("gets its builders, and the classic CRDs and webhooks, from `make generate manifests`", func(ctx SpecContext) {
 		p := migratedSample().copy()
 		Expect(os.RemoveAll(p.path("api/applyconfiguration"))).To(Succeed())
 		Expect(os.RemoveAll(p.path("config/crd/bases"))).To(Succeed())
+		Expect(os.Remove(p.path("config/webhook/manifests.yaml"))).To(Succeed())
 		p.make(ctx, "generate", "manifests")
 
 		Expect(p.digests("api")).To(BeComparableTo(migratedSample().digests("api")))
 		Expect(p.digests("config/crd/bases")).To(BeComparableTo(classicSample().digests("config/crd/bases")))
+		Expect(p.digests("config/webhook")).To(BeComparableTo(classicSample().digests("config/webhook")))
 	})
 
 	It("still compiles an importer of the old name", func(ctx SpecContext) {

@@ -25,7 +25,7 @@ const (
 	oldManager = "manager"
 )
 
-// deploy rolls a release of the operator out with the project's own manifests,
+// deploy rolls a release of the operator out with the project's own manifests, less the webhooks,
 // and returns its Pod once that is the only one and leads.
 func deploy(ctx context.Context, p project, release string) *corev1.Pod {
 	GinkgoHelper()
@@ -33,6 +33,8 @@ func deploy(ctx context.Context, p project, release string) *corev1.Pod {
 	image := managerImage(ctx, p, release)
 
 	By("deploying the " + release + " operator")
+	p = p.copy()
+	p.run(ctx, "cp", testdata("without-webhooks.yaml"), "config/default/kustomization.yaml")
 	p.make(ctx, "deploy", "IMG="+image)
 
 	var leader *corev1.Pod

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -18,8 +19,10 @@ import (
 type report struct {
 	Verdict string
 	Server  struct{ Backend, Version string }
-	Checks  []struct{ ID, Subject, Status string }
+	Checks  []check
 }
+
+type check struct{ ID, Subject, Status string }
 
 var _ = Describe("The backends", Label("parity"), func() {
 	// Where envtest and kind cannot run in one place, each run finds the other's report.
@@ -36,10 +39,13 @@ var _ = Describe("The backends", Label("parity"), func() {
 		}
 		Expect(readReport(dir, *backend).Server.Version).To(Equal(server.Version))
 
-		// Backends that all skipped the proof would agree too.
+		// Backends that all skipped the proof would agree too. The proof runs no
+		// conversion webhook and says so; the specs labelled webhook run it.
 		embedded := readReport(dir, "embedded")
-		Expect(embedded.Verdict).To(Equal("passed"))
-		Expect(embedded.Checks).To(HaveEach(HaveField("Status", "passed")))
+		Expect(embedded.Verdict).To(Equal("incomplete"))
+		notPassed := slices.DeleteFunc(slices.Clone(embedded.Checks), func(c check) bool { return c.Status == "passed" })
+		Expect(notPassed).To(ConsistOf(check{ID: "conversion", Subject: sitesCRD, Status: "skipped"}))
+		Expect(embedded.Checks).To(ContainElement(HaveField("ID", "same-webhook")))
 
 		files, err := filepath.Glob(filepath.Join(dir, "*.json"))
 		Expect(err).To(Succeed())

@@ -20,7 +20,9 @@ func TestSample(t *testing.T) {
 	}
 	for _, f := range got.Findings {
 		// Every Pod template has a list that client-go's builders cannot send empty, and a struct that can be emptied.
-		shown := []string{"go-api-requested", "update-to-convert", "cannot-send-empty", "emptied-struct"}
+		shown := []string{
+			"go-api-requested", "update-to-convert", "cannot-send-empty", "emptied-struct", "conversion-not-run",
+		}
 		if !slices.Contains(shown, f.Rule) {
 			t.Errorf("unwanted finding: %+v", f)
 		}
