@@ -4,6 +4,8 @@
 GOLANGCI_LINT_VERSION := v2.15.0
 KUBEBUILDER_VERSION := v4.16.0
 CONTROLLER_GEN_VERSION := v0.23.0
+# The one that this Kubebuilder scaffolds, which the report is about.
+KUBEBUILDERS_CONTROLLER_GEN := v0.22.0
 KUSTOMIZE_VERSION := v5.8.2
 ACTIONLINT_VERSION := v1.7.12
 
@@ -58,17 +60,18 @@ vet-targets: ## Type-check this module's code for every release target, without 
 bench: build bin/controller-gen ## Measure against doing it by hand (needs KUBEBUILDER_ASSETS; add folders with PROJECTS=…)
 	go run ./scaffold-ssa/internal/cmd/bench $(BENCHFLAGS) $(PROJECTS)
 
-STUDY := bin/scaffold-ssa study testdata/project-v4 --next-steps --controller-gen v0.18.0,v0.19.0,$(CONTROLLER_GEN_VERSION)
+STUDY := bin/scaffold-ssa study testdata/project-v4 --next-steps --controller-gen v0.18.0,v0.19.0,$(KUBEBUILDERS_CONTROLLER_GEN)
 
 # A study that fails is a result too, so only exit status 2 stops these.
 .PHONY: report
-report: build ## Run the study, and write REPORT.md and its comment
+report: build ## Run the study, and write REPORT.md and its comment (OPERATORS, KUBEBUILDER, REHEARSE: see docs/upstream.md)
 	mkdir -p out
 	$(STUDY) --format json --output out/study.json || test $$? = 1
-	go run ./scaffold-ssa/internal/cmd/publish -command '$(STUDY)' $(if $(OPERATORS),-operators '$(OPERATORS)') out/study.json
+	go run ./scaffold-ssa/internal/cmd/publish -command '$(STUDY)' -operators "$$OPERATORS" -kubebuilder "$$KUBEBUILDER" \
+		$(if $(REHEARSE),-rehearse) out/study.json
 
 .PHONY: verify-report
-verify-report: build ## Fail if a verdict in REPORT.md differs from a new run's
+verify-report: build ## Fail if a new run does not support a sentence or figure of REPORT.md
 	mkdir -p out
 	$(STUDY) --format json --output out/study.json || test $$? = 1
 	go run ./scaffold-ssa/internal/cmd/publish -command '$(STUDY)' -verify out/study.json
@@ -87,7 +90,7 @@ dist: ## Write release archives and checksums to dist/
 .PHONY: tools
 tools: build bin/golangci-lint bin/actionlint bin/kubebuilder tools-e2e ## Fetch all that the other targets need, so that they run offline
 	go mod download
-	go run ./scaffold-ssa/internal/cmd/generators v0.18.0 v0.19.0
+	go run ./scaffold-ssa/internal/cmd/generators v0.18.0 v0.19.0 $(KUBEBUILDERS_CONTROLLER_GEN)
 
 bin/golangci-lint:
 	GOBIN='$(CURDIR)/bin' go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)

@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -36,8 +37,14 @@ func TestStudy(t *testing.T) {
 	// Without doc.go there is no error, the code compiles, and the apiVersion is wrong.
 	row := got.Study.Rows[1]
 	silent := row.LeftOut == report.EditDocGo && row.Exit == 0 && row.Compiles == report.Yes
-	if !silent || row.APIVersions[0] != "api/v1" || row.Accepted != report.No {
+	if !silent || row.APIVersions[0] != "api/v1" || row.Accepted != report.Untried {
 		t.Errorf("without doc.go: %+v", row)
+	}
+	for _, row := range got.Study.Rows {
+		hasFault := slices.Contains([]report.Answer{row.Compiles, row.APIVersion, row.Scope, row.OnlySet}, report.No)
+		if hasFault && row.Accepted != report.Untried {
+			t.Errorf("the server is asked about builders that are known to be wrong: %+v", row)
+		}
 	}
 	if diff := got.Study.Diff; strings.Contains(diff, "DO NOT EDIT") || !strings.Contains(diff, "+++ b/api/v1/doc.go") {
 		t.Errorf("want the diff that a reviewer reads:\n%s", diff)

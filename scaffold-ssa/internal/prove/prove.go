@@ -54,8 +54,8 @@ type Proof struct {
 	NoExtract   map[*project.Kind]string
 	// WrongSchemas fails the Extract functions of a Kind, for these reasons.
 	WrongSchemas map[*project.Kind]string
-	// Brief stops after the first objects are read back, and sends them even with a
-	// wrong identity. It leaves no object behind, so that many can use one server.
+	// Brief stops after the first objects are read back, or at a builder that sends what
+	// was not set. It leaves no object behind, so that many can use one server.
 	Brief bool
 }
 
@@ -195,11 +195,14 @@ func (p *kindProof) run(ctx context.Context) progress {
 		return progress{stoppedBy: snapshot.NotCompiled}
 	}
 	findings := p.checkIdentity()
-	if !p.sheet.Holds(Identity) && !p.Brief {
+	if !p.sheet.Holds(Identity) {
 		return progress{findings: findings, stoppedBy: "the builder's identity is wrong"}
 	}
 	inspected := p.inspect()
 	findings = slices.Concat(findings, inspected.findings, p.unsentFindings(inspected.blanks.unsent))
+	if p.Brief && p.hasFailed(OnlySet) {
+		return progress{findings: findings, stoppedBy: "the builder sends fields that were not set"}
+	}
 	if p.Specimens == nil {
 		return progress{findings: findings, stoppedBy: cluster.NoServer}
 	}

@@ -80,6 +80,13 @@ func (r *Report) CountProven() int {
 	return CountIf(r.Kinds, func(k Kind) bool { return k.Proven })
 }
 
+// IsProvenInPart is true if a check of the Kind's builder was skipped or limited. A break that is accepted is not one.
+func (r *Report) IsProvenInPart(k Kind) bool {
+	return k.Proven && slices.ContainsFunc(r.Checks, func(c Result) bool {
+		return c.Subject == k.Subject() && c.Status != Passed && c.DecidedBy != WaivedFindings
+	})
+}
+
 // CountIf counts the items for which a test holds.
 func CountIf[T any](list []T, counts func(T) bool) int {
 	n := 0

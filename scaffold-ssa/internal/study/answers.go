@@ -86,19 +86,13 @@ func (s Study) stillWorks() string {
 	if len(s.NextSteps) == 0 {
 		return answer + " Later Kubebuilder commands were not tried."
 	}
-	working := 0
-	var neverWorked []report.Task
+	tried := report.Count(len(s.NextSteps), "later Kubebuilder command")
+	answer += fmt.Sprintf(" Of the %s that were tried, the migration breaks: %s.",
+		tried, listOrNone(Regressions(s.NextSteps)))
 	for _, step := range s.NextSteps {
-		if step.After.Works {
-			working++
-		} else if !step.Before.Works {
-			neverWorked = append(neverWorked, step.Name)
+		if !step.Before.Works && !step.After.Works {
+			answer += fmt.Sprintf(" %q fails on this project with or without the migration.", step.Name)
 		}
-	}
-	answer += fmt.Sprintf(" Of %s, %d work after the migration, and it breaks %d.",
-		report.Count(len(s.NextSteps), "later Kubebuilder command"), working, len(Regressions(s.NextSteps)))
-	if len(neverWorked) > 0 {
-		answer += " Failing before it too: " + listOrNone(neverWorked) + "."
 	}
 	return answer
 }
@@ -168,20 +162,9 @@ func (s Study) needsMore() string {
 	answer := "Also necessary: " + listOrNone(others) +
 		". A Make target must install the generator and run it with those flags."
 
-	var failing, silent int
-	for _, trial := range s.Rows {
-		row := Row{trial}
-		if row.Generator != s.Primary() || row.Inapplicable != "" || !row.anyNo(builderQuestions) {
-			continue
-		}
-		failing++
-		if row.Exit == 0 {
-			silent++
-		}
-	}
-	if failing > 0 {
+	if faults := s.FaultsOf(s.Primary()); faults.Trials > 0 {
 		answer += fmt.Sprintf(" The generator exited 0 in %d of the %s whose builders were wrong or missing.",
-			silent, report.Count(failing, "trial"))
+			faults.Silent, report.Count(faults.Trials, "trial"))
 	}
 	return answer
 }

@@ -39,7 +39,7 @@ func necessity(without, control Row) (result report.Necessity, because string) {
 		return report.Necessary, "without it, " + without.Problems[question]
 	case without.works():
 		return report.NotNecessary, "the builders work without it"
-	case without.LeftOut == report.EditDocGo && without.APIVersion == report.Yes && without.Accepted != report.Untried:
+	case without.LeftOut == report.EditDocGo && without.APIVersion == report.Yes && controlFails:
 		// The apiVersion is all that doc.go is for, so other faults of the generator do not matter here.
 		return report.NotNecessary, "the apiVersion is right without it, and nothing else gets worse"
 	case !controlFails:
@@ -58,7 +58,7 @@ func (s Study) Result() report.Result {
 	claim := report.Claim{ID: "study", Subject: s.Primary().Name}
 	problem, fails := s.control().FirstProblem()
 	switch {
-	case s.control().flawless():
+	case s.control().Flawless():
 		return claim.Passed("with every edit, the builders work and nothing breaks")
 	case s.control().OnlySet == report.InPart && !s.control().anyNo(builderQuestions) && !s.control().breaks():
 		return claim.Limited("with every edit, " + problem)

@@ -80,8 +80,8 @@ func (r Row) anyNo(questions []report.Question) bool {
 // works reports whether the trial gave builders that do their job.
 func (r Row) works() bool { return r.allYes(builderQuestions) }
 
-// flawless reports whether the builders work and nothing breaks, with nothing left untried.
-func (r Row) flawless() bool { return r.works() && r.allYes(projectQuestions) }
+// Flawless reports whether the builders work and nothing breaks, with nothing left untried.
+func (r Row) Flawless() bool { return r.works() && r.allYes(projectQuestions) }
 
 // breaks reports whether the trial broke the project or its importers, and breakage says how.
 func (r Row) breaks() bool { return r.anyNo(projectQuestions) }

@@ -61,6 +61,25 @@ func (s Study) Conclusion(generator report.Tool, edit report.Edit) report.Conclu
 	return report.Conclusion{Result: "not tried"}
 }
 
+// Faults counts the trials of a generator whose builders were wrong or missing, and those in which it still exited 0.
+type Faults struct{ Trials, Silent int }
+
+// FaultsOf counts them for one generator.
+func (s Study) FaultsOf(generator report.Tool) Faults {
+	var faults Faults
+	for _, trial := range s.Rows {
+		row := Row{trial}
+		if row.Generator != generator || row.Inapplicable != "" || !row.anyNo(builderQuestions) {
+			continue
+		}
+		faults.Trials++
+		if row.Exit == 0 {
+			faults.Silent++
+		}
+	}
+	return faults
+}
+
 // Regressions lists the next steps that the migration breaks. What failed before is not its doing.
 func Regressions(steps []report.NextStep) []report.Task {
 	var tasks []report.Task

@@ -54,6 +54,16 @@ func withWebhook(worksBefore, worksAfter bool) func(*report.Study) {
 	}
 }
 
+func withControllerGen(rightWithoutDocGo report.Answer) func(*report.Study) {
+	return func(s *report.Study) {
+		with, without := working(report.Nothing), working(report.EditDocGo)
+		with.Generator.Name = "controller-gen"
+		without.Generator.Name = "controller-gen"
+		without.APIVersion = rightWithoutDocGo
+		s.Rows = append(s.Rows, with, without)
+	}
+}
+
 func TestProseFollowsTheResults(t *testing.T) {
 	unchanged := func(*report.Study) {}
 	needsDocGo := func(s *report.Study) {
@@ -77,17 +87,19 @@ func TestProseFollowsTheResults(t *testing.T) {
 		change    func(*report.Study)
 		want, not string
 	}{
-		"all works":          {unchanged, "doc.go: not necessary", "Keep GroupVersion"},
-		"doc.go is needed":   {needsDocGo, "doc.go: necessary (without it, it is wrong)", "doc.go: not"},
-		"alias is needed":    {needsAlias, "Keep GroupVersion as an alias", "Do not adopt"},
-		"a CRD changes":      {changesCRD, "Do not adopt", "byte for byte the same"},
-		"no server":          {noServer, "doc.go: undecided", "Adopt now"},
-		"limited with all":   {inPart(control), "Adopt later", "Adopt now"},
-		"limited without":    {inPart(withoutDocGo), "doc.go: necessary (without it, it holds but", "doc.go: not"},
-		"no webhook":         {noWebhook, "rbac.", "rbac, web"},
-		"a command breaks":   {withWebhook(true, false), "Adopt later", "Adopt now"},
-		"it failed before":   {withWebhook(false, false), "Failing before it too: create webhook", "Adopt later"},
-		"commands not tried": {unchanged, "were not tried", "needs none"},
+		"all works":           {unchanged, "doc.go: not necessary", "Keep GroupVersion"},
+		"doc.go is needed":    {needsDocGo, "doc.go: necessary (without it, it is wrong)", "doc.go: not"},
+		"alias is needed":     {needsAlias, "Keep GroupVersion as an alias", "Do not adopt"},
+		"a CRD changes":       {changesCRD, "Do not adopt", "byte for byte the same"},
+		"no server":           {noServer, "doc.go: undecided", "Adopt doc.go"},
+		"limited with all":    {inPart(control), "Adopt later", "Adopt doc.go"},
+		"limited without":     {inPart(withoutDocGo), "doc.go: necessary (without it, it holds but", "doc.go: not"},
+		"no webhook":          {noWebhook, "rbac.", "rbac, web"},
+		"a command breaks":    {withWebhook(true, false), "Adopt later", "Adopt doc.go"},
+		"it failed before":    {withWebhook(false, false), "with or without the migration", "Adopt later"},
+		"commands not tried":  {unchanged, "were not tried", "was tried breaks"},
+		"one generator does":  {withControllerGen(report.Yes), "but not doc.go", "Adopt doc.go"},
+		"it needs doc.go too": {withControllerGen(report.No), "Adopt doc.go", "but not doc.go"},
 	} {
 		for _, format := range []render.Format{render.Markdown, render.Comment} {
 			text, err := render.Reports(format, render.Screen{}, &report.Report{Study: newStudy(c.change)})

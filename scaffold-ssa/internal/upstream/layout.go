@@ -19,10 +19,13 @@ const (
 	deployImageTypesFile = pluginsDir + "/deploy-image/v1alpha1/scaffolds/internal/templates/api/types.go"
 )
 
+// knownReleases start with the first whose projects have Client.Apply. A later commit works if its layout is the same.
+const knownReleases = "v4.9.0 to v4.16.0"
+
 // unrecognised is the error for a checkout that is not laid out as expected.
 // Guessing would give a patch that applies and does the wrong thing.
 func unrecognised(file, expected string) error {
 	return fmt.Errorf("%s: layout not recognised: expected %s\n"+
-		"  check out a Kubebuilder release from v4.9.0 to v4.15.0, make the patches there and rebase them",
-		file, expected)
+		"  check out a Kubebuilder release from %s, make the patches there and rebase them",
+		file, expected, knownReleases)
 }

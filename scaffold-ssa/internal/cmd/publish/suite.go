@@ -3,7 +3,6 @@ package main
 import (
 	"encoding/xml"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"regexp"
@@ -59,14 +58,11 @@ func recordSuite() error {
 	return save(suiteFile, record)
 }
 
-func suiteSection() (string, error) {
-	record, err := read[suite](suiteFile)
+// Total counts the specs of every status.
+func (s suite) Total() int {
 	total := 0
-	for _, count := range record.Specs {
+	for _, count := range s.Specs {
 		total += count
 	}
-	const section = "## A whole operator on kind\n\n" +
-		"On %s, `make test-e2e-ssa` passed %d of %d specs in %.0f s, on kind with Kubernetes %s. " +
-		"[The suite](docs/e2e.md) lists what they cover.\n\n"
-	return fmt.Sprintf(section, record.Date, record.Specs["passed"], total, record.Seconds, record.Kubernetes), err
+	return total
 }

@@ -1,34 +1,28 @@
 package main
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"maps"
 	"os"
 	"slices"
 
+	"github.com/aymanbagabas/go-udiff"
+
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
-// verify holds the committed study to a fresh one, and the committed pages to their evidence.
-func verify(fresh *report.Report, command string) error {
+// verify holds the committed study to a fresh one, and the committed pages to those that it gives.
+func verify(fresh *report.Report, files map[string][]byte) error {
 	committed, err := load(studyFile)
 	if err != nil {
 		return err
 	}
-	if err := sameVerdicts(committed, fresh); err != nil {
-		return err
-	}
-	files, err := renderFiles(committed, command)
-	if err != nil {
-		return err
-	}
-	var errs []error
-	for name, want := range files {
+	errs := []error{sameVerdicts(committed, fresh)}
+	for _, name := range []string{reportFile, commentFile} {
 		got, _ := os.ReadFile(name) // a missing file differs too
-		if !bytes.Equal(got, want) {
-			errs = append(errs, fmt.Errorf("%s is not what its evidence gives; run make report", name))
+		if diff := udiff.Unified(name, "this run", string(got), string(files[name])); diff != "" {
+			errs = append(errs, fmt.Errorf("%s is not what its evidence gives; run make report\n%s", name, diff))
 		}
 	}
 	return errors.Join(errs...)

@@ -31,6 +31,9 @@ func escape(text string) string {
 	return out.String() + markup.Replace(text[done:])
 }
 
+// Escape is for Markdown that is written outside this package.
+func Escape(text string) string { return escape(text) }
+
 // oneLine keeps text from a project on its line, and away from the terminal's controls.
 func oneLine(text string) string {
 	return strings.Map(func(r rune) rune {

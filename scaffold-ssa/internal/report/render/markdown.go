@@ -41,7 +41,7 @@ func asMarkdown(reports []*report.Report, limit int) string {
 			sections = append(sections, sectionsOf(r)...)
 			continue
 		}
-		page := StudyPage(r, Supplement{Command: "scaffold-ssa study"})
+		page := studyAsMarkdown(r)
 		sections = append(sections, section{noun: "study", items: []string{"\n" + page}})
 	}
 	return strings.TrimPrefix(fit(sections, limit), "\n")

@@ -21,17 +21,9 @@ func studyComment(r *report.Report) string {
 	return text + fmt.Sprintf("From `scaffold-ssa study` on %s, with %s.\n", escape(r.Project), escape(toolList(r)))
 }
 
-// Supplement is Markdown that a full report adds to what one study knows.
-type Supplement struct {
-	// Command reruns the study.
-	Command string
-	// Operators goes under question d, and Sections before the limits.
-	Operators, Sections string
-}
-
-// StudyPage is the report of a study, in Markdown.
-func StudyPage(r *report.Report, supplement Supplement) string {
-	p := &studyPage{report: r, study: study.Study{Study: r.Study}, supplement: supplement}
+// studyAsMarkdown is the report of a study of any project. REPORT.md has a template of its own.
+func studyAsMarkdown(r *report.Report) string {
+	p := &studyPage{report: r, study: study.Study{Study: r.Study}}
 	p.recommendation()
 	for _, reply := range p.study.Replies() {
 		p.reply(reply)
@@ -40,7 +32,6 @@ func StudyPage(r *report.Report, supplement Supplement) string {
 	p.paragraph("## The change")
 	p.paragraph("<details><summary>The diff, without generated files</summary>")
 	p.paragraph("%s\n</details>", Fence("diff", r.Study.Diff))
-	p.WriteString(supplement.Sections)
 	p.limits()
 	p.tools()
 	return p.String()
@@ -48,9 +39,8 @@ func StudyPage(r *report.Report, supplement Supplement) string {
 
 type studyPage struct {
 	strings.Builder
-	report     *report.Report
-	study      study.Study
-	supplement Supplement
+	report *report.Report
+	study  study.Study
 }
 
 func (p *studyPage) paragraph(format string, args ...any) {
@@ -71,6 +61,8 @@ func (p *studyPage) recommendation() {
 	p.paragraph("# Can Kubebuilder's default scaffold move to Server-Side Apply?")
 	p.paragraph("This answers %s from a study of %s. It was written by a program from that study's results.",
 		issue, escape(p.report.Project))
+	p.paragraph("A builder is a generated apply configuration. A type mapping tells a generator " +
+		"which builder a type from another package has.")
 	p.paragraph("## Recommendation")
 	p.paragraph("%s", escape(recommended))
 	p.paragraph("%s", escape(policy))
@@ -96,7 +88,6 @@ func (p *studyPage) reply(reply study.Reply) {
 			evidence += ", and the table above"
 		}
 	case study.BreaksUsers:
-		p.WriteString(p.supplement.Operators)
 		evidence = "the last column of " + matrix
 	case study.NeedsChanges:
 		evidence = "the doc.go and rename rows of " + matrix
@@ -104,7 +95,7 @@ func (p *studyPage) reply(reply study.Reply) {
 		p.otherEdits()
 		evidence = "the other rows of " + matrix + ", and the Makefile in [the diff](#the-change)"
 	}
-	p.paragraph("Evidence: %s. Command: `%s`.", evidence, p.supplement.Command)
+	p.paragraph("Evidence: %s.", evidence)
 }
 
 func (p *studyPage) groupNameUses() {
@@ -118,6 +109,9 @@ func (p *studyPage) nextSteps() {
 	p.table(nextStepsTable(p.study))
 	p.paragraph("Each command is followed by `make generate manifests` and `go build ./...`. " +
 		"The last column is whether that alone gives the new Kind a builder.")
+	if lines := nextStepErrors(p.study); len(lines) > 0 {
+		p.paragraph("%s", Fence("text", strings.Join(mapCells(lines, oneLine), "\n")))
+	}
 }
 
 func (p *studyPage) otherEdits() {
@@ -129,12 +123,11 @@ func (p *studyPage) otherEdits() {
 
 func (p *studyPage) matrix() {
 	p.paragraph("## Matrix")
-	p.paragraph("Each row is one staged migration. ✅ holds, ❌ does not, – was not reached. " +
+	p.paragraph("Each row is one staged migration. ✅ holds, ❌ does not, – was not tried, as after a fault. " +
 		"controller-gen's rows always have its `+kubebuilder:ac:generate` markers.")
-	cells := map[report.Answer]string{report.Yes: "✅", report.InPart: "in part", report.No: "❌", report.Untried: "–"}
 	for _, generator := range p.study.Generators() {
 		p.paragraph("### %s", escape(generator.String()))
-		p.table(matrixTable(p.study, generator, cells))
+		p.paragraph("%s", strings.TrimSpace(Matrix(p.study, generator)))
 		if problem, ok := p.study.Row(generator, report.Nothing).FirstProblem(); ok {
 			p.paragraph("With every edit that it can take, %s.", escape(problem))
 		}
@@ -144,7 +137,7 @@ func (p *studyPage) matrix() {
 func (p *studyPage) limits() {
 	p.paragraph("## Limits")
 	p.bullet("The matrix is of one project, with %s.", report.Count(len(p.report.Kinds), "Kind version"))
-	p.bullet(`"Server accepts" means that the smallest and the fullest valid object were applied and read back. ` +
+	p.bullet(`"Stored as sent" means that the smallest and the fullest valid object were applied and read back. ` +
 		"No controller or webhook ran for it.")
 	for _, g := range gapsOf(p.report) {
 		p.bullet("Check %s is %s: %s.", escape(g.what()), g.status, escape(g.reason))

@@ -9,17 +9,18 @@ import (
 
 // matrixColumns follow "Left out" and "Exit".
 var matrixColumns = []struct {
-	title    string
-	question report.Question
+	title          string
+	question       report.Question
+	needsCompiling bool
 }{
-	{"Builders", report.AskBuilders},
-	{"Compiles", report.AskCompiles},
-	{"apiVersion", report.AskAPIVersion},
-	{"Scope", report.AskScope},
-	{"Only set fields", report.AskOnlySet},
-	{"Server accepts", report.AskAccepted},
-	{"controller-gen output same", report.AskUnchanged},
-	{"Importer compiles", report.AskImporter},
+	{"Builders", report.AskBuilders, false},
+	{"Compiles", report.AskCompiles, false},
+	{"apiVersion", report.AskAPIVersion, true},
+	{"Scope", report.AskScope, true},
+	{"Only set fields", report.AskOnlySet, true},
+	{"Stored as sent", report.AskAccepted, true},
+	{"controller-gen output same", report.AskUnchanged, false},
+	{"Importer compiles", report.AskImporter, false},
 }
 
 // matrixTable has a row for each trial of a generator. cells says how to show an answer.
@@ -45,6 +46,10 @@ func matrixRow(trial study.Row, cells map[report.Answer]string) []string {
 	row := []string{string(trial.LeftOut), exit}
 	for _, column := range matrixColumns {
 		answer := trial.Answer(column.question)
+		// Single packages may run even so, but nothing holds of output that does not compile.
+		if trial.Compiles == report.No && answer == report.Yes && column.needsCompiling {
+			answer = report.Untried
+		}
 		cell := cells[answer]
 		if column.question == report.AskAPIVersion && answer == report.No && len(trial.APIVersions) > 0 {
 			cell += " " + trial.APIVersions[0] // the wrong ones come first
@@ -91,5 +96,28 @@ func attemptCell(attempt report.Attempt) string {
 	if attempt.Works {
 		return "works"
 	}
-	return "fails: " + report.Clip(attempt.Detail, 80)
+	return "fails"
+}
+
+// nextStepErrors has in full what the table of next steps calls a failure.
+func nextStepErrors(s study.Study) []string {
+	var lines []string
+	for _, step := range s.NextSteps {
+		switch {
+		case !step.After.Works:
+			lines = append(lines, string(step.Name)+": "+step.After.Detail)
+		case !step.Before.Works:
+			lines = append(lines, string(step.Name)+", before the migration: "+step.Before.Detail)
+		}
+	}
+	return lines
+}
+
+var markdownCells = map[report.Answer]string{
+	report.Yes: "✅", report.InPart: "in part", report.No: "❌", report.Untried: "–",
+}
+
+// Matrix is the Markdown table of one generator's trials.
+func Matrix(s study.Study, generator report.Tool) string {
+	return Table(matrixTable(s, generator, markdownCells))
 }

@@ -38,7 +38,7 @@ func headline(r *report.Report) string {
 
 // provenCount counts as proven only the Kinds that are so in full.
 func provenCount(r *report.Report, what string) string {
-	inPart := report.CountIf(r.Kinds, func(k report.Kind) bool { return isProvenInPart(r, k) })
+	inPart := report.CountIf(r.Kinds, r.IsProvenInPart)
 	served := report.CountIf(r.Kinds, func(k report.Kind) bool { return !k.Unserved })
 	text := fmt.Sprintf("%d of %d%s", r.CountProven()-inPart, served, what)
 	if inPart > 0 {
@@ -107,20 +107,13 @@ func kindRows(r *report.Report) [][]string {
 	return rows
 }
 
-// isProvenInPart is true if a check of its builder was skipped or limited. A break that is accepted is not one.
-func isProvenInPart(r *report.Report, k report.Kind) bool {
-	return k.Proven && slices.ContainsFunc(r.Checks, func(c report.Result) bool {
-		return c.Subject == k.Subject() && c.Status != report.Passed && c.DecidedBy != report.WaivedFindings
-	})
-}
-
 func howFarProven(r *report.Report, k report.Kind) string {
 	switch {
 	case k.Unserved:
 		return "not served"
 	case !k.Proven:
 		return "not proven"
-	case isProvenInPart(r, k):
+	case r.IsProvenInPart(k):
 		return "proven in part"
 	}
 	return "proven"

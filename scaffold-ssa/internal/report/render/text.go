@@ -241,6 +241,9 @@ func (w *textWriter) study(r *report.Report) {
 	if len(s.NextSteps) > 0 {
 		w.title("What users do next")
 		w.tableWithHeader(nextStepsTable(s))
+		for _, line := range nextStepErrors(s) {
+			w.line(2, line)
+		}
 	}
 	w.gaps(r)
 	recommended, policy := s.Recommendation()

@@ -53,7 +53,7 @@ func NextStepsUntried(tree *project.Tree) NextSteps {
 func TryNextSteps(
 	ctx context.Context, stage *workspace.Stage, p *project.Project, migration change.Set, reporter progress.Reporter,
 ) (NextSteps, error) {
-	var file struct{ Domain string }
+	var file projectFile
 	if p.ProjectFile == nil || yaml.Unmarshal(p.ProjectFile, &file) != nil {
 		const reason = "the Kubebuilder CLI needs a PROJECT file that it can read"
 		return skippedNextSteps(&p.Tree, reason), nil //nolint:nilerr // the result says so
@@ -64,7 +64,7 @@ func TryNextSteps(
 	}
 
 	var steps []report.NextStep
-	for _, t := range tasksFor(p, file.Domain) {
+	for _, t := range tasksFor(p, file) {
 		next := report.NextStep{Name: t.name, Command: "kubebuilder " + strings.Join(t.args, " ")}
 		command := slices.Concat([]string{cli}, t.args, []string{"--make=false"})
 		err := reporter.Track(ctx, string(t.name)+", before and after", func(ctx context.Context) (err error) {
@@ -89,7 +89,34 @@ type task struct {
 	args []string
 }
 
-func tasksFor(p *project.Project, domain string) []task {
+// projectFile is the part of PROJECT that the tasks depend on.
+type projectFile struct {
+	Domain    string
+	Resources []struct {
+		Group, Version, Kind string
+		Webhooks             struct{ Defaulting bool }
+	}
+}
+
+// groupOf is a Kind's group as the CLI takes it.
+func (file projectFile) groupOf(k *project.Kind) string {
+	return strings.TrimSuffix(strings.TrimSuffix(k.Package.Group, file.Domain), ".")
+}
+
+// withoutDefaulter prefers a Kind for which the CLI will scaffold a defaulting webhook: it refuses a second.
+func (file projectFile) withoutDefaulter(kinds []*project.Kind) *project.Kind {
+	for _, r := range file.Resources {
+		i := slices.IndexFunc(kinds, func(k *project.Kind) bool {
+			return file.groupOf(k) == r.Group && k.Package.Version == r.Version && k.Name == r.Kind
+		})
+		if i >= 0 && !r.Webhooks.Defaulting {
+			return kinds[i]
+		}
+	}
+	return kinds[0]
+}
+
+func tasksFor(p *project.Project, file projectFile) []task {
 	// A Kind that has several versions has a storage version marked, so it can take another.
 	k := p.Kinds[0]
 	for _, candidate := range p.Kinds {
@@ -98,7 +125,8 @@ func tasksFor(p *project.Project, domain string) []task {
 			break
 		}
 	}
-	group := strings.TrimSuffix(strings.TrimSuffix(k.Package.Group, domain), ".")
+	group := file.groupOf(k)
+	hooked := file.withoutDefaulter(p.Kinds)
 	create := func(what, group, version, kind string, flags ...string) []string {
 		return append([]string{"create", what, "--group=" + group, "--version=" + version, "--kind=" + kind}, flags...)
 	}
@@ -109,7 +137,7 @@ func tasksFor(p *project.Project, domain string) []task {
 		{report.AddGroup, createAPI("studied", "v1", "Trial")},
 		{report.AddVersion, createAPI(group, "v9", k.Name)},
 		{report.AddKind, createAPI(group, k.Package.Version, "Trial")},
-		{report.AddWebhook, create("webhook", group, k.Package.Version, k.Name, "--defaulting")},
+		{report.AddWebhook, create("webhook", file.groupOf(hooked), hooked.Package.Version, hooked.Name, "--defaulting")},
 		{report.AddSSAKind, append(createAPI(group, "v8", "Trial"), "--ssa")},
 	}
 }
@@ -147,7 +175,7 @@ func runInTurn(ctx context.Context, ws *workspace.Workspace, commands ...[]strin
 		if failure := gotool.AsFailure(err); failure != nil {
 			said := ws.Relative(failure.Stderr + "\n" + string(out))
 			why := cmp.Or(errorLine.FindString(said), firstLine(said))
-			detail := failure.Program + ": " + report.Clip(why, 300)
+			detail := failure.Program + ": " + report.Clip(why, 2000)
 			return report.Attempt{Detail: detail}, nil //nolint:nilerr // the failure is the result
 		}
 		if err != nil {

@@ -46,12 +46,12 @@ func (r proofResult) record(row *report.Trial) {
 }
 
 // proveOnce proves the builders in the stage, unless an earlier trial has had the same.
-func (e *experiment) proveOnce(ctx context.Context, plan *rewrite.Rewrite) (proofResult, error) {
+func (e *experiment) proveOnce(ctx context.Context, plan *rewrite.Rewrite, compiles bool) (proofResult, error) {
 	changes, err := e.Stage.Changes()
 	if err != nil {
 		return proofResult{}, err
 	}
-	var content []byte
+	content := fmt.Append(nil, compiles)
 	for _, f := range changes {
 		if plan.IsGenerated(f) && !rewrite.IsDependency(f) {
 			content = fmt.Appendf(content, "%s %d %s", f.Path, len(f.New), f.New)
@@ -61,12 +61,13 @@ func (e *experiment) proveOnce(ctx context.Context, plan *rewrite.Rewrite) (proo
 	if known, ok := e.proofs[key]; ok {
 		return known, nil
 	}
-	result, err := e.prove(ctx, plan.Recipe)
+	result, err := e.prove(ctx, plan.Recipe, compiles)
 	e.proofs[key] = result
 	return result, err
 }
 
-func (e *experiment) prove(ctx context.Context, recipe *generate.Recipe) (proofResult, error) {
+// prove goes no further than the first fault, so that no later question takes the blame for it.
+func (e *experiment) prove(ctx context.Context, recipe *generate.Recipe, compiles bool) (proofResult, error) {
 	p, ws := e.project, e.Stage.Workspace
 	result := proofResult{answers: map[report.Question]report.Answer{}, problems: map[report.Question]string{}}
 	kinds := project.Wanted(p.Kinds)
@@ -88,6 +89,9 @@ func (e *experiment) prove(ctx context.Context, recipe *generate.Recipe) (proofR
 		result.problems[report.AskCompiles] = problem.Error()
 		return result, probes.Failure()
 	}
+	if !compiles || len(result.problems) > 0 {
+		return result, nil
+	}
 
 	specimens, err := e.Specimens()
 	if err != nil {
@@ -97,7 +101,9 @@ func (e *experiment) prove(ctx context.Context, recipe *generate.Recipe) (proofR
 	part, err := proof.Run(ctx, kinds)
 	result.kinds = part.Kinds
 	result.answerFrom(part.Checks, report.AskOnlySet, prove.OnlySet)
-	result.answerFrom(part.Checks, report.AskAccepted, prove.Create, prove.ReadBack)
+	if result.answers[report.AskOnlySet] != report.No {
+		result.answerFrom(part.Checks, report.AskAccepted, prove.Create, prove.ReadBack)
+	}
 	return result, err
 }
 

@@ -160,7 +160,7 @@ func (e *experiment) try(
 	group.Go(func() (err error) {
 		built, err = e.build(groupCtx, plan, builders, isFirst)
 		if err == nil && !builders.Failed {
-			proven, err = e.proveOnce(groupCtx, plan)
+			proven, err = e.proveOnce(groupCtx, plan, !built.outputFails)
 		}
 		return err
 	})

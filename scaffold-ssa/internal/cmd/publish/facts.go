@@ -1,0 +1,156 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"embed"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"text/template"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report/render"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/study"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/study/trial"
+)
+
+// The templates hold the argument as prose. They take every figure from the facts, and before each
+// sentence that rests on a result they call must, which stops the page if the result is another.
+//
+//go:embed templates
+var templates embed.FS
+
+// facts is all that the templates know.
+type facts struct {
+	study.Study
+	Report  *report.Report
+	Command string
+	// CodeGenerator and ControllerGen are the two generators that got every trial.
+	CodeGenerator, ControllerGen report.Tool
+	Kubebuilder                  report.Tool
+	// Source has, by a name, the lines of that Kubebuilder which a search has found.
+	Source map[string][]report.SourceLink
+
+	Operators  operators
+	Scaffolds  scaffolds
+	Rehearsals rehearsals
+	Suite      suite
+}
+
+func gatherFacts(ctx context.Context, result *report.Report, command string) (*facts, error) {
+	f := &facts{Study: study.Study{Study: result.Study}, Report: result, Command: command}
+	generators := f.Generators()
+	if len(generators) < 2 {
+		return nil, errors.New("the study has no trial of controller-gen")
+	}
+	f.CodeGenerator, f.ControllerGen, f.Kubebuilder = generators[0], generators[1], trial.Kubebuilder
+	return f, errors.Join(
+		f.searchKubebuilder(ctx),
+		read(operatorsFile, &f.Operators),
+		read(scaffoldsFile, &f.Scaffolds),
+		read(rehearsalsFile, &f.Rehearsals),
+		read(suiteFile, &f.Suite),
+	)
+}
+
+func (f *facts) searchKubebuilder(ctx context.Context) (err error) {
+	f.Source = map[string][]report.SourceLink{}
+	for name, pattern := range map[string]string{
+		"rename":        `SchemeGroupVersion = schema`,
+		"alias":         `GroupVersion = SchemeGroupVersion`,
+		"flag":          `SSA, "ssa"`,
+		"flagIsAlpha":   `\(ALPHA\).*Server-Side Apply`,
+		"docGo":         `"doc\.go"`,
+		"codeGenerator": `applyconfiguration-gen`,
+		"mapping":       `externalApplyConfigurations`,
+		"controllerGen": `ControllerToolsVersion = "` + regexp.QuoteMeta(f.ControllerGen.Version) + `"`,
+		"schemeBuilder": `SchemeBuilder = runtime\.NewSchemeBuilder`,
+	} {
+		f.Source[name], err = study.Search(ctx, trial.KubebuilderModule, f.Kubebuilder.Version, regexp.MustCompile(pattern))
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Step finds a next step by its name.
+func (f *facts) Step(name report.Task) (report.NextStep, error) {
+	i := slices.IndexFunc(f.NextSteps, func(step report.NextStep) bool { return step.Name == name })
+	if i < 0 {
+		return report.NextStep{}, fmt.Errorf("the study has not tried %q", name)
+	}
+	return f.NextSteps[i], nil
+}
+
+// Needs lists the edits without which a generator's builders are wrong or missing, as "a, b".
+func (f *facts) Needs(generator report.Tool) string {
+	var edits []string
+	for _, c := range f.Conclusions {
+		if c.Generator == generator && c.Result == report.Necessary {
+			edits = append(edits, string(c.Edit))
+		}
+	}
+	return strings.Join(edits, ", ")
+}
+
+// Problem is the first thing that went wrong in a trial.
+func (f *facts) Problem(generator report.Tool, leftOut report.Edit) (string, error) {
+	problem, found := f.Row(generator, leftOut).FirstProblem()
+	if !found {
+		return "", fmt.Errorf("nothing went wrong for %s without %s", generator, leftOut)
+	}
+	return problem, nil
+}
+
+// must writes nothing, and fails unless all of its conditions hold.
+func must(sentence string, conditions ...bool) (string, error) {
+	if len(conditions) == 0 || slices.Contains(conditions, false) {
+		return "", fmt.Errorf("the evidence no longer supports that %s\n  rewrite that passage of the template", sentence)
+	}
+	return "", nil
+}
+
+// address is that of the first line that a search has found.
+func address(links []report.SourceLink) (string, error) {
+	if len(links) == 0 {
+		return "", errors.New("the source no longer has the line that this links to")
+	}
+	return links[0].URL, nil
+}
+
+var templateFuncs = template.FuncMap{
+	"must":        must,
+	"address":     address,
+	"contains":    strings.Contains,
+	"has":         slices.Contains[[]string],
+	"join":        strings.Join,
+	"add":         func(a, b int) int { return a + b },
+	"count":       report.Count,
+	"regressions": study.Regressions,
+	"text":        render.Escape,
+	"fence":       render.Fence,
+	"link":        render.Link,
+	"matrix":      render.Matrix,
+}
+
+// files returns the content of each file that follows from the facts.
+func (f *facts) files() (map[string][]byte, error) {
+	pages, err := template.New("").Option("missingkey=error").Funcs(templateFuncs).ParseFS(templates, "templates/*")
+	if err != nil {
+		return nil, err
+	}
+	files := map[string][]byte{}
+	for name, page := range map[string]string{reportFile: "report.md.tmpl", commentFile: "comment.md.tmpl"} {
+		var text bytes.Buffer
+		if err := pages.ExecuteTemplate(&text, page, f); err != nil {
+			return nil, fmt.Errorf("%s: %w", name, err)
+		}
+		files[name] = text.Bytes()
+	}
+	files[studyFile], err = render.Reports(render.JSON, render.Screen{}, f.Report)
+	return files, err
+}
