@@ -42,7 +42,7 @@ func WatchFirstBuild(ctx context.Context, module gotool.Runner, notify func(line
 
 // uncompiled counts the dependencies of a module and of its tests that are not in Go's build cache.
 func uncompiled(ctx context.Context, module gotool.Runner) (int, error) {
-	const markIfUncompiled = `{{if and (or .Stale .Error) (not .ForTest) (not (and .Module .Module.Main))}}x{{end}}`
+	const markIfUncompiled = `{{if and (or .Stale .Error) (not .Standard) (not (and .Module .Module.Main))}}x{{end}}`
 	// Looking must download nothing.
 	out, err := module.With("GOPROXY=off").Go(ctx, "list", "-e", "-deps", "-test", "-f", markIfUncompiled, "./...")
 	return bytes.Count(out, []byte("x")), err

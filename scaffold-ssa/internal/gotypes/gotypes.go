@@ -85,7 +85,9 @@ func Innermost(t types.Type) types.Type {
 
 // HasMethod reports whether a type or a pointer to it has an exported method, its own or promoted.
 func HasMethod(t types.Type, name string) bool {
-	return types.NewMethodSet(types.NewPointer(Deref(t))).Lookup(nil, name) != nil
+	found, _, _ := types.LookupFieldOrMethod(types.NewPointer(Deref(t)), false, nil, name)
+	_, isMethod := found.(*types.Func)
+	return isMethod
 }
 
 // WritesOwnJSON reports whether a type, and not encoding/json, decides what its JSON is.

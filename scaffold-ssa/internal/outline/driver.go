@@ -1,6 +1,7 @@
 package outline
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -9,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rogpeppe/go-internal/cache"
 	"golang.org/x/tools/go/packages"
 )
 
@@ -56,12 +58,14 @@ func serve(dir string, patterns []string, in io.Reader, out io.Writer) error {
 }
 
 func answer(dir string, request packages.DriverRequest, patterns []string) (packages.DriverResponse, error) {
+	// That is gengo's request. controller-tools' own loader needs each package's folder, which a driver cannot give.
 	const dependenciesFromSource = packages.NeedDeps | packages.NeedTypes | packages.NeedSyntax
 	if request.Mode&dependenciesFromSource != dependenciesFromSource {
 		return packages.DriverResponse{NotHandled: true}, nil
 	}
 	roots, err := packages.Load(&packages.Config{
-		Mode:       packages.LoadImports | packages.NeedDeps | packages.NeedModule,
+		// Without the compiler's own input, for which go list would hash every dependency.
+		Mode:       packages.NeedName | packages.NeedFiles | packages.NeedImports | packages.NeedDeps | packages.NeedModule,
 		Env:        append(request.Env, "GOPACKAGESDRIVER=off"),
 		BuildFlags: request.BuildFlags,
 		Tests:      request.Tests,
@@ -69,15 +73,64 @@ func answer(dir string, request packages.DriverRequest, patterns []string) (pack
 	if err != nil {
 		return packages.DriverResponse{}, err
 	}
+	store, err := openStore(dir)
+	if err != nil {
+		return packages.DriverResponse{}, err
+	}
 
 	response := packages.DriverResponse{Packages: slices.Collect(packages.Postorder(roots))}
+	if slices.ContainsFunc(response.Packages, func(pkg *packages.Package) bool { return len(pkg.Errors) > 0 }) {
+		return packages.DriverResponse{NotHandled: true}, nil
+	}
+	r := reading{store: store, roots: roots, isRead: map[*packages.Package]bool{}}
 	for _, root := range roots {
 		response.Roots = append(response.Roots, root.ID)
+		if err := r.add(root); err != nil {
+			return packages.DriverResponse{}, err
+		}
 	}
-	dependencies := slices.DeleteFunc(slices.Clone(response.Packages), func(pkg *packages.Package) bool {
-		return slices.Contains(roots, pkg) || isUsersOwn(pkg)
-	})
-	return response, useOutlines(dir, dependencies)
+	// Most packages serve only the functions of others. They stay importable, and are empty.
+	for _, pkg := range response.Packages {
+		if !r.isRead[pkg] {
+			pkg.Imports = nil
+		}
+	}
+	return response, store.Trim()
+}
+
+// reading is the packages that a generator gets to read.
+type reading struct {
+	store  *cache.Cache
+	roots  []*packages.Package
+	isRead map[*packages.Package]bool
+}
+
+// add gives a package its files, and then those that its declarations refer to.
+func (r reading) add(pkg *packages.Package) error {
+	if pkg == nil || r.isRead[pkg] || pkg.PkgPath == "unsafe" { // C is no package, and unsafe is built in
+		return nil
+	}
+	r.isRead[pkg] = true
+	nameOf := func(importPath string) string { return cmp.Or(pkg.Imports[importPath], &packages.Package{}).Name }
+	for _, name := range pkg.GoFiles {
+		var err error
+		if !slices.Contains(r.roots, pkg) && !isUsersOwn(pkg) {
+			if name, err = stored(r.store, name); err != nil {
+				return err
+			}
+		}
+		pkg.CompiledGoFiles = append(pkg.CompiledGoFiles, name)
+		used, err := usedImports(name, nameOf)
+		if err != nil {
+			return err
+		}
+		for _, importPath := range used {
+			if err := r.add(pkg.Imports[importPath]); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // isUsersOwn reports whether a package is one that the user edits. No copy of those outlives a run.

@@ -1,7 +1,7 @@
 // Package outline owns the short form in which a generator reads a project's
-// dependencies. The generators type-check all of those from source, which takes
-// most of their time, and use only the declarations. It must not know Kubernetes,
-// or any other package of this module.
+// dependencies. The generators type-check all of those from source, which takes most
+// of their time. They use only the types, and pass over type errors. It must not know
+// Kubernetes, or any other package of this module.
 package outline
 
 import (
@@ -9,11 +9,15 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
+	"slices"
+	"strconv"
 )
 
-// of returns a Go file with nothing between the braces of its function bodies and
-// composite literals, as that cannot change the type of anything that the file
-// declares. The rest keeps its lines, by which the generators match comments to types.
+// placeholder stands where a declaration was, or the markers above that would go to the next type.
+const placeholder = "const _ = 0"
+
+// of returns a Go file with only its types and constants, and the signatures of the methods by which
+// a type writes its own JSON. These keep their lines, by which the generators match comments to types.
 func of(source []byte) ([]byte, error) {
 	files := token.NewFileSet()
 	file, err := parser.ParseFile(files, "", source, parser.SkipObjectResolution)
@@ -24,35 +28,73 @@ func of(source []byte) ([]byte, error) {
 
 	var short []byte
 	var done int
-	empty := func(leftBrace, rightBrace token.Pos) {
-		start, end := offsetOf(leftBrace)+1, offsetOf(rightBrace)
+	replace := func(node ast.Node, text string) {
+		start, end := offsetOf(node.Pos()), offsetOf(node.End())
 		short = append(short, source[done:start]...)
-		lines := bytes.Count(source[start:end], []byte("\n"))
-		short = append(short, bytes.Repeat([]byte("\n"), lines)...)
+		short = append(short, bytes.Repeat([]byte("\n"), bytes.Count(source[start:end], []byte("\n")))...)
+		short = append(short, text...)
 		done = end
 	}
-	ast.Inspect(file, func(node ast.Node) bool {
-		switch node := node.(type) {
-		case *ast.BlockStmt:
-			empty(node.Lbrace, node.Rbrace)
-			return false
-		case *ast.CompositeLit:
-			if !hasLengthOfItsElements(node) {
-				empty(node.Lbrace, node.Rbrace)
+	for _, decl := range file.Decls {
+		switch decl := decl.(type) {
+		case *ast.GenDecl:
+			if decl.Tok == token.VAR && !slices.ContainsFunc(decl.Specs, isArray) {
+				replace(decl, placeholder)
 			}
-			return false
+		case *ast.FuncDecl:
+			if !isMarshaler(decl) {
+				replace(decl, placeholder)
+			} else if decl.Body != nil {
+				replace(decl.Body, "")
+			}
 		}
-		return true
-	})
+	}
 	return append(short, source[done:]...), nil
 }
 
-// hasLengthOfItsElements reports whether a literal is written [...]T{a, b}.
-func hasLengthOfItsElements(literal *ast.CompositeLit) bool {
-	array, ok := literal.Type.(*ast.ArrayType)
-	if !ok {
-		return false
+// isArray tells a variable whose length is a constant, which a type may use.
+func isArray(spec ast.Spec) bool {
+	variable := spec.(*ast.ValueSpec)
+	types := []ast.Expr{variable.Type}
+	for _, value := range variable.Values {
+		if literal, ok := value.(*ast.CompositeLit); ok {
+			types = append(types, literal.Type)
+		}
 	}
-	_, ok = array.Len.(*ast.Ellipsis)
-	return ok
+	return slices.ContainsFunc(types, func(t ast.Expr) bool {
+		array, ok := t.(*ast.ArrayType)
+		return ok && array.Len != nil
+	})
+}
+
+func isMarshaler(fn *ast.FuncDecl) bool {
+	return fn.Recv != nil && (fn.Name.Name == "MarshalJSON" || fn.Name.Name == "MarshalText")
+}
+
+// usedImports lists the import paths that a file's declarations refer to. nameOf gives the name of a package.
+func usedImports(name string, nameOf func(importPath string) string) ([]string, error) {
+	file, err := parser.ParseFile(token.NewFileSet(), name, nil, parser.SkipObjectResolution)
+	if err != nil {
+		return nil, err
+	}
+	qualifiers := map[string]bool{".": true}
+	for node := range ast.Preorder(file) {
+		if selector, ok := node.(*ast.SelectorExpr); ok {
+			if qualifier, ok := selector.X.(*ast.Ident); ok {
+				qualifiers[qualifier.Name] = true
+			}
+		}
+	}
+	var used []string
+	for _, spec := range file.Imports {
+		importPath, _ := strconv.Unquote(spec.Path.Value) // the file has parsed
+		localName := nameOf(importPath)
+		if spec.Name != nil {
+			localName = spec.Name.Name
+		}
+		if qualifiers[localName] {
+			used = append(used, importPath)
+		}
+	}
+	return used, nil
 }

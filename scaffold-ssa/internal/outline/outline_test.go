@@ -1,6 +1,7 @@
 package outline
 
 import (
+	"fmt"
 	"go/types"
 	"os"
 	"path/filepath"
@@ -32,6 +33,9 @@ func TestALoaderFindsTheSameTypes(t *testing.T) {
 			t.Errorf("%s:\n%s", run, diff)
 		}
 		for pkg := range packages.Postorder(roots) {
+			if pkg.PkgPath == "errors" && len(pkg.CompiledGoFiles) > 0 {
+				t.Errorf("%s reads a package that only functions use", run)
+			}
 			isOwn := strings.HasPrefix(pkg.PkgPath, "example.com/")
 			for _, name := range pkg.CompiledGoFiles {
 				if isOutline := strings.HasPrefix(name, cacheDir); isOutline == isOwn {
@@ -93,20 +97,27 @@ func load(t *testing.T, dir, pattern string, env []string) []*packages.Package {
 	return roots
 }
 
-// declarations lists all that the packages and their imports declare, with types, methods and values.
+// declarations lists the types that Spec is made of, with what a generator asks of each.
 func declarations(roots []*packages.Package) []string {
 	var list []string
-	for pkg := range packages.Postorder(roots) {
-		for _, name := range pkg.Types.Scope().Names() {
-			object := pkg.Types.Scope().Lookup(name)
-			list = append(list, object.String())
-			switch object := object.(type) {
-			case *types.Const:
-				list = append(list, object.Val().ExactString())
-			case *types.TypeName:
-				list = append(list, types.NewMethodSet(types.NewPointer(object.Type())).String())
+	seen := map[types.Type]bool{}
+	var visit func(types.Type)
+	visit = func(t types.Type) {
+		if seen[t] {
+			return
+		}
+		seen[t] = true
+		marshaler, _, _ := types.LookupFieldOrMethod(t, true, nil, "MarshalText")
+		list = append(list, fmt.Sprint(t, t.Underlying(), marshaler))
+		switch t := t.Underlying().(type) {
+		case *types.Struct:
+			for field := range t.Fields() {
+				visit(field.Type())
 			}
+		case interface{ Elem() types.Type }:
+			visit(t.Elem())
 		}
 	}
+	visit(roots[0].Types.Scope().Lookup("Spec").Type())
 	return list
 }

@@ -3,42 +3,18 @@ package outline
 import (
 	"crypto/sha256"
 	"os"
-	"runtime"
-	"slices"
 
 	"github.com/rogpeppe/go-internal/cache"
-	"golang.org/x/sync/errgroup"
-	"golang.org/x/tools/go/packages"
 )
 
 // edition is part of every key. Change it whenever [of] would write another outline.
-const edition = "outline 1"
+const edition = "outline 2"
 
-// useOutlines points packages at the outlines of their files, which are kept in dir.
-func useOutlines(dir string, list []*packages.Package) error {
+func openStore(dir string) (*cache.Cache, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return err
+		return nil, err
 	}
-	store, err := cache.Open(dir)
-	if err != nil {
-		return err
-	}
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for _, pkg := range list {
-		// GoFiles, which says where the package is, can be the same slice.
-		pkg.CompiledGoFiles = slices.Clone(pkg.CompiledGoFiles)
-		for i, name := range pkg.CompiledGoFiles {
-			group.Go(func() (err error) {
-				pkg.CompiledGoFiles[i], err = stored(store, name)
-				return err
-			})
-		}
-	}
-	if err := group.Wait(); err != nil {
-		return err
-	}
-	return store.Trim()
+	return cache.Open(dir)
 }
 
 // stored returns the path of a file's outline. The key is the file's content, so none is ever stale.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"strconv"
 	"sync"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gotool"
@@ -131,6 +132,33 @@ func (s *Stage) copyProject(ctx context.Context) (err error) {
 	if err := s.addGoWorkAbove(s.inventory); err != nil {
 		return err
 	}
+	return s.fill(ctx)
+}
+
+// Twin is a further copy of the project, for work that runs side by side. It goes when s does.
+func (s *Stage) Twin(ctx context.Context, number int) (*Stage, error) {
+	twin := &Stage{
+		project:   s.project,
+		cache:     s.cache,
+		base:      s.scratch("twin-" + strconv.Itoa(number)),
+		env:       s.env,
+		inventory: s.inventory,
+		readLater: map[string]fingerprint{},
+		close:     func() {},
+	}
+	if err := twin.fill(ctx); err != nil {
+		return nil, err
+	}
+	for _, copied := range twin.staged {
+		if copied.fingerprint != s.staged[s.mirror.place(copied.source)].fingerprint {
+			return nil, s.changedDuringRun(copied.source)
+		}
+	}
+	return twin, nil
+}
+
+// fill copies what the inventory lists.
+func (s *Stage) fill(ctx context.Context) (err error) {
 	s.mirror = newMirror(s.inventory, s.scratch("src"))
 	dir := s.mirror.place(s.project)
 	if err := errors.Join(os.MkdirAll(dir, 0o755), os.MkdirAll(s.scratch("tmp"), 0o700)); err != nil {

@@ -25,10 +25,14 @@ func (s *Stage) original(name string) ([]byte, error) {
 	}
 	existsNow := data != nil
 	if existed != existsNow || (existed && read.sum != sha256.Sum256(data)) {
-		return nil, report.InFile(s.inventory.relative(source)).Problemf("it changed during the run").
-			Next("nothing was written; run again")
+		return nil, s.changedDuringRun(source)
 	}
 	return data, nil
+}
+
+func (s *Stage) changedDuringRun(source string) error {
+	return report.InFile(s.inventory.relative(source)).Problemf("it changed during the run").
+		Next("nothing was written; run again")
 }
 
 // Verify confirms that what was proven is still what the project holds, and

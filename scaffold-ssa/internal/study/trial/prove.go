@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/generate"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/jsonobj"
@@ -19,6 +20,13 @@ import (
 
 // fingerprint stands for the content of a set of builders.
 type fingerprint [sha256.Size]byte
+
+// proofs holds what is known of each set of builders, as many trials give the
+// same bytes. Proofs take turns, since they share the specimens and may change them.
+type proofs struct {
+	sync.Mutex
+	known map[fingerprint]proofResult
+}
 
 // proofResult is the part of a trial that depends on the builders alone.
 type proofResult struct {
@@ -58,11 +66,15 @@ func (e *experiment) proveOnce(ctx context.Context, plan *rewrite.Rewrite, compi
 		}
 	}
 	key := fingerprint(sha256.Sum256(content))
-	if known, ok := e.proofs[key]; ok {
+	e.proofs.Lock()
+	defer e.proofs.Unlock()
+	if known, ok := e.proofs.known[key]; ok {
 		return known, nil
 	}
 	result, err := e.prove(ctx, plan.Recipe, compiles)
-	e.proofs[key] = result
+	if err == nil {
+		e.proofs.known[key] = result
+	}
 	return result, err
 }
 

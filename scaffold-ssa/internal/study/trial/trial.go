@@ -1,8 +1,10 @@
 package trial
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"runtime"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
@@ -40,12 +42,11 @@ type Results struct {
 	Diff      string
 }
 
-// experiment is the state that lasts from one trial to the next.
+// experiment runs trials one after another, in a stage of its own.
 type experiment struct {
 	Lab
 	project *project.Project
-	// proofs holds what is known of each set of builders, as many trials give the same bytes.
-	proofs map[fingerprint]proofResult
+	proofs  *proofs
 }
 
 // observation is what one trial has shown.
@@ -55,44 +56,95 @@ type observation struct {
 	changes change.Set
 }
 
-// Run runs the trials in order.
+// planned is a trial that is to run, and the number of its row.
+type planned struct {
+	*rewrite.Rewrite
+	leftOut report.Edit
+	row     int
+}
+
+// maxLanes bounds the copies of the project.
+const maxLanes = 4
+
+// Run runs the trials, and gives their rows in the order of the schedule.
 func (lab Lab) Run(ctx context.Context, schedule []Series) (Results, error) {
-	e := &experiment{Lab: lab, project: lab.Before.Project, proofs: map[fingerprint]proofResult{}}
-	if err := writeImporters(lab.Stage.Workspace, e.project); err != nil {
+	first, err := lab.experimentIn(lab.Stage, &proofs{known: map[fingerprint]proofResult{}})
+	if err != nil {
 		return Results{}, err
 	}
-	var results Results
+	rows, trials, err := first.plan(ctx, schedule)
+	if err != nil {
+		return Results{}, err
+	}
+	// By itself, or with a cold build cache each lane would compile the same dependencies.
+	seen, err := first.tracked(ctx, trials[0])
+	if err != nil {
+		return Results{}, err
+	}
+	rows[0] = seen.row
+
+	lanes := []*experiment{first}
+	for len(lanes) < min(runtime.GOMAXPROCS(0), maxLanes) {
+		twin, err := lab.Stage.Twin(ctx, len(lanes))
+		if err != nil {
+			return Results{}, err
+		}
+		lane, err := lab.experimentIn(twin, first.proofs)
+		if err != nil {
+			return Results{}, err
+		}
+		lanes = append(lanes, lane)
+	}
+	diff := seen.changes.Without(trials[0].IsGenerated).Diff()
+	results := Results{Rows: rows, Kinds: seen.kinds, Migration: seen.changes, Diff: diff}
+	return results, runInLanes(ctx, lanes, trials[1:], rows)
+}
+
+func (lab Lab) experimentIn(stage *workspace.Stage, shared *proofs) (*experiment, error) {
+	lab.Stage = stage
+	e := &experiment{Lab: lab, project: lab.Before.Project, proofs: shared}
+	return e, writeImporters(stage.Workspace, e.project)
+}
+
+// plan has a row for every trial, and lists those in which leaving out the edit changes anything.
+func (e *experiment) plan(ctx context.Context, schedule []Series) (rows []report.Trial, trials []planned, err error) {
 	for _, series := range schedule {
 		var control *rewrite.Rewrite
 		for _, leftOut := range series.LeftOut {
 			choices := choicesWithout(leftOut, series.Tool, e.project)
-			plan, err := rewrite.Plan(ctx, lab.Stage.Workspace, e.project, choices)
+			plan, err := rewrite.Plan(ctx, e.Stage.Workspace, e.project, choices)
 			if err != nil {
-				return Results{}, err
+				return nil, nil, err
 			}
-			if control == nil {
-				control = plan
-			} else if plan.SameAs(control) {
-				row := untried(series.Tool, leftOut)
+			row := untried(series.Tool, leftOut)
+			if control != nil && plan.SameAs(control) {
 				row.Inapplicable = whyInapplicable(leftOut, series.Tool, e.project)
-				results.Rows = append(results.Rows, row)
-				continue
+			} else {
+				trials = append(trials, planned{Rewrite: plan, leftOut: leftOut, row: len(rows)})
 			}
-
-			isFirst := len(results.Rows) == 0
-			seen, err := e.tracked(ctx, plan, leftOut, isFirst)
-			if err != nil {
-				return Results{}, err
-			}
-			results.Rows = append(results.Rows, seen.row)
-			if isFirst {
-				results.Kinds = seen.kinds
-				results.Migration = seen.changes
-				results.Diff = seen.changes.Without(plan.IsGenerated).Diff()
-			}
+			control = cmp.Or(control, plan)
+			rows = append(rows, row)
 		}
 	}
-	return results, nil
+	return rows, trials, nil
+}
+
+// runInLanes gives a trial the same lane in every run, since Go's build cache knows packages by their folders.
+func runInLanes(ctx context.Context, lanes []*experiment, trials []planned, rows []report.Trial) error {
+	group, ctx := errgroup.WithContext(ctx)
+	for number, lane := range lanes {
+		group.Go(func() error {
+			for i := number; i < len(trials); i += len(lanes) {
+				seen, err := lane.tracked(ctx, trials[i])
+				if err != nil {
+					return err
+				}
+				rows[trials[i].row] = seen.row
+			}
+			return nil
+		})
+	}
+	return group.Wait()
 }
 
 // untried is a row in which no question has an answer yet.
@@ -117,12 +169,10 @@ func untried(tool generate.Tool, leftOut report.Edit) report.Trial {
 	return row
 }
 
-func (e *experiment) tracked(
-	ctx context.Context, plan *rewrite.Rewrite, leftOut report.Edit, isFirst bool,
-) (seen observation, err error) {
-	title := fmt.Sprintf("%s, leaving out %s", report.Tool(plan.Recipe.Tool), leftOut)
+func (e *experiment) tracked(ctx context.Context, t planned) (seen observation, err error) {
+	title := fmt.Sprintf("%s, leaving out %s", report.Tool(t.Recipe.Tool), t.leftOut)
 	err = e.Progress.Track(ctx, title, func(ctx context.Context) (err error) {
-		seen, err = e.try(ctx, plan, leftOut, isFirst)
+		seen, err = e.try(ctx, t.Rewrite, t.leftOut, t.row == 0)
 		return err
 	})
 	return seen, err
