@@ -41,6 +41,7 @@ linters:
             - &gotypes github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gotypes$
             - &helpers github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/helpers$
             - &jsonobj github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/jsonobj$
+            - &launch github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gotool/launch$
             - &lint github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/lint$
             - &makefile github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/makefile$
             - &manifests github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/manifests$
@@ -88,7 +89,7 @@ linters:
             - "!**/internal/cmd/*/*.go"
             - "!**/internal/fixture/*.go"
             - "!**/internal/generate/target/*.go"
-            - "!**/internal/gotool/*.go"
+            - "!**/internal/gotool/**"
             - "!**/internal/outline/*.go"
             - "!**/internal/probe/program/*.go"
             - "!**/internal/rehearse/assets/*.go"
@@ -104,7 +105,7 @@ linters:
             - "**/internal/change/*.go"
             - "**/internal/crdschema/*.go"
             - "**/internal/generate/target/*.go"
-            - "**/internal/gotool/*.go"
+            - "**/internal/gotool/launch/*.go"
             - "**/internal/gotypes/*.go"
             - "**/internal/helpers/ssa/*.go"
             - "**/internal/outline/*.go"
@@ -194,6 +195,11 @@ linters:
           list-mode: lax
           deny: *ours
           allow: [*change, *gomod, *report]
+        gotool:
+          files: ["**/internal/gotool/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*launch]
         helpers:
           files: ["**/internal/helpers/*.go", "!$test"]
           list-mode: lax

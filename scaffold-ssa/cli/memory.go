@@ -10,7 +10,8 @@ var ballast []byte
 const ballastBytes = 256 << 20
 
 func collectLessOften() {
-	if os.Getenv("GOMEMLIMIT") == "" { // against which it would count
+	// It would count against a limit of the user's, and be multiplied by their GOGC.
+	if os.Getenv("GOMEMLIMIT") == "" && os.Getenv("GOGC") == "" {
 		ballast = make([]byte, ballastBytes)
 	}
 }

@@ -3,6 +3,7 @@ package generate
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gomod"
@@ -41,7 +42,14 @@ func (s *runGenerator) run(ctx context.Context, ws *workspace.Workspace, generat
 	if err != nil {
 		return err
 	}
-	_, err = runner.Run(ctx, generator, s.args...)
+	args := slices.Clone(s.args)
+	for i, arg := range args {
+		// controller-gen lists the dependencies once for each folder, but only once for all import paths.
+		if dir, isFolder := strings.CutPrefix(arg, "paths=./"); isFolder {
+			args[i] = "paths=" + s.module.Path + "/" + dir
+		}
+	}
+	_, err = runner.Run(ctx, generator, args...)
 	return err
 }
 

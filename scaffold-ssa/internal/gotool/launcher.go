@@ -2,32 +2,31 @@ package gotool
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"syscall"
 
 	"github.com/google/renameio/v2"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gotool/launch"
 )
 
 // go/packages starts go list by itself and in a new process group, here and in a generator, and lets
 // its caller choose only the environment. So a script named go comes first on the PATH. Where the environment
 // names a group, the script hands over to this program, which joins the group and becomes the real go command.
 const (
-	launcherDir   = "launcher-1"
+	launcherDir   = "launcher-2"
 	selfVariable  = "SCAFFOLD_SSA_LAUNCHER"
 	groupVariable = "SCAFFOLD_SSA_GROUP"
-	// launchFlag starts the arguments with which the script hands over.
-	launchFlag = "--launch-go"
 )
 
 // launcher first takes itself off the PATH, where the real go command is then found.
+// The colon that splits the PATH also splits the group's variable into its id and its owner.
 const launcher = `#!/bin/sh
 set -f
 IFS=:
@@ -37,7 +36,7 @@ for dir in $PATH; do
 done
 PATH=${others#:}
 [ -n "$` + groupVariable + `" ] || exec go "$@"
-exec "$` + selfVariable + `" ` + launchFlag + ` $PPID "$@"
+exec "$` + selfVariable + `" ` + launch.Flag + ` $` + groupVariable + ` $PPID "$(command -v go)" "$@"
 `
 
 // WithLauncher returns a runner whose programs take along, when they end, each go command that they have started.
@@ -73,7 +72,7 @@ func (r Runner) launcherSetting(name string, g group) string {
 	return g.variable()
 }
 
-func (g group) variable() string { return fmt.Sprintf("%s=%d %d", groupVariable, g.id, os.Getpid()) }
+func (g group) variable() string { return fmt.Sprintf("%s=%d:%d", groupVariable, g.id, os.Getpid()) }
 
 var pathMutex sync.Mutex
 
@@ -109,34 +108,4 @@ func writeLauncher(name string) error {
 	syscall.ForkLock.RLock()
 	defer syscall.ForkLock.RUnlock()
 	return renameio.WriteFile(name, []byte(launcher), 0o700)
-}
-
-// Here the launcher serves every program that can call [Runner.WithLauncher], tests too,
-// and starts before the Kubernetes libraries do.
-func init() {
-	if len(os.Args) < 3 || os.Args[1] != launchFlag {
-		return
-	}
-	fmt.Fprintln(os.Stderr, "cannot start go:", becomeGo(os.Args[2], os.Args[3:]))
-	os.Exit(1)
-}
-
-// becomeGo returns only if it fails. caller is the id of the process that has started the script.
-func becomeGo(caller string, args []string) error {
-	var id, owner int
-	if _, err := fmt.Sscan(os.Getenv(groupVariable), &id, &owner); err != nil {
-		return err
-	}
-	if err := syscall.Setpgid(0, id); err != nil {
-		return err
-	}
-	// A group that has been killed can still be joined until its last member is reaped.
-	if strconv.Itoa(os.Getppid()) != caller || syscall.Kill(owner, 0) != nil {
-		return errors.New("the run has ended")
-	}
-	program, err := exec.LookPath("go")
-	if err != nil {
-		return err
-	}
-	return syscall.Exec(program, slices.Concat([]string{program}, args), os.Environ())
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/compat"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/compile"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/lint"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/probe"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/prove"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
@@ -51,8 +52,10 @@ func Check(ctx context.Context, options CheckOptions) (*Outcome, error) {
 		specimens                pendingSpecimens
 		plan                     *rewrite.Rewrite
 		done                     rewrite.Outcome
+		probes                   *probe.Probes
 		linted, compared, proven report.Part
 	)
+	defer func() { probes.Close() }()
 	err = runSteps(ctx, options.Progress, []step{
 		{"load the API packages", func(ctx context.Context) (err error) {
 			model, err = snapshot.Take(ctx, ws, in.tree, snapshot.Parts{Shipped: hasRef})
@@ -82,6 +85,9 @@ func Check(ctx context.Context, options CheckOptions) (*Outcome, error) {
 		{"compile the builders", func(ctx context.Context) (err error) {
 			found := snapshot.Rewritten{Builders: plan.Recipe.Builders.AsFoundIn(ws, model.Project)}
 			today, err = model.Retake(ctx, ws, found, snapshot.Parts{Code: true})
+			if err == nil {
+				probes, err = startProbes(ctx, ws, today)
+			}
 			return err
 		}},
 		sideBySide(options.Progress, []step{
@@ -101,7 +107,7 @@ func Check(ctx context.Context, options CheckOptions) (*Outcome, error) {
 				return err
 			}}),
 			{"prove the builders", func(ctx context.Context) (err error) {
-				proof := proveBuilders(ws, plan.Recipe, done, specimens, provenAtRef)
+				proof := proveBuilders(probes, plan.Recipe, done, specimens, provenAtRef)
 				proven, err = proof(ctx, atRef.Snapshot, today)
 				return err
 			}},

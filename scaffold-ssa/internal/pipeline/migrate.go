@@ -7,6 +7,7 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/compat"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/compile"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/lint"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/probe"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rewrite"
@@ -94,19 +95,20 @@ func migrateCopy(ctx context.Context, in staged, options MigrateOptions, name re
 	ctx, server := startServer(ctx, options.Options)
 	defer server.close()
 	var (
-		ws    = in.stage.Workspace
-		whole = snapshot.Parts{Manifests: true, Code: true}
+		ws = in.stage.Workspace
 
 		before, after            *snapshot.Snapshot
 		specimens                pendingSpecimens
 		plan                     *rewrite.Rewrite
 		done                     rewrite.Outcome
+		probes                   *probe.Probes
 		complaints               compile.Vetted
 		compared, proven, vetted report.Part
 	)
+	defer func() { probes.Close() }()
 	err := runSteps(ctx, options.Progress, []step{
 		{"load the API packages", func(ctx context.Context) (err error) {
-			before, err = snapshot.Take(ctx, ws, in.tree, whole)
+			before, err = snapshot.Take(ctx, ws, in.tree, snapshot.Parts{Manifests: true, Code: true})
 			return err
 		}},
 		{"", func(context.Context) error {
@@ -122,12 +124,19 @@ func migrateCopy(ctx context.Context, in staged, options MigrateOptions, name re
 			return err
 		}},
 		{"compile the builders", func(ctx context.Context) (err error) {
-			after, err = before.Retake(ctx, ws, done.Rewritten, whole)
+			after, err = before.Retake(ctx, ws, done.Rewritten, snapshot.Parts{Code: true})
+			if err == nil {
+				probes, err = startProbes(ctx, ws, after)
+			}
 			return err
 		}},
 		sideBySide(options.Progress, []step{
-			{"compare and lint", func(ctx context.Context) (err error) {
-				compared, err = check.Run(ctx, before, after,
+			{"compare and lint", func(ctx context.Context) error {
+				remade, err := after.WithManifests(ctx, ws)
+				if err != nil {
+					return err
+				}
+				compared, err = check.Run(ctx, before, remade,
 					compile.Builders(plan.Recipe.Blame),
 					compat.SameManifests,
 					compareCRDs(server, in.samples),
@@ -137,7 +146,7 @@ func migrateCopy(ctx context.Context, in staged, options MigrateOptions, name re
 				return err
 			}},
 			{"prove the builders", func(ctx context.Context) (err error) {
-				proven, err = check.Run(ctx, before, after, proveBuilders(ws, plan.Recipe, done, specimens, nil))
+				proven, err = check.Run(ctx, before, after, proveBuilders(probes, plan.Recipe, done, specimens, nil))
 				return err
 			}},
 			{"vet the project", func(ctx context.Context) (err error) {

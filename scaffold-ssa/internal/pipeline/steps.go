@@ -130,32 +130,33 @@ func compareCRDs(server *server, samples specimen.Samples) check.Check {
 	}
 }
 
-// proveBuilders is the check of the builders. atRef may be nil.
+// startProbes returns nil if the builders do not compile. It comes before the steps that run side by
+// side, so that the proof gets to its second of waiting early, and the others use that second.
+func startProbes(ctx context.Context, ws *workspace.Workspace, after *snapshot.Snapshot) (*probe.Probes, error) {
+	if !after.Compiles() {
+		return nil, nil
+	}
+	return probe.Start(ctx, ws, after.Project, after.Builders)
+}
+
+// proveBuilders is the check of the builders. probes and atRef may be nil.
 func proveBuilders(
-	ws *workspace.Workspace, recipe *generate.Recipe, done rewrite.Outcome, pending pendingSpecimens, atRef *prove.Ref,
+	probes *probe.Probes, recipe *generate.Recipe, done rewrite.Outcome, pending pendingSpecimens, atRef *prove.Ref,
 ) check.Check {
 	return func(ctx context.Context, _, after *snapshot.Snapshot) (report.Part, error) {
+		specimens, err := pending()
+		if err != nil {
+			return report.Part{}, err
+		}
 		proof := prove.Proof{
 			Builders:     after.Builders,
+			Probes:       probes,
+			Specimens:    specimens,
 			Explain:      recipe.Explain,
 			AtRef:        atRef,
 			WantExtract:  recipe.Options.Extract,
 			NoExtract:    recipe.NoExtract,
 			WrongSchemas: done.WrongSchemas,
-		}
-		// First, so that the probes compile while the search for specimens ends.
-		if after.Compiles() {
-			probes, err := probe.Start(ctx, ws, after.Project, after.Builders)
-			if err != nil {
-				return report.Part{}, err
-			}
-			defer probes.Close()
-			proof.Probes = probes
-		}
-		var err error
-		proof.Specimens, err = pending()
-		if err != nil {
-			return report.Part{}, err
 		}
 		return proof.Run(ctx, after.Project.Kinds)
 	}

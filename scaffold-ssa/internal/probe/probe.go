@@ -78,8 +78,11 @@ func (probes *Probes) Failure() error {
 	return cmp.Or(errs...)
 }
 
-// Close ends the probes.
+// Close ends the probes, if there are any.
 func (probes *Probes) Close() {
+	if probes == nil {
+		return
+	}
 	for _, running := range probes.processes {
 		running.stop()
 	}

@@ -120,6 +120,14 @@ func (s *Snapshot) Retake(
 	return next, group.Wait()
 }
 
+// WithManifests is s with controller-gen's output made anew. It is for a caller whose other work need not wait for that.
+func (s *Snapshot) WithManifests(ctx context.Context, ws *workspace.Workspace) (*Snapshot, error) {
+	next := *s
+	var err error
+	next.Manifests, err = remakeManifests(ctx, ws, s.Project, s.Builders)
+	return &next, err
+}
+
 // remakeManifests records a failure to make CRDs, which is now the rewrite's doing.
 func remakeManifests(
 	ctx context.Context, ws *workspace.Workspace, p *project.Project, builders project.Builders,

@@ -1,9 +1,11 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -65,6 +67,8 @@ func (env goEnv) workspace(m mirror, dir, tmp string) (*Workspace, error) {
 	}
 	runner := gotool.Runner{Dir: dir}.With("GOFLAGS="+strings.Join(flags, " "), "GOWORK="+goWork).
 		With("GOTMPDIR="+tmp, "TMPDIR="+tmp)
+	// The go command, the compiler and vet are short-lived, and by default spend a fifth of their time collecting.
+	runner = runner.With("GOGC=" + cmp.Or(os.Getenv("GOGC"), "400"))
 	runner, err := runner.WithLauncher()
 	return &Workspace{runner: runner}, err
 }

@@ -39,7 +39,8 @@ func Build(ctx context.Context, ws *workspace.Workspace, main Main, name string)
 	if !ws.Has(path.Join(main.Module.Dir, "go.sum")) && main.Module.GoWorkDir == "" {
 		args = append(args, "-mod=mod") // git may ignore the file, and then a ref has none
 	}
-	_, err = runner.Go(ctx, append(args, "./"+main.Module.Rel(main.Dir))...)
+	// The linker of a whole manager holds more memory than all else in a rehearsal.
+	_, err = runner.With("GOGC=").Go(ctx, append(args, "./"+main.Module.Rel(main.Dir))...)
 	if failure := gotool.AsFailure(err); failure != nil {
 		said := strings.Join(gotool.FirstLines(ws.Relative(failure.Stderr), 10), "\n    ")
 		return nil, report.InFile(main.Files[0].Path).Problemf("the manager does not build:\n    %s", said).
