@@ -1,17 +1,37 @@
 package cli
 
-import "os"
+import (
+	"os"
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+)
 
-// ballast spaces the garbage collections out. The embedded server makes gigabytes of garbage on a heap of
-// some ten megabytes, so by default a third of a run goes to collecting. A higher GOGC would cost a large
-// project several times its heap; this costs every project the same. Never touched, it takes no memory itself.
-var ballast []byte
+// The heap may grow by this much between two collections, or by this share of a large one. Go's default of
+// 100% suits neither end: the embedded server makes gigabytes of garbage on a heap of some ten megabytes,
+// so that a third of a run would go to collecting, and a project of a thousand Kinds would take twice its size.
+const (
+	headroomBytes      = 256 << 20
+	minHeadroomPercent = 25
+)
 
-const ballastBytes = 256 << 20
-
-func collectLessOften() {
-	// It would count against a limit of the user's, and be multiplied by their GOGC.
-	if os.Getenv("GOMEMLIMIT") == "" && os.Getenv("GOGC") == "" {
-		ballast = make([]byte, ballastBytes)
+// paceCollector leaves the collector to a user who has tuned it.
+func paceCollector() {
+	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
+		setPace(struct{}{})
 	}
+}
+
+// setPace runs again after each collection.
+func setPace(struct{}) {
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(live)
+	debug.SetGCPercent(gcPercent(live[0].Value.Uint64()))
+	runtime.AddCleanup(new([64]byte), setPace, struct{}{})
+}
+
+func gcPercent(liveBytes uint64) int {
+	// The program starts with about this much, before any collection has counted it.
+	const leastBytes = 32 << 20
+	return max(minHeadroomPercent, int(100*headroomBytes/max(liveBytes, leastBytes)))
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"time"
 
@@ -72,17 +73,36 @@ func (p *serverProof) followFullest(ctx context.Context) progress {
 
 	status := p.checkStatus(ctx, full)
 	reached := progress{exercised: exercised + status.exercised, stoppedBy: "an earlier check stopped the proof"}
+	narrow := withMetadataOf(specimen.First, p.specimens.Fullest.Narrow())
 	if p.sheet.Has(Empty) {
-		applies := []specimen.Applied{{Fields: fields, How: asFirst}, {Fields: status.fields, How: asFirstStatus}}
+		applies := []specimen.Applied{{Fields: narrow, How: asFirst}, {Fields: status.fields, How: asFirstStatus}}
 		reached.findings = p.checkEmpty(ctx, name, applies)
 	}
-	if p.sheet.Has(SecondManager) {
-		evidence, err := p.checkSecondManager(ctx, full)
-		p.sheet.Record(SecondManager, evidence, err)
-	}
-	p.sheet.Record(Repeat, "an apply more than a second later left resourceVersion as it was", p.repeat(ctx, full))
+	p.shareAndRepeat(ctx, full, narrow)
 	p.checkExtract(ctx, full, status.fields)
 	return reached
+}
+
+func (p *serverProof) shareAndRepeat(ctx context.Context, full fullObject, narrow jsonobj.Object) {
+	share := func() {
+		if p.sheet.Has(SecondManager) {
+			evidence, err := p.checkSecondManager(ctx, full)
+			p.sheet.Record(SecondManager, evidence, err)
+		}
+	}
+	repeat := func() {
+		p.sheet.Record(Repeat, "an apply more than a second later left resourceVersion as it was", p.repeat(ctx, full))
+	}
+	if reflect.DeepEqual(narrow, full.fields) {
+		share()
+		repeat()
+		return
+	}
+	// An update is slow by the fields that the object has both before and after it. So the second
+	// manager joins a narrow object, and the first one's next apply brings all of its fields back.
+	repeat()
+	_, _ = p.send(ctx, full.name, narrow, asFirst) // if the Kind's rules refuse that, the check takes longer
+	share()
 }
 
 // appliedStatus is a status that has come back as it was sent. Without one, it is zero.

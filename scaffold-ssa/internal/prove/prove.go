@@ -8,7 +8,8 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"sync"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/check"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/cluster"
@@ -65,14 +66,21 @@ type Ref struct {
 	Explain fault.Explainer
 }
 
+// maxKindsAtOnce keeps the server busy through their second of waiting. More would only hold memory.
+const maxKindsAtOnce = 128
+
 // Run proves Kinds side by side, so that they wait for the clock together.
 func (proof Proof) Run(ctx context.Context, kinds []*project.Kind) (report.Part, error) {
 	parts := make([]report.Part, len(kinds))
-	var group sync.WaitGroup
+	var group errgroup.Group
+	group.SetLimit(maxKindsAtOnce)
 	for i, k := range kinds {
-		group.Go(func() { parts[i] = proof.proveKind(ctx, k) })
+		group.Go(func() error {
+			parts[i] = proof.proveKind(ctx, k)
+			return nil
+		})
 	}
-	group.Wait()
+	_ = group.Wait() // what goes wrong is in the parts, or sticks to the server or the probes
 	all := report.Join(parts...)
 	all.Findings = oncePerField(all.Findings)
 	return all, cmp.Or(ctx.Err(), proof.failure())

@@ -91,6 +91,8 @@ func (s *Snapshot) loadCode(ctx context.Context, ws *workspace.Workspace, onlyCo
 			}
 			if pkg.Builds() && slices.Contains(controllers.all, pkg.PkgPath) {
 				program = append(program, pkg)
+			} else if !slices.Contains(controllers.all, pkg.PkgPath) {
+				pkg.KeepOnlyTypes()
 			}
 		}
 		programs = append(programs, program)

@@ -82,6 +82,30 @@ func EveryField(k *project.Kind) (d *Draft, depth int) {
 // Object is the draft as it stands.
 func (d *Draft) Object() jsonobj.Object { return d.root.value().(jsonobj.Object) }
 
+// maxScalars is how many optional ones a struct gets where not all are needed.
+// The time in which the server validates an update grows with the square of their number.
+const maxScalars = 100
+
+// Narrow is the draft with no more than [maxScalars] optional scalars in a struct.
+func (d *Draft) Narrow() jsonobj.Object { return d.root.narrow().(jsonobj.Object) }
+
+func (n *node) narrow() jsonobj.Value {
+	if n.isLeaf() {
+		return n.value()
+	}
+	optional := 0
+	return n.assemble(func(child *node) (jsonobj.Value, bool) {
+		if child.on && child.isScalar() && !child.required {
+			optional++
+			return child.value(), optional <= maxScalars
+		}
+		if !child.on {
+			return nil, false
+		}
+		return child.narrow(), true
+	})
+}
+
 // Zeros is the draft with false and 0, which a plain struct would leave out.
 func (d *Draft) Zeros() jsonobj.Object { return d.root.zeros().(jsonobj.Object) }
 

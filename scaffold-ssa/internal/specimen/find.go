@@ -112,16 +112,13 @@ func (f *finder) findSmallest(ctx context.Context) (err error) {
 	return err
 }
 
-// maxShallowScalars is for each struct, since the time in which the server validates an update grows with its square.
-const maxShallowScalars = 100
-
 func (f *finder) findShallow(ctx context.Context) error {
 	f.Shallow = newDraft(f.target, body, f.hints)
 	f.Shallow.root.load(f.Smallest.Object())
 	f.Shallow.root.walk(func(n *node) bool {
 		added := 0
 		for _, child := range n.children {
-			if !child.on && child.isScalar() && added < maxShallowScalars {
+			if !child.on && child.isScalar() && added < maxScalars {
 				child.on = true
 				added++
 			}

@@ -5,6 +5,7 @@ package typecheck
 import (
 	"cmp"
 	"context"
+	"go/ast"
 	"go/token"
 	"path/filepath"
 	"slices"
@@ -69,6 +70,14 @@ func Load(ctx context.Context, ws *workspace.Workspace, m *gomod.Module, pattern
 		list = append(list, &Package{Package: pkg, Problems: problems, root: ws.Dir()})
 	}
 	return list, nil
+}
+
+// KeepOnlyTypes frees the syntax, but for each file's package clause. That of generated code can be large.
+func (pkg *Package) KeepOnlyTypes() {
+	pkg.TypesInfo = nil
+	for i, file := range pkg.Syntax {
+		pkg.Syntax[i] = &ast.File{Package: file.Package, Name: file.Name}
+	}
 }
 
 // Builds reports whether the package compiles.

@@ -5,6 +5,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"log"
@@ -12,6 +13,8 @@ import (
 	"os/signal"
 	"path/filepath"
 	"runtime"
+	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -34,31 +37,54 @@ type bench struct {
 	rounds int
 	// backends are those whose start is measured.
 	backends []string
-	// These each leave all other measurements out.
-	onlyRehearse, onlyWrites bool
+	// sizes are the numbers of Kinds in the generated projects, and others the user's own.
+	sizes  []int
+	others []string
+}
+
+// parts are in the order in which they run.
+var parts = []struct {
+	name  string
+	print func(bench, context.Context) error
+}{
+	{"projects", bench.printProjects},
+	{"study", bench.printStudy},
+	{"wide", bench.printWide},
+	{"large", bench.printLarge},
+	{"writes", bench.printWrites},
+	{"rehearse", bench.printRehearsals},
+	{"start", bench.printStartUps},
 }
 
 func main() {
-	rounds := flag.Int("rounds", 3, "measured runs of each thing, after one that warms the caches")
+	var b bench
+	flag.IntVar(&b.rounds, "rounds", 5, "measured runs of each thing, after one that warms the caches")
 	sizes := flag.String("kinds", "1,10,100", "the numbers of Kinds in the generated projects")
 	backends := flag.String("backends", "embedded,envtest,kind", "the backends whose start is measured")
-	var b bench
-	flag.BoolVar(&b.onlyRehearse, "only-rehearse", false, "measure nothing but rehearse")
-	flag.BoolVar(&b.onlyWrites, "only-writes", false, "measure nothing but writes, beside assess")
+	wanted := flag.String("parts", "projects,study,wide,large,writes,rehearse,start", "what to measure")
+	flag.BoolFunc("only-rehearse", "the same as -parts rehearse", func(string) error { return flag.Set("parts", "rehearse") })
+	flag.BoolFunc("only-writes", "the same as -parts writes", func(string) error { return flag.Set("parts", "writes") })
 	flag.Parse()
 	klog.SetLogger(logr.Discard())
 	ctrllog.SetLogger(logr.Discard())
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	b.rounds = *rounds
 	b.backends = strings.Split(*backends, ",")
-	err := b.run(ctx, *sizes, flag.Args())
+	b.others = flag.Args()
+	for size := range strings.FieldsFuncSeq(*sizes, func(r rune) bool { return r == ',' }) {
+		kinds, err := strconv.Atoi(size)
+		if err != nil {
+			log.Fatal("-kinds: ", err)
+		}
+		b.sizes = append(b.sizes, kinds)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	err := b.run(ctx, strings.Split(*wanted, ","))
 	stop()
 	if err != nil {
 		log.Fatal(err)
 	}
 }
 
-func (b bench) run(ctx context.Context, sizes string, otherProjects []string) error {
+func (b bench) run(ctx context.Context, wanted []string) error {
 	top, err := os.Getwd()
 	if err != nil {
 		return err
@@ -66,51 +92,46 @@ func (b bench) run(ctx context.Context, sizes string, otherProjects []string) er
 	b.tool = filepath.Join(top, "bin/scaffold-ssa")
 	b.controllerGen = filepath.Join(top, "bin/controller-gen")
 	b.scratch = filepath.Join(top, "out/bench")
-	if err := os.RemoveAll(b.scratch); err != nil {
+	if err := errors.Join(os.RemoveAll(b.scratch), os.MkdirAll(b.scratch, 0o755)); err != nil {
 		return err
 	}
 	fmt.Printf("%s/%s, %d cores, %s; medians of %d runs.\n\n",
 		runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), runtime.Version(), b.rounds)
-	if b.onlyRehearse {
-		return b.printRehearsals(ctx)
+	for _, part := range parts {
+		if !slices.Contains(wanted, part.name) {
+			continue
+		}
+		if err := cmp.Or(part.print(b, ctx), ctx.Err()); err != nil {
+			return err
+		}
 	}
-	projects := []string{sample}
-	if err := b.printWrites(ctx, append(projects, otherProjects...)); err != nil || b.onlyWrites {
-		return err
-	}
-	for size := range strings.FieldsFuncSeq(sizes, func(r rune) bool { return r == ',' }) {
-		dir, err := b.generateProject(ctx, size)
+	return nil
+}
+
+func (b bench) printProjects(ctx context.Context) error {
+	dirs := []string{sample}
+	for _, kinds := range b.sizes {
+		dir, err := b.generateProject(ctx, shape{Kinds: kinds})
 		if err != nil {
 			return err
 		}
-		projects = append(projects, dir)
+		dirs = append(dirs, dir)
 	}
-	if err := b.printProjects(ctx, append(projects, otherProjects...)); err != nil {
-		return err
-	}
-	if err := b.printRehearsals(ctx); err != nil {
-		return err
-	}
-	return cmp.Or(b.printStartUps(ctx), ctx.Err())
-}
-
-func (b bench) printProjects(ctx context.Context, dirs []string) error {
 	var rows, targetRows [][]string
 	var steps []string
-	for _, dir := range dirs {
+	for _, dir := range append(dirs, b.others...) {
 		m, err := b.measure(ctx, dir)
 		if err != nil {
 			return fmt.Errorf("%s: %w", dir, err)
 		}
 		name := filepath.Base(dir)
-		ratio := fmt.Sprintf("%.2f", m.assess.Seconds()/m.byHand.Seconds())
 		rows = append(rows, []string{
-			name, seconds(m.byHand), seconds(m.assess), ratio, mebibytes(m.peakKiB),
-			seconds(m.check), seconds(m.against),
+			name, seconds(m.byHand), seconds(m.assess), ratio(m.assess, m.byHand), mebibytes(m.peakKiB),
+			seconds(m.migrate), ratio(m.migrate, m.assess), seconds(m.check), seconds(m.against),
 		})
-
-		ratio = fmt.Sprintf("%.2f", m.target.Seconds()/m.generator.Seconds())
-		targetRows = append(targetRows, []string{name, seconds(m.generator), seconds(m.target), ratio})
+		targetRows = append(targetRows, []string{
+			name, seconds(m.generator), seconds(m.target), ratio(m.target, m.generator),
+		})
 
 		var times []string
 		for _, step := range m.steps {
@@ -118,7 +139,9 @@ func (b bench) printProjects(ctx context.Context, dirs []string) error {
 		}
 		steps = append(steps, fmt.Sprintf("- %s: %s.", name, strings.Join(times, "; ")))
 	}
-	header := []string{"Project", "By hand", "assess", "Ratio", "Peak memory", "check", "check --against"}
+	header := []string{
+		"Project", "By hand", "assess", "Ratio", "Peak memory", "migrate next", "Of assess", "check", "check --against",
+	}
 	fmt.Println(render.Table(header, rows))
 	fmt.Println(render.Table([]string{"Project", "Bare generator", "make " + makefile.Target, "Ratio"}, targetRows))
 	fmt.Printf("The steps of assess, in seconds; some run side by side:\n\n%s\n\n", strings.Join(steps, "\n"))
@@ -155,6 +178,8 @@ func (b bench) printStartUps(ctx context.Context) error {
 }
 
 func seconds(d time.Duration) string { return fmt.Sprintf("%.2f s", d.Seconds()) }
+
+func ratio(a, b time.Duration) string { return fmt.Sprintf("%.2f", a.Seconds()/b.Seconds()) }
 
 func mebibytes(kibibytes int) string {
 	if kibibytes == 0 {

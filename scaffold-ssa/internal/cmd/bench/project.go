@@ -5,6 +5,8 @@ import (
 	"cmp"
 	"context"
 	_ "embed" // for the project's template
+	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -27,21 +29,27 @@ import (
 //go:embed project.txtar.tmpl
 var projectTemplate string
 
-// generateProject writes a classic project of so many Kinds, with the sample's dependencies.
-func (b bench) generateProject(ctx context.Context, size string) (string, error) {
-	count, err := strconv.Atoi(size)
-	if err != nil {
-		return "", err
+// shape is that of a generated project. MoreFields go into the spec of each Kind.
+type shape struct{ Kinds, MoreFields int }
+
+func (s shape) String() string {
+	if s.MoreFields > 0 {
+		return fmt.Sprintf("%d-fields", s.MoreFields)
 	}
+	return fmt.Sprintf("%d-kinds", s.Kinds)
+}
+
+// generateProject writes a classic project, with the sample's dependencies.
+func (b bench) generateProject(ctx context.Context, s shape) (string, error) {
 	var archive bytes.Buffer
-	if err := template.Must(template.New("").Parse(projectTemplate)).Execute(&archive, count); err != nil {
+	if err := template.Must(template.New("").Parse(projectTemplate)).Execute(&archive, s); err != nil {
 		return "", err
 	}
 	files, err := txtar.FS(txtar.Parse(archive.Bytes()))
 	if err != nil {
 		return "", err
 	}
-	dir := filepath.Join(b.scratch, size+"-kinds")
+	dir := filepath.Join(b.scratch, s.String())
 	if err := os.CopyFS(dir, files); err != nil {
 		return "", err
 	}
@@ -54,6 +62,8 @@ func (b bench) generateProject(ctx context.Context, size string) (string, error)
 
 type measurement struct {
 	byHand, assess, check, against time.Duration
+	// migrate follows that assess, with nothing changed.
+	migrate time.Duration
 	// target is a warm run of the Make target, and generator one of the generator by itself.
 	target, generator time.Duration
 	peakKiB           int
@@ -68,12 +78,11 @@ func (b bench) measure(ctx context.Context, dir string) (measurement, error) {
 	}
 	// The work by hand starts where a maintainer is after making the edits.
 	edited := filepath.Join(b.scratch, "edited", filepath.Base(dir))
-	if err := os.MkdirAll(edited, 0o755); err != nil {
+	if err := copyAnew(ctx, dir, edited); err != nil {
 		return m, err
 	}
 	migrate := []string{b.tool, "migrate", "--backend=none"}
-	_, err = timeCommands(ctx, edited, []string{"cp", "-R", dir + "/.", "."}, migrate,
-		[]string{"git", "init", "--quiet"},
+	_, err = timeCommands(ctx, edited, migrate,
 		[]string{"git", "add", "--all"},
 		[]string{"git", "-c", "user.name=bench", "-c", "user.email=bench@example.com", "commit", "-qm", "base"},
 	)
@@ -81,12 +90,17 @@ func (b bench) measure(ctx context.Context, dir string) (measurement, error) {
 		return m, err
 	}
 
+	classic := filepath.Join(b.scratch, "classic", filepath.Base(dir))
 	times, err := b.medians(
 		func() (time.Duration, error) { return b.byHand(ctx, edited) },
 		func() (took time.Duration, err error) {
-			took, m.peakKiB, err = timeAndWatch(gotool.Runner{Dir: dir}.Command(ctx, b.tool, "assess"), ownPeak)
+			if err := copyAnew(ctx, dir, classic); err != nil {
+				return 0, err
+			}
+			took, m.peakKiB, err = b.assess(ctx, classic)
 			return took, err
 		},
+		func() (time.Duration, error) { return timeCommands(ctx, classic, []string{b.tool, "migrate"}) },
 		func() (time.Duration, error) { return timeCommands(ctx, edited, []string{b.tool, "check"}) },
 		func() (time.Duration, error) {
 			return timeCommands(ctx, edited, []string{b.tool, "check", "--against=HEAD"})
@@ -97,10 +111,25 @@ func (b bench) measure(ctx context.Context, dir string) (measurement, error) {
 	if err != nil {
 		return m, err
 	}
-	m.byHand, m.assess, m.check, m.against = times[0], times[1], times[2], times[3]
-	m.target, m.generator = times[4], times[5]
+	m.byHand, m.assess, m.migrate = times[0], times[1], times[2]
+	m.check, m.against = times[3], times[4]
+	m.target, m.generator = times[5], times[6]
 	m.steps, err = timeSteps(ctx, dir)
 	return m, err
+}
+
+// copyAnew makes to a copy of from, whatever it held.
+func copyAnew(ctx context.Context, from, to string) error {
+	if err := errors.Join(os.RemoveAll(to), os.MkdirAll(to, 0o755)); err != nil {
+		return err
+	}
+	// A repository of its own, or git would take it for an ignored folder of this one.
+	_, err := timeCommands(ctx, to, []string{"cp", "-R", from + "/.", "."}, []string{"git", "init", "--quiet"})
+	return err
+}
+
+func (b bench) assess(ctx context.Context, dir string) (took time.Duration, peakKiB int, err error) {
+	return timeAndWatch(gotool.Runner{Dir: dir}.Command(ctx, b.tool, "assess"), ownPeak)
 }
 
 // byHand times what a careful maintainer runs: the generators, go vet, and one apply for each Kind on envtest.

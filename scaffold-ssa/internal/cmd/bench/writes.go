@@ -10,9 +10,9 @@ import (
 )
 
 // printWrites measures writes, which must take no longer than assess.
-func (b bench) printWrites(ctx context.Context, dirs []string) error {
+func (b bench) printWrites(ctx context.Context) error {
 	var rows [][]string
-	for _, dir := range dirs {
+	for _, dir := range append([]string{sample}, b.others...) {
 		command := func(name string) func() (time.Duration, error) {
 			return func() (time.Duration, error) { return timeCommands(ctx, dir, []string{b.tool, name}) }
 		}
@@ -20,8 +20,7 @@ func (b bench) printWrites(ctx context.Context, dirs []string) error {
 		if err != nil {
 			return fmt.Errorf("%s: %w", dir, err)
 		}
-		ratio := fmt.Sprintf("%.2f", took[1].Seconds()/took[0].Seconds())
-		rows = append(rows, []string{filepath.Base(dir), seconds(took[0]), seconds(took[1]), ratio})
+		rows = append(rows, []string{filepath.Base(dir), seconds(took[0]), seconds(took[1]), ratio(took[1], took[0])})
 	}
 	fmt.Println(render.Table([]string{"Project", "assess", "writes", "Ratio"}, rows))
 	return nil
