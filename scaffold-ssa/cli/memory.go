@@ -12,7 +12,7 @@ import (
 // so that a third of a run would go to collecting, and a project of a thousand Kinds would take twice its size.
 const (
 	headroomBytes      = 256 << 20
-	minHeadroomPercent = 25
+	minHeadroomPercent = 40
 )
 
 // paceCollector leaves the collector to a user who has tuned it.

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"reflect"
 	"slices"
 	"time"
 
@@ -93,7 +92,7 @@ func (p *serverProof) shareAndRepeat(ctx context.Context, full fullObject, narro
 	repeat := func() {
 		p.sheet.Record(Repeat, "an apply more than a second later left resourceVersion as it was", p.repeat(ctx, full))
 	}
-	if reflect.DeepEqual(narrow, full.fields) {
+	if !p.specimens.Fullest.IsWide() {
 		share()
 		repeat()
 		return

@@ -2,6 +2,7 @@ package specimen
 
 import (
 	"maps"
+	"reflect"
 	"regexp"
 	"slices"
 
@@ -88,6 +89,9 @@ const maxScalars = 100
 
 // Narrow is the draft with no more than [maxScalars] optional scalars in a struct.
 func (d *Draft) Narrow() jsonobj.Object { return d.root.narrow().(jsonobj.Object) }
+
+// IsWide reports whether [Draft.Narrow] leaves anything out.
+func (d *Draft) IsWide() bool { return !reflect.DeepEqual(d.Narrow(), d.Object()) }
 
 func (n *node) narrow() jsonobj.Value {
 	if n.isLeaf() {

@@ -33,22 +33,22 @@ func (f *finder) findSmall(ctx context.Context) error {
 // findShared goes on to a second manager of the status, which only the stored object needs.
 func (f *finder) findShared(ctx context.Context) error { return f.findFull(ctx, true) }
 
-// findForBuilders ends with the status.
+// findForBuilders ends with the status, and makes no object for others to store again.
 func (f *finder) findForBuilders(ctx context.Context) error { return f.findFull(ctx, false) }
 
-func (f *finder) findFull(ctx context.Context, sharesStatus bool) error {
+func (f *finder) findFull(ctx context.Context, isReplayed bool) error {
 	if err := f.findSmall(ctx); err != nil || f.Skip != "" {
 		return err
 	}
 	done := f.Use(ctx, f.NameFor("stored"))
 	defer done()
-	if err := f.findFullest(ctx); err != nil {
+	if err := f.findFullest(ctx, isReplayed); err != nil {
 		return err
 	}
 	if !f.target.AppliesStatus() {
 		return nil
 	}
-	if err := f.findStatus(ctx); err != nil || f.Status == nil || !sharesStatus {
+	if err := f.findStatus(ctx); err != nil || f.Status == nil || !isReplayed {
 		return err
 	}
 	_, err := f.Status.findSecondsPart(f.store(ctx, cluster.How{Manager: Second, Status: true}))
@@ -133,7 +133,7 @@ func (f *finder) findShallow(ctx context.Context) error {
 	return err
 }
 
-func (f *finder) findFullest(ctx context.Context) (err error) {
+func (f *finder) findFullest(ctx context.Context, isReplayed bool) (err error) {
 	store := f.store(ctx, cluster.How{Manager: First})
 	f.Fullest, err = f.search(body, allAllowed, store)
 	if cluster.IsRefusal(err) {
@@ -142,6 +142,9 @@ func (f *finder) findFullest(ctx context.Context) (err error) {
 	}
 	if err != nil {
 		return err
+	}
+	if !isReplayed && f.Fullest.IsWide() {
+		_ = store(f.Fullest.Narrow()) // as the proof does; if the Kind's rules refuse it, the search takes longer
 	}
 	f.SecondsPart, err = f.Fullest.findSecondsPart(f.store(ctx, cluster.How{Manager: Second}))
 	if cluster.IsRefusal(err) {

@@ -37,8 +37,8 @@ func (b bench) printRehearsals(ctx context.Context) error {
 	}
 	var rows [][]string
 	for i, samples := range []int{count, count * times} {
-		ratio := fmt.Sprintf("%.2f", took[i].Seconds()/took[0].Seconds())
-		rows = append(rows, []string{strconv.Itoa(samples), seconds(took[i]), ratio, mebibytes(peaks[i])})
+		row := []string{strconv.Itoa(samples), seconds(took[i]), ratio(took[i], took[0]), mebibytes(peaks[i])}
+		rows = append(rows, row)
 	}
 	fmt.Println(render.Table([]string{"Samples", "rehearse --against", "Ratio", "Peak memory of all processes"}, rows))
 	return nil
