@@ -41,8 +41,8 @@ fuzz: ## Hold the rules for breaking changes to a real API server (PAIRS=5000 SE
 	GOGC=400 go test -timeout 0 -count=1 -v -run RulesAgree ./scaffold-ssa/internal/fuzz -pairs $(PAIRS) -seed $(SEED)
 
 .PHONY: test-plugin
-test-plugin: build bin/kubebuilder ## Test the plugin with the real Kubebuilder CLI
-	go test -timeout 30m -count=1 -tags kubebuilder -run '^TestRealKubebuilder' ./scaffold-ssa/cli
+test-plugin: build bin/kubebuilder ## Test the plugin with the real Kubebuilder CLI, and the patches on its source
+	$(GO_TEST) -count=1 -tags kubebuilder -run '^TestRealKubebuilder' ./scaffold-ssa/cli ./scaffold-ssa/internal/upstream
 
 .PHONY: lint
 lint: bin/golangci-lint bin/actionlint ## Run go vet, golangci-lint and actionlint

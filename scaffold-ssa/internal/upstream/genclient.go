@@ -79,22 +79,25 @@ func marksEveryKind(types *templateBody) bool {
 }
 
 // freeMarkersFromSSAFlag takes the markers out of the condition that checkouts
-// with "create api --ssa" have them in. An "else if" branch of that condition
-// becomes a condition of its own, which holds for the same Kinds as before.
+// with "create api --ssa" have them in. Other markers stay in it. Without any, an
+// "else if" branch becomes a condition of its own, which holds for the same Kinds as before.
 func freeMarkersFromSSAFlag(types *templateBody) error {
 	const (
 		opening = "{{- if " + ssaField + " }}"
-		closing = `\{\{- (?:end|else if (?P<otherwise>\.\w+)) \}\}\n`
+		others  = `(?P<others>(?://.*\n)*)`
+		closing = `(?P<closing>\{\{- (?:end|else if (?P<otherwise>\.\w+)) \}\}\n)`
 	)
-	guarded := types.matches("^" + regexp.QuoteMeta(opening+"\n"+genclientMarkers) + closing)
+	guarded := types.matches("^" + regexp.QuoteMeta(opening+"\n"+genclientMarkers) + others + closing)
 	if len(guarded) != 1 || len(types.matches(`\+genclient$`)) != 1 {
 		return unrecognised(types.path,
 			"+genclient and +genclient:nonNamespaced above the Kind, always or under "+opening+", or neither marker")
 	}
 	text := genclientMarkers
-	otherwise := guarded[0].groups["otherwise"]
-	if otherwise != "" {
-		text += "{{- if and (not " + ssaField + ") " + otherwise + " }}\n"
+	switch groups := guarded[0].groups; {
+	case groups["others"] != "":
+		text += opening + "\n" + groups["others"] + groups["closing"]
+	case groups["otherwise"] != "":
+		text += "{{- if and (not " + ssaField + ") " + groups["otherwise"] + " }}\n"
 	}
 	types.replaceMatch(guarded[0], text)
 	return nil
