@@ -2,8 +2,6 @@ package study
 
 import (
 	"fmt"
-	"path"
-	"slices"
 	"strings"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
@@ -44,21 +42,15 @@ func (s Study) Replies() []Reply {
 }
 
 func (s Study) howUsed() string {
-	var readers, users []string
-	for _, link := range s.GroupNameUses {
-		generator := path.Base(path.Dir(link.File))
-		switch {
-		case link.Role == report.RoleReads:
-			readers = append(readers, link.File)
-		case link.Role == report.RoleUses && !slices.Contains(users, generator):
-			users = append(users, generator)
-		}
+	var readers []string
+	for _, link := range s.Readers() {
+		readers = append(readers, link.File)
 	}
 	if len(readers) == 0 {
 		return "Its source was not searched."
 	}
 	answer := fmt.Sprintf("It reads the marker in %s (%s), for these generators: %s.",
-		report.Count(len(readers), "place"), strings.Join(readers, ", "), listOrNone(users))
+		report.Count(len(readers), "place"), strings.Join(readers, ", "), listOrNone(s.GroupNameUsers()))
 	withoutDocGo := s.Row(s.Primary(), report.EditDocGo)
 	if withoutDocGo.unchanged() == report.Yes && s.control().unchanged() == report.Yes {
 		answer += " Its output is the same whichever file of the package holds the marker."

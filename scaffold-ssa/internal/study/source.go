@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gotool"
@@ -47,6 +48,25 @@ type GroupNameUses struct {
 	Links []report.SourceLink
 	// Skipped says why there are none: without the source, the study goes on.
 	Skipped report.Part
+}
+
+// Readers are the lines of controller-tools that read +groupName.
+func (s Study) Readers() []report.SourceLink {
+	return slices.DeleteFunc(slices.Clone(s.GroupNameUses), func(link report.SourceLink) bool {
+		return link.Role != report.RoleReads
+	})
+}
+
+// GroupNameUsers names the generators that use what was read.
+func (s Study) GroupNameUsers() []string {
+	var users []string
+	for _, link := range s.GroupNameUses {
+		generator := path.Base(path.Dir(link.File))
+		if link.Role == report.RoleUses && !slices.Contains(users, generator) {
+			users = append(users, generator)
+		}
+	}
+	return users
 }
 
 var groupNameSearches = []struct {

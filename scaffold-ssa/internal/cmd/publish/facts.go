@@ -106,6 +106,11 @@ func (f *facts) Problem(generator report.Tool, leftOut report.Edit) (string, err
 	return problem, nil
 }
 
+// failing lists the next steps that do not work after the migration.
+func failing(steps []report.NextStep) []report.NextStep {
+	return slices.DeleteFunc(slices.Clone(steps), func(step report.NextStep) bool { return step.After.Works })
+}
+
 // must writes nothing, and fails unless all of its conditions hold.
 func must(sentence string, conditions ...bool) (string, error) {
 	if len(conditions) == 0 || slices.Contains(conditions, false) {
@@ -131,6 +136,7 @@ var templateFuncs = template.FuncMap{
 	"add":         func(a, b int) int { return a + b },
 	"count":       report.Count,
 	"regressions": study.Regressions,
+	"failing":     failing,
 	"text":        render.Escape,
 	"fence":       render.Fence,
 	"link":        render.Link,

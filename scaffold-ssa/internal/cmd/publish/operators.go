@@ -31,7 +31,9 @@ type operator struct {
 	Proven int `json:"proven"`
 	InPart int `json:"provenInPart"`
 	// Gaps are the checks that were skipped or limited for one of the Kinds that are proven in part.
-	Gaps            []string      `json:"gaps,omitempty"`
+	Gaps []string `json:"gaps,omitempty"`
+	// SameCRDs is the check same-crd.
+	SameCRDs        bool          `json:"sameCRDs"`
 	BreakingWith    report.Answer `json:"breakingWithAlias"`
 	BreakingWithout report.Answer `json:"breakingWithoutAlias"`
 	// Writes is nil if some of the code did not build.
@@ -160,6 +162,7 @@ func operatorOf(repository, commit string, withAlias, withoutAlias *report.Repor
 		Kinds:           report.CountIf(withAlias.Kinds, func(k report.Kind) bool { return !k.Unserved }),
 		Proven:          withAlias.CountProven(),
 		InPart:          report.CountIf(withAlias.Kinds, withAlias.IsProvenInPart),
+		SameCRDs:        slices.Contains(checksThat(withAlias, report.Passed), "same-crd"),
 		BreakingWith:    isBreaking(withAlias),
 		BreakingWithout: isBreaking(withoutAlias),
 	}
@@ -205,7 +208,7 @@ func (record operators) Total() operatorTotals {
 		total.InFull += o.InFull()
 		total.InPart += o.InPart
 		total.Unproven += o.Kinds - o.Proven
-		if o.BreakingWith == report.No {
+		if o.BreakingWith == report.No && o.SameCRDs {
 			total.SafeWithAlias++
 		}
 		if o.BreakingWithout == report.Yes {

@@ -6,10 +6,7 @@ import (
 	"log"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gotool"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
@@ -35,19 +32,6 @@ type newAPI struct {
 	// SendsOnlySet is the check only-set, once the spec has a corev1.PodSpec.
 	SendsOnlySet report.Status `json:"sendsOnlySetWithPodSpec"`
 }
-
-// update is a project after alpha update.
-type update struct {
-	Conflicts []string `json:"conflicts,omitempty"`
-	// The rest is tried only without a conflict. Problem says why the project then does not build.
-	Problem string `json:"problem,omitempty"`
-	// Builders are the folders that have the Kind's builder, and Stale those in which a new field gets no setter.
-	Builders []string `json:"builders,omitempty"`
-	Stale    []string `json:"stale,omitempty"`
-}
-
-// IsClean is for the templates.
-func (u update) IsClean() bool { return len(u.Conflicts) == 0 && u.Problem == "" && len(u.Stale) == 0 }
 
 func recordScaffolds(ctx context.Context, checkout string) error {
 	checkout, err := filepath.Abs(checkout)
@@ -126,7 +110,8 @@ func (r *releases) scaffold(ctx context.Context, s shop) (folder, error) {
 		return project, err
 	}
 	cli := r.cli(s.release)
-	createAPI := []string{cli, "create", "api", "--group=shop", "--version=v1", "--kind=Widget", "--resource", "--controller"}
+	createAPI := []string{cli, "create", "api", "--group=shop", "--version=v1", "--kind=Widget"}
+	createAPI = append(createAPI, "--resource", "--controller")
 	if s.withFlag {
 		createAPI = append(createAPI, "--ssa")
 	}
@@ -173,46 +158,4 @@ func (r *releases) proveNewAPI(ctx context.Context, s shop) (newAPI, error) {
 		}
 	}
 	return result, nil
-}
-
-func (r *releases) tryUpdate(ctx context.Context, s shop, to string) (update, error) {
-	project, err := r.scaffold(ctx, s)
-	if err != nil {
-		return update{}, err
-	}
-	if err := project.commit(ctx); err != nil {
-		return update{}, err
-	}
-	// With --force it commits the markers of a conflict, and ends on the branch that has its result.
-	command := []string{r.cli(to), "alpha", "update", "--force", "--from-version=" + s.release, "--to-version=" + to}
-	if err := project.run(ctx, command); err != nil {
-		return update{}, err
-	}
-	if conflicts := project.filesWith(ctx, "^<<<<<<< "); len(conflicts) > 0 {
-		return update{Conflicts: conflicts}, nil
-	}
-
-	// What the next change to the API does.
-	if err := project.replace(widgetTypes, widgetSpec, widgetSpec+"\tLater string `json:\"later,omitempty\"`\n"); err != nil {
-		return update{}, err
-	}
-	var result update
-	err = project.run(ctx, generate, []string{"go", "vet", "./..."})
-	if failure := gotool.AsFailure(err); failure != nil {
-		result.Problem = strings.ReplaceAll(gotool.FirstLines(failure.Stderr, 1)[0], project.Dir+"/", "")
-		err = nil
-	}
-	current := project.filesWith(ctx, ") WithLater(")
-	for _, name := range project.filesWith(ctx, "^type WidgetSpecApplyConfiguration ") {
-		result.Builders = append(result.Builders, filepath.Dir(name))
-		if !slices.Contains(current, name) {
-			result.Stale = append(result.Stale, filepath.Dir(name))
-		}
-	}
-	return result, err
-}
-
-func (f folder) filesWith(ctx context.Context, pattern string) []string {
-	names, _ := f.output(ctx, "git", "grep", "--untracked", "--files-with-matches", "-e", pattern) // 1 is for none
-	return strings.Fields(names)
 }
