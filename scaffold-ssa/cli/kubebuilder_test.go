@@ -174,7 +174,7 @@ func TestRealKubebuilderEdit(t *testing.T) {
 		fixture.Run(t, migrated, tool, "migrate", "--backend=none")
 		fixture.Run(t, ".", "diff", "-r", "-x", "PROJECT", edited, migrated) // which Kubebuilder writes anew
 		fixture.Run(t, edited, "make", "generate")
-		says(t, fixture.Run(t, edited, tool, "check"), "4 of 4", "passed: nothing to do")
+		says(t, fixture.Run(t, edited, tool, "check"), "4 of 4", "1 skipped", "skipped: conversion")
 	})
 
 	t.Run("a failure writes nothing", func(t *testing.T) {

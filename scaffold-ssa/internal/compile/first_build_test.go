@@ -34,7 +34,8 @@ func TestAFirstBuildIsAnnouncedOnce(t *testing.T) {
 func TestOnlyDependenciesThatGoHasNotCompiledCount(t *testing.T) {
 	dir := t.TempDir()
 	fixture.Write(t, dir, fixture.Files{
-		"go.mod":       "module example.com/op\ngo 1.23\nrequire example.com/lib v1.0.0\nreplace example.com/lib => ./lib\n",
+		"go.mod":       "module example.com/op\ngo 1.23\nrequire example.com/lib v1.0.0\n",
+		"go.mod+":      "replace example.com/lib => ./lib\n",
 		"op.go":        "package op\nimport _ \"example.com/lib\"\n",
 		"unused/un.go": "package unused\n",
 		"lib/go.mod":   "module example.com/lib\ngo 1.23\n",

@@ -65,7 +65,8 @@ func answer(dir string, request packages.DriverRequest, patterns []string) (pack
 	}
 	roots, err := packages.Load(&packages.Config{
 		// Without the compiler's own input, for which go list would hash every dependency.
-		Mode:       packages.NeedName | packages.NeedFiles | packages.NeedImports | packages.NeedDeps | packages.NeedModule,
+		Mode: packages.NeedName | packages.NeedFiles | packages.NeedModule |
+			packages.NeedImports | packages.NeedDeps,
 		Env:        append(request.Env, "GOPACKAGESDRIVER=off"),
 		BuildFlags: request.BuildFlags,
 		Tests:      request.Tests,

@@ -46,7 +46,8 @@ func TestAnAssessIsReusedOnlyWithTheSameInputs(t *testing.T) {
 		"sample.yaml":    "kind: Widget\n",
 		"lib/go.mod":     "module example.com/lib\n",
 		"op/.gitignore":  "*.log\n",
-		"op/go.mod":      "module example.com/op\nrequire k8s.io/client-go v0.37.2\nreplace example.com/lib => ../lib\n",
+		"op/go.mod":      "module example.com/op\nrequire k8s.io/client-go v0.37.2\n",
+		"op/go.mod+":     "replace example.com/lib => ../lib\n",
 		"op/hack/run.sh": "",
 	})
 	dir := filepath.Join(outside, "op")
@@ -92,7 +93,7 @@ func TestAnAssessIsNotKeptIfItsKeyMayMissACause(t *testing.T) {
 	for name, prepare := range map[string]func(*testing.T, *MigrateOptions, *Outcome){
 		"a failure":     func(_ *testing.T, _ *MigrateOptions, o *Outcome) { o.Report.Verdict = report.VerdictFailed },
 		"unbuilt code":  func(_ *testing.T, _ *MigrateOptions, o *Outcome) { o.allBuilt = false },
-		"envtest":       func(_ *testing.T, options *MigrateOptions, _ *Outcome) { options.Backend = apiserver.Envtest },
+		"envtest":       func(_ *testing.T, o *MigrateOptions, _ *Outcome) { o.Backend = apiserver.Envtest },
 		"a tool's flag": func(t *testing.T, _ *MigrateOptions, _ *Outcome) { t.Setenv("GOFLAGS", "-toolexec=true") },
 		"an absolute replace": func(t *testing.T, options *MigrateOptions, _ *Outcome) {
 			fixture.Write(t, options.Dir, fixture.Files{"go.mod+": "replace example.com/lib => " + t.TempDir() + "\n"})

@@ -34,7 +34,7 @@ type Package struct {
 	// Adopted means that the project generates this package's builders itself.
 	Adopted bool
 
-	fields gotypes.Index
+	fields *gotypes.Index
 }
 
 // New joins what was scanned with its types and with the CRDs that controller-gen made of it.
@@ -66,7 +66,7 @@ func New(tree *Tree, loaded Types, crds []*crdschema.CRD) (*Project, error) {
 
 // newPackage keeps as Kinds the types that have a CRD.
 func newPackage(source *PackageSource, loaded *typecheck.Package, crds []*crdschema.CRD) *Package {
-	pkg := &Package{PackageSource: source, Loaded: loaded}
+	pkg := &Package{PackageSource: source, Loaded: loaded, fields: new(gotypes.Index)}
 	for decl, goType := range source.objectTypes(loaded) {
 		for _, crd := range crds {
 			version := crdschema.VersionOf(crd, source.Version)

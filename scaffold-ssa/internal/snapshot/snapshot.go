@@ -120,7 +120,7 @@ func (s *Snapshot) Retake(
 	return next, group.Wait()
 }
 
-// WithManifests is s with controller-gen's output made anew. It is for a caller whose other work need not wait for that.
+// WithManifests is s with controller-gen's output made anew. It is for a caller whose other work need not wait.
 func (s *Snapshot) WithManifests(ctx context.Context, ws *workspace.Workspace) (*Snapshot, error) {
 	next := *s
 	var err error

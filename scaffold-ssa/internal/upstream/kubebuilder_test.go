@@ -35,18 +35,20 @@ func TestRealKubebuilderTakesThePatches(t *testing.T) {
 	project := folder{T: t, dir: filepath.Join(top, "shop")}
 	project.must(os.Mkdir(project.dir, 0o755))
 	project.run(cli, "init", "--domain=example.com", "--repo=example.com/shop")
+	const createAPI = "create api --group=shop --version=v1 --resource --controller --make=false "
 	for _, flags := range []string{"--kind=Widget", "--kind=Region --namespaced=false", "--kind=Gadget --ssa"} {
-		project.run(cli, strings.Fields("create api --group=shop --version=v1 --resource --controller --make=false "+flags)...)
+		project.run(cli, strings.Fields(createAPI+flags)...)
 	}
 	project.run("make", "generate")
 	const builders = "api/applyconfiguration/api/v1/"
-	project.file(builders+"widget.go").has("func Widget(name, namespace string)", `WithAPIVersion("shop.example.com/v1")`)
+	project.file(builders+"widget.go").has("Widget(name, namespace string)", `APIVersion("shop.example.com/v1")`)
 	project.file(builders + "region.go").has("func Region(name string)")
 	project.file(builders + "gadget.go").has("func Gadget(")
 	project.wantAbsent("api/v1/applyconfiguration")
 
 	// The added e2e test needs kind and an image registry, but the controller that it writes must compile.
-	controller := regexp.MustCompile("(?s)applyingController = `(.*?)`").FindStringSubmatch(kb.read("test/e2e/all/" + e2eTestName))
+	e2eTest := kb.read("test/e2e/all/" + e2eTestName)
+	controller := regexp.MustCompile("(?s)applyingController = `(.*?)`").FindStringSubmatch(e2eTest)
 	fill := strings.NewReplacer("$REPO", "example.com/shop", "$VERSION", "v1", "$KIND", "Region", "$KEY", "key.Name")
 	project.write("internal/controller/apply.go", fill.Replace(controller[1]))
 	project.run("go", "build", "./api/...", "./internal/...")

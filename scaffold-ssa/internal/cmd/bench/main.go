@@ -62,8 +62,9 @@ func main() {
 	sizes := flag.String("kinds", "1,10,100", "the numbers of Kinds in the generated projects")
 	backends := flag.String("backends", "embedded,envtest,kind", "the backends whose start is measured")
 	wanted := flag.String("parts", "projects,study,wide,large,writes,rehearse,start", "what to measure")
-	flag.BoolFunc("only-rehearse", "the same as -parts rehearse", func(string) error { return flag.Set("parts", "rehearse") })
-	flag.BoolFunc("only-writes", "the same as -parts writes", func(string) error { return flag.Set("parts", "writes") })
+	for _, part := range []string{"rehearse", "writes"} {
+		flag.BoolFunc("only-"+part, "the same as -parts "+part, func(string) error { return flag.Set("parts", part) })
+	}
 	flag.Parse()
 	klog.SetLogger(logr.Discard())
 	ctrllog.SetLogger(logr.Discard())

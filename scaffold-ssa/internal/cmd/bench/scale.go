@@ -51,7 +51,8 @@ func (b bench) printShapes(ctx context.Context, shapes ...shape) error {
 	}
 	var rows [][]string
 	for i, s := range shapes {
-		rows = append(rows, []string{s.String(), seconds(took[i]), ratio(took[i], took[0]), mebibytes(slices.Max(peaks[i]))})
+		peak := mebibytes(slices.Max(peaks[i]))
+		rows = append(rows, []string{s.String(), seconds(took[i]), ratio(took[i], took[0]), peak})
 	}
 	fmt.Println(render.Table([]string{"Project", "assess", "Ratio", "Highest peak memory"}, rows))
 	return nil

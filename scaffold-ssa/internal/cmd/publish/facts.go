@@ -41,14 +41,26 @@ type facts struct {
 }
 
 func gatherFacts(ctx context.Context, result *report.Report, command string) (*facts, error) {
-	f := &facts{Study: study.Study{Study: result.Study}, Report: result, Command: command}
+	f := &facts{}
+	if err := f.read(result, command); err != nil {
+		return nil, err
+	}
+	return f, f.searchKubebuilder(ctx)
+}
+
+// read takes a study, and the recorded evidence.
+func (f *facts) read(result *report.Report, command string) error {
+	f.Study = study.Study{Study: result.Study}
+	f.Report = result
+	f.Command = command
+	f.Kubebuilder = trial.Kubebuilder
 	generators := f.Generators()
 	if len(generators) < 2 {
-		return nil, errors.New("the study has no trial of controller-gen")
+		return errors.New("the study has no trial of controller-gen")
 	}
-	f.CodeGenerator, f.ControllerGen, f.Kubebuilder = generators[0], generators[1], trial.Kubebuilder
-	return f, errors.Join(
-		f.searchKubebuilder(ctx),
+	f.CodeGenerator = generators[0]
+	f.ControllerGen = generators[1]
+	return errors.Join(
 		read(operatorsFile, &f.Operators),
 		read(scaffoldsFile, &f.Scaffolds),
 		read(rehearsalsFile, &f.Rehearsals),
@@ -56,7 +68,7 @@ func gatherFacts(ctx context.Context, result *report.Report, command string) (*f
 	)
 }
 
-func (f *facts) searchKubebuilder(ctx context.Context) (err error) {
+func (f *facts) searchKubebuilder(ctx context.Context) error {
 	f.Source = map[string][]report.SourceLink{}
 	for name, pattern := range map[string]string{
 		"rename":        `SchemeGroupVersion = schema`,
@@ -69,10 +81,11 @@ func (f *facts) searchKubebuilder(ctx context.Context) (err error) {
 		"controllerGen": `ControllerToolsVersion = "` + regexp.QuoteMeta(f.ControllerGen.Version) + `"`,
 		"schemeBuilder": `SchemeBuilder = runtime\.NewSchemeBuilder`,
 	} {
-		f.Source[name], err = study.Search(ctx, trial.KubebuilderModule, f.Kubebuilder.Version, regexp.MustCompile(pattern))
+		links, err := study.Search(ctx, trial.KubebuilderModule, f.Kubebuilder.Version, regexp.MustCompile(pattern))
 		if err != nil {
 			return err
 		}
+		f.Source[name] = links
 	}
 	return nil
 }
@@ -114,7 +127,8 @@ func failing(steps []report.NextStep) []report.NextStep {
 // must writes nothing, and fails unless all of its conditions hold.
 func must(sentence string, conditions ...bool) (string, error) {
 	if len(conditions) == 0 || slices.Contains(conditions, false) {
-		return "", fmt.Errorf("the evidence no longer supports that %s\n  rewrite that passage of the template", sentence)
+		const next = "rewrite that passage of the template"
+		return "", fmt.Errorf("the evidence no longer supports that %s\n  %s", sentence, next)
 	}
 	return "", nil
 }
@@ -150,12 +164,15 @@ func (f *facts) files() (map[string][]byte, error) {
 		return nil, err
 	}
 	files := map[string][]byte{}
-	for name, page := range map[string]string{reportFile: "report.md.tmpl", commentFile: "comment.md.tmpl"} {
+	for _, page := range []struct{ file, template string }{
+		{reportFile, "report.md.tmpl"},
+		{commentFile, "comment.md.tmpl"},
+	} {
 		var text bytes.Buffer
-		if err := pages.ExecuteTemplate(&text, page, f); err != nil {
-			return nil, fmt.Errorf("%s: %w", name, err)
+		if err := pages.ExecuteTemplate(&text, page.template, f); err != nil {
+			return nil, fmt.Errorf("%s: %w", page.file, err)
 		}
-		files[name] = text.Bytes()
+		files[page.file] = text.Bytes()
 	}
 	files[studyFile], err = render.Reports(render.JSON, render.Screen{}, f.Report)
 	return files, err

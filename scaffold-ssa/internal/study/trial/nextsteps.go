@@ -127,6 +127,7 @@ func tasksFor(p *project.Project, file projectFile) []task {
 	}
 	group := file.groupOf(k)
 	hooked := file.withoutDefaulter(p.Kinds)
+	hookedGroup := file.groupOf(hooked)
 	create := func(what, group, version, kind string, flags ...string) []string {
 		return append([]string{"create", what, "--group=" + group, "--version=" + version, "--kind=" + kind}, flags...)
 	}
@@ -137,7 +138,7 @@ func tasksFor(p *project.Project, file projectFile) []task {
 		{report.AddGroup, createAPI("studied", "v1", "Trial")},
 		{report.AddVersion, createAPI(group, "v9", k.Name)},
 		{report.AddKind, createAPI(group, k.Package.Version, "Trial")},
-		{report.AddWebhook, create("webhook", file.groupOf(hooked), hooked.Package.Version, hooked.Name, "--defaulting")},
+		{report.AddWebhook, create("webhook", hookedGroup, hooked.Package.Version, hooked.Name, "--defaulting")},
 		{report.AddSSAKind, append(createAPI(group, "v8", "Trial"), "--ssa")},
 	}
 }
