@@ -67,7 +67,12 @@ func (p *serverProof) decide(ctx context.Context, c oneFieldCheck, subjects []su
 	}
 	obstacle := errors.New("no valid object was found that has a field for it" + specimen.SupplyOne)
 	for i, s := range subjects {
-		evidence, err := p.tryFields(ctx, c, s, p.specimens.NameFor(c.use+strconv.Itoa(i)))
+		// A name for each object spares the server a deletion.
+		use := c.use
+		if i > 0 {
+			use += strconv.Itoa(i)
+		}
+		evidence, err := p.tryFields(ctx, c, s, p.specimens.NameFor(use))
 		if cause, ok := errors.AsType[unsuitable](err); ok {
 			obstacle = fmt.Errorf("no field could show it; the last that was tried: %w", cause.error)
 		} else if evidence != "" || err != nil {
