@@ -42,7 +42,7 @@ fuzz: ## Hold the rules for breaking changes to a real API server (PAIRS=5000 SE
 
 .PHONY: test-plugin
 test-plugin: build bin/kubebuilder ## Test the plugin with the real Kubebuilder CLI, and the patches on its source
-	$(GO_TEST) -count=1 -tags kubebuilder -run '^TestRealKubebuilder' ./scaffold-ssa/cli ./scaffold-ssa/internal/upstream
+	$(GO_TEST) -count=1 -p 1 -tags kubebuilder -run '^TestRealKubebuilder' ./scaffold-ssa/cli ./scaffold-ssa/internal/upstream
 
 .PHONY: lint
 lint: bin/golangci-lint bin/actionlint ## Run go vet, golangci-lint and actionlint

@@ -174,6 +174,28 @@ func (f *facts) files() (map[string][]byte, error) {
 		}
 		files[page.file] = text.Bytes()
 	}
+	files[commentFile] = unwrap(files[commentFile])
 	files[studyFile], err = render.Reports(render.JSON, render.Screen{}, f.Report)
 	return files, err
+}
+
+// These match the lines that continue no other, and those that no other continues.
+var (
+	blockStart = regexp.MustCompile("^(- |\\d+\\. |```|\\s*$)")
+	blockEnd   = regexp.MustCompile("^(<!--|```|\\s*$)")
+)
+
+// unwrap puts each paragraph on one line, since GitHub keeps the line breaks of a comment.
+func unwrap(text []byte) []byte {
+	var out, previous []byte
+	for line := range bytes.Lines(text) {
+		continues := !blockEnd.Match(previous) && !blockStart.Match(line)
+		previous = line
+		if continues {
+			out[len(out)-1] = ' '
+			line = bytes.TrimLeft(line, " ")
+		}
+		out = append(out, line...)
+	}
+	return out
 }
