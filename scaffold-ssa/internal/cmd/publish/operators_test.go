@@ -25,7 +25,8 @@ func TestACheckoutIsPinnedByItsCommit(t *testing.T) {
 	if err == nil || !strings.Contains(err.Error(), "commit or stash") {
 		t.Errorf("with a file that no commit has: %v", err)
 	}
-	if _, err := operatorsIn(t.Context(), t.TempDir()); err == nil || !strings.Contains(err.Error(), "no git checkout") {
+	_, err = operatorsIn(t.Context(), t.TempDir())
+	if err == nil || !strings.Contains(err.Error(), "no git checkout") {
 		t.Errorf("in an empty folder: %v", err)
 	}
 }
