@@ -43,7 +43,8 @@ var _ = Describe("The backends", Label("parity"), func() {
 		// conversion webhook and says so; the specs labelled webhook run it.
 		embedded := readReport(dir, "embedded")
 		Expect(embedded.Verdict).To(Equal("incomplete"))
-		notPassed := slices.DeleteFunc(slices.Clone(embedded.Checks), func(c check) bool { return c.Status == "passed" })
+		hasPassed := func(c check) bool { return c.Status == "passed" }
+		notPassed := slices.DeleteFunc(slices.Clone(embedded.Checks), hasPassed)
 		Expect(notPassed).To(ConsistOf(check{ID: "conversion", Subject: sitesCRD, Status: "skipped"}))
 		Expect(embedded.Checks).To(ContainElement(HaveField("ID", "same-webhook")))
 
