@@ -114,7 +114,11 @@ func (b bench) measure(ctx context.Context, dir string) (measurement, error) {
 	m.byHand, m.assess, m.migrate = times[0], times[1], times[2]
 	m.check, m.against = times[3], times[4]
 	m.target, m.generator = times[5], times[6]
-	m.steps, err = timeSteps(ctx, dir)
+	// In the folder whose packages Go's build cache has.
+	if err := copyAnew(ctx, dir, classic); err != nil {
+		return m, err
+	}
+	m.steps, err = timeSteps(ctx, classic)
 	return m, err
 }
 
