@@ -56,8 +56,11 @@ func keepAssessment(in staged, key workspace.Key, outcome *Outcome) {
 
 // keptAssessment returns the outcome of an assess that had the same inputs, or nil.
 func keptAssessment(in staged, options MigrateOptions) *Outcome {
+	if options.NoReuse {
+		return nil
+	}
 	key, ok := migrationKey(in, options)
-	if !ok || options.NoReuse {
+	if !ok {
 		return nil
 	}
 	var outcome Outcome

@@ -89,10 +89,10 @@ func (s *Snapshot) loadCode(ctx context.Context, ws *workspace.Workspace, onlyCo
 			case slices.Contains(controllers.writers, pkg.PkgPath):
 				s.Code.Controllers = append(s.Code.Controllers, pkg)
 			}
-			if pkg.Builds() && slices.Contains(controllers.all, pkg.PkgPath) {
-				program = append(program, pkg)
-			} else if !slices.Contains(controllers.all, pkg.PkgPath) {
+			if !slices.Contains(controllers.all, pkg.PkgPath) {
 				pkg.KeepOnlyTypes()
+			} else if pkg.Builds() {
+				program = append(program, pkg)
 			}
 		}
 		programs = append(programs, program)

@@ -107,17 +107,15 @@ func (s *Snapshot) Retake(
 		Shipped:   s.Shipped,
 		undo:      now.Changes.Reversed(),
 	}
-	group, ctx := errgroup.WithContext(ctx)
-	if wanted.Manifests {
-		group.Go(func() (err error) {
-			next.Manifests, err = remakeManifests(ctx, ws, s.Project, now.Builders)
-			return err
-		})
-	}
 	if wanted.Code && !now.Builders.Failed {
-		group.Go(func() error { return next.loadCode(ctx, ws, false) })
+		if err := next.loadCode(ctx, ws, false); err != nil {
+			return nil, err
+		}
 	}
-	return next, group.Wait()
+	if wanted.Manifests {
+		return next.WithManifests(ctx, ws)
+	}
+	return next, nil
 }
 
 // WithManifests is s with controller-gen's output made anew. It is for a caller whose other work need not wait.

@@ -2,7 +2,6 @@ package specimen
 
 import (
 	"maps"
-	"reflect"
 	"regexp"
 	"slices"
 
@@ -10,6 +9,7 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gotypes"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/jsonobj"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
 // Draft is an object in the making: every field that a schema allows, each on or
@@ -91,7 +91,18 @@ const maxScalars = 100
 func (d *Draft) Narrow() jsonobj.Object { return d.root.narrow().(jsonobj.Object) }
 
 // IsWide reports whether [Draft.Narrow] leaves anything out.
-func (d *Draft) IsWide() bool { return !reflect.DeepEqual(d.Narrow(), d.Object()) }
+func (d *Draft) IsWide() bool { return d.root.isWide() }
+
+func (n *node) isWide() bool {
+	if !n.on || n.isLeaf() {
+		return false
+	}
+	return report.CountIf(n.children, (*node).isOptionalScalar) > maxScalars ||
+		slices.ContainsFunc(n.children, (*node).isWide)
+}
+
+// isOptionalScalar reports whether the draft has a scalar here that it could do without.
+func (n *node) isOptionalScalar() bool { return n.on && n.isScalar() && !n.required }
 
 func (n *node) narrow() jsonobj.Value {
 	if n.isLeaf() {
@@ -99,7 +110,7 @@ func (n *node) narrow() jsonobj.Value {
 	}
 	optional := 0
 	return n.assemble(func(child *node) (jsonobj.Value, bool) {
-		if child.on && child.isScalar() && !child.required {
+		if child.isOptionalScalar() {
 			optional++
 			return child.value(), optional <= maxScalars
 		}

@@ -2,10 +2,14 @@ package specimen
 
 import (
 	"bytes"
+	"strconv"
 	"testing"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/cluster/clustertest"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/config"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/crdschema"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/fixture"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/jsonobj"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
@@ -77,6 +81,23 @@ func TestSamplesAreReadOrNamed(t *testing.T) {
 				_, _, err := ReadSamples(ws, config.Config{Samples: []string{root}}, nil)
 				return err
 			})
+		}
+	}
+}
+
+func TestADraftIsWideIfNarrowLeavesFieldsOut(t *testing.T) {
+	for scalars, want := range map[int]bool{maxScalars: false, maxScalars + 1: true} {
+		spec := crdschema.Schema{Type: "object", Properties: map[string]crdschema.Schema{}}
+		for i := range scalars {
+			spec.Properties["field"+strconv.Itoa(i)] = crdschema.Schema{Type: "string"}
+		}
+		root := &crdschema.Schema{Type: "object", Properties: map[string]crdschema.Schema{"spec": spec}}
+		version := &crdschema.Version{Schema: &apiextensionsv1.CustomResourceValidation{OpenAPIV3Schema: root}}
+		target := Target{KindVersion: crdschema.KindVersion{CRD: &crdschema.CRD{}, Version: version}}
+		draft := newDraft(target, body, nil)
+		draft.root.turnOn(allAllowed)
+		if kept := len(draft.Narrow()["spec"].(jsonobj.Object)); draft.IsWide() != want || kept != maxScalars {
+			t.Errorf("with %d scalars: wide is %v, and %d are kept", scalars, draft.IsWide(), kept)
 		}
 	}
 }

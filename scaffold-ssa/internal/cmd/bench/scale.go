@@ -11,10 +11,7 @@ import (
 
 // printStudy measures a study of the sample, with all trials of both generators.
 func (b bench) printStudy(ctx context.Context) error {
-	command := func(name string) func() (time.Duration, error) {
-		return func() (time.Duration, error) { return timeCommands(ctx, sample, []string{b.tool, name}) }
-	}
-	took, err := b.medians(command("assess"), command("study"))
+	took, err := b.besideAssess(ctx, sample, "study")
 	if err != nil {
 		return err
 	}

@@ -38,6 +38,14 @@ func (b bench) medians(things ...func() (time.Duration, error)) ([]time.Duration
 	return medians, nil
 }
 
+// besideAssess gives the medians of assess and of another of the tool's commands.
+func (b bench) besideAssess(ctx context.Context, dir, other string) ([]time.Duration, error) {
+	command := func(name string) func() (time.Duration, error) {
+		return func() (time.Duration, error) { return timeCommands(ctx, dir, []string{b.tool, name}) }
+	}
+	return b.medians(command("assess"), command(other))
+}
+
 // timeCommands runs commands in a folder, one after another.
 func timeCommands(ctx context.Context, dir string, commands ...[]string) (time.Duration, error) {
 	runner := gotool.Runner{Dir: dir}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
-	"time"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report/render"
 )
@@ -13,10 +12,7 @@ import (
 func (b bench) printWrites(ctx context.Context) error {
 	var rows [][]string
 	for _, dir := range append([]string{sample}, b.others...) {
-		command := func(name string) func() (time.Duration, error) {
-			return func() (time.Duration, error) { return timeCommands(ctx, dir, []string{b.tool, name}) }
-		}
-		took, err := b.medians(command("assess"), command("writes"))
+		took, err := b.besideAssess(ctx, dir, "writes")
 		if err != nil {
 			return fmt.Errorf("%s: %w", dir, err)
 		}
