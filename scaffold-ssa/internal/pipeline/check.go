@@ -8,7 +8,6 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/compat"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/compile"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/lint"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/probe"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/prove"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
@@ -52,10 +51,11 @@ func Check(ctx context.Context, options CheckOptions) (*Outcome, error) {
 		specimens                pendingSpecimens
 		plan                     *rewrite.Rewrite
 		done                     rewrite.Outcome
-		probes                   *probe.Probes
+		found                    snapshot.Rewritten
+		proof                    *earlyProof
 		linted, compared, proven report.Part
 	)
-	defer func() { probes.Close() }()
+	defer func() { proof.close() }()
 	err = runSteps(ctx, options.Progress, []step{
 		{"load the API packages", func(ctx context.Context) (err error) {
 			model, err = snapshot.Take(ctx, ws, in.tree, snapshot.Parts{Shipped: hasRef})
@@ -82,36 +82,42 @@ func Check(ctx context.Context, options CheckOptions) (*Outcome, error) {
 		}),
 		// What is proven is the code as it is in the work tree.
 		{"", func(context.Context) error { return ws.Undo(done.Changes) }},
-		{"compile the builders", func(ctx context.Context) (err error) {
-			found := snapshot.Rewritten{Builders: plan.Recipe.Builders.AsFoundIn(ws, model.Project)}
-			today, err = model.Retake(ctx, ws, found, snapshot.Parts{Code: true})
-			if err == nil {
-				probes, err = startProbes(ctx, ws, today)
-			}
-			return err
+		{"compile the builders", func(ctx context.Context) error {
+			found.Builders = plan.Recipe.Builders.AsFoundIn(ws, model.Project)
+			proof = newProof(found.Builders, plan.Recipe, done, provenAtRef)
+			proof.compile(ctx, ws, model.Project)
+			return nil
 		}},
 		sideBySide(options.Progress, []step{
-			{"lint", func(ctx context.Context) (err error) {
-				linted, err = check.Run(ctx, atRef.Snapshot, today,
-					compile.Builders(plan.Recipe.Blame),
-					lint.Rules(lint.Options{}),
-				)
-				return err
-			}},
-			onlyIf(hasRef, step{"compare with " + options.Against, func(ctx context.Context) (err error) {
-				compared, err = check.Run(ctx, atRef.Snapshot, today,
-					compareCRDs(server, slices.Concat(atRef.samples, in.samples)),
-					compat.GoAPI(compat.Requested{}),
-					compat.BrokenAt(options.Against),
-				)
-				return err
-			}}),
-			{"prove the builders", func(ctx context.Context) (err error) {
-				proof := proveBuilders(probes, plan.Recipe, done, specimens, provenAtRef)
-				proven, err = proof(ctx, atRef.Snapshot, today)
-				return err
-			}},
+			{"prove the builders", func(ctx context.Context) error { return proof.run(ctx, specimens) }},
+			inOrder(options.Progress, []step{
+				{"type-check the project", func(ctx context.Context) (err error) {
+					today, err = model.Retake(ctx, ws, found, snapshot.Parts{Code: true})
+					return err
+				}},
+				sideBySide(options.Progress, []step{
+					{"lint", func(ctx context.Context) (err error) {
+						linted, err = check.Run(ctx, atRef.Snapshot, today,
+							compile.Builders(plan.Recipe.Blame),
+							lint.Rules(lint.Options{}),
+						)
+						return err
+					}},
+					onlyIf(hasRef, step{"compare with " + options.Against, func(ctx context.Context) (err error) {
+						compared, err = check.Run(ctx, atRef.Snapshot, today,
+							compareCRDs(server, slices.Concat(atRef.samples, in.samples)),
+							compat.GoAPI(compat.Requested{}),
+							compat.BrokenAt(options.Against),
+						)
+						return err
+					}}),
+				}),
+			}),
 		}),
+		{"", func(ctx context.Context) (err error) {
+			proven, err = proof.resultFor(ctx, today)
+			return err
+		}},
 		{"", func(context.Context) error { return server.stop() }},
 	})
 	if err != nil {

@@ -7,12 +7,12 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/compat"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/compile"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/lint"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/probe"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rewrite"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/snapshot"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/snippet"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/specimen"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/workspace"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/writes"
 )
@@ -101,11 +101,11 @@ func migrateCopy(ctx context.Context, in staged, options MigrateOptions, name re
 		specimens                pendingSpecimens
 		plan                     *rewrite.Rewrite
 		done                     rewrite.Outcome
-		probes                   *probe.Probes
+		proof                    *earlyProof
 		complaints               compile.Vetted
 		compared, proven, vetted report.Part
 	)
-	defer func() { probes.Close() }()
+	defer func() { proof.close() }()
 	err := runSteps(ctx, options.Progress, []step{
 		{"load the API packages", func(ctx context.Context) (err error) {
 			before, err = snapshot.Take(ctx, ws, in.tree, snapshot.Parts{Manifests: true, Code: true})
@@ -123,37 +123,38 @@ func migrateCopy(ctx context.Context, in staged, options MigrateOptions, name re
 			done, err = plan.Generate(ctx, in.stage)
 			return err
 		}},
-		{"compile the builders", func(ctx context.Context) (err error) {
-			after, err = before.Retake(ctx, ws, done.Rewritten, snapshot.Parts{Code: true})
-			if err == nil {
-				probes, err = startProbes(ctx, ws, after)
-			}
-			return err
+		{"compile the builders", func(ctx context.Context) error {
+			proof = newProof(done.Builders, plan.Recipe, done, nil)
+			proof.compile(ctx, ws, before.Project)
+			return nil
 		}},
 		sideBySide(options.Progress, []step{
-			{"compare and lint", func(ctx context.Context) error {
-				remade, err := after.WithManifests(ctx, ws)
-				if err != nil {
+			{"prove the builders", func(ctx context.Context) error { return proof.run(ctx, specimens) }},
+			inOrder(options.Progress, []step{
+				{"type-check the project", func(ctx context.Context) (err error) {
+					after, err = before.Retake(ctx, ws, done.Rewritten, snapshot.Parts{Code: true})
 					return err
-				}
-				compared, err = check.Run(ctx, before, remade,
-					compile.Builders(plan.Recipe.Blame),
-					compat.SameManifests,
-					compareCRDs(server, in.samples),
-					compat.GoAPI(compat.Requested{Names: plan.Breaks, NewBuilders: true, Corrects: plan.Corrects()}),
-					lint.Rules(lint.Options{ConvertsSchemeBuilder: options.ConvertSchemeBuilder}),
-				)
-				return err
-			}},
-			{"prove the builders", func(ctx context.Context) (err error) {
-				proven, err = check.Run(ctx, before, after, proveBuilders(probes, plan.Recipe, done, specimens, nil))
-				return err
-			}},
-			{"vet the project", func(ctx context.Context) (err error) {
-				complaints, err = compile.Vet(ctx, ws, after, done.Changes)
-				return err
-			}},
+				}},
+				sideBySide(options.Progress, []step{
+					{"compare and lint", func(ctx context.Context) error {
+						remade, err := after.WithManifests(ctx, ws)
+						if err != nil {
+							return err
+						}
+						compared, err = check.Run(ctx, before, remade, options.comparisons(plan, server, in.samples)...)
+						return err
+					}},
+					{"vet the project", func(ctx context.Context) (err error) {
+						complaints, err = compile.Vet(ctx, ws, after, done.Changes)
+						return err
+					}},
+				}),
+			}),
 		}),
+		{"", func(ctx context.Context) (err error) {
+			proven, err = proof.resultFor(ctx, after)
+			return err
+		}},
 		// Whether a complaint is new, only the project as it was can say.
 		{"", func(context.Context) error { return ws.Undo(done.Changes) }},
 		{"compare vet's complaints", func(ctx context.Context) (err error) {
@@ -182,4 +183,17 @@ func migrateCopy(ctx context.Context, in staged, options MigrateOptions, name re
 	}
 	allBuilt := after.Code.IsWhole() && complaints.AllBuilt()
 	return &Outcome{Report: result, Changes: done.Changes, allBuilt: allBuilt}, nil
+}
+
+// comparisons are the checks of a migration that look at the project before and after it.
+func (options MigrateOptions) comparisons(
+	plan *rewrite.Rewrite, server *server, samples specimen.Samples,
+) []check.Check {
+	return []check.Check{
+		compile.Builders(plan.Recipe.Blame),
+		compat.SameManifests,
+		compareCRDs(server, samples),
+		compat.GoAPI(compat.Requested{Names: plan.Breaks, NewBuilders: true, Corrects: plan.Corrects()}),
+		lint.Rules(lint.Options{ConvertsSchemeBuilder: options.ConvertSchemeBuilder}),
+	}
 }

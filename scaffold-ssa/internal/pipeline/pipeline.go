@@ -72,6 +72,11 @@ func sideBySide(reporter progress.Reporter, steps []step) step {
 	}}
 }
 
+// inOrder is the step that runs others one after another.
+func inOrder(reporter progress.Reporter, steps []step) step {
+	return step{do: func(ctx context.Context) error { return runSteps(ctx, reporter, steps) }}
+}
+
 // onlyIf is a step that an option asks for.
 func onlyIf(wanted bool, s step) step {
 	if wanted {

@@ -7,9 +7,7 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/compat"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/compile"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/generate"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/probe"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/prove"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/replay"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/revision"
@@ -127,37 +125,5 @@ func compareCRDs(server *server, samples specimen.Samples) check.Check {
 		r := replay.Replay{Server: c.cluster, Samples: samples, Foreseen: judged.Findings, Config: after.Project.Config}
 		replayed, err := r.Run(ctx, set.Changed)
 		return report.Join(judged, replayed), err
-	}
-}
-
-// startProbes returns nil if the builders do not compile. It comes before the steps that run side by
-// side, so that the proof gets to its second of waiting early, and the others use that second.
-func startProbes(ctx context.Context, ws *workspace.Workspace, after *snapshot.Snapshot) (*probe.Probes, error) {
-	if !after.Compiles() {
-		return nil, nil
-	}
-	return probe.Start(ctx, ws, after.Project, after.Builders)
-}
-
-// proveBuilders is the check of the builders. probes and atRef may be nil.
-func proveBuilders(
-	probes *probe.Probes, recipe *generate.Recipe, done rewrite.Outcome, pending pendingSpecimens, atRef *prove.Ref,
-) check.Check {
-	return func(ctx context.Context, _, after *snapshot.Snapshot) (report.Part, error) {
-		specimens, err := pending()
-		if err != nil {
-			return report.Part{}, err
-		}
-		proof := prove.Proof{
-			Builders:     after.Builders,
-			Probes:       probes,
-			Specimens:    specimens,
-			Explain:      recipe.Explain,
-			AtRef:        atRef,
-			WantExtract:  recipe.Options.Extract,
-			NoExtract:    recipe.NoExtract,
-			WrongSchemas: done.WrongSchemas,
-		}
-		return proof.Run(ctx, after.Project.Kinds)
 	}
 }

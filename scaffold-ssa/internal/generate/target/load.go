@@ -111,6 +111,9 @@ func (l *loader) check(pkg *source) {
 	var parsed []*ast.File
 	needed := map[string]bool{}
 	for _, name := range slices.Concat(pkg.GoFiles, pkg.CgoFiles) {
+		if name == "generated.pb.go" && strings.HasPrefix(pkg.ImportPath, "k8s.io/api") {
+			continue // it is large, and has only methods for protobuf
+		}
 		name = relative(filepath.Join(pkg.Dir, name))
 		file, err := parser.ParseFile(l.fileSet, name, nil, parser.ParseComments|parser.SkipObjectResolution)
 		if err != nil {
@@ -124,6 +127,10 @@ func (l *loader) check(pkg *source) {
 		}
 		l.index(file, needed)
 		parsed = append(parsed, file)
+	}
+
+	if pkg.Standard {
+		delete(needed, "runtime") // which is large too, and which os needs only for unexported fields
 	}
 
 	pkg.types = types.NewPackage(pkg.ImportPath, pkg.Name)
