@@ -4,8 +4,10 @@
 package manifests
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"go/token"
 	"iter"
 	"path"
 	"regexp"
@@ -46,9 +48,10 @@ type Files struct {
 
 // Generator is controller-gen with a project's packages listed.
 type Generator struct {
-	ws      *workspace.Workspace
-	options makefile.CRDOptions
-	modules []loadedModule
+	ws        *workspace.Workspace
+	options   makefile.CRDOptions
+	modules   []loadedModule
+	positions *token.FileSet
 }
 
 type loadedModule struct {
@@ -67,11 +70,13 @@ type inputs struct {
 
 // Load lists the API packages and every package with one of controller-gen's
 // markers. Most projects run controller-gen on ./..., so it reads the markers in
-// generated code too: builders has the import paths of that.
-func Load(ctx context.Context, ws *workspace.Workspace, tree *project.Tree, builders []string) (*Generator, error) {
+// generated code too: builders has the import paths of that. earlier may be zero.
+func Load(
+	ctx context.Context, ws *workspace.Workspace, tree *project.Tree, builders []string, earlier Parsed,
+) (*Generator, error) {
 	ctx, endChildren := context.WithCancel(ctx)
 	defer endChildren()
-	g := &Generator{ws: ws, options: tree.CRDOptions}
+	g := &Generator{ws: ws, options: tree.CRDOptions, positions: cmp.Or(earlier.positions, token.NewFileSet())}
 	for _, m := range tree.Modules {
 		in := inputsOf(tree, m, builders)
 		if len(in.all) == 0 {
@@ -84,7 +89,14 @@ func Load(ctx context.Context, ws *workspace.Workspace, tree *project.Tree, buil
 		if err != nil {
 			return nil, err
 		}
-		settings := &packages.Config{Context: ctx, Dir: runner.Dir, Env: env, BuildFlags: []string{"-compiled=false"}}
+		settings := &packages.Config{
+			Context:    ctx,
+			Mode:       packages.NeedModule,
+			Dir:        runner.Dir,
+			Env:        env,
+			BuildFlags: []string{"-compiled=false"},
+			Fset:       g.positions,
+		}
 		loaded, err := allGenerators().ForRootsWithConfig(settings, in.all...)
 		if err != nil {
 			return nil, fmt.Errorf("%s: controller-gen cannot load the module: %w\n  run go mod download",
@@ -92,6 +104,7 @@ func Load(ctx context.Context, ws *workspace.Workspace, tree *project.Tree, buil
 		}
 		for pkg := range withImports(loaded.Roots) {
 			pkg.CompiledGoFiles = filesToParse(pkg)
+			pkg.Syntax = earlier.syntax[filesOf(pkg)]
 		}
 		g.modules = append(g.modules, loadedModule{dir: m.Dir, runtime: loaded, inputs: in})
 	}

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/fixture"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gotypes"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/workspace"
@@ -16,10 +17,15 @@ import (
 
 func load(t *testing.T, dir string) *Generator {
 	t.Helper()
+	return loadAfter(t, dir, Parsed{})
+}
+
+func loadAfter(t *testing.T, dir string, earlier Parsed) *Generator {
+	t.Helper()
 	ws := workspace.InPlace(dir)
 	tree, err := project.Scan(ws, nil)
 	fixture.Must(t, err)
-	generator, err := Load(t.Context(), ws, tree, nil)
+	generator, err := Load(t.Context(), ws, tree, nil, earlier)
 	fixture.Must(t, err)
 	return generator
 }
@@ -53,6 +59,25 @@ func TestOutputsStayInMemory(t *testing.T) {
 		}
 	}
 	fixture.AssertTree(t, dir, before)
+}
+
+func TestALaterGeneratorParsesOnlyWhatCanHaveChanged(t *testing.T) {
+	dir := fixture.New(t, fixture.Load[struct{}](t, "testdata/edited.txtar").Files)
+	first := load(t, dir)
+	_, err := first.CRDs()
+	fixture.Must(t, err)
+
+	fixture.Replace(t, dir, "api/v1/spec.go", "ownBefore", "ownAfter")
+	fixture.Replace(t, dir, "beside/beside.go", "besideBefore", "besideAfter")
+	later := loadAfter(t, dir, first.Parsed())
+	if meta := later.modules[0].runtime.Roots[0].Imports()[gotypes.MetaV1]; meta.Syntax == nil {
+		t.Errorf("%s would be parsed again", meta.PkgPath)
+	}
+	crds, err := later.CRDs()
+	fixture.Must(t, err)
+	if data, _ := json.Marshal(crds); !fixture.HasAll(string(data), "ownAfter", "besideAfter") {
+		t.Errorf("an edit is missing from %s", data)
+	}
 }
 
 func TestBadMarker(t *testing.T) {

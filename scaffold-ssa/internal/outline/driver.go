@@ -126,6 +126,10 @@ func (r reading) add(pkg *packages.Package) error {
 			return err
 		}
 		for _, importPath := range used {
+			// It is the largest package, and the standard library's types have it only in unexported fields.
+			if importPath == "runtime" && pkg.Module == nil {
+				continue
+			}
 			if err := r.add(pkg.Imports[importPath]); err != nil {
 				return err
 			}

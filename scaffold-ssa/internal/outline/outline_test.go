@@ -36,6 +36,9 @@ func TestALoaderFindsTheSameTypes(t *testing.T) {
 			if pkg.PkgPath == "errors" && len(pkg.CompiledGoFiles) > 0 {
 				t.Errorf("%s reads a package that only functions use", run)
 			}
+			if pkg.PkgPath == "runtime" && len(pkg.CompiledGoFiles) > 0 {
+				t.Errorf("%s reads Go's runtime", run)
+			}
 			isOwn := strings.HasPrefix(pkg.PkgPath, "example.com/")
 			for _, name := range pkg.CompiledGoFiles {
 				if isOutline := strings.HasPrefix(name, cacheDir); isOutline == isOwn {

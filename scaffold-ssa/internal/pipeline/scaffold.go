@@ -77,7 +77,7 @@ func completeScaffold(ctx context.Context, ws *workspace.Workspace, tree *projec
 			return err
 		}
 	}
-	generator, err := manifests.Load(ctx, ws, tree, nil)
+	generator, err := manifests.Load(ctx, ws, tree, nil, manifests.Parsed{})
 	if err != nil {
 		return err
 	}

@@ -33,7 +33,8 @@ type Snapshot struct {
 	Shipped []*shipped.Source
 
 	// undo leads from the workspace's files back to the user's.
-	undo change.Set
+	undo   change.Set
+	parsed manifests.Parsed
 	// findCalls is nil for a snapshot without controllers.
 	findCalls func() *calls.Inventory
 }
@@ -54,7 +55,7 @@ func Take(ctx context.Context, ws *workspace.Workspace, tree *project.Tree, want
 	var generator *manifests.Generator
 	var listing errgroup.Group
 	listing.Go(func() (err error) {
-		generator, err = manifests.Load(ctx, ws, tree, nil)
+		generator, err = manifests.Load(ctx, ws, tree, nil, manifests.Parsed{})
 		return err
 	})
 	loaded, typeErr := project.TypeCheck(ctx, ws, tree)
@@ -78,6 +79,7 @@ func Take(ctx context.Context, ws *workspace.Workspace, tree *project.Tree, want
 	}
 	if wanted.Manifests {
 		s.Manifests.Others = generator.Others()
+		s.parsed = generator.Parsed()
 	}
 	if wanted.Shipped {
 		s.Shipped = shipped.Find(ws.FS(), tree.Files())
@@ -106,6 +108,7 @@ func (s *Snapshot) Retake(
 		Manifests: s.Manifests,
 		Shipped:   s.Shipped,
 		undo:      now.Changes.Reversed(),
+		parsed:    s.parsed,
 	}
 	if wanted.Code && !now.Builders.Failed {
 		if err := next.loadCode(ctx, ws, false); err != nil {
@@ -122,19 +125,17 @@ func (s *Snapshot) Retake(
 func (s *Snapshot) WithManifests(ctx context.Context, ws *workspace.Workspace) (*Snapshot, error) {
 	next := *s
 	var err error
-	next.Manifests, err = remakeManifests(ctx, ws, s.Project, s.Builders)
+	next.Manifests, err = s.remakeManifests(ctx, ws)
 	return &next, err
 }
 
 // remakeManifests records a failure to make CRDs, which is now the rewrite's doing.
-func remakeManifests(
-	ctx context.Context, ws *workspace.Workspace, p *project.Project, builders project.Builders,
-) (manifests.Set, error) {
+func (s *Snapshot) remakeManifests(ctx context.Context, ws *workspace.Workspace) (manifests.Set, error) {
 	var generated []string
-	if !builders.Failed {
-		generated = slices.Collect(maps.Values(builders.Generated))
+	if !s.Builders.Failed {
+		generated = slices.Collect(maps.Values(s.Builders.Generated))
 	}
-	generator, err := manifests.Load(ctx, ws, &p.Tree, generated)
+	generator, err := manifests.Load(ctx, ws, &s.Project.Tree, generated, s.parsed)
 	if err != nil {
 		return manifests.Set{}, err
 	}

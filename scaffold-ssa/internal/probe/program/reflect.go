@@ -84,9 +84,27 @@ func fieldAt(v reflect.Value, index []int) reflect.Value {
 	return v
 }
 
+var knownMethods = map[reflect.Type]map[string]int{}
+
+// withMethod is MethodByName, which would search thousands of setters for each field of a wide struct.
+func withMethod(builder reflect.Value, field reflect.StructField) reflect.Value {
+	t := builder.Type()
+	if knownMethods[t] == nil {
+		knownMethods[t] = map[string]int{}
+		for i := 0; i < t.NumMethod(); i++ {
+			knownMethods[t][t.Method(i).Name] = i
+		}
+	}
+	i, ok := knownMethods[t]["With"+field.Name]
+	if !ok {
+		return reflect.Value{}
+	}
+	return builder.Method(i)
+}
+
 // setterOf finds the With… method for a field, if the builder has one of the right type.
 func setterOf(builder reflect.Value, field reflect.StructField) (reflect.Value, bool) {
-	setter := builder.MethodByName("With" + field.Name)
+	setter := withMethod(builder, field)
 	if !setter.IsValid() {
 		return setter, false
 	}
@@ -119,13 +137,16 @@ func setsOnlyItsField(builderType reflect.Type, field reflect.StructField, arg r
 		return true // nothing to set
 	}
 	tried := reflect.New(builderType.Elem())
-	call(tried.MethodByName("With"+field.Name), arg)
+	call(withMethod(tried, field), arg)
 	own := fieldAt(tried, field.Index)
 	if own.IsZero() {
 		return false
 	}
 	// With that field cleared, it must be like one in which only the embedded structs were made.
 	own.SetZero()
+	if len(field.Index) == 1 {
+		return tried.Elem().IsZero() // the same, and quick enough for a wide struct
+	}
 	untouched := reflect.New(builderType.Elem())
 	fieldAt(untouched, field.Index)
 	return reflect.DeepEqual(tried.Interface(), untouched.Interface())
