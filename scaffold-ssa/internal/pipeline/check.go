@@ -84,8 +84,7 @@ func Check(ctx context.Context, options CheckOptions) (*Outcome, error) {
 		{"", func(context.Context) error { return ws.Undo(done.Changes) }},
 		{"compile the builders", func(ctx context.Context) error {
 			found.Builders = plan.Recipe.Builders.AsFoundIn(ws, model.Project)
-			proof = newProof(found.Builders, plan.Recipe, done, provenAtRef)
-			proof.compile(ctx, ws, model.Project)
+			proof = compileProof(ctx, ws, model.Project, found.Builders, plan.Recipe, done, provenAtRef)
 			return nil
 		}},
 		sideBySide(options.Progress, []step{

@@ -124,8 +124,7 @@ func migrateCopy(ctx context.Context, in staged, options MigrateOptions, name re
 			return err
 		}},
 		{"compile the builders", func(ctx context.Context) error {
-			proof = newProof(done.Builders, plan.Recipe, done, nil)
-			proof.compile(ctx, ws, before.Project)
+			proof = compileProof(ctx, ws, before.Project, done.Builders, plan.Recipe, done, nil)
 			return nil
 		}},
 		sideBySide(options.Progress, []step{

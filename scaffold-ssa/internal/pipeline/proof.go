@@ -23,11 +23,13 @@ type earlyProof struct {
 	err    error
 }
 
-// newProof is that of the builders which a recipe has made, or would make. atRef may be nil.
-func newProof(
+// compileProof prepares that of the builders which a recipe has made, or would make. atRef may be nil.
+// It must not run beside another step that builds: with a cold cache, each would compile the same packages.
+func compileProof(
+	ctx context.Context, ws *workspace.Workspace, p *project.Project,
 	builders project.Builders, recipe *generate.Recipe, done rewrite.Outcome, atRef *prove.Ref,
 ) *earlyProof {
-	return &earlyProof{proof: prove.Proof{
+	e := &earlyProof{kinds: p.Kinds, proof: prove.Proof{
 		Builders:     builders,
 		Explain:      recipe.Explain,
 		AtRef:        atRef,
@@ -35,14 +37,10 @@ func newProof(
 		NoExtract:    recipe.NoExtract,
 		WrongSchemas: done.WrongSchemas,
 	}}
-}
-
-// compile must not run beside another step that builds: with a cold cache, each would compile the same packages.
-func (e *earlyProof) compile(ctx context.Context, ws *workspace.Workspace, p *project.Project) {
-	e.kinds = p.Kinds
-	if !e.proof.Builders.Failed {
-		e.proof.Probes, e.err = probe.Start(ctx, ws, p, e.proof.Builders)
+	if !builders.Failed {
+		e.proof.Probes, e.err = probe.Start(ctx, ws, p, builders)
 	}
+	return e
 }
 
 func (e *earlyProof) run(ctx context.Context, pending pendingSpecimens) (err error) {

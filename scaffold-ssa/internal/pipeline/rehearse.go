@@ -89,6 +89,7 @@ func Rehearse(ctx context.Context, options RehearseOptions) (*Outcome, error) {
 			}},
 			{"", func(ctx context.Context) error {
 				// One after the other, or both would compile the libraries that they share.
+				// Not inOrder, which would bind the methods before an earlier step has set today and old.
 				return runSteps(ctx, options.Progress, []step{
 					{"build the manager", today.Compile},
 					onlyIf(hasRef, step{"build the manager at " + options.Against, old.Compile}),
