@@ -108,7 +108,6 @@ linters:
             - "**/internal/gotool/launch/*.go"
             - "**/internal/gotypes/*.go"
             - "**/internal/helpers/ssa/*.go"
-            - "**/internal/outline/*.go"
             - "**/internal/probe/program/*.go"
             - "**/internal/progress/*.go"
             - "**/internal/rehearse/manager/observer/wire/*.go"
@@ -231,6 +230,11 @@ linters:
           list-mode: lax
           deny: *ours
           allow: [*change, *config, *gomod, *gosource, *gotypes, *project, *relpath, *report]
+        outline:
+          files: ["**/internal/outline/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*gotool]
         pipeline:
           files: ["**/internal/pipeline/*.go", "!$test"]
           list-mode: lax

@@ -8,6 +8,8 @@ import (
 	"io/fs"
 	"os"
 	"strings"
+
+	"golang.org/x/tools/go/packages"
 )
 
 // ModuleSource downloads module@version, unless Go's cache has it, and returns its whole source.
@@ -43,9 +45,16 @@ func (r Runner) PackageSource(ctx context.Context, importPath string) ([][]byte,
 	return files, nil
 }
 
-// Listed is the part of the output of go list -json that says whether a package builds.
+// Listed is the part of the output of go list -json that says what a package is made of, and whether it builds.
 type Listed struct {
-	ImportPath string
+	ImportPath, Name, Dir string
+	// Module is nil in the standard library.
+	Module *packages.Module
+	// DepOnly says that no pattern has matched the package.
+	DepOnly bool
+	// Imports has the packages' own paths. ImportMap leads to them from those that the source writes otherwise.
+	Imports    []string
+	ImportMap  map[string]string
 	Error      *ListError
 	DepsErrors []ListError
 	// Export is the compiled package, which go list -export leaves empty if it does not compile.
@@ -58,7 +67,7 @@ type ListError struct{ Err string }
 
 // List runs go list -e. It returns what was listed, after a [Failure] too.
 func (r Runner) List(ctx context.Context, args ...string) ([]Listed, error) {
-	const fields = "-json=ImportPath,Error,DepsErrors,Export,GoFiles,CgoFiles"
+	const fields = "-json=ImportPath,Name,Dir,Module,DepOnly,Imports,ImportMap,Error,DepsErrors,Export,GoFiles,CgoFiles"
 	out, listErr := r.Go(ctx, append([]string{"list", "-e", fields}, args...)...)
 	var list []Listed
 	decoder := json.NewDecoder(bytes.NewReader(out))

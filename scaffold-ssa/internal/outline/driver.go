@@ -57,52 +57,52 @@ func serve(dir string, patterns []string, in io.Reader, out io.Writer) error {
 	return json.NewEncoder(out).Encode(response)
 }
 
+// answer serves gengo's two requests: it finds packages, and then loads them with all that they import.
+// controller-tools' own loader needs each package's folder, which a driver cannot give.
 func answer(dir string, request packages.DriverRequest, patterns []string) (packages.DriverResponse, error) {
-	// That is gengo's request. controller-tools' own loader needs each package's folder, which a driver cannot give.
 	const dependenciesFromSource = packages.NeedDeps | packages.NeedTypes | packages.NeedSyntax
-	if request.Mode&dependenciesFromSource != dependenciesFromSource {
-		return packages.DriverResponse{NotHandled: true}, nil
+	switch {
+	case request.Tests || len(request.Overlay) > 0:
+	case request.Mode == packages.NeedName|packages.NeedFiles:
+		return list(request, "-find", patterns)
+	case request.Mode&dependenciesFromSource == dependenciesFromSource:
+		response, err := list(request, "-deps", patterns)
+		if err != nil {
+			return response, err
+		}
+		return response, chooseFiles(dir, response)
 	}
-	roots, err := packages.Load(&packages.Config{
-		// Without the compiler's own input, for which go list would hash every dependency.
-		Mode: packages.NeedName | packages.NeedFiles | packages.NeedModule |
-			packages.NeedImports | packages.NeedDeps,
-		Env:        append(request.Env, "GOPACKAGESDRIVER=off"),
-		BuildFlags: request.BuildFlags,
-		Tests:      request.Tests,
-	}, patterns...)
-	if err != nil {
-		return packages.DriverResponse{}, err
-	}
+	return packages.DriverResponse{NotHandled: true}, nil
+}
+
+// chooseFiles says of each listed package what the generator is to read.
+func chooseFiles(dir string, listed packages.DriverResponse) error {
 	store, err := openStore(dir)
 	if err != nil {
-		return packages.DriverResponse{}, err
+		return err
 	}
-
-	response := packages.DriverResponse{Packages: slices.Collect(packages.Postorder(roots))}
-	if slices.ContainsFunc(response.Packages, func(pkg *packages.Package) bool { return len(pkg.Errors) > 0 }) {
-		return packages.DriverResponse{NotHandled: true}, nil
-	}
-	r := reading{store: store, roots: roots, isRead: map[*packages.Package]bool{}}
-	for _, root := range roots {
-		response.Roots = append(response.Roots, root.ID)
-		if err := r.add(root); err != nil {
-			return packages.DriverResponse{}, err
+	r := reading{store: store, roots: listed.Roots, isRead: map[*packages.Package]bool{}}
+	for _, pkg := range listed.Packages {
+		if !slices.Contains(listed.Roots, pkg.ID) {
+			continue
+		}
+		if err := r.add(pkg); err != nil {
+			return err
 		}
 	}
 	// Most packages serve only the functions of others. They stay importable, and are empty.
-	for _, pkg := range response.Packages {
+	for _, pkg := range listed.Packages {
 		if !r.isRead[pkg] {
 			pkg.Imports = nil
 		}
 	}
-	return response, store.Trim()
+	return store.Trim()
 }
 
 // reading is the packages that a generator gets to read.
 type reading struct {
 	store  *cache.Cache
-	roots  []*packages.Package
+	roots  []string
 	isRead map[*packages.Package]bool
 }
 
@@ -115,10 +115,13 @@ func (r reading) add(pkg *packages.Package) error {
 	nameOf := func(importPath string) string { return cmp.Or(pkg.Imports[importPath], &packages.Package{}).Name }
 	for _, name := range pkg.GoFiles {
 		var err error
-		if !slices.Contains(r.roots, pkg) && !isUsersOwn(pkg) {
+		if !slices.Contains(r.roots, pkg.ID) && !isUsersOwn(pkg) {
 			if name, err = stored(r.store, name); err != nil {
 				return err
 			}
+		}
+		if name == "" {
+			continue
 		}
 		pkg.CompiledGoFiles = append(pkg.CompiledGoFiles, name)
 		used, err := usedImports(name, nameOf)

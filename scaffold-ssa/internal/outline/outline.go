@@ -1,7 +1,6 @@
 // Package outline owns the short form in which a generator reads a project's
 // dependencies. The generators type-check all of those from source, which takes most
-// of their time. They use only the types, and pass over type errors. It must not know
-// Kubernetes, or any other package of this module.
+// of their time. They use only the types, and pass over type errors. It must not know Kubernetes.
 package outline
 
 import (
@@ -18,11 +17,15 @@ const placeholder = "const _ = 0"
 
 // of returns a Go file with only its types and constants, and the signatures of the methods by which
 // a type writes its own JSON. These keep their lines, by which the generators match comments to types.
+// A file with none of these has no outline.
 func of(source []byte) ([]byte, error) {
 	files := token.NewFileSet()
 	file, err := parser.ParseFile(files, "", source, parser.SkipObjectResolution)
 	if err != nil {
 		return nil, err
+	}
+	if !slices.ContainsFunc(file.Decls, isKept) {
+		return nil, nil
 	}
 	offsetOf := files.File(file.Pos()).Offset
 
@@ -36,20 +39,34 @@ func of(source []byte) ([]byte, error) {
 		done = end
 	}
 	for _, decl := range file.Decls {
-		switch decl := decl.(type) {
-		case *ast.GenDecl:
-			if decl.Tok == token.VAR && !slices.ContainsFunc(decl.Specs, isArray) {
-				replace(decl, placeholder)
-			}
-		case *ast.FuncDecl:
-			if !isMarshaler(decl) {
-				replace(decl, placeholder)
-			} else if decl.Body != nil {
-				replace(decl.Body, "")
-			}
+		fn, isFunc := decl.(*ast.FuncDecl)
+		switch {
+		case isImport(decl):
+		case !isKept(decl):
+			replace(decl, placeholder)
+		case isFunc && fn.Body != nil:
+			replace(fn.Body, "")
 		}
 	}
 	return append(short, source[done:]...), nil
+}
+
+func isImport(decl ast.Decl) bool {
+	general, ok := decl.(*ast.GenDecl)
+	return ok && general.Tok == token.IMPORT
+}
+
+func isKept(decl ast.Decl) bool {
+	switch decl := decl.(type) {
+	case *ast.GenDecl:
+		if decl.Tok == token.VAR {
+			return slices.ContainsFunc(decl.Specs, isArray)
+		}
+		return decl.Tok != token.IMPORT
+	case *ast.FuncDecl:
+		return isMarshaler(decl)
+	}
+	return false
 }
 
 // isArray tells a variable whose length is a constant, which a type may use.

@@ -5,6 +5,7 @@ import (
 	"go/types"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -20,6 +21,48 @@ func TestOutlineKeepsDeclarationsOnTheirLines(t *testing.T) {
 	fixture.Must(t, err)
 	if diff := cmp.Diff(files["outline.go"], string(got)); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestAFileOfFunctionsHasNoOutline(t *testing.T) {
+	name := filepath.Join(t.TempDir(), "wait.go")
+	const source = "package wait\n\nimport \"time\"\n\nvar pause = time.Second\n\nfunc Wait() { time.Sleep(pause) }\n"
+	fixture.Must(t, os.WriteFile(name, []byte(source), 0o600))
+	store, err := openStore(t.TempDir())
+	fixture.Must(t, err)
+	for _, run := range []string{"the first run", "a run from the cache"} {
+		if path, err := stored(store, name); path != "" || err != nil {
+			t.Errorf("%s gives %q, %v", run, path, err)
+		}
+	}
+}
+
+func TestTheDriverListsWhatGoPackagesLists(t *testing.T) {
+	t.Chdir(newModule(t))
+	const find = packages.NeedName | packages.NeedFiles
+	// net imports packages that the standard library has vendored, whose paths are not those in its source.
+	patterns := []string{"./api", "net"}
+	for extent, mode := range map[string]packages.LoadMode{
+		"-find": find,
+		"-deps": find | packages.NeedImports | packages.NeedDeps,
+	} {
+		roots, err := packages.Load(&packages.Config{Mode: mode}, patterns...)
+		fixture.Must(t, err)
+		got, err := list(packages.DriverRequest{}, extent, patterns)
+		fixture.Must(t, err)
+		if diff := cmp.Diff(contents(slices.Collect(packages.Postorder(roots))), contents(got.Packages)); diff != "" {
+			t.Errorf("%s:\n%s", extent, diff)
+		}
+		if diff := cmp.Diff([]string{"example.com/op/api", "net"}, slices.Sorted(slices.Values(got.Roots))); diff != "" {
+			t.Errorf("the roots of %s:\n%s", extent, diff)
+		}
+	}
+}
+
+func TestARequestForTestsIsLeftToGoList(t *testing.T) {
+	request := packages.DriverRequest{Mode: packages.NeedName | packages.NeedFiles, Tests: true}
+	if response, err := answer(t.TempDir(), request, []string{"errors"}); !response.NotHandled || err != nil {
+		t.Errorf("got %v, %v", response, err)
 	}
 }
 
@@ -98,6 +141,19 @@ func load(t *testing.T, dir, pattern string, env []string) []*packages.Package {
 	roots, err := packages.Load(&packages.Config{Mode: mode, Dir: dir, Env: append(os.Environ(), env...)}, pattern)
 	fixture.Must(t, err)
 	return roots
+}
+
+// contents has each package's name, files and imports, by its path.
+func contents(list []*packages.Package) map[string][]string {
+	all := map[string][]string{}
+	for _, pkg := range list {
+		lines := append([]string{pkg.Name}, pkg.GoFiles...)
+		for written, imported := range pkg.Imports {
+			lines = append(lines, written+" is "+imported.ID)
+		}
+		all[pkg.PkgPath] = slices.Sorted(slices.Values(lines))
+	}
+	return all
 }
 
 // declarations lists the types that Spec is made of, with what a generator asks of each.
