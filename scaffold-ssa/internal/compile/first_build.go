@@ -14,29 +14,53 @@ import (
 // lookPeriod is longer than most runs with a warm build cache, which so pay nothing for the watch.
 const lookPeriod = 10 * time.Second
 
-// WatchFirstBuild explains a run that takes minutes. Whichever step first needs a dependency
-// has Go compile it, in silence, so this looks from the side at how many are left.
-func WatchFirstBuild(ctx context.Context, module gotool.Runner, notify func(line string)) (stop func()) {
+// Watch explains a run that takes minutes. Whichever step first needs a dependency has Go compile
+// it, in silence, so this looks from the side at how many are left. A nil one does nothing.
+type Watch struct {
+	nextLook *time.Timer
+	cancel   context.CancelFunc
+	watching sync.WaitGroup
+}
+
+// WatchFirstBuild starts a watch, which the caller stops.
+func WatchFirstBuild(ctx context.Context, module gotool.Runner, notify func(line string)) *Watch {
+	return watch(ctx, func(ctx context.Context) (int, error) { return uncompiled(ctx, module) }, notify)
+}
+
+func watch(ctx context.Context, look func(context.Context) (left int, err error), notify func(line string)) *Watch {
 	ctx, cancel := context.WithCancel(ctx)
-	var watching sync.WaitGroup
-	watching.Go(func() {
+	w := &Watch{nextLook: time.NewTimer(lookPeriod), cancel: cancel}
+	w.watching.Go(func() {
 		build := firstBuild{notify: notify}
 		for {
 			select {
 			case <-ctx.Done():
 				return
-			case <-time.After(lookPeriod):
+			case <-w.nextLook.C:
 			}
 			// A look can fail while the run edits go.mod or downloads modules.
-			left, err := uncompiled(ctx, module)
+			left, err := look(ctx)
 			if err == nil && !build.goesOn(left) {
 				return
 			}
+			w.Postpone()
 		}
 	})
-	return func() {
-		cancel()
-		watching.Wait()
+	return w
+}
+
+// Postpone puts off the next look. It is for a long run that shows progress of its own, since looks are not free.
+func (w *Watch) Postpone() {
+	if w != nil {
+		w.nextLook.Reset(lookPeriod)
+	}
+}
+
+// Stop returns when no look is under way.
+func (w *Watch) Stop() {
+	if w != nil {
+		w.cancel()
+		w.watching.Wait()
 	}
 }
 

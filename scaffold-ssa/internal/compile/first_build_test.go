@@ -1,9 +1,12 @@
 package compile
 
 import (
+	"context"
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/fixture"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gotool"
@@ -29,6 +32,27 @@ func TestAFirstBuildIsAnnouncedOnce(t *testing.T) {
 			t.Errorf("%s: got %q", name, lines)
 		}
 	}
+}
+
+func TestTheWatchLooksOnlyAfterASilence(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		start := time.Now()
+		var looks []time.Duration
+		look := func(context.Context) (int, error) {
+			looks = append(looks, time.Since(start))
+			return 40, nil
+		}
+		w := watch(t.Context(), look, func(string) {})
+		for range 4 {
+			time.Sleep(lookPeriod / 2)
+			w.Postpone()
+		}
+		time.Sleep(lookPeriod * 5 / 2)
+		w.Stop()
+		if want := []time.Duration{3 * lookPeriod, 4 * lookPeriod}; !slices.Equal(looks, want) {
+			t.Errorf("it looks after %v, want %v", looks, want)
+		}
+	})
 }
 
 func TestOnlyDependenciesThatGoHasNotCompiledCount(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/scaffold-ssa/scaffold-ssa/apiserver"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/compile"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/config"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse"
@@ -42,11 +43,10 @@ func Rehearse(ctx context.Context, options RehearseOptions) (*Outcome, error) {
 		writes     []rehearse.Write
 		rehearsal  *rehearse.Rehearsal
 		judgement  *judge.Judgement
-
-		stopWatching = func() {}
+		watch      *compile.Watch
 	)
 	defer func() {
-		stopWatching()
+		watch.Stop()
 		if server != nil {
 			server.Stop()
 		}
@@ -64,7 +64,7 @@ func Rehearse(ctx context.Context, options RehearseOptions) (*Outcome, error) {
 			return err
 		}},
 		{"", func(context.Context) error {
-			stopWatching = options.watchFirstBuild(ctx, stage, tree)
+			watch = options.watchFirstBuild(ctx, stage, tree)
 			return nil
 		}},
 		{"read the manifests", func(ctx context.Context) (err error) {

@@ -25,19 +25,19 @@ type staged struct {
 	tree    *project.Tree
 	samples specimen.Samples
 	// findings are about the input that was not used.
-	findings     []report.Finding
-	stopWatching func()
+	findings []report.Finding
+	watch    *compile.Watch
 }
 
 func (in staged) close() {
-	in.stopWatching()
+	in.watch.Stop()
 	in.stage.Close()
 }
 
 // watchFirstBuild must be stopped before the stage is closed.
-func (options Options) watchFirstBuild(ctx context.Context, stage *workspace.Stage, tree *project.Tree) (stop func()) {
+func (options Options) watchFirstBuild(ctx context.Context, stage *workspace.Stage, tree *project.Tree) *compile.Watch {
 	if options.Notify == nil {
-		return func() {}
+		return nil
 	}
 	return compile.WatchFirstBuild(ctx, stage.In(tree.Modules[0]), options.Notify)
 }
@@ -71,7 +71,7 @@ func stageProject(ctx context.Context, open opener, options Options) (staged, er
 		return err
 	})
 	if err == nil {
-		in.stopWatching = options.watchFirstBuild(ctx, in.stage, in.tree)
+		in.watch = options.watchFirstBuild(ctx, in.stage, in.tree)
 	} else if in.stage != nil {
 		in.stage.Close()
 	}

@@ -51,7 +51,8 @@ func Study(ctx context.Context, options StudyOptions) (*Outcome, error) {
 			return err
 		}},
 		{"", func(ctx context.Context) (err error) {
-			lab := trial.Lab{Stage: in.stage, Before: before, Specimens: specimens, Progress: options.Progress}
+			reporter := options.Progress.AtEachStart(in.watch.Postpone)
+			lab := trial.Lab{Stage: in.stage, Before: before, Specimens: specimens, Progress: reporter}
 			trials, err = lab.Run(ctx, schedule.Series)
 			return err
 		}},

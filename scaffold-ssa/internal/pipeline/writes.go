@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/calls"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/compile"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gomod"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gosource"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/lint"
@@ -27,11 +28,10 @@ func Writes(ctx context.Context, options Options) (*Outcome, error) {
 		tree   *project.Tree
 		code   *snapshot.Snapshot
 		binary deploy.Binary
-
-		stopWatching = func() {}
+		watch  *compile.Watch
 	)
 	defer func() {
-		stopWatching()
+		watch.Stop()
 		if stage != nil {
 			stage.Close()
 		}
@@ -48,7 +48,7 @@ func Writes(ctx context.Context, options Options) (*Outcome, error) {
 			return err
 		}},
 		{"", func(context.Context) error {
-			stopWatching = options.watchFirstBuild(ctx, stage, tree)
+			watch = options.watchFirstBuild(ctx, stage, tree)
 			return nil
 		}},
 		sideBySide(options.Progress, []step{

@@ -21,3 +21,14 @@ func (report Reporter) Track(ctx context.Context, title string, work func(contex
 	done(err)
 	return err
 }
+
+// AtEachStart returns a reporter that also calls a function whenever it is told of new work.
+func (report Reporter) AtEachStart(call func()) Reporter {
+	if report == nil {
+		return nil
+	}
+	return func(title string) func(error) {
+		call()
+		return report(title)
+	}
+}

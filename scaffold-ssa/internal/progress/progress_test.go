@@ -33,3 +33,15 @@ func TestTrackReportsTheCauseOfAnInterruption(t *testing.T) {
 		t.Errorf("got %v and %q", err, log)
 	}
 }
+
+func TestAtEachStartStillReports(t *testing.T) {
+	var log []string
+	reporter := Reporter(func(title string) func(error) {
+		return func(error) { log = append(log, title+" is done") }
+	})
+	both := reporter.AtEachStart(func() { log = append(log, "a start") })
+	err := both.Track(t.Context(), "work", func(context.Context) error { return nil })
+	if err != nil || !slices.Equal(log, []string{"a start", "work is done"}) {
+		t.Errorf("got %v and %q", err, log)
+	}
+}
