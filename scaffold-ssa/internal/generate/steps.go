@@ -42,11 +42,11 @@ func (s *runGenerator) run(ctx context.Context, ws *workspace.Workspace, generat
 	if err != nil {
 		return err
 	}
+	// For a folder, both generators list its dependencies once more than for an import path.
 	args := slices.Clone(s.args)
 	for i, arg := range args {
-		// controller-gen lists the dependencies once for each folder, but only once for all import paths.
-		if dir, isFolder := strings.CutPrefix(arg, "paths=./"); isFolder {
-			args[i] = "paths=" + s.module.Path + "/" + dir
+		if strings.HasPrefix(strings.TrimPrefix(arg, "paths="), "./") {
+			args[i] = strings.Replace(arg, ".", s.module.Path, 1)
 		}
 	}
 	_, err = runner.Run(ctx, generator, args...)

@@ -63,10 +63,10 @@ func answer(dir string, request packages.DriverRequest, patterns []string) (pack
 	const dependenciesFromSource = packages.NeedDeps | packages.NeedTypes | packages.NeedSyntax
 	switch {
 	case request.Tests || len(request.Overlay) > 0:
-	case request.Mode == packages.NeedName|packages.NeedFiles:
-		return list(request, "-find", patterns)
+	case request.Mode == packages.NeedName|packages.NeedFiles && !slices.ContainsFunc(patterns, needsExpanding):
+		return found(patterns), nil
 	case request.Mode&dependenciesFromSource == dependenciesFromSource:
-		response, err := list(request, "-deps", patterns)
+		response, err := list(request, patterns)
 		if err != nil {
 			return response, err
 		}

@@ -5,16 +5,33 @@ import (
 	"errors"
 	"path/filepath"
 	"slices"
+	"strings"
 
+	"golang.org/x/mod/module"
 	"golang.org/x/tools/go/packages"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gotool"
 )
 
-// list runs go list with -find or -deps. [packages.Load] would start five programs
-// for that, which takes as long as the listing itself.
-func list(request packages.DriverRequest, extent string, patterns []string) (packages.DriverResponse, error) {
-	args := slices.Concat([]string{extent}, request.BuildFlags, patterns)
+// needsExpanding reports whether a pattern may be something else than the import path of one package.
+func needsExpanding(pattern string) bool {
+	return module.CheckImportPath(pattern) != nil || strings.Contains(pattern, "...") || !strings.Contains(pattern, "/")
+}
+
+// found takes import paths at their word, where go list would read all that the packages import.
+// gengo keeps only the paths of this answer, and meets any error when it goes on to load them.
+func found(importPaths []string) packages.DriverResponse {
+	response := packages.DriverResponse{Roots: importPaths}
+	for _, importPath := range importPaths {
+		response.Packages = append(response.Packages, &packages.Package{ID: importPath, PkgPath: importPath})
+	}
+	return response
+}
+
+// list has packages with all that they import. [packages.Load] would start
+// five programs for that, which takes as long as the listing itself.
+func list(request packages.DriverRequest, patterns []string) (packages.DriverResponse, error) {
+	args := slices.Concat([]string{"-deps"}, request.BuildFlags, patterns)
 	all, err := gotool.Runner{Env: request.Env}.List(context.Background(), args...)
 	if err != nil {
 		return packages.DriverResponse{}, err

@@ -12,7 +12,7 @@ import (
 	"strconv"
 )
 
-// placeholder stands where a declaration was, or the markers above that would go to the next type.
+// placeholder stands where declarations were, or the markers above them would go to the next type.
 const placeholder = "const _ = 0"
 
 // of returns a Go file with only its types and constants, and the signatures of the methods by which
@@ -31,23 +31,32 @@ func of(source []byte) ([]byte, error) {
 
 	var short []byte
 	var done int
-	replace := func(node ast.Node, text string) {
-		start, end := offsetOf(node.Pos()), offsetOf(node.End())
+	replace := func(from, to token.Pos, text string) {
+		start, end := offsetOf(from), offsetOf(to)
 		short = append(short, source[done:start]...)
 		short = append(short, bytes.Repeat([]byte("\n"), bytes.Count(source[start:end], []byte("\n")))...)
 		short = append(short, text...)
 		done = end
 	}
+	// Declarations that follow each other go as one, with the comments between them.
+	var dropped []ast.Decl
+	endDropped := func() {
+		if len(dropped) > 0 {
+			replace(dropped[0].Pos(), dropped[len(dropped)-1].End(), placeholder)
+		}
+		dropped = nil
+	}
 	for _, decl := range file.Decls {
-		fn, isFunc := decl.(*ast.FuncDecl)
-		switch {
-		case isImport(decl):
-		case !isKept(decl):
-			replace(decl, placeholder)
-		case isFunc && fn.Body != nil:
-			replace(fn.Body, "")
+		if !isImport(decl) && !isKept(decl) {
+			dropped = append(dropped, decl)
+			continue
+		}
+		endDropped()
+		if fn, ok := decl.(*ast.FuncDecl); ok && fn.Body != nil {
+			replace(fn.Body.Pos(), fn.Body.End(), "")
 		}
 	}
+	endDropped()
 	return append(short, source[done:]...), nil
 }
 

@@ -39,29 +39,47 @@ func TestAFileOfFunctionsHasNoOutline(t *testing.T) {
 
 func TestTheDriverListsWhatGoPackagesLists(t *testing.T) {
 	t.Chdir(newModule(t))
-	const find = packages.NeedName | packages.NeedFiles
 	// net imports packages that the standard library has vendored, whose paths are not those in its source.
 	patterns := []string{"./api", "net"}
-	for extent, mode := range map[string]packages.LoadMode{
-		"-find": find,
-		"-deps": find | packages.NeedImports | packages.NeedDeps,
-	} {
-		roots, err := packages.Load(&packages.Config{Mode: mode}, patterns...)
+	const mode = packages.NeedName | packages.NeedFiles | packages.NeedImports | packages.NeedDeps
+	roots, err := packages.Load(&packages.Config{Mode: mode}, patterns...)
+	fixture.Must(t, err)
+	got, err := list(packages.DriverRequest{}, patterns)
+	fixture.Must(t, err)
+	if diff := cmp.Diff(contents(slices.Collect(packages.Postorder(roots))), contents(got.Packages)); diff != "" {
+		t.Error(diff)
+	}
+	if diff := cmp.Diff([]string{"net", "example.com/op/api"}, got.Roots); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestALoaderFindsTheSamePaths(t *testing.T) {
+	dir := newModule(t)
+	pathsOf := func(pattern string, env []string) (paths []string) {
+		settings := packages.Config{Mode: packages.NeedName | packages.NeedFiles, Dir: dir}
+		settings.Env = append(os.Environ(), env...)
+		roots, err := packages.Load(&settings, pattern)
 		fixture.Must(t, err)
-		got, err := list(packages.DriverRequest{}, extent, patterns)
-		fixture.Must(t, err)
-		if diff := cmp.Diff(contents(slices.Collect(packages.Postorder(roots))), contents(got.Packages)); diff != "" {
-			t.Errorf("%s:\n%s", extent, diff)
+		for _, root := range roots {
+			paths = append(paths, root.PkgPath)
 		}
-		if diff := cmp.Diff([]string{"example.com/op/api", "net"}, slices.Sorted(slices.Values(got.Roots))); diff != "" {
-			t.Errorf("the roots of %s:\n%s", extent, diff)
+		return paths
+	}
+	withDriver := envFor(t, t.TempDir())
+	for _, pattern := range []string{
+		"example.com/op/api", "example.com/op/...", "example.com/op/s...d", "./api", filepath.Join(dir, "api"), "work",
+	} {
+		want := pathsOf(pattern, nil)
+		if got := pathsOf(pattern, withDriver); !slices.Equal(got, want) || len(want) == 0 {
+			t.Errorf("%s gives %q, want %q", pattern, got, want)
 		}
 	}
 }
 
 func TestARequestForTestsIsLeftToGoList(t *testing.T) {
 	request := packages.DriverRequest{Mode: packages.NeedName | packages.NeedFiles, Tests: true}
-	if response, err := answer(t.TempDir(), request, []string{"errors"}); !response.NotHandled || err != nil {
+	if response, err := answer(t.TempDir(), request, []string{"net/url"}); !response.NotHandled || err != nil {
 		t.Errorf("got %v, %v", response, err)
 	}
 }
@@ -101,15 +119,17 @@ func TestARequestedPackageIsReadWhole(t *testing.T) {
 
 func TestALoaderFindsTheSameErrors(t *testing.T) {
 	dir := newModule(t)
-	errorsOf := func(env []string) (all []packages.Error) {
-		for pkg := range packages.Postorder(load(t, dir, "./broken", env)) {
+	errorsOf := func(pattern string, env []string) (all []packages.Error) {
+		for pkg := range packages.Postorder(load(t, dir, pattern, env)) {
 			all = append(all, pkg.Errors...)
 		}
 		return all
 	}
-	want := errorsOf(nil)
-	if diff := cmp.Diff(want, errorsOf(envFor(t, t.TempDir()))); diff != "" || len(want) == 0 {
-		t.Errorf("go list gives %v\n%s", want, diff)
+	for _, pattern := range []string{"./broken", "example.com/op/missing"} {
+		want := errorsOf(pattern, nil)
+		if diff := cmp.Diff(want, errorsOf(pattern, envFor(t, t.TempDir()))); diff != "" || len(want) == 0 {
+			t.Errorf("for %s, go list gives %v\n%s", pattern, want, diff)
+		}
 	}
 }
 
