@@ -46,11 +46,11 @@ func TestTheDriverListsWhatGoPackagesLists(t *testing.T) {
 	fixture.Must(t, err)
 	got, err := list(packages.DriverRequest{}, patterns)
 	fixture.Must(t, err)
-	if diff := cmp.Diff(contents(slices.Collect(packages.Postorder(roots))), contents(got.Packages)); diff != "" {
-		t.Error(diff)
-	}
-	if diff := cmp.Diff([]string{"net", "example.com/op/api"}, got.Roots); diff != "" {
-		t.Error(diff)
+	gotRoots := slices.DeleteFunc(got.Packages, func(pkg *packages.Package) bool {
+		return !slices.Contains(got.Roots, pkg.ID)
+	})
+	if diff := cmp.Diff(contents(roots), contents(gotRoots)); diff != "" || len(gotRoots) != len(patterns) {
+		t.Errorf("the roots are %q\n%s", got.Roots, diff)
 	}
 }
 
@@ -163,10 +163,10 @@ func load(t *testing.T, dir, pattern string, env []string) []*packages.Package {
 	return roots
 }
 
-// contents has each package's name, files and imports, by its path.
-func contents(list []*packages.Package) map[string][]string {
+// contents has the name, files and imports of packages and of all that they import, by their paths.
+func contents(roots []*packages.Package) map[string][]string {
 	all := map[string][]string{}
-	for _, pkg := range list {
+	for pkg := range packages.Postorder(roots) {
 		lines := append([]string{pkg.Name}, pkg.GoFiles...)
 		for written, imported := range pkg.Imports {
 			lines = append(lines, written+" is "+imported.ID)
