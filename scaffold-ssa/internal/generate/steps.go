@@ -66,6 +66,10 @@ func (s moveBuilders) recipeLines(string) []string {
 }
 
 func (s moveBuilders) run(_ context.Context, ws *workspace.Workspace, _ string) error {
+	// A generator that finds no Kind writes no builders, which is for the checks to say.
+	if !ws.Has(s.from) {
+		return nil
+	}
 	return ws.MoveDir(s.from, s.to)
 }
 

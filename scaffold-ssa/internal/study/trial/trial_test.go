@@ -54,3 +54,20 @@ func TestSideBySideTrialsFollowTheProject(t *testing.T) {
 		t.Errorf("the trials have left %d files changed: %v", len(left), err)
 	}
 }
+
+func TestATrialInWhichNoBuilderIsWrittenHasARow(t *testing.T) {
+	files := fixture.Load[struct{}](t, "testdata/internal_type.txtar").Files
+	stage, err := workspace.Open(t.Context(), fixture.New(t, files))
+	fixture.Must(t, err)
+	defer stage.Close()
+	before := snapshottest.Take(t, stage.Dir(), snapshot.Parts{Manifests: true})
+	schedule, err := Plan(before.Project, Versions{})
+	fixture.Must(t, err)
+
+	series := Series{Tool: schedule.Series[0].Tool, LeftOut: []report.Edit{report.EditGenclient}}
+	results, err := Lab{Stage: stage, Before: before}.Run(t.Context(), []Series{series})
+	fixture.Must(t, err)
+	if row := results.Rows[0]; row.Exit != 0 || row.Builders != report.No {
+		t.Errorf("want an exit with 0 and no builders, got %+v", row)
+	}
+}
