@@ -62,7 +62,7 @@ func serve(dir string, patterns []string, in io.Reader, out io.Writer) error {
 func answer(dir string, request packages.DriverRequest, patterns []string) (packages.DriverResponse, error) {
 	const dependenciesFromSource = packages.NeedDeps | packages.NeedTypes | packages.NeedSyntax
 	switch {
-	case request.Tests || len(request.Overlay) > 0:
+	case request.Tests || len(request.Overlay) > 0: // no generator asks for these
 	case request.Mode == packages.NeedName|packages.NeedFiles && !slices.ContainsFunc(patterns, needsExpanding):
 		return found(patterns), nil
 	case request.Mode&dependenciesFromSource == dependenciesFromSource:

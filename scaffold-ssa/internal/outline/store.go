@@ -32,10 +32,10 @@ func stored(store *cache.Cache, name string) (string, error) {
 		}
 		path, entry, err = store.GetFile(key)
 	}
-	if entry.Size == 0 {
+	if err != nil || entry.Size == 0 {
 		return "", err
 	}
-	return path, err
+	return path, nil
 }
 
 func put(store *cache.Cache, key cache.ActionID, source []byte) error {
