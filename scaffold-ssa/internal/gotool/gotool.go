@@ -34,9 +34,6 @@ func (r Runner) With(env ...string) Runner {
 
 // Environ is the whole environment of the programs that r runs.
 func (r Runner) Environ() []string {
-	if r.Dir == "" {
-		return slices.Concat(os.Environ(), r.Env)
-	}
 	return slices.Concat(os.Environ(), r.Env, []string{"PWD=" + r.Dir})
 }
 

@@ -3,6 +3,7 @@ package outline
 import (
 	"context"
 	"errors"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -31,8 +32,12 @@ func found(importPaths []string) packages.DriverResponse {
 // list has packages with all that they import. [packages.Load] would start
 // five programs for that, which takes as long as the listing itself.
 func list(request packages.DriverRequest, patterns []string) (packages.DriverResponse, error) {
+	dir, err := os.Getwd()
+	if err != nil {
+		return packages.DriverResponse{}, err
+	}
 	args := slices.Concat([]string{"-deps"}, request.BuildFlags, patterns)
-	all, err := gotool.Runner{Env: request.Env}.List(context.Background(), args...)
+	all, err := gotool.Runner{Dir: dir, Env: request.Env}.List(context.Background(), args...)
 	if err != nil {
 		return packages.DriverResponse{}, err
 	}
