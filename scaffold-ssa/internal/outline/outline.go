@@ -24,7 +24,8 @@ func of(source []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !slices.ContainsFunc(file.Decls, isKept) {
+	decls := slices.DeleteFunc(file.Decls, isImport) // imports stay as they are
+	if !slices.ContainsFunc(decls, isKept) {
 		return nil, nil
 	}
 	offsetOf := files.File(file.Pos()).Offset
@@ -46,8 +47,8 @@ func of(source []byte) ([]byte, error) {
 		}
 		dropped = nil
 	}
-	for _, decl := range file.Decls {
-		if !isImport(decl) && !isKept(decl) {
+	for _, decl := range decls {
+		if !isKept(decl) {
 			dropped = append(dropped, decl)
 			continue
 		}
@@ -68,10 +69,7 @@ func isImport(decl ast.Decl) bool {
 func isKept(decl ast.Decl) bool {
 	switch decl := decl.(type) {
 	case *ast.GenDecl:
-		if decl.Tok == token.VAR {
-			return slices.ContainsFunc(decl.Specs, isArray)
-		}
-		return decl.Tok != token.IMPORT
+		return decl.Tok != token.VAR || slices.ContainsFunc(decl.Specs, isArray)
 	case *ast.FuncDecl:
 		return isMarshaler(decl)
 	}
