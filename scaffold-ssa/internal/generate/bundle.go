@@ -1,6 +1,7 @@
 package generate
 
 import (
+	"context"
 	"embed"
 	"regexp"
 	"slices"
@@ -70,6 +71,16 @@ func (recipe *Recipe) WriteProgram(ws *workspace.Workspace, notice string) ([]ch
 		return nil, nil
 	}
 	return []change.Edit{{Path: makefile.Program, Start: len(head), End: len(data), Text: programSignature + text}}, nil
+}
+
+// ProgramBuilds reports whether the project has a program for its Make target that compiles. It does not run it.
+func ProgramBuilds(ctx context.Context, ws *workspace.Workspace) bool {
+	data, _ := ws.ReadFile(makefile.Program)
+	if len(data) == 0 {
+		return false
+	}
+	_, err := ws.Runner().Build(ctx, "project-"+makefile.Target, data)
+	return err == nil
 }
 
 // removeProgram deletes one that no target runs any more.

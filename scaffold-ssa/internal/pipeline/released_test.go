@@ -5,16 +5,21 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/scaffold-ssa/scaffold-ssa/apiserver"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/fixture"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/makefile"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report/render"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rewrite/rewritetest"
 )
 
-func released(t *testing.T) fixture.Files {
+// releasedSums has the start of the checksum of what each release has written.
+var releasedSums = map[string]string{"514cd1d": "9af7e941ba771906", "9bd8b19": "1d705f69d1327b22"}
+
+func released(t *testing.T, commit string) fixture.Files {
 	t.Helper()
-	const name = "testdata/released/514cd1d.txtar"
-	if sum := fmt.Sprintf("%.8x", sha256.Sum256([]byte(fixture.Read(t, ".", name)))); sum != "9af7e941ba771906" {
+	name := "testdata/released/" + commit + ".txtar"
+	if sum := fmt.Sprintf("%.8x", sha256.Sum256([]byte(fixture.Read(t, ".", name)))); sum != releasedSums[commit] {
 		t.Fatalf("%s has been changed, and no longer shows what users have", name)
 	}
 	return fixture.Load[struct{}](t, name).Files
@@ -23,7 +28,7 @@ func released(t *testing.T) fixture.Files {
 func TestReleasedProjectStillPasses(t *testing.T) {
 	t.Parallel()
 	dir := fixture.Dir(t)
-	project := released(t).Under("project")
+	project := released(t, "514cd1d").Under("project")
 	fixture.Write(t, dir, project.Replacing("Maximum=255", "Maximum=300"))
 	fixture.Commit(t, dir)
 	fixture.Write(t, dir, project)
@@ -50,7 +55,7 @@ func TestReleasedProjectGetsTheNewTarget(t *testing.T) {
 	t.Parallel()
 	c := fixture.Load[fixture.WantReport](t, "testdata/correction.txtar")
 	dir := fixture.Dir(t)
-	fixture.Write(t, dir, released(t).Under("project"))
+	fixture.Write(t, dir, released(t, "514cd1d").Under("project"))
 	const builder = "api/applyconfiguration/api/v1/widget.go"
 	before := fixture.Read(t, dir, builder)
 
@@ -69,8 +74,32 @@ func TestReleasedProjectGetsTheNewTarget(t *testing.T) {
 	}
 }
 
+// The text of the program counts for nothing, so that a release may change it.
+func TestReleasedProgramStillPasses(t *testing.T) {
+	t.Parallel()
+	dir := fixture.Dir(t)
+	fixture.Write(t, dir, released(t, "9bd8b19").Under("project"))
+	if got := mustCheck(t, dir, apiserver.Embedded); !got.OK(true) {
+		t.Errorf("check --strict fails:%s", fixture.Describe(got.Findings))
+	}
+
+	fixture.Write(t, dir, fixture.Files{makefile.Program + "+": "\nvar ofAnotherRelease = true\n"})
+	want := fixture.WantReport{Verdict: report.VerdictPassed, Proven: 1}
+	want.Checks = []fixture.WantCheck{{ID: "current", Status: report.Passed, Reason: []string{"this release writes"}}}
+	want.Findings = []fixture.WantFinding{{Rule: "program-differs", Says: []string{"run scaffold-ssa migrate"}}}
+	want.Assert(t, mustCheck(t, dir, apiserver.Embedded), dir)
+
+	// Its builders still count, and so does a program that make could not run.
+	fixture.Replace(t, dir, "api/v1/spec.go", "Name string `json:\"name,", "Title string `json:\"title,")
+	stale := fixture.WantCheck{ID: "current", Status: report.Failed, Reason: []string{"widgetspec.go", "ssa migrate"}}
+	stale.Assert(t, mustCheck(t, dir, NoBackend).Checks)
+	fixture.Replace(t, dir, makefile.Program, "func main()", "func lost()")
+	stale.Reason = []string{makefile.Program}
+	stale.Assert(t, mustCheck(t, dir, NoBackend).Checks)
+}
+
 func TestReleasedReportStillRenders(t *testing.T) {
-	reports, err := report.Parse([]byte(released(t)["report.json"]))
+	reports, err := report.Parse([]byte(released(t, "514cd1d")["report.json"]))
 	fixture.Must(t, err)
 	fixture.AssertFitsSchema(t, reports[0])
 	for _, format := range render.Formats {

@@ -33,6 +33,13 @@ var olderTarget = report.Define(report.Rule{
 	Summary:  "The Make target is of the first format, which `migrate` replaces with a safer one.",
 })
 
+var programDiffers = report.Define(report.Rule{
+	Name:     "program-differs",
+	Topic:    report.GeneratedBuilders,
+	Severity: report.Note,
+	Summary:  "The Make target's program is not as this release writes it.",
+})
+
 // staleness says what it means for a file that migrating again would do this to it.
 var staleness = map[change.Action]string{
 	change.Created: "is missing",
@@ -99,6 +106,16 @@ func (r *Rewrite) Current(outcome Outcome) report.Part {
 	if r.Recipe.Bare {
 		part.Findings = append(part.Findings, r.olderTarget())
 	}
+	writer := "it"
+	if r.hasOtherProgram {
+		writer = "this release"
+		part.Findings = append(part.Findings, programDiffers.Found(report.Finding{
+			Position: report.TopOf(makefile.Program),
+			Field:    makefile.Target,
+			Message:  "this program is not as this release writes it; it compiles, and was not run",
+			Fix:      "run scaffold-ssa migrate to get this release's",
+		}))
+	}
 	claim := report.Claim{ID: id, Subject: r.project.Name()}
 	files := r.StaleFiles(outcome)
 	switch {
@@ -112,7 +129,7 @@ func (r *Rewrite) Current(outcome Outcome) report.Part {
 		part.Checks = append(part.Checks, claim.Limited(reason))
 	case !r.Recipe.Empty():
 		evidence := "the Make target is whole, and the builders of " +
-			report.Count(len(r.Recipe.Builders.Generated), "Kind version") + " are what it writes today"
+			report.Count(len(r.Recipe.Builders.Generated), "Kind version") + " are what " + writer + " writes today"
 		part.Checks = append(part.Checks, claim.Passed(evidence))
 	}
 	return part
@@ -135,6 +152,9 @@ func (r *Rewrite) outOfDate(claim report.Claim, files change.Set) report.Part {
 		if !r.Recipe.Wrote(f) || f.Path == makefile.Program || r.Recipe.Schemas[f.Path] != nil {
 			fix = "run scaffold-ssa migrate"
 		}
+	}
+	if r.hasOtherProgram { // which may write other builders than this release does
+		fix = "run scaffold-ssa migrate"
 	}
 	var findings []report.Finding
 	var names []string

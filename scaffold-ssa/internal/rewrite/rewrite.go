@@ -26,14 +26,16 @@ type Rewrite struct {
 	Recipe *generate.Recipe
 
 	project *project.Project
+	// hasOtherProgram says that the Make target keeps a program which is not this release's.
+	hasOtherProgram bool
 }
 
 // Choices are what a rewrite depends on, besides the project.
 type Choices struct {
 	Edits     migrate.Choice
 	Generator generate.Settings
-	// KeepsHelpers leaves a package of --helpers that is there as it is.
-	KeepsHelpers bool
+	// KeepsOurCode leaves the Make target's program and the helpers as they are, whichever release wrote them.
+	KeepsOurCode bool
 }
 
 // DefaultChoices are those that follow from the project's options.
@@ -51,7 +53,7 @@ func DefaultChoices(p *project.Project) (Choices, error) {
 // ChoicesAsMigrated are those that the project's own Make target stands for. They are what check judges by.
 func ChoicesAsMigrated(p *project.Project) (Choices, error) {
 	choices, err := DefaultChoices(p)
-	choices.KeepsHelpers = true
+	choices.KeepsOurCode = true
 	switch {
 	case p.Makefile.RunsBareGenerator():
 		choices.Generator.Bare = true
@@ -79,13 +81,16 @@ func Plan(ctx context.Context, ws *workspace.Workspace, p *project.Project, choi
 	if err != nil {
 		return nil, err
 	}
-	plan.Edits = append(plan.Edits, program...)
+	hasOtherProgram := choices.KeepsOurCode && len(program) > 0 && generate.ProgramBuilds(ctx, ws)
+	if !hasOtherProgram {
+		plan.Edits = append(plan.Edits, program...)
+	}
 	if recipe.Options.Helpers {
 		edits, err := helpers.Plan(p.Modules, p.Sources, migrate.BoilerplateNotice(p.Boilerplate))
 		if err != nil {
 			return nil, err
 		}
-		if choices.KeepsHelpers && helpers.Dir(p.Sources) != "" {
+		if choices.KeepsOurCode && helpers.Dir(p.Sources) != "" {
 			plan.Findings = append(plan.Findings, helpers.Differences(edits)...)
 		} else {
 			plan.Edits = append(plan.Edits, edits...)
@@ -102,7 +107,7 @@ func Plan(ctx context.Context, ws *workspace.Workspace, p *project.Project, choi
 		}
 		plan.Edits = append(plan.Edits, edits...)
 	}
-	return &Rewrite{Plan: plan, Recipe: recipe, project: p}, nil
+	return &Rewrite{Plan: plan, Recipe: recipe, project: p, hasOtherProgram: hasOtherProgram}, nil
 }
 
 func refuseLinks(ws *workspace.Workspace, outputDirs []string) error {
