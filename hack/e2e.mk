@@ -27,10 +27,12 @@ rehearse: build ## Rehearse the sample's converted controller against its classi
 test-rehearse: ## Test that a rehearsal finds each seeded fault, and leaves nothing behind (needs KUBEBUILDER_ASSETS)
 	$(GO_TEST) -tags e2e -count=1 -run '^TestRealRehears' ./scaffold-ssa/internal/rehearse ./scaffold-ssa/cli
 
+HISTORIES ?= 300
 OBJECTS ?= 25
 
 .PHONY: test-helpers
-test-helpers: ## Run the guide's snippets, and hold applies of random objects to Create (OBJECTS=25 SEED=1; needs KUBEBUILDER_ASSETS)
+test-helpers: ## Hold the helpers to the classic calls, and run the guide's snippets (HISTORIES=300 OBJECTS=25 SEED=1; needs KUBEBUILDER_ASSETS)
+	$(GO_TEST) -tags e2e -count=1 -timeout 0 ./scaffold-ssa/internal/helpers/contract -histories $(HISTORIES) -seed $(SEED)
 	$(GO_TEST) -tags e2e -count=1 -run '^TestRealGuide' ./scaffold-ssa/internal/helpers
 	cd test/e2e && $(GO_TEST) -tags e2e -count=1 ./helpers -objects $(OBJECTS) -seed $(SEED)
 

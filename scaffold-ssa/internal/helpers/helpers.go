@@ -15,13 +15,24 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
-//go:embed ssa/owner.go ssa/handover.go ssa/fields.go ssa/others.go ssa/builder.go
+//go:embed ssa/owner.go ssa/handover.go ssa/builder.go ssa/desired.go ssa/edited.go ssa/merge.go
+//go:embed ssa/write.go ssa/requests.go ssa/steady.go ssa/others.go ssa/members.go ssa/fields.go ssa/content.go
 var source embed.FS
 
 const (
 	name      = "ssa"
 	signature = gosource.GeneratedBy + "scaffold-ssa migrate --helpers. DO NOT EDIT."
+	// revision follows the signature. The first release's files have none.
+	revision = "// Revision 2."
 )
+
+var unsafe = report.Define(report.Rule{
+	Name:     "unsafe-helpers",
+	Topic:    report.ControllerCode,
+	Severity: report.Warning,
+	Rank:     1,
+	Summary:  "The package of `--helpers` is that of the first release, which can lose or change data.",
+})
 
 var differs = report.Define(report.Rule{
 	Name:     "helpers-differ",
@@ -53,37 +64,71 @@ func Plan(modules gomod.Modules, sources gosource.Files, notice string) ([]chang
 		}
 	}
 	var edits []change.Edit
-	files, _ := source.ReadDir(name) // it is built in
-	for _, file := range files {
-		data, _ := source.ReadFile(path.Join(name, file.Name()))
-		text := signature + "\n\n" + change.ToLF(string(data))
-		at := path.Join(dir, file.Name())
-		i := slices.IndexFunc(sources, func(f *gosource.File) bool { return f.Path == at })
-		if i < 0 {
-			edits = append(edits, change.Edit{Path: at, Text: notice + text})
+	for _, f := range outdatedIn(dir, sources) {
+		if f.found == nil {
+			edits = append(edits, change.Edit{Path: f.path, Text: notice + f.text})
 			continue
 		}
-		current := string(sources[i].Data)
-		start := strings.Index(current, signature)
+		start := bytes.Index(f.found.Data, []byte(signature))
 		if start < 0 {
-			return nil, inTheWay(sources[i])
+			return nil, inTheWay(f.found)
 		}
-		if strings.TrimSpace(change.ToLF(current[start:])) != strings.TrimSpace(text) {
-			edits = append(edits, change.Edit{Path: at, Start: start, End: len(current), Text: text})
-		}
+		edits = append(edits, change.Edit{Path: f.path, Start: start, End: len(f.found.Data), Text: f.text})
 	}
 	return edits, nil
 }
 
-// Differences has a note for each edit that [Plan] would make to a package that is there. It is
-// no error, since a project must not fail check because a later release has improved the package.
-func Differences(edits []change.Edit) []report.Finding {
+// outdated is a file of the package that a project lacks, or has with another text.
+type outdated struct {
+	path, text string
+	found      *gosource.File
+}
+
+func outdatedIn(dir string, sources gosource.Files) []outdated {
+	var all []outdated
+	files, _ := source.ReadDir(name) // it is built in
+	for _, file := range files {
+		data, _ := source.ReadFile(path.Join(name, file.Name()))
+		f := outdated{path: path.Join(dir, file.Name()), text: signature + "\n" + revision + "\n\n" + change.ToLF(string(data))}
+		if i := slices.IndexFunc(sources, func(s *gosource.File) bool { return s.Path == f.path }); i >= 0 {
+			f.found = sources[i]
+			// What stands above the signature is the project's licence notice.
+			if strings.HasSuffix(strings.TrimSpace(change.ToLF(string(f.found.Data))), strings.TrimSpace(f.text)) {
+				continue
+			}
+		}
+		all = append(all, f)
+	}
+	return all
+}
+
+// Unsafe warns of the first release's package, if the project has that.
+func Unsafe(sources gosource.Files) []report.Finding {
+	own := slices.DeleteFunc(slices.Clone(sources), func(f *gosource.File) bool { return f.IsTest() || !IsFile(f.Data) })
+	if len(own) == 0 || slices.ContainsFunc(own, func(f *gosource.File) bool { return f.Contains("\n// Revision ") }) {
+		return nil
+	}
+	return []report.Finding{unsafe.Found(report.Finding{
+		Position: report.TopOf(own[0].Path),
+		Field:    name,
+		Message: "these helpers can delete other owner references, take over a child that another resource controls, " +
+			"force zeros over others' values, drop a struct that is zero, and keep fields that the code has removed",
+		Fix: "run scaffold-ssa migrate --helpers, which replaces them; your calls need no edit",
+	})}
+}
+
+// Review says how a package that is there differs from this release's. That is no error,
+// since a project must not fail check because a later release has improved the package.
+func Review(sources gosource.Files) []report.Finding {
+	if findings := Unsafe(sources); len(findings) > 0 {
+		return findings
+	}
 	var findings []report.Finding
-	for _, edit := range edits {
+	for _, f := range outdatedIn(Dir(sources), sources) {
 		findings = append(findings, differs.Found(report.Finding{
-			Position: report.TopOf(edit.Path),
-			Field:    path.Base(edit.Path),
-			Message:  path.Base(edit.Path) + " is not as this release writes it",
+			Position: report.TopOf(f.path),
+			Field:    path.Base(f.path),
+			Message:  path.Base(f.path) + " is not as this release writes it",
 			Fix:      "run scaffold-ssa migrate; to keep a version of your own, give it --helpers=false",
 		}))
 	}

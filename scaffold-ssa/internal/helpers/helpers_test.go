@@ -14,10 +14,16 @@ import (
 
 const reconciler = "package c\n\nfunc (r *R) Reconcile(ctx context.Context) {}\n"
 
-func planIn(t *testing.T, dir string) ([]change.Edit, error) {
+func scan(t *testing.T, dir string) *project.Tree {
 	t.Helper()
 	tree, err := project.ScanSource(workspace.InPlace(dir))
 	fixture.Must(t, err)
+	return tree
+}
+
+func planIn(t *testing.T, dir string) ([]change.Edit, error) {
+	t.Helper()
+	tree := scan(t, dir)
 	return Plan(tree.Modules, tree.Sources, "// Licence.\n\n")
 }
 
@@ -63,9 +69,10 @@ func TestWritesAllOfThePackageOnce(t *testing.T) {
 	}
 
 	fixture.Replace(t, dir, "apply/owner.go", "type Owner struct", "type Older struct")
-	if notes := Differences(writeIn(t, dir)); len(notes) != 1 || notes[0].File != "apply/owner.go" {
+	if notes := Review(scan(t, dir).Sources); len(notes) != 1 || notes[0].File != "apply/owner.go" {
 		t.Errorf("got %+v", notes)
 	}
+	writeIn(t, dir)
 	if now := fixture.Read(t, dir, "apply/owner.go"); now != saved+"\r\n" {
 		t.Errorf("the file is not restored under its own notice:\n%.300s", now)
 	}

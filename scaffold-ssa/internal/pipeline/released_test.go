@@ -98,6 +98,34 @@ func TestReleasedProgramStillPasses(t *testing.T) {
 	stale.Assert(t, mustCheck(t, dir, NoBackend).Checks)
 }
 
+func TestReleasedHelpersAreReplaced(t *testing.T) {
+	t.Parallel()
+	dir := fixture.Dir(t)
+	files := released(t, "9bd8b19")
+	fixture.Write(t, dir, files.Under("project"), files.Under("helpers"))
+	// A file of the user's may have a name that the package has taken since.
+	fixture.Write(t, dir, fixture.Files{"controllers/ssa/write.go": "package ssa\n"})
+	warning := fixture.WantFinding{Rule: "unsafe-helpers", Says: []string{"owner references", "run scaffold-ssa migrate"}}
+	want := fixture.WantReport{Verdict: report.VerdictPassed, Proven: 1}
+	want.Findings = []fixture.WantFinding{warning}
+	got := mustCheck(t, dir, apiserver.Embedded)
+	want.Assert(t, got, dir)
+	if got.CountOpen(report.Warning) != 1 {
+		t.Errorf("want one warning:%s", fixture.Describe(got.Findings))
+	}
+
+	fixture.Run(t, dir, "mv", "controllers/ssa/write.go", "controllers/ssa/own.go")
+	// The controller is written by that release's guide, and must vet with no edit.
+	want = fixture.WantReport{Verdict: report.VerdictPassed, Proven: 1, Written: true}
+	want.Checks = []fixture.WantCheck{{ID: "vet", Status: report.Passed}}
+	want.Assert(t, mustMigrate(t, MigrateOptions{Options: embedded(dir)}), dir)
+	got = mustCheck(t, dir, apiserver.Embedded)
+	fixture.Want{NoFindings: []fixture.WantFinding{{Rule: "helpers-differ"}}}.Assert(t, report.Part{Findings: got.Findings})
+	if !got.OK(true) {
+		t.Errorf("check --strict fails:%s", fixture.Describe(got.Findings))
+	}
+}
+
 func TestReleasedReportStillRenders(t *testing.T) {
 	reports, err := report.Parse([]byte(released(t, "514cd1d")["report.json"]))
 	fixture.Must(t, err)

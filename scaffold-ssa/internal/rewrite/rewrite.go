@@ -85,16 +85,18 @@ func Plan(ctx context.Context, ws *workspace.Workspace, p *project.Project, choi
 	if !hasOtherProgram {
 		plan.Edits = append(plan.Edits, program...)
 	}
-	if recipe.Options.Helpers {
+	hasHelpers := helpers.Dir(p.Sources) != ""
+	switch {
+	case hasHelpers && choices.KeepsOurCode && recipe.Options.Helpers:
+		plan.Findings = append(plan.Findings, helpers.Review(p.Sources)...)
+	case recipe.Options.Helpers:
 		edits, err := helpers.Plan(p.Modules, p.Sources, migrate.BoilerplateNotice(p.Boilerplate))
 		if err != nil {
 			return nil, err
 		}
-		if choices.KeepsOurCode && helpers.Dir(p.Sources) != "" {
-			plan.Findings = append(plan.Findings, helpers.Differences(edits)...)
-		} else {
-			plan.Edits = append(plan.Edits, edits...)
-		}
+		plan.Edits = append(plan.Edits, edits...)
+	default: // a version that the user keeps may be an unsafe one too
+		plan.Findings = append(plan.Findings, helpers.Unsafe(p.Sources)...)
 	}
 	if err := refuseLinks(ws, recipe.Builders.Dirs); err != nil {
 		return nil, err

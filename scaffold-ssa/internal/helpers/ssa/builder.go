@@ -2,7 +2,6 @@ package ssa
 
 import (
 	"bytes"
-	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"reflect"
@@ -15,82 +14,77 @@ import (
 //
 //	template, err := ssa.ToBuilder(corev1ac.PodTemplateSpec(), site.Spec.Template)
 //
-// An apply claims each field that it sends, and the JSON of a struct has some that nobody
-// chose. So these are left out: nulls; structs that are optional, empty and not behind a
-// pointer; and of a whole object, its status and the metadata that the server sets. All
-// else stays: pointers that are set, such as replicas: 0, the items of lists, and zeros
-// without omitempty. A Secret's stringData becomes data, where an apply can remove a key.
+// An apply claims each field that it sends, and the JSON of a struct has some that say nothing. So these are
+// left out: nulls; optional structs that are not behind a pointer and have no field in JSON; those that
+// Kubernetes' own types take for unset, such as targetPort: 0; and of a whole object, its status and the
+// metadata that the server sets. All else stays: pointers that are set, the items of lists, and zeros without
+// omitempty. A Secret's stringData becomes data, where an apply can remove a key.
 //
-// Where a CRD requires an optional struct, or has defaults inside it, an empty one differs from
-// none. Make that field a pointer.
+// The server refuses an empty struct from the manager that held its fields, so none is sent, and a CRD's
+// defaults inside it do not come about. [Owner.Apply] has a way around that, which a builder does not.
 func ToBuilder[B any](builder *B, value any) (*B, error) {
-	fields, err := fieldsOfObject(value)
+	fields, err := fieldsOf(value, saysNothing)
 	if err != nil {
 		return nil, err
 	}
-	data, err := json.Marshal(fields)
-	if err != nil {
-		return nil, err
+	pointer := pointerTo(value)
+	if _, isObject := pointer.Interface().(client.Object); isObject {
+		delete(fields, statusPart)
+		if fields["metadata"] != nil {
+			fields["metadata"] = without(fields["metadata"], setByServer...)
+		}
+		goType := pointer.Type().Elem()
+		isTypedSecret := goType.PkgPath() == "k8s.io/api/core/v1" && goType.Name() == "Secret"
+		if isTypedSecret || (fields["apiVersion"] == "v1" && fields["kind"] == "Secret") {
+			putStringData(fields)
+		}
 	}
-	if err := decode(data, builder); err != nil {
+	decoder := json.NewDecoder(bytes.NewReader(asJSON(fields)))
+	decoder.UseNumber()
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(builder); err != nil {
 		return nil, fmt.Errorf("ssa: a %T does not fit a %T; if it should, run make generate: %w", value, builder, err)
 	}
 	return builder, nil
 }
 
-// fieldsOfObject is [fieldsOf], without what an apply of a whole object must not have.
-func fieldsOfObject(value any) (map[string]any, error) {
-	fields, err := fieldsOf(value)
-	if err != nil {
-		return nil, err
-	}
-	pointer := pointerTo(value)
-	if _, isObject := pointer.Interface().(client.Object); !isObject {
-		return fields, nil
-	}
-	delete(fields, statusPart)
-	metadata, _ := fields["metadata"].(map[string]any)
-	for _, name := range []string{
-		"uid", "resourceVersion", "generation", "creationTimestamp",
-		"deletionTimestamp", "deletionGracePeriodSeconds", "managedFields", "selfLink",
-	} {
-		delete(metadata, name)
-	}
-
-	goType := pointer.Type().Elem()
-	isTypedSecret := goType.PkgPath() == "k8s.io/api/core/v1" && goType.Name() == "Secret"
-	if isTypedSecret || (fields["apiVersion"] == "v1" && fields["kind"] == "Secret") {
-		texts, _ := fields["stringData"].(map[string]any)
-		for key, text := range texts {
-			mapIn(fields, "data")[key] = base64.StdEncoding.EncodeToString([]byte(fmt.Sprint(text)))
-		}
-		delete(fields, "stringData")
-	}
-	return fields, nil
+// goField is a field of a struct or an entry of a map, with its JSON.
+type goField struct {
+	// in is the struct or the map.
+	in         reflect.Type
+	value      reflect.Value
+	isOptional bool
+	json       any
 }
 
-// fieldsOf is the JSON of a struct, without the fields that nobody chose.
-func fieldsOf(value any) (map[string]any, error) {
+// fieldTest picks the fields to leave out.
+type fieldTest func(goField) bool
+
+// isZero is false for a map's entry, which the code has set whatever its value.
+func isZero(f goField) bool { return f.in.Kind() == reflect.Struct && f.value.IsZero() }
+
+func saysNothing(f goField) bool {
+	isUnset := strings.HasPrefix(f.in.PkgPath(), "k8s.io/api/") && f.value.IsZero()
+	return f.json == (null{}) || (f.isOptional && f.value.Kind() == reflect.Struct && (isEmpty(f.json) || isUnset))
+}
+
+// fieldsOf is the JSON of a struct, without the fields that a test picks. The test may be nil.
+func fieldsOf(value any, isLeftOut fieldTest) (object, error) {
 	if reflect.Indirect(reflect.ValueOf(value)).Kind() != reflect.Struct {
 		return nil, fmt.Errorf("ssa: a %T is nil, or no struct", value)
 	}
 	pointer := pointerTo(value)
-	data, err := json.Marshal(pointer.Interface())
-	if err != nil {
-		return nil, err
+	fields, err := jsonOf(pointer.Interface())
+	if err == nil {
+		isLeftOut.prune(fields, pointer)
 	}
-	var fields map[string]any
-	if err := decode(data, &fields); err != nil {
-		return nil, err
-	}
-	prune(fields, pointer)
-	return fields, nil
+	return fields, err
 }
 
 var marshaler = reflect.TypeOf((*json.Marshaler)(nil)).Elem()
 
 // prune goes through a Go value and its JSON side by side.
-func prune(data any, value reflect.Value) {
+func (isLeftOut fieldTest) prune(data any, value reflect.Value) {
 	for value.Kind() == reflect.Pointer || value.Kind() == reflect.Interface {
 		value = value.Elem()
 	}
@@ -98,36 +92,28 @@ func prune(data any, value reflect.Value) {
 	if !value.IsValid() || reflect.PointerTo(value.Type()).Implements(marshaler) {
 		return
 	}
-	fields, _ := data.(map[string]any)
+	fields, _ := data.(object)
 	items, _ := data.([]any)
 	switch {
 	case value.Kind() == reflect.Struct:
-		pruneStruct(fields, value, map[string]bool{})
+		isLeftOut.pruneStruct(fields, value, map[string]bool{})
 	case value.Kind() == reflect.Map && value.Type().Key().Kind() == reflect.String:
-		pruneMap(fields, value)
+		for _, key := range value.MapKeys() {
+			entry := value.MapIndex(key)
+			if fields[key.String()] == (null{}) && entry.Type() == reflect.TypeOf([]byte{}) {
+				fields[key.String()] = "" // Create stores the key, with no bytes
+			}
+			isLeftOut.pruneField(fields, key.String(), goField{in: value.Type(), value: entry})
+		}
 	default:
 		for i, item := range items {
-			prune(item, value.Index(i))
-		}
-	}
-}
-
-func pruneMap(entries map[string]any, value reflect.Value) {
-	for _, key := range value.MapKeys() {
-		name, member := key.String(), value.MapIndex(key)
-		switch {
-		case entries[name] != nil:
-			prune(entries[name], member)
-		case member.Type() == reflect.TypeOf([]byte{}):
-			entries[name] = "" // Create stores the key, with no bytes
-		default:
-			delete(entries, name)
+			isLeftOut.prune(item, value.Index(i))
 		}
 	}
 }
 
 // pruneStruct takes the names that an outer struct has, as those hide an embedded one's.
-func pruneStruct(fields map[string]any, value reflect.Value, seen map[string]bool) {
+func (isLeftOut fieldTest) pruneStruct(fields object, value reflect.Value, seen map[string]bool) {
 	var embedded []reflect.Value
 	for i := 0; i < value.NumField(); i++ {
 		field, member := value.Type().Field(i), value.Field(i)
@@ -139,20 +125,22 @@ func pruneStruct(fields map[string]any, value reflect.Value, seen map[string]boo
 		if name == "" {
 			name = field.Name
 		}
-		if seen[name] {
-			continue
-		}
-		seen[name] = true
-		prune(fields[name], member)
-		inner, isMap := fields[name].(map[string]any)
-		isOptional := strings.Contains(options, "omitempty") || strings.Contains(options, "omitzero")
-		isEmpty := member.Kind() == reflect.Struct && (member.IsZero() || (isMap && len(inner) == 0))
-		if fields[name] == nil || (isOptional && isEmpty) {
-			delete(fields, name)
+		if !seen[name] {
+			seen[name] = true
+			isOptional := strings.Contains(options, "omitempty") || strings.Contains(options, "omitzero")
+			isLeftOut.pruneField(fields, name, goField{in: value.Type(), value: member, isOptional: isOptional})
 		}
 	}
 	for _, inner := range embedded {
-		pruneStruct(fields, inner, seen)
+		isLeftOut.pruneStruct(fields, inner, seen)
+	}
+}
+
+func (isLeftOut fieldTest) pruneField(fields object, name string, f goField) {
+	f.json = fields[name]
+	isLeftOut.prune(f.json, f.value)
+	if isLeftOut != nil && isLeftOut(f) {
+		delete(fields, name)
 	}
 }
 
@@ -165,22 +153,4 @@ func pointerTo(value any) reflect.Value {
 	pointer := reflect.New(given.Type())
 	pointer.Elem().Set(given)
 	return pointer
-}
-
-// mapIn is the object in a field, which it adds if need be.
-func mapIn(fields map[string]any, name string) map[string]any {
-	inner, isMap := fields[name].(map[string]any)
-	if !isMap {
-		inner = map[string]any{}
-		fields[name] = inner
-	}
-	return inner
-}
-
-// decode keeps large numbers exact, and loses no field.
-func decode(data []byte, into any) error {
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.UseNumber()
-	decoder.DisallowUnknownFields()
-	return decoder.Decode(into)
 }

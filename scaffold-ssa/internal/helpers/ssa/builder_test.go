@@ -51,13 +51,18 @@ func TestToBuilderFollowsGoTypes(t *testing.T) {
 	type limit struct {
 		Max int `json:"max"`
 	}
+	type optional struct {
+		Min int `json:"min,omitempty"`
+	}
 	type embedded struct {
-		Hidden limit `json:"shadowed,omitempty"`
-		Inner  limit `json:"inner,omitempty"`
+		Hidden optional `json:"shadowed,omitempty"`
+		Inner  optional `json:"inner,omitempty"`
 	}
 	type spec struct {
 		embedded `json:",inline"`
 		Shadowed limit                `json:"shadowed,omitempty"`
+		Zeros    limit                `json:"zeros,omitempty"`
+		Timeout  metav1.Duration      `json:"timeout,omitempty"`
 		Required limit                `json:"required"`
 		Large    int64                `json:"large"`
 		Null     []string             `json:"null"`
@@ -73,7 +78,7 @@ func TestToBuilderFollowsGoTypes(t *testing.T) {
 	})
 	fixture.Must(t, err)
 	assertJSON(t, got, `{"byName":{"a":{}},"large":4611686018427387905,"raw":{"a":null,"b":{}},`+
-		`"required":{"max":0},"shadowed":{"max":1},"status":""}`)
+		`"required":{"max":0},"shadowed":{"max":1},"status":"","timeout":"0s","zeros":{"max":0}}`)
 }
 
 func TestToBuilderRefuses(t *testing.T) {

@@ -1,12 +1,12 @@
 package ssa
 
 import (
-	"encoding/json"
 	"fmt"
 	"regexp"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	utiljson "k8s.io/apimachinery/pkg/util/json"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
@@ -22,14 +22,35 @@ type entry struct {
 	Fields fieldSet `json:"fieldsV1"`
 }
 
-func entriesOf(obj client.Object) ([]entry, error) {
-	data, err := json.Marshal(obj.GetManagedFields())
-	if err != nil {
-		return nil, err
+// entriesOf is a copy of an object's managedFields.
+func entriesOf(obj client.Object) (entries []entry) {
+	_ = convert(obj.GetManagedFields(), &entries) // the server has written them
+	for i := range entries {
+		entries[i].Fields = entries[i].Fields.respelled()
 	}
-	var entries []entry
-	err = json.Unmarshal(data, &entries)
-	return entries, err
+	return entries
+}
+
+// respelled has the JSON in its keys as [asJSON] writes it, so that an item's key can be looked up.
+func (set fieldSet) respelled() fieldSet {
+	spelled := fieldSet{}
+	for key, below := range set {
+		if isItem(key) {
+			key = key[:len("k:")] + string(asJSON(valueOfKey(key)))
+		}
+		spelled[key] = below.respelled()
+	}
+	return spelled
+}
+
+func isItem(key string) bool { return strings.HasPrefix(key, "k:") || strings.HasPrefix(key, "v:") }
+
+// valueOfKey has the key fields of a list's item, or the item of a set. It is nil for a field.
+func valueOfKey(key string) (value any) {
+	if isItem(key) {
+		_ = utiljson.Unmarshal([]byte(key[len("k:"):]), &value) // the server has written it
+	}
+	return value
 }
 
 func (set fieldSet) add(more fieldSet) {
@@ -99,24 +120,35 @@ func (named paths) below(key string) (deeper paths, isNamed bool) {
 }
 
 func matches(step, key string) bool {
-	if key == "f:"+step || key == "v:"+step || key == fmt.Sprintf("v:%q", step) {
-		return true
+	value := valueOfKey(key)
+	keys, hasKeys := value.(object)
+	if !hasKeys {
+		return key == "f:"+step || (value != nil && fmt.Sprint(value) == step)
 	}
-	keys := keysOfItem(key)
 	for _, pair := range strings.Split(step, ",") {
 		name, text, _ := strings.Cut(pair, "=")
-		if value, has := keys[name]; !has || fmt.Sprint(value) != text {
+		if keys[name] == nil || fmt.Sprint(keys[name]) != text {
 			return false
 		}
 	}
 	return true
 }
 
-// keysOfItem is empty unless the key stands for a list's item.
-func keysOfItem(key string) map[string]any {
-	var keys map[string]any
-	if strings.HasPrefix(key, "k:") {
-		_ = decode([]byte(key[len("k:"):]), &keys) // the server has written it
+// scope is some paths, as seen from one place in an object.
+type scope struct {
+	// covers says that the place is at one of the paths, or below one. deeper has those that lead further.
+	covers bool
+	deeper paths
+}
+
+func (s scope) below(key string) scope {
+	if s.covers {
+		return s
 	}
-	return keys
+	deeper, isNamed := s.deeper.below(key)
+	return scope{covers: isNamed, deeper: deeper}
+}
+
+func (s scope) with(more paths) scope {
+	return scope{covers: s.covers, deeper: append(append(paths{}, s.deeper...), more...)}
 }

@@ -2,34 +2,32 @@ package ssa
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
+	"time"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
 )
 
 // ErrNoManagedFields means that an object has managedFields on the server, and none in the cache.
 var ErrNoManagedFields = errors.New("its managedFields are missing, and the hand-over needs them; " +
 	"do not strip them from the cache, as cache.TransformStripManagedFields does")
 
-// HandOver moves Paths from OldNames to Name in an object's managedFields. Call it before
-// each apply of a builder; [Owner.Apply] and [Owner.ApplyStatus] call it themselves. It needs
-// the patch verb on the resource, for the status too. An object that does not exist is no error.
-//
-// It happens once. As long as Name holds a field of the object, or of its status, it takes no
-// more of that part and sends no request, so what others write later stays theirs.
+// HandOver moves Paths from OldNames to Name in an object's managedFields, so that an apply can remove them.
+// Call it before each apply of a builder; the other methods do not need it. It sends no request unless an old
+// manager holds something within Paths, as after an upgrade or a rollback. An object that does not exist is no error.
 //
 // obj is the object as it was read, or one with only a name, for which it is read here. If it was
 // the latest, it gets the new resourceVersion. A stale one keeps its own, and still conflicts.
+//
+// It patches the resource itself, for the status too. If an admission webhook of the resource would deny a
+// hand-over of the status, or change the spec in it, that is an error. [Owner.ApplyStatus] passes no such webhook.
 func (o Owner) HandOver(ctx context.Context, c client.Client, obj client.Object) error {
 	named, err := o.parsePaths()
-	if err != nil {
+	if err != nil || len(named) == 0 {
 		return err
 	}
 	if err := o.handOver(ctx, c, obj, named); err != nil {
@@ -38,141 +36,115 @@ func (o Owner) HandOver(ctx context.Context, c client.Client, obj client.Object)
 	return nil
 }
 
+// cachePatience is how long a read may wait for the cache, which never fills for a Kind that the role may not list.
+const cachePatience = 200 * time.Millisecond
+
 func (o Owner) handOver(ctx context.Context, c client.Client, obj client.Object, named paths) error {
 	cached := obj
 	if obj.GetResourceVersion() == "" {
 		cached = blank(obj)
-		if err := c.Get(ctx, client.ObjectKeyFromObject(obj), cached); client.IgnoreNotFound(err) != nil {
-			return err
-		}
+		limited, cancel := context.WithTimeout(ctx, cachePatience)
+		defer cancel()
+		_ = c.Get(limited, client.ObjectKeyFromObject(obj), cached) // without an answer, the server is asked
 	}
-	if o.isDone(cached, named) {
+	if entries := entriesOf(cached); len(entries) > 0 && len(o.takeAllOld(entries, named)) == 0 {
 		return nil
 	}
 
-	// There is no second chance, so the cache must not decide that nothing is to move.
-	// The dry run of an empty patch reads from the server, whatever the client caches.
-	live := blank(obj)
-	err := c.Patch(ctx, live, client.RawPatch(types.MergePatchType, []byte("{}")), client.DryRunAll)
-	switch {
-	case apierrors.IsNotFound(err):
-		return nil
-	case err != nil:
+	w, err := o.begin(ctx, c, obj, mainPart)
+	if err != nil || !w.exists() {
 		return err
-	case cached.GetResourceVersion() != "" && len(cached.GetManagedFields()) == 0 && len(live.GetManagedFields()) > 0:
+	}
+	entries, before := entriesOf(w.current), w.current.GetResourceVersion()
+	if len(entries) == 0 {
+		entries = w.firstEntries(ctx)
+	} else if cached.GetResourceVersion() != "" && len(cached.GetManagedFields()) == 0 {
 		return ErrNoManagedFields
 	}
-
-	entries, hasMoved, err := o.move(c, live, named)
-	if err != nil || !hasMoved {
-		return err
+	taken := o.takeAllOld(entries, named)
+	if len(taken) == 0 {
+		return nil
 	}
-	// With the resourceVersion, a write in between gives a conflict and not a lost entry.
-	metadata := map[string]any{"resourceVersion": live.GetResourceVersion(), "managedFields": entries}
-	patch, err := json.Marshal(map[string]any{"metadata": metadata})
-	if err != nil {
-		return err
+	isStatusOnly := true
+	for _, old := range taken {
+		entries = w.give(entries, old)
+		isStatusOnly = isStatusOnly && old.Subresource == statusPart
 	}
-	answer := blank(obj)
-	if err := c.Patch(ctx, answer, client.RawPatch(types.MergePatchType, patch)); err != nil {
+	// The apply that follows any other hand-over passes the same webhooks anyway.
+	if isStatusOnly {
+		if err := w.refuseAdmission(ctx, entries); err != nil {
+			return client.IgnoreNotFound(err)
+		}
+	}
+	if err := w.setEntries(ctx, entries); err != nil {
 		return client.IgnoreNotFound(err)
 	}
-	if obj.GetResourceVersion() == live.GetResourceVersion() {
-		obj.SetResourceVersion(answer.GetResourceVersion())
-		obj.SetManagedFields(answer.GetManagedFields())
+	if obj.GetResourceVersion() == before {
+		obj.SetResourceVersion(w.current.GetResourceVersion())
+		obj.SetManagedFields(w.current.GetManagedFields())
 	}
 	return nil
 }
 
-// The parts of an object that have entries of their own, by the name of the subresource.
-const (
-	mainPart   = ""
-	statusPart = "status"
-)
-
-func (o Owner) isDone(obj client.Object, named paths) bool {
-	for _, steps := range named {
-		part := mainPart
-		if steps[0] == statusPart {
-			part = statusPart
-		}
-		if !o.hasApplied(obj, part) {
-			return false
+// takeAllOld is [Owner.takeOld] for both parts. It returns what it has taken, under the entries that had it.
+func (o Owner) takeAllOld(entries []entry, named paths) (taken []entry) {
+	for i := range entries {
+		for _, part := range []string{mainPart, statusPart} {
+			if fields := o.takeOld(&entries[i], part, named); len(fields) > 0 {
+				taken = append(taken, entry{entries[i].ManagedFieldsEntry, fields})
+			}
 		}
 	}
-	return true
+	return taken
 }
 
-func (o Owner) hasApplied(obj client.Object, part string) bool {
-	for _, e := range obj.GetManagedFields() {
-		if o.owns(e) && e.Subresource == part {
-			return true
+// give adds fields to the owner's entry for their part.
+func (w *write) give(entries []entry, old entry) []entry {
+	// The server translates an entry from the API version that it names. An applier has
+	// only one, so where that is not clear, the paths count as those of today's version.
+	today := w.kind.GroupVersion().String()
+	for i, own := range entries {
+		if w.owns(own, old.Subresource) {
+			own.Fields.add(old.Fields)
+			if own.APIVersion != old.APIVersion {
+				entries[i].APIVersion = today
+			}
+			return entries
 		}
 	}
-	return false
+	old.Manager, old.Operation = w.Name, metav1.ManagedFieldsOperationApply
+	version := schema.FromAPIVersionAndKind(old.APIVersion, w.kind.Kind).Version
+	if _, err := w.client.RESTMapper().RESTMapping(w.kind.GroupKind(), version); err != nil {
+		old.APIVersion = today
+	}
+	return append(entries, old)
 }
 
-func (o Owner) owns(e metav1.ManagedFieldsEntry) bool {
-	return e.Manager == o.Name && e.Operation == metav1.ManagedFieldsOperationApply
-}
-
-// isOld is false for an applier of an old name: that is never an earlier release's Update.
-func (o Owner) isOld(e metav1.ManagedFieldsEntry) bool {
-	for _, name := range o.OldNames {
-		if e.Manager == name && e.Operation == metav1.ManagedFieldsOperationUpdate {
-			return true
-		}
-	}
-	return false
-}
-
-// move returns the object's entries as they are to be.
-func (o Owner) move(c client.Client, live client.Object, named paths) (all []entry, hasMoved bool, err error) {
-	kind, err := apiutil.GVKForObject(live, c.Scheme())
-	if err != nil {
-		return nil, false, err
-	}
-	entries, err := entriesOf(live)
-	if err != nil {
-		return nil, false, err
-	}
+// firstEntries are those that an apply would give an object that has no managedFields.
+func (w *write) firstEntries(ctx context.Context) (entries []entry) {
 	for _, part := range []string{mainPart, statusPart} {
-		if o.hasApplied(live, part) {
-			continue
-		}
-		own := entry{Fields: fieldSet{}}
-		for _, old := range entries {
-			if !o.isOld(old.ManagedFieldsEntry) || old.Subresource != part {
-				continue
-			}
-			taken := old.Fields.take(named)
-			if len(taken) == 0 {
-				continue
-			}
-			// The server translates an entry from the API version that it names. An applier has
-			// only one, so where that is not clear, the paths count as those of today's version.
-			isMixed := len(own.Fields) > 0 && own.APIVersion != old.APIVersion
-			own.ManagedFieldsEntry = old.ManagedFieldsEntry
-			if isMixed || !isServed(c, old.APIVersion, kind.Kind) {
-				own.APIVersion = kind.GroupVersion().String()
-			}
-			own.Fields.add(taken)
-		}
-		own.Manager = o.Name
-		own.Operation = metav1.ManagedFieldsOperationApply
-		hasMoved = hasMoved || len(own.Fields) > 0
-		entries = append(entries, own)
-	}
-	for _, e := range entries {
-		if len(e.Fields) > 0 {
-			all = append(all, e)
+		trial := *w
+		trial.part = part
+		// The Kind may have no status, or the role no right to it.
+		if answer, err := trial.tryApply(ctx, nil); err == nil {
+			entries = append(entries, entriesOf(answer)...)
 		}
 	}
-	return all, hasMoved, nil
+	return entries
 }
 
-func isServed(c client.Client, apiVersion, kind string) bool {
-	named := schema.FromAPIVersionAndKind(apiVersion, kind)
-	_, err := c.RESTMapper().RESTMapping(named.GroupKind(), named.Version)
-	return err == nil
+// refuseAdmission is an error if writing managedFields would be denied, or would change more than metadata.
+func (w *write) refuseAdmission(ctx context.Context, entries []entry) error {
+	const wayOut = "write the status with ApplyStatus, which needs no hand-over"
+	answer := w.unstructured(w.stored)
+	if err := w.patch(ctx, answer, w.entriesPatch(entries), dryRun(w.patcher())); isDenial(err) {
+		return fmt.Errorf("%w; "+wayOut, err)
+	} else if err != nil {
+		return err
+	}
+	before, after := without(w.stored, "metadata"), without(w.contentOf(answer), "metadata")
+	if changed := append(changedParts(before, after), changedParts(after, before)...); len(changed) > 0 {
+		return fmt.Errorf("an admission webhook would change %s; "+wayOut, strings.Join(changed[0], "."))
+	}
+	return nil
 }

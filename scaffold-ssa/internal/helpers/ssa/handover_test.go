@@ -13,6 +13,7 @@ import (
 	"k8s.io/client-go/util/csaupgrade"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/fixture"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/helpers/ssa"
@@ -26,7 +27,8 @@ func TestHandOver(t *testing.T) {
 	s := startServer(t)
 	for name, test := range map[string]func(*testing.T, server){
 		"removes what earlier releases wrote": testRemoval,
-		"once":                                testOnce,
+		"again":                               testAgain,
+		"function":                            testFunction,
 		"old names":                           testOldNames,
 		"other versions":                      testOtherVersions,
 		"stale object":                        testStaleObject,
@@ -127,13 +129,14 @@ func testRemoval(t *testing.T, s server) {
 	assertJSON(t, desired, asJSON(p.get()))
 }
 
-func testOnce(t *testing.T, s server) {
+func testAgain(t *testing.T, s server) {
 	p := s.program(t, "manager", v1)
 	p.create(withData("own"))
 	p.updateStatus(withCondition("Ready"))
-	owner := owning("data", "status.conditions")
+	owner := owning("data[own]", "data[retired]", "status.conditions[type=Ready]")
 	fixture.Must(t, owner.HandOver(t.Context(), p, p.named()))
 
+	// What a namesake writes outside the paths is no reason for another.
 	p.update(withData("theirs"))
 	p.updateStatus(withCondition("Audited"))
 	stored := p.get()
@@ -142,16 +145,42 @@ func testOnce(t *testing.T, s server) {
 	if more := p.requests.Load() - sent; more > 0 {
 		t.Errorf("the second hand-over has sent %d requests", more)
 	}
-	fixture.Must(t, owner.Apply(t.Context(), p, p.desired(withData("own"))))
-	fixture.Must(t, owner.ApplyStatus(t.Context(), p, p.desired(withCondition("Ready"))))
-	if now := p.get(); len(now.Data) != 2 || len(now.Status.Conditions) != 2 {
-		t.Errorf("what a namesake has added since is lost: %s", asJSON(now))
-	}
 
-	// Another owner has its own turn.
-	second := ssa.Owner{Name: "second", OldNames: owner.OldNames, Paths: []string{"data"}}
-	fixture.Must(t, second.Apply(t.Context(), p, p.desired(withData("second"))))
-	assertJSON(t, p.get().Data, `{"own":"x","second":"x"}`)
+	p.update(withData("retired"))
+	fixture.Must(t, owner.HandOver(t.Context(), p, p.get()))
+	if held := p.heldBy(owner.Name); !fixture.HasAll(held, "f:own", "f:retired", "Ready") || strings.Contains(held, "theirs") {
+		t.Errorf("after a rollback, the owner holds %s", held)
+	}
+}
+
+func testFunction(t *testing.T, s server) {
+	p := s.program(t, "manager", v1)
+	run := func(edit func(*Widget)) (controllerutil.OperationResult, error) {
+		w := p.named()
+		return owning("data").CreateOrApply(t.Context(), p, w, func() error {
+			edit(w)
+			return nil
+		})
+	}
+	var results []controllerutil.OperationResult
+	for _, key := range []string{"a", "a", "b"} {
+		result, err := run(withData(key))
+		fixture.Must(t, err)
+		results = append(results, result)
+	}
+	assertJSON(t, []any{results, p.get().Data}, `[["created","unchanged","updated"],{"a":"x","b":"x"}]`)
+
+	if _, err := run(func(w *Widget) { w.Name = "other" }); err == nil {
+		t.Error("the function has renamed the object")
+	}
+	// What the function has read is out of date.
+	_, err := run(func(w *Widget) {
+		p.update(withData("meanwhile"))
+		w.Data = nil
+	})
+	if !apierrors.IsConflict(err) {
+		t.Errorf("want a conflict, got %v", err)
+	}
 }
 
 func testOldNames(t *testing.T, s server) {
@@ -197,11 +226,13 @@ func testOtherVersions(t *testing.T, s server) {
 func testStaleObject(t *testing.T, s server) {
 	p := s.program(t, "manager", v1)
 	p.create(nothing)
-	stale := p.edited(withCondition("Ready"))
+	p.updateStatus(withCondition("Ready"))
+	stale := p.get()
 	p.updateStatus(func(w *Widget) { w.Status.URL = "old" })
 	s.program(t, "auditor", v1).updateStatus(withCondition("Audited"))
 
 	owner := owning("status.url", "status.conditions[type=Ready]")
+	fixture.Must(t, owner.HandOver(t.Context(), p, stale))
 	if err := owner.ApplyStatus(t.Context(), p, stale); !apierrors.IsConflict(err) {
 		t.Errorf("want a conflict, got %v", err)
 	}
@@ -210,7 +241,6 @@ func testStaleObject(t *testing.T, s server) {
 	}
 }
 
-// An apply without the hand-over would end the chance for one.
 func testStaleCache(t *testing.T, s server) {
 	p := s.program(t, "manager", v1)
 	cached := p.withStoppedCache(cache.Options{})
@@ -227,19 +257,17 @@ func testStrippedCache(t *testing.T, s server) {
 	p.create(withData("retired"))
 	before := asJSON(p.get())
 	stripped := p.withStoppedCache(cache.Options{DefaultTransform: cache.TransformStripManagedFields()})
-	for _, err := range []error{
-		owning("data").Apply(t.Context(), stripped, p.desired(withData("new"))),
-		owning("status.url").ApplyStatus(t.Context(), stripped, stripped.get()),
-	} {
-		if !errors.Is(err, ssa.ErrNoManagedFields) || !fixture.HasAll(err.Error(), p.named().Name, "TransformStrip") {
-			t.Errorf("got %v", err)
-		}
+	err := owning("data").HandOver(t.Context(), stripped, p.named())
+	if !errors.Is(err, ssa.ErrNoManagedFields) || !fixture.HasAll(err.Error(), p.named().Name, "TransformStrip") {
+		t.Errorf("got %v", err)
 	}
 	assertJSON(t, p.get(), before)
 
-	// An object that has none on the server either has nothing to hand over.
-	p.update(func(w *Widget) { w.ManagedFields = []metav1.ManagedFieldsEntry{{}} })
-	fixture.Must(t, owning("data").HandOver(t.Context(), p, p.get()))
+	// The other methods do not read the cache.
+	w := stripped.edited(func(w *Widget) { w.Status.URL = "new" })
+	fixture.Must(t, owning("status.url").ApplyStatus(t.Context(), stripped, w))
+	fixture.Must(t, owning("data").Apply(t.Context(), stripped, p.desired(withData("new"))))
+	assertJSON(t, []any{p.get().Data, p.get().Status.URL}, `[{"new":"x"},"new"]`)
 }
 
 func testUnstructured(t *testing.T, s server) {
@@ -290,11 +318,9 @@ func testStatusOfOthers(t *testing.T, s server) {
 		t.Errorf("the owner has claimed what is another's: %s", held)
 	}
 
-	w.Status.Phase = "forgotten in the paths"
-	err := owner.ApplyStatus(t.Context(), p, w)
-	if err == nil || !fixture.HasAll(err.Error(), "status.phase", "Paths") {
-		t.Errorf("a change was dropped with: %v", err)
-	}
+	w.Status.Phase = "outside the paths"
+	fixture.Must(t, owner.ApplyStatus(t.Context(), p, w))
+	assertJSON(t, p.get().Status.Phase, `"outside the paths"`)
 }
 
 func testEmptyStatus(t *testing.T, s server) {

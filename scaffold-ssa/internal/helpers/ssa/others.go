@@ -1,110 +1,95 @@
 package ssa
 
 import (
-	"reflect"
-	"strings"
-
-	"sigs.k8s.io/controller-runtime/pkg/client"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// others tells what in a status is not the owner's.
-type others struct {
-	held, own fieldSet
-	named     paths
+// This file tells the owner's fields from those of others.
+
+// beforeFirstApply is the manager to which the server gives the fields of an object that had no managedFields.
+const beforeFirstApply = "before-first-apply"
+
+// patcher is the field manager of the writes that no apply can make.
+func (o Owner) patcher() string { return o.Name + "/patch" }
+
+func (o Owner) owns(e entry, part string) bool {
+	return e.Manager == o.Name && e.Operation == metav1.ManagedFieldsOperationApply && e.Subresource == part
 }
 
-func (o Owner) othersOf(obj client.Object) (others, error) {
-	named, err := o.parsePaths()
-	if err != nil {
-		return others{}, err
+// takeOld removes from an entry what is the owner's though it has not applied it, and returns that.
+// An applier of an old name keeps all, as that is never an earlier release's Update.
+func (o Owner) takeOld(e *entry, part string, named paths) fieldSet {
+	if e.Operation != metav1.ManagedFieldsOperationUpdate || e.Subresource != part {
+		return nil
 	}
-	entries, err := entriesOf(obj)
-	all := others{held: fieldSet{}, own: fieldSet{}, named: named}
-	for _, e := range entries {
-		if o.owns(e.ManagedFieldsEntry) {
-			all.own.add(e.Fields)
+	if e.Manager == o.patcher() {
+		all := e.Fields
+		e.Fields = nil
+		return all
+	}
+	for _, name := range append([]string{beforeFirstApply}, o.OldNames...) {
+		if e.Manager == name {
+			return e.Fields.take(named)
+		}
+	}
+	return nil
+}
+
+// place is a position in a stored object. Its sets are nil where they hold nothing at or below it.
+// What is in none of them is nobody's: the server or an admission webhook has filled it in.
+type place struct {
+	// applied is what the owner has applied, old what [Owner.takeOld] finds, and theirs the rest.
+	applied, old, theirs fieldSet
+	// shape has all that is known of how the server divides the values: a list's keys, and what is atomic.
+	shape fieldSet
+	named scope
+	// resets is where what is nobody's goes, so that the server fills it in anew.
+	resets scope
+}
+
+// rootOf is the top of an object that has these managedFields. It leaves in them what is not the owner's.
+func (o Owner) rootOf(entries []entry, part string, named paths) place {
+	root := place{applied: fieldSet{}, old: fieldSet{}, theirs: fieldSet{}, shape: fieldSet{}}
+	root.named.deeper = named
+	for i := range entries {
+		e := &entries[i]
+		root.shape.add(e.Fields)
+		root.old.add(o.takeOld(e, part, named))
+		if o.owns(*e, part) {
+			root.applied.add(e.Fields)
 		} else {
-			all.held.add(e.Fields)
+			root.theirs.add(e.Fields)
 		}
 	}
-	return all, err
+	return root
 }
 
-// cutFromStatus returns an object's status without what is theirs, and that by its paths.
-func (theirs others) cutFromStatus(obj client.Object) (status, cut map[string]any, err error) {
-	fields, err := fieldsOf(obj)
-	if err != nil {
-		return nil, nil, err
+func (p place) below(key string) place {
+	below := place{
+		applied: p.applied[key], old: p.old[key], theirs: p.theirs[key], shape: p.shape[key],
+		named: p.named.below(key), resets: p.resets.below(key),
 	}
-	status = mapIn(fields, statusPart)
-	cut = map[string]any{}
-	if below, isNamed := theirs.below("f:" + statusPart); !isNamed {
-		below.cutFrom(status, statusPart, cut)
+	// In a Pod spec, the server keeps this deprecated field as a copy of the other, and restores that from it.
+	// Who has once edited the one still holds the copy, after the owner has taken the field back.
+	if key == "f:serviceAccount" && p.below("f:serviceAccountName").isOurs() && below.resets.covers {
+		below.theirs = nil
 	}
-	return status, cut, nil
+	return below
 }
 
-func (theirs others) below(key string) (below others, isNamed bool) {
-	deeper, isNamed := theirs.named.below(key)
-	return others{held: theirs.held[key], own: theirs.own[key], named: deeper}, isNamed
+func (p place) isOurs() bool { return p.applied != nil || p.old != nil }
+
+// resetting is the root with more paths in which nobody's fields go.
+func (p place) resetting(more paths) place {
+	p.resets = p.resets.with(more)
+	return p
 }
 
-// isAll is false for what the owner holds a part of, since leaving that out would delete it.
-func (theirs others) isAll() bool { return theirs.own == nil && len(theirs.named) == 0 }
-
-func (theirs others) cutFrom(fields map[string]any, at string, cut map[string]any) {
-	for name, value := range fields {
-		below, isNamed := theirs.below("f:" + name)
-		if isNamed || below.held == nil {
-			continue
-		}
-		if below.isAll() && len(below.held) == 0 {
-			cut[at+"."+name] = value
-			delete(fields, name)
-			continue
-		}
-		switch value := value.(type) {
-		case map[string]any:
-			wasEmpty := len(value) == 0
-			below.cutFrom(value, at+"."+name, cut)
-			if len(value) == 0 && !wasEmpty {
-				delete(fields, name)
-			}
-		case []any:
-			kept := below.cutItems(value, at+"."+name, cut)
-			fields[name] = kept
-			if len(kept) == 0 {
-				delete(fields, name)
-			}
-		}
-	}
-}
-
-// cutItems keeps all of a list without keys, which the server only takes as a whole.
-func (theirs others) cutItems(list []any, at string, cut map[string]any) []any {
-	var kept []any
-	for _, item := range list {
-		key := theirs.held.keyOf(item)
-		if below, isNamed := theirs.below(key); key != "" && !isNamed && below.isAll() {
-			cut[at+"["+key[len("k:"):]+"]"] = item
-		} else {
-			kept = append(kept, item)
-		}
-	}
-	return kept
-}
-
-// keyOf is the key under which a set has a list's item, or empty.
-func (set fieldSet) keyOf(item any) string {
-	fields, _ := item.(map[string]any)
-	for key := range set {
-		isItem := strings.HasPrefix(key, "k:")
-		for name, value := range keysOfItem(key) {
-			isItem = isItem && reflect.DeepEqual(fields[name], value)
-		}
-		if isItem {
-			return key
-		}
-	}
-	return ""
+// overriding is the root with paths in which the fields of others go too.
+func (p place) overriding(more paths) place {
+	theirs := fieldSet{}
+	theirs.add(p.theirs)
+	theirs.take(more)
+	p.theirs = theirs
+	return p.resetting(more)
 }

@@ -1,37 +1,46 @@
 // Package ssa helps a controller move from Create and Update to Server-Side Apply.
 //
-// The server records which field manager wrote each field, and an apply removes a
-// field that it leaves out only if no other manager holds it. So what earlier releases
-// wrote must be handed over to the manager that now applies it: see [Owner].
-// [ToBuilder] turns a typed value into an apply configuration.
+// [Owner.Apply], [Owner.CreateOrApply] and [Owner.ApplyStatus] keep one contract. For the fields that
+// an [Owner] names, the cluster ends up as it would have under the classic call. What others hold outside
+// them is left alone. Where that cannot be done, the error names the field and the way out: nil is never
+// returned over a write that did not take effect. There are three differences from the classic calls:
+//
+//   - What others add to an object stays after Apply, even within a field that is named.
+//   - Two list items with the same key, such as two environment variables of one name, are refused.
+//   - Every call sends a request. If there is nothing to change, that is one read.
+//
+// An apply alone cannot keep this contract. It removes a field only if no other manager holds it, and never
+// removes a default. So each call reads the object from the server, and works out what the classic call would
+// have sent. If an apply gives the same result, that is the write. If not, the result is written with one patch,
+// and then applied. Dry runs tell which is the case. They are sent only when something is to change.
+//
+// [Owner.HandOver] and [ToBuilder] are for code that applies builders by itself.
 //
 // It needs Go 1.19 and controller-runtime v0.14, or later.
 package ssa
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"reflect"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 )
 
-// Owner is a field manager, and what it takes over from earlier releases on the objects of one Kind.
+// Owner is a field manager, and the fields that it decides on the objects of one Kind.
 type Owner struct {
 	// Name is the field manager of the applies. An apply removes what the last one of its name has
-	// set and it leaves out, so each must have all the fields. ApplyStatus always does.
+	// set and it leaves out, so each call of Apply for an object must have all the fields.
 	Name string
 
 	// OldNames are the field managers of the earlier releases' Create, Update and Patch
 	// calls. Unless those named one, that is the name of the binary.
 	OldNames []string
 
-	// Paths are the fields to take from them, each with all that is below it:
+	// Paths are the fields that the classic code assigned, each with all that is below it:
 	//
 	//	data
 	//	status.url
@@ -39,98 +48,109 @@ type Owner struct {
 	//	metadata.labels[app.kubernetes.io/name]
 	//	spec.template.spec.containers[name=app].image
 	//
-	// Most operators' binaries are called manager, so an old name does not tell who wrote
-	// a field. Name only what this controller applies: the next apply deletes the rest.
+	// Within them, a zero in the desired object is meant, and what OldNames have written is this
+	// controller's. Most operators' binaries are called manager, so name only what this one sets.
 	// If an older API version has a field under another name, give both.
 	Paths []string
 }
 
-// Apply hands the object's fields over if need be, and then applies desired with force,
-// which creates it if it is missing. Like Create, it leaves the server's answer in desired.
+// Apply takes the place of CreateOrUpdate, or of Get, Create and Update together. It makes the stored
+// object as desired says, or creates it, and leaves the stored object in desired.
 //
-// Build desired anew for each call. It is sent as [ToBuilder] describes. If it has a UID,
-// that is sent too, and keeps an object that has been deleted from coming back.
+// Build desired anew for each call. Its owner references are added to those that are there, and an object that
+// another owner controls gives a [controllerutil.AlreadyOwnedError]. A zero that Go cannot leave out replaces
+// another manager's value only within Paths. If desired has a UID, an object that was deleted does not come back.
+//
+// It needs the verbs get, create and patch.
 func (o Owner) Apply(ctx context.Context, c client.Client, desired client.Object) error {
 	if desired.GetResourceVersion() != "" {
 		return fmt.Errorf("ssa: %s has come from the server, and applying it would claim every field; "+
-			"build the desired object anew", desired.GetName())
+			"build the desired object anew, or use CreateOrApply", desired.GetName())
 	}
-	body, err := fieldsOfObject(desired)
+	return o.applyDesired(ctx, c, desired, mainPart)
+}
+
+// CreateOrApply takes the place of [controllerutil.CreateOrUpdate], with the same arguments and results.
+// mutate gets the stored object, as it did there, so it may keep or read what that has. The owner
+// applies what mutate changes, and what lies within Paths unless another manager holds it.
+//
+// It needs the verbs get, create and patch.
+func (o Owner) CreateOrApply(
+	ctx context.Context, c client.Client, obj client.Object, mutate controllerutil.MutateFn,
+) (controllerutil.OperationResult, error) {
+	w, err := o.begin(ctx, c, obj, mainPart)
+	if err != nil {
+		return controllerutil.OperationResultNone, err
+	}
+	result := controllerutil.OperationResultCreated
+	if w.exists() {
+		result = controllerutil.OperationResultUpdated
+		overwrite(obj, w.current)
+	}
+	key := client.ObjectKeyFromObject(obj)
+	if err := mutate(); err != nil {
+		return controllerutil.OperationResultNone, err
+	}
+	if key != client.ObjectKeyFromObject(obj) {
+		return controllerutil.OperationResultNone, errors.New("ssa: mutate must not change the name or the namespace")
+	}
+	if w.exists() && equality.Semantic.DeepEqual(obj, w.current) {
+		result = controllerutil.OperationResultNone
+	}
+	if err := w.storeEdited(ctx, obj, result == controllerutil.OperationResultNone); err != nil {
+		return controllerutil.OperationResultNone, err
+	}
+	overwrite(obj, w.current)
+	return result, nil
+}
+
+// ApplyStatus takes the place of Status().Update. It stores the status that obj has, whoever holds its fields,
+// and leaves the stored object in obj. As with Update, it is a conflict if obj is not the latest.
+// The owner claims nothing that others hold and obj leaves as it is, such as their conditions.
+//
+// An obj without a resourceVersion was not read, and so says nothing of others' fields. Its status
+// is taken as [Owner.Apply] takes an object.
+//
+// It needs the verbs get on the resource and patch on its status, and writes to nothing but the status.
+func (o Owner) ApplyStatus(ctx context.Context, c client.Client, obj client.Object) error {
+	if obj.GetResourceVersion() == "" {
+		return o.applyDesired(ctx, c, obj, statusPart)
+	}
+	w, err := o.begin(ctx, c, obj, statusPart)
 	if err != nil {
 		return err
 	}
-	if uid := desired.GetUID(); uid != "" {
-		mapIn(body, "metadata")["uid"] = uid
+	if obj.GetResourceVersion() != w.current.GetResourceVersion() {
+		return w.conflict("the object has been modified; read it again")
 	}
-	if err := o.HandOver(ctx, c, desired); err != nil {
+	if err := w.storeEdited(ctx, obj, false); err != nil {
 		return err
 	}
-	patch, err := applyPatch(c, desired, body)
-	if err != nil {
-		return err
-	}
-	answer := blank(desired)
-	if err := c.Patch(ctx, answer, patch, o.forced()); err != nil {
-		return err
-	}
-	overwrite(desired, answer)
+	overwrite(obj, w.current)
 	return nil
 }
 
-// ApplyStatus takes the place of Status().Update. It hands the object's fields over if need
-// be, applies its status with force, and leaves the server's answer in obj. As with Update,
-// it is a conflict if obj is not the latest.
-//
-// It leaves out what other managers hold outside of Paths, such as their conditions, so it
-// neither claims nor removes that. Having changed such a field is an error.
-func (o Owner) ApplyStatus(ctx context.Context, c client.Client, obj client.Object) error {
-	if err := o.HandOver(ctx, c, obj); err != nil {
-		return err
-	}
-	others, err := o.othersOf(obj)
-	if err != nil {
-		return err
-	}
-	status, leftOut, err := others.cutFromStatus(obj)
-	if err != nil {
-		return err
-	}
-	metadata := map[string]any{"name": obj.GetName(), "namespace": obj.GetNamespace()}
-	if obj.GetResourceVersion() != "" {
-		metadata["resourceVersion"] = obj.GetResourceVersion()
-	}
-	body := map[string]any{"metadata": metadata}
-	// The server refuses an empty status from the manager that held its fields.
-	if len(status) > 0 {
-		body["status"] = status
-	}
-	patch, err := applyPatch(c, obj, body)
-	if err != nil {
-		return err
-	}
-	answer := blank(obj)
-	options := &client.SubResourcePatchOptions{PatchOptions: *o.forced()}
-	if err := c.Status().Patch(ctx, answer, patch, options); err != nil {
-		return err
-	}
-	overwrite(obj, answer)
+// mostAttempts bounds the tries of a write while others keep changing the object.
+const mostAttempts = 5
 
-	_, stored, err := others.cutFromStatus(answer)
-	if err != nil {
-		return err
-	}
-	for name, value := range leftOut {
-		if !reflect.DeepEqual(value, stored[name]) {
-			return fmt.Errorf("ssa: %s of %s was changed but not written, since another field manager holds it; "+
-				"if it is this controller's, add it to the Paths of %q", name, obj.GetName(), o.Name)
+// applyDesired tries again after a conflict, since a desired object does not depend on what was read.
+func (o Owner) applyDesired(ctx context.Context, c client.Client, desired client.Object, part string) error {
+	for attempt := 1; ; attempt++ {
+		w, err := o.begin(ctx, c, desired, part)
+		if err != nil {
+			return err
+		}
+		if uid := desired.GetUID(); uid != "" && uid != w.current.GetUID() {
+			return w.conflict("the object with the UID " + string(uid) + " has been deleted")
+		}
+		err = w.storeDesired(ctx, desired)
+		if err == nil {
+			overwrite(desired, w.current)
+		}
+		if attempt == mostAttempts || (!apierrors.IsConflict(err) && !apierrors.IsAlreadyExists(err)) {
+			return err
 		}
 	}
-	return nil
-}
-
-func (o Owner) forced() *client.PatchOptions {
-	force := true
-	return &client.PatchOptions{FieldManager: o.Name, Force: &force}
 }
 
 func (o Owner) parsePaths() (paths, error) {
@@ -146,28 +166,4 @@ func (o Owner) parsePaths() (paths, error) {
 		parsed = append(parsed, steps)
 	}
 	return parsed, nil
-}
-
-// applyPatch is raw, as that is the one way to apply which every controller-runtime has.
-func applyPatch(c client.Client, obj client.Object, body map[string]any) (client.Patch, error) {
-	kind, err := apiutil.GVKForObject(obj, c.Scheme())
-	if err != nil {
-		return nil, err
-	}
-	body["apiVersion"], body["kind"] = kind.ToAPIVersionAndKind()
-	data, err := json.Marshal(body)
-	return client.RawPatch(types.ApplyPatchType, data), err
-}
-
-// blank is an object of the same type that has nothing but its name.
-func blank(obj client.Object) client.Object {
-	empty := reflect.New(reflect.TypeOf(obj).Elem()).Interface().(client.Object)
-	empty.GetObjectKind().SetGroupVersionKind(obj.GetObjectKind().GroupVersionKind())
-	empty.SetName(obj.GetName())
-	empty.SetNamespace(obj.GetNamespace())
-	return empty
-}
-
-func overwrite(obj, with metav1.Object) {
-	reflect.ValueOf(obj).Elem().Set(reflect.ValueOf(with).Elem())
 }

@@ -1,0 +1,99 @@
+//go:build e2e
+
+package contract
+
+import (
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+)
+
+// theirs is in the key or the value of all that another manager adds, by which the comparison knows it.
+const theirs = "theirs"
+
+// contentOf leaves out what the server gives each object for itself, but not that it has given it.
+func contentOf(obj *unstructured.Unstructured) object {
+	if obj == nil {
+		return nil
+	}
+	content := obj.DeepCopy().Object
+	for _, name := range []string{"name", "uid", "resourceVersion", "generation", "creationTimestamp", "managedFields"} {
+		unstructured.RemoveNestedField(content, "metadata", name)
+	}
+	// The order of owner references means nothing.
+	references, _ := content["metadata"].(object)["ownerReferences"].([]any)
+	slices.SortFunc(references, func(a, b any) int { return strings.Compare(nameOf(a), nameOf(b)) })
+	if obj.GetKind() == "Service" {
+		spec := content["spec"].(object)
+		spec["clusterIP"], spec["clusterIPs"] = spec["clusterIP"] != nil, nil
+		for _, port := range spec["ports"].([]any) {
+			port.(object)["nodePort"] = port.(object)["nodePort"] != nil
+		}
+	}
+	return content
+}
+
+func countAdditions(value any) int { return strings.Count(asJSON(value), theirs) }
+
+// withoutAdditions is the one licence that a helper has: it may keep what others have added, where the classic
+// call has removed it. That includes the structs and maps around an addition.
+func withoutAdditions(helper, classic any) any {
+	switch helper := helper.(type) {
+	case object:
+		others, _ := classic.(object)
+		rest := object{}
+		for name, value := range helper {
+			other, has := others[name]
+			text, _ := value.(string)
+			isAddition := strings.Contains(text, theirs) || (other == nil && countAdditions([]any{name, value}) > 0)
+			switch {
+			case !isAddition:
+				rest[name] = withoutAdditions(value, other)
+			case has:
+				rest[name] = other
+			}
+		}
+		return rest
+	case []any:
+		others, _ := classic.([]any)
+		rest := []any{}
+		for _, item := range helper {
+			isSame := func(other any) bool { return nameOf(other) == nameOf(item) }
+			switch {
+			case strings.Contains(nameOf(item), theirs) && !slices.ContainsFunc(others, isSame):
+			case len(rest) < len(others):
+				rest = append(rest, withoutAdditions(item, others[len(rest)]))
+			default:
+				rest = append(rest, item)
+			}
+		}
+		return rest
+	}
+	return helper
+}
+
+func nameOf(item any) string {
+	if fields, isObject := item.(object); isObject {
+		item = fields["name"]
+	}
+	name, _ := item.(string)
+	return name
+}
+
+// dropEmptyLists takes nulls along, which stand for lists that are nil.
+func dropEmptyLists(value any) {
+	switch value := value.(type) {
+	case object:
+		for name, member := range value {
+			if list, isList := member.([]any); member == nil || (isList && len(list) == 0) {
+				delete(value, name)
+			}
+			dropEmptyLists(member)
+		}
+	case []any:
+		for _, item := range value {
+			dropEmptyLists(item)
+		}
+	}
+}
