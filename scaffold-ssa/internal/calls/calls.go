@@ -24,6 +24,8 @@ type Inventory struct {
 	ApplyPatches []report.Position
 	// Renames are the places that give a whole client a field manager.
 	Renames []Rename
+	// Filters are the places that keep objects out of the manager's cache.
+	Filters []Filter
 	// Cut names the functions of which not every call was followed.
 	Cut []string
 	// Failure says why the values of a program could not be followed, if that was so.
@@ -102,7 +104,7 @@ type Request struct {
 	// IsOpaque says that it has content that the source does not show.
 	IsOpaque bool
 	Fields   []Field
-	// Mutation is set for CreateOrUpdate.
+	// Mutation is set for CreateOrUpdate, and for CreateOrApply of the helpers.
 	Mutation *Mutation
 }
 
@@ -111,8 +113,8 @@ type Read struct {
 	*flow.Input
 	Position report.Position
 	Kind     Kind
-	// name is the recipe of the one that was asked for.
-	name string
+	// Recipe is that of the name that was asked for. It is empty for a list.
+	Recipe string
 }
 
 // Mutation is what is special about CreateOrUpdate.
@@ -123,6 +125,8 @@ type Mutation struct {
 	WasFetched, WasOpaque bool
 	// ResultIsUsed says that the OperationResult is more than logged.
 	ResultIsUsed bool
+	// Failures are the places whose errors the function may return.
+	Failures []*flow.Event
 }
 
 // Text is what is known of a string.

@@ -2,7 +2,6 @@ package calls
 
 import (
 	"go/types"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -96,13 +95,13 @@ func editingCall(c *flow.Call) (flow.Value, bool) {
 		c.Add(inMetadata(c, c.Args[1].Cells, "ownerReferences"), flow.Value{})
 	case is(c.Callee, metaPackage, "SetMetaDataLabel", "SetMetaDataAnnotation"):
 		entries := inMetadata(c, c.Args[0].Cells, strings.ToLower(strings.TrimPrefix(name, "SetMetaData"))+"s")
-		c.Add(flow.Entries(flow.Ref(entries...), c.Args[1].Value), c.Args[2].Value)
+		c.SetEntry(flow.Ref(entries...), c.Args[1].Value, c.Args[2].Value)
 	case is(c.Callee, conditionsPackage, "SetStatusCondition"):
 		setCondition(c)
 	case is(c.Callee, conditionsPackage, "RemoveStatusCondition"):
 		c.Set(c.At([]*flow.Cell{addItem(c, c.Args[0].Cells)}, "type"), c.Args[1].Value)
 	case is(c.Callee, conditionsPackage, "FindStatusCondition"):
-		return flow.Ref(slices.Concat(c.At(c.Args[0].Cells, "(found)"), c.Items(c.Args[0].Cells))...), true
+		return flow.Ref(slices.Concat(c.At(c.Args[0].Cells, foundItem), c.Items(c.Args[0].Cells))...), true
 	case len(c.Args) > 0 && (strings.HasPrefix(name, "SetLastApplied") || name == "CreateApplyAnnotation"):
 		c.Add(c.At(inMetadata(c, c.Args[0].Cells, "annotations"), "last-applied"), flow.Value{})
 	case name == "Copy" && c.Callee.Pkg().Name() == "maps":
@@ -165,25 +164,4 @@ func nested(c *flow.Call) flow.Value {
 		return c.Returning(c.Load(cells, c.Signature.Results().At(0).Type()))
 	}
 	return flow.Value{}
-}
-
-var editingName = regexp.MustCompile(
-	`^(Set|Add|Remove|Mark|Merge|Delete|Ensure|Mutate|Copy|Update|Apply|Default|Inject|WithDefaults)`)
-
-// unknownEdit notes that a library may have changed an object that it is given, going by the function's name.
-func (m *model) unknownEdit(c *flow.Call) {
-	if !editingName.MatchString(c.Callee.Name()) {
-		return
-	}
-	for _, arg := range append([]flow.Argument{c.Receiver}, c.Args...) {
-		if arg.Type == nil || (!gotypes.IsPointer(arg.Type) && !types.IsInterface(arg.Type)) {
-			continue
-		}
-		for _, cell := range arg.Cells {
-			isPart := slices.Contains([]string{"metadata", "spec", Status, "conditions"}, cell.Step.Name)
-			if isPart || isKindType(cell.Type) {
-				c.Add(c.At([]*flow.Cell{cell}, Somewhere), flow.Value{})
-			}
-		}
-	}
 }

@@ -31,6 +31,10 @@ func encodingCall(c *flow.Call) (flow.Value, bool) {
 
 func decode(c *flow.Call, into, data []*flow.Cell) {
 	c.Merge(into, data)
+	// Bytes that the code has not encoded itself, such as a manifest's, may have any field.
+	if text := c.Scalar(data); len(data) == 0 || text.IsComputed || len(text.Texts) > 0 {
+		changeSomewhere(c, into)
+	}
 	for _, part := range c.Parts(data) {
 		for _, target := range into {
 			if isKindType(part.Type) && !isKindType(target.Type) {

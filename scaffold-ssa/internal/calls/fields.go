@@ -1,6 +1,7 @@
 package calls
 
 import (
+	"go/types"
 	"slices"
 	"strings"
 
@@ -19,6 +20,17 @@ type Field struct {
 	IsEdit bool
 	// IsPartial marks an entry or an item that is set in a map or a list from the server, whose others stay.
 	IsPartial bool
+	// IsOnlyIfNew marks one that is set only while the object has no UID, or the like.
+	IsOnlyIfNew bool
+	// Doubt is set if the source does not show that this, and only this, is what the code sets there.
+	Doubt *Doubt
+
+	// steps are those of Path as a hand-over spells them. One that the source does not show is empty.
+	steps []string
+	// assigned is the depth of the outermost place on Path that is assigned as a whole, or 0 if the code only adds.
+	assigned int
+	// isPutBack marks a value that is assigned to the place that it was taken from.
+	isPutBack bool
 }
 
 const (
@@ -33,21 +45,13 @@ func (f Field) Within(paths ...string) bool {
 	return slices.ContainsFunc(paths, func(path string) bool { return strings.HasPrefix(own, path+".") })
 }
 
-// Top is the part of the object that the field belongs to, as a hand-over names it: data, spec.template,
-// a label or a condition. isWhole is false for a shared map or list of which the source does not show the key.
-func (f Field) Top() (path string, isWhole bool) {
-	depth := 1
-	if f.Within("metadata", "spec", Status) {
-		depth = min(2, len(f.Path))
+// Top is the part of the object that the field belongs to, such as data, spec.template, a label or a condition.
+func (f Field) Top() string {
+	depth := f.topDepth()
+	if f.isShared() && len(f.Path) > depth && f.steps[depth] != "" {
+		depth++
 	}
-	path = strings.Join(f.Path[:depth], ".")
-	if !f.Within("metadata.labels", "metadata.annotations", "status.conditions") {
-		return path, true
-	}
-	if len(f.Path) == depth || slices.Contains([]string{flow.AnyKey, anyItem, Somewhere}, f.Path[depth]) {
-		return path, false
-	}
-	return path + "[" + strings.Trim(f.Path[depth], "[]") + "]", true
+	return f.spelled(depth)
 }
 
 // String is the whole path.
@@ -98,16 +102,15 @@ var identity = []string{
 	"metadata.managedFields", "metadata.creationTimestamp", "metadata.generation",
 }
 
-// fieldsOf lists what was assigned in an object. synced is when that was last read or written, or nil.
-func fieldsOf(e *flow.Event, object []*flow.Cell, synced *flow.Event) (fields []Field, isWhole bool) {
-	type container struct {
-		path   string
-		isEdit bool
-	}
-	hasContent := map[container]bool{}
-	isWhole = e.Walk(object, func(a flow.Assignment) {
+// fieldsOf lists what was assigned in an object of a Kind. synced is when that was last read or written, or nil.
+func (m *model) fieldsOf(e *flow.Event, kind Kind, object []*flow.Cell, synced *flow.Event) []Field {
+	var fields []Field
+	found := newAssignments(e.Scalar(object).Sources)
+	isOfOtherKind := func(part *flow.Cell) bool { return m.isOfOtherKind(part, kind) }
+	isWhole := e.WalkExcept(object, isOfOtherKind, func(a flow.Assignment) {
 		for _, path := range pathsOf(e, a.Path) {
-			f := Field{Path: path, Made: a.Made, Placed: a.Placed, IsPartial: isPartial(e, a)}
+			f := Field{Path: path, steps: stepsOf(path, a.Path), Made: a.Made, Placed: a.Placed}
+			f.IsPartial = isPartial(e, a)
 			f.IsEdit = synced == nil || synced.IsBefore(a.Placed)
 			// Labels and conditions that are put back where they were taken from bring nothing new.
 			if f.Within("metadata", Status) {
@@ -115,19 +118,37 @@ func fieldsOf(e *flow.Event, object []*flow.Cell, synced *flow.Event) (fields []
 				a.Cells = slices.DeleteFunc(slices.Clone(a.Cells), isOnPath)
 			}
 			f.Sources = e.Content(a).Sources
-			fields = append(fields, f)
-			for depth := 1; depth < len(path); depth++ {
-				hasContent[container{strings.Join(path[:depth], "."), f.IsEdit}] = true
+			if isUnseen := found.add(&f, a); isUnseen || slices.Contains(path, Somewhere) {
+				f.Doubt = m.doubt(Unfollowed, a.Made)
 			}
+			fields = append(fields, f)
 		}
 	})
+	for i := range fields {
+		fields[i].assigned = found.assignedDepth(fields[i])
+	}
+	if !isWhole {
+		rest := Field{Path: []string{Somewhere}, steps: []string{""}, Made: e, Placed: e, IsEdit: true}
+		rest.Doubt = m.doubt(Unfollowed, e)
+		fields = append(fields, rest)
+	}
 	// A struct, a map or a list that the code has filled itself is known by its content.
 	// That a status is set as a whole says more: all of its fields are then the code's.
 	return slices.DeleteFunc(fields, func(f Field) bool {
 		path := strings.Join(f.Path, ".")
-		isFilled := path == "metadata" || (hasContent[container{path, f.IsEdit}] && path != Status)
+		isFilled := path == "metadata" || (found.hasContent(f) && path != Status)
 		return f.Within(identity...) || (isFilled && len(f.Sources) == 0)
-	}), isWhole
+	})
+}
+
+// isOfOtherKind reports whether a part of an object, which may be of several Kinds, is there for another than this.
+func (m *model) isOfOtherKind(part *flow.Cell, kind Kind) bool {
+	if kind.Type == nil {
+		return false
+	}
+	other := m.kindOfType(part.Type)
+	isThis := func(t types.Type) bool { return types.Identical(t, kind.Type) }
+	return (other.Type != nil && !other.Is(kind)) || slices.ContainsFunc(m.standsInExcept[part], isThis)
 }
 
 func isPartial(e *flow.Event, a flow.Assignment) bool {

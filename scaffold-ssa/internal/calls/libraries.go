@@ -29,6 +29,8 @@ const (
 	writingRequest = "(writes)"
 	// upgradePatch stands for the one that csaupgrade makes.
 	upgradePatch = "(hand-over)"
+	// foundItem stands for the condition that a search of a list has found.
+	foundItem = "(found)"
 	// missingKey is the path of the answer to whether a read has found nothing.
 	missingKey = ".(missing)"
 )
@@ -107,47 +109,6 @@ func takesTime(c *flow.Call) bool {
 // randomName leaves out what such packages compute, such as SafeEncodeString and NewSHA1.
 var randomName = regexp.MustCompile(
 	`^(Read|Text|String|N|(Int|Uint|Float).*|Perm|New(String|UUID|Random|V[47])?|(Must)?Generate)$`)
-
-// reflectingCall stands in for what generic wrappers do to make and copy objects of any Kind.
-func reflectingCall(c *flow.Call) (flow.Value, bool) {
-	switch {
-	case is(c.Callee, "reflect", "TypeOf", "ValueOf", "Indirect"):
-		return c.Args[0].Value, true
-	case is(c.Callee, "reflect", "Elem", "Interface", "Type", "Addr"):
-		return c.Receiver.Value, true
-	case is(c.Callee, "reflect", "New"):
-		var made flow.Value
-		for _, like := range c.Args[0].Cells {
-			made = made.Or(flow.Ref(&flow.Cell{Type: like.Type}))
-		}
-		return made, true
-	case is(c.Callee, "reflect", "FieldByName") && c.Signature.Results().Len() == 1:
-		var fields flow.Value
-		for _, owner := range c.Receiver.Cells {
-			for _, name := range c.Args[0].Texts {
-				if owner.Type != nil {
-					fields = fields.Or(flow.Ref(c.Field([]*flow.Cell{owner}, gotypes.Deref(owner.Type), name)...))
-				}
-			}
-		}
-		return fields, true
-	case is(c.Callee, "reflect", "Set"):
-		copyAlike(c, c.Receiver.Cells, c.Args[0].Cells)
-		return flow.Value{}, true
-	}
-	return flow.Value{}, false
-}
-
-// copyAlike pairs the cells by their types.
-func copyAlike(c *flow.Call, to, from []*flow.Cell) {
-	for _, target := range to {
-		alike := slices.DeleteFunc(slices.Clone(from), func(source *flow.Cell) bool {
-			return source.Type == nil || target.Type == nil ||
-				!types.Identical(gotypes.Deref(source.Type), gotypes.Deref(target.Type))
-		})
-		c.Merge([]*flow.Cell{target}, alike)
-	}
-}
 
 func (m *model) deepCopy(c *flow.Call) (flow.Value, bool) {
 	switch name := c.Callee.Name(); {

@@ -27,6 +27,10 @@ type model struct {
 	// stored has the Kind with which each time or random value was first written.
 	stored map[*flow.Input]Kind
 	wanted map[types.Object]bool
+	// reflected are the values that were given to package reflect.
+	reflected []reflected
+	// standsInExcept has the parts of objects that stand for every Go type but some.
+	standsInExcept map[*flow.Cell][]types.Type
 }
 
 func newModel(tree *project.Tree, from source, all *Inventory) *model {
@@ -39,6 +43,8 @@ func newModel(tree *project.Tree, from source, all *Inventory) *model {
 		synced:    map[*flow.Cell][]*flow.Event{},
 		stored:    map[*flow.Input]Kind{},
 		wanted:    map[types.Object]bool{},
+
+		standsInExcept: map[*flow.Cell][]types.Type{},
 	}
 	for _, pkg := range tree.API {
 		m.groups[pkg.ImportPath] = pkg.Group
@@ -62,7 +68,9 @@ func (m *model) run() {
 		loaded = append(loaded, pkg.Package)
 		m.scan(pkg)
 	}
+	earlier := len(m.all.Requests)
 	gaps := flow.Run(loaded, m)
+	m.doubtSharedEdits(m.all.Requests[earlier:])
 	m.addUnreached(gaps.Unreached)
 	for _, f := range gaps.Cut {
 		m.all.Cut = append(m.all.Cut, f.String())
@@ -96,13 +104,12 @@ func (m *model) Call(c *flow.Call) (flow.Value, bool) {
 		return flow.Value{}, false
 	}
 	for _, standIn := range []func(*flow.Call) (flow.Value, bool){
-		loggingCall, clientCall, m.isNotFound, m.metadataCall, editingCall, encodingCall, reflectingCall, changingCall,
+		loggingCall, clientCall, m.isNotFound, m.metadataCall, editingCall, encodingCall, m.reflectingCall, changingCall,
 	} {
 		if result, isDone := standIn(c); isDone {
 			return result, true
 		}
 	}
-	m.unknownEdit(c)
 	return flow.Value{}, false
 }
 

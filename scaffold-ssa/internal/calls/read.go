@@ -51,7 +51,7 @@ func (m *model) read(c *flow.Call) (flow.Value, bool) {
 func (m *model) get(c *flow.Call, objects []*flow.Cell, name flow.Value) (after *flow.Event) {
 	after = c.Next()
 	for _, object := range objects {
-		m.fetch(c.Event, object, m.kindsOf(c.Event, object)[0]).name = textOf(name).Recipe
+		m.fetch(c.Event, object, m.kindsOf(c.Event, object)[0]).Recipe = textOf(name).Recipe
 		after.Set(after.At([]*flow.Cell{object}, "metadata", "name"), name)
 	}
 	return after
@@ -134,4 +134,16 @@ func (m *model) lastSync(e *flow.Event, object *flow.Cell, filled *Read) *flow.E
 		}
 	}
 	return filled.At
+}
+
+// AsksIfThere reports whether a guard is about nothing but whether a read has found its object.
+func (r *Read) AsksIfThere(g flow.Guard) bool {
+	isObject := func(s flow.Source) bool { return s.Input == r.Input && s.Path == "" && !s.IsComputed }
+	testsObject := g.Tested != nil && slices.ContainsFunc(r.At.Scalar(g.Tested.Cells).Sources, isObject)
+	isOtherFailure := func(failure *flow.Event) bool { return !r.At.IsIn(failure) }
+	isOtherSource := func(s flow.Source) bool {
+		return s.Path != missingKey && (s.Input != r.Input || !isOnlyInStored(s))
+	}
+	return testsObject || (len(g.Failures)+len(g.Sources) > 0 &&
+		!slices.ContainsFunc(g.Failures, isOtherFailure) && !slices.ContainsFunc(g.Sources, isOtherSource))
 }

@@ -68,7 +68,7 @@ func shapeOf(callee types.Object) shape {
 	case signature.Recv() == nil || gotypes.Qualified(signature.Params().At(0).Type()) != "context.Context":
 		return shape{}
 	case isHelper(callee):
-		verb := map[string]Verb{"Apply": Apply, "ApplyStatus": Apply, "HandOver": HandOver}[name]
+		verb := map[string]Verb{"Apply": Apply, "CreateOrApply": Apply, "ApplyStatus": Apply, "HandOver": HandOver}[name]
 		return shape{verb: verb, client: Helpers, isSubresource: name == "ApplyStatus"}
 	case strings.HasPrefix(name, "Evict") && isIn(callee, gomod.ClientGo):
 		return shape{verb: Delete, client: Clientset}

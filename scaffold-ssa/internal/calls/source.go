@@ -97,6 +97,7 @@ func (m *model) scan(pkg *typecheck.Package) {
 		for node := range ast.Preorder(file) {
 			switch node := node.(type) {
 			case *ast.Ident:
+				m.findFilter(pkg, file, node)
 				if variable, ok := info.Uses[node].(*types.Var); ok && is(variable, clientPackage, "Apply") {
 					at, _ := m.source.locate(pkg, node.Pos())
 					m.all.ApplyPatches = append(m.all.ApplyPatches, at)

@@ -20,6 +20,10 @@ func (m *model) helperWrite(c *flow.Call, r Request, isStatus bool) {
 	if isStatus || (r.Verb == HandOver && slices.ContainsFunc(r.Paths, isInStatus)) {
 		r.Subresource = Status
 	}
+	if c.Callee.Name() == "CreateOrApply" {
+		m.createOrUpdate(c, r)
+		return
+	}
 	m.record(c.Event, r, c.Args[2], nil)
 }
 
@@ -37,12 +41,12 @@ func (m *model) createOrUpdate(c *flow.Call, r Request) {
 		kind := m.kindsOf(c.Event, cell)[0]
 		// One of the project's own that was read under this name is the user's, whichever variable has it now.
 		name := textOf(c.Scalar(c.At([]*flow.Cell{cell}, "metadata", "name"))).Recipe
-		if earlier := m.lastRead(c.Event, kind); earlier != nil && kind.IsOwn && earlier.name == name && name != "" {
+		if earlier := m.lastRead(c.Event, kind); earlier != nil && kind.IsOwn && earlier.Recipe == name && name != "" {
 			r.Mutation.WasFetched = true
 		}
 		m.fetch(c.Event, cell, kind)
 	}
-	c.Run(mutate)
+	r.Mutation.Failures = c.Run(mutate).Failures
 	for _, added := range m.record(c.Next(), r, object, nil) {
 		edits := added.Edits()
 		isOutside := func(f Field) bool { return !f.Within(Status) }

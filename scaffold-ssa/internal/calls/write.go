@@ -80,16 +80,12 @@ func (m *model) describe(e *flow.Event, r Request, kind Kind, object *flow.Cell,
 	r.Namespace = textOf(e.Scalar(e.At([]*flow.Cell{object}, "metadata", "namespace")))
 	r.Lookup = m.filledBy(e, sent)
 	r.IsFetched = r.Lookup != nil
-	isRenamed := r.IsFetched && r.Lookup.name != "" && r.Lookup.name != r.Name.Recipe
+	isRenamed := r.IsFetched && r.Lookup.Recipe != "" && r.Lookup.Recipe != r.Name.Recipe
 	r.IsStored = r.IsFetched && !isRenamed
 	r.IsTyped = slices.ContainsFunc(e.Parts(sent), func(part *flow.Cell) bool { return isKindType(part.Type) })
 	r.IsOpaque = len(sent) == 0 || len(e.Scalar(sent).Sources) > 0
 	if r.Verb != Delete {
-		var isWhole bool
-		r.Fields, isWhole = fieldsOf(e, sent, m.lastSync(e, object, r.Lookup))
-		if !isWhole {
-			r.Fields = append(r.Fields, Field{Path: []string{Somewhere}, Made: e, Placed: e, IsEdit: true})
-		}
+		r.Fields = m.fieldsOf(e, kind, sent, m.lastSync(e, object, r.Lookup))
 	}
 	m.forgetStored(&r)
 	if r.Lookup == nil {

@@ -13,7 +13,7 @@ import (
 // Call is one that a [Model] may stand in for.
 type Call struct {
 	*Event
-	// Callee is a function, a method, or a library's variable that holds a function.
+	// Callee is a function, a method, or a library's variable that holds a function. [Model.Skipped] may get none.
 	Callee    types.Object
 	Signature *types.Signature
 	// Receiver has no type for a function.
@@ -85,15 +85,18 @@ func (a *activation) call(e *Event, common *ssa.CallCommon) Value {
 	c.HasSource = slices.ContainsFunc(targets, a.hasSource)
 	if c.Callee != nil {
 		if result, isDone := a.model.Call(c); isDone {
-			return result
+			return c.withFailures(result)
 		}
 	}
 	result, isDone := a.enter(e, targets, args)
+	if !isDone {
+		a.model.Skipped(c)
+	}
 	switch {
 	case !isDone && c.HasSource:
-		return c.From(Unknown) // it calls itself, or is over its limit
+		return c.withFailures(c.From(Unknown)) // it calls itself, or is over its limit
 	case !isDone:
-		return c.Outside()
+		return c.withFailures(c.Outside())
 	case c.Signature.Results().Len() == 1:
 		return result.result(0)
 	}
@@ -195,7 +198,7 @@ func (e *Event) builtin(f *ssa.Builtin, args []Value) Value {
 	case "copy":
 		e.Add(args[0].Cells, args[1])
 	case "delete":
-		e.Add(Entries(args[0], args[1]), Value{})
+		e.SetEntry(args[0], args[1], Value{})
 	case "len", "min", "max":
 		var operands Value
 		for _, arg := range args {

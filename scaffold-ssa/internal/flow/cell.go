@@ -33,7 +33,9 @@ type Store struct {
 	Value
 	// At is when it has come to this cell, and Made when it was first made, in case it was copied since.
 	At, Made *Event
-	// replaces is false for one that may have gone elsewhere, or that adds to what is there.
+	// Adds marks one that keeps what was there, as an append does.
+	Adds bool
+	// replaces is false for one that adds, or that may have gone elsewhere.
 	replaces bool
 }
 
@@ -124,7 +126,7 @@ func (e *Event) Load(cells []*Cell, t types.Type) Value {
 			if len(held.Sources) > 0 || len(held.Cells)+len(held.closures) == 0 {
 				held.Cells = union(held.Cells, []*Cell{c})
 			}
-			held = Value{Cells: held.Cells, closures: held.closures}
+			held = Value{Cells: held.Cells, Failures: held.Failures, closures: held.closures}
 		}
 		all = all.Or(held)
 	}
@@ -132,17 +134,17 @@ func (e *Event) Load(cells []*Cell, t types.Type) Value {
 }
 
 // Set assigns a value to whichever of the cells is meant.
-func (e *Event) Set(cells []*Cell, v Value) { e.store(cells, v, len(cells) == 1) }
+func (e *Event) Set(cells []*Cell, v Value) { e.store(cells, v, false) }
 
 // Add is [Event.Set] for a value that joins what is there.
-func (e *Event) Add(cells []*Cell, v Value) { e.store(cells, v, false) }
+func (e *Event) Add(cells []*Cell, v Value) { e.store(cells, v, true) }
 
-func (e *Event) store(cells []*Cell, v Value, replaces bool) {
+func (e *Event) store(cells []*Cell, v Value, joins bool) {
 	v.truth = nil
 	for _, c := range cells {
 		// What is appended to is not gone.
-		keepsItself := slices.Contains(v.Cells, c)
-		c.stores = append(c.stores, Store{Value: v, At: e, Made: e, replaces: replaces && !keepsItself})
+		adds := joins || slices.Contains(v.Cells, c)
+		c.stores = append(c.stores, Store{Value: v, At: e, Made: e, Adds: adds, replaces: !adds && len(cells) == 1})
 	}
 }
 
@@ -154,12 +156,12 @@ func (e *Event) Fill(cells []*Cell, origin Origin, name string) *Input {
 }
 
 // Copy assigns the content of structs. What they point to is shared.
-func (e *Event) Copy(to, from []*Cell) { e.copy(to, from, len(to) == 1) }
+func (e *Event) Copy(to, from []*Cell) { e.copy(to, from, false) }
 
 // Merge is [Event.Copy] for content that joins what is there.
-func (e *Event) Merge(to, from []*Cell) { e.copy(to, from, false) }
+func (e *Event) Merge(to, from []*Cell) { e.copy(to, from, true) }
 
-func (e *Event) copy(to, from []*Cell, replaces bool) {
+func (e *Event) copy(to, from []*Cell, joins bool) {
 	var whole Value
 	for _, c := range from {
 		whole = whole.Or(Value{Sources: e.Sources(c)})
@@ -172,7 +174,7 @@ func (e *Event) copy(to, from []*Cell, replaces bool) {
 	for _, c := range from {
 		e.collect(copied, c, len(from) == 1, 0)
 	}
-	e.store(to, whole, replaces)
+	e.store(to, whole, joins)
 	for _, target := range to {
 		target.merge(copied)
 	}

@@ -11,9 +11,12 @@ import (
 
 // This file has the operations on maps, lists and interfaces.
 
-// Entries lists the cells that an assignment to a key of maps may go to.
-func Entries(maps, key Value) []*Cell { return entries(maps, key, nil) }
+// SetEntry assigns to whichever entry of maps a key may be.
+func (e *Event) SetEntry(maps, key, v Value) {
+	e.assign(entries(maps, key, nil), v, types.Typ[types.UntypedNil])
+}
 
+// entries lists the cells that an assignment to a key of maps may go to.
 func entries(maps, key Value, t types.Type) []*Cell {
 	names := key.Constants()
 	if len(names) == 0 {

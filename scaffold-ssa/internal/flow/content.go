@@ -78,17 +78,23 @@ type Assignment struct {
 // mostVisits bounds the time for content whose cells refer to each other in many ways.
 const mostVisits = 50000
 
-// Walk visits all that has been assigned below cells. It reports whether that was not too much.
-func (e *Event) Walk(cells []*Cell, visit func(Assignment)) (isWhole bool) {
-	w := &contentWalk{Event: e, visit: visit}
+// Walk visits all that has been assigned below cells.
+func (e *Event) Walk(cells []*Cell, visit func(Assignment)) {
+	e.WalkExcept(cells, func(*Cell) bool { return false }, visit)
+}
+
+// WalkExcept leaves out some of the cells' own [Event.Parts]. It reports whether the rest was not too much.
+func (e *Event) WalkExcept(cells []*Cell, isLeftOut func(*Cell) bool, visit func(Assignment)) (isWhole bool) {
+	w := &contentWalk{Event: e, isLeftOut: isLeftOut, visit: visit}
 	w.place(cells, nil, nil)
 	return w.visits <= mostVisits
 }
 
 type contentWalk struct {
 	*Event
-	visit  func(Assignment)
-	visits int
+	isLeftOut func(*Cell) bool
+	visit     func(Assignment)
+	visits    int
 	// around are the cells of the places that the current one lies in.
 	around []*Cell
 }
@@ -103,6 +109,9 @@ type part struct {
 func (w *contentWalk) place(cells []*Cell, path []*Cell, placed *Event) {
 	var parts []part
 	add := func(c *Cell, placed *Event) {
+		if len(path) == 0 && w.isLeftOut(c) {
+			return
+		}
 		isKnown := func(p part) bool { return p.Cell == c && later(p.placed, placed) == p.placed }
 		if !slices.Contains(w.around, c) && !slices.ContainsFunc(parts, isKnown) {
 			parts = append(parts, part{c, placed})

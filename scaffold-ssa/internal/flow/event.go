@@ -26,7 +26,7 @@ type frame struct {
 	// isOneOfSeveral says that the call may have gone to another function.
 	isOneOfSeveral bool
 	// conditions has what each block branches on.
-	conditions map[*ssa.BasicBlock]Value
+	conditions map[*ssa.BasicBlock]condition
 }
 
 // Entry is the function from which the calls have started.
@@ -110,31 +110,28 @@ func (e *Event) AlwaysPrecedes(other *Event) bool {
 		return false
 	}
 	for inner := e; inner != a; inner = inner.frame.caller {
-		if inner.frame.isOneOfSeveral || len(inner.frame.shape.guards(inner.block())) > 0 {
+		if inner.frame.isOneOfSeveral || inner.frame.shape.isOptional(inner.block()) {
 			return false
 		}
 	}
 	return true
 }
 
-// Guard is a condition that decides whether an event happens. A check for an error is none.
-type Guard struct {
-	Value
-	// Holds says that the event needs it to be true.
-	Holds  bool
-	IsLoop bool
+// IsIn reports whether an event is another, or happens within that call.
+func (e *Event) IsIn(call *Event) bool {
+	outer := e.upTo(call.frame.depth)
+	return outer.frame == call.frame && outer.Instruction == call.Instruction
 }
 
-// Guards lists those in the calls that lie within an event, or with nil, all.
-func (e *Event) Guards(within *Event) []Guard {
-	var guards []Guard
-	for inner := e; inner != nil && inner != within; inner = inner.frame.caller {
-		for _, block := range inner.frame.shape.guards(inner.block()) {
-			holds := inner.frame.shape.leads(block, block.Succs[0], inner.block())
-			guards = append(guards, Guard{inner.frame.conditions[block], holds, isLoopHead(block)})
+// Alternative is the function, one of several that a call may go to, which has e and not the other. It may be nil.
+func (e *Event) Alternative(other *Event) *ssa.Function {
+	a, _ := meet(e, other)
+	for inner := e; inner != nil && inner != a; inner = inner.frame.caller {
+		if inner.frame.isOneOfSeveral {
+			return inner.frame.function
 		}
 	}
-	return guards
+	return nil
 }
 
 // IsNear reports whether two events are in one call of a function, or in functions that it calls itself.

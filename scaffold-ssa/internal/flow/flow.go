@@ -22,6 +22,8 @@ type Model interface {
 	// Call may stand in for a call. Otherwise the callee's source is gone through, or
 	// if there is none, the result is taken to derive from the arguments.
 	Call(call *Call) (result Value, isDone bool)
+	// Skipped is told of a call that it has not stood in for, and whose code is not gone through.
+	Skipped(call *Call)
 	// IsInline reports whether the content of a field without a json tag counts as its struct's own.
 	IsInline(field *types.Var) bool
 }

@@ -94,16 +94,16 @@ func (c *Call) resultOf(t types.Type, made Value) Value {
 
 // Run calls the functions that a value may be, with unknown parameters, and returns their first result.
 func (c *Call) Run(function Value) Value {
-	var result Value
+	var targets []target
+	var args []Value
 	for _, f := range function.closures {
-		var args []Value
-		for _, parameter := range f.Params {
+		targets = append(targets, target{closure: f})
+		for _, parameter := range f.Params[min(len(args), len(f.Params)):] {
 			args = append(args, c.unknown(parameter.Type(), parameter.Type().String()))
 		}
-		returned, _ := c.walker.enter(c.Event, []target{{closure: f}}, args)
-		result = result.Or(returned.result(0))
 	}
-	return result
+	returned, _ := c.walker.enter(c.Event, targets, args)
+	return returned.result(0)
 }
 
 // IsFunction reports whether a value is known to be a function with source.

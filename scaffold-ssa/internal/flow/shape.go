@@ -84,8 +84,7 @@ func (s *shape) guards(block *ssa.BasicBlock) []*ssa.BasicBlock {
 		return guards
 	}
 	for _, earlier := range s.order[:s.rank[block.Index]] {
-		branch, ok := earlier.Instrs[len(earlier.Instrs)-1].(*ssa.If)
-		if !ok || checksError(branch.Cond) {
+		if branchOf(earlier) == nil {
 			continue
 		}
 		then, otherwise := earlier.Succs[0], earlier.Succs[1]
@@ -107,7 +106,19 @@ func (s *shape) leads(from, next, to *ssa.BasicBlock) bool {
 	return s.reaches(next, to)
 }
 
-func checksError(condition ssa.Value) bool {
-	comparison, ok := condition.(*ssa.BinOp)
-	return ok && isError(comparison.X.Type())
+// isOptional reports whether the function can end without an error, and without having come to a block.
+func (s *shape) isOptional(block *ssa.BasicBlock) bool {
+	return slices.ContainsFunc(s.guards(block), func(guard *ssa.BasicBlock) bool { return !s.isErrorExit(guard, block) })
+}
+
+// isErrorExit reports whether a guard keeps a run from a block only by returning an error that it has met.
+func (s *shape) isErrorExit(guard, block *ssa.BasicBlock) bool {
+	exit := errorExit(guard)
+	return exit != nil && !s.leads(guard, exit, block)
+}
+
+// branchOf is nil for a block that does not end in one.
+func branchOf(block *ssa.BasicBlock) *ssa.If {
+	branch, _ := block.Instrs[len(block.Instrs)-1].(*ssa.If)
+	return branch
 }

@@ -17,6 +17,8 @@ type Value struct {
 	IsComputed bool
 	// Sources are the inputs that a number, a bool or a string comes from.
 	Sources []Source
+	// Failures are the places that an error comes from, or that a bool asks about: calls without source, mostly.
+	Failures []*Event
 
 	closures []*closure
 	tuple    []Value
@@ -79,7 +81,7 @@ func (v Value) Constants() []string {
 	return v.Texts
 }
 
-// mostOfEach bounds the texts and the sources of a value, which a long function would pile up.
+// mostOfEach bounds the texts, sources and failures of a value, which a long function would pile up.
 const mostOfEach = 32
 
 // Or is the value that may be either.
@@ -89,7 +91,11 @@ func (v Value) Or(other Value) Value {
 		Texts:      v.Texts,
 		IsComputed: v.IsComputed || other.IsComputed,
 		Sources:    joinSources(v.Sources, other.Sources),
+		Failures:   v.Failures,
 		closures:   union(v.closures, other.closures),
+	}
+	if len(v.Failures) < mostOfEach {
+		either.Failures = union(v.Failures, other.Failures)
 	}
 	if len(v.Texts) < mostOfEach {
 		either.Texts = union(v.Texts, other.Texts)
@@ -126,7 +132,7 @@ func (v Value) result(index int) Value {
 
 // computed is what an operation makes of a value.
 func (v Value) computed() Value {
-	made := Value{Texts: v.Texts, IsComputed: true}
+	made := Value{Texts: v.Texts, IsComputed: true, Failures: v.Failures}
 	for _, s := range v.Sources {
 		s.IsComputed = true
 		made.Sources = union(made.Sources, []Source{s})
@@ -177,3 +183,8 @@ func isAggregate(t types.Type) bool {
 }
 
 func isError(t types.Type) bool { return types.Identical(t, types.Universe.Lookup("error").Type()) }
+
+func isBool(t types.Type) bool {
+	basic, ok := t.Underlying().(*types.Basic)
+	return ok && basic.Info()&types.IsBoolean != 0
+}

@@ -47,7 +47,7 @@ func (w *walker) activate(f *ssa.Function, caller *Event) *activation {
 		w.shapes[f] = newShape(f)
 	}
 	w.entered[f] = true
-	called := &frame{function: f, shape: w.shapes[f], caller: caller, conditions: map[*ssa.BasicBlock]Value{}}
+	called := &frame{function: f, shape: w.shapes[f], caller: caller, conditions: map[*ssa.BasicBlock]condition{}}
 	if caller != nil {
 		called.depth = caller.frame.depth + 1
 	}
@@ -97,7 +97,7 @@ func (a *activation) take(from, to *ssa.BasicBlock) {
 	a.live[[2]*ssa.BasicBlock{from, to}] = true
 	for _, instruction := range to.Instrs {
 		if phi, ok := instruction.(*ssa.Phi); ok {
-			a.values[phi] = a.values[phi].Or(a.value(phi.Edges[slices.Index(to.Preds, from)]))
+			a.values[phi] = a.values[phi].Or(a.chosen(phi.Edges[slices.Index(to.Preds, from)], from, to))
 		}
 	}
 }
@@ -135,7 +135,7 @@ func (a *activation) do(instruction ssa.Instruction) {
 	case *ssa.Jump:
 		a.take(block, block.Succs[0])
 	case *ssa.If:
-		condition := a.value(i.Cond)
+		condition := a.conditionOf(i.Cond)
 		a.conditions[block] = condition
 		for branch, truth := range []bool{true, false} {
 			if condition.truth == nil || *condition.truth == truth {
@@ -143,7 +143,11 @@ func (a *activation) do(instruction ssa.Instruction) {
 			}
 		}
 	case *ssa.Return:
-		a.result = a.result.Or(Value{tuple: a.all(i.Results)})
+		var results Value
+		for _, result := range i.Results {
+			results.tuple = append(results.tuple, a.chosen(result, block, nil))
+		}
+		a.result = a.result.Or(results)
 	case *ssa.Store:
 		e.assign(a.value(i.Addr).Cells, a.value(i.Val), i.Val.Type())
 	case *ssa.MapUpdate:
@@ -187,7 +191,7 @@ func (a *activation) evaluate(e *Event, v ssa.Value) Value {
 	case *ssa.MakeClosure:
 		return Value{closures: []*closure{{v.Fn.(*ssa.Function), a.all(v.Bindings), v}}}
 	case *ssa.MakeInterface:
-		return e.box(a.value(v.X), v.X.Type())
+		return e.failing(e.box(a.value(v.X), v.X.Type()), v.Type())
 	case *ssa.TypeAssert:
 		return e.assert(a.value(v.X), v.AssertedType, v.CommaOk)
 	case *ssa.FieldAddr:
@@ -241,7 +245,10 @@ func (a *activation) indexed(e *Event, list, index ssa.Value, t types.Type) []*C
 
 func (a *activation) unary(e *Event, v *ssa.UnOp) Value {
 	x := a.value(v.X)
+	_, isGlobal := v.X.(*ssa.Global)
 	switch {
+	case v.Op == token.MUL && isGlobal:
+		return e.failing(e.Load(x.Cells, v.Type()), v.Type())
 	case v.Op == token.MUL:
 		return e.Load(x.Cells, v.Type())
 	case v.Op == token.ARROW && !v.CommaOk:
@@ -259,7 +266,7 @@ func (e *Event) shallow(operands Value, result types.Type) Value {
 }
 
 func withoutPassing(v Value, t types.Type) Value {
-	if basic, ok := t.Underlying().(*types.Basic); ok && basic.Info()&types.IsBoolean != 0 {
+	if isBool(t) {
 		v.Sources = slices.DeleteFunc(slices.Clone(v.Sources), func(s Source) bool { return s.Origin == Clock })
 	}
 	return v

@@ -24,6 +24,7 @@ const (
 	signature = gosource.GeneratedBy + "scaffold-ssa migrate --helpers. DO NOT EDIT."
 	// revision follows the signature. The first release's files have none.
 	revision = "// Revision 2."
+	heading  = signature + "\n" + revision + "\n\n"
 )
 
 var unsafe = report.Define(report.Rule{
@@ -89,7 +90,7 @@ func outdatedIn(dir string, sources gosource.Files) []outdated {
 	files, _ := source.ReadDir(name) // it is built in
 	for _, file := range files {
 		data, _ := source.ReadFile(path.Join(name, file.Name()))
-		f := outdated{path: path.Join(dir, file.Name()), text: signature + "\n" + revision + "\n\n" + change.ToLF(string(data))}
+		f := outdated{path: path.Join(dir, file.Name()), text: heading + change.ToLF(string(data))}
 		if i := slices.IndexFunc(sources, func(s *gosource.File) bool { return s.Path == f.path }); i >= 0 {
 			f.found = sources[i]
 			// What stands above the signature is the project's licence notice.
@@ -104,7 +105,8 @@ func outdatedIn(dir string, sources gosource.Files) []outdated {
 
 // Unsafe warns of the first release's package, if the project has that.
 func Unsafe(sources gosource.Files) []report.Finding {
-	own := slices.DeleteFunc(slices.Clone(sources), func(f *gosource.File) bool { return f.IsTest() || !IsFile(f.Data) })
+	isOther := func(f *gosource.File) bool { return f.IsTest() || !IsFile(f.Data) }
+	own := slices.DeleteFunc(slices.Clone(sources), isOther)
 	if len(own) == 0 || slices.ContainsFunc(own, func(f *gosource.File) bool { return f.Contains("\n// Revision ") }) {
 		return nil
 	}

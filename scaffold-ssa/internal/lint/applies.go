@@ -26,3 +26,9 @@ func makesChild(r *calls.Request) bool {
 	isOwner := func(f calls.Field) bool { return f.Within("metadata.ownerReferences") }
 	return r.Subresource == "" && (!r.IsFetched || r.Mutation != nil) && slices.ContainsFunc(r.Fields, isOwner)
 }
+
+// takesEdits reports whether a request is ApplyStatus or CreateOrApply. Those are
+// made for an object that was read: they keep what it has, and claim nothing that others hold.
+func takesEdits(r *calls.Request) bool {
+	return r.Client == calls.Helpers && r.Verb == calls.Apply && (r.Subresource == calls.Status || r.Mutation != nil)
+}

@@ -50,8 +50,14 @@ func mindsStored(r *calls.Request, f calls.Field, changing flow.Source, all []ca
 		part = strings.Join(f.Path[:min(2, len(f.Path))], ".")
 	}
 	isStored := func(s flow.Source) bool {
-		isOfObject := s.Origin == flow.Server && s.Name == r.Kind.Name
-		return isOfObject && (s.Path == "" || s.Within(part) || (part == "stringData" && s.Within("data")))
+		isInPart := s.Within(part) || s.Within(calls.Somewhere) || (part == "stringData" && s.Within("data"))
+		// A parameter, or what a library has extracted, may be the stored object too.
+		if s.Origin == flow.Unknown {
+			return isInPart && strings.Contains(s.Name, r.Kind.Name)
+		}
+		// A read that several Kinds share is not named for each.
+		isOfObject := s.Name == r.Kind.Name || (r.Lookup != nil && s.Input == r.Lookup.Input)
+		return s.Origin == flow.Server && isOfObject && (s.Path == "" || isInPart)
 	}
 	for _, other := range all {
 		if other.String() == f.String() && slices.ContainsFunc(other.Sources, isStored) {

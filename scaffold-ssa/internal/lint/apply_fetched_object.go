@@ -1,7 +1,6 @@
 package lint
 
 import (
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/calls"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
@@ -17,8 +16,7 @@ func init() {
 
 func findFetchedApplies(p *pass) {
 	for _, r := range p.applies() {
-		// ApplyStatus is made for a fetched object, and leaves out what others hold.
-		if !r.IsStored || (r.Client == calls.Helpers && r.Subresource == calls.Status) {
+		if !r.IsStored || takesEdits(r) {
 			continue
 		}
 		p.report(report.Finding{

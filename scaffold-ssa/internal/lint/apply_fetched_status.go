@@ -25,7 +25,7 @@ func findFetchedStatuses(p *pass) {
 		if r.IsFetched || i < 0 {
 			continue
 		}
-		part, _ := fields[i].Top()
+		part := fields[i].Top()
 		p.report(report.Finding{
 			Position: r.Position,
 			Field:    r.Kind.Name,

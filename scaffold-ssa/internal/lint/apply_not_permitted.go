@@ -36,7 +36,7 @@ func findForbiddenApplies(p *pass) {
 			subresource = ""
 		}
 		creates := r.Verb == calls.Apply && makesChild(r)
-		lacking := writes.Lacks(p.grants(), r.Kind, subresource, creates, r.Client == calls.Helpers)
+		lacking := writes.Lacks(p.grants(), r.Kind, subresource, creates)
 		if len(lacking) == 0 {
 			continue
 		}

@@ -32,9 +32,7 @@ func findGreedyHandOvers(p *pass) {
 	}
 	for _, r := range p.calls.Requests {
 		i := slices.IndexFunc(r.Paths, func(path string) bool { return slices.Contains(sharedPaths, path) })
-		// ApplyStatus sends back all of the status that it has taken.
-		keepsAll := r.Verb == calls.Apply && r.Subresource == calls.Status
-		if i >= 0 && !keepsAll && slices.Contains(r.OldNames, commonName) && !p.isOnlyWriter(r) {
+		if i >= 0 && !takesEdits(r) && slices.Contains(r.OldNames, commonName) && !p.isOnlyWriter(r) {
 			p.reportGreed(r, "this hand-over takes all of "+r.Paths[i], "name this controller's own fields in Paths")
 		}
 	}

@@ -30,7 +30,7 @@ type Write struct {
 
 var writeNames = []string{
 	"Create", "Update", "Patch", "Apply", "Delete", "DeleteAllOf", "CreateOrUpdate", "CreateOrPatch", "HandOver",
-	"UpdateStatus", "UpdateScale", "ApplyStatus", "ApplyScale", "DeleteCollection", "Evict", "EvictV1",
+	"CreateOrApply", "UpdateStatus", "UpdateScale", "ApplyStatus", "ApplyScale", "DeleteCollection", "Evict", "EvictV1",
 }
 
 // FindWrites lists them in all of the project that the manager is built from.

@@ -60,9 +60,19 @@ type WriteGroup struct {
 	// Paths are those to hand over. OpenPaths are shared maps and lists whose own keys the source does not show.
 	Paths     []string `json:"paths"`
 	OpenPaths []string `json:"openPaths"`
-	// Lacks is what an apply and a hand-over need, and the project's RBAC does not grant.
+	// CreatePaths are set only when the object is created.
+	CreatePaths []string `json:"createPaths,omitempty"`
+	// UnknownPaths is set if the source does not show all paths. Paths is then empty.
+	UnknownPaths *UnknownPaths `json:"unknownPaths,omitempty"`
+	// Lacks is what an apply needs, and the project's RBAC does not grant.
 	Lacks []Permission `json:"lacks"`
 	Calls []Write      `json:"calls"`
+}
+
+// UnknownPaths says why a group's paths are not known, and has those that the source shows.
+type UnknownPaths struct {
+	Reason string   `json:"reason"`
+	Seen   []string `json:"seen"`
 }
 
 // Subject names the group, as in "Site.web.example.com/status".

@@ -1,9 +1,12 @@
 package writes
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
+
+	"golang.org/x/tools/go/ssa"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/calls"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/flow"
@@ -22,7 +25,10 @@ func leave(format string, args ...any) Ruling {
 	return Ruling{report.LeaveAlone, fmt.Sprintf(format, args...)}
 }
 
-const withClientset = " with a clientset, and the helpers need controller-runtime's client"
+const (
+	withClientset = " with a clientset, and the helpers need controller-runtime's client"
+	keepFunction  = "; keep its function, with CreateOrApply"
+)
 
 // judge takes the pair that the request is in, or nil.
 func judge(r *calls.Request, p *pair) Ruling {
@@ -122,35 +128,10 @@ func isFromLive(r *calls.Request, f calls.Field) bool {
 	})
 }
 
-func isSameAssignment(a, b calls.Field) bool { return a.Made == b.Made }
-
-func judgePair(p *pair) Ruling {
-	ruling := judgeDesired(p.create, p.create.Fields)
-	for _, update := range p.updates {
-		ruling = ruling.orMoreCareful(judgeDesired(update, update.Edits()))
-		isSameObject := slices.EqualFunc(p.create.Fields, update.Fields, isSameAssignment)
-		switch {
-		case update.IsFetched || update.Verb == calls.Patch:
-			ruling = ruling.orMoreCareful(rehearse("it is a create, or an update of some fields; " +
-				"an apply enforces all that the create sets, and removes what the code no longer does"))
-		case update.Client == calls.Clientset:
-			ruling = ruling.orMoreCareful(rehearse("it is a create or an update" + withClientset))
-		case !isSameObject || p.create.IsOpaque || len(within(update.Fields, calls.Somewhere)) > 0:
-			ruling = ruling.orMoreCareful(
-				rehearse("it is a create or an update, and the source does not show that both send the same"))
-		}
-	}
-	return ruling.orMoreCareful(convert("it is a create or an update of the same object, which the code has built"))
-}
-
 func judgeMutation(r *calls.Request) Ruling {
 	edits := r.Edits()
 	createOnly := slices.DeleteFunc(slices.Clone(r.Fields), func(f calls.Field) bool {
-		top, _ := f.Top()
-		return f.IsEdit || slices.ContainsFunc(edits, func(edit calls.Field) bool {
-			edited, _ := edit.Top()
-			return edited == top
-		})
+		return f.IsEdit || slices.ContainsFunc(edits, func(edit calls.Field) bool { return edit.Top() == f.Top() })
 	})
 	switch {
 	case !r.Mutation.IsKnown:
@@ -169,22 +150,29 @@ func judgeMutation(r *calls.Request) Ruling {
 		return judgeEdit(r)
 	}
 	if i := slices.IndexFunc(edits, func(f calls.Field) bool { return isConditional(r, f) }); i >= 0 {
-		return rehearse("%s is set only sometimes; where it now stays as it is, an apply would remove it", edits[i])
+		return rehearse("%s is set only sometimes; where it now stays as it is, an apply would remove it"+
+			keepFunction, edits[i])
 	}
 	if i := slices.IndexFunc(edits, leavesRest); i >= 0 {
-		return rehearse("it changes a part of %s and leaves the rest, where an apply states all", named(edits[i:i+1]))
+		return rehearse("it changes a part of %s and leaves the rest, where an apply states all"+
+			keepFunction, named(edits[i:i+1]))
 	}
 	switch {
 	case len(createOnly) > 0:
-		return rehearse("%s is set only when the object is created, and an apply would enforce it", named(createOnly))
+		return rehearse("%s is set only when the object is created, and an apply would enforce it"+
+			keepFunction, named(createOnly))
 	case len(within(edits, "stringData")) > 0:
-		return rehearse("a key that is dropped from stringData stays today, and the helpers would remove it")
+		return rehearse("a key that is dropped from stringData stays today, and an apply would remove it" + keepFunction)
 	case slices.ContainsFunc(edits, isUnseen):
-		return rehearse("the source does not show all that its function changes")
+		return rehearse("the source does not show all that its function changes" + keepFunction)
+	case hasSeveralFunctions(r, edits):
+		return rehearse("the source does not show which of several functions changes the object" + keepFunction)
+	case slices.ContainsFunc(r.Mutation.Failures, func(e *flow.Event) bool { return dependsOnLive(r, e) }):
+		return rehearse("its function refuses some stored objects, which an apply would take" + keepFunction)
 	case len(within(edits, calls.Status)) > 0:
 		return rehearse("it also sets the status, which takes an apply of its own")
 	case r.Mutation.ResultIsUsed:
-		return rehearse("the code acts on the OperationResult, which an apply does not give")
+		return rehearse("the code acts on the OperationResult, which an apply does not give" + keepFunction)
 	}
 	return convert("its function only sets fields, and always the same ones")
 }
@@ -202,7 +190,24 @@ func isCommand(r *calls.Request, edits []calls.Field) bool {
 
 // leavesRest allows for adding labels and annotations, whose others an apply leaves too.
 func leavesRest(f calls.Field) bool {
-	return f.Made.IsDelete() || (f.IsPartial && !f.Within("metadata"))
+	place, _ := f.Assigned()
+	return f.Made.IsDelete() || ((f.IsPartial || place.IsOpen) && !f.Within("metadata"))
+}
+
+func hasSeveralFunctions(r *calls.Request, edits []calls.Field) bool {
+	var first *ssa.Function
+	return slices.ContainsFunc(edits, func(f calls.Field) bool {
+		function := f.Placed.Alternative(r.At)
+		first = cmp.Or(first, function)
+		return function != nil && function != first
+	})
+}
+
+// dependsOnLive reports whether the object that CreateOrUpdate has read decides whether an event happens.
+func dependsOnLive(r *calls.Request, e *flow.Event) bool {
+	return slices.ContainsFunc(e.Guards(r.Lookup.At), func(g flow.Guard) bool {
+		return slices.ContainsFunc(g.Sources, func(s flow.Source) bool { return s.At == r.Lookup.At })
+	})
 }
 
 func isUnseen(f calls.Field) bool { return slices.Contains(f.Path, calls.Somewhere) }
@@ -227,7 +232,7 @@ func without(fields []calls.Field, path string) []calls.Field {
 func named(fields []calls.Field) string {
 	var tops []string
 	for _, f := range fields {
-		if top, _ := f.Top(); !slices.Contains(tops, top) && !isUnseen(f) {
+		if top := f.Top(); !slices.Contains(tops, top) && !isUnseen(f) {
 			tops = append(tops, top)
 		}
 	}

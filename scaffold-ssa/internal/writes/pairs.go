@@ -1,7 +1,10 @@
 package writes
 
 import (
+	"slices"
+
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/calls"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/flow"
 )
 
 // pair is a create, and the update that is made instead if the object is there.
@@ -64,4 +67,65 @@ func isOtherHalf(create, r *calls.Request) bool {
 	isUnread := first.Lookup == nil || !first.Lookup.At.IsNear(first.At)
 	isInTurn := first.At.MayPrecede(second.At) && first.At.IsNear(second.At)
 	return isSameName && create.Name.Recipe != "" && isUnread && isInTurn
+}
+
+func judgePair(p *pair) Ruling {
+	ruling := judgeDesired(p.create, p.create.Fields)
+	for _, update := range p.updates {
+		ruling = ruling.orMoreCareful(judgeDesired(update, update.Edits()))
+		isSameObject := slices.EqualFunc(p.create.Fields, update.Fields, isSameAssignment)
+		switch {
+		case update.IsFetched || update.Verb == calls.Patch:
+			ruling = ruling.orMoreCareful(rehearse("it is a create, or an update of some fields; " +
+				"an apply enforces all that the create sets, so keep the update's code, with CreateOrApply"))
+		case update.Client == calls.Clientset:
+			ruling = ruling.orMoreCareful(rehearse("it is a create or an update" + withClientset))
+		case !isSameObject || p.create.IsOpaque || len(within(update.Fields, calls.Somewhere)) > 0:
+			ruling = ruling.orMoreCareful(
+				rehearse("it is a create or an update, and the source does not show that both send the same"))
+		}
+		ruling = ruling.orMoreCareful(judgeChoice(p.create, update))
+	}
+	return ruling.orMoreCareful(convert("it is a create or an update of the same object, which the code has built"))
+}
+
+func isSameAssignment(a, b calls.Field) bool { return a.Made == b.Made }
+
+// judgeChoice has no verdict if all that picks between the two calls is whether the object exists.
+// That is all that an apply asks.
+func judgeChoice(create, update *calls.Request) Ruling {
+	lookup := create.Lookup
+	asksIfThere := func(g flow.Guard) bool {
+		return (lookup != nil && lookup.AsksIfThere(g)) || isAbout(g, create) || isAbout(g, update)
+	}
+	readsFound := func(g flow.Guard) bool {
+		return lookup != nil && slices.ContainsFunc(g.Sources, func(s flow.Source) bool { return s.Input == lookup.Input })
+	}
+	onCreate, onUpdate := create.At.GuardsApartFrom(update.At), update.At.GuardsApartFrom(create.At)
+	othersOnCreate := slices.DeleteFunc(slices.Clone(onCreate), asksIfThere)
+
+	isByName := lookup == nil || lookup.Recipe == "" || create.Name.Recipe == "" || lookup.Recipe == create.Name.Recipe
+	isOnlyIfMissing := len(othersOnCreate) < len(onCreate) && isByName && !slices.ContainsFunc(othersOnCreate, readsFound)
+	switch {
+	case !isOnlyIfMissing && !followsFailure(create, update, onUpdate):
+		return leave("its create may fail on another's object of that name, which an apply would take")
+	case slices.ContainsFunc(onUpdate, func(g flow.Guard) bool { return !asksIfThere(g) }):
+		return rehearse("its update is behind a condition; keep the read and the condition, and apply in each branch")
+	case len(othersOnCreate) > 0:
+		return rehearse("its create is behind a condition; keep the read and the condition, and apply in each branch")
+	}
+	return Ruling{}
+}
+
+// isAbout reports whether a guard asks about nothing but the error of a request.
+func isAbout(g flow.Guard, r *calls.Request) bool {
+	return len(g.Failures) > 0 && !slices.ContainsFunc(g.Failures, func(e *flow.Event) bool { return !r.At.IsIn(e) })
+}
+
+// followsFailure reports whether the update is made when the create finds the object there.
+func followsFailure(create, update *calls.Request, onUpdate []flow.Guard) bool {
+	needsSuccess := func(g flow.Guard) bool {
+		return isAbout(g, create) && (g.NeedsEmpty() || (g.Tested == nil && !g.Holds))
+	}
+	return create.At.MayPrecede(update.At) && !slices.ContainsFunc(onUpdate, needsSuccess)
 }

@@ -66,6 +66,8 @@ func Judge(inventory *calls.Inventory) *Judgement {
 	})
 	for _, g := range j.Groups {
 		g.mindSharedObjects(pairs)
+		g.mindFilters(inventory.Filters)
+		g.mindUnknownPaths()
 		j.mindUnresolved(g)
 	}
 	for j.spreadOnce() {
@@ -103,11 +105,21 @@ func (c *Call) isOldStyle() bool {
 	})
 }
 
+// mayCompete is false for a call that changes only finalizers, which no hand-over takes and no apply touches.
+func (c *Call) mayCompete() bool {
+	return c.isOldStyle() && slices.ContainsFunc(c.Requests, func(r *calls.Request) bool {
+		edits := without(r.Edits(), calls.Status)
+		isEdit := r.IsFetched || r.IsOpaque || r.Verb == calls.Patch
+		return !isEdit || r.Subresource != "" || r.Verb == calls.Create || r.Verb == calls.PatchHelper ||
+			len(edits) == 0 || len(without(edits, "metadata.finalizers")) > 0
+	})
+}
+
 // mindSharedObjects finds calls that would become two applies to one object.
 func (g *Group) mindSharedObjects(pairs map[*calls.Request]*pair) {
 	for _, call := range g.Calls {
 		for _, other := range g.Calls {
-			if g.Subresource == "" && other != call && other.isOldStyle() && mayShareObject(call, other, pairs) {
+			if g.Subresource == "" && other != call && other.mayCompete() && mayShareObject(call, other, pairs) {
 				const reason = "%s may write the same object, and two applies of one owner undo each other"
 				call.Ruling = call.orMoreCareful(rehearse(reason, other.Position))
 			}
@@ -128,10 +140,33 @@ func mayShareObject(a, b *Call, pairs map[*calls.Request]*pair) bool {
 	return false
 }
 
+// mindFilters finds the Kinds for which a Get misses an object that exists, so that the create fails.
+func (g *Group) mindFilters(filters []calls.Filter) {
+	i := slices.IndexFunc(filters, func(f calls.Filter) bool { return f.Kind.Name == "" || f.Kind.Is(g.Kind) })
+	if i < 0 || !g.creates() {
+		return
+	}
+	for _, call := range g.Calls {
+		const reason = "the cache's selector at %s hides others' objects, so the create fails on one of the same name, " +
+			"where an apply would take it"
+		call.Ruling = call.orMoreCareful(rehearse(reason, filters[i].Position))
+	}
+}
+
+// mindUnknownPaths leaves to a person a conversion whose paths the source does not give.
+func (g *Group) mindUnknownPaths() {
+	if g.places().unseen == "" {
+		return
+	}
+	for _, call := range g.Calls {
+		call.Ruling = call.orMoreCareful(rehearse("it could convert, but the source does not show all fields to hand over"))
+	}
+}
+
 // mindUnresolved promises nothing to a group that a call of unknown Kind may belong to.
 func (j *Judgement) mindUnresolved(g *Group) {
 	for _, unresolved := range j.Groups {
-		i := slices.IndexFunc(unresolved.Calls, (*Call).isOldStyle)
+		i := slices.IndexFunc(unresolved.Calls, (*Call).mayCompete)
 		if unresolved.Kind.Name != "" || unresolved.Subresource != g.Subresource || i < 0 {
 			continue
 		}
@@ -154,7 +189,7 @@ func (j *Judgement) spreadOnce() (hasChanged bool) {
 				continue
 			}
 			for _, call := range g.Calls {
-				if cause.Verdict == report.LeaveAlone {
+				if cause.Verdict == report.LeaveAlone && cause.mayCompete() {
 					const reason = "it could convert, but %s must stay, and a group converts whole or not at all"
 					holdBack(call, leave(reason, cause.Position))
 				}

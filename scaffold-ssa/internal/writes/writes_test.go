@@ -20,7 +20,7 @@ import (
 //
 //	// want GROUP[,GROUP...] VERDICT[: part of the reason]
 //
-// A line "// GROUP has TEXT" gives all of a group's old managers, paths and open paths.
+// A line "// GROUP has TEXT" gives all of a group's old managers, paths and open paths, and what else it says of paths.
 var (
 	wantCall  = regexp.MustCompile(`// want (\S+) (\w+)(?:: (.*))?`)
 	wantGroup = regexp.MustCompile(`// (\S+) has (\[.*)`)
@@ -65,6 +65,13 @@ func assertAsCommented(t *testing.T, got *report.Writes, files fixture.Files, di
 	groups := map[string]string{}
 	for _, g := range got.Groups {
 		groups[g.Subject()] = fmt.Sprint(g.OldManagers, g.Paths, g.OpenPaths)
+		if len(g.CreatePaths) > 0 {
+			groups[g.Subject()] += fmt.Sprint(", creates ", g.CreatePaths)
+		}
+		if unknown := g.UnknownPaths; unknown != nil {
+			place, _, _ := strings.Cut(unknown.Reason, " ")
+			groups[g.Subject()] += fmt.Sprint(", saw ", unknown.Seen, " but for ", place)
+		}
 		for _, call := range g.Calls {
 			found[call.String()+" "+g.Subject()] = call
 		}

@@ -300,7 +300,8 @@ func (w *pair) applyAsOthers(d dice) error {
 	patch := client.RawPatch(types.ApplyPatchType, []byte(asJSON(body)))
 	return w.asOthers(func(s side) error {
 		if isStatus {
-			return w.client.Status().Patch(w.ctx, w.named(s), patch, client.FieldOwner("applier"), client.ForceOwnership)
+			owner := client.FieldOwner("applier")
+			return w.client.Status().Patch(w.ctx, w.named(s), patch, owner, client.ForceOwnership)
 		}
 		return w.client.Patch(w.ctx, w.named(s), patch, client.FieldOwner("applier"), client.ForceOwnership)
 	})
@@ -311,7 +312,8 @@ func (w *pair) addMetadata(d dice) error {
 	return w.updateAs(d, manager, func(obj client.Object) {
 		obj.SetLabels(with(obj.GetLabels(), manager, "a"))
 		obj.SetAnnotations(with(obj.GetAnnotations(), manager, "a"))
-		backup := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: w.namespace, Name: manager, UID: types.UID(manager)}}
+		name := metav1.ObjectMeta{Namespace: w.namespace, Name: manager, UID: types.UID(manager)}
+		backup := &corev1.Secret{ObjectMeta: name}
 		_ = controllerutil.SetOwnerReference(backup, obj, w.client.Scheme())
 	})
 }

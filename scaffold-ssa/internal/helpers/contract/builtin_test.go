@@ -111,7 +111,9 @@ func withTemplate[O any](b builtIn[O], of func(*O) *corev1.PodTemplateSpec) buil
 		},
 		func(d dice, o *O) {
 			of(o).Spec.Volumes = some(d, corev1.Volume{Name: "v", VolumeSource: pick(d, corev1.VolumeSource{},
-				corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{Medium: pick(d, "", corev1.StorageMediumMemory)}},
+				corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{
+					Medium: pick(d, "", corev1.StorageMediumMemory),
+				}},
 				corev1.VolumeSource{Secret: &corev1.SecretVolumeSource{SecretName: "a"}})})
 		},
 	)
@@ -234,9 +236,11 @@ func configMaps(d dice) controller {
 	type O = corev1.ConfigMap
 	isWhole := d.oneIn(2)
 	b := builtIn[O]{
-		paths:   []string{"data"},
-		changes: []func(dice, *O){func(d dice, o *O) { o.Data = pick(d, d.entries(), with(d.entries(), "a", d.text())) }},
-		assign:  func(model, obj *O) { obj.Data = model.Data },
+		paths: []string{"data"},
+		changes: []func(dice, *O){func(d dice, o *O) {
+			o.Data = pick(d, d.entries(), with(d.entries(), "a", d.text()))
+		}},
+		assign: func(model, obj *O) { obj.Data = model.Data },
 		edits: []builtInEdit[O]{
 			{"a key", isWhole, false, func(o *O, word string) { o.Data = with(o.Data, word, "a") }},
 			{"the controller's key", true, true, func(o *O, _ string) { delete(o.Data, "a") }},
@@ -263,7 +267,9 @@ func secrets(dice) controller {
 			o.Data = pick(d, nil, map[string][]byte{pick(d, "a", "b"): pick(d, nil, []byte{}, []byte{0, 255})})
 		}},
 		assign: func(model, obj *O) { obj.Data = model.Data },
-		edits:  []builtInEdit[O]{{"a key", true, false, func(o *O, word string) { o.Data = with(o.Data, word, []byte("a")) }}},
+		edits: []builtInEdit[O]{
+			{"a key", true, false, func(o *O, word string) { o.Data = with(o.Data, word, []byte("a")) }},
+		},
 	})
 }
 
@@ -280,7 +286,9 @@ func networkPolicies(dice) controller {
 		},
 		assign: func(model, obj *O) { obj.Spec = model.Spec },
 		edits: []builtInEdit[O]{
-			{"the selector", true, true, func(o *O, word string) { o.Spec.PodSelector.MatchLabels = map[string]string{word: "a"} }},
+			{"the selector", true, true, func(o *O, word string) {
+				o.Spec.PodSelector.MatchLabels = map[string]string{word: "a"}
+			}},
 		},
 	})
 }

@@ -130,7 +130,8 @@ func zeroStructs(o *operator) {
 	for _, prune := range []bool{false, true, false} {
 		write(o, func(g *Gadget) { g.Spec.Backup.Prune, g.Spec.Retry.Limit = prune, map[bool]int{true: 9}[prune] })
 		if !prune {
-			assertStored[Gadget](o, "spec", `{"backup":{"prune":false},"paused":false,"replicas":0,"retry":{"limit":3}}`)
+			assertStored[Gadget](o, "spec",
+				`{"backup":{"prune":false},"paused":false,"replicas":0,"retry":{"limit":3}}`)
 		}
 	}
 }
@@ -423,7 +424,8 @@ func upgradedJob(o *operator) {
 		return tryWrite(o, func(job *batchv1.Job) error {
 			job.Spec.Parallelism = &parallelism
 			job.Spec.Template = podsOf(corev1.PodSpec{
-				RestartPolicy: "Never", ServiceAccountName: account, Containers: []corev1.Container{{Name: "a", Image: "a"}},
+				RestartPolicy: "Never", ServiceAccountName: account,
+				Containers: []corev1.Container{{Name: "a", Image: "a"}},
 			})
 			return nil
 		})

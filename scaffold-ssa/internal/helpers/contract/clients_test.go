@@ -95,7 +95,7 @@ func mayNotList(o *operator) {
 		ctx, cancel := context.WithTimeout(o.t.Context(), time.Minute)
 		fixture.Must(o.t, o.owner.HandOver(ctx, o, named[corev1.ConfigMap](o)))
 		cancel()
-		o.applyBuilder("kept")
+		o.applyKeptKey()
 		assertStored[corev1.ConfigMap](admin, "data", `{"kept":"kept"}`)
 	}
 }
@@ -138,7 +138,7 @@ func readsItsOwnWrites(o *operator) {
 	}
 	write(o.released(), withKeys("kept", "old"))
 	fixture.Must(o.t, o.owner.HandOver(o.t.Context(), o, named[corev1.ConfigMap](o)))
-	o.applyBuilder("kept")
+	o.applyKeptKey()
 	assertJSON(o.t, get[corev1.ConfigMap](o).Data, `{"kept":"kept"}`)
 	if watches.Load() > started {
 		o.t.Error("a second informer has started")
@@ -164,8 +164,8 @@ func parentsAtOnce(o *operator) {
 	}
 }
 
-func (o *operator) applyBuilder(key string) {
-	pages := corev1ac.ConfigMap(o.key.Name, o.key.Namespace).WithData(map[string]string{key: key})
+func (o *operator) applyKeptKey() {
+	pages := corev1ac.ConfigMap(o.key.Name, o.key.Namespace).WithData(map[string]string{"kept": "kept"})
 	fixture.Must(o.t, o.Apply(o.t.Context(), pages, client.FieldOwner(newName), client.ForceOwnership))
 }
 
@@ -174,7 +174,7 @@ func handOverAfterRollback(o *operator) {
 	for range 2 {
 		write(o.released(), withKeys("kept", "old"))
 		fixture.Must(o.t, o.owner.HandOver(o.t.Context(), o, named[corev1.ConfigMap](o)))
-		o.applyBuilder("kept")
+		o.applyKeptKey()
 		assertStored[corev1.ConfigMap](o, "data", `{"kept":"kept"}`)
 	}
 }
@@ -183,7 +183,7 @@ func handOverWithoutEntries(o *operator) {
 	write(o.released(), withKeys("kept", "old"))
 	o.loseManagedFields(named[corev1.ConfigMap](o))
 	fixture.Must(o.t, o.naming("data").owner.HandOver(o.t.Context(), o, named[corev1.ConfigMap](o)))
-	o.applyBuilder("kept")
+	o.applyKeptKey()
 	assertStored[corev1.ConfigMap](o, "data", `{"kept":"kept"}`)
 
 	withOldStatus(o, "a", GadgetStatus{URL: "old"})

@@ -18,7 +18,8 @@ func contentOf(obj *unstructured.Unstructured) object {
 		return nil
 	}
 	content := obj.DeepCopy().Object
-	for _, name := range []string{"name", "uid", "resourceVersion", "generation", "creationTimestamp", "managedFields"} {
+	ownToEach := []string{"name", "uid", "resourceVersion", "generation", "creationTimestamp", "managedFields"}
+	for _, name := range ownToEach {
 		unstructured.RemoveNestedField(content, "metadata", name)
 	}
 	// The order of owner references means nothing.

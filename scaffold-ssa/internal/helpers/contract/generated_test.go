@@ -82,7 +82,10 @@ func generateKind(seed uint64) *generatedKind {
 }
 
 func (k *generatedKind) new() *Generated {
-	return &Generated{Spec: reflect.New(k.spec.goType()).Interface(), Status: reflect.New(k.status.goType()).Interface()}
+	return &Generated{
+		Spec:   reflect.New(k.spec.goType()).Interface(),
+		Status: reflect.New(k.status.goType()).Interface(),
+	}
 }
 
 func (k *generatedKind) crd() *apiextensionsv1.CustomResourceDefinition {

@@ -105,7 +105,8 @@ func (p *player) newPair(ctx context.Context, seed uint64) *pair {
 		w.owner = ssa.Owner{Name: newName}
 	}
 	if w.status != nil {
-		w.statusOwner = pick(d, ssa.Owner{Name: newName}, ssa.Owner{Name: newName, OldNames: []string{oldName}, Paths: w.status.paths})
+		withPaths := ssa.Owner{Name: newName, OldNames: []string{oldName}, Paths: w.status.paths}
+		w.statusOwner = pick(d, ssa.Owner{Name: newName}, withPaths)
 	}
 	w.note("%T %s, %+v, %+v; takes a function: %t; starts upgraded: %t",
 		w.model, p.kind.name, w.owner, w.statusOwner, w.takesFunction, w.isUpgraded)
@@ -197,7 +198,8 @@ func (w *pair) compare() error {
 	// Each new generation of a workload is a rollout.
 	raised := func(s side) int64 { return w.objects[s].GetGeneration() - before[s].GetGeneration() }
 	if raised(classic) != raised(converted) {
-		return fmt.Errorf("the generation is raised by %d, and by the classic call by %d", raised(converted), raised(classic))
+		return fmt.Errorf("the generation is raised by %d, and by the classic call by %d",
+			raised(converted), raised(classic))
 	}
 	return nil
 }

@@ -161,7 +161,9 @@ func (s *server) installWebhooks(t *testing.T) {
 			Name:                    "admit.contract.example.com",
 			AdmissionReviewVersions: []string{"v1"},
 			SideEffects:             new(admissionv1.SideEffectClassNone),
-			NamespaceSelector:       metav1.SetAsLabelSelector(map[string]string{corev1.LabelMetadataName: withWebhooks}),
+			NamespaceSelector: metav1.SetAsLabelSelector(map[string]string{
+				corev1.LabelMetadataName: withWebhooks,
+			}),
 			ClientConfig: admissionv1.WebhookClientConfig{
 				URL:      &hooks.URL,
 				CABundle: pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: hooks.Certificate().Raw}),

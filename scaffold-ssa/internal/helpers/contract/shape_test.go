@@ -131,7 +131,8 @@ func (s *shape) goType() reflect.Type {
 
 func (s *shape) schema() apiextensionsv1.JSONSchemaProps {
 	types := map[form]string{
-		text: "string", number: "integer", boolean: "boolean", duration: "string", structure: "object", dictionary: "object",
+		text: "string", number: "integer", boolean: "boolean", duration: "string",
+		structure: "object", dictionary: "object",
 	}
 	schema := apiextensionsv1.JSONSchemaProps{Type: cmp.Or(types[s.form], "array")}
 	if s.isAtomic {

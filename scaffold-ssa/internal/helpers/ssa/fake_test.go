@@ -15,7 +15,8 @@ import (
 // Users test their controllers with the fake client, which has neither dry runs nor a reader for subresources.
 func TestFakeClientServes(t *testing.T) {
 	name := metav1.ObjectMeta{Name: "a", Namespace: "default"}
-	for _, builder := range []*fake.ClientBuilder{fake.NewClientBuilder(), fake.NewClientBuilder().WithReturnManagedFields()} {
+	builders := []*fake.ClientBuilder{fake.NewClientBuilder(), fake.NewClientBuilder().WithReturnManagedFields()}
+	for _, builder := range builders {
 		c := builder.WithObjects(&appsv1.Deployment{ObjectMeta: name}).Build()
 		for _, key := range []string{"first", "second", "second"} {
 			pages := &corev1.ConfigMap{ObjectMeta: name, Data: map[string]string{key: "x"}}

@@ -148,7 +148,8 @@ func testAgain(t *testing.T, s server) {
 
 	p.update(withData("retired"))
 	fixture.Must(t, owner.HandOver(t.Context(), p, p.get()))
-	if held := p.heldBy(owner.Name); !fixture.HasAll(held, "f:own", "f:retired", "Ready") || strings.Contains(held, "theirs") {
+	held := p.heldBy(owner.Name)
+	if !fixture.HasAll(held, "f:own", "f:retired", "Ready") || strings.Contains(held, "theirs") {
 		t.Errorf("after a rollback, the owner holds %s", held)
 	}
 }

@@ -58,7 +58,7 @@ func (m *merged) merge(p place, path []string, stored, desired, chosen any) (tar
 	return assemble(stored, targets), body
 }
 
-// rest is what stays of a stored value that the desired object lacks: what others hold, and else nothing of the owner's.
+// rest is what stays of a stored value that the desired object lacks: what others hold, and nothing of the owner's.
 func (m *merged) rest(p place, path []string, stored any) any {
 	if stored == nil {
 		return nil

@@ -98,7 +98,8 @@ func (w *write) hidesHolders(isPicked func(*entry) bool) bool {
 // isDone reports whether the object is the target already, and the owner has taken its fields over.
 func (w *write) isDone(root place, target, body object) bool {
 	hasApplied := len(root.applied) > 0 || isEmpty(withoutNulls(body))
-	return equal(withoutNulls(target), withoutNulls(w.stored)) && hasApplied && (len(root.old) == 0 || w.part != mainPart)
+	isHandedOver := len(root.old) == 0 || w.part != mainPart
+	return hasApplied && isHandedOver && equal(withoutNulls(target), withoutNulls(w.stored))
 }
 
 // store makes the object the target, and the owner the manager of the body's fields.

@@ -44,7 +44,12 @@ func groupFacts(g report.WriteGroup) []string {
 	add("old manager: ", mapCells(g.OldManagers, strconv.Quote))
 	if g.Verdict != report.LeaveAlone {
 		add("hand over: ", g.Paths)
+		if unknown := g.UnknownPaths; unknown != nil {
+			lines = append(lines, "the source does not show all fields to hand over: "+unknown.Reason)
+			add("an incomplete list of them: ", unknown.Seen)
+		}
 		add("hand over your own entries, which the source does not show, of: ", g.OpenPaths)
+		add("set only on creation: ", g.CreatePaths)
 	}
 	for _, marker := range report.Markers(g.Lacks) {
 		lines = append(lines, "an apply would need: "+marker)

@@ -1,0 +1,116 @@
+package flow
+
+import (
+	"go/constant"
+	"go/token"
+	"slices"
+
+	"golang.org/x/tools/go/ssa"
+)
+
+// This file has the conditions under which an event happens.
+
+// condition is what a block branches on.
+type condition struct {
+	Value
+	// Tested is what it compares with nil, or with being empty. emptyIf is its value if that is so.
+	Tested  *Value
+	emptyIf bool
+	// IsTypeTest marks that of a type switch or a type assertion.
+	IsTypeTest bool
+}
+
+// Guard is a condition that decides whether an event happens.
+type Guard struct {
+	condition
+	// Holds says that the event needs it to be true.
+	Holds  bool
+	IsLoop bool
+	// IsErrorExit marks a check for an error, which the calls around it return if there is one.
+	IsErrorExit bool
+	// Block is the one that branches.
+	Block *ssa.BasicBlock
+	frame *frame
+}
+
+// NeedsEmpty reports whether the event happens only if what is tested is nil or empty.
+func (g Guard) NeedsEmpty() bool { return g.Tested != nil && g.Holds == g.emptyIf }
+
+// Guards lists those in the calls that lie within an event, or with nil, all. It leaves out the error exits.
+func (e *Event) Guards(within *Event) []Guard {
+	return slices.DeleteFunc(e.allGuards(within), func(g Guard) bool { return g.IsErrorExit })
+}
+
+// GuardsApartFrom lists those that the other event does not have, with the error exits.
+func (e *Event) GuardsApartFrom(other *Event) []Guard {
+	others := other.allGuards(nil)
+	return slices.DeleteFunc(e.allGuards(nil), func(g Guard) bool {
+		return slices.ContainsFunc(others, func(o Guard) bool {
+			return o.frame == g.frame && o.Block == g.Block && o.Holds == g.Holds
+		})
+	})
+}
+
+func (e *Event) allGuards(within *Event) []Guard {
+	var guards []Guard
+	for inner := e; inner != nil && inner != within; inner = inner.frame.caller {
+		f := inner.frame
+		for _, block := range f.shape.guards(inner.block()) {
+			guards = append(guards, Guard{
+				condition:   f.conditions[block],
+				Holds:       f.shape.leads(block, block.Succs[0], inner.block()),
+				IsLoop:      isLoopHead(block),
+				IsErrorExit: f.shape.isErrorExit(block, inner.block()) && f.returnsErrorsTo(within),
+				Block:       block,
+				frame:       f,
+			})
+		}
+	}
+	return guards
+}
+
+func (a *activation) conditionOf(v ssa.Value) condition {
+	c := condition{Value: a.value(v)}
+	switch v := v.(type) {
+	case *ssa.Extract:
+		_, c.IsTypeTest = v.Tuple.(*ssa.TypeAssert)
+	case *ssa.Call:
+		if callee := v.Call.StaticCallee(); callee != nil && callee.Name() == "IsZero" && len(v.Call.Args) == 1 {
+			c.Tested, c.emptyIf = new(a.value(v.Call.Args[0])), true
+		}
+	case *ssa.BinOp:
+		if zero, ok := v.Y.(*ssa.Const); ok && isZero(zero) && slices.Contains(emptyTests, v.Op) {
+			c.Tested, c.emptyIf = new(a.value(withoutLen(v.X))), v.Op == token.EQL
+		}
+	}
+	return c
+}
+
+var emptyTests = []token.Token{token.EQL, token.NEQ, token.GTR}
+
+func isZero(c *ssa.Const) bool {
+	return c.Value == nil || c.Value.ExactString() == `""` || (c.Value.Kind() == constant.Int && constant.Sign(c.Value) == 0)
+}
+
+func withoutLen(v ssa.Value) ssa.Value {
+	if call, ok := v.(*ssa.Call); ok && call.Call.Value.Name() == "len" {
+		return call.Call.Args[0]
+	}
+	return v
+}
+
+// chosen is a value that one block gives to the next, or with nil, returns.
+// A true or false that is written out derives from the conditions that have led to it.
+func (a *activation) chosen(v ssa.Value, from, to *ssa.BasicBlock) Value {
+	value := a.value(v)
+	if _, isConstant := v.(*ssa.Const); !isConstant || !isBool(v.Type()) {
+		return value
+	}
+	value = value.Or(Value{Sources: a.conditions[from].Sources, Failures: a.conditions[from].Failures})
+	for _, guard := range a.shape.guards(from) {
+		if !a.shape.isErrorExit(guard, from) && (to == nil || !slices.Contains(a.shape.guards(to), guard)) {
+			value = value.Or(Value{Sources: a.conditions[guard].Sources, Failures: a.conditions[guard].Failures})
+		}
+	}
+	return value.computed()
+}

@@ -1,0 +1,140 @@
+package writes
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/calls"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gotypes"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
+)
+
+// This file has the paths that a group hands over.
+
+// places are those that the calls of a group set which could convert.
+type places struct {
+	// assigned are set in an object that exists, and created only in a new one.
+	assigned, created []calls.Place
+	// unseen says why there may be others, if that is so.
+	unseen string
+}
+
+func (g *Group) places() places {
+	var all places
+	for _, call := range g.Calls {
+		for _, r := range call.Requests {
+			if call.alone.Verdict != report.LeaveAlone {
+				all.add(r)
+			}
+		}
+	}
+	return all
+}
+
+// unnamed are the fields that need no path. The helpers add owner references to those that are there.
+var unnamed = []string{"metadata.ownerReferences", "metadata.finalizers", "metadata.generateName"}
+
+func (all *places) add(r *calls.Request) {
+	// The update of a pair says what the code sets in an object that exists.
+	isEdited := r.IsFetched || r.Subresource == calls.Status || r.Verb == calls.Patch
+	if !isEdited && r.IsOpaque && r.Verb != calls.Create && all.unseen == "" {
+		all.unseen = fmt.Sprintf("%s sends an object that is made elsewhere", r.Position)
+	}
+	for _, f := range r.Fields {
+		if f.Within(unnamed...) || f.Within(calls.Status) != (r.Subresource == calls.Status) {
+			continue
+		}
+		place, doubt := f.Assigned()
+		switch {
+		case r.Verb == calls.Create || f.IsOnlyIfNew || (r.Mutation != nil && !f.IsEdit && r.Subresource == ""):
+			place, _ = f.Created()
+			all.created = append(all.created, inStoredForm(place))
+			continue
+		case !isEdited:
+			place, doubt = f.Replaced()
+		case !f.IsEdit && r.Subresource == "":
+			continue
+		}
+		if doubt != nil && all.unseen == "" {
+			all.unseen = explain(doubt)
+		}
+		if place.Path == calls.Status && r.Kind.Type != nil {
+			all.assigned = append(all.assigned, statusFields(r.Kind, len(f.Sources) > 0 && len(f.Path) == 1)...)
+		} else {
+			all.assigned = append(all.assigned, inStoredForm(place))
+		}
+	}
+}
+
+func explain(doubt *calls.Doubt) string {
+	if doubt.Cause == calls.SomeKinds {
+		return fmt.Sprintf("%s may set a field for only some of the Kinds that share it", doubt.Position)
+	}
+	return fmt.Sprintf("%s changes the object by reflection, by decoding or in code that is not followed", doubt.Position)
+}
+
+// inStoredForm has a Secret's stringData as the data that it becomes. It never replaces that as a whole.
+func inStoredForm(place calls.Place) calls.Place {
+	if key, isText := strings.CutPrefix(place.Path, "stringData"); isText {
+		return calls.Place{Path: "data" + key, IsOpen: place.IsOpen || key == ""}
+	}
+	return place
+}
+
+// statusFields stand for a status that is set as a whole, but for its conditions, of which others may keep some.
+func statusFields(kind calls.Kind, mayHaveConditions bool) []calls.Place {
+	var all []calls.Place
+	for _, status := range new(gotypes.Index).Find(kind.Type, calls.Status) {
+		for _, name := range jsonNames(status) {
+			if isShared := name == "conditions"; !isShared || mayHaveConditions {
+				all = append(all, calls.Place{Path: calls.Status + "." + name, IsOpen: isShared})
+			}
+		}
+	}
+	return all
+}
+
+func jsonNames(of gotypes.Field) []string {
+	var names []string
+	for _, f := range gotypes.Fields(of.Type()) {
+		switch {
+		case f.Inline():
+			names = append(names, jsonNames(f)...)
+		case f.Tagged:
+			names = append(names, f.JSONName)
+		}
+	}
+	return names
+}
+
+// describe gives no paths to hand over unless they are all.
+func (all places) describe(group *report.WriteGroup) {
+	whole := pathsOf(all.assigned, false, nil)
+	group.Paths, group.OpenPaths = whole, pathsOf(all.assigned, true, whole)
+	group.CreatePaths = pathsOf(all.created, false, whole)
+	if all.unseen != "" {
+		group.Paths, group.UnknownPaths = []string{}, &report.UnknownPaths{Reason: all.unseen, Seen: whole}
+	}
+}
+
+// pathsOf has those of the open places or of the others. It leaves out what lies in another, or in one that is named.
+func pathsOf(places []calls.Place, areOpen bool, named []string) []string {
+	var candidates []string
+	for _, place := range places {
+		if place.Path != "" && place.IsOpen == areOpen {
+			candidates = append(candidates, place.Path)
+		}
+	}
+	slices.Sort(candidates)
+	paths := []string{}
+	for _, path := range candidates {
+		covers := func(outer string) bool {
+			return path == outer || strings.HasPrefix(path, outer+".") || strings.HasPrefix(path, outer+"[")
+		}
+		if !slices.ContainsFunc(named, covers) && !slices.ContainsFunc(paths, covers) {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
