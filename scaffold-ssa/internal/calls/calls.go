@@ -113,8 +113,8 @@ type Read struct {
 	*flow.Input
 	Position report.Position
 	Kind     Kind
-	// Recipe is that of the name that was asked for. It is empty for a list.
-	Recipe string
+	// name is the recipe of the one that was asked for.
+	name string
 }
 
 // Mutation is what is special about CreateOrUpdate.

@@ -177,13 +177,16 @@ func pathsOf(e *flow.Event, cells []*flow.Cell) [][]string {
 		return [][]string{path}
 	}
 	var paths [][]string
-	for _, name := range e.Scalar(e.At(cells[condition:condition+1], "type")).Constants() {
-		named := slices.Clone(path)
-		named[condition] = "[type=" + name + "]"
-		paths = append(paths, named)
+	names := e.Scalar(e.At(cells[condition:condition+1], "type"))
+	for _, name := range names.Texts {
+		if !names.IsComputed {
+			named := slices.Clone(path)
+			named[condition] = "[type=" + name + "]"
+			paths = append(paths, named)
+		}
 	}
-	if len(paths) == 0 {
-		return [][]string{path}
+	if len(names.Constants()) == 0 {
+		paths = append(paths, path)
 	}
 	return paths
 }

@@ -25,13 +25,16 @@ func (f Field) Assigned() (Place, *Doubt) { return f.placeAt(f.assigned) }
 // Replaced is what the field stands for in an object that the code has built, and sends in the stored one's place.
 func (f Field) Replaced() (Place, *Doubt) { return f.placeAt(f.topDepth()) }
 
-// Created is [Field.Replaced] for an object that is only created, whose maps others may fill further.
-func (f Field) Created() (Place, *Doubt) {
-	depth := f.topDepth()
-	if len(f.steps) > depth && (f.steps[depth] == "" || f.steps[depth][0] == '[') && f.Path[depth] != anyItem {
-		depth++
+// Around has the paths that the field lies in, from its part of the object inwards. An entry is a part of its own.
+func (f Field) Around() []string {
+	var paths []string
+	for depth := 1; depth <= len(f.steps) && f.steps[depth-1] != ""; depth++ {
+		hasEntry := depth < len(f.steps) && strings.HasPrefix(f.steps[depth], "[")
+		if depth > f.topDepth() || (depth == f.topDepth() && !hasEntry) {
+			paths = append(paths, f.spelled(depth))
+		}
 	}
-	return f.placeAt(depth)
+	return paths
 }
 
 // placeAt takes the depth from which all is the code's, or 0 if it only adds.

@@ -51,7 +51,7 @@ func (m *model) read(c *flow.Call) (flow.Value, bool) {
 func (m *model) get(c *flow.Call, objects []*flow.Cell, name flow.Value) (after *flow.Event) {
 	after = c.Next()
 	for _, object := range objects {
-		m.fetch(c.Event, object, m.kindsOf(c.Event, object)[0]).Recipe = textOf(name).Recipe
+		m.fetch(c.Event, object, m.kindsOf(c.Event, object)[0]).name = textOf(name).Recipe
 		after.Set(after.At([]*flow.Cell{object}, "metadata", "name"), name)
 	}
 	return after
@@ -146,4 +146,12 @@ func (r *Read) AsksIfThere(g flow.Guard) bool {
 	}
 	return testsObject || (len(g.Failures)+len(g.Sources) > 0 &&
 		!slices.ContainsFunc(g.Failures, isOtherFailure) && !slices.ContainsFunc(g.Sources, isOtherSource))
+}
+
+// MayBeFor is false if a name is made of something that the one which was asked for lacks.
+func (r *Read) MayBeFor(name Text) bool {
+	asked := strings.Split(r.name, "\x00")
+	return r.name == "" || !slices.ContainsFunc(strings.Split(name.Recipe, "\x00"), func(part string) bool {
+		return part != "" && !slices.Contains(asked, part)
+	})
 }

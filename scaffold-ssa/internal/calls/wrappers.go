@@ -41,7 +41,7 @@ func (m *model) createOrUpdate(c *flow.Call, r Request) {
 		kind := m.kindsOf(c.Event, cell)[0]
 		// One of the project's own that was read under this name is the user's, whichever variable has it now.
 		name := textOf(c.Scalar(c.At([]*flow.Cell{cell}, "metadata", "name"))).Recipe
-		if earlier := m.lastRead(c.Event, kind); earlier != nil && kind.IsOwn && earlier.Recipe == name && name != "" {
+		if earlier := m.lastRead(c.Event, kind); earlier != nil && kind.IsOwn && earlier.name == name && name != "" {
 			r.Mutation.WasFetched = true
 		}
 		m.fetch(c.Event, cell, kind)

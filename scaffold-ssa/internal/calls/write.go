@@ -80,7 +80,7 @@ func (m *model) describe(e *flow.Event, r Request, kind Kind, object *flow.Cell,
 	r.Namespace = textOf(e.Scalar(e.At([]*flow.Cell{object}, "metadata", "namespace")))
 	r.Lookup = m.filledBy(e, sent)
 	r.IsFetched = r.Lookup != nil
-	isRenamed := r.IsFetched && r.Lookup.Recipe != "" && r.Lookup.Recipe != r.Name.Recipe
+	isRenamed := r.IsFetched && r.Lookup.name != "" && r.Lookup.name != r.Name.Recipe
 	r.IsStored = r.IsFetched && !isRenamed
 	r.IsTyped = slices.ContainsFunc(e.Parts(sent), func(part *flow.Cell) bool { return isKindType(part.Type) })
 	r.IsOpaque = len(sent) == 0 || len(e.Scalar(sent).Sources) > 0

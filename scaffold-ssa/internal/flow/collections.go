@@ -20,7 +20,7 @@ func (e *Event) SetEntry(maps, key, v Value) {
 func entries(maps, key Value, t types.Type) []*Cell {
 	names := key.Constants()
 	if len(names) == 0 {
-		names = []string{AnyKey}
+		names = append(slices.Clip(key.keys), AnyKey)
 	}
 	var cells []*Cell
 	for _, c := range maps.Cells {
@@ -83,6 +83,7 @@ func (e *Event) keys(maps Value) Value {
 			}
 		}
 	}
+	all.keys = all.Texts
 	return all
 }
 

@@ -31,10 +31,15 @@ type Guard struct {
 	// Block is the one that branches.
 	Block *ssa.BasicBlock
 	frame *frame
+	// isOnlyWay is false for one that a run can get around, as for each half of a || b.
+	isOnlyWay bool
 }
 
-// NeedsEmpty reports whether the event happens only if what is tested is nil or empty.
-func (g Guard) NeedsEmpty() bool { return g.Tested != nil && g.Holds == g.emptyIf }
+// LeadsIfEmpty reports whether the branch that leads to the event is that for nil or empty.
+func (g Guard) LeadsIfEmpty() bool { return g.Tested != nil && g.Holds == g.emptyIf }
+
+// NeedsEmpty adds to [Guard.LeadsIfEmpty] that there is no other way to the event.
+func (g Guard) NeedsEmpty() bool { return g.LeadsIfEmpty() && g.isOnlyWay }
 
 // Guards lists those in the calls that lie within an event, or with nil, all. It leaves out the error exits.
 func (e *Event) Guards(within *Event) []Guard {
@@ -56,9 +61,12 @@ func (e *Event) allGuards(within *Event) []Guard {
 	for inner := e; inner != nil && inner != within; inner = inner.frame.caller {
 		f := inner.frame
 		for _, block := range f.shape.guards(inner.block()) {
+			holds := f.shape.leads(block, block.Succs[0], inner.block())
+			otherwise := f.shape.leads(block, block.Succs[1], inner.block())
 			guards = append(guards, Guard{
 				condition:   f.conditions[block],
-				Holds:       f.shape.leads(block, block.Succs[0], inner.block()),
+				Holds:       holds,
+				isOnlyWay:   holds != otherwise && block.Dominates(inner.block()),
 				IsLoop:      isLoopHead(block),
 				IsErrorExit: f.shape.isErrorExit(block, inner.block()) && f.returnsErrorsTo(within),
 				Block:       block,

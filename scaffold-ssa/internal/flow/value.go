@@ -20,6 +20,8 @@ type Value struct {
 	// Failures are the places that an error comes from, or that a bool asks about: calls without source, mostly.
 	Failures []*Event
 
+	// keys are constants that the key of a loop over a map may be, whatever else it may.
+	keys     []string
 	closures []*closure
 	tuple    []Value
 	// truth is set for a bool that can only be that.
@@ -92,6 +94,7 @@ func (v Value) Or(other Value) Value {
 		IsComputed: v.IsComputed || other.IsComputed,
 		Sources:    joinSources(v.Sources, other.Sources),
 		Failures:   v.Failures,
+		keys:       union(v.keys, other.keys),
 		closures:   union(v.closures, other.closures),
 	}
 	if len(v.Failures) < mostOfEach {

@@ -104,7 +104,7 @@ func judgeChoice(create, update *calls.Request) Ruling {
 	onCreate, onUpdate := create.At.GuardsApartFrom(update.At), update.At.GuardsApartFrom(create.At)
 	othersOnCreate := slices.DeleteFunc(slices.Clone(onCreate), asksIfThere)
 
-	isByName := lookup == nil || lookup.Recipe == "" || create.Name.Recipe == "" || lookup.Recipe == create.Name.Recipe
+	isByName := lookup == nil || lookup.MayBeFor(create.Name)
 	isOnlyIfMissing := len(othersOnCreate) < len(onCreate) && isByName && !slices.ContainsFunc(othersOnCreate, readsFound)
 	switch {
 	case !isOnlyIfMissing && !followsFailure(create, update, onUpdate):
@@ -125,7 +125,7 @@ func isAbout(g flow.Guard, r *calls.Request) bool {
 // followsFailure reports whether the update is made when the create finds the object there.
 func followsFailure(create, update *calls.Request, onUpdate []flow.Guard) bool {
 	needsSuccess := func(g flow.Guard) bool {
-		return isAbout(g, create) && (g.NeedsEmpty() || (g.Tested == nil && !g.Holds))
+		return isAbout(g, create) && (g.LeadsIfEmpty() || (g.Tested == nil && !g.Holds))
 	}
 	return create.At.MayPrecede(update.At) && !slices.ContainsFunc(onUpdate, needsSuccess)
 }

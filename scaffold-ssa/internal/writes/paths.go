@@ -14,8 +14,9 @@ import (
 
 // places are those that the calls of a group set which could convert.
 type places struct {
-	// assigned are set in an object that exists, and created only in a new one.
-	assigned, created []calls.Place
+	// assigned are set in an object that exists, and created in a new one.
+	assigned []calls.Place
+	created  []calls.Field
 	// unseen says why there may be others, if that is so.
 	unseen string
 }
@@ -48,8 +49,7 @@ func (all *places) add(r *calls.Request) {
 		place, doubt := f.Assigned()
 		switch {
 		case r.Verb == calls.Create || f.IsOnlyIfNew || (r.Mutation != nil && !f.IsEdit && r.Subresource == ""):
-			place, _ = f.Created()
-			all.created = append(all.created, inStoredForm(place))
+			all.created = append(all.created, f)
 			continue
 		case !isEdited:
 			place, doubt = f.Replaced()
@@ -112,10 +112,31 @@ func jsonNames(of gotypes.Field) []string {
 func (all places) describe(group *report.WriteGroup) {
 	whole := pathsOf(all.assigned, false, nil)
 	group.Paths, group.OpenPaths = whole, pathsOf(all.assigned, true, whole)
-	group.CreatePaths = pathsOf(all.created, false, whole)
+	group.CreatePaths = pathsOf(all.onlyCreated(), false, nil)
 	if all.unseen != "" {
 		group.Paths, group.UnknownPaths = []string{}, &report.UnknownPaths{Reason: all.unseen, Seen: whole}
 	}
+}
+
+// onlyCreated has the widest place around each field of a new object that no later assignment touches.
+func (all places) onlyCreated() []calls.Place {
+	var only []calls.Place
+	for _, f := range all.created {
+		for _, path := range f.Around() {
+			place := calls.Place{Path: inStoredForm(calls.Place{Path: path}).Path}
+			if !slices.ContainsFunc(all.assigned, func(later calls.Place) bool {
+				return liesIn(place.Path, later.Path) || liesIn(later.Path, place.Path)
+			}) {
+				only = append(only, place)
+				break
+			}
+		}
+	}
+	return only
+}
+
+func liesIn(path, outer string) bool {
+	return path == outer || strings.HasPrefix(path, outer+".") || strings.HasPrefix(path, outer+"[")
 }
 
 // pathsOf has those of the open places or of the others. It leaves out what lies in another, or in one that is named.
@@ -129,9 +150,7 @@ func pathsOf(places []calls.Place, areOpen bool, named []string) []string {
 	slices.Sort(candidates)
 	paths := []string{}
 	for _, path := range candidates {
-		covers := func(outer string) bool {
-			return path == outer || strings.HasPrefix(path, outer+".") || strings.HasPrefix(path, outer+"[")
-		}
+		covers := func(outer string) bool { return liesIn(path, outer) }
 		if !slices.ContainsFunc(named, covers) && !slices.ContainsFunc(paths, covers) {
 			paths = append(paths, path)
 		}
