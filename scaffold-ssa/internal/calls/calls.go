@@ -103,7 +103,9 @@ type Request struct {
 	IsTyped bool
 	// IsOpaque says that it has content that the source does not show.
 	IsOpaque bool
-	Fields   []Field
+	// IsRaw marks a patch whose text the code has made, so that the object does not show what it changes.
+	IsRaw  bool
+	Fields []Field
 	// Mutation is set for CreateOrUpdate, and for CreateOrApply of the helpers.
 	Mutation *Mutation
 }

@@ -37,6 +37,8 @@ func (m *model) runtimeWrite(c *flow.Call, r Request, isSubresource bool) {
 			r.Verb = Apply
 			data := flow.Ref(c.At(patch.Cells, patchDataKey)...).Or(c.Invoke(patch, "Data", c.Args[1].Value))
 			payload = &data
+		default:
+			r.IsRaw = len(patchType.Texts) > 0
 		}
 	}
 	if isDryRun(c, options) {
@@ -120,7 +122,7 @@ func (m *model) clientsetWrite(c *flow.Call, r Request) flow.Value {
 		}
 	}
 	if r.Verb == Patch {
-		payload = &flow.Value{}
+		payload, r.IsRaw = &flow.Value{}, true
 	}
 	added := m.record(c.Event, r, object, payload)
 	if c.Signature.Results().Len() < 2 || len(added) == 0 {

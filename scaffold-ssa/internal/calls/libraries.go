@@ -29,6 +29,8 @@ const (
 	writingRequest = "(writes)"
 	// upgradePatch stands for the one that csaupgrade makes.
 	upgradePatch = "(hand-over)"
+	// existingIgnored marks an error that is nil for an object which exists.
+	existingIgnored = "(exists)"
 	// foundItem stands for the condition that a search of a list has found.
 	foundItem = "(found)"
 	// missingKey is the path of the answer to whether a read has found nothing.
@@ -58,6 +60,8 @@ func clientCall(c *flow.Call) (flow.Value, bool) {
 		return patch, true
 	case is(c.Callee, clientPackage, "MergeFrom", "MergeFromWithOptions", "StrategicMergeFrom"):
 		return c.New(), true
+	case is(c.Callee, clientPackage, "IgnoreAlreadyExists"):
+		return flow.Text(existingIgnored), true
 	case is(c.Callee, clientPackage, "ApplyConfigurationFromUnstructured"):
 		return c.Args[0].Value, true
 	case is(c.Callee, clientPackage, "ObjectKeyFromObject"):

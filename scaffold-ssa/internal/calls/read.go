@@ -142,7 +142,7 @@ func (r *Read) AsksIfThere(g flow.Guard) bool {
 	testsObject := g.Tested != nil && slices.ContainsFunc(r.At.Scalar(g.Tested.Cells).Sources, isObject)
 	isOtherFailure := func(failure *flow.Event) bool { return !r.At.IsIn(failure) }
 	isOtherSource := func(s flow.Source) bool {
-		return s.Path != missingKey && (s.Input != r.Input || !isOnlyInStored(s))
+		return s.Path != missingKey && (s.At != r.At || !isOnlyInStored(s))
 	}
 	return testsObject || (len(g.Failures)+len(g.Sources) > 0 &&
 		!slices.ContainsFunc(g.Failures, isOtherFailure) && !slices.ContainsFunc(g.Sources, isOtherSource))
@@ -155,3 +155,11 @@ func (r *Read) MayBeFor(name Text) bool {
 		return part != "" && !slices.Contains(asked, part)
 	})
 }
+
+// IsReadBy reports whether a guard looks at what the read has found. One call may have read for several objects.
+func (r *Read) IsReadBy(g flow.Guard) bool {
+	return slices.ContainsFunc(g.Sources, func(s flow.Source) bool { return s.At == r.At && s.Origin == flow.Server })
+}
+
+// IgnoresExisting reports whether a guard tests an error that has been through client.IgnoreAlreadyExists.
+func IgnoresExisting(g flow.Guard) bool { return slices.Contains(g.Texts, existingIgnored) }

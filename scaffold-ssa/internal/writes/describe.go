@@ -33,6 +33,8 @@ func (j *Judgement) Describe(production Production) *report.Writes {
 		}
 		g.places().describe(&group)
 		if g.Kind.Name != "" && len(group.OldManagers) > 0 {
+			// The helpers read the object before they write to it, or to its status.
+			group.Lacks = append(group.Lacks, production.Grants.Lacks(resourceOf(g.Kind), "", "get")...)
 			group.Lacks = append(group.Lacks, Lacks(production.Grants, g.Kind, g.Subresource, g.creates())...)
 		}
 		for _, call := range g.Calls {
@@ -56,11 +58,14 @@ func (c *Call) describe() report.Write {
 
 // Lacks lists what RBAC keeps from an apply. One that creates needs that verb too.
 func Lacks(grants rbac.Grants, kind calls.Kind, subresource string, creates bool) []report.Permission {
-	resource := rbac.Resource{Kind: kind.Name, Group: kind.Group, HasGroup: kind.HasGroup}
 	if creates {
-		return grants.Lacks(resource, subresource, "create", "patch")
+		return grants.Lacks(resourceOf(kind), subresource, "create", "patch")
 	}
-	return grants.Lacks(resource, subresource, "patch")
+	return grants.Lacks(resourceOf(kind), subresource, "patch")
+}
+
+func resourceOf(kind calls.Kind) rbac.Resource {
+	return rbac.Resource{Kind: kind.Name, Group: kind.Group, HasGroup: kind.HasGroup}
 }
 
 func (g *Group) creates() bool {

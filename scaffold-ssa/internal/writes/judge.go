@@ -205,9 +205,7 @@ func hasSeveralFunctions(r *calls.Request, edits []calls.Field) bool {
 
 // dependsOnLive reports whether the object that CreateOrUpdate has read decides whether an event happens.
 func dependsOnLive(r *calls.Request, e *flow.Event) bool {
-	return slices.ContainsFunc(e.Guards(r.Lookup.At), func(g flow.Guard) bool {
-		return slices.ContainsFunc(g.Sources, func(s flow.Source) bool { return s.At == r.Lookup.At })
-	})
+	return slices.ContainsFunc(e.Guards(r.Lookup.At), r.Lookup.IsReadBy)
 }
 
 func isUnseen(f calls.Field) bool { return slices.Contains(f.Path, calls.Somewhere) }

@@ -98,23 +98,37 @@ func judgeChoice(create, update *calls.Request) Ruling {
 	asksIfThere := func(g flow.Guard) bool {
 		return (lookup != nil && lookup.AsksIfThere(g)) || isAbout(g, create) || isAbout(g, update)
 	}
-	readsFound := func(g flow.Guard) bool {
-		return lookup != nil && slices.ContainsFunc(g.Sources, func(s flow.Source) bool { return s.Input == lookup.Input })
-	}
+	readsFound := func(g flow.Guard) bool { return lookup != nil && lookup.IsReadBy(g) }
 	onCreate, onUpdate := create.At.GuardsApartFrom(update.At), update.At.GuardsApartFrom(create.At)
 	othersOnCreate := slices.DeleteFunc(slices.Clone(onCreate), asksIfThere)
 
 	isByName := lookup == nil || lookup.MayBeFor(create.Name)
-	isOnlyIfMissing := len(othersOnCreate) < len(onCreate) && isByName && !slices.ContainsFunc(othersOnCreate, readsFound)
+	isOnlyIfMissing := len(othersOnCreate) < len(onCreate) && !slices.ContainsFunc(othersOnCreate, readsFound)
 	switch {
-	case !isOnlyIfMissing && !followsFailure(create, update, onUpdate):
+	case (!isOnlyIfMissing || !isByName) && !followsFailure(create, update, onUpdate):
 		return leave("its create may fail on another's object of that name, which an apply would take")
-	case slices.ContainsFunc(onUpdate, func(g flow.Guard) bool { return !asksIfThere(g) }):
+	case slices.ContainsFunc(onUpdate, func(g flow.Guard) bool { return !asksIfThere(g) }) || refusesFound(create):
 		return rehearse("its update is behind a condition; keep the read and the condition, and apply in each branch")
 	case len(othersOnCreate) > 0:
 		return rehearse("its create is behind a condition; keep the read and the condition, and apply in each branch")
 	}
 	return Ruling{}
+}
+
+// refusesFound reports whether a test of the object that was found stands before both calls of a pair.
+func refusesFound(create *calls.Request) bool {
+	lookup := create.Lookup
+	if lookup == nil {
+		return false
+	}
+	isOnlyIfFound := func(failure *flow.Event) bool {
+		return slices.ContainsFunc(failure.GuardsApartFrom(create.At), func(g flow.Guard) bool {
+			return lookup.AsksIfThere(g) || lookup.IsReadBy(g)
+		})
+	}
+	return slices.ContainsFunc(create.At.GuardsApartFrom(lookup.At), func(g flow.Guard) bool {
+		return !lookup.AsksIfThere(g) && (lookup.IsReadBy(g) || slices.ContainsFunc(g.Failures, isOnlyIfFound))
+	})
 }
 
 // isAbout reports whether a guard asks about nothing but the error of a request.
@@ -125,7 +139,7 @@ func isAbout(g flow.Guard, r *calls.Request) bool {
 // followsFailure reports whether the update is made when the create finds the object there.
 func followsFailure(create, update *calls.Request, onUpdate []flow.Guard) bool {
 	needsSuccess := func(g flow.Guard) bool {
-		return isAbout(g, create) && (g.LeadsIfEmpty() || (g.Tested == nil && !g.Holds))
+		return isAbout(g, create) && !calls.IgnoresExisting(g) && (g.LeadsIfEmpty() || (g.Tested == nil && !g.Holds))
 	}
 	return create.At.MayPrecede(update.At) && !slices.ContainsFunc(onUpdate, needsSuccess)
 }

@@ -1,6 +1,7 @@
 package writes
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -37,10 +38,9 @@ func (g *Group) places() places {
 var unnamed = []string{"metadata.ownerReferences", "metadata.finalizers", "metadata.generateName"}
 
 func (all *places) add(r *calls.Request) {
-	// The update of a pair says what the code sets in an object that exists.
 	isEdited := r.IsFetched || r.Subresource == calls.Status || r.Verb == calls.Patch
-	if !isEdited && r.IsOpaque && r.Verb != calls.Create && all.unseen == "" {
-		all.unseen = fmt.Sprintf("%s sends an object that is made elsewhere", r.Position)
+	if r.IsRaw || (!isEdited && r.IsOpaque && r.Verb != calls.Create) {
+		all.unseen = cmp.Or(all.unseen, fmt.Sprintf("%s sends content that is not set field by field", r.Position))
 	}
 	for _, f := range r.Fields {
 		if f.Within(unnamed...) || f.Within(calls.Status) != (r.Subresource == calls.Status) {
@@ -56,8 +56,8 @@ func (all *places) add(r *calls.Request) {
 		case !f.IsEdit && r.Subresource == "":
 			continue
 		}
-		if doubt != nil && all.unseen == "" {
-			all.unseen = explain(doubt)
+		if doubt != nil {
+			all.unseen = cmp.Or(all.unseen, explain(doubt))
 		}
 		if place.Path == calls.Status && r.Kind.Type != nil {
 			all.assigned = append(all.assigned, statusFields(r.Kind, len(f.Sources) > 0 && len(f.Path) == 1)...)

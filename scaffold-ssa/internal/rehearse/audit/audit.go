@@ -188,13 +188,26 @@ func entryOf(event *auditv1.Event) Entry {
 // readBody tells the kinds of patch apart, since the log has no content type. Only an apply names its Kind.
 func (e *Entry) readBody(verb string, body []byte, query url.Values) {
 	if e.Resource.Resource == "secrets" {
-		e.Sent, _ = jsonobj.Decode(body) // a JSON patch is a list
+		e.Sent = sentIn(body)
 	}
 	if verb != "patch" {
 		return
 	}
 	var object struct{ Kind string }
-	_ = json.Unmarshal(body, &object) // likewise
+	_ = json.Unmarshal(body, &object) // a JSON patch is a list
 	e.IsApply = object.Kind != "" && query.Has("fieldManager")
 	e.IsHandOver = !e.IsApply && strings.Contains(string(body), "managedFields")
+}
+
+// sentIn is the object of a body, be it in a JSON patch that replaces all of it, as the helpers send. It may be nil.
+func sentIn(body []byte) jsonobj.Object {
+	var patch []struct {
+		Path  string
+		Value json.RawMessage
+	}
+	if json.Unmarshal(body, &patch) == nil && len(patch) == 1 && patch[0].Path == "" {
+		body = patch[0].Value
+	}
+	sent, _ := jsonobj.Decode(body)
+	return sent
 }

@@ -57,3 +57,13 @@ func TestRead(t *testing.T) {
 		t.Errorf("want the log to start again, got %+v", got)
 	}
 }
+
+// A refused request has no answer from which the values to hide could be learned.
+func TestSentIn(t *testing.T) {
+	const secret = `{"data":{"key":"dmFsdWU="}}`
+	for _, body := range []string{secret, `[{"op":"replace","path":"","value":` + secret + `}]`} {
+		if got := fmt.Sprint(sentIn([]byte(body))); got != "map[data:map[key:dmFsdWU=]]" {
+			t.Errorf("got %s for %s", got, body)
+		}
+	}
+}

@@ -116,7 +116,9 @@ func (r *run) addAs(ctx context.Context, manager string, o *object, mark string)
 // oldManagerName is the one under which the first build has written without applying.
 func (r *run) oldManagerName() string {
 	for _, request := range r.result.Steps[0].Requests {
-		if request.HasEffect && !request.IsApply && !request.IsHandOver {
+		// The helpers make under this name the writes that no apply can.
+		isOfHelpers := strings.HasSuffix(request.Manager, "/patch")
+		if request.HasEffect && !request.IsApply && !request.IsHandOver && !isOfHelpers {
 			return request.Manager
 		}
 	}
