@@ -76,18 +76,21 @@ func isField(cell *flow.Cell) bool {
 	return cell.Step.Name != "" && cell.Type != nil && !gotypes.WritesOwnJSON(cell.Type)
 }
 
-// mayEdit goes by the function's name. One of a third party that returns nothing is called for some effect, too.
+// mayEdit goes by the function's name. One that returns nothing is called for some effect, too,
+// if it is a third party's, or if the source does not show which it is.
 func mayEdit(c *flow.Call) bool {
-	if c.Callee == nil || editingName.MatchString(c.Callee.Name()) {
+	results := c.Signature.Results()
+	returnsNothing := results.Len() == 0 || (results.Len() == 1 && results.At(0).Type().String() == "error")
+	switch {
+	case c.Callee == nil:
+		return returnsNothing
+	case editingName.MatchString(c.Callee.Name()):
 		return true
-	}
-	if c.Callee.Pkg() == nil || c.HasSource || readingName.MatchString(c.Callee.Name()) {
+	case c.Callee.Pkg() == nil || c.HasSource || readingName.MatchString(c.Callee.Name()):
 		return false
 	}
 	host, _, _ := strings.Cut(c.Callee.Pkg().Path(), "/")
-	isThirdParty := strings.Contains(host, ".") && host != "k8s.io" && !isIn(c.Callee, gomod.ControllerRuntime)
-	results := c.Signature.Results()
-	return isThirdParty && (results.Len() == 0 || (results.Len() == 1 && results.At(0).Type().String() == "error"))
+	return returnsNothing && strings.Contains(host, ".") && host != "k8s.io" && !isIn(c.Callee, gomod.ControllerRuntime)
 }
 
 // doubtSharedEdits marks the fields that several Kinds get from one assignment, if something

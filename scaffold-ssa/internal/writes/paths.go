@@ -42,8 +42,17 @@ func (all *places) add(r *calls.Request) {
 	if r.IsRaw || (!isEdited && r.IsOpaque && r.Verb != calls.Create) {
 		all.unseen = cmp.Or(all.unseen, fmt.Sprintf("%s sends content that is not set field by field", r.Position))
 	}
+	// Whatever else may change a status, one that is assigned as a whole has all of its fields named.
+	isWholeStatus := r.Subresource == calls.Status && slices.ContainsFunc(r.Fields, func(f calls.Field) bool {
+		place, _ := f.Assigned()
+		return place.Path == calls.Status
+	})
 	for _, f := range r.Fields {
-		if f.Within(unnamed...) || f.Within(calls.Status) != (r.Subresource == calls.Status) {
+		isSent := f.Within(calls.Status) == (r.Subresource == calls.Status)
+		if f.Within(calls.Somewhere) {
+			isSent = !isWholeStatus
+		}
+		if !isSent || f.Within(unnamed...) {
 			continue
 		}
 		place, doubt := f.Assigned()
@@ -60,7 +69,8 @@ func (all *places) add(r *calls.Request) {
 			all.unseen = cmp.Or(all.unseen, explain(doubt))
 		}
 		if place.Path == calls.Status && r.Kind.Type != nil {
-			all.assigned = append(all.assigned, statusFields(r.Kind, len(f.Sources) > 0 && len(f.Path) == 1)...)
+			isOpen := (len(f.Sources) > 0 && len(f.Path) == 1) || slices.ContainsFunc(r.Fields, isUnseen)
+			all.assigned = append(all.assigned, statusFields(r.Kind, isOpen)...)
 		} else {
 			all.assigned = append(all.assigned, inStoredForm(place))
 		}

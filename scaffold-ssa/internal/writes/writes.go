@@ -107,12 +107,16 @@ func (c *Call) isOldStyle() bool {
 
 // mayCompete is false for a call that changes only finalizers, which no hand-over takes and no apply touches.
 func (c *Call) mayCompete() bool {
-	return c.isOldStyle() && slices.ContainsFunc(c.Requests, func(r *calls.Request) bool {
-		edits := without(r.Edits(), calls.Status)
-		isEdit := r.IsFetched || r.IsOpaque || r.Verb == calls.Patch
-		return !isEdit || r.Subresource != "" || r.Verb == calls.Create || r.Verb == calls.PatchHelper ||
-			len(edits) == 0 || len(without(edits, "metadata.finalizers")) > 0
-	})
+	setsMore := func(r *calls.Request) bool { return !setsOnlyFinalizers(r) }
+	return c.isOldStyle() && slices.ContainsFunc(c.Requests, setsMore)
+}
+
+func setsOnlyFinalizers(r *calls.Request) bool {
+	// An update of an object that the code has built replaces all else too.
+	isEdit := r.Verb == calls.Patch || r.Verb == calls.CreateOrUpdate ||
+		(r.Verb == calls.Update && (r.IsFetched || r.IsOpaque))
+	edits := without(r.Edits(), calls.Status)
+	return isEdit && r.Subresource == "" && len(edits) > 0 && len(without(edits, "metadata.finalizers")) == 0
 }
 
 // mindSharedObjects finds calls that would become two applies to one object.

@@ -38,6 +38,7 @@ func TestRealCases(t *testing.T) {
 		"zeros that are set":                    zerosSet,
 		"structs that are zero":                 zeroStructs,
 		"defaults follow their causes":          defaultsFollow,
+		"a default is then set outright":        defaultSetOutright,
 		"a webhook's default follows":           webhookDefaultFollows,
 		"a rollback":                            rollback,
 		"allocated values stay":                 allocatedStays,
@@ -435,6 +436,19 @@ func upgradedJob(o *operator) {
 	if err := run(o, 2, ""); err == nil || !strings.Contains(err.Error(), "spec.template") {
 		o.t.Errorf("the ServiceAccount cannot go, and the error is %v", err)
 	}
+}
+
+// The server fills in a StatefulSet's rollingUpdate only when it also fills in the type.
+func defaultSetOutright(o *operator) {
+	o = o.naming("spec")
+	for _, strategy := range []appsv1.StatefulSetUpdateStrategyType{"", "RollingUpdate"} {
+		write(o, func(set *appsv1.StatefulSet) {
+			pods := podsOf(corev1.PodSpec{Containers: []corev1.Container{{Name: "a", Image: "a"}}})
+			set.Spec = appsv1.StatefulSetSpec{Template: pods, Selector: metav1.SetAsLabelSelector(pods.Labels)}
+			set.Spec.UpdateStrategy.Type = strategy
+		})
+	}
+	assertStored[appsv1.StatefulSet](o, "spec.updateStrategy", `{"type":"RollingUpdate"}`)
 }
 
 func inTheWay(o *operator) {
