@@ -39,6 +39,7 @@ func TestRealCases(t *testing.T) {
 		"structs that are zero":                 zeroStructs,
 		"defaults follow their causes":          defaultsFollow,
 		"a default is then set outright":        defaultSetOutright,
+		"a struct has only an empty list":       onlyEmptyList,
 		"a webhook's default follows":           webhookDefaultFollows,
 		"a rollback":                            rollback,
 		"allocated values stay":                 allocatedStays,
@@ -66,6 +67,7 @@ func TestRealCases(t *testing.T) {
 		"what a webhook has generated stays":  generatedStays,
 		"a Job is upgraded":                   upgradedJob,
 		"a field outside Paths is in the way": inTheWay,
+		"a value is left to its default":      leftToDefault,
 		"the write is an apply":               isApplied,
 	}, apply)
 }
@@ -449,6 +451,27 @@ func defaultSetOutright(o *operator) {
 		})
 	}
 	assertStored[appsv1.StatefulSet](o, "spec.updateStrategy", `{"type":"RollingUpdate"}`)
+}
+
+// An apply of it would take the struct for dropped, since an empty list is nobody's.
+func onlyEmptyList(o *operator) {
+	o = o.naming("spec.retry")
+	write(o, func(*Gadget) {})
+	write(o, func(g *Gadget) { g.Spec.Retry.Codes = &[]int{} })
+	assertStored[Gadget](o, "spec.retry", `{"codes":[],"limit":3}`)
+}
+
+// The server refuses each apply of it, since the struct becomes empty before it gets its default.
+func leftToDefault(o *operator) {
+	o = o.naming("spec.retry")
+	write(o, func(g *Gadget) { g.Spec.Retry.Limit = 3 })
+	write(o, func(*Gadget) {})
+	before := o.requests.Load()
+	write(o, func(*Gadget) {})
+	if sent := o.requests.Load() - before; sent != 1 {
+		o.t.Errorf("the same write again has sent %d requests", sent)
+	}
+	assertStored[Gadget](o, "spec.retry", `{"limit":3}`)
 }
 
 func inTheWay(o *operator) {

@@ -44,7 +44,8 @@ type GadgetSpec struct {
 		Prune bool `json:"prune"`
 	} `json:"backup,omitempty"`
 	Retry struct {
-		Limit int `json:"limit,omitempty"`
+		Limit int    `json:"limit,omitempty"`
+		Codes *[]int `json:"codes,omitempty"`
 	} `json:"retry,omitempty"`
 	Target map[string]string `json:"target,omitempty"`
 }

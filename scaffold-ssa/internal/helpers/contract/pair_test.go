@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync/atomic"
 
@@ -118,7 +119,7 @@ func (w *pair) note(format string, args ...any) { w.log = append(w.log, fmt.Spri
 var (
 	// errLeftOut is for an action that does not fit the history so far.
 	errLeftOut = errors.New("left out")
-	// errParted ends a history in which an outsider was refused on one side only.
+	// errParted ends a history in which an outsider's write has made the two sides differ for good.
 	errParted = errors.New("parted")
 )
 
@@ -180,6 +181,25 @@ func (w *pair) compare() error {
 	if len(w.owner.Paths) == 0 {
 		dropEmptyLists(want["spec"])
 		dropEmptyLists(got["spec"])
+	}
+	// An Update sends a null for each nil list, also in a part that is another's. The helpers leave that alone.
+	for _, content := range []object{want, got} {
+		spec, _ := content["spec"].(object)
+		for name, part := range spec {
+			isNamed := func(path string) bool { return strings.HasPrefix(path, "spec."+name) || path == "spec" }
+			if !slices.ContainsFunc(w.paths, isNamed) {
+				dropEmptyLists(part)
+			}
+		}
+	}
+	// What the webhook derives from an addition that has stayed is bound to differ, from now on.
+	inSpec := func(content object, name string) string {
+		text, _, _ := unstructured.NestedString(content, "spec", name)
+		return text
+	}
+	hasStayed := strings.Contains(inSpec(got, "source"), theirs) && inSpec(got, "source") != inSpec(want, "source")
+	if hasStayed && !w.takesFunction && inSpec(got, "derived") != inSpec(want, "derived") {
+		return errParted
 	}
 	rest := any(got)
 	if !w.takesFunction && got != nil {

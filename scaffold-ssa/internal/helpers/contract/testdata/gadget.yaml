@@ -17,6 +17,7 @@ properties:
         type: object
         properties:
           limit: {type: integer, default: 3}
+          codes: {type: array, items: {type: integer}, x-kubernetes-list-type: set}
       target:
         type: object
         x-kubernetes-map-type: atomic
