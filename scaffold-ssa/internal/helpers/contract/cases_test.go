@@ -57,6 +57,7 @@ func TestRealCases(t *testing.T) {
 		"a status becomes empty":      statusBecomesEmpty,
 		"a status is repaired":        statusIsRepaired,
 		"a status changes at once":    statusChangesAtOnce,
+		"nobody holds an atomic map":  unheldAtomicMap,
 		"a status of zeros":           statusOfZeros,
 		"another applier's condition": conditionOfOthers,
 	}, classicCall, apply)
@@ -331,6 +332,16 @@ func statusIsCleared(o *operator) {
 		o.writeStatus(func(s *GadgetStatus) { s.Atomic = nil })
 		assertStored[Gadget](o, "status.atomic", `null`)
 	}
+}
+
+func unheldAtomicMap(o *operator) {
+	o = o.naming()
+	write(o, func(*Gadget) {})
+	o.writeStatus(func(s *GadgetStatus) { s.Zones = map[string]string{"a": "up", "b": "up"} })
+	o.loseManagedFields(named[Gadget](o))
+	write(o, func(g *Gadget) { g.Spec.Size = 1 })
+	o.writeStatus(func(s *GadgetStatus) { s.Zones["a"] = "down" })
+	assertStored[Gadget](o, "status.zones", `{"a":"down","b":"up"}`)
 }
 
 func statusBecomesEmpty(o *operator) {

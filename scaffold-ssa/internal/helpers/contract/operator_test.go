@@ -51,12 +51,13 @@ type GadgetSpec struct {
 }
 
 type GadgetStatus struct {
-	Ready      bool        `json:"ready"`
-	URL        string      `json:"url,omitempty"`
-	Failure    string      `json:"failure,omitempty"`
-	Progress   *Progress   `json:"progress,omitempty"`
-	Conditions []Condition `json:"conditions,omitempty"`
-	Atomic     []Condition `json:"atomic,omitempty"`
+	Ready      bool              `json:"ready"`
+	URL        string            `json:"url,omitempty"`
+	Failure    string            `json:"failure,omitempty"`
+	Progress   *Progress         `json:"progress,omitempty"`
+	Conditions []Condition       `json:"conditions,omitempty"`
+	Atomic     []Condition       `json:"atomic,omitempty"`
+	Zones      map[string]string `json:"zones,omitempty"`
 }
 
 type Progress struct {

@@ -107,7 +107,7 @@ func (w *write) isDone(root place, target, body object) bool {
 func (w *write) store(ctx context.Context, root place, body, target object) error {
 	// A null is refused. An empty list is nobody's, so the server may take the struct around it for dropped.
 	isPlain := equal(body, withoutNulls(body)) && !bytes.Contains(asJSON(body), []byte(":[]"))
-	if isPlain && root.onlyAdds(w.stored, target) {
+	if isPlain && root.onlyAdds(w.stored, target) && !root.maySplit(w.stored, body) {
 		if err := w.apply(ctx, body); !isDenial(err) && !isUnfit(err) {
 			return w.finish(ctx, err)
 		}

@@ -31,6 +31,10 @@ properties:
       url: {type: string}
       failure: {type: string}
       newer: {type: string}
+      zones:
+        type: object
+        x-kubernetes-map-type: atomic
+        additionalProperties: {type: string}
       progress:
         type: object
         properties:
