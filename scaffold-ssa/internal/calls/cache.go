@@ -2,6 +2,8 @@ package calls
 
 import (
 	"go/ast"
+	"go/types"
+	"strings"
 
 	"golang.org/x/tools/go/ast/astutil"
 
@@ -36,6 +38,10 @@ func (m *model) findFilter(pkg *typecheck.Package, file *ast.File, name *ast.Ide
 		var key ast.Expr
 		switch node := node.(type) {
 		case *ast.KeyValueExpr:
+			// A selector by name or by namespace hides no namesake.
+			if node.Key == name && strings.Contains(types.ExprString(node.Value), `"metadata.name`) {
+				return
+			}
 			key = node.Key
 		case *ast.AssignStmt:
 			if entry, ok := node.Lhs[0].(*ast.IndexExpr); ok {

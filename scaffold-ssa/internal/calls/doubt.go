@@ -41,8 +41,8 @@ func (m *model) doubt(cause Cause, e *flow.Event) *Doubt {
 func changeSomewhere(c *flow.Call, cells []*flow.Cell) { c.Add(c.At(cells, Somewhere), flow.Value{}) }
 
 var (
-	editingName = regexp.MustCompile(
-		`^(Set|Add|Remove|Mark|Merge|Delete|Ensure|Mutate|Copy|Update|Apply|Default|Inject|WithDefaults|Decode|Unmarshal)`)
+	editingName = regexp.MustCompile(`^(Set|Add|Remove|Mark|Merge|Delete|Ensure|Mutate|Copy|Update|Apply|` +
+		`Default|Inject|WithDefaults|Decode|Unmarshal)`)
 	readingName = regexp.MustCompile(`^(Event|Annotated|Record|Log|Print|Validate|Check|Verify|Wait|Watch)`)
 )
 
@@ -77,7 +77,7 @@ func isField(cell *flow.Cell) bool {
 }
 
 // mayEdit goes by the function's name. One that returns nothing is called for some effect, too,
-// if it is a third party's, or if the source does not show which it is.
+// unless it is of the standard library or of Kubernetes.
 func mayEdit(c *flow.Call) bool {
 	results := c.Signature.Results()
 	returnsNothing := results.Len() == 0 || (results.Len() == 1 && results.At(0).Type().String() == "error")
@@ -86,11 +86,12 @@ func mayEdit(c *flow.Call) bool {
 		return returnsNothing
 	case editingName.MatchString(c.Callee.Name()):
 		return true
-	case c.Callee.Pkg() == nil || c.HasSource || readingName.MatchString(c.Callee.Name()):
+	case c.Callee.Pkg() == nil || readingName.MatchString(c.Callee.Name()):
 		return false
 	}
 	host, _, _ := strings.Cut(c.Callee.Pkg().Path(), "/")
-	return returnsNothing && strings.Contains(host, ".") && host != "k8s.io" && !isIn(c.Callee, gomod.ControllerRuntime)
+	isThirdParty := strings.Contains(host, ".") && host != "k8s.io" && !isIn(c.Callee, gomod.ControllerRuntime)
+	return returnsNothing && (isThirdParty || c.HasSource)
 }
 
 // doubtSharedEdits marks the fields that several Kinds get from one assignment, if something
@@ -109,9 +110,13 @@ func (m *model) doubtSharedEdits(requests []*Request) {
 		}
 	}
 	for _, r := range requests {
+		isForSome := map[*flow.Event]bool{} // one assignment often places many fields
 		for i, f := range r.Fields {
 			kinds := kindsAt[assignment{r.Site, f.Placed.Instruction}]
-			if len(kinds) > 1 && f.IsEdit && isForSomeKinds(f, r, kinds, requests) {
+			if _, isKnown := isForSome[f.Placed]; !isKnown {
+				isForSome[f.Placed] = len(kinds) > 1 && f.IsEdit && isForSomeKinds(f, r, kinds, requests)
+			}
+			if isForSome[f.Placed] {
 				r.Fields[i].Doubt = m.doubt(SomeKinds, f.Placed)
 			}
 		}

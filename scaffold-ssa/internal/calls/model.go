@@ -104,7 +104,8 @@ func (m *model) Call(c *flow.Call) (flow.Value, bool) {
 		return flow.Value{}, false
 	}
 	for _, standIn := range []func(*flow.Call) (flow.Value, bool){
-		loggingCall, clientCall, m.isNotFound, m.metadataCall, editingCall, encodingCall, m.reflectingCall, changingCall,
+		loggingCall, clientCall, m.isNotFound, m.metadataCall, editingCall,
+		encodingCall, m.reflectingCall, changingCall,
 	} {
 		if result, isDone := standIn(c); isDone {
 			return result, true

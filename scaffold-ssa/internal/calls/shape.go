@@ -32,6 +32,8 @@ var verbs = map[string]Verb{
 	"Create": Create, "Update": Update, "Patch": Patch, "Apply": Apply, "Delete": Delete, "DeleteAllOf": Delete,
 }
 
+var helperVerbs = map[string]Verb{"Apply": Apply, "CreateOrApply": Apply, "ApplyStatus": Apply, "HandOver": HandOver}
+
 var (
 	runtimeOption   = regexp.MustCompile(`^` + regexp.QuoteMeta(clientPackage) + `\.(SubResource)?(\w+)Option$`)
 	clientsetOption = regexp.MustCompile(`^` + regexp.QuoteMeta(metaPackage) + `\.(\w+)Options$`)
@@ -68,8 +70,7 @@ func shapeOf(callee types.Object) shape {
 	case signature.Recv() == nil || gotypes.Qualified(signature.Params().At(0).Type()) != "context.Context":
 		return shape{}
 	case isHelper(callee):
-		verb := map[string]Verb{"Apply": Apply, "CreateOrApply": Apply, "ApplyStatus": Apply, "HandOver": HandOver}[name]
-		return shape{verb: verb, client: Helpers, isSubresource: name == "ApplyStatus"}
+		return shape{verb: helperVerbs[name], client: Helpers, isSubresource: name == "ApplyStatus"}
 	case strings.HasPrefix(name, "Evict") && isIn(callee, gomod.ClientGo):
 		return shape{verb: Delete, client: Clientset}
 	}

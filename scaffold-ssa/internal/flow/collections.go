@@ -20,7 +20,10 @@ func (e *Event) SetEntry(maps, key, v Value) {
 func entries(maps, key Value, t types.Type) []*Cell {
 	names := key.Constants()
 	if len(names) == 0 {
-		names = append(slices.Clip(key.keys), AnyKey)
+		names = []string{AnyKey}
+		if key.areKeys {
+			names = append(names, key.Texts...)
+		}
 	}
 	var cells []*Cell
 	for _, c := range maps.Cells {
@@ -83,7 +86,7 @@ func (e *Event) keys(maps Value) Value {
 			}
 		}
 	}
-	all.keys = all.Texts
+	all.areKeys = true
 	return all
 }
 

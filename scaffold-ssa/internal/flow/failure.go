@@ -47,7 +47,11 @@ func (c *Call) withFailures(result Value) Value {
 
 // errorExit is the branch that a block takes for an error, if that is sure to return one. Otherwise it is nil.
 func errorExit(block *ssa.BasicBlock) *ssa.BasicBlock {
-	comparison, ok := branchOf(block).Cond.(*ssa.BinOp)
+	branch := branchOf(block)
+	if branch == nil {
+		return nil
+	}
+	comparison, ok := branch.Cond.(*ssa.BinOp)
 	if !ok || !isError(comparison.X.Type()) {
 		return nil
 	}
@@ -110,7 +114,7 @@ func isPassedOn(v ssa.Value) bool {
 		case *ssa.Extract:
 			return isError(use.Type()) && isPassedOn(use)
 		case *ssa.BinOp:
-			return branchOf(use.Block()) != nil && errorExit(use.Block()) != nil
+			return errorExit(use.Block()) != nil
 		case *ssa.Return, *ssa.Store, *ssa.Phi:
 			return true
 		}

@@ -1,7 +1,6 @@
 package flow
 
 import (
-	"go/constant"
 	"go/token"
 	"slices"
 
@@ -48,8 +47,13 @@ func (e *Event) Guards(within *Event) []Guard {
 
 // GuardsApartFrom lists those that the other event does not have, with the error exits.
 func (e *Event) GuardsApartFrom(other *Event) []Guard {
-	others := other.allGuards(nil)
-	return slices.DeleteFunc(e.allGuards(nil), func(g Guard) bool {
+	// Those of the calls around both are the same.
+	var shared *Event
+	if a, _ := meet(e, other); a != nil {
+		shared = a.frame.caller
+	}
+	others := other.allGuards(shared)
+	return slices.DeleteFunc(e.allGuards(shared), func(g Guard) bool {
 		return slices.ContainsFunc(others, func(o Guard) bool {
 			return o.frame == g.frame && o.Block == g.Block && o.Holds == g.Holds
 		})
@@ -97,7 +101,7 @@ func (a *activation) conditionOf(v ssa.Value) condition {
 var emptyTests = []token.Token{token.EQL, token.NEQ, token.GTR}
 
 func isZero(c *ssa.Const) bool {
-	return c.Value == nil || c.Value.ExactString() == `""` || (c.Value.Kind() == constant.Int && constant.Sign(c.Value) == 0)
+	return c.Value == nil || c.Value.ExactString() == `""` || c.Value.ExactString() == "0"
 }
 
 func withoutLen(v ssa.Value) ssa.Value {
@@ -108,17 +112,22 @@ func withoutLen(v ssa.Value) ssa.Value {
 }
 
 // chosen is a value that one block gives to the next, or with nil, returns.
-// A true or false that is written out derives from the conditions that have led to it.
+// A true or false that is written out derives from what the conditions before it have read from the server.
 func (a *activation) chosen(v ssa.Value, from, to *ssa.BasicBlock) Value {
 	value := a.value(v)
 	if _, isConstant := v.(*ssa.Const); !isConstant || !isBool(v.Type()) {
 		return value
 	}
-	value = value.Or(Value{Sources: a.conditions[from].Sources, Failures: a.conditions[from].Failures})
+	deciding := []*ssa.BasicBlock{from}
 	for _, guard := range a.shape.guards(from) {
 		if !a.shape.isErrorExit(guard, from) && (to == nil || !slices.Contains(a.shape.guards(to), guard)) {
-			value = value.Or(Value{Sources: a.conditions[guard].Sources, Failures: a.conditions[guard].Failures})
+			deciding = append(deciding, guard)
 		}
+	}
+	for _, block := range deciding {
+		isOther := func(s Source) bool { return s.Origin != Server }
+		read := slices.DeleteFunc(slices.Clone(a.conditions[block].Sources), isOther)
+		value = value.Or(Value{Sources: read, Failures: a.conditions[block].Failures})
 	}
 	return value.computed()
 }

@@ -15,12 +15,19 @@ type shape struct {
 	// forward and ever say, by index, which blocks a block leads to: without a loop's next turn, and with it.
 	forward, ever [][]bool
 	guardsOf      map[*ssa.BasicBlock][]*ssa.BasicBlock
+	optional      map[*ssa.BasicBlock]bool
+	// exits has the [errorExit] of each block, by index.
+	exits []*ssa.BasicBlock
 }
 
 func newShape(f *ssa.Function) *shape {
 	size := len(f.Blocks)
 	s := &shape{rank: make([]int, size), forward: make([][]bool, size), ever: make([][]bool, size)}
 	s.guardsOf = map[*ssa.BasicBlock][]*ssa.BasicBlock{}
+	s.optional = map[*ssa.BasicBlock]bool{}
+	for _, block := range f.Blocks {
+		s.exits = append(s.exits, errorExit(block))
+	}
 	seen := make([]bool, size)
 	var visit func(*ssa.BasicBlock)
 	visit = func(block *ssa.BasicBlock) {
@@ -108,12 +115,18 @@ func (s *shape) leads(from, next, to *ssa.BasicBlock) bool {
 
 // isOptional reports whether the function can end without an error, and without having come to a block.
 func (s *shape) isOptional(block *ssa.BasicBlock) bool {
-	return slices.ContainsFunc(s.guards(block), func(guard *ssa.BasicBlock) bool { return !s.isErrorExit(guard, block) })
+	optional, isKnown := s.optional[block]
+	if !isKnown {
+		goesOn := func(guard *ssa.BasicBlock) bool { return !s.isErrorExit(guard, block) }
+		optional = slices.ContainsFunc(s.guards(block), goesOn)
+		s.optional[block] = optional
+	}
+	return optional
 }
 
 // isErrorExit reports whether a guard keeps a run from a block only by returning an error that it has met.
 func (s *shape) isErrorExit(guard, block *ssa.BasicBlock) bool {
-	exit := errorExit(guard)
+	exit := s.exits[guard.Index]
 	return exit != nil && !s.leads(guard, exit, block)
 }
 

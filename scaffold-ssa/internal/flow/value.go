@@ -15,13 +15,13 @@ type Value struct {
 	// Texts are the constants that a string may be, or, if IsComputed, be made of.
 	Texts      []string
 	IsComputed bool
+	// areKeys says that Texts are whole keys of a map all the same, which has unknown ones beside them.
+	areKeys bool
 	// Sources are the inputs that a number, a bool or a string comes from.
 	Sources []Source
 	// Failures are the places that an error comes from, or that a bool asks about: calls without source, mostly.
 	Failures []*Event
 
-	// keys are constants that the key of a loop over a map may be, whatever else it may.
-	keys     []string
 	closures []*closure
 	tuple    []Value
 	// truth is set for a bool that can only be that.
@@ -94,7 +94,7 @@ func (v Value) Or(other Value) Value {
 		IsComputed: v.IsComputed || other.IsComputed,
 		Sources:    joinSources(v.Sources, other.Sources),
 		Failures:   v.Failures,
-		keys:       union(v.keys, other.keys),
+		areKeys:    (v.areKeys || !v.IsComputed) && (other.areKeys || !other.IsComputed) && (v.areKeys || other.areKeys),
 		closures:   union(v.closures, other.closures),
 	}
 	if len(v.Failures) < mostOfEach {

@@ -105,7 +105,8 @@ func TestReleasedHelpersAreReplaced(t *testing.T) {
 	fixture.Write(t, dir, files.Under("project"), files.Under("helpers"))
 	// A file of the user's may have a name that the package has taken since.
 	fixture.Write(t, dir, fixture.Files{"controllers/ssa/write.go": "package ssa\n"})
-	warning := fixture.WantFinding{Rule: "unsafe-helpers", Says: []string{"owner references", "run scaffold-ssa migrate"}}
+	says := []string{"owner references", "run scaffold-ssa migrate"}
+	warning := fixture.WantFinding{Rule: "unsafe-helpers", Says: says}
 	want := fixture.WantReport{Verdict: report.VerdictPassed, Proven: 1}
 	want.Findings = []fixture.WantFinding{warning}
 	got := mustCheck(t, dir, apiserver.Embedded)
@@ -120,7 +121,8 @@ func TestReleasedHelpersAreReplaced(t *testing.T) {
 	want.Checks = []fixture.WantCheck{{ID: "vet", Status: report.Passed}}
 	want.Assert(t, mustMigrate(t, MigrateOptions{Options: embedded(dir)}), dir)
 	got = mustCheck(t, dir, apiserver.Embedded)
-	fixture.Want{NoFindings: []fixture.WantFinding{{Rule: "helpers-differ"}}}.Assert(t, report.Part{Findings: got.Findings})
+	current := fixture.Want{NoFindings: []fixture.WantFinding{{Rule: "helpers-differ"}}}
+	current.Assert(t, report.Part{Findings: got.Findings})
 	if !got.OK(true) {
 		t.Errorf("check --strict fails:%s", fixture.Describe(got.Findings))
 	}

@@ -162,7 +162,7 @@ func judgeMutation(r *calls.Request) Ruling {
 		return rehearse("%s is set only when the object is created, and an apply would enforce it"+
 			keepFunction, named(createOnly))
 	case len(within(edits, "stringData")) > 0:
-		return rehearse("a key that is dropped from stringData stays today, and an apply would remove it" + keepFunction)
+		return rehearse("a key that is dropped from stringData stays today, where an apply removes it" + keepFunction)
 	case slices.ContainsFunc(edits, isUnseen):
 		return rehearse("the source does not show all that its function changes" + keepFunction)
 	case hasSeveralFunctions(r, edits):

@@ -81,7 +81,8 @@ func explain(doubt *calls.Doubt) string {
 	if doubt.Cause == calls.SomeKinds {
 		return fmt.Sprintf("%s may set a field for only some of the Kinds that share it", doubt.Position)
 	}
-	return fmt.Sprintf("%s changes the object by reflection, by decoding or in code that is not followed", doubt.Position)
+	const form = "%s may change the object by reflection, by decoding or in code that is not followed"
+	return fmt.Sprintf(form, doubt.Position)
 }
 
 // inStoredForm has a Secret's stringData as the data that it becomes. It never replaces that as a whole.

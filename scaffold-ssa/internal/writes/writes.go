@@ -151,8 +151,8 @@ func (g *Group) mindFilters(filters []calls.Filter) {
 		return
 	}
 	for _, call := range g.Calls {
-		const reason = "the cache's selector at %s hides others' objects, so the create fails on one of the same name, " +
-			"where an apply would take it"
+		const reason = "the cache's selector at %s hides others' objects, so the create fails " +
+			"on one of the same name, where an apply would take it"
 		call.Ruling = call.orMoreCareful(rehearse(reason, filters[i].Position))
 	}
 }
@@ -163,7 +163,8 @@ func (g *Group) mindUnknownPaths() {
 		return
 	}
 	for _, call := range g.Calls {
-		call.Ruling = call.orMoreCareful(rehearse("it could convert, but the source does not show all fields to hand over"))
+		const reason = "it could convert, but the source does not show all fields to hand over"
+		call.Ruling = call.orMoreCareful(rehearse(reason))
 	}
 }
 
