@@ -38,6 +38,9 @@ import (
 // Kubernetes' own types take for unset, such as targetPort: 0; and of a whole object, its status and the
 // metadata that the server sets. All else stays: pointers that are set, the items of lists, and zeros without
 // omitempty. A Secret's stringData becomes data, where an apply can remove a key.
+//
+// The server refuses an empty struct from the manager that held its fields, so none is sent, and a CRD's
+// defaults inside it do not come about. [Owner.Apply] has a way around that, which a builder does not.
 func ToBuilder[B any](builder *B, value any) (*B, error) {
 	fields, err := fieldsOf(value, saysNothing)
 	if err != nil {

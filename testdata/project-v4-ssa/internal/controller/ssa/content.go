@@ -152,6 +152,14 @@ func withoutNulls(value any) any {
 
 func equal(a, b any) bool { return reflect.DeepEqual(a, b) }
 
+func isScalar(value any) bool {
+	switch value.(type) {
+	case string, bool, int64, float64:
+		return true
+	}
+	return false
+}
+
 // isEmpty reports whether a value is an object or a list with nothing in it.
 func isEmpty(value any) bool { return equal(value, object{}) || equal(value, []any{}) }
 

@@ -45,7 +45,7 @@ func (w *write) storeDesired(ctx context.Context, obj client.Object) error {
 		return err
 	}
 	d := desire{All: all, Chosen: chosen}
-	return w.unlessSteady(d, func() error {
+	return w.unlessSteady(d, chosen, func() error {
 		if !w.exists() {
 			return w.store(ctx, place{}, all, all)
 		}
@@ -61,19 +61,19 @@ func (w *write) change(ctx context.Context, obj client.Object, d desire) error {
 		return err
 	}
 	first := merge(root.overriding(replaced), w.stored, d)
-	if len(first.dropped) == 0 && w.isDone(root, first.target, first.body) {
+	if len(first.revised) == 0 && w.isDone(root, first.target, first.body) {
 		return nil
 	}
 
 	root = w.probe(ctx).overriding(replaced)
 	least := merge(root, w.stored, d)
-	changed := changedParts(w.stored, least.target)
+	changed := append(changedParts(w.stored, least.target), least.revised...)
 	most := merge(root.resetting(w.named).resetting(w.unnamed(changed)), w.stored, d)
 
 	// A default may follow from any field, so a change renews the defaults, as the classic call did.
 	// Without a change they stay, or each start of the manager could renew what a webhook has generated.
 	isOld := func(e *entry) bool { return len(w.takeOld(e, w.part, w.named)) > 0 }
-	if len(least.dropped) == 0 && !w.hidesHolders(isOld) && !equal(least.target, most.target) {
+	if len(least.revised) == 0 && !w.hidesHolders(isOld) && !equal(least.target, most.target) {
 		if answer, err := w.tryUpdate(ctx, least.target); err == nil && equal(answer, w.stored) {
 			if w.isDone(root, answer, least.body) {
 				return nil
@@ -98,7 +98,7 @@ func (w *write) change(ctx context.Context, obj client.Object, d desire) error {
 		return refusal
 	}
 	// What the server has filled in may be immutable, as the labels in a Job's template are.
-	if some := merge(root.resetting(least.dropped), w.stored, d); !equal(some.target, most.target) {
+	if some := merge(root.resetting(least.revised), w.stored, d); !equal(some.target, most.target) {
 		if err := w.store(ctx, root, some.body, some.target); !isDenial(err) {
 			return err
 		}

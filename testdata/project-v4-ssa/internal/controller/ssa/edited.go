@@ -36,7 +36,7 @@ func (w *write) storeEdited(ctx context.Context, obj client.Object, isUnchanged 
 	if isUnchanged {
 		edited = w.stored
 	}
-	return w.unlessSteady(edited, func() error {
+	return w.unlessSteady(edited, edited, func() error {
 		if !w.exists() {
 			return w.store(ctx, place{}, edited, edited)
 		}

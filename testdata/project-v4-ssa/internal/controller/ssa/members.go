@@ -198,3 +198,18 @@ func (p place) onlyAdds(stored, target any) bool {
 	}
 	return target != nil && len(pairs) >= len(have)
 }
+
+// maySplit reports whether a body has only a part of an object that nobody holds.
+// managedFields do not show if that is atomic, in which case an apply would drop the rest.
+func (p place) maySplit(stored, body any) bool {
+	if body == nil {
+		return false
+	}
+	pairs, _ := p.pairsOf(stored, body)
+	for _, m := range pairs {
+		if (p.shape == nil && m.value == nil) || p.below(m.key).maySplit(m.stored, m.value) {
+			return true
+		}
+	}
+	return false
+}

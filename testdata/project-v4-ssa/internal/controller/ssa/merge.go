@@ -27,8 +27,9 @@ import "strings"
 type merged struct {
 	// target is all that the object is to be, and body is what the owner applies of that.
 	target, body object
-	// dropped are the parts in which the owner has applied something that it no longer wants.
-	dropped paths
+	// revised are the parts in which the owner wants something else than it has applied, whatever the values
+	// say: it has dropped a field, or sets one that it had left to its default.
+	revised paths
 }
 
 func merge(root place, stored object, d desire) merged {
@@ -43,7 +44,8 @@ func (m *merged) merge(p place, path []string, stored, desired, chosen any) (tar
 	switch {
 	case len(p.named.deeper) > 0 && p.isAtomic(stored):
 		// Paths name a part of an atomic value. The rest stays, and must be applied along with it.
-		if target, _ = m.merge(p.opened(), path, stored, desired, chosen); equal(target, stored) && !p.isOurs() {
+		target, _ = new(merged).merge(p.opened(), path, stored, desired, chosen)
+		if equal(target, stored) && !p.isOurs() {
 			return stored, nil
 		}
 		return target, target
@@ -58,6 +60,9 @@ func (m *merged) merge(p place, path []string, stored, desired, chosen any) (tar
 	if !isDivided {
 		if chosen == nil && stored != nil && !p.named.covers && !p.isOurs() {
 			return stored, nil
+		}
+		if chosen != nil && isScalar(stored) && !p.isOurs() && p.theirs == nil {
+			m.revised = append(m.revised, partOf(path))
 		}
 		return desired, desired
 	}
@@ -77,13 +82,13 @@ func (m *merged) merge(p place, path []string, stored, desired, chosen any) (tar
 	return assemble(stored, targets), body
 }
 
-// rest is what stays of a stored value that the desired object lacks: what others hold, and else nothing of the owner's.
+// rest is what stays of a stored value that the desired object lacks: what others hold, and nothing of the owner's.
 func (m *merged) rest(p place, path []string, stored any) any {
 	if stored == nil {
 		return nil
 	}
 	if p.applied != nil {
-		m.dropped = append(m.dropped, partOf(path))
+		m.revised = append(m.revised, partOf(path))
 	}
 	switch {
 	case p.theirs == nil && (p.isOurs() || p.resets.covers):

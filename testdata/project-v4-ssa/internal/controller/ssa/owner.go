@@ -80,7 +80,7 @@ type Owner struct {
 // another owner controls gives a [controllerutil.AlreadyOwnedError]. A zero that Go cannot leave out replaces
 // another manager's value only within Paths. If desired has a UID, an object that was deleted does not come back.
 //
-// It needs the verbs get, create and patch.
+// It needs the verbs create and patch. Without get, each call costs more requests.
 func (o Owner) Apply(ctx context.Context, c client.Client, desired client.Object) error {
 	if desired.GetResourceVersion() != "" {
 		return fmt.Errorf("ssa: %s has come from the server, and applying it would claim every field; "+
@@ -93,7 +93,7 @@ func (o Owner) Apply(ctx context.Context, c client.Client, desired client.Object
 // mutate gets the stored object, as it did there, so it may keep or read what that has. The owner
 // applies what mutate changes, and what lies within Paths unless another manager holds it.
 //
-// It needs the verbs get, create and patch.
+// It needs the verbs create and patch. Without get, each call costs more requests.
 func (o Owner) CreateOrApply(
 	ctx context.Context, c client.Client, obj client.Object, mutate controllerutil.MutateFn,
 ) (controllerutil.OperationResult, error) {
@@ -130,7 +130,7 @@ func (o Owner) CreateOrApply(
 // An obj without a resourceVersion was not read, and so says nothing of others' fields. Its status
 // is taken as [Owner.Apply] takes an object.
 //
-// It needs the verbs get on the resource and patch on its status, and writes to nothing but the status.
+// It needs patch on the status, and writes to nothing else. Without get on the resource, it costs more requests.
 func (o Owner) ApplyStatus(ctx context.Context, c client.Client, obj client.Object) error {
 	if obj.GetResourceVersion() == "" {
 		return o.applyDesired(ctx, c, obj, statusPart)

@@ -42,7 +42,7 @@ func (w *write) get(ctx context.Context) error {
 	err := w.client.SubResource(mainPart).Get(ctx, answer, answer)
 	switch {
 	case apierrors.IsForbidden(err):
-		// Who may patch an object may see the result. This passes the admission webhooks, so it is not the first choice.
+		// Who may patch an object may see the result. This passes the admission webhooks, so it comes second.
 		err = w.patch(ctx, answer, client.RawPatch(types.MergePatchType, []byte("{}")), dryRun(w.patcher()))
 	case err != nil && codeOf(err) == 0:
 		err = w.client.Get(ctx, client.ObjectKeyFromObject(answer), answer) // the fake client has no such reader
@@ -104,7 +104,8 @@ func (w *write) tryUpdate(ctx context.Context, target object) (content object, e
 	if w.exists() {
 		err = w.patch(ctx, answer, w.replacement(target), dryRun(w.patcher()))
 	} else {
-		err = w.client.Create(ctx, answer, unwatched(&client.CreateOptions{DryRun: dryRunAll, FieldManager: w.patcher()}))
+		options := unwatched(&client.CreateOptions{DryRun: dryRunAll, FieldManager: w.patcher()})
+		err = w.client.Create(ctx, answer, options)
 	}
 	return w.contentOf(answer), err
 }

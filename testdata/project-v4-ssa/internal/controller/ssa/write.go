@@ -20,6 +20,7 @@ limitations under the License.
 package ssa
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -117,12 +118,15 @@ func (w *write) hidesHolders(isPicked func(*entry) bool) bool {
 // isDone reports whether the object is the target already, and the owner has taken its fields over.
 func (w *write) isDone(root place, target, body object) bool {
 	hasApplied := len(root.applied) > 0 || isEmpty(withoutNulls(body))
-	return equal(withoutNulls(target), withoutNulls(w.stored)) && hasApplied && (len(root.old) == 0 || w.part != mainPart)
+	isHandedOver := len(root.old) == 0 || w.part != mainPart
+	return hasApplied && isHandedOver && equal(withoutNulls(target), withoutNulls(w.stored))
 }
 
 // store makes the object the target, and the owner the manager of the body's fields.
 func (w *write) store(ctx context.Context, root place, body, target object) error {
-	if root.onlyAdds(w.stored, target) && equal(body, withoutNulls(body)) {
+	// A null is refused. An empty list is nobody's, so the server may take the struct around it for dropped.
+	isPlain := equal(body, withoutNulls(body)) && !bytes.Contains(asJSON(body), []byte(":[]"))
+	if isPlain && root.onlyAdds(w.stored, target) && !root.maySplit(w.stored, body) {
 		if err := w.apply(ctx, body); !isDenial(err) && !isUnfit(err) {
 			return w.finish(ctx, err)
 		}
@@ -146,10 +150,27 @@ func (w *write) store(ctx context.Context, root place, body, target object) erro
 		return err
 	}
 	// The write has taken effect. What follows changes managedFields alone, so its failure is none of the caller's.
-	if w.isUnfinished = w.apply(ctx, body) != nil; w.isUnfinished {
-		return nil
+	if w.claim(ctx, body) != nil {
+		w.isUnfinished = true
 	}
-	return w.finish(ctx, nil)
+	return nil
+}
+
+// claim applies what a patch has stored, unless that would change it. The fields then stay with the patch's manager.
+func (w *write) claim(ctx context.Context, body object) error {
+	written := *w
+	written.current = blank(w.current)
+	if err := written.get(ctx); err != nil {
+		return err
+	}
+	preview, err := w.tryApply(ctx, body)
+	switch {
+	case isDenial(err) || (err == nil && !equal(w.contentOf(preview), written.stored)):
+		return nil
+	case err != nil:
+		return err
+	}
+	return w.finish(ctx, w.apply(ctx, body))
 }
 
 // finish follows an apply, by taking the old managers out of what is now the owner's. The fields
