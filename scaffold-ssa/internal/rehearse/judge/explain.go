@@ -237,7 +237,7 @@ func explainLoss(now moment, trial recording.Trial) explanation {
 	case trial.Grade == recording.Partly:
 		why.cause = "an apply sends back what it has read from the server"
 		why.fix = "build the apply from nothing, with the operator's own fields alone"
-	case applies && isHandedOver && handOver.Manager == trial.Detail:
+	case applies && isHandedOver && trial.IsOfNamesake:
 		why.cause = fmt.Sprintf("the hand-over takes all that was written as %q, "+
 			"which is also the name of other operators, and the apply then removes it", trial.Detail)
 		why.fix = "hand over only the fields that this operator writes"

@@ -186,6 +186,8 @@ type Trial struct {
 	// Detail completes the question's sentence. It may hold secrets.
 	Detail string
 	At     report.Position
+	// IsOfNamesake marks an addition by another operator that has the old build's field manager.
+	IsOfNamesake bool
 	// Unowned marks the edit of a field that no manager had: a default.
 	Unowned bool
 }

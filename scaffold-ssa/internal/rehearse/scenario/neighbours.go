@@ -164,6 +164,7 @@ func (r *run) checkAdditions(ctx context.Context, additions []addition) ([]addit
 		now := r.step.After[a.to.id]
 		trial := recording.Trial{Question: recording.Spares, Sample: a.to.owner, Detail: a.manager}
 		trial.Spot = state.Spot{Object: a.to.id, Path: a.path}
+		trial.IsOfNamesake = a.manager != stranger
 		isClaimed := slices.ContainsFunc(now.Holders(a.path), func(h state.Holder) bool {
 			return h.Applies && h.Exactly
 		})
