@@ -94,7 +94,7 @@ func (v Value) Or(other Value) Value {
 		IsComputed: v.IsComputed || other.IsComputed,
 		Sources:    joinSources(v.Sources, other.Sources),
 		Failures:   v.Failures,
-		areKeys:    (v.areKeys || !v.IsComputed) && (other.areKeys || !other.IsComputed) && (v.areKeys || other.areKeys),
+		areKeys:    v.hasWholeTexts() && other.hasWholeTexts() && (v.areKeys || other.areKeys),
 		closures:   union(v.closures, other.closures),
 	}
 	if len(v.Failures) < mostOfEach {
@@ -110,6 +110,8 @@ func (v Value) Or(other Value) Value {
 	}
 	return either
 }
+
+func (v Value) hasWholeTexts() bool { return v.areKeys || !v.IsComputed }
 
 // joinSources takes no more into a full list, but for those of an origin or of a Kind that it lacks.
 func joinSources(kept, more []Source) []Source {
