@@ -79,11 +79,9 @@ func isField(cell *flow.Cell) bool {
 // mayEdit goes by the function's name. One that returns nothing is called for some effect, too,
 // unless it is of the standard library or of Kubernetes.
 func mayEdit(c *flow.Call) bool {
-	results := c.Signature.Results()
-	returnsNothing := results.Len() == 0 || (results.Len() == 1 && results.At(0).Type().String() == "error")
 	switch {
 	case c.Callee == nil:
-		return returnsNothing
+		return c.ReturnsNoValue()
 	case editingName.MatchString(c.Callee.Name()):
 		return true
 	case c.Callee.Pkg() == nil || readingName.MatchString(c.Callee.Name()):
@@ -91,7 +89,7 @@ func mayEdit(c *flow.Call) bool {
 	}
 	host, _, _ := strings.Cut(c.Callee.Pkg().Path(), "/")
 	isThirdParty := strings.Contains(host, ".") && host != "k8s.io" && !isIn(c.Callee, gomod.ControllerRuntime)
-	return returnsNothing && (isThirdParty || c.HasSource)
+	return c.ReturnsNoValue() && (isThirdParty || c.HasSource)
 }
 
 // doubtSharedEdits marks the fields that several Kinds get from one assignment, if something

@@ -103,8 +103,8 @@ func (m *model) fieldsByName(c *flow.Call, owners []*flow.Cell, names []string) 
 func (m *model) setReflected(c *flow.Call) {
 	targets := behind(c, c.Receiver)
 	var given flow.Value
-	for _, arg := range c.Args {
-		given = c.Gather(arg.Value)
+	if len(c.Args) > 0 { // SetZero has none, and SetMapIndex has the key first
+		given = c.Gather(c.Args[len(c.Args)-1].Value)
 	}
 	switch {
 	case len(targets) == 0:

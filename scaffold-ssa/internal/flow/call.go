@@ -89,18 +89,17 @@ func (a *activation) call(e *Event, common *ssa.CallCommon) Value {
 		}
 	}
 	result, isDone := a.enter(e, targets, args)
-	if !isDone {
-		a.model.Skipped(c)
+	if isDone {
+		if c.Signature.Results().Len() == 1 {
+			return result.result(0)
+		}
+		return result
 	}
-	switch {
-	case !isDone && c.HasSource:
+	a.model.Skipped(c)
+	if c.HasSource {
 		return c.withFailures(c.From(Unknown)) // it calls itself, or is over its limit
-	case !isDone:
-		return c.withFailures(c.Outside())
-	case c.Signature.Results().Len() == 1:
-		return result.result(0)
 	}
-	return result
+	return c.withFailures(c.Outside())
 }
 
 func (a *activation) argument(v ssa.Value) Argument {

@@ -21,6 +21,10 @@ func (e *Event) failing(v Value, t types.Type) Value {
 // withFailures completes the result of a call whose code is not gone through.
 // One that is given an error wraps it or asks about it. Any other's error is its own.
 func (c *Call) withFailures(result Value) Value {
+	takesFailures := func(t types.Type) bool { return isError(t) || isBool(t) }
+	if !c.hasResult(takesFailures) {
+		return result
+	}
 	var given Value
 	for _, arg := range c.Args {
 		given = given.Or(Value{Failures: arg.Failures})
@@ -29,7 +33,7 @@ func (c *Call) withFailures(result Value) Value {
 		}
 	}
 	complete := func(v Value, t types.Type) Value {
-		if len(given.Failures) > 0 && (isError(t) || isBool(t)) {
+		if len(given.Failures) > 0 && takesFailures(t) {
 			return v.Or(given)
 		}
 		return c.failing(v, t)
@@ -100,7 +104,7 @@ func isSureError(result, met ssa.Value) bool {
 // returnsErrorsTo reports whether each call between a frame and an event around it passes an error on.
 func (f *frame) returnsErrorsTo(within *Event) bool {
 	for call := f.caller; call != nil && call != within; call = call.frame.caller {
-		if result, ok := call.Instruction.(*ssa.Call); !ok || !isPassedOn(result) {
+		if result, ok := call.Instruction.(*ssa.Call); !ok || !call.frame.shape.isPassedOn(result) {
 			return false
 		}
 	}
@@ -108,13 +112,13 @@ func (f *frame) returnsErrorsTo(within *Event) bool {
 }
 
 // isPassedOn reports whether an error, or that among a call's results, is returned by the function that gets it.
-func isPassedOn(v ssa.Value) bool {
+func (s *shape) isPassedOn(v ssa.Value) bool {
 	return slices.ContainsFunc(*v.Referrers(), func(use ssa.Instruction) bool {
 		switch use := use.(type) {
 		case *ssa.Extract:
-			return isError(use.Type()) && isPassedOn(use)
+			return isError(use.Type()) && s.isPassedOn(use)
 		case *ssa.BinOp:
-			return errorExit(use.Block()) != nil
+			return s.exits[use.Block().Index] != nil
 		case *ssa.Return, *ssa.Store, *ssa.Phi:
 			return true
 		}

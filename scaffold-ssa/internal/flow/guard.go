@@ -27,8 +27,8 @@ type Guard struct {
 	IsLoop bool
 	// IsErrorExit marks a check for an error, which the calls around it return if there is one.
 	IsErrorExit bool
-	// Block is the one that branches.
-	Block *ssa.BasicBlock
+	// block is the one that branches.
+	block *ssa.BasicBlock
 	frame *frame
 	// isOnlyWay is false for one that a run can get around, as for each half of a || b.
 	isOnlyWay bool
@@ -55,7 +55,7 @@ func (e *Event) GuardsApartFrom(other *Event) []Guard {
 	others := other.allGuards(shared)
 	return slices.DeleteFunc(e.allGuards(shared), func(g Guard) bool {
 		return slices.ContainsFunc(others, func(o Guard) bool {
-			return o.frame == g.frame && o.Block == g.Block && o.Holds == g.Holds
+			return o.frame == g.frame && o.block == g.block && o.Holds == g.Holds
 		})
 	})
 }
@@ -73,7 +73,7 @@ func (e *Event) allGuards(within *Event) []Guard {
 				isOnlyWay:   holds != otherwise && block.Dominates(inner.block()),
 				IsLoop:      isLoopHead(block),
 				IsErrorExit: f.shape.isErrorExit(block, inner.block()) && f.returnsErrorsTo(within),
-				Block:       block,
+				block:       block,
 				frame:       f,
 			})
 		}

@@ -42,8 +42,7 @@ func (c *Call) Outside() Value {
 		args = append(args, arg.Value, c.Run(arg.Value))
 	}
 	c.addToWriter(args)
-	results := slices.Collect(c.Signature.Results().Variables())
-	if !slices.ContainsFunc(results, func(r *types.Var) bool { return !isError(r.Type()) }) {
+	if c.ReturnsNoValue() {
 		return Value{}
 	}
 	made := c.Gather(args...)
@@ -51,6 +50,20 @@ func (c *Call) Outside() Value {
 		made = made.Or(c.input(Unknown))
 	}
 	return c.results(made)
+}
+
+// ReturnsNoValue reports whether the call has no result, or only errors.
+func (c *Call) ReturnsNoValue() bool {
+	return !c.hasResult(func(t types.Type) bool { return !isError(t) })
+}
+
+func (c *Call) hasResult(isWanted func(types.Type) bool) bool {
+	for result := range c.Signature.Results().Variables() {
+		if isWanted(result.Type()) {
+			return true
+		}
+	}
+	return false
 }
 
 // addToWriter keeps what is written to a buffer, a strings.Builder or a hash.

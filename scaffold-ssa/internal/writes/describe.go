@@ -31,7 +31,7 @@ func (j *Judgement) Describe(production Production) *report.Writes {
 		if g.Kind.HasGroup {
 			group.Group = &g.Kind.Group
 		}
-		g.places().describe(&group)
+		g.places.describe(&group)
 		if g.Kind.Name != "" && len(group.OldManagers) > 0 {
 			// The helpers read the object before they write to it, or to its status.
 			group.Lacks = append(group.Lacks, production.Grants.Lacks(resourceOf(g.Kind), "", "get")...)

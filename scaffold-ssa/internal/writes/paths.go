@@ -22,9 +22,9 @@ type places struct {
 	unseen string
 }
 
-func (g *Group) places() places {
+func placesOf(group []*Call) places {
 	var all places
-	for _, call := range g.Calls {
+	for _, call := range group {
 		for _, r := range call.Requests {
 			if call.alone.Verdict != report.LeaveAlone {
 				all.add(r)
@@ -47,6 +47,7 @@ func (all *places) add(r *calls.Request) {
 		place, _ := f.Assigned()
 		return place.Path == calls.Status
 	})
+	var ofStatus []calls.Field // those that the status is assigned with, as a whole
 	for _, f := range r.Fields {
 		isSent := f.Within(calls.Status) == (r.Subresource == calls.Status)
 		if f.Within(calls.Somewhere) {
@@ -69,11 +70,15 @@ func (all *places) add(r *calls.Request) {
 			all.unseen = cmp.Or(all.unseen, explain(doubt))
 		}
 		if place.Path == calls.Status && r.Kind.Type != nil {
-			isOpen := (len(f.Sources) > 0 && len(f.Path) == 1) || slices.ContainsFunc(r.Fields, isUnseen)
-			all.assigned = append(all.assigned, statusFields(r.Kind, isOpen)...)
+			ofStatus = append(ofStatus, f)
 		} else {
 			all.assigned = append(all.assigned, inStoredForm(place))
 		}
+	}
+	if len(ofStatus) > 0 {
+		isMadeElsewhere := func(f calls.Field) bool { return len(f.Path) == 1 && len(f.Sources) > 0 }
+		isOpen := slices.ContainsFunc(ofStatus, isMadeElsewhere) || slices.ContainsFunc(r.Fields, isUnseen)
+		all.assigned = append(all.assigned, statusFields(r.Kind, isOpen)...)
 	}
 }
 

@@ -22,6 +22,7 @@ type Group struct {
 	Kind        calls.Kind
 	Subresource string
 	Calls       []*Call
+	places      places
 }
 
 // Call is a site, for the objects of one group.
@@ -65,6 +66,7 @@ func Judge(inventory *calls.Inventory) *Judgement {
 		)
 	})
 	for _, g := range j.Groups {
+		g.places = placesOf(g.Calls)
 		g.mindSharedObjects(pairs)
 		g.mindFilters(inventory.Filters)
 		g.mindUnknownPaths()
@@ -159,7 +161,7 @@ func (g *Group) mindFilters(filters []calls.Filter) {
 
 // mindUnknownPaths leaves to a person a conversion whose paths the source does not give.
 func (g *Group) mindUnknownPaths() {
-	if g.places().unseen == "" {
+	if g.places.unseen == "" {
 		return
 	}
 	for _, call := range g.Calls {
