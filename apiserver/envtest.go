@@ -88,6 +88,10 @@ func StartEnvtest(ctx context.Context, options EnvtestOptions) (*Server, error) 
 		err = fmt.Errorf("starting envtest: %w\n%s", cancellationOr(ctx, err), lastLines(output))
 		return nil, errors.Join(err, stop())
 	}
+	// envtest makes certificates for webhooks, which nobody uses here, in a folder that a kill would leave behind.
+	if err := env.WebhookInstallOptions.Cleanup(); err != nil {
+		return nil, errors.Join(err, stop())
+	}
 	server, err := externalServer(ctx, Envtest, config, stop)
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("starting envtest: %w", err), stop())

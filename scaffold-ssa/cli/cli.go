@@ -32,6 +32,7 @@ var errFailed = errors.New("a check failed")
 // Main runs the program and returns its exit status.
 func Main() int {
 	paceCollector()
+	gotool.LeaveGitHook()
 	// The server libraries log much that is of no use to someone who reads a report.
 	klog.SetLogger(logr.Discard())
 	log.SetLogger(logr.Discard())

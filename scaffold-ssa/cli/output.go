@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -58,10 +59,11 @@ func isDir(name string) bool {
 	return err == nil && info.IsDir()
 }
 
-func (o *output) showProgress(options *pipeline.Options) {
-	if !o.quiet {
-		showProgressOnStderr(options)
+func (o *output) showProgress(ctx context.Context, options *pipeline.Options) context.Context {
+	if o.quiet {
+		return ctx
 	}
+	return newDisplayOnStderr().follow(ctx, options)
 }
 
 func (o *output) print(reports ...*report.Report) error {

@@ -21,9 +21,17 @@ func TestOutputReplacesEveryKindOfEarlierOutput(t *testing.T) {
 	all := [][]*report.Report{study}
 	// The name's length moves the place where a line of text is wrapped.
 	for length := range 120 {
-		r := &report.Report{Command: report.CommandAssess, Project: "example.com/" + strings.Repeat("a", length)}
-		r.Finish(report.PartOf(report.Claim{ID: "vet"}.Passed("ok"), report.Claim{ID: "create"}.Failed("no")))
-		all = append(all, []*report.Report{r}, []*report.Report{r, r})
+		for _, r := range []*report.Report{
+			{Command: report.CommandAssess},
+			{Command: report.CommandWrites, Writes: &report.Writes{}},
+			{Command: report.CommandRehearse, Rehearsed: &report.Rehearsed{}, Strict: true},
+		} {
+			r.Project = "example.com/" + strings.Repeat("a", length)
+			claim := report.Claim{ID: "create"}
+			results := []report.Result{claim.Passed("ok"), claim.Failed("no"), claim.Skipped("later")}
+			r.Finish(report.PartOf(report.Claim{ID: "vet"}.Passed("ok"), results[length%3]))
+			all = append(all, []*report.Report{r}, []*report.Report{r, r})
+		}
 	}
 	for _, reports := range all {
 		for _, format := range render.Formats {

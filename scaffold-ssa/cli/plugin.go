@@ -58,7 +58,7 @@ func servePlugin(root *cobra.Command, _ []string) error {
 func (request pluginRequest) answer(ctx context.Context) pluginResponse {
 	// The flags are declared as for a command of our own.
 	options := pipeline.MigrateOptions{Options: pipeline.Options{Dir: "."}, NoReuse: true}
-	showProgressOnStderr(&options.Options)
+	ctx = newDisplayOnStderr().follow(ctx, &options.Options)
 	cmd := &cobra.Command{}
 	addMigrationFlags(cmd, &options)
 

@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/term"
 
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gotool"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/pipeline"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
@@ -40,15 +41,20 @@ type display struct {
 	frame   int
 }
 
-func showProgressOnStderr(options *pipeline.Options) {
+func newDisplayOnStderr() *display {
 	width, _, _ := term.GetSize(int(os.Stderr.Fd()))
-	d := &display{out: os.Stderr, terminal: isTerminal(os.Stderr), color: hasColor(os.Stderr), width: width}
+	return &display{out: os.Stderr, terminal: isTerminal(os.Stderr), color: hasColor(os.Stderr), width: width}
+}
+
+// follow shows the progress of a run that has these options, and the context that it returns.
+func (d *display) follow(ctx context.Context, options *pipeline.Options) context.Context {
 	options.Progress = d.start
 	options.Notify = d.notify
+	return gotool.WithWaitNotice(ctx, d.notify)
 }
 
 func (d *display) notify(line string) {
-	d.update(func() { _, _ = fmt.Fprintln(d.out, line) })
+	d.update(func() { _, _ = fmt.Fprintln(d.out, printable(line)) })
 }
 
 func (d *display) start(title string) (done func(error)) {

@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"context"
+
 	"github.com/spf13/cobra"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/pipeline"
@@ -33,8 +35,8 @@ dial out.`,
 		if err := refuseEmptyRef(cmd, options.Against); err != nil {
 			return err
 		}
-		return runEach(cmd.Context(), dirs, &options.Options, out, func() (*pipeline.Outcome, error) {
-			return pipeline.Rehearse(cmd.Context(), options)
+		return runEach(cmd.Context(), dirs, &options.Options, out, func(ctx context.Context) (*pipeline.Outcome, error) {
+			return pipeline.Rehearse(ctx, options)
 		})
 	}
 	return cmd

@@ -49,7 +49,7 @@ func TestRealRehearsalLeavesNothing(t *testing.T) {
 			t.Errorf("after Ctrl-C: %s", cmd.ProcessState)
 		}
 		eventually(t, "nothing is left after "+signal.String(), func() bool {
-			left, _ := filepath.Glob(temporary + "/scaffold-ssa-*")
+			left, _ := filepath.Glob(temporary + "/*")
 			return len(left) == 0 && processes() == ""
 		})
 		fixture.AssertTree(t, project, before)

@@ -13,17 +13,20 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
+// command runs with the options that [runEach] has set.
+type command = func(context.Context) (*pipeline.Outcome, error)
+
 // runEach calls run for each project, with options set for that, and prints the
 // reports. One that cannot be read does not keep the others from their turn.
 func runEach(
-	ctx context.Context, dirs []string, options *pipeline.Options, out *output, run func() (*pipeline.Outcome, error),
+	ctx context.Context, dirs []string, options *pipeline.Options, out *output, run command,
 ) error {
 	var reports []*report.Report
 	var errs []error
-	out.showProgress(options)
+	ctx = out.showProgress(ctx, options)
 	for _, dir := range orCurrentDir(dirs) {
 		options.Dir = dir
-		outcome, err := run()
+		outcome, err := run(ctx)
 		switch {
 		case err == nil:
 			reports = append(reports, outcome.Report)
@@ -58,8 +61,8 @@ func newAssess() *cobra.Command {
 	out := addOutputFlags(cmd)
 	addMigrationFlags(cmd, &options)
 	cmd.RunE = func(cmd *cobra.Command, dirs []string) error {
-		return runEach(cmd.Context(), dirs, &options.Options, out, func() (*pipeline.Outcome, error) {
-			return pipeline.Assess(cmd.Context(), options)
+		return runEach(cmd.Context(), dirs, &options.Options, out, func(ctx context.Context) (*pipeline.Outcome, error) {
+			return pipeline.Assess(ctx, options)
 		})
 	}
 	return cmd
@@ -90,8 +93,8 @@ The Makefile records --generator, --output-dir, --extract, --complete-builders,
 		if *dryRun {
 			return printDiff(cmd.Context(), orCurrentDir(dirs)[0], options, out)
 		}
-		return runEach(cmd.Context(), dirs, &options.Options, out, func() (*pipeline.Outcome, error) {
-			return pipeline.Migrate(cmd.Context(), options)
+		return runEach(cmd.Context(), dirs, &options.Options, out, func(ctx context.Context) (*pipeline.Outcome, error) {
+			return pipeline.Migrate(ctx, options)
 		})
 	}
 	return cmd
@@ -99,7 +102,7 @@ The Makefile records --generator, --output-dir, --extract, --complete-builders,
 
 func printDiff(ctx context.Context, dir string, options pipeline.MigrateOptions, out *output) error {
 	options.Dir = dir
-	out.showProgress(&options.Options)
+	ctx = out.showProgress(ctx, &options.Options)
 	outcome, err := pipeline.DryRun(ctx, options)
 	if err != nil {
 		return err
@@ -131,8 +134,8 @@ ref. The work tree need not be clean, and nothing in it is touched.`,
 		if err := refuseEmptyRef(cmd, options.Against); err != nil {
 			return err
 		}
-		return runEach(cmd.Context(), dirs, &options.Options, out, func() (*pipeline.Outcome, error) {
-			return pipeline.Check(cmd.Context(), options)
+		return runEach(cmd.Context(), dirs, &options.Options, out, func(ctx context.Context) (*pipeline.Outcome, error) {
+			return pipeline.Check(ctx, options)
 		})
 	}
 	return cmd
@@ -171,8 +174,8 @@ func newStudy() *cobra.Command {
 		recorded.SkipPackages = append(recorded.SkipPackages, *skipDirs...)
 	}
 	cmd.RunE = func(cmd *cobra.Command, dirs []string) error {
-		return runEach(cmd.Context(), dirs, &options.Options, out, func() (*pipeline.Outcome, error) {
-			return pipeline.Study(cmd.Context(), options)
+		return runEach(cmd.Context(), dirs, &options.Options, out, func(ctx context.Context) (*pipeline.Outcome, error) {
+			return pipeline.Study(ctx, options)
 		})
 	}
 	return cmd

@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"context"
+
 	"github.com/spf13/cobra"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/pipeline"
@@ -25,8 +27,8 @@ It reads the source, and needs no server and no migration.`,
 	out := addOutputFlags(cmd)
 	addStrictFlag(cmd, &options)
 	cmd.RunE = func(cmd *cobra.Command, dirs []string) error {
-		return runEach(cmd.Context(), dirs, &options, out, func() (*pipeline.Outcome, error) {
-			return pipeline.Writes(cmd.Context(), options)
+		return runEach(cmd.Context(), dirs, &options, out, func(ctx context.Context) (*pipeline.Outcome, error) {
+			return pipeline.Writes(ctx, options)
 		})
 	}
 	return cmd

@@ -92,10 +92,10 @@ func shapeOf(callee types.Object) shape {
 // IsWrite reports whether a function is one with which a client writes.
 func IsWrite(callee types.Object) bool { return shapeOf(callee).verb != "" }
 
-// isHelper reports whether a function is of the package of --helpers, wherever that lies.
+// isHelper reports whether a function is of the package of --helpers, wherever that lies and whatever its name.
 func isHelper(callee types.Object) bool {
 	pkg := callee.Pkg()
-	return pkg != nil && pkg.Name() == "ssa" && pkg.Scope().Lookup("ErrNoManagedFields") != nil
+	return pkg != nil && pkg.Scope().Lookup("ErrNoManagedFields") != nil && pkg.Scope().Lookup("Owner") != nil
 }
 
 var writingName = regexp.MustCompile(

@@ -59,7 +59,7 @@ type Requested struct {
 	Corrects bool
 }
 
-// GoAPI is the check that importers of the API and builder packages still compile.
+// GoAPI is the check that importers of the API and builder packages still compile, and still read stored objects.
 func GoAPI(requested Requested) check.Check {
 	return func(_ context.Context, before, after *snapshot.Snapshot) (report.Part, error) {
 		p := after.Project
@@ -67,7 +67,7 @@ func GoAPI(requested Requested) check.Check {
 		if !after.Compiles() {
 			return report.PartOf(claim.Skipped(snapshot.NotCompiled)), nil
 		}
-		var findings []report.Finding
+		findings := compareJSON(before.Project, p)
 		compared := 0
 		for _, pkg := range snapshot.Sound(before.Code.API) {
 			if !relpath.HasPart(pkg.PkgPath, "internal") { // which nobody outside can import
@@ -75,7 +75,7 @@ func GoAPI(requested Requested) check.Check {
 				compared++
 			}
 		}
-		if compared == 0 {
+		if compared == 0 && len(findings) == 0 {
 			return report.Part{}, nil
 		}
 		evidence := "every exported name of " + report.Count(compared, "package") + " is still there, with its type"

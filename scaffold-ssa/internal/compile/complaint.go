@@ -101,12 +101,12 @@ func (u unit) moduleComplaint(stderr string) complaint {
 	return complaint{pattern: wholeModule, unbuilt: u.module.Path, message: stderr}
 }
 
-// splitByBuild tells the packages that vet can take from those that do not build, or whose tests do not load.
+// splitByBuild tells the packages that vet can take from those that do not build, or whose tests do not.
 func (u unit) splitByBuild(ctx context.Context, runner gotool.Runner) (sound []string, unbuilt []complaint, err error) {
 	compiled, err := u.list(ctx, runner, "-export")
 	var withTests []gotool.Listed
 	if err == nil {
-		withTests, err = u.list(ctx, runner, "-test")
+		withTests, err = u.list(ctx, runner, "-export", "-test")
 	}
 	if failure := gotool.AsFailure(err); failure != nil {
 		return nil, []complaint{u.moduleComplaint(failure.Stderr)}, nil //nolint:nilerr // it is the complaint
@@ -118,7 +118,7 @@ func (u unit) splitByBuild(ctx context.Context, runner gotool.Runner) (sound []s
 	for _, pkg := range compiled {
 		why := loadError(pkg)
 		if why == "" && pkg.Export == "" && len(pkg.GoFiles)+len(pkg.CgoFiles) > 0 {
-			why = "a package that it imports does not compile"
+			why = importDoesNotCompile
 		}
 		if why == "" {
 			sound = append(sound, pkg.ImportPath)
@@ -127,8 +127,12 @@ func (u unit) splitByBuild(ctx context.Context, runner gotool.Runner) (sound []s
 		}
 	}
 	for _, pkg := range withTests {
-		tested := strings.TrimSuffix(pkg.ImportPath, ".test")
+		// The program of a package's tests has the errors of all that those are made of.
+		tested, isProgram := strings.CutSuffix(pkg.ImportPath, ".test")
 		why := loadError(pkg)
+		if why == "" && isProgram && pkg.Export == "" {
+			why = whyTestsFail(tested, withTests)
+		}
 		i := slices.Index(sound, tested)
 		if why != "" && i >= 0 {
 			sound = slices.Delete(sound, i, i+1)
@@ -138,9 +142,21 @@ func (u unit) splitByBuild(ctx context.Context, runner gotool.Runner) (sound []s
 	return sound, unbuilt, nil
 }
 
+const importDoesNotCompile = "a package that it imports does not compile"
+
+// whyTestsFail looks at the variants of a package that are built for its tests.
+func whyTestsFail(tested string, listed []gotool.Listed) string {
+	for _, variant := range listed {
+		if why := loadError(variant); why != "" && strings.HasSuffix(variant.ImportPath, " ["+tested+".test]") {
+			return why
+		}
+	}
+	return importDoesNotCompile
+}
+
 // list gives a [gotool.Failure] only if the go command could list nothing at all.
-func (u unit) list(ctx context.Context, runner gotool.Runner, flag string) ([]gotool.Listed, error) {
-	listed, err := runner.List(ctx, u.withTags(flag, u.patterns)...)
+func (u unit) list(ctx context.Context, runner gotool.Runner, flags ...string) ([]gotool.Listed, error) {
+	listed, err := runner.List(ctx, u.withTags(flags[0], slices.Concat(flags[1:], u.patterns))...)
 	if gotool.AsFailure(err) != nil && len(listed) > 0 {
 		return listed, nil
 	}

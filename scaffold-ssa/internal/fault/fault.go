@@ -22,6 +22,8 @@ const (
 	// EmptyLost is an empty list that is not sent. All builders do that, so it
 	// counts only where the API type itself would have sent it.
 	EmptyLost
+	// NotExtracted is a value that a manager has applied, and that its Extract function does not return.
+	NotExtracted
 )
 
 // Limit is the field of the project's types that explains a fault, and why.

@@ -18,7 +18,7 @@ var programFiles embed.FS
 
 // The parts of the program. A project gets only those that it needs.
 var (
-	commonParts  = []string{"main", "command", "tree", "load", "fields", "existing", "swap"}
+	commonParts  = []string{"main", "command", "tree", "load", "fields", "existing", "lost", "swap"}
 	copyingParts = []string{"codegen", "mend", "copy", "members", "shape", "kept"}
 )
 

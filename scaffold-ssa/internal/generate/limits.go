@@ -77,6 +77,8 @@ func (s suspect) causeOf(seen fault.Fault) (cause, bool) {
 	switch seen {
 	case fault.EmptyLost:
 		return s.dropsEmptyList()
+	case fault.NotExtracted:
+		return s.hasOtherListType()
 	case fault.NoSetter:
 		return s.spoilsSetter()
 	case fault.Lost:
@@ -101,6 +103,15 @@ func (s suspect) dropsEmptyList() (cause, bool) {
 		why: "is omitzero, which the generator turns into omitempty",
 		fix: "where an empty list means something, apply that field as unstructured JSON",
 	}, s.isLast && s.HasOption("omitzero") && !s.HasOption("omitempty")
+}
+
+// hasOtherListType is about the metadata inside an object. controller-gen gives Extract that of a whole object.
+func (s suspect) hasOtherListType() (cause, bool) {
+	isNested := len(s.trail) > 2 && gotypes.Qualified(s.Owner) == gotypes.MetaV1+".ObjectMeta"
+	return cause{
+		why: "is an atomic list in the CRD, and a set in the schema that the generator makes for Extract",
+		fix: "set these finalizers again after extracting",
+	}, isNested && s.Name() == "Finalizers"
 }
 
 func (s suspect) inventsTypeMeta() (cause, bool) {

@@ -21,8 +21,13 @@ import (
 // Run does in a workspace what the Make target does. A generator that ran and
 // failed is a fact about the project, so it is returned apart from the error.
 func (recipe *Recipe) Run(ctx context.Context, ws *workspace.Workspace) (*gotool.Failure, error) {
+	// The program deletes its generator's files by itself, unless a package seems to have lost its Kinds.
+	isInTheWay := func(name string, data []byte) bool {
+		isOwn := !recipe.Bare && !recipe.Empty() && isSignedBy(recipe.Tool.Name, data)
+		return IsOutput(name, data) && !isOwn
+	}
 	for _, dir := range recipe.dirsNowAndBefore() {
-		if err := ws.RemoveIf(dir, IsOutput); err != nil {
+		if err := ws.RemoveIf(dir, isInTheWay); err != nil {
 			return nil, err
 		}
 	}
@@ -77,7 +82,7 @@ func (recipe *Recipe) runProgram(
 	if err != nil {
 		return nil, err
 	}
-	args := slices.Concat([]string{"-generator=" + generator}, flags, recipe.Builders.Dirs)
+	args := slices.Concat([]string{"-generator=" + generator}, flags, recipe.dirsNowAndBefore())
 	out, err := runner.Run(ctx, program, args...)
 	if failure := gotool.AsFailure(err); failure != nil && failure.Exit == exitRefused {
 		return nil, errors.New(strings.Replace(failure.Stderr, "; ", "\n  ", 1) + ", or choose another --output-dir")
@@ -110,10 +115,13 @@ func IsOutput(name string, data []byte) bool {
 	if path.Ext(base) != ".go" || strings.HasPrefix(base, "zz_generated") {
 		return false
 	}
-	isSignedBy := func(generator string) bool {
-		return strings.Contains("\n"+string(data), "\n"+Tool{Name: generator}.signature())
-	}
-	return isSignedBy(config.CodeGenerator) || isSignedBy(config.ControllerGen)
+	return isSignedBy(config.CodeGenerator, data) || isSignedBy(config.ControllerGen, data)
+}
+
+// isSignedBy looks above the package clause alone. Further down, a file only quotes the signature.
+func isSignedBy(generator string, data []byte) bool {
+	head, _, _ := strings.Cut("\n"+string(data), "\npackage ")
+	return strings.Contains(head, "\n"+Tool{Name: generator}.signature())
 }
 
 // Wrote reports whether a changed file is the generator's or the program, before the change or after it.

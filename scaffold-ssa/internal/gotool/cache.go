@@ -8,9 +8,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"time"
-
-	"github.com/gofrs/flock"
 )
 
 // CacheDir is where installed tools are kept and projects are staged.
@@ -114,20 +111,4 @@ func buildAside(binary string, build builder) error {
 		return err
 	}
 	return os.Rename(built+sumSuffix, binary+sumSuffix)
-}
-
-// Lock waits until no other run holds dir. It leaves no file, and a kill releases it.
-func Lock(ctx context.Context, dir string) (unlock func(), err error) {
-	lock := flock.New(dir, flock.SetFlag(os.O_RDONLY))
-	if _, err := lock.TryLockContext(ctx, 50*time.Millisecond); err != nil {
-		return nil, fmt.Errorf("lock %s: %w", dir, err)
-	}
-	return func() { _ = lock.Unlock() }, nil
-}
-
-// TryLock is [Lock] for one who will not wait. It reports false if another run holds dir, or if that is gone.
-func TryLock(dir string) (unlock func(), ok bool) {
-	lock := flock.New(dir, flock.SetFlag(os.O_RDONLY))
-	ok, _ = lock.TryLock()
-	return func() { _ = lock.Unlock() }, ok
 }

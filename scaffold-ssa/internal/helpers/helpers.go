@@ -56,51 +56,30 @@ func Dir(sources gosource.Files) string {
 }
 
 // Plan writes the package, or brings it up to date. New files start with the licence notice.
-func Plan(modules gomod.Modules, sources gosource.Files, notice string) ([]change.Edit, error) {
+// A package that the user has edited stays as it is, and the findings say what was not updated.
+func Plan(modules gomod.Modules, sources gosource.Files, notice string) ([]change.Edit, []report.Finding, error) {
 	dir := Dir(sources)
 	if dir == "" {
 		var err error
 		if dir, err = chooseDir(modules, sources); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 	}
+	found := installedIn(dir, sources)
+	// The files of one release do not compile with those of another.
+	if len(found.edited) > 0 {
+		return nil, Review(sources), nil
+	}
 	var edits []change.Edit
-	for _, f := range outdatedIn(dir, sources) {
+	for _, f := range found.outdated {
 		if f.found == nil {
 			edits = append(edits, change.Edit{Path: f.path, Text: notice + f.text})
 			continue
 		}
 		start := bytes.Index(f.found.Data, []byte(signature))
-		if start < 0 {
-			return nil, inTheWay(f.found)
-		}
 		edits = append(edits, change.Edit{Path: f.path, Start: start, End: len(f.found.Data), Text: f.text})
 	}
-	return edits, nil
-}
-
-// outdated is a file of the package that a project lacks, or has with another text.
-type outdated struct {
-	path, text string
-	found      *gosource.File
-}
-
-func outdatedIn(dir string, sources gosource.Files) []outdated {
-	var all []outdated
-	files, _ := source.ReadDir(name) // it is built in
-	for _, file := range files {
-		data, _ := source.ReadFile(path.Join(name, file.Name()))
-		f := outdated{path: path.Join(dir, file.Name()), text: heading + change.ToLF(string(data))}
-		if i := slices.IndexFunc(sources, func(s *gosource.File) bool { return s.Path == f.path }); i >= 0 {
-			f.found = sources[i]
-			// What stands above the signature is the project's licence notice.
-			if strings.HasSuffix(strings.TrimSpace(change.ToLF(string(f.found.Data))), strings.TrimSpace(f.text)) {
-				continue
-			}
-		}
-		all = append(all, f)
-	}
-	return all
+	return edits, nil, nil
 }
 
 // Unsafe warns of the first release's package, if the project has that.
@@ -115,24 +94,31 @@ func Unsafe(sources gosource.Files) []report.Finding {
 		Field:    name,
 		Message: "these helpers can delete other owner references, take over a child that another resource controls, " +
 			"force zeros over others' values, drop a struct that is zero, and keep fields that the code has removed",
-		Fix: "run scaffold-ssa migrate --helpers, which replaces them; your calls need no edit",
+		Fix: installedIn(own[0].Dir(), sources).howToUpdate() + "; your calls need no edit",
 	})}
 }
 
 // Review says how a package that is there differs from this release's. That is no error,
 // since a project must not fail check because a later release has improved the package.
 func Review(sources gosource.Files) []report.Finding {
-	if findings := Unsafe(sources); len(findings) > 0 {
-		return findings
-	}
-	var findings []report.Finding
-	for _, f := range outdatedIn(Dir(sources), sources) {
+	found := installedIn(Dir(sources), sources)
+	findings := Unsafe(sources)
+	isUnsafe := len(findings) > 0
+	note := func(file, what string) {
 		findings = append(findings, differs.Found(report.Finding{
-			Position: report.TopOf(f.path),
-			Field:    path.Base(f.path),
-			Message:  path.Base(f.path) + " is not as this release writes it",
-			Fix:      "run scaffold-ssa migrate; to keep a version of your own, give it --helpers=false",
+			Position: report.TopOf(file),
+			Field:    path.Base(file),
+			Message:  path.Base(file) + " " + what,
+			Fix:      found.howToUpdate() + "; to keep a version of your own, give migrate --helpers=false",
 		}))
+	}
+	for _, file := range found.edited {
+		note(file, "is not as any release has written it, so migrate leaves the whole package as it is")
+	}
+	for _, f := range found.outdated {
+		if !isUnsafe {
+			note(f.path, "is not as this release writes it")
+		}
 	}
 	return findings
 }

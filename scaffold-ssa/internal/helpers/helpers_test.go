@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"golang.org/x/tools/txtar"
+
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/change"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/fixture"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
@@ -24,7 +26,8 @@ func scan(t *testing.T, dir string) *project.Tree {
 func planIn(t *testing.T, dir string) ([]change.Edit, error) {
 	t.Helper()
 	tree := scan(t, dir)
-	return Plan(tree.Modules, tree.Sources, "// Licence.\n\n")
+	edits, _, err := Plan(tree.Modules, tree.Sources, "// Licence.\n\n")
+	return edits, err
 }
 
 func writeIn(t *testing.T, dir string) []change.Edit {
@@ -67,14 +70,64 @@ func TestWritesAllOfThePackageOnce(t *testing.T) {
 	if again := writeIn(t, dir); len(again) > 0 {
 		t.Errorf("%s is written again", again[0].Path)
 	}
+}
 
-	fixture.Replace(t, dir, "apply/owner.go", "type Owner struct", "type Older struct")
-	if notes := Review(scan(t, dir).Sources); len(notes) != 1 || notes[0].File != "apply/owner.go" {
-		t.Errorf("got %+v", notes)
+// firstRelease has that release's package in a folder, with another name.
+func firstRelease(t *testing.T) string {
+	archive, err := txtar.ParseFile("../pipeline/testdata/released/9bd8b19.txtar")
+	fixture.Must(t, err)
+	files := fixture.Files{}
+	for _, f := range archive.Files {
+		if IsFile(f.Data) {
+			files["apply/"+path.Base(f.Name)] = strings.Replace(string(f.Data), "\npackage ssa", "\npackage apply", 1)
+		}
 	}
-	writeIn(t, dir)
-	if now := fixture.Read(t, dir, "apply/owner.go"); now != saved+"\r\n" {
-		t.Errorf("the file is not restored under its own notice:\n%.300s", now)
+	return fixture.NewModule(t, files)
+}
+
+func TestARenamedPackageIsUpdatedUnderItsName(t *testing.T) {
+	dir := firstRelease(t)
+	if edits := writeIn(t, dir); len(edits) < 10 {
+		t.Errorf("only %d files are written", len(edits))
+	}
+	fixture.Run(t, dir, "go", "build", "./apply")
+	if findings := Review(scan(t, dir).Sources); len(findings) > 0 {
+		t.Errorf("afterwards:%s", fixture.Describe(findings))
+	}
+}
+
+func TestEditsStay(t *testing.T) {
+	for name, c := range map[string]struct {
+		isCurrent bool
+		edit      fixture.Files
+		says      string
+	}{
+		"an addition":            {true, fixture.Files{"apply/owner.go+": "// Mine.\n"}, "owner.go is not as any"},
+		"to an unsafe release":   {false, fixture.Files{"apply/owner.go+": "// Mine.\n"}, "out of apply/owner.go"},
+		"without the signature":  {true, fixture.Files{"apply/fields.go": "package apply\n"}, "fields.go is not as any"},
+		"a name that is now due": {false, fixture.Files{"apply/write.go": "package apply\n"}, "write.go is not as any"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			dir := firstRelease(t)
+			if c.isCurrent {
+				writeIn(t, dir)
+			}
+			fixture.Write(t, dir, c.edit)
+			tree := scan(t, dir)
+			edits, findings, err := Plan(tree.Modules, tree.Sources, "")
+			if said := fixture.Describe(findings); err != nil || len(edits) > 0 || !strings.Contains(said, c.says) {
+				t.Fatalf("got %d edits, %v:%s", len(edits), err, said)
+			}
+
+			// This is what the finding advises.
+			for name := range c.edit {
+				fixture.Run(t, dir, "rm", strings.TrimSuffix(name, "+"))
+			}
+			writeIn(t, dir)
+			if findings := Review(scan(t, dir).Sources); len(findings) > 0 {
+				t.Errorf("afterwards:%s", fixture.Describe(findings))
+			}
+		})
 	}
 }
 
@@ -84,11 +137,7 @@ func TestRefused(t *testing.T) {
 		files fixture.Files
 		want  []string
 	}{
-		"folder": {fixture.Files{"internal/ssa/a.go": "package ssa"}, []string{"internal/ssa/a.go", "did not write"}},
-		"file": {
-			fixture.Files{"a/fields.go": signature + "\npackage ssa", "a/owner.go": "package ssa"},
-			[]string{"a/owner.go", "--helpers=false"},
-		},
+		"folder":  {fixture.Files{"internal/ssa/a.go": "package ssa"}, []string{"internal/ssa/a.go", "did not write"}},
 		"too old": {fixture.Files{"go.mod": requiring + "v0.13.1"}, []string{"go.mod:3", "v0.14", "v0.13.1"}},
 		"none":    {fixture.Files{"go.mod": "module example.com/op"}, []string{"go.mod", "controller-runtime"}},
 	} {

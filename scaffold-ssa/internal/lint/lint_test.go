@@ -73,7 +73,7 @@ func snapshotOf(t *testing.T, c fixture.Case[header]) *snapshot.Snapshot {
 	if c.Header.Helpers {
 		tree, err := project.ScanSource(workspace.InPlace(dir))
 		fixture.Must(t, err)
-		edits, err := helpers.Plan(tree.Modules, tree.Sources, "")
+		edits, _, err := helpers.Plan(tree.Modules, tree.Sources, "")
 		fixture.Must(t, err)
 		fixture.Must(t, workspace.InPlace(dir).Apply(edits))
 	}

@@ -72,7 +72,7 @@ func Rehearse(ctx context.Context, options RehearseOptions) (*Outcome, error) {
 			return err
 		}},
 		{"", func(context.Context) (err error) {
-			objects, unread, err = readObjects(stage, tree.Config, options.Samples, today, cmp.Or(old, today))
+			objects, unread, err = readObjects(stage.Original(), tree.Config, options.Samples, today, cmp.Or(old, today))
 			return err
 		}},
 		{"find etcd and kube-apiserver", func(ctx context.Context) (err error) {
@@ -142,7 +142,11 @@ func readOperators(
 	for _, name := range options.Manifests {
 		settings.Manifests = append(settings.Manifests, stage.InProject(name))
 	}
-	today, err = rehearse.ReadOperator("the work tree", stage.Workspace, stage.Original(), tree.Sources, settings)
+	// The manifests are read where they are, so that no Secret is copied, and none is missed.
+	install, err := deploy.Read(stage.Original(), stage.Original(), settings)
+	if err == nil {
+		today, err = rehearse.NewOperator("the work tree", install, stage.Workspace, tree.Sources, settings)
+	}
 	if err != nil || options.Against == "" {
 		return today, nil, err
 	}
@@ -150,30 +154,44 @@ func readOperators(
 	if err != nil {
 		return nil, nil, err
 	}
-	for _, name := range config.Files {
-		_ = checkout.Remove(name) // it is optional
-	}
-	oldTree, err := project.ScanSource(checkout)
-	if err == nil {
-		old, err = rehearse.ReadOperator(options.Against, checkout, stage.Original(), oldTree.Sources, settings)
-	}
+	old, err = readOldOperator(options.Against, checkout, stage.Original(), settings)
 	if err != nil {
 		return nil, nil, fmt.Errorf("at %s: %w", options.Against, err)
 	}
 	return today, old, nil
 }
 
+func readOldOperator(
+	ref string, checkout, today *workspace.Workspace, settings config.Rehearse,
+) (*rehearse.Operator, error) {
+	for _, name := range config.Files {
+		_ = checkout.Remove(name) // it is optional
+	}
+	tree, err := project.ScanSource(checkout)
+	if err != nil {
+		return nil, err
+	}
+	install, err := deploy.Read(checkout, today, settings)
+	if err != nil {
+		return nil, err
+	}
+	if !checkout.Has(settings.Main) {
+		settings.Main = "" // it has moved since
+	}
+	return rehearse.NewOperator(ref, install, checkout, tree.Sources, settings)
+}
+
 func readObjects(
-	stage *workspace.Stage, settings config.Config, named []string, today, first *rehearse.Operator,
+	ws *workspace.Workspace, settings config.Config, named []string, today, first *rehearse.Operator,
 ) (*rehearse.Objects, []report.Finding, error) {
-	filed, unread, err := specimen.ReadFiled(stage.Workspace, settings, named)
+	filed, unread, err := specimen.ReadFiled(ws, settings, named)
 	if err != nil {
 		return nil, nil, err
 	}
 	objects := rehearse.SortObjects(filed, today.Install.CRDs, first.Install.CRDs)
-	others, err := deploy.ReadNamed(stage.Workspace, stage.Original(), settings.Rehearse.Objects)
-	objects.Needed = others
-	return objects, unread, err
+	objects.AddGenerated(ws, filed)
+	objects.Needed, err = deploy.ReadNamed(ws, settings.Rehearse.Objects)
+	return objects, append(unread, objects.Findings...), err
 }
 
 // searchSamples has a server of its own, on which no webhook is in the way.
@@ -206,10 +224,12 @@ func newRehearsal(
 		Patience: patience,
 		Deadline: 20*time.Second + 2*patience,
 	}
+	sources := today.Sources()
 	if old != nil {
 		input.Old = old.Build
+		sources += old.Sources()
 	}
-	return &rehearse.Rehearsal{Server: server, Input: input, Ignore: settings.Ignore}
+	return &rehearse.Rehearsal{Server: server, Input: input, Sources: sources, Ignore: settings.Ignore}
 }
 
 func describeRehearsal(r *rehearse.Rehearsal, judgement *judge.Judgement, writes, ran int) *report.Rehearsed {
@@ -237,8 +257,12 @@ func describeRehearsal(r *rehearse.Rehearsal, judgement *judge.Judgement, writes
 		described.Limits = append(described.Limits, "the server did not take these objects: "+report.Some(names, 6))
 	}
 	if old := r.Input.Old; old != nil && len(old.Install.Borrowed) > 0 {
-		const text = "%s does not have %s, so its manager ran with today's, RBAC included"
+		const text = "%s does not have %s, so its manager ran with today's"
 		described.Limits = append(described.Limits, fmt.Sprintf(text, old.Name, report.Some(old.Install.Borrowed, 3)))
+	}
+	if rehearse.HidesAny(judgement) {
+		const text = "<secret> stands for what may depend on a Secret: a run with other values did not repeat it"
+		described.Limits = append(described.Limits, text)
 	}
 	if len(r.Ignore) > 0 {
 		described.Limits = append(described.Limits, "the config ignores "+strings.Join(r.Ignore, ", "))

@@ -66,7 +66,7 @@ func stageProject(ctx context.Context, open opener, options Options) (staged, er
 		if err != nil {
 			return err
 		}
-		in.samples, in.findings, err = specimen.ReadSamples(in.stage.Workspace, in.tree.Config, options.Samples)
+		in.samples, in.findings, err = specimen.ReadSamples(in.stage.Original(), in.tree.Config, options.Samples)
 		in.findings = append(in.findings, idle...)
 		return err
 	})

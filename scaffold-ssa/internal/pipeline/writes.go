@@ -60,7 +60,7 @@ func Writes(ctx context.Context, options Options) (*Outcome, error) {
 				return err
 			}},
 			{"", func(context.Context) error {
-				binary = deploy.FindBinary(stage.Workspace, stage.Original(), tree.Config.Rehearse)
+				binary = deploy.FindBinary(stage.Original(), tree.Config.Rehearse)
 				return nil
 			}},
 		}),

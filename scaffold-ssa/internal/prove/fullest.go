@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/check"
@@ -78,7 +79,7 @@ func (p *serverProof) followFullest(ctx context.Context) progress {
 		reached.findings = p.checkEmpty(ctx, name, applies)
 	}
 	p.shareAndRepeat(ctx, full, narrow)
-	p.checkExtract(ctx, full, status.fields)
+	reached.findings = append(reached.findings, p.checkExtract(ctx, full, status.fields)...)
 	return reached
 }
 
@@ -187,24 +188,52 @@ func (p *serverProof) checkSecondManager(ctx context.Context, full fullObject) (
 }
 
 func (p *serverProof) repeat(ctx context.Context, full fullObject) error {
-	// Timestamps in managedFields have whole seconds, so a sooner write could hide.
-	cluster.SleepUntil(ctx, full.createdAt.Add(time.Second))
-	before, err := p.specimens.Get(ctx, full.name)
+	before, after, err := p.applyAgain(ctx, full, full.createdAt)
 	if err != nil {
 		return err
 	}
-	again, err := p.send(ctx, full.name, full.fields, asFirst)
-	if err != nil {
-		return err
+	// Where the schema has a default inside an atomic list, the server takes every apply for a change, and then
+	// puts its manager's time back. It fails to if the new time moves that manager behind another in
+	// managedFields. That happens once, and is no doing of the builder's.
+	atFirst, _ := cluster.OwnershipOf(full.created, specimen.First, "")
+	atLast, _ := cluster.OwnershipOf(after, specimen.First, "")
+	if !atFirst.Time.Equal(atLast.Time) && differOnlyInTimes(before, after) {
+		if before, after, err = p.applyAgain(ctx, full, time.Now()); err != nil {
+			return err
+		}
 	}
-	if before.GetResourceVersion() != again.stored.GetResourceVersion() {
+	if before.GetResourceVersion() != after.GetResourceVersion() {
 		return errors.New("the same apply changed resourceVersion")
 	}
-	// An apply in between that was no no-op would have moved the time on.
-	atFirst, _ := cluster.OwnershipOf(full.created, specimen.First, "")
-	atLast, _ := cluster.OwnershipOf(again.stored, specimen.First, "")
-	if !atFirst.Time.Equal(atLast.Time) {
-		return errors.New("the same apply changed its manager's time in managedFields")
-	}
 	return nil
+}
+
+// applyAgain waits for a second after the last write: times in managedFields have whole seconds, so a sooner one could hide.
+func (p *serverProof) applyAgain(
+	ctx context.Context, full fullObject, lastWrite time.Time,
+) (before, after *unstructured.Unstructured, err error) {
+	cluster.SleepUntil(ctx, lastWrite.Add(time.Second))
+	before, err = p.specimens.Get(ctx, full.name)
+	if err != nil {
+		return nil, nil, err
+	}
+	again, err := p.send(ctx, full.name, full.fields, asFirst)
+	return before, again.stored, err
+}
+
+func differOnlyInTimes(before, after *unstructured.Unstructured) bool {
+	timeless := func(u *unstructured.Unstructured) []byte {
+		u = u.DeepCopy()
+		entries := u.GetManagedFields()
+		for i := range entries {
+			entries[i].Time = nil
+		}
+		slices.SortFunc(entries, func(a, b metav1.ManagedFieldsEntry) int {
+			return cmp.Or(cmp.Compare(a.Manager, b.Manager), cmp.Compare(a.Subresource, b.Subresource))
+		})
+		u.SetManagedFields(entries)
+		u.SetResourceVersion("")
+		return jsonobj.Encode(u.Object)
+	}
+	return bytes.Equal(timeless(before), timeless(after))
 }

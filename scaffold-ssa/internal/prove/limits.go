@@ -25,6 +25,13 @@ var (
 		Rank:     5,
 		Summary:  "The generator gives this field no setter that works for all of its values.",
 	})
+	notExtracted = report.Define(report.Rule{
+		Name:     "not-extracted",
+		Topic:    report.GeneratedBuilders,
+		Severity: report.Warning,
+		Rank:     6,
+		Summary:  "The generator's Extract function leaves this field out, so applying its result removes the field.",
+	})
 )
 
 // judge limits a check by the faults that the generator's limits explain, and fails
@@ -86,6 +93,8 @@ var wordings = map[fault.Fault]string{
 	fault.NoSetter:  "has no setter for %s",
 	fault.Lost:      "cannot send %s",
 	fault.EmptyLost: "drops %s",
+
+	fault.NotExtracted: "is extracted without %s",
 }
 
 // describe says what a builder does, with at most so many examples of each fault.

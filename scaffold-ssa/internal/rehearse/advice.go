@@ -19,8 +19,11 @@ func withAdvice(err error) error {
 		return err
 	}
 	text := failure.Error() + "; it has printed nothing"
-	if lines := endOf(failure.Log); len(lines) > 0 {
+	if lines := endOf(failure.Log, shownLines); len(lines) > 0 {
 		text = failure.Error() + "; its log ends:\n    " + strings.Join(lines, "\n    ")
+	}
+	for _, f := range failure.Build.Install.Findings {
+		text += "\n  " + f.Message + "; " + f.Fix
 	}
 	lines := strings.Join(configToTry(failure), "\n      ")
 	const form = "%s\n  give it what it lacks in %s, for example:\n    rehearse:\n      %s"
@@ -30,8 +33,9 @@ func withAdvice(err error) error {
 // traceLine matches the two lines of a frame of a stack trace, which would push the cause out of sight.
 var traceLine = regexp.MustCompile(`^\t\S.*\.(go|s):\d+|^[\w./*()\[\]-]+(\(.*\))?$|^created by `)
 
-func endOf(log string) []string {
-	const kept = 15
+const shownLines = 15
+
+func endOf(log string, kept int) []string {
 	var lines []string
 	all := strings.Split(strings.TrimRight(log, "\n"), "\n")
 	hasTrace := strings.Contains(log, "\n\t")
@@ -53,7 +57,7 @@ var (
 
 // configToTry guesses from the log. Failing that, it shows the keys that most often help.
 func configToTry(failure *scenario.NotStarted) []string {
-	log := strings.Join(endOf(failure.Log), "\n")
+	log := strings.Join(endOf(failure.Log, shownLines), "\n")
 	var lines, variables []string
 	for _, name := range variableName.FindAllString(log, 5) {
 		_, isSet := failure.Build.Install.Container.Env[name]

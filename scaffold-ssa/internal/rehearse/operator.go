@@ -3,6 +3,7 @@ package rehearse
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/config"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gosource"
@@ -21,17 +22,10 @@ type Operator struct {
 	main manager.Main
 }
 
-// ReadOperator finds how a workspace's manager is built and run. today has the files that the settings name.
-func ReadOperator(
-	name string, ws, today *workspace.Workspace, sources gosource.Files, settings config.Rehearse,
+// NewOperator finds the manager's main package among the sources of a workspace.
+func NewOperator(
+	name string, install *deploy.Install, ws *workspace.Workspace, sources gosource.Files, settings config.Rehearse,
 ) (*Operator, error) {
-	install, err := deploy.Read(ws, today, settings)
-	if err != nil {
-		return nil, err
-	}
-	if !ws.Has(settings.Main) && today.Has(settings.Main) {
-		settings.Main = "" // it has moved since
-	}
 	main, err := manager.FindMain(sources, settings.Main, install.Container.Binary.Name)
 	build := &scenario.Build{Name: name, Install: install, NoAdmission: settings.NoWebhooks}
 	build.Helpers = helpers.Dir(sources)
@@ -46,4 +40,14 @@ func (o *Operator) Compile(ctx context.Context) (err error) {
 		return fmt.Errorf("in %s: %w", o.Name, err)
 	}
 	return nil
+}
+
+// Sources is the text of the project's Go files that the manager is built from.
+func (o *Operator) Sources() string {
+	var text strings.Builder
+	for _, file := range o.main.Files {
+		text.Write(file.Data)
+		text.WriteString("\n")
+	}
+	return text.String()
 }

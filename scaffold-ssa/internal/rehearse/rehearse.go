@@ -4,6 +4,7 @@
 package rehearse
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/judge"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/recording"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/scenario"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/secret"
 )
 
 // Rehearsal plays scripts on one server.
@@ -23,6 +25,12 @@ type Rehearsal struct {
 	Progress progress.Reporter
 	// Recordings are those made so far. The old build's also serve for another new build.
 	Recordings []*recording.Recording
+	// Sources is the text of the manager's Go files.
+	Sources string
+
+	// filter and controls say what a report may show. The first is nil until the runs are over.
+	filter   *secret.Filter
+	controls []*recording.Recording
 }
 
 // series is a script with the builds that are judged in it.
@@ -49,15 +57,32 @@ var (
 	}
 )
 
-// Run plays every script once, and repeats those that fail.
+// Run plays every script once, and repeats those that fail. Neither the judgement nor the error shows a Secret.
 func (r *Rehearsal) Run(ctx context.Context) (*judge.Judgement, error) {
 	all := alone
 	if r.Input.Old != nil {
 		all = againstRef
 	}
+	return r.run(ctx, all)
+}
+
+func (r *Rehearsal) run(ctx context.Context, all []series) (*judge.Judgement, error) {
+	err := r.playAll(ctx, all)
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
+	r.filter = r.newFilter(ctx)
+	if err != nil {
+		return nil, withAdvice(r.withoutSecrets(ctx, err))
+	}
+	r.playControls(ctx, all)
+	return r.judge(), ctx.Err()
+}
+
+func (r *Rehearsal) playAll(ctx context.Context, all []series) error {
 	for i, s := range all {
 		if err := r.playFirst(ctx, s); err != nil {
-			return nil, err
+			return err
 		}
 		// With a manager that does not even get through an install, every other script would end the same way.
 		if played := r.last(s); len(played.Steps) == 1 && played.Halted != "" {
@@ -67,10 +92,10 @@ func (r *Rehearsal) Run(ctx context.Context) (*judge.Judgement, error) {
 	}
 	for _, s := range all {
 		if err := r.confirm(ctx, s); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	return r.judge(), nil
+	return nil
 }
 
 func (r *Rehearsal) playFirst(ctx context.Context, s series) error {
@@ -87,7 +112,8 @@ func (r *Rehearsal) playFirst(ctx context.Context, s series) error {
 func (r *Rehearsal) confirm(ctx context.Context, s series) error {
 	const oldRuns = 3
 	fails := func() bool { return r.judge().Fails(s.script.Name, s.cast) }
-	if !fails() {
+	// A flood is no chance, and each one takes long to clear away.
+	if !fails() || r.last(s).HasFlooded() {
 		return nil
 	}
 	if err := r.play(ctx, s.title+", again", s.script, s.cast, true); err != nil {
@@ -108,7 +134,7 @@ func (r *Rehearsal) play(
 	return r.Progress.Track(ctx, title, func(ctx context.Context) error {
 		played, err := r.Server.Play(ctx, r.Input, script, cast, isCareful)
 		if err != nil {
-			return withAdvice(err)
+			return &failedPlay{script: script, cast: cast, error: err}
 		}
 		r.Recordings = append(r.Recordings, played)
 		return nil
@@ -145,6 +171,7 @@ func (r *Rehearsal) judge() *judge.Judgement {
 		Recordings: r.Recordings,
 		HasOld:     r.Input.Old != nil,
 		Ignore:     r.Ignore,
-		Secrets:    &r.Server.Secrets,
+		Filter:     cmp.Or(r.filter, secret.NewFilter()),
+		Controls:   r.controls,
 	})
 }

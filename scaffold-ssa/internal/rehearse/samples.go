@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -12,10 +13,19 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/cluster"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/crdschema"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/jsonobj"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/deploy"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/recording"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/specimen"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/workspace"
 )
+
+var sampleLeftOut = report.Define(report.Rule{
+	Name:     "sample-left-out",
+	Topic:    report.Rehearsal,
+	Severity: report.Warning,
+	Summary:  "An object among the samples has no name, or a kustomization among them cannot generate its objects.",
+})
 
 // Objects are what a rehearsal puts on the cluster.
 type Objects struct {
@@ -24,6 +34,8 @@ type Objects struct {
 	Needed, Others []*unstructured.Unstructured
 	// Skipped has the checks of what cannot be rehearsed.
 	Skipped []report.Result
+	// Findings are about what is left out for a fault in its file.
+	Findings []report.Finding
 
 	// wanted are the Kinds that have nothing but stubs.
 	wanted []crdschema.KindVersion
@@ -36,14 +48,13 @@ func SortObjects(filed []specimen.Filed, today, first []*crdschema.CRD) *Objects
 	stubs := map[string][]crdschema.KindVersion{}
 	hasSample := map[string]bool{}
 	for _, f := range filed {
-		object := &unstructured.Unstructured{Object: f.Object}
-		if object.GetName() == "" {
-			object.SetName(strings.TrimSuffix(object.GetGenerateName(), "-"))
-		}
+		object := deploy.Named(f.Object)
 		_, isOwn := kindOf(object, today)
 		kind, isInFirst := kindOf(object, first)
 		switch {
-		case object.GetName() == "" || object.GetKind() == "":
+		case object.GetKind() == "" || strings.HasPrefix(object.GetAPIVersion(), "kustomize.config."):
+		case object.GetName() == "":
+			objects.leaveOut(f.File, "its "+object.GetKind()+" has no name")
 		case !isOwn:
 			objects.Others = append(objects.Others, object)
 		case !isInFirst:
@@ -67,6 +78,35 @@ func SortObjects(filed []specimen.Filed, today, first []*crdschema.CRD) *Objects
 		}
 	}
 	return objects
+}
+
+// AddGenerated adds the Secrets and ConfigMaps that the kustomizations among the samples generate.
+func (o *Objects) AddGenerated(ws *workspace.Workspace, filed []specimen.Filed) {
+	for _, f := range filed {
+		if f.Object["secretGenerator"] == nil && f.Object["configMapGenerator"] == nil {
+			continue
+		}
+		rendered, err := deploy.ReadNamed(ws, []string{path.Dir(f.File)})
+		if err != nil {
+			cause, _, _ := strings.Cut(err.Error(), "\n")
+			o.leaveOut(f.File, report.Clip(cause, 300))
+		}
+		for _, object := range rendered {
+			// One that a file has too exists by then, and is passed over.
+			if object.GetKind() == "Secret" || object.GetKind() == "ConfigMap" {
+				o.Others = append(o.Others, object)
+			}
+		}
+	}
+}
+
+func (o *Objects) leaveOut(file, cause string) {
+	o.Findings = append(o.Findings, sampleLeftOut.Found(report.Finding{
+		Position: report.TopOf(file),
+		Field:    path.Base(file),
+		Message:  "an object of " + path.Base(file) + " is left out of the rehearsal: " + cause,
+		Fix:      "mend the file; or, if it is no sample, accept this finding",
+	}))
 }
 
 func kindOf(object *unstructured.Unstructured, crds []*crdschema.CRD) (crdschema.KindVersion, bool) {

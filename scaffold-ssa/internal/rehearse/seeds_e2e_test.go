@@ -82,6 +82,9 @@ var seeds = []struct {
 	{"waits", installs, nil, fails(recording.Settles, site, "waits without end", "seeds.go:")},
 	{"spins", installs, nil, fails(recording.Settles, "keeps busy", "seeds.go:")},
 	{"writes-aside", installs, nil, fails(recording.Settles, "ConfigMap default/aside: data.at changes")},
+	{"floods", installs, nil, fails(recording.Settles, "creates ConfigMap objects without end", "seeds.go:")},
+	{"floods-by-name", installs, nil, fails(recording.Settles, "creates ConfigMap objects without end", "seeds.go:")},
+	{"floods-at-once", installs, nil, fails(recording.Settles, "creates ConfigMap objects without end", "seeds.go:")},
 	{"hoards", installs, nil, fails(recording.Settles, "uses more than 2048 MiB")},
 }
 
@@ -103,6 +106,12 @@ func TestRealRehearsals(t *testing.T) {
 		{"webhooks", testWebhooks},
 		{"admission", testAdmissionInTurn},
 		{"without a ref", testWithoutRef},
+		{"every reconcile fails", testEveryReconcileFails},
+		{"terminal error", testTerminalError},
+		{"one at a time", testCreatingOneAtATime},
+		{"no gate", testUngatedController},
+		{"canary in a report", testCanaryInReport},
+		{"canary in a log", testCanaryInLog},
 		{"writes not sent", testUnsent},
 		// These come last, since they leave objects on the server.
 		{"restarts", testRestart},
@@ -204,9 +213,9 @@ func testPasswords(t *testing.T, env *setup) {
 
 	r.Recordings = ofOldAlone(r)
 	r.Input.New = env.build(t, "password-each-start", moreRights...)
-	fixture.Must(t, r.playFirst(t.Context(), quick))
-	fixture.Must(t, r.confirm(t.Context(), quick))
-	got := r.judge().Results(config.Config{})
+	judgement, err := r.run(t.Context(), []series{quick})
+	fixture.Must(t, err)
+	got := judgement.Results(config.Config{})
 	assertFailures(t, got, slices.Concat(
 		fails(recording.Upgrade, "Secret default/site-sample-v1: data.password gets a new value"),
 		fails(recording.Settles, "cannot log in with <secret>"),
@@ -289,6 +298,42 @@ func testWithoutRef(t *testing.T, env *setup) {
 	}
 }
 
+// justInstall is the shortest script, for one build.
+var justInstall = series{"", scenario.Small, recording.New, nil}
+
+func testEveryReconcileFails(t *testing.T, env *setup) {
+	r := env.rehearsal(nil, env.build(t, "always-fails"), "site-sample-v1")
+	fixture.Must(t, r.playFirst(t.Context(), series{"", scenario.Restart, recording.New, nil}))
+	assertFailures(t, r.judge().Results(config.Config{}), fails(recording.Settles, "each reconcile fails", "nothing works"))
+}
+
+func testTerminalError(t *testing.T, env *setup) {
+	r := env.rehearsal(nil, env.build(t, "terminal"), "site-sample-v1")
+	fixture.Must(t, r.playFirst(t.Context(), justInstall))
+	if trials := r.Recordings[0].Steps[0].Trials; len(trials) != 1 || trials[0].Question != recording.Errs {
+		t.Errorf("want the error of a single reconcile, got %+v", trials)
+	}
+}
+
+// One object in each reconcile is neither a loop nor a flood, if it comes to an end.
+func testCreatingOneAtATime(t *testing.T, env *setup) {
+	r := env.rehearsal(nil, env.build(t, "creates-twenty"), "site-sample-v1")
+	fixture.Must(t, r.playFirst(t.Context(), justInstall))
+	if step := r.Recordings[0].Steps[0]; len(step.Trials) > 0 || len(step.After) < 20 {
+		t.Errorf("got %d objects, and %+v", len(step.After), step.Trials)
+	}
+}
+
+func testUngatedController(t *testing.T, env *setup) {
+	got := env.play(t, env.build(t, "own-requests"), installs)
+	for _, result := range got.Checks {
+		isLimited := result.Status == report.Limited && strings.Contains(result.Reason, "the controller typed")
+		if result.Status == report.Passed || (result.ID == string(recording.SameResult) && !isLimited) {
+			t.Errorf("got %+v", result)
+		}
+	}
+}
+
 func testUnsent(t *testing.T, env *setup) {
 	writes, err := env.seeded.FindWrites(t.Context())
 	fixture.Must(t, err)
@@ -299,8 +344,8 @@ func testUnsent(t *testing.T, env *setup) {
 		unsent = append(unsent, f.Field)
 	}
 	// No seed is on.
-	want := []string{"applyPages", "beforeAll", "handOver", "seedSetup"}
-	if slices.Sort(unsent); !slices.Equal(slices.Compact(unsent), want) || len(writes) != 15 {
+	want := []string{"applyPages", "beforeAll", "createOneMore", "handOver", "leak", "seedSetup"}
+	if slices.Sort(unsent); !slices.Equal(slices.Compact(unsent), want) || len(writes) != 19 {
 		t.Errorf("of %d writes, want those in %v unsent, got %v", len(writes), want, unsent)
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/config"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/fixture"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/deploy"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/recording"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/scenario"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
@@ -52,6 +53,9 @@ func newSetup(t *testing.T) *setup {
 		fixture.Write(t, dir+"/seeded", fixture.Files{name: text})
 	}
 
+	encodings := fixture.Read(t, "../secret/secrettest", "encodings.go")
+	fixture.Write(t, dir+"/seeded", fixture.Files{"secrettest/encodings.go": encodings})
+
 	env := &setup{
 		classic: operatorIn(t, workspace.InPlace(dir+"/classic"), config.Rehearse{}),
 		seeded:  operatorIn(t, workspace.InPlace(dir+"/seeded"), config.Rehearse{}),
@@ -71,7 +75,9 @@ func newSetup(t *testing.T) *setup {
 func operatorIn(t *testing.T, ws *workspace.Workspace, settings config.Rehearse) *Operator {
 	tree, err := project.ScanSource(ws)
 	fixture.Must(t, err)
-	operator, err := ReadOperator("the seeded tree", ws, ws, tree.Sources, settings)
+	install, err := deploy.Read(ws, ws, settings)
+	fixture.Must(t, err)
+	operator, err := NewOperator("the seeded tree", install, ws, tree.Sources, settings)
 	fixture.Must(t, err)
 	return operator
 }
@@ -90,7 +96,7 @@ func (env *setup) rehearsal(old, current *scenario.Build, sample string) *Rehear
 		return s.Object.GetName() != sample
 	})
 	input := scenario.Input{Old: old, New: current, Samples: samples, Patience: time.Second, Deadline: 5 * time.Second}
-	return &Rehearsal{Server: env.server, Input: input}
+	return &Rehearsal{Server: env.server, Input: input, Sources: env.seeded.Sources()}
 }
 
 // play compares a build with the classic one in one series, without the repeats that confirm a failure.

@@ -90,11 +90,12 @@ func Plan(ctx context.Context, ws *workspace.Workspace, p *project.Project, choi
 	case hasHelpers && choices.KeepsOurCode && recipe.Options.Helpers:
 		plan.Findings = append(plan.Findings, helpers.Review(p.Sources)...)
 	case recipe.Options.Helpers:
-		edits, err := helpers.Plan(p.Modules, p.Sources, migrate.BoilerplateNotice(p.Boilerplate))
+		edits, findings, err := helpers.Plan(p.Modules, p.Sources, migrate.BoilerplateNotice(p.Boilerplate))
 		if err != nil {
 			return nil, err
 		}
 		plan.Edits = append(plan.Edits, edits...)
+		plan.Findings = append(plan.Findings, findings...)
 	default: // a version that the user keeps may be an unsafe one too
 		plan.Findings = append(plan.Findings, helpers.Unsafe(p.Sources)...)
 	}

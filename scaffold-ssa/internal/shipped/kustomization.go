@@ -10,12 +10,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"sigs.k8s.io/kustomize/api/konfig"
-	"sigs.k8s.io/kustomize/api/krusty"
 	"sigs.k8s.io/kustomize/api/types"
-	"sigs.k8s.io/kustomize/kyaml/filesys"
 	"sigs.k8s.io/yaml"
 )
 
@@ -165,43 +162,4 @@ func (l *layer) noteOtherEdits(name string, k types.Kustomization) {
 		l.inputs[name+" edits"] = []byte(text)
 		l.bearsOnCRDs = true
 	}
-}
-
-// kustomizeLock is for the library's global state.
-var kustomizeLock sync.Mutex
-
-// kustomize builds the source in memory, where there is nothing but its inputs.
-func (s *Source) kustomize() ([]byte, error) {
-	memory := filesys.MakeFsInMemory()
-	for name, data := range s.inputs {
-		if err := memory.WriteFile(path.Join("/", name), data); err != nil {
-			return nil, err
-		}
-	}
-	return build(memory, path.Join("/", s.Name))
-}
-
-// Render builds the whole of the kustomization in a folder, if that has one. No plugin runs.
-func Render(dir string) (text []byte, isKustomization bool, err error) {
-	disk := filesys.MakeFsOnDisk()
-	for _, name := range konfig.RecognizedKustomizationFileNames() {
-		if disk.Exists(path.Join(dir, name)) {
-			text, err = build(disk, dir)
-			return text, true, err
-		}
-	}
-	return nil, false, nil
-}
-
-func build(files filesys.FileSystem, dir string) ([]byte, error) {
-	options := krusty.MakeDefaultOptions()
-	options.LoadRestrictions = types.LoadRestrictionsNone
-
-	kustomizeLock.Lock()
-	defer kustomizeLock.Unlock()
-	built, err := krusty.MakeKustomizer(options).Run(files, dir)
-	if err != nil {
-		return nil, err
-	}
-	return built.AsYaml()
 }

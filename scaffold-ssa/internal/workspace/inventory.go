@@ -23,6 +23,8 @@ type inventory struct {
 	leftOut map[string]bool
 	// met are the files that the walk of the project has met, whether they are staged or not.
 	met map[string]bool
+	// embeddedIgnored are the files that the code embeds, and that git ignores. No ref has them.
+	embeddedIgnored map[string]bool
 	// readsInPlace says that a module file names a folder by its absolute path, which is not copied.
 	readsInPlace bool
 
@@ -43,7 +45,7 @@ type entryKind int
 
 const (
 	copiedFile entryKind = iota + 1
-	// emptyFile stands for a secret that a build cannot do without.
+	// emptyFile stands for a secret that a Makefile or a kustomization names.
 	emptyFile
 	link
 	folder
@@ -57,6 +59,8 @@ func newInventory(home, cache string) *inventory {
 		met:     map[string]bool{},
 		git:     newGitView(),
 		walked:  map[string]bool{},
+
+		embeddedIgnored: map[string]bool{},
 	}
 }
 

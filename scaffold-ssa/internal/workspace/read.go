@@ -30,6 +30,8 @@ func ReadDocuments(root string, extensions ...string) []Document {
 		case err != nil:
 		case entry.IsDir() || !isWanted:
 			return nil
+		case name != root && isSpecial(name):
+			return nil // reading a pipe would never end
 		default:
 			document.Data, document.Err = os.ReadFile(document.Path)
 		}
@@ -37,4 +39,9 @@ func ReadDocuments(root string, extensions ...string) []Document {
 		return nil //nolint:nilerr // the document has it
 	})
 	return documents
+}
+
+func isSpecial(name string) bool {
+	info, err := os.Stat(name)
+	return err == nil && !info.Mode().IsRegular()
 }

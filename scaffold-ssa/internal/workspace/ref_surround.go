@@ -18,6 +18,9 @@ func (s *Stage) surround(ctx context.Context, top, prefix, exported string) (*Wo
 		if _, isOwn := below(top, name); !isOwn && e.kind == copiedFile && !goInput.MatchString(filepath.Base(name)) {
 			inv.entries[name] = e
 		}
+		if s.inventory.embeddedIgnored[name] && !inv.isExported(name) {
+			inv.entries[name] = e
+		}
 	}
 	links, err := walk(exported, noLimit, func(string) bool { return false })
 	if err != nil {

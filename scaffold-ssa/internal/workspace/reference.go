@@ -23,6 +23,8 @@ type reference struct {
 	pattern string
 	// wants chooses among the files below a folder that matches, by their paths in it. If it is nil, none is wanted.
 	wants func(name string) bool
+	// isEmbedded says that the files become part of a program, which would behave otherwise without their content.
+	isEmbedded bool
 }
 
 // addReferences takes what a file names.
@@ -39,8 +41,6 @@ func (inv *inventory) addReferences(name string, f found) error {
 		return inv.addModulesNamedIn(inv.relative(name))
 	case makeRules.MatchString(base):
 		find = included
-	case configFile.MatchString(base):
-		find = configuredSamples
 	case kustomization.MatchString(base):
 		find = patches
 	default:
@@ -79,7 +79,7 @@ func (inv *inventory) addNamed(dir string, ref reference) error {
 			if rel != "." && (ref.wants == nil || !ref.wants(rel)) {
 				continue
 			}
-			if err := inv.addWanted(filepath.Join(dir, name, rel), f); err != nil {
+			if err := inv.addWanted(filepath.Join(dir, name, rel), f, ref.isEmbedded); err != nil {
 				return err
 			}
 		}
@@ -100,19 +100,26 @@ func matches(dir, pattern string) []string {
 	return names
 }
 
-// addWanted takes a file that another names. A build needs no more of a secret than that it is there.
-func (inv *inventory) addWanted(name string, f found) error {
+// addWanted takes a file that another names. Make and kustomize need no more of a secret than that it is there.
+func (inv *inventory) addWanted(name string, f found, isEmbedded bool) error {
 	end, ok := inv.reach(filepath.Dir(f.path), filepath.Base(f.path))
 	info, err := os.Stat(end)
-	if !ok || err != nil || inv.entries[end].kind == copiedFile {
+	if !ok || err != nil {
 		return nil //nolint:nilerr // a build could not read it either
 	}
+	if isEmbedded && inv.git.standingOf(end) == ignored {
+		inv.embeddedIgnored[end] = true
+	}
+	if inv.entries[end].kind == copiedFile {
+		return nil
+	}
 	f = found{path: end, info: info}
-	if fits, err := inv.fits(name, f); !fits {
+	// No size limit holds for what a program embeds.
+	if fits, err := inv.fits(name, f); !fits && (!isEmbedded || !info.Mode().IsRegular()) {
 		return err
 	}
 	inv.entries[end] = entry{kind: copiedFile}
-	if !inv.git.tracked[end] && isSecret(name, f) {
+	if !isEmbedded && !inv.git.tracked[end] && isSecret(name, f) {
 		inv.entries[end] = entry{kind: emptyFile}
 	}
 	return nil
@@ -139,7 +146,7 @@ func embedded(data []byte) []reference {
 			pattern, all := strings.CutPrefix(word, "all:")
 			wants := func(name string) bool { return all || !slices.ContainsFunc(strings.Split(name, "/"), isHidden) }
 			if fs.ValidPath(pattern) {
-				refs = append(refs, reference{pattern: pattern, wants: wants})
+				refs = append(refs, reference{pattern: pattern, wants: wants, isEmbedded: true})
 			}
 		}
 	}
@@ -157,21 +164,6 @@ func included(data []byte) []reference {
 		}
 	}
 	return refs
-}
-
-func configuredSamples(data []byte) []reference {
-	var refs []reference
-	decoder := yaml.NewDecoder(bytes.NewReader(data))
-	for {
-		var config struct{ Samples []string }
-		// Reading the project reports a file that does not parse.
-		if decoder.Decode(&config) != nil {
-			return refs
-		}
-		for _, name := range config.Samples {
-			refs = append(refs, reference{pattern: name, wants: manifest.MatchString})
-		}
-	}
 }
 
 // patches finds the files by which a kustomization may change a CRD.

@@ -19,7 +19,7 @@ func init() { generators["controller-gen"] = runControllerGen }
 
 // asideDir holds a copy of the package that it lies in, since controller-gen writes only
 // beside its input. The underscore hides it from the go command's patterns.
-const asideDir = "_applyconfiguration"
+const asideDir = "_scaffold-ssa-aside"
 
 // runControllerGen has controller-gen write the builders of copies of the API packages.
 func runControllerGen(ctx context.Context, t *tree) (files, error) {

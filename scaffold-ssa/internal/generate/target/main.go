@@ -33,6 +33,8 @@ type options struct {
 	keptFields map[string]bool
 	// offered has the builders that earlier trees have made, by "folder.Type".
 	offered map[string]string
+	// withKinds has the folders of the packages that have a group and a Kind, be that a skipped one.
+	withKinds map[string]bool
 }
 
 // files are contents by path.
@@ -63,7 +65,7 @@ func main() {
 }
 
 func parseFlags() *options {
-	o := &options{offered: map[string]string{}}
+	o := &options{offered: map[string]string{}, withKinds: map[string]bool{}}
 	flag.StringVar(&o.generator, "generator", "", "the generator's `path`")
 	flag.StringVar(&o.install, "install", "", "the `package@version` to build it from")
 	flag.StringVar(&o.header, "header", "", "the `file` with the licence header")
@@ -138,7 +140,14 @@ func run(ctx context.Context, o *options, outputDirs []string) error {
 	if dryRun || ctx.Err() != nil {
 		return ctx.Err()
 	}
-	if err := o.swap(outputDirs, all); err != nil {
+	unwanted, err := o.unwanted(outputDirs, all)
+	if err != nil {
+		return refusal{err}
+	}
+	if err := o.refuseLoss(outputDirs, unwanted); err != nil {
+		return err
+	}
+	if err := o.swap(all, unwanted); err != nil {
 		return refusal{err}
 	}
 	return nil

@@ -126,7 +126,11 @@ func (t *tree) load(ctx context.Context) (err error) {
 			kind, ok := pkg.types.Scope().Lookup(name).Type().(*types.Named)
 			isSkipped := t.skipKinds[name] || t.skipKinds[name+"."+api.group] ||
 				t.skipKinds[name+"."+api.version+"."+api.group]
-			if ok && kind.Obj() == pkg.types.Scope().Lookup(name) && t.isKind(kind) && !isSkipped {
+			if !ok || kind.Obj() != pkg.types.Scope().Lookup(name) || !t.isKind(kind) {
+				continue
+			}
+			t.withKinds[relative(pkg.Dir)] = api.group != ""
+			if !isSkipped {
 				api.kinds = append(api.kinds, kind)
 			}
 		}

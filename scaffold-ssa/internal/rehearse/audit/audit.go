@@ -12,6 +12,7 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"regexp"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -116,7 +117,8 @@ func (l *Log) End() (int64, error) {
 	return info.Size(), nil
 }
 
-// Read returns the writes and the refusals of RBAC from where the last call has stopped, up to an [Log.End].
+// Read returns the writes, the refusals of RBAC and the dry runs with a Secret,
+// from where the last call has stopped up to an [Log.End].
 func (l *Log) Read(end int64) ([]Entry, error) {
 	var entries []Entry
 	for l.Size < end {
@@ -137,12 +139,17 @@ func (l *Log) Read(end int64) ([]Entry, error) {
 		if event.ObjectRef == nil || event.ResponseStatus == nil {
 			continue
 		}
-		if entry := entryOf(&event); entry.IsWrite || entry.Forbidden {
+		if entry := entryOf(&event); entry.IsWrite || entry.Forbidden || entry.Sent != nil {
 			entries = append(entries, entry)
 		}
 	}
 	return entries, nil
 }
+
+// rbacRefusal matches the start of the authorizer's messages: for a verb that a user lacks, and for a role with
+// more than its maker has. A webhook or a policy may say anything, but the server puts its name first.
+var rbacRefusal = regexp.MustCompile(`^\S+(?: "[^"]*")? is forbidden: [Uu]ser "([^"]+)" ` +
+	`(?:cannot (\w+) resource|\(groups=.*\) is attempting to grant RBAC permissions)`)
 
 func entryOf(event *auditv1.Event) Entry {
 	at := event.ObjectRef
@@ -166,11 +173,11 @@ func entryOf(event *auditv1.Event) Entry {
 	if at.Resource == "namespaces" {
 		e.Namespace = "" // the log has a Namespace in itself
 	}
-	// The second is an apply that would create, or a role with more than its maker has.
-	e.Forbidden = e.Code == http.StatusForbidden &&
-		(strings.Contains(e.Message, " cannot ") || strings.Contains(e.Message, "RBAC permissions"))
-	if e.Forbidden && strings.Contains(e.Message, "cannot create") {
-		e.Verb = "create"
+	if match := rbacRefusal.FindStringSubmatch(e.Message); match != nil && e.Code == http.StatusForbidden {
+		e.Forbidden = match[1] == event.User.Username
+		if match[2] == "create" {
+			e.Verb = "create" // which an apply needs too, for a new object
+		}
 	}
 	if event.ResponseObject != nil && e.Succeeded() {
 		response, _ := jsonobj.Decode(event.ResponseObject.Raw) // one that is no object says nothing

@@ -2,15 +2,20 @@ package audit
 
 import (
 	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
 	"testing"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	auditv1 "k8s.io/apiserver/pkg/apis/audit/v1"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/fixture"
 )
 
 func event(level, verb, query string, code int, rest string) string {
 	const form = `{"level":%q,"verb":%q,"requestURI":"/x?%s","userAgent":"operator/v1 (linux)",` +
+		`"user":{"username":"u"},` +
 		`"objectRef":{"resource":"configmaps","name":"a"},"responseStatus":{"code":%d%s}` + "\n"
 	return fmt.Sprintf(form, level, verb, query, code, rest)
 }
@@ -37,8 +42,9 @@ func TestRead(t *testing.T) {
 	got := write(event("Metadata", "get", "", 200, "}") +
 		event(whole, "update", "dryRun=All", 200, "}") +
 		event(whole, "patch", "", 200, `},"requestObject":[{"path":"/metadata/managedFields"}]`) +
-		event(whole, "patch", "fieldManager=own", 403, `,"message":"User \"u\" cannot create resource"}`) +
-		event(whole, "update", "", 403, `,"message":"admission webhook denied the request"}`) +
+		event(whole, "patch", "fieldManager=own", 403,
+			`,"message":"configmaps \"a\" is forbidden: User \"u\" cannot create resource"}`) +
+		event(whole, "update", "", 403, `,"message":"admission webhook denied the request: you cannot create resource"}`) +
 		apply[:20])
 	switch {
 	case len(got) != 3:
@@ -64,6 +70,26 @@ func TestSentIn(t *testing.T) {
 	for _, body := range []string{secret, `[{"op":"replace","path":"","value":` + secret + `}]`} {
 		if got := fmt.Sprint(sentIn([]byte(body))); got != "map[data:map[key:dmFsdWU=]]" {
 			t.Errorf("got %s for %s", got, body)
+		}
+	}
+}
+
+func TestOnlyTheAuthorizersRefusalIsRBAC(t *testing.T) {
+	const lacks = `configmaps "a" is forbidden: User "u" cannot patch resource "configmaps" in API group ""`
+	for message, want := range map[string]bool{
+		lacks: true,
+		`pods is forbidden: User "u" cannot list resource "pods" in API group ""`:                             true,
+		`roles "a" is forbidden: user "u" (groups=["g"]) is attempting to grant RBAC permissions not held`:    true,
+		`admission webhook "w" denied the request: the size cannot shrink`:                                    false,
+		`admission webhook "w" denied the request: ` + lacks:                                                  false,
+		`configmaps "a" is forbidden: ValidatingAdmissionPolicy 'p' denied: you cannot have RBAC permissions`: false,
+		`configmaps "a" is forbidden: User "the webhook's own" cannot get resource "secrets"`:                 false,
+	} {
+		refused := &auditv1.Event{Verb: "patch", ObjectRef: &auditv1.ObjectReference{}}
+		refused.User.Username = "u"
+		refused.ResponseStatus = &metav1.Status{Code: http.StatusForbidden, Message: message}
+		if got := entryOf(refused).Forbidden; got != want {
+			t.Errorf("got %t for %s", got, message)
 		}
 	}
 }

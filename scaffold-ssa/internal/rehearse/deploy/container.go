@@ -2,11 +2,9 @@ package deploy
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"maps"
 	"path"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -40,10 +38,7 @@ type Container struct {
 // workload has what a Deployment, a StatefulSet and a DaemonSet share.
 type workload = appsv1.Deployment
 
-func findContainer(
-	ws *workspace.Workspace, objects []*unstructured.Unstructured, settings config.Rehearse,
-) (Container, error) {
-	entrypoint := readEntrypoint(ws, settings.Main)
+func findContainer(objects []*unstructured.Unstructured, image image, settings config.Rehearse) (Container, error) {
 	var owner *workload
 	var chosen corev1.Container
 	best := -1
@@ -54,7 +49,7 @@ func findContainer(
 		}
 		for _, w := range workloads {
 			for _, container := range w.Spec.Template.Spec.Containers {
-				if score := likeness(w, container, settings.Binary, entrypoint); score > best {
+				if score := likeness(w, container, settings.Binary, image); score > best {
 					owner, chosen, best = w, container, score
 				}
 			}
@@ -75,15 +70,13 @@ func findContainer(
 	if err != nil {
 		return Container{}, err
 	}
-	c.Env = sources.environment(chosen)
-	maps.Copy(c.Env, settings.Env)
+	c.Env = map[string]string{}
+	for _, variables := range []map[string]string{image.env, sources.environment(chosen), settings.Env} {
+		maps.Copy(c.Env, variables)
+	}
 	sources.mount(chosen, &c)
 
-	command := chosen.Command
-	if len(command) == 0 {
-		command = entrypoint
-	}
-	program, args := programOf(command, chosen.Args)
+	program, args := programOf(image.commandOf(chosen))
 	c.Binary = binaryOf(program, settings)
 	for _, arg := range slices.Concat(args, settings.Args) {
 		c.Args = append(c.Args, expand(arg, c.Env))
@@ -99,15 +92,16 @@ type Binary struct {
 
 // FindBinary renders no more than the manifests that the config names. Without a
 // Deployment in those or in config/manager, it goes by the Dockerfile.
-func FindBinary(ws, today *workspace.Workspace, settings config.Rehearse) Binary {
-	objects, _ := ReadNamed(ws, today, settings.Manifests)
+func FindBinary(ws *workspace.Workspace, settings config.Rehearse) Binary {
+	objects, _ := ReadNamed(ws, settings.Manifests)
 	if len(settings.Manifests) == 0 {
-		objects, _ = readFiles(ws, filepath.Join(ws.Dir(), managerDir))
+		objects, _ = readFiles(ws, managerDir)
 	}
-	if container, err := findContainer(ws, objects, settings); err == nil {
+	image := readImage(ws, settings.Main)
+	if container, err := findContainer(objects, image, settings); err == nil {
 		return container.Binary
 	}
-	program, _ := programOf(readEntrypoint(ws, settings.Main), nil)
+	program, _ := programOf(image.commandOf(corev1.Container{}))
 	return binaryOf(program, settings)
 }
 
@@ -116,22 +110,20 @@ func binaryOf(program string, settings config.Rehearse) Binary {
 }
 
 // programOf splits a command line. The program is empty if the command does not show it.
-func programOf(command, args []string) (program string, all []string) {
+func programOf(command []string) (program string, args []string) {
+	program, args = command[0], command[1:]
 	switch {
-	case len(command) == 0:
-		return "", args
-	case slices.Contains([]string{"tini", "dumb-init"}, path.Base(command[0])):
+	case slices.Contains([]string{"tini", "dumb-init"}, path.Base(program)):
 		// These start the program that follows their own flags.
-		rest := slices.Concat(command[1:], args)
-		start := slices.IndexFunc(rest, func(word string) bool { return !strings.HasPrefix(word, "-") })
+		start := slices.IndexFunc(args, func(word string) bool { return !strings.HasPrefix(word, "-") })
 		if start < 0 {
 			return "", nil
 		}
-		return programOf(rest[start:], nil)
-	case isScript(command[0]):
+		return programOf(args[start:])
+	case isScript(program):
 		return "", nil // what it would pass on is not known, but the config can say
 	}
-	return command[0], slices.Concat(command[1:], args)
+	return program, args
 }
 
 func isScript(program string) bool {
@@ -139,8 +131,8 @@ func isScript(program string) bool {
 }
 
 // likeness is higher for a container that is more likely the manager than a proxy or another program.
-func likeness(owner *workload, container corev1.Container, named string, entrypoint []string) int {
-	ofImage := path.Base(cmp.Or(entrypoint...))
+func likeness(owner *workload, container corev1.Container, named string, image image) int {
+	ofImage := path.Base(image.program())
 	program := path.Base(cmp.Or(cmp.Or(container.Command...), ofImage))
 	signs := []bool{
 		named != "" && (program == named || container.Name == named),
@@ -162,30 +154,6 @@ func likeness(owner *workload, container corev1.Container, named string, entrypo
 
 // defaultBinary is Kubebuilder's.
 const defaultBinary = "manager"
-
-var entrypointLine = regexp.MustCompile(`(?im)^\s*(ENTRYPOINT|CMD)\s+(.+?)\s*$`)
-
-// readEntrypoint is what the image runs when a manifest has no command, or nil. main may be empty.
-func readEntrypoint(ws *workspace.Workspace, main string) []string {
-	usual := []string{"Dockerfile", "Containerfile", "build/Dockerfile", "docker/Dockerfile"}
-	for _, name := range append([]string{path.Join(main, "Dockerfile")}, usual...) {
-		text, _ := ws.ReadFile(name) // each is optional
-		found := map[string][]string{}
-		for _, match := range entrypointLine.FindAllSubmatch(text, -1) {
-			var words []string
-			if json.Unmarshal(match[2], &words) != nil {
-				words = strings.Fields(string(match[2]))
-			}
-			found[strings.ToUpper(string(match[1]))] = words
-		}
-		for _, words := range [][]string{found["ENTRYPOINT"], found["CMD"]} {
-			if len(words) > 0 && !strings.Contains(words[0], "$") {
-				return words
-			}
-		}
-	}
-	return nil
-}
 
 var reference = regexp.MustCompile(`\$\$|\$\([^)]+\)`)
 

@@ -19,9 +19,9 @@ func (j *Judgement) coverageOf(id recording.Check, sample recording.Subject) cov
 	needsOld := id == recording.SameResult || id == recording.Upgrade || id == recording.Rollback
 	steps := j.playedSteps(id, sample)
 	halted := j.halted()
-	refusal := report.Clip(j.Secrets.Redact(j.refusalOf(sample)), 400)
+	refusal := j.shown.message(j.refusalOf(sample), 400)
 	switch {
-	case strings.Contains(refusal, "failed calling webhook"):
+	case strings.Contains(j.refusalOf(sample), "failed calling webhook"):
 		const advice = "; with rehearse.webhooks: false, admission webhooks are left out"
 		return coverage{skip: "the server cannot take the sample: " + refusal + advice}
 	case refusal != "":
@@ -40,6 +40,9 @@ func (j *Judgement) coverageOf(id recording.Check, sample recording.Subject) cov
 	cover := coverage{evidence: j.evidenceOf(id, sample, steps), gap: j.gapOf(id, sample, steps)}
 	if halted != "" && id != recording.SameResult {
 		cover.gap = halted
+	}
+	for _, run := range j.Recordings {
+		cover.gap = cmp.Or(cover.gap, run.Unheld)
 	}
 	return cover
 }
@@ -75,7 +78,7 @@ func (j *Judgement) halted() string {
 			if run.Steps[len(run.Steps)-1].Cast.RunsNew() {
 				build = "new"
 			}
-			why := report.Clip(j.Secrets.Redact(run.Halted), 300)
+			why := j.shown.message(run.Halted, 300)
 			return fmt.Sprintf("a run of the %s build ended early: %s", build, why)
 		}
 	}
@@ -146,7 +149,7 @@ func (j *Judgement) gapOf(id recording.Check, sample recording.Subject, steps []
 	var uncompared []string
 	for _, at := range slices.SortedFunc(maps.Keys(j.noise.presence), state.Spot.Compare) {
 		if j.ownerOf(at.Object) == sample && !j.isIgnored(at) && !recording.NeighbourMark.MatchString(string(at.Path)) {
-			uncompared = append(uncompared, at.Path.In(at.Object.Kind))
+			uncompared = append(uncompared, j.shown.field(at))
 		}
 	}
 	if len(uncompared) > 0 {
@@ -155,7 +158,7 @@ func (j *Judgement) gapOf(id recording.Check, sample recording.Subject, steps []
 	}
 	for _, foreign := range slices.SortedFunc(maps.Keys(steps[0].run.Foreign), state.ID.Compare) {
 		if steps[0].run.Foreign[foreign] == sample && !j.isIgnored(state.Spot{Object: foreign}) {
-			return fmt.Sprintf("writes to the %s were not compared, since no run makes that anew", foreign)
+			return fmt.Sprintf("writes to the %s were not compared, since no run makes that anew", j.shown.id(foreign))
 		}
 	}
 	return ""

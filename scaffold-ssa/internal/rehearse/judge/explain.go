@@ -18,6 +18,9 @@ type explanation struct {
 	requests   []recording.Request
 }
 
+// longestManager is the server's limit for the name of a field manager.
+const longestManager = 128
+
 const makeItSame = "have the new build write what the old one does, or accept the difference if it is meant"
 
 // requestsOn lists those of a step that went to the part of an object in which a spot lies.
@@ -158,7 +161,7 @@ func (j *Judgement) explainDifference(now moment, sample recording.Subject, d di
 	holders := slices.DeleteFunc(object.Holders(d.Path), func(h state.Holder) bool { return h.Applies })
 	switch {
 	case now.run.Refused[sample] != "":
-		why.cause = "the server refuses the sample: " + report.Clip(j.Secrets.Redact(now.run.Refused[sample]), 300)
+		why.cause = "the server refuses the sample: " + j.shown.message(now.run.Refused[sample], 300)
 		why.fix = "let the new CRD and webhooks take what the old ones did"
 	case shareOwner(requests):
 		return twoApplies(requests)
@@ -167,7 +170,7 @@ func (j *Judgement) explainDifference(now moment, sample recording.Subject, d di
 	case !sentAny(now, sample):
 		why.cause = "the build has sent no request for this sample"
 	case d.how == adds && applies && d.Path != "" && len(holders) > 0:
-		name := holders[0].Manager
+		name := j.shown.message(holders[0].Manager, longestManager)
 		why.cause = fmt.Sprintf("the field manager %q still holds it, so no apply can remove it", name)
 		why.fix = fmt.Sprintf("hand the fields of %q over to the applier; "+
 			"if there is a hand-over, see that it names %[1]q and covers this field", name)
@@ -229,7 +232,7 @@ func (j *Judgement) explainDrift(now moment, trial recording.Trial) explanation 
 	return why
 }
 
-func explainLoss(now moment, trial recording.Trial) explanation {
+func (j *Judgement) explainLoss(now moment, trial recording.Trial) explanation {
 	why := explanation{requests: culprits(now, trial.Spot)}
 	handOver, isHandedOver := handOverOf(now, trial.Object)
 	applies := slices.ContainsFunc(why.requests, isApply)
@@ -239,7 +242,8 @@ func explainLoss(now moment, trial recording.Trial) explanation {
 		why.fix = "build the apply from nothing, with the operator's own fields alone"
 	case applies && isHandedOver && trial.IsOfNamesake:
 		why.cause = fmt.Sprintf("the hand-over takes all that was written as %q, "+
-			"which is also the name of other operators, and the apply then removes it", trial.Detail)
+			"which is also the name of other operators, and the apply then removes it",
+			j.shown.message(trial.Detail, longestManager))
 		why.fix = "hand over only the fields that this operator writes"
 		why.requests = append([]recording.Request{handOver}, why.requests...)
 	case applies:
@@ -263,8 +267,9 @@ func explainReturn(now moment, at state.Spot) explanation {
 
 // describe says what a request has done to a spot.
 func (j *Judgement) describe(request recording.Request, at state.Spot) report.Request {
-	shown := report.Request{Verb: request.Verb, Manager: request.Manager, Code: request.Code, Stack: request.Stack}
-	shown.Object = strings.TrimSuffix(request.Object.String()+"/"+request.Subresource, "/")
+	shown := report.Request{Verb: request.Verb, Code: request.Code, Stack: request.Stack}
+	shown.Manager = j.shown.message(request.Manager, longestManager)
+	shown.Object = strings.TrimSuffix(j.shown.id(request.Object).String()+"/"+request.Subresource, "/")
 	switch {
 	case request.IsApply:
 		shown.Verb = "apply"
@@ -273,7 +278,7 @@ func (j *Judgement) describe(request recording.Request, at state.Spot) report.Re
 	}
 	switch {
 	case request.Code >= http.StatusBadRequest:
-		shown.Result = report.Clip(j.Secrets.Redact(request.Message), 300)
+		shown.Result = j.shown.message(request.Message, 300)
 	case request.Code == http.StatusCreated:
 		shown.Result = "made it"
 	case request.Verb == "delete":

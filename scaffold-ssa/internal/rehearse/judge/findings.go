@@ -27,28 +27,29 @@ func (j *Judgement) faultOfDifference(old, now moment, d difference) (f fault, m
 		rule = behaviourChanges // the new build gets further, and says so
 	}
 
-	was, is := j.Secrets.Show(old.After, d.Spot), j.Secrets.Show(now.After, d.Spot)
+	was, is := j.shown.value(old.After, d.Spot), j.shown.value(now.After, d.Spot)
 	when := now.when(sample)
 	other := "with the old build"
 	if now.Check == recording.Rollback {
 		other = "where the new build has never run"
 	}
+	at := j.shown.spot(d.Spot)
 	var message string
 	switch {
 	case d.Path == "" && d.how == lacks:
-		message = fmt.Sprintf("%s is missing %s; it is there %s", d.Object, when, other)
+		message = fmt.Sprintf("%s is missing %s; it is there %s", at.Object, when, other)
 	case d.Path == "":
-		message = fmt.Sprintf("%s is there %s; it is not %s", d.Object, when, other)
+		message = fmt.Sprintf("%s is there %s; it is not %s", at.Object, when, other)
 	case d.Path == state.UID:
-		message = fmt.Sprintf("%s is deleted and made again %s; it stays %s", d.Object, when, other)
+		message = fmt.Sprintf("%s is deleted and made again %s; it stays %s", at.Object, when, other)
 	case d.how == renews:
-		message = fmt.Sprintf("%s: %s gets a new value %s; it stays %s", d.Object, d.Path, when, other)
+		message = fmt.Sprintf("%s: %s gets a new value %s; it stays %s", at.Object, at.Path, when, other)
 	case d.how == keeps:
-		message = fmt.Sprintf("%s: %s keeps its value %s; it gets a new one %s", d.Object, d.Path, when, other)
+		message = fmt.Sprintf("%s: %s keeps its value %s; it gets a new one %s", at.Object, at.Path, when, other)
 	case was == is: // they are hidden, or differ only far in
-		message = fmt.Sprintf("%s: %s has another value %s than it has %s", d.Object, d.Path, when, other)
+		message = fmt.Sprintf("%s: %s has another value %s than it has %s", at.Object, at.Path, when, other)
 	default:
-		message = fmt.Sprintf("%s: %s is %s %s; it is %s %s", d.Object, d.Path, is, when, was, other)
+		message = fmt.Sprintf("%s: %s is %s %s; it is %s %s", at.Object, at.Path, is, when, was, other)
 	}
 	why := j.explainDifference(now, sample, d)
 	if rule == behaviourChanges {
@@ -86,11 +87,12 @@ func (j *Judgement) newFault(
 	now moment, check recording.Check, sample recording.Subject, rule report.Rule, at state.Spot,
 	message string, why explanation,
 ) fault {
-	observed := &report.Observation{Object: at.Object.String(), Path: at.Path.String(), Cause: why.cause}
+	named := j.shown.spot(at)
+	observed := &report.Observation{Object: named.Object.String(), Path: named.Path.String(), Cause: why.cause}
 	if now.After != nil && at.Object.Kind != "" {
-		observed.New = j.Secrets.Show(now.After, at)
+		observed.New = j.shown.value(now.After, at)
 		if olds := j.finished(now.Name); len(olds) > 0 {
-			observed.Old = j.Secrets.Show(olds[0].After, at)
+			observed.Old = j.shown.value(olds[0].After, at)
 		}
 	}
 	position := j.fileOf(sample)
@@ -102,10 +104,10 @@ func (j *Judgement) newFault(
 		}
 	}
 	// The like children of several samples share a fact.
-	role := strings.Replace(at.Object.Name, now.run.Samples[sample].Name, "", 1)
+	role := strings.Replace(named.Object.Name, now.run.Samples[sample].Name, "", 1)
 	finding := rule.Found(report.Finding{
 		Position: position,
-		Field:    at.Path.In(at.Object.Kind),
+		Field:    j.shown.field(at),
 		Message:  message,
 		Fix:      why.fix,
 		Fact:     report.Digest(rule.Name, at.Object.Kind, role, why.cause),

@@ -11,6 +11,7 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/recording"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/state"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/secret"
 )
 
 // Evidence is all that has been recorded.
@@ -20,8 +21,10 @@ type Evidence struct {
 	// HasOld is false without a ref.
 	HasOld bool
 	// Ignore has fields as findings name them. A * stands for any text.
-	Ignore  []string
-	Secrets *state.Secrets
+	Ignore []string
+	// Filter knows the Secrets. Controls are runs in which those had other values. They bear on no verdict.
+	Filter   *secret.Filter
+	Controls []*recording.Recording
 }
 
 // Judgement is what follows from the evidence.
@@ -32,6 +35,7 @@ type Judgement struct {
 	noise   noise
 	ignored []*regexp.Regexp
 	faults  []fault
+	shown   *shown
 }
 
 // moment is a step with its run.
@@ -63,7 +67,7 @@ func seriesOf(run *recording.Recording) series { return series{run.Script, run.C
 
 // Of judges the evidence so far.
 func Of(evidence Evidence) *Judgement {
-	j := &Judgement{Evidence: evidence, olds: map[string][]moment{}}
+	j := &Judgement{Evidence: evidence, olds: map[string][]moment{}, shown: newShown(evidence)}
 	for _, pattern := range evidence.Ignore {
 		expression := strings.ReplaceAll(regexp.QuoteMeta(pattern), `\*`, ".*")
 		j.ignored = append(j.ignored, regexp.MustCompile("^"+expression+`($|[.\[])`))
@@ -96,6 +100,14 @@ func Of(evidence Evidence) *Judgement {
 func (j *Judgement) Fails(script string, cast recording.Cast) bool {
 	return slices.ContainsFunc(j.faults, func(f fault) bool {
 		return f.series == series{script, cast} && f.Severity == report.Error
+	})
+}
+
+// Hides reports whether a finding from the runs of a script with a cast has a word hidden.
+func (j *Judgement) Hides(script string, cast recording.Cast) bool {
+	return slices.ContainsFunc(j.faults, func(f fault) bool {
+		return f.series == series{script, cast} &&
+			strings.Contains(fmt.Sprint(f.Message, f.Observed.Cause, f.Observed.Requests), secret.Hidden)
 	})
 }
 

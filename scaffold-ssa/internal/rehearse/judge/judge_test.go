@@ -14,6 +14,7 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/recording"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/state"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/secret"
 )
 
 // These tests hold the rules to recordings that are written by hand. TestRealRehearsals makes real ones.
@@ -56,7 +57,7 @@ func run(t *testing.T, cast recording.Cast, contents ...string) *recording.Recor
 }
 
 func judged(settings config.Config, runs ...*recording.Recording) report.Part {
-	evidence := Evidence{Samples: []recording.Sample{sample}, Recordings: runs, Secrets: &state.Secrets{}}
+	evidence := Evidence{Samples: []recording.Sample{sample}, Recordings: runs, Filter: secret.NewFilter()}
 	evidence.HasOld = slices.ContainsFunc(runs, func(r *recording.Recording) bool { return r.Cast == recording.Old })
 	evidence.Ignore = settings.Rehearse.Ignore
 	return Of(evidence).Results(settings)

@@ -28,14 +28,14 @@ func (j *Judgement) refusals(now moment) []fault {
 		lacking := permissionOf(request)
 		message := fmt.Sprintf("RBAC refuses to let the manager %s %s", lacking.Verb, lacking.Resource)
 		if request.Object.Name != "" && lacking.Resource != "events" {
-			message += ", for " + request.Object.String()
+			message += ", for " + j.shown.id(request.Object).String()
 		}
 		at := state.Spot{Object: state.ID{Kind: request.Object.Kind}}
 		why := j.explainRefusal(request)
 		f := j.newFault(now, recording.Permissions, request.Sample, permissionRefused, at, message, why)
 		f.key += fmt.Sprint(lacking)
 		f.Change = lacking.Verb + " " + lacking.Resource
-		f.Observed.Object = request.Object.String()
+		f.Observed.Object = j.shown.id(request.Object).String()
 		f.Observed.Old, f.Observed.New = "", ""
 		if j.oldLacks(lacking) {
 			f.Severity = report.Warning

@@ -117,7 +117,7 @@ func (j *Judgement) Varying() []string {
 	for at := range j.noise.values {
 		isAddress := at.Object.Kind == "Service" && strings.HasPrefix(at.Path.Last(), "clusterIP")
 		if !isAddress && !j.isIgnored(at) && j.ownerOf(at.Object) != "" {
-			names = append(names, at.Path.In(at.Object.Kind))
+			names = append(names, j.shown.field(at))
 		}
 	}
 	slices.Sort(names)

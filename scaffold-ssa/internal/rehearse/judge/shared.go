@@ -34,9 +34,10 @@ func (j *Judgement) sharedFaults(now moment) []fault {
 			continue
 		}
 		sample := j.ownerOf(d.Object)
-		what := d.Object.String()
-		if d.Path != "" {
-			what += ": " + d.Path.String()
+		at := j.shown.spot(d.Spot)
+		what := at.Object.String()
+		if at.Path != "" {
+			what += ": " + at.Path.String()
 		}
 		message := fmt.Sprintf("%s is lost or changed %s", what, now.when(sample))
 		if d.how == adds {

@@ -23,6 +23,8 @@ func (j *Judgement) trials(now moment) []fault {
 			f = j.spared(now, trial)
 		case trial.Grade == recording.Right:
 			continue
+		case trial.Question == recording.Floods && now.Cast.RunsNew():
+			f = j.faultOfTrial(now, trial) // whatever the old build does, since the run has ended there
 		case wasTried && trial.Grade > oldGrade:
 			f = j.faultOfTrial(now, trial)
 			f.Message += "; not so with the old build"
@@ -46,7 +48,8 @@ func (j *Judgement) trials(now moment) []fault {
 }
 
 func isAboutField(trial recording.Trial) bool {
-	return !slices.Contains([]recording.Question{recording.Crashes, recording.Errs, recording.Waits}, trial.Question)
+	others := []recording.Question{recording.Crashes, recording.Errs, recording.Waits, recording.Floods}
+	return !slices.Contains(others, trial.Question)
 }
 
 // isUndisturbed is true for the steps in which the samples and their children are as they should be.
@@ -90,22 +93,29 @@ func (j *Judgement) isUsual(now moment, trial recording.Trial) bool {
 	return false
 }
 
-// failsAlone is true for what needs no old build to be called a failure: a crash, a loop or a refusal.
+// failsAlone is true for what needs no old build to be called a failure.
 func (j *Judgement) failsAlone(now moment, trial recording.Trial) bool {
-	if trial.Question == recording.Errs {
-		_, isRefused := lastRefusal(now.Requests, trial.Sample)
-		isReal := slices.ContainsFunc(j.Samples, func(s recording.Sample) bool {
-			return s.Subject() == trial.Sample && !s.Searched
-		})
-		return isRefused && isReal
+	if trial.Question != recording.Errs {
+		return trial.Question == recording.Crashes || trial.Question == recording.Loops
 	}
-	return trial.Question == recording.Crashes || trial.Question == recording.Loops
+	// One sample may fail for want of something that the rehearsal lacks, and one that the search has made
+	// may be nonsense. Neither excuses a refused request, or a controller that never gets through a reconcile.
+	works := func(s recording.Sample) bool { return !now.errs(s.Subject()) && sentAny(now, s.Subject()) }
+	i := slices.IndexFunc(j.Samples, func(s recording.Sample) bool { return s.Subject() == trial.Sample })
+	if i < 0 || j.Samples[i].Searched {
+		return !slices.ContainsFunc(j.Samples, works)
+	}
+	_, isRefused := lastRefusal(now.Requests, trial.Sample)
+	return isRefused || !slices.ContainsFunc(j.Samples, func(s recording.Sample) bool {
+		return s.Kind.CRD == j.Samples[i].Kind.CRD && works(s)
+	})
 }
 
 func (j *Judgement) faultOfTrial(now moment, trial recording.Trial) fault {
 	when := now.when(trial.Sample)
-	object, path := trial.Object, trial.Path
-	detail := report.Clip(j.Secrets.Redact(trial.Detail), 400)
+	at := j.shown.spot(trial.Spot)
+	object, path := at.Object, at.Path
+	detail := j.shown.message(trial.Detail, 400)
 	check, rule := recording.Settles, reconcileFails
 	var message string
 	var why explanation
@@ -128,12 +138,18 @@ func (j *Judgement) faultOfTrial(now moment, trial recording.Trial) fault {
 			message += ", and each write sets off the next"
 		}
 		why = explainLoop(now, trial.Spot)
+	case recording.Floods:
+		rule, message = writeLoop, fmt.Sprintf("%s, the manager %s", when, trial.Detail)
+		why = explanation{
+			cause: "each reconcile, or each turn of a loop, gives the object a new name",
+			fix:   "derive the name from the owner's, or list what is there before creating more",
+		}
 	case recording.RollsOut:
 		check, rule = now.Check, ruleOfCheck[now.Check]
 		message = fmt.Sprintf("%s rolls its Pods out %s, as %s changes", object, when, path)
 		why = j.explainDifference(now, trial.Sample, difference{trial.Spot, differs})
 	case recording.Repairs:
-		check, rule, message = recording.Drift, driftStays, unrepaired(trial)
+		check, rule, message = recording.Drift, driftStays, j.unrepaired(trial)
 		why = j.explainDrift(now, trial)
 	case recording.Spares:
 		check, rule = recording.Neighbours, neighbourLoses
@@ -141,11 +157,11 @@ func (j *Judgement) faultOfTrial(now moment, trial recording.Trial) fault {
 		if trial.Grade == recording.Partly {
 			fate = "becomes the operator's too, so that its owner can no longer take it back"
 		}
-		message = fmt.Sprintf("%s: %s, which the field manager %q has added, %s", object, path, trial.Detail, fate)
-		why = explainLoss(now, trial)
+		message = fmt.Sprintf("%s: %s, which the field manager %q has added, %s", object, path, detail, fate)
+		why = j.explainLoss(now, trial)
 	case recording.KeepsFinalizer:
 		check, rule = recording.Deletion, deletionDiffers
-		message = fmt.Sprintf("%s keeps %s %s %s", object, path, j.Secrets.Show(now.After, trial.Spot), when)
+		message = fmt.Sprintf("%s keeps %s %s %s", object, path, j.shown.value(now.After, trial.Spot), when)
 		why = j.explainDifference(now, trial.Sample, difference{trial.Spot, adds})
 	case recording.BringsBack:
 		check, rule = recording.Deletion, deletionDiffers
@@ -173,10 +189,11 @@ func (j *Judgement) faultOfTrial(now moment, trial recording.Trial) fault {
 	return f
 }
 
-func unrepaired(trial recording.Trial) string {
-	what := fmt.Sprintf("%s: after someone has edited %s, it is", trial.Object, trial.Path)
+func (j *Judgement) unrepaired(trial recording.Trial) string {
+	at := j.shown.spot(trial.Spot)
+	what := fmt.Sprintf("%s: after someone has edited %s, it is", at.Object, at.Path)
 	if trial.Path == "" {
-		what = fmt.Sprintf("after someone has deleted %s, it is", trial.Object)
+		what = fmt.Sprintf("after someone has deleted %s, it is", at.Object)
 	}
 	if trial.Grade == recording.Partly {
 		return what + " repaired only when something else sets off a reconcile"
@@ -185,8 +202,9 @@ func unrepaired(trial recording.Trial) string {
 }
 
 func (j *Judgement) spared(now moment, trial recording.Trial) fault {
+	at := j.shown.spot(trial.Spot)
 	message := fmt.Sprintf("%s: %s, which another manager has added, stays; the old build removed it",
-		trial.Object, trial.Path)
+		at.Object, at.Path)
 	why := explanation{
 		cause: "an apply removes only what its own manager has set",
 		fix:   "tell users, if they rely on the operator to undo such additions",
@@ -203,6 +221,6 @@ func (j *Judgement) unowned(now moment, trial recording.Trial) fault {
 		cause: "the field has its default, and no apply sets it",
 		fix:   "set it in the apply, if the operator is to decide it",
 	}
-	message := strings.TrimSuffix(unrepaired(trial), " not repaired") + " left alone; the old build put it back"
+	message := strings.TrimSuffix(j.unrepaired(trial), " not repaired") + " left alone; the old build put it back"
 	return j.newFault(now, recording.Drift, trial.Sample, behaviourChanges, trial.Spot, message, why)
 }

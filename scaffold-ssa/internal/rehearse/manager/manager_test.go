@@ -2,6 +2,7 @@ package manager
 
 import (
 	"errors"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -121,6 +122,22 @@ func TestTheLogIsBoundedAndChildrenEnd(t *testing.T) {
 	process.Stop()
 	for syscall.Kill(child, 0) == nil && !isZombie(t, child) {
 		time.Sleep(10 * time.Millisecond) // one that stays ends the test by its timeout
+	}
+}
+
+func TestAChildInASessionOfItsOwnEndsToo(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("only Linux lets a process adopt its descendants")
+	}
+	// The second is a daemon's way: its parent ends at once, and it has no variable left to be known by.
+	_, process := shell(t, Pod{}, `setsid sleep 600 >/dev/null 2>&1 & echo $!
+		(env -i setsid sleep 600 >/dev/null 2>&1 & echo $!); sleep 0.2`)
+	for child := range strings.FieldsSeq(process.Log()) {
+		pid, err := strconv.Atoi(child)
+		fixture.Must(t, err)
+		if syscall.Kill(pid, syscall.SIGKILL) == nil {
+			t.Errorf("the child %d has outlived the manager", pid)
+		}
 	}
 }
 

@@ -9,9 +9,10 @@ import (
 	"os/exec"
 	"strings"
 	"sync"
+	"syscall"
 	"time"
 
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gotool"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gotool/supervise"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/manager/observer/wire"
 )
 
@@ -23,7 +24,8 @@ type Process struct {
 	commands, replies *os.File
 	decoder           *json.Decoder
 	log               *tail
-	kill              context.CancelFunc
+	token             string
+	kill              func()
 	// ended is closed once cmd has been waited for.
 	ended chan struct{}
 	cmd   *exec.Cmd
@@ -55,34 +57,38 @@ func Start(ctx context.Context, program *Program, box *Sandbox, pod Pod) (*Proce
 	if err != nil {
 		return nil, err
 	}
-	theirCommands, commands, err := os.Pipe()
+	self, err := os.Executable()
 	if err != nil {
 		return nil, err
 	}
-	defer closeAll(theirCommands)
-	replies, theirReplies, err := os.Pipe()
-	if err != nil {
-		closeAll(commands)
-		return nil, err
-	}
-	defer closeAll(theirReplies)
+	theirCommands, commands, commandsErr := os.Pipe()
+	replies, theirReplies, repliesErr := os.Pipe()
+	theirLifeline, lifeline, lifelineErr := os.Pipe()
+	defer closeAll(theirCommands, theirReplies, theirLifeline)
 
 	p := &Process{commands: commands, replies: replies, decoder: json.NewDecoder(replies), log: &tail{}}
+	p.token = pod.Token
 	p.ended = make(chan struct{})
-	ctx, p.kill = context.WithCancel(ctx)
-	p.cmd = gotool.Runner{Dir: box.root()}.Command(ctx, program.Path, args...)
+	p.kill = func() { closeAll(lifeline) }
+	p.cmd = exec.Command(self, append([]string{supervise.Flag, program.Path}, args...)...)
+	p.cmd.Dir = box.root()
 	p.cmd.Env = append(env, wire.SettingsVariable+"="+string(settings))
 	p.cmd.Stdout = p.log
 	p.cmd.Stderr = p.log
-	p.cmd.ExtraFiles = []*os.File{theirCommands, theirReplies}
-	p.cmd.WaitDelay = time.Second // a child of its own may hold the log open
-	if err := p.cmd.Start(); err != nil {
-		p.kill()
-		closeAll(commands, replies)
+	p.cmd.ExtraFiles = []*os.File{theirCommands, theirReplies, theirLifeline}
+	p.cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true} // Ctrl-C must not end the supervisor before its work
+	p.cmd.WaitDelay = time.Second                           // a child of its own may hold the log open
+	if err = errors.Join(commandsErr, repliesErr, lifelineErr); err == nil {
+		err = p.cmd.Start()
+	}
+	if err != nil {
+		closeAll(commands, replies, lifeline)
 		return nil, fmt.Errorf("cannot run the manager: %w", err)
 	}
+	forgetContext := context.AfterFunc(ctx, p.kill)
 	go func() {
 		_ = p.cmd.Wait() // Ask reads its state
+		forgetContext()
 		close(p.ended)
 	}()
 	return p, nil
@@ -136,7 +142,12 @@ func (p *Process) HasSucceeded() bool {
 }
 
 // Log is the end of what the manager has printed. It may hold secrets.
-func (p *Process) Log() string { return p.log.String() }
+func (p *Process) Log() string {
+	if p.token == "" {
+		return p.log.String()
+	}
+	return strings.ReplaceAll(p.log.String(), p.token, "<token>")
+}
 
 // tail keeps the end of what is written to it.
 type tail struct {
@@ -162,7 +173,6 @@ func (t *tail) String() string {
 	defer t.mutex.Unlock()
 	text := string(t.data)
 	if t.isCut {
-		// Nobody could recognise half of a secret.
 		_, text, _ = strings.Cut(text, "\n")
 	}
 	return text

@@ -41,6 +41,8 @@ type Pod struct {
 	Mounts []string
 	// CertDirs are the mounts of Secrets that something else would make.
 	CertDirs []string
+	// ProjectDirs are folders of this machine, which no mount hides.
+	ProjectDirs []string
 }
 
 // NewSandbox makes one below a private folder.
@@ -104,11 +106,11 @@ func (box *Sandbox) prepare(pod Pod) (args, env []string, err error) {
 	}
 
 	for _, arg := range pod.Args {
-		args = append(args, box.moved(arg, pod.Mounts))
+		args = append(args, box.moved(arg, pod))
 	}
 	env = []string{"PATH=" + os.Getenv("PATH")}
 	for _, name := range slices.Sorted(maps.Keys(pod.Env)) {
-		env = append(env, name+"="+box.moved(pod.Env[name], pod.Mounts))
+		env = append(env, name+"="+box.moved(pod.Env[name], pod))
 	}
 	// The last of a name counts, so no manifest or config can aim the manager at another cluster this way.
 	env = append(env, "HOME="+box.inRoot(home), "TMPDIR="+box.inRoot("/tmp"), "KUBECONFIG="+box.inRoot(kubeconfig))
@@ -116,12 +118,15 @@ func (box *Sandbox) prepare(pod Pod) (args, env []string, err error) {
 }
 
 // moved returns a value or a flag with the path in it, if that is on a mount, inside the root.
-func (box *Sandbox) moved(text string, mounts []string) string {
+func (box *Sandbox) moved(text string, pod Pod) string {
+	if slices.ContainsFunc(pod.ProjectDirs, func(dir string) bool { return strings.Contains(text, dir) }) {
+		return text
+	}
 	start := 0
 	if strings.HasPrefix(text, "-") {
 		start = strings.Index(text, "=") + 1
 	}
-	for _, mount := range mounts {
+	for _, mount := range pod.Mounts {
 		if strings.HasPrefix(text[start:]+"/", mount+"/") {
 			return text[:start] + box.inRoot(text[start:])
 		}

@@ -4,6 +4,7 @@ package recording
 
 import (
 	"regexp"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -70,6 +71,8 @@ type Recording struct {
 	Steps  []*Step
 	// Halted says why the run has ended early, if it has.
 	Halted string
+	// Unheld says what the observer could not hold back, so that timers and races have had a say in the run.
+	Unheld string
 
 	// Owners says for which sample each object was written.
 	Owners map[state.ID]Subject
@@ -84,6 +87,11 @@ type Recording struct {
 
 // IsSample reports whether an object is a sample itself, and not one that was made for it.
 func (r *Recording) IsSample(id state.ID) bool { return r.Samples[r.Owners[id]] == id }
+
+// HasFlooded reports whether the run has ended because the manager created objects without end.
+func (r *Recording) HasFlooded() bool {
+	return slices.ContainsFunc(r.Steps[len(r.Steps)-1].Trials, func(t Trial) bool { return t.Question == Floods })
+}
 
 // The steps that scripts share, or that are judged in a way of their own.
 const (
@@ -153,6 +161,8 @@ const (
 	// Loops is a write that sets off the next. Restless is one in every reconcile, that sets off none.
 	Loops    Question = "loops"
 	Restless Question = "restless"
+	// Floods is objects that are created without end. Its spot has only their Kind, and its detail is our own text.
+	Floods Question = "floods"
 	// Errs is a reconcile that still returns an error when all else has come to rest.
 	Errs           Question = "errs"
 	Waits          Question = "waits"

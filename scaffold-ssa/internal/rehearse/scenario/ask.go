@@ -34,10 +34,16 @@ func (r *run) ask(ctx context.Context, command wire.Command) (wire.Reply, error)
 			r.build.Sent[report.Position(line)] = true
 		}
 	}
-	if command.Action != wire.Reconcile || askErr != nil {
+	if reply.Unheld != "" {
+		r.result.Unheld = reply.Unheld
+	}
+	if command.Action != wire.Reconcile || askErr != nil || reply.End.Ending == wire.Hangs {
 		if err := r.readLog(); err != nil {
 			return reply, err
 		}
+	}
+	if flood := r.growth.flood(); askErr == nil && flood != nil {
+		return reply, flood
 	}
 	if askErr == nil && earlier > auditLimit {
 		const detail = "it writes without pause"
@@ -57,6 +63,10 @@ func (r *run) readLog() error {
 func (r *run) readLogUpTo(end int64) error {
 	entries, err := r.server.log.Read(end)
 	for _, entry := range entries {
+		r.server.noteSecret(entry.Sent)
+		if !entry.IsWrite && !entry.Forbidden {
+			continue
+		}
 		call := r.queue.calls[entry.ID]
 		delete(r.queue.calls, entry.ID)
 		request := r.objects.absorb(entry, call.Key)
@@ -68,6 +78,7 @@ func (r *run) readLogUpTo(end int64) error {
 		r.step.Requests = append(r.step.Requests, request)
 		if request.HasEffect {
 			r.queue.noteChange(call.Key, request)
+			r.growth.note(request)
 		}
 	}
 	return err

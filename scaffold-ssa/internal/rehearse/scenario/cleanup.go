@@ -32,8 +32,19 @@ func (r *run) removeAll(ctx context.Context) error {
 	if err := r.readLog(); err != nil {
 		return err
 	}
-	for _, o := range r.objects.sorted(func(o *object) bool { return o.last != nil || o.isStale }) {
-		err := r.remove(ctx, o)
+	left := r.objects.sorted(func(o *object) bool { return o.last != nil || o.isStale })
+	errs := make([]error, len(left))
+	_ = sideBySide(left, func(i int, o *object) error { // a flood leaves a thousand
+		if o.ref.Resource != namespaces {
+			errs[i] = r.remove(ctx, o)
+		}
+		return nil
+	})
+	for i, o := range left {
+		err := errs[i]
+		if o.ref.Resource == namespaces { // which takes a turn of its own, as it changes what the server remembers
+			err = r.remove(ctx, o)
+		}
 		if isAnswer(err) {
 			// A webhook protects it, or cannot be called.
 			err = r.server.uninstall(ctx, isAdmission)

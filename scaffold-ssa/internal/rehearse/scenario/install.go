@@ -121,9 +121,6 @@ func (s *Server) localise(build *Build) (err error) {
 	addIfMissing("ServiceAccount", build.Install.Container.ServiceAccount)
 	for _, object := range build.Install.Objects {
 		addIfMissing("Namespace", object.GetNamespace())
-		if object.GetKind() == "Secret" {
-			s.Secrets.Learn(object.Object)
-		}
 	}
 	rank := func(o *unstructured.Unstructured) int {
 		if deploy.IsAdmission(o.GetKind()) {
@@ -219,7 +216,6 @@ func (s *Server) podOf(ctx context.Context, build *Build) (manager.Pod, error) {
 		return manager.Pod{}, fmt.Errorf("getting a token for the ServiceAccount %s: %w", c.ServiceAccount, err)
 	}
 	token, _ := jsonobj.Get(answer.Object, "status", "token").(string)
-	s.Secrets.Add(token)
 	return manager.Pod{
 		Args:      c.Args,
 		Env:       c.Env,
@@ -228,5 +224,7 @@ func (s *Server) podOf(ctx context.Context, build *Build) (manager.Pod, error) {
 		Files:     c.Files,
 		Mounts:    c.Mounts,
 		CertDirs:  c.CertDirs,
+
+		ProjectDirs: build.Install.ProjectDirs,
 	}, nil
 }

@@ -102,8 +102,12 @@ func (all *objects) freeID(made *unstructured.Unstructured) state.ID {
 	if pattern == id.Name {
 		return id
 	}
+	isTaken := map[state.ID]bool{}
+	for _, o := range all.byRef {
+		isTaken[o.id] = isTaken[o.id] || o.last != nil
+	}
 	id.Name = pattern
-	for number := 2; len(all.sorted(func(o *object) bool { return o.id == id && o.last != nil })) > 0; number++ {
+	for number := 2; isTaken[id]; number++ {
 		id.Name = fmt.Sprintf("%s#%d", pattern, number)
 	}
 	return id
@@ -119,13 +123,12 @@ func (all *objects) saw(o *object, revision *unstructured.Unstructured) {
 	defer all.mutex.Unlock()
 	all.result.UIDs[string(revision.GetUID())] = o.id
 	if o.id.IsSecret() {
-		all.server.Secrets.Learn(revision.Object)
+		all.server.noteSecret(revision.Object)
 	}
 }
 
 // absorb takes a request of the manager, which it has sent while it reconciled a key.
 func (all *objects) absorb(entry audit.Entry, key wire.Key) recording.Request {
-	all.server.Secrets.Learn(entry.Sent)
 	request := recording.Request{
 		Sample:      all.subjectOf(key),
 		Verb:        entry.Verb,

@@ -60,7 +60,8 @@ func (q *queue) known() []wire.Key { return sortKeys(slices.Collect(maps.Keys(q.
 // The second is for a controller that keeps its progress in memory.
 func (q *queue) onTimers() []wire.Key {
 	return slices.DeleteFunc(q.known(), func(key wire.Key) bool {
-		return q.ends[key].Ending == wire.Done || q.tries[key] >= 2
+		end := q.ends[key]
+		return end.Ending == wire.Done || end.IsTerminal || q.tries[key] >= 2
 	})
 }
 

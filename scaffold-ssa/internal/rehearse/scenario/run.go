@@ -44,6 +44,7 @@ type run struct {
 	queue   *queue
 	cast    recording.Cast
 	step    *recording.Step
+	growth  growth
 }
 
 // Play runs a script from an empty cluster, and leaves one. After an error it does not, and the server
@@ -69,6 +70,11 @@ func (s *Server) Play(
 		Refused: map[recording.Subject]string{},
 		UIDs:    map[string]state.ID{},
 		Foreign: map[state.ID]recording.Subject{},
+	}
+	for _, object := range input.Objects() {
+		if isSecret(object) {
+			s.noteSecret(object.Object)
+		}
 	}
 	r.objects = newObjects(s, r.result)
 	r.queue = newQueue()
@@ -175,6 +181,7 @@ func (r *run) begin(name string, check recording.Check) {
 		NoOps:  map[recording.Subject]int{},
 	}
 	r.result.Steps = append(r.result.Steps, r.step)
+	r.growth = growth{}
 }
 
 // did may be called side by side.

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"sync"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -28,14 +29,16 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/audit"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/manager"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/recording"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/state"
 )
 
 // Server is a kube-apiserver on which runs take turns. They must, to have the same names.
 type Server struct {
-	// Secrets has learnt from every run so far.
-	Secrets state.Secrets
 	Version string
+
+	assets string
+	// secretValues has those of every Secret that was given or written. mutex is for it alone.
+	secretValues map[string]bool
+	mutex        sync.Mutex
 
 	running *apiserver.Server
 	client  *dynamic.DynamicClient
@@ -73,13 +76,15 @@ func Start(ctx context.Context, assets string) (*Server, error) {
 		return nil, err
 	}
 	s := &Server{
-		Version:    running.Version,
-		running:    running,
-		installed:  map[audit.Ref]string{},
-		namespaces: map[string]bool{},
-		unmade:     map[string]bool{},
-		versions:   map[schema.GroupResource]string{},
-		crds:       map[schema.GroupResource]*crdschema.CRD{},
+		Version:      running.Version,
+		assets:       assets,
+		secretValues: map[string]bool{},
+		running:      running,
+		installed:    map[audit.Ref]string{},
+		namespaces:   map[string]bool{},
+		unmade:       map[string]bool{},
+		versions:     map[schema.GroupResource]string{},
+		crds:         map[schema.GroupResource]*crdschema.CRD{},
 	}
 	if err := s.connect(); err != nil {
 		s.Stop()

@@ -2,7 +2,6 @@ package scenario
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"time"
 
@@ -78,8 +77,16 @@ func (r *run) settleAt(ctx context.Context, p pace) (settled, error) {
 
 		changes := r.queue.takeChanges()
 		done.changes = append(done.changes, changes...)
+		// A controller may well create one Pod in each reconcile, so only the last round shows a flood.
+		growing := r.growth.endRound(round)
+		if len(growing) > 0 && round >= mostRounds {
+			return done, growing[0].flood()
+		}
 		for _, c := range changes {
 			counts[c]++
+			if slices.ContainsFunc(growing, func(objects *created) bool { return objects.sample == c.sample }) {
+				continue
+			}
 			if counts[c] < loopRounds && round < mostRounds && (counts[c] < knownLoopRounds || !r.queue.looped[c]) {
 				continue
 			}
@@ -142,6 +149,8 @@ func (r *run) reconcileEach(ctx context.Context, keys []wire.Key) error {
 			Patience: r.input.Patience,
 			Hopeless: r.build.hopeless,
 			Deadline: r.input.Deadline,
+
+			MostCreated: mostCreated,
 		})
 		if err != nil {
 			return err
@@ -159,7 +168,7 @@ func (r *run) reconcileEach(ctx context.Context, keys []wire.Key) error {
 			}
 			r.step.Trials = append(r.step.Trials, r.objects.trialOf(recording.Waits, end))
 		case wire.Hangs:
-			end.Text = fmt.Sprintf("a reconcile keeps busy, and had not ended after %s", r.input.Deadline)
+			end.Text = "a reconcile keeps busy, and does not end"
 			return &runaway{r.objects.trialOf(recording.Crashes, end)}
 		}
 	}

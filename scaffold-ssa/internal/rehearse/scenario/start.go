@@ -20,7 +20,7 @@ type NotStarted struct {
 	Build *Build
 	// How completes "the manager".
 	How string
-	// Log is the end of what it has printed, without secrets.
+	// Log is the end of what it has printed. It may hold secrets.
 	Log string
 	// IsForbidden says that RBAC keeps its cache from filling.
 	IsForbidden bool
@@ -60,7 +60,7 @@ func (r *run) start(ctx context.Context, build *Build) error {
 // notStarted completes a failure of the build that has run last.
 func (r *run) notStarted(failure *NotStarted) error {
 	failure.Build = r.build
-	failure.Log = r.server.Secrets.Redact(r.process.Log())
+	failure.Log = r.process.Log()
 	return failure
 }
 

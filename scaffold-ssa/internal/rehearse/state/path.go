@@ -51,6 +51,17 @@ func (p Path) Parent() Path { return p[:max(0, strings.LastIndex(string(p), sepa
 // Last is the name of the field that the path ends in.
 func (p Path) Last() string { return p[len(p.Parent()):].String() }
 
+// LastStep is as in .image or [name=server], and [Path.WithStep] takes it.
+func (p Path) LastStep() string { return strings.TrimPrefix(string(p[len(p.Parent()):]), separator) }
+
+// WithStep is the path that goes one step further.
+func (p Path) WithStep(step string) Path { return p + separator + Path(step) }
+
+var index = regexp.MustCompile(`^\[\d+\]$`)
+
+// IsIndex reports whether the last step holds no text of the object's.
+func (p Path) IsIndex() bool { return p.IsOrder() || index.MatchString(p.LastStep()) }
+
 // Within reports whether p is other or lies below it.
 func (p Path) Within(other Path) bool {
 	return p == other || strings.HasPrefix(string(p), string(other)+separator)

@@ -1,5 +1,5 @@
-// Package state owns objects as a rehearsal sees them: each field under a path, who holds it,
-// and what must not be shown. It must not know servers, builds or scenarios.
+// Package state owns objects as a rehearsal sees them: each field under a path, and who holds it.
+// It must not know servers, builds or scenarios.
 package state
 
 import (

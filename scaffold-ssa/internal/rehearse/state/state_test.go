@@ -1,9 +1,7 @@
 package state
 
 import (
-	"encoding/base64"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/fixture"
@@ -82,31 +80,5 @@ spec:
 		if got := o.Holders(pathNamed(t, o, name)); !slices.Equal(got, want) {
 			t.Errorf("%s: got %+v", name, got)
 		}
-	}
-}
-
-func TestSecretsAreNeverShown(t *testing.T) {
-	const password, line = `pa"ss<word`, "a-line-of-a-long-file"
-	encoded := base64.StdEncoding.EncodeToString([]byte(password))
-	secret := parse(t, "data: {a: "+encoded+", pin: MTI=}\nstringData: {file: \"user = "+line+"\\nport = 1\"}")
-	copied := parse(t, "data: {url: 'db://u:"+password+"@host', encoded: "+encoded+", open: hello}")
-	var secrets Secrets
-	secrets.Learn(secret.Object)
-
-	secretID, copyID := ID{Kind: "Secret"}, ID{Kind: "ConfigMap"}
-	objects := State{secretID: secret, copyID: copied}
-	for at, want := range map[Spot]string{
-		{secretID, PathOf("data", "pin")}:  "<secret>",
-		{secretID, PathOf("data")}:         "<secret>",
-		{secretID, PathOf("data", "none")}: "absent",
-		{secretID, ""}:                     "present",
-		{copyID, PathOf("data")}:           `{"encoded":"<secret>","open":"hello","url":"db://u:<secret>@host"}`,
-	} {
-		if got := secrets.Show(objects, at); got != want {
-			t.Errorf("%s of the %s: got %s", at.Path, at.Object, got)
-		}
-	}
-	if got := secrets.Redact("no user " + line); strings.Contains(got, line) {
-		t.Errorf("a word of a file is shown: %s", got)
 	}
 }

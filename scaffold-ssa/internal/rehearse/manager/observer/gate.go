@@ -22,6 +22,23 @@ type gate struct {
 	current wire.Key
 	// abandoned has the goroutines of the reconciles that were left behind.
 	abandoned map[string]bool
+	// unheld is as in wire.Reply.
+	unheld string
+}
+
+// fails keeps the first reason.
+func (g *gate) fails(reason string) {
+	g.mutex.Lock()
+	defer g.mutex.Unlock()
+	if g.unheld == "" {
+		g.unheld = reason
+	}
+}
+
+func (g *gate) failure() string {
+	g.mutex.Lock()
+	defer g.mutex.Unlock()
+	return g.unheld
 }
 
 // item is a key that a controller has queued at least once.
@@ -121,11 +138,30 @@ func (it item) reconcile(ctx context.Context) (end wire.End) {
 	switch {
 	case err != nil:
 		fmt.Fprintf(os.Stderr, "reconciling %s: %v\n", it.request, err)
-		return wire.End{Ending: wire.Error, Text: err.Error()}
+		return wire.End{Ending: wire.Error, Text: err.Error(), IsTerminal: isTerminal(err)}
 	case !result.IsZero():
 		return wire.End{Ending: wire.Requeue}
 	}
 	return wire.End{Ending: wire.Done}
+}
+
+// isTerminal knows reconcile.TerminalError by its type's name, since controller-runtime has it only from v0.15.
+func isTerminal(err error) bool {
+	var inner []error
+	switch wrapper := err.(type) { //nolint:errorlint // this is the walk that errors.As makes
+	case interface{ Unwrap() error }:
+		inner = []error{wrapper.Unwrap()}
+	case interface{ Unwrap() []error }:
+		inner = wrapper.Unwrap()
+	case interface{ Errors() []error }: // apimachinery's Aggregate
+		inner = wrapper.Errors()
+	}
+	for _, cause := range inner {
+		if isTerminal(cause) {
+			return true
+		}
+	}
+	return fmt.Sprintf("%T", err) == "*reconcile.terminalError"
 }
 
 // await counts only the time in which the whole process is idle, so a busy machine changes nothing.
@@ -133,7 +169,7 @@ func await(ended <-chan wire.End, goroutine string, limits wire.Command, abandon
 	const period = 15 * time.Millisecond
 	ticker := time.NewTicker(period)
 	defer ticker.Stop()
-	began := time.Now()
+	began, createdBefore := time.Now(), traffic.created.Load()
 	waited := map[wire.Line]time.Duration{}
 	for _, line := range limits.Hopeless {
 		waited[line] = limits.Patience - 2*period
@@ -145,7 +181,7 @@ func await(ended <-chan wire.End, goroutine string, limits wire.Command, abandon
 			return end
 		case <-ticker.C:
 		}
-		if time.Since(began) > limits.Deadline {
+		if time.Since(began) > limits.Deadline || traffic.created.Load()-createdBefore > limits.MostCreated {
 			at := allGoroutines().placeOf(goroutine)
 			abandon()
 			return wire.End{Ending: wire.Hangs, At: at}

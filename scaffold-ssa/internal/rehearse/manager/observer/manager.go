@@ -48,26 +48,31 @@ func field(value reflect.Value, path ...string) reflect.Value {
 	return value
 }
 
-// set does nothing if there is no such field.
-func set[T, V any](target T, value V, path ...string) {
+// set does nothing, and reports false, if there is no such field.
+func set[T, V any](target T, value V, path ...string) bool {
 	found := field(reflect.ValueOf(target), path...)
-	if found.CanSet() && reflect.TypeOf(value).AssignableTo(found.Type()) {
+	fits := found.CanSet() && reflect.TypeOf(value).AssignableTo(found.Type())
+	if fits {
 		found.Set(reflect.ValueOf(value))
 	}
+	return fits
 }
+
+const runsFreely = ", so its reconciles ran by themselves, and late ones may have been missed"
 
 // observed is a manager that puts the gate in front of each controller.
 type observed struct{ manager.Manager }
 
 func (m observed) Add(runnable manager.Runnable) error {
 	controller := reflect.ValueOf(runnable)
-	do := field(controller, "Do")
-	if do.CanSet() && field(controller, "Started").IsValid() {
+	if do := field(controller, "Do"); do.CanSet() && field(controller, "Started").IsValid() {
 		name := managers.addController(controller)
-		// One with a request type of its own runs freely.
-		if inner, ok := do.Interface().(reconcile.Reconciler); ok {
-			set(runnable, queue.inFrontOf(name, inner), "Do")
+		inner, isGated := do.Interface().(reconcile.Reconciler)
+		if !isGated || !set(runnable, queue.inFrontOf(name, inner), "Do") {
+			queue.fails("the controller " + name + " has a request type of its own" + runsFreely)
 		}
+	} else if controller.MethodByName("Watch").IsValid() && controller.MethodByName("Reconcile").IsValid() {
+		queue.fails("a controller is wrapped, or of a controller-runtime that this release does not know" + runsFreely)
 	}
 	return m.Manager.Add(runnable)
 }

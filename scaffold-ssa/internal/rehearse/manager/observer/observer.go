@@ -80,6 +80,7 @@ func obey(command wire.Command) wire.Reply {
 		reply.End = queue.run(command)
 	}
 	reply.Due = queue.due()
+	reply.Unheld = queue.failure()
 	reply.Calls = traffic.takeCalls()
 	return reply
 }

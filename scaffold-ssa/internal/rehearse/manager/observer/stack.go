@@ -37,6 +37,21 @@ func ownStack() []wire.Line {
 	}
 }
 
+// isInControllersWorker is true in a reconcile that has not come through the gate, which has goroutines of its own.
+func isInControllersWorker() bool {
+	counters := make([]uintptr, 128)
+	frames := runtime.CallersFrames(counters[:runtime.Callers(2, counters)])
+	for {
+		frame, more := frames.Next()
+		if strings.Contains(frame.Function, "controller-runtime/pkg/internal/controller.") {
+			return true
+		}
+		if !more {
+			return false
+		}
+	}
+}
+
 func innermost(stack []wire.Line) wire.Line {
 	if len(stack) == 0 {
 		return wire.Line{}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -29,6 +30,8 @@ type requestLog struct {
 	inFlight atomic.Int64
 	// moves counts every request and every read of a response.
 	moves atomic.Int64
+	// created counts the objects that the process has made.
+	created atomic.Int64
 	// holdsFirmly says that a conflict releases no events.
 	holdsFirmly atomic.Bool
 
@@ -60,6 +63,12 @@ func (t transport) RoundTrip(request *http.Request) (*http.Response, error) {
 
 	if response.StatusCode == http.StatusConflict && !traffic.holdsFirmly.Load() {
 		traffic.release() // it may read its cache and try again
+	}
+	if response.StatusCode == http.StatusCreated && !strings.Contains(request.URL.Path, "/events") {
+		traffic.created.Add(1)
+	}
+	if request.Method != http.MethodGet && isInControllersWorker() {
+		queue.fails("a controller was started apart from the manager" + runsFreely)
 	}
 	isWatch := request.URL.Query().Has("watch")
 	if response.StatusCode != http.StatusSwitchingProtocols {
@@ -139,6 +148,9 @@ func (l *requestLog) drain(pings int) {
 	l.mutex.Lock()
 	ping := l.ping
 	l.mutex.Unlock()
+	if ping == nil && len(queue.due()) > 0 {
+		queue.fails("the manager's cache does not use the kubeconfig, so events that came late may have been missed")
+	}
 	// A process that is never idle has to do with a bounded wait.
 	const mostTries = 100
 	for try := 0; try < mostTries; try++ {

@@ -62,8 +62,9 @@ type Command struct {
 	// A reconcile is left behind once it has waited for Patience in one place, or at all in a Hopeless one.
 	Patience time.Duration
 	Hopeless []Line
-	// Deadline bounds one that keeps busy.
-	Deadline time.Duration
+	// Deadline bounds one that keeps busy, and MostCreated one that keeps creating objects.
+	Deadline    time.Duration
+	MostCreated int64
 }
 
 // Reply has the state of the manager after a command.
@@ -73,6 +74,8 @@ type Reply struct {
 	Controllers         int
 	// Namespaces are those to which the cache is limited.
 	Namespaces []string
+	// Unheld says what runs freely, though the tool should decide when it does.
+	Unheld string
 	// Due are the keys that the manager's own watches have queued.
 	Due []Key
 	End End
@@ -99,6 +102,8 @@ type End struct {
 	Ending Ending
 	// Text is that of the error or the panic.
 	Text string
+	// IsTerminal marks an error after which the controller would not try again.
+	IsTerminal bool
 	// At is where it panicked, waits or hangs.
 	At Line
 }

@@ -1,0 +1,86 @@
+//go:build e2e
+
+package rehearse
+
+import (
+	"flag"
+	"fmt"
+	"slices"
+	"testing"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/config"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/fixture"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/jsonobj"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/recording"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/scenario"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report/render"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/secret/secrettest"
+)
+
+var canaries = flag.Uint64("canaries", 2, "how many seeds to try for a Secret's value and its encodings")
+
+func (env *setup) leaking(t *testing.T, seeds string, seed uint64, manifests ...string) *scenario.Build {
+	variables := map[string]string{"SEED": seeds, "ENCODINGS": fmt.Sprint(seed)}
+	build := operatorIn(t, env.seeded.ws, config.Rehearse{Env: variables, Manifests: manifests}).Build
+	build.Program = env.seeded.Program
+	return build
+}
+
+func assertNoCanary(t *testing.T, seed uint64, text string) {
+	t.Helper()
+	if part, found := secrettest.Leaked(text, secrettest.Forms(secrettest.Canary(seed), seed, 12)); found {
+		t.Fatalf("seed %d: %s is in\n%s", seed, part, text)
+	}
+}
+
+// With an odd seed the manager refuses the control run's values, so that this run proves next to nothing.
+func testCanaryInReport(t *testing.T, env *setup) {
+	for seed := range *canaries {
+		isPicky := seed%2 == 1
+		build := env.leaking(t, map[bool]string{false: "leaks", true: "leaks picky"}[isPicky], seed, moreRights...)
+		r := env.rehearsal(env.classic.Build, build, "site-sample-v1")
+		r.Recordings = slices.Clone(env.ofClassic)
+		r.Input.Others = []*unstructured.Unstructured{{Object: jsonobj.Object{
+			"apiVersion": "v1", "kind": "Secret", "metadata": jsonobj.Object{"name": "login"},
+			"stringData": jsonobj.Object{"password": secrettest.Canary(seed), "word": "Site"},
+		}}}
+		install := series{"", scenario.Restart, recording.NewThenOld, &scenario.Restart}
+		fixture.Must(t, r.playFirst(t.Context(), install))
+		r.filter = r.newFilter(t.Context())
+		r.playControls(t.Context(), []series{install})
+
+		got := r.judge().Results(config.Config{})
+		assertFailures(t, got, []failure{
+			{recording.SameResult, []string{`data.word is "<secret>"`}},
+			{recording.SameResult, []string{"data.<secret> is"}},
+			{recording.SameResult, []string{"ConfigMap default/of-<secret> is there"}},
+			{recording.Settles, []string{site + ": each reconcile fails", "cannot log in with "}},
+		})
+		if !isPicky {
+			assertFailures(t, got, fails(recording.SameResult, `is "Site says 42"`))
+			assertFailures(t, got, fails(recording.SameResult, `data.value3 is "`, "<secret>"))
+		}
+		whole := &report.Report{Command: report.CommandRehearse}
+		whole.Finish(got)
+		for _, format := range render.Formats {
+			text, err := render.Reports(format, render.Screen{}, whole)
+			fixture.Must(t, err)
+			assertNoCanary(t, seed, string(text))
+		}
+	}
+}
+
+// Here kustomize makes the Secret from a file, and the manager gets it as a variable.
+func testCanaryInLog(t *testing.T, env *setup) {
+	for seed := range *canaries / 2 {
+		fixture.Write(t, env.seeded.ws.Dir(), fixture.Files{"config/login/password": secrettest.Canary(seed)})
+		_, err := env.rehearsal(nil, env.leaking(t, "logs", seed, "config/login"), "site-sample-v1").Run(t.Context())
+		if err == nil || !fixture.HasAll(err.Error(), "the manager cannot log in with ", "env: {SITE_IMAGE: VALUE}") {
+			t.Fatalf("got %v", err)
+		}
+		assertNoCanary(t, seed, err.Error())
+	}
+}
