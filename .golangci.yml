@@ -69,6 +69,8 @@ linters:
             - &render github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report/render$
             - &revision github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/revision$
             - &rewrite github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rewrite$
+            - &secret github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/secret$
+            - &supervise github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gotool/supervise$
             - &shipped github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/shipped$
             - &snapshot github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/snapshot$
             - &snippet github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/snippet$
@@ -112,6 +114,8 @@ linters:
             - "**/internal/progress/*.go"
             - "**/internal/rehearse/manager/observer/wire/*.go"
             - "**/internal/relpath/*.go"
+            - "**/internal/secret/**"
+            - "**/internal/gotool/supervise/*.go"
             - "**/internal/report/*.go"
             - "**/internal/upstream/*.go"
             - "**/apiserver/*.go"
@@ -152,7 +156,8 @@ linters:
           files: ["**/internal/compat/*.go", "!$test"]
           list-mode: lax
           deny: *ours
-          allow: [*celrule, *check, *crdschema, *jsonobj, *relpath, *report, *revision, *snapshot, *typecheck]
+          allow: [*celrule, *check, *crdschema, *gotypes, *jsonobj, *project, *relpath, *report, *revision, *snapshot,
+            *typecheck]
         compile:
           files: ["**/internal/compile/*.go", "!$test"]
           list-mode: lax
@@ -208,7 +213,7 @@ linters:
           files: ["**/internal/jsonobj/*.go", "!$test"]
           list-mode: lax
           deny: *ours
-          allow: [*crdschema, *report]
+          allow: [*crdschema, *report, *secret]
         lint:
           files: ["**/internal/lint/*.go", "!$test"]
           list-mode: lax
@@ -270,7 +275,7 @@ linters:
           list-mode: lax
           deny: *ours
           allow: [*calls, *cluster, *config, *crdschema, *deploy, *gosource, *helpers, *jsonobj, *judge, *manager,
-            *progress, *recording, *report, *scenario, *specimen, *typecheck, *workspace]
+            *progress, *recording, *report, *scenario, *secret, *specimen, *typecheck, *workspace]
         rehearse-assets:
           files: ["**/internal/rehearse/assets/*.go", "!$test"]
           list-mode: lax
@@ -285,17 +290,17 @@ linters:
           files: ["**/internal/rehearse/deploy/*.go", "!$test"]
           list-mode: lax
           deny: *ours
-          allow: [*config, *crdschema, *jsonobj, *report, *shipped, *workspace]
+          allow: [*change, *config, *crdschema, *jsonobj, *report, *shipped, *workspace]
         rehearse-judge:
           files: ["**/internal/rehearse/judge/*.go", "!$test"]
           list-mode: lax
           deny: *ours
-          allow: [*check, *config, *jsonobj, *recording, *report, *state]
+          allow: [*check, *config, *jsonobj, *recording, *report, *secret, *state]
         rehearse-manager:
           files: ["**/internal/rehearse/manager/*.go", "!$test"]
           list-mode: lax
           deny: *ours
-          allow: [*change, *config, *gomod, *gosource, *gotool, *relpath, *report, *wire, *workspace]
+          allow: [*change, *config, *gomod, *gosource, *gotool, *relpath, *report, *supervise, *wire, *workspace]
         rehearse-observer:
           files: ["**/internal/rehearse/manager/observer/*.go", "!$test"]
           list-mode: lax
@@ -310,8 +315,8 @@ linters:
           files: ["**/internal/rehearse/scenario/*.go", "!$test"]
           list-mode: lax
           deny: *ours
-          allow: [*apiserver, *audit, *cluster, *crdschema, *deploy, *jsonobj, *manager, *recording, *report, *state,
-            *wire]
+          allow: [*apiserver, *audit, *cluster, *crdschema, *deploy, *gotool, *jsonobj, *manager, *recording, *report,
+            *state, *wire]
         rehearse-state:
           files: ["**/internal/rehearse/state/*.go", "!$test"]
           list-mode: lax
@@ -342,7 +347,7 @@ linters:
           files: ["**/internal/shipped/*.go", "!$test"]
           list-mode: lax
           deny: *ours
-          allow: [*change, *crdschema, *jsonobj, *relpath, *report]
+          allow: [*change, *crdschema, *jsonobj, *relpath, *report, *secret]
         snapshot:
           files: ["**/internal/snapshot/*.go", "!$test"]
           list-mode: lax

@@ -8,6 +8,7 @@ import (
 	"go.etcd.io/etcd/server/v3/embed"
 	"go.etcd.io/etcd/server/v3/etcdserver/api/v3client"
 	"go.uber.org/zap"
+	"go.uber.org/zap/zapcore"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apiserver/pkg/registry/generic"
@@ -33,7 +34,8 @@ func startEtcd(ctx context.Context, dir string) (client *kubernetes.Client, stop
 	// In a cluster the API server asks for this, as often.
 	config.AutoCompactionMode = embed.CompactorModePeriodic
 	config.AutoCompactionRetention = storagebackend.DefaultCompactInterval.String()
-	config.ZapLoggerBuilder = embed.NewZapLoggerBuilder(zap.NewNop())
+	config.ZapLoggerBuilder = embed.NewZapLoggerBuilder(zap.NewNop().WithOptions(
+		zap.WithPanicHook(withCause{dir}), zap.WithFatalHook(withCause{dir})))
 
 	etcd, err := embed.StartEtcd(config)
 	if err != nil {
@@ -53,6 +55,20 @@ func startEtcd(ctx context.Context, dir string) (client *kubernetes.Client, stop
 		etcd.Close()
 	}
 	return client, stop, nil
+}
+
+// withCause is for when etcd gives up, as on a disk that has filled. It has no way to return
+// that as an error, and by itself it would exit with status 1 and keep the cause to its log.
+type withCause struct{ dir string }
+
+func (w withCause) OnWrite(entry *zapcore.CheckedEntry, fields []zapcore.Field) {
+	message := "etcd in " + w.dir + ": " + entry.Message
+	for _, field := range fields {
+		if err, isError := field.Interface.(error); isError {
+			message += ": " + err.Error()
+		}
+	}
+	panic(message)
 }
 
 // inEtcd keeps every resource through one client. Left to itself, the server

@@ -2,6 +2,7 @@ package apiserver
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"syscall"
@@ -9,6 +10,9 @@ import (
 
 // makeTempDir makes a folder that goes with this process, after a SIGKILL too: etcd's log takes over 100 MB.
 func makeTempDir(pattern string) (dir string, remove func() error, err error) {
+	if err := needRoom(os.TempDir(), etcdNeeds); err != nil {
+		return "", nil, err
+	}
 	dir, err = os.MkdirTemp("", pattern)
 	if err != nil {
 		return "", nil, err
@@ -27,4 +31,19 @@ func makeTempDir(pattern string) (dir string, remove func() error, err error) {
 		_ = watcher.Wait()
 		return errors.Join(removeErr, closeErr)
 	}, nil
+}
+
+// etcdNeeds is the size of etcd's first log file, and a little for the rest. Without that, etcd panics.
+const etcdNeeds = 80 << 20
+
+func needRoom(dir string, needed uint64) error {
+	var disk syscall.Statfs_t
+	if syscall.Statfs(dir, &disk) != nil || disk.Blocks == 0 {
+		return nil //nolint:nilerr // making the folder says what is wrong, if anything is
+	}
+	if free := disk.Bavail * uint64(disk.Bsize); free < needed {
+		const form = "the disk of %s has %d MiB free, and etcd needs %d: %w"
+		return fmt.Errorf(form, dir, free>>20, needed>>20, syscall.ENOSPC)
+	}
+	return nil
 }

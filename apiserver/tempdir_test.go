@@ -1,8 +1,11 @@
 package apiserver
 
 import (
+	"errors"
+	"math"
 	"os"
 	"os/exec"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -27,5 +30,15 @@ func TestEmbeddedDataGoesWithAKilledRun(t *testing.T) {
 		if left, _ := os.ReadDir(tmp); len(left) == 0 {
 			return
 		}
+	}
+}
+
+func TestAFullDiskIsNamed(t *testing.T) {
+	dir := t.TempDir()
+	if err := needRoom(dir, math.MaxUint64); !errors.Is(err, syscall.ENOSPC) || !strings.Contains(err.Error(), dir) {
+		t.Errorf("got %v", err)
+	}
+	if err := needRoom(dir, 1); err != nil {
+		t.Error(err)
 	}
 }

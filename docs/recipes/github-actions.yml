@@ -11,14 +11,14 @@ jobs:
     steps:
       - uses: actions/checkout@v5
         with:
-          fetch-depth: 0 # --against needs the base commit
+          fetch-depth: 2 # the pull request's merge commit and its parents
+          persist-credentials: false # the project's code runs in this job
       - uses: actions/setup-go@v6
         with:
           go-version: stable
       - run: go install github.com/scaffold-ssa/scaffold-ssa@latest
-      - run: scaffold-ssa check --against "$BASE" --format json --output "$RUNNER_TEMP/ssa.json"
-        env:
-          BASE: ${{ github.event.pull_request.base.sha }}
+      # HEAD^1 is the base branch as this pull request was merged into it.
+      - run: scaffold-ssa check --against HEAD^1 --format json --output "$RUNNER_TEMP/ssa.json"
       - id: render
         if: ${{ !cancelled() }}
         run: |
@@ -26,6 +26,7 @@ jobs:
           scaffold-ssa report "$RUNNER_TEMP/ssa.json" --format sarif --output ssa.sarif
       - if: ${{ !cancelled() && steps.render.outcome == 'success' }}
         uses: github/codeql-action/upload-sarif@v4
+        continue-on-error: true # a private repository may have no code scanning
         with:
           sarif_file: ssa.sarif
   rehearse:
@@ -35,13 +36,11 @@ jobs:
     steps:
       - uses: actions/checkout@v5
         with:
-          fetch-depth: 0
-          persist-credentials: false # the project's manager runs in this job
+          fetch-depth: 2
+          persist-credentials: false
       - uses: actions/setup-go@v6
         with:
           go-version: stable
       - run: go install github.com/scaffold-ssa/scaffold-ssa@latest
       # It downloads envtest's binaries by itself.
-      - run: scaffold-ssa rehearse --against "$BASE" --format comment >> "$GITHUB_STEP_SUMMARY"
-        env:
-          BASE: ${{ github.event.pull_request.base.sha }}
+      - run: scaffold-ssa rehearse --against HEAD^1 --format comment >> "$GITHUB_STEP_SUMMARY"

@@ -4,11 +4,13 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 
 	"github.com/go-logr/logr"
@@ -49,12 +51,31 @@ func Main() int {
 		fmt.Fprintln(os.Stderr, "scaffold-ssa: interrupted")
 	case errors.Is(err, errFailed):
 		return exitFailed
-	case errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT):
-		fmt.Fprintf(os.Stderr, "scaffold-ssa: %s\n  %s\n", printable(err.Error()), gotool.MachineAdvice)
 	default:
-		fmt.Fprintln(os.Stderr, "scaffold-ssa:", printable(err.Error()))
+		fmt.Fprintln(os.Stderr, "scaffold-ssa:", printable(withDiskAdvice(err, fullDisk())))
 	}
 	return exitError
+}
+
+// fullDisk looks at the folders that a run writes to. It has removed its own files by now, so the limit is generous.
+func fullDisk() error {
+	cache, _ := gotool.CacheDir() // a run that has none has said so
+	goCache, _ := os.UserCacheDir()
+	return gotool.FullDisk(256<<20, os.TempDir(), cache, cmp.Or(os.Getenv("GOCACHE"), goCache), ".")
+}
+
+// withDiskAdvice names a disk that is nearly full, since any failure may be its doing.
+func withDiskAdvice(err, fullDisk error) string {
+	text := err.Error()
+	isFull := errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT)
+	if fullDisk != nil && !strings.Contains(text, " MiB free") {
+		where, _, _ := strings.Cut(fullDisk.Error(), ": "+syscall.ENOSPC.Error())
+		text += "\n  " + where + ", which may be too little"
+	}
+	if (isFull || fullDisk != nil) && !strings.Contains(text, gotool.MachineAdvice) {
+		text += "\n  " + gotool.MachineAdvice
+	}
+	return text
 }
 
 func newRoot() *cobra.Command {

@@ -1,7 +1,9 @@
 package cli
 
 import (
+	"context"
 	"errors"
+	"math"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -10,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/fixture"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gotool"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/pipeline"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report/render"
@@ -32,7 +35,7 @@ func TestAProjectThatCannotBeReadDoesNotStopTheOthers(t *testing.T) {
 	dir := t.TempDir()
 	out := &output{format: render.Formats[0], file: filepath.Join(dir, "report"), quiet: true}
 	var options pipeline.Options
-	err := runEach(t.Context(), []string{"nowhere", "one", "two"}, &options, out, func() (*pipeline.Outcome, error) {
+	err := runEach(t.Context(), []string{"nowhere", "one", "two"}, &options, out, func(context.Context) (*pipeline.Outcome, error) {
 		if options.Dir == "nowhere" {
 			return nil, errors.New("no such folder")
 		}
@@ -64,5 +67,17 @@ func TestProgressOfStepsSideBySide(t *testing.T) {
 		if !complete || strings.Contains(got, red) != color {
 			t.Errorf("with color %v: %q", color, got)
 		}
+	}
+}
+
+func TestAnErrorNamesADiskThatIsFull(t *testing.T) {
+	dir := t.TempDir()
+	failure := errors.New("git exited with 128: unable to write file")
+	got := withDiskAdvice(failure, gotool.FullDisk(math.MaxUint64, dir))
+	if !fixture.HasAll(got, failure.Error(), "the disk of "+dir+" has ", "free some disk space") {
+		t.Errorf("got %s", got)
+	}
+	if got := withDiskAdvice(failure, gotool.FullDisk(1, dir)); got != failure.Error() {
+		t.Errorf("with room: %s", got)
 	}
 }

@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"context"
-
 	"github.com/spf13/cobra"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/pipeline"
@@ -35,9 +33,7 @@ dial out.`,
 		if err := refuseEmptyRef(cmd, options.Against); err != nil {
 			return err
 		}
-		return runEach(cmd.Context(), dirs, &options.Options, out, func(ctx context.Context) (*pipeline.Outcome, error) {
-			return pipeline.Rehearse(ctx, options)
-		})
+		return runEach(cmd.Context(), dirs, &options.Options, out, with(&options, pipeline.Rehearse))
 	}
 	return cmd
 }

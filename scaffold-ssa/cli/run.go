@@ -16,6 +16,11 @@ import (
 // command runs with the options that [runEach] has set.
 type command = func(context.Context) (*pipeline.Outcome, error)
 
+// with reads the options each time that the command runs.
+func with[O any](options *O, run func(context.Context, O) (*pipeline.Outcome, error)) command {
+	return func(ctx context.Context) (*pipeline.Outcome, error) { return run(ctx, *options) }
+}
+
 // runEach calls run for each project, with options set for that, and prints the
 // reports. One that cannot be read does not keep the others from their turn.
 func runEach(
@@ -61,9 +66,7 @@ func newAssess() *cobra.Command {
 	out := addOutputFlags(cmd)
 	addMigrationFlags(cmd, &options)
 	cmd.RunE = func(cmd *cobra.Command, dirs []string) error {
-		return runEach(cmd.Context(), dirs, &options.Options, out, func(ctx context.Context) (*pipeline.Outcome, error) {
-			return pipeline.Assess(ctx, options)
-		})
+		return runEach(cmd.Context(), dirs, &options.Options, out, with(&options, pipeline.Assess))
 	}
 	return cmd
 }
@@ -93,9 +96,7 @@ The Makefile records --generator, --output-dir, --extract, --complete-builders,
 		if *dryRun {
 			return printDiff(cmd.Context(), orCurrentDir(dirs)[0], options, out)
 		}
-		return runEach(cmd.Context(), dirs, &options.Options, out, func(ctx context.Context) (*pipeline.Outcome, error) {
-			return pipeline.Migrate(ctx, options)
-		})
+		return runEach(cmd.Context(), dirs, &options.Options, out, with(&options, pipeline.Migrate))
 	}
 	return cmd
 }
@@ -134,9 +135,7 @@ ref. The work tree need not be clean, and nothing in it is touched.`,
 		if err := refuseEmptyRef(cmd, options.Against); err != nil {
 			return err
 		}
-		return runEach(cmd.Context(), dirs, &options.Options, out, func(ctx context.Context) (*pipeline.Outcome, error) {
-			return pipeline.Check(ctx, options)
-		})
+		return runEach(cmd.Context(), dirs, &options.Options, out, with(&options, pipeline.Check))
 	}
 	return cmd
 }
@@ -174,9 +173,7 @@ func newStudy() *cobra.Command {
 		recorded.SkipPackages = append(recorded.SkipPackages, *skipDirs...)
 	}
 	cmd.RunE = func(cmd *cobra.Command, dirs []string) error {
-		return runEach(cmd.Context(), dirs, &options.Options, out, func(ctx context.Context) (*pipeline.Outcome, error) {
-			return pipeline.Study(ctx, options)
-		})
+		return runEach(cmd.Context(), dirs, &options.Options, out, with(&options, pipeline.Study))
 	}
 	return cmd
 }

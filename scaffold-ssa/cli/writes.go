@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"context"
-
 	"github.com/spf13/cobra"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/pipeline"
@@ -27,9 +25,7 @@ It reads the source, and needs no server and no migration.`,
 	out := addOutputFlags(cmd)
 	addStrictFlag(cmd, &options)
 	cmd.RunE = func(cmd *cobra.Command, dirs []string) error {
-		return runEach(cmd.Context(), dirs, &options, out, func(ctx context.Context) (*pipeline.Outcome, error) {
-			return pipeline.Writes(ctx, options)
-		})
+		return runEach(cmd.Context(), dirs, &options, out, with(&options, pipeline.Writes))
 	}
 	return cmd
 }

@@ -5,6 +5,7 @@ package calls
 
 import (
 	"cmp"
+	"context"
 	"go/token"
 	"slices"
 	"strings"
@@ -28,6 +29,8 @@ type Inventory struct {
 	Filters []Filter
 	// Cut names the functions of which not every call was followed.
 	Cut []string
+	// Overrun says where the budget for following values has run out, if it has. Any field may then be missing.
+	Overrun string
 	// Failure says why the values of a program could not be followed, if that was so.
 	Failure string
 }
@@ -152,11 +155,12 @@ func textOf(v flow.Value) Text {
 type Locator func(*typecheck.Package, token.Pos) (report.Position, bool)
 
 // Find goes through programs, each of which is the packages of one load that build.
-func Find(tree *project.Tree, programs [][]*typecheck.Package, locate Locator) *Inventory {
+// If ctx ends meanwhile, so does the search, and the inventory has a Failure.
+func Find(ctx context.Context, tree *project.Tree, programs [][]*typecheck.Package, locate Locator) *Inventory {
 	all := &Inventory{}
 	for _, program := range programs {
 		if len(program) > 0 {
-			newModel(tree, source{program, locate}, all).run()
+			newModel(tree, source{program, locate}, all).run(ctx)
 		}
 	}
 	completeGroups(all)

@@ -38,6 +38,20 @@ func (m *model) doubt(cause Cause, e *flow.Event) *Doubt {
 	return &Doubt{Position: at, Cause: cause}
 }
 
+// unfollowedRest stands for the fields of a request that were too many to follow.
+func (m *model) unfollowedRest(e *flow.Event) Field {
+	rest := Field{Path: []string{Somewhere}, steps: []string{""}, Made: e, Placed: e, IsEdit: true}
+	rest.Doubt = m.doubt(Unfollowed, e)
+	return rest
+}
+
+// doubtAll is for a run that has used up its budget, and so may have missed any assignment.
+func (m *model) doubtAll(requests []*Request) {
+	for _, r := range requests {
+		r.Fields = append(r.Fields, m.unfollowedRest(r.At))
+	}
+}
+
 func changeSomewhere(c *flow.Call, cells []*flow.Cell) { c.Add(c.At(cells, Somewhere), flow.Value{}) }
 
 var (

@@ -15,9 +15,11 @@ import (
 func encodingCall(c *flow.Call) (flow.Value, bool) {
 	switch name := c.Callee.Name(); {
 	case len(c.Args) > 0 && slices.Contains([]string{"Marshal", "MarshalIndent", "ToUnstructured"}, name):
-		return c.Returning(c.Clone(c.Args[0].Cells)), true
+		clones, _ := c.Clone(c.Args[0].Cells)
+		return c.Returning(clones), true
 	case name == "MarshalJSON":
-		return c.Returning(c.Clone(c.Receiver.Cells)), true
+		clones, _ := c.Clone(c.Receiver.Cells)
+		return c.Returning(clones), true
 	case len(c.Args) > 1 && slices.Contains([]string{"Unmarshal", "UnmarshalStrict", "FromUnstructured"}, name),
 		is(c.Callee, gotypes.Runtime, "Convert"):
 		decode(c, c.Args[1].Cells, c.Args[0].Cells)

@@ -102,16 +102,22 @@ var identity = []string{
 	"metadata.managedFields", "metadata.creationTimestamp", "metadata.generation",
 }
 
-// fieldsOf lists what was assigned in an object of a Kind. synced is when that was last read or written, or nil.
-func (m *model) fieldsOf(e *flow.Event, kind Kind, object []*flow.Cell, synced *flow.Event) []Field {
+// fieldsOf lists what was assigned in the object of a request. synced is when that was last read or written, or nil.
+func (m *model) fieldsOf(r Request, object []*flow.Cell, synced *flow.Event) []Field {
+	e, kind := r.At, r.Kind
 	var fields []Field
 	found := newAssignments(e.Scalar(object).Sources)
 	isOfOtherKind := func(part *flow.Cell) bool { return m.isOfOtherKind(part, kind) }
 	isWhole := e.WalkExcept(object, isOfOtherKind, func(a flow.Assignment) {
+		isEdit := synced == nil || synced.IsBefore(a.Placed)
+		if !isEdit && m.isListedOften(r, a) {
+			return
+		}
 		for _, path := range pathsOf(e, a.Path) {
+			e.Keep()
 			f := Field{Path: path, steps: stepsOf(path, a.Path), Made: a.Made, Placed: a.Placed}
 			f.IsPartial = isPartial(e, a)
-			f.IsEdit = synced == nil || synced.IsBefore(a.Placed)
+			f.IsEdit = isEdit
 			// Labels and conditions that are put back where they were taken from bring nothing new.
 			if f.Within("metadata", Status) {
 				isOnPath := func(c *flow.Cell) bool { return slices.Contains(a.Path, c) }
@@ -128,9 +134,7 @@ func (m *model) fieldsOf(e *flow.Event, kind Kind, object []*flow.Cell, synced *
 		fields[i].assigned = found.assignedDepth(fields[i])
 	}
 	if !isWhole {
-		rest := Field{Path: []string{Somewhere}, steps: []string{""}, Made: e, Placed: e, IsEdit: true}
-		rest.Doubt = m.doubt(Unfollowed, e)
-		fields = append(fields, rest)
+		fields = append(fields, m.unfollowedRest(e))
 	}
 	// A struct, a map or a list that the code has filled itself is known by its content.
 	// That a status is set as a whole says more: all of its fields are then the code's.
@@ -139,6 +143,24 @@ func (m *model) fieldsOf(e *flow.Event, kind Kind, object []*flow.Cell, synced *
 		isFilled := path == "metadata" || (found.hasContent(f) && path != Status)
 		return f.Within(identity...) || (isFilled && len(f.Sources) == 0)
 	})
+}
+
+// listing is an assignment that the updates of a Kind's status send.
+type listing struct {
+	kind         string
+	made, placed *flow.Event
+}
+
+// isListedOften keeps each of a long row of status updates from repeating all that was set before the
+// last one. They are one group, whose paths are those of all, and their verdicts do not depend on fields.
+func (m *model) isListedOften(r Request, a flow.Assignment) bool {
+	const often = 16
+	if r.Subresource != Status || (r.Verb != Update && r.Verb != Patch) {
+		return false
+	}
+	key := listing{r.Kind.Name, a.Made, a.Placed}
+	m.listed[key]++
+	return m.listed[key] > often
 }
 
 // isOfOtherKind reports whether a part of an object, which may be of several Kinds, is there for another than this.

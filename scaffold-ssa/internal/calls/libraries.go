@@ -122,9 +122,10 @@ func (m *model) deepCopy(c *flow.Call) (flow.Value, bool) {
 		c.Copy(c.Args[0].Cells, c.Receiver.Cells)
 		return flow.Value{}, true
 	}
-	clones := c.Clone(c.Receiver.Cells)
-	for i, original := range c.Receiver.Cells {
-		m.synced[clones.Cells[i]] = slices.Clone(m.synced[original])
+	clones, of := c.Clone(c.Receiver.Cells)
+	for i, originals := range of {
+		// Of several, the one that was read or written first leaves the most of its fields as edits.
+		m.synced[clones.Cells[i]] = slices.Clone(m.synced[originals[0]])
 	}
 	return clones, true
 }

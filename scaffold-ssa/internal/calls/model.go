@@ -1,9 +1,9 @@
 package calls
 
 import (
+	"context"
 	"fmt"
 	"go/types"
-	"slices"
 
 	"golang.org/x/tools/go/packages"
 
@@ -27,6 +27,7 @@ type model struct {
 	// stored has the Kind with which each time or random value was first written.
 	stored map[*flow.Input]Kind
 	wanted map[types.Object]bool
+	listed map[listing]int
 	// reflected are the values that were given to package reflect.
 	reflected []reflected
 	// standsInExcept has the parts of objects that stand for every Go type but some.
@@ -43,6 +44,7 @@ func newModel(tree *project.Tree, from source, all *Inventory) *model {
 		synced:    map[*flow.Cell][]*flow.Event{},
 		stored:    map[*flow.Input]Kind{},
 		wanted:    map[types.Object]bool{},
+		listed:    map[listing]int{},
 
 		standsInExcept: map[*flow.Cell][]types.Type{},
 	}
@@ -56,7 +58,7 @@ func newModel(tree *project.Tree, from source, all *Inventory) *model {
 	return m
 }
 
-func (m *model) run() {
+func (m *model) run(ctx context.Context) {
 	// The model goes by names, so code that it has not foreseen must cost no more than this one check.
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -69,8 +71,16 @@ func (m *model) run() {
 		m.scan(pkg)
 	}
 	earlier := len(m.all.Requests)
-	gaps := flow.Run(loaded, m)
+	gaps, err := flow.Run(ctx, loaded, m)
+	if err != nil {
+		m.all.Failure = err.Error()
+		return
+	}
 	m.doubtSharedEdits(m.all.Requests[earlier:])
+	if gaps.Overrun != nil {
+		m.doubtAll(m.all.Requests[earlier:])
+		m.all.Overrun = gaps.Overrun.String() + " passes its objects through too much code to follow all of it"
+	}
 	m.addUnreached(gaps.Unreached)
 	for _, f := range gaps.Cut {
 		m.all.Cut = append(m.all.Cut, f.String())
@@ -116,10 +126,14 @@ func (m *model) Call(c *flow.Call) (flow.Value, bool) {
 
 // addUnreached lists the sites that the flow of values has not led to, as far as their signatures tell.
 func (m *model) addUnreached(mentions []flow.Mention) {
+	isListed := map[Site]bool{}
+	for _, r := range m.all.Requests {
+		isListed[r.Site] = true
+	}
 	for _, mention := range mentions {
 		site, isOwn := m.source.siteAt(mention.Pos())
-		isListed := slices.ContainsFunc(m.all.Requests, func(r *Request) bool { return r.Site == site })
-		if isOwn && !isListed && !isRawRequest(mention.Callee) && !isUpgrade(mention.Callee) {
+		if isOwn && !isListed[site] && !isRawRequest(mention.Callee) && !isUpgrade(mention.Callee) {
+			isListed[site] = true
 			m.all.Requests = append(m.all.Requests, &Request{Site: site, Verb: Hidden})
 		}
 	}

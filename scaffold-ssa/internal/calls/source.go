@@ -6,6 +6,7 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
+	"sort"
 	"strings"
 
 	"golang.org/x/tools/go/ast/astutil"
@@ -30,7 +31,7 @@ func (s source) siteAt(pos token.Pos) (Site, bool) {
 			if pos < file.FileStart || pos > file.FileEnd {
 				continue
 			}
-			around, _ := astutil.PathEnclosingInterval(file, pos, pos+1)
+			around, _ := astutil.PathEnclosingInterval(withOneDecl(file, pos), pos, pos+1)
 			site := Site{In: pkg.Name}
 			for _, node := range around {
 				switch node := node.(type) {
@@ -52,6 +53,14 @@ func (s source) siteAt(pos token.Pos) (Site, bool) {
 		}
 	}
 	return Site{}, false
+}
+
+// withOneDecl keeps a search from going through all declarations of a long file.
+func withOneDecl(file *ast.File, pos token.Pos) *ast.File {
+	i := sort.Search(len(file.Decls), func(i int) bool { return file.Decls[i].End() > pos })
+	narrowed := *file
+	narrowed.Decls, narrowed.Comments = file.Decls[i:min(i+1, len(file.Decls))], nil
+	return &narrowed
 }
 
 func (s source) callersOf(e *flow.Event) []report.Position {

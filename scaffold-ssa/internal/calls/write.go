@@ -85,7 +85,7 @@ func (m *model) describe(e *flow.Event, r Request, kind Kind, object *flow.Cell,
 	r.IsTyped = slices.ContainsFunc(e.Parts(sent), func(part *flow.Cell) bool { return isKindType(part.Type) })
 	r.IsOpaque = len(sent) == 0 || len(e.Scalar(sent).Sources) > 0
 	if r.Verb != Delete {
-		r.Fields = m.fieldsOf(e, kind, sent, m.lastSync(e, object, r.Lookup))
+		r.Fields = m.fieldsOf(r, sent, m.lastSync(e, object, r.Lookup))
 	}
 	m.forgetStored(&r)
 	if r.Lookup == nil {

@@ -24,6 +24,10 @@ const (
 	EmptyLost
 	// NotExtracted is a value that a manager has applied, and that its Extract function does not return.
 	NotExtracted
+	// ZeroNotExtracted is such a value that is false, 0 or empty.
+	ZeroNotExtracted
+	// ExtractedZero is one that an Extract function returns, though the object does not have it.
+	ExtractedZero
 )
 
 // Limit is the field of the project's types that explains a fault, and why.

@@ -48,7 +48,12 @@ func (a *activation) call(e *Event, common *ssa.CallCommon) Value {
 	if builtin, ok := common.Value.(*ssa.Builtin); ok {
 		return e.builtin(builtin, a.all(common.Args))
 	}
-	a.done[e.Instruction] = true
+	result := a.callFunction(e, common)
+	a.done[e.Instruction] = true // only now, since the budget may end it halfway
+	return result
+}
+
+func (a *activation) callFunction(e *Event, common *ssa.CallCommon) Value {
 	c := &Call{Event: e, Signature: common.Signature(), walker: a.walker}
 	for _, arg := range common.Args {
 		c.Args = append(c.Args, a.argument(arg))

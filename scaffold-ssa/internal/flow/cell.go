@@ -3,6 +3,7 @@ package flow
 import (
 	"go/types"
 	"slices"
+	"sort"
 )
 
 // Cell is a place in memory. Its children are its fields by their names in JSON, its entries or its
@@ -16,6 +17,11 @@ type Cell struct {
 	parent   *Cell
 	children []*Cell
 	stores   []Store
+	// isReplaced says that one of them replaces.
+	isReplaced bool
+	// changed is the number of the last event that has stored to it or below it. joined is the last join that has it.
+	changed int
+	joined  *join
 }
 
 // Step leads from a cell to a child.
@@ -66,16 +72,36 @@ func (e *Event) visible(c *Cell) []Store {
 	for outer := c; outer != nil; outer = outer.parent {
 		since = max(since, e.lastReplaced(outer))
 	}
-	isHidden := func(s Store) bool { return s.At.number < since || !s.At.mayBeSeenBy(e) }
-	if !slices.ContainsFunc(c.stores, isHidden) {
-		return c.stores
+	stores := c.stores[c.firstSince(since):]
+	e.budget.spend(lookSteps * len(stores))
+	isHidden := func(s Store) bool { return !s.At.mayBeSeenBy(e) }
+	if !slices.ContainsFunc(stores, isHidden) {
+		return stores
 	}
-	return slices.DeleteFunc(slices.Clone(c.stores), isHidden)
+	return slices.DeleteFunc(slices.Clone(stores), isHidden)
+}
+
+// firstSince is the index of the first store that is no older than the event of a number.
+func (c *Cell) firstSince(number int) int {
+	return sort.Search(len(c.stores), func(i int) bool { return c.stores[i].At.number >= number })
+}
+
+// insert keeps the stores in the order of their events.
+func (c *Cell) insert(s Store) {
+	c.stores = slices.Insert(c.stores, c.firstSince(s.At.number+1), s)
+	c.isReplaced = c.isReplaced || s.replaces
+	for outer := c; outer != nil; outer = outer.parent {
+		outer.changed = max(outer.changed, s.At.number)
+	}
 }
 
 // lastReplaced is the number of the last event that is sure to have overwritten a cell.
 func (e *Event) lastReplaced(c *Cell) int {
+	if !c.isReplaced {
+		return 0
+	}
 	for _, s := range slices.Backward(c.stores) {
+		e.budget.spend(lookSteps)
 		if s.replaces && s.At.AlwaysPrecedes(e) {
 			return s.At.number
 		}
@@ -106,8 +132,7 @@ func (e *Event) Sources(c *Cell) []Source {
 
 // gotAfter reports whether a cell, or one around it, was assigned to after the event of a number.
 func (c *Cell) gotAfter(number int) bool {
-	isLater := func(s Store) bool { return s.At.number > number }
-	return c != nil && (slices.ContainsFunc(c.stores, isLater) || c.parent.gotAfter(number))
+	return c != nil && (c.firstSince(number+1) < len(c.stores) || c.parent.gotAfter(number))
 }
 
 // Load reads cells as a type.
@@ -117,10 +142,7 @@ func (e *Event) Load(cells []*Cell, t types.Type) Value {
 	}
 	var all Value
 	for _, c := range cells {
-		var held Value
-		for _, s := range e.visible(c) {
-			held = held.Or(s.Value)
-		}
+		held := e.anyOf(e.visible(c))
 		held.Sources = e.Sources(c)
 		if !isScalar(t) {
 			if len(held.Sources) > 0 || len(held.Cells)+len(held.closures) == 0 {
@@ -133,6 +155,20 @@ func (e *Event) Load(cells []*Cell, t types.Type) Value {
 	return all
 }
 
+// anyOf is the value that may be that of any of the stores.
+func (e *Event) anyOf(stores []Store) Value {
+	var all Value
+	var cells orderedSet[*Cell]
+	for _, s := range stores {
+		e.budget.spend(len(s.Cells))
+		cells.add(s.Cells...)
+		s.Cells = nil
+		all = all.Or(s.Value)
+	}
+	all.Cells = cells.items
+	return all
+}
+
 // Set assigns a value to whichever of the cells is meant.
 func (e *Event) Set(cells []*Cell, v Value) { e.store(cells, v, false) }
 
@@ -141,11 +177,22 @@ func (e *Event) Add(cells []*Cell, v Value) { e.store(cells, v, true) }
 
 func (e *Event) store(cells []*Cell, v Value, joins bool) {
 	v.truth = nil
+	e.budget.spend(storeSteps * len(cells))
 	for _, c := range cells {
 		// What is appended to is not gone.
 		adds := joins || slices.Contains(v.Cells, c)
-		c.stores = append(c.stores, Store{Value: v, At: e, Made: e, Adds: adds, replaces: !adds && len(cells) == 1})
+		v := v
+		if adds && len(v.Cells) > mostOfEach {
+			v.Cells = e.withoutHeld(c, v.Cells)
+		}
+		c.insert(Store{Value: v, At: e, Made: e, Adds: adds, replaces: !adds && len(cells) == 1})
 	}
+}
+
+// withoutHeld leaves out what a cell refers to already, or each append to a long list would repeat all before it.
+func (e *Event) withoutHeld(c *Cell, cells []*Cell) []*Cell {
+	held := e.anyOf(e.visible(c)).Cells
+	return union(held, cells)[len(held):]
 }
 
 // Fill adds an input to the content of cells.
@@ -153,77 +200,4 @@ func (e *Event) Fill(cells []*Cell, origin Origin, name string) *Input {
 	input := &Input{Origin: origin, At: e, Name: name}
 	e.Add(cells, Value{Sources: []Source{{Input: input}}})
 	return input
-}
-
-// Copy assigns the content of structs. What they point to is shared.
-func (e *Event) Copy(to, from []*Cell) { e.copy(to, from, false) }
-
-// Merge is [Event.Copy] for content that joins what is there.
-func (e *Event) Merge(to, from []*Cell) { e.copy(to, from, true) }
-
-func (e *Event) copy(to, from []*Cell, joins bool) {
-	var whole Value
-	for _, c := range from {
-		whole = whole.Or(Value{Sources: e.Sources(c)})
-		for _, s := range e.visible(c) {
-			whole = whole.Or(Value{Cells: s.Cells, Texts: s.Texts, IsComputed: s.IsComputed})
-		}
-	}
-	// First all is read, since the two may overlap.
-	copied := &Cell{}
-	for _, c := range from {
-		e.collect(copied, c, len(from) == 1, 0)
-	}
-	e.store(to, whole, joins)
-	for _, target := range to {
-		target.merge(copied)
-	}
-}
-
-// Clone is a new cell for each, with a copy of its content.
-func (e *Event) Clone(cells []*Cell) Value {
-	var clones Value
-	for _, c := range cells {
-		clone := &Cell{Type: c.Type}
-		e.Copy([]*Cell{clone}, []*Cell{c})
-		clones.Cells = append(clones.Cells, clone)
-	}
-	return clones
-}
-
-// collect adds what the children of a cell hold to those of another. It keeps one
-// store for each assignment, or copies back and forth would double them each time.
-func (e *Event) collect(into, c *Cell, isSure bool, depth int) {
-	for _, child := range c.children {
-		if depth == mostLevels || !child.hasContent() {
-			continue
-		}
-		target := into.Child(child.Step, child.Type)
-		for _, s := range e.visible(child) {
-			s.replaces = s.replaces && isSure && s.At.AlwaysPrecedes(e)
-			s.At = e
-			i := slices.IndexFunc(target.stores, func(kept Store) bool { return kept.Made == s.Made })
-			if i < 0 {
-				target.stores = append(target.stores, s)
-			} else {
-				target.stores[i].Value = target.stores[i].Or(s.Value)
-			}
-		}
-		e.collect(target, child, isSure, depth+1)
-	}
-}
-
-// mostLevels ends the copying of a struct into a part of itself.
-const mostLevels = 16
-
-func (c *Cell) hasContent() bool {
-	return len(c.stores) > 0 || slices.ContainsFunc(c.children, (*Cell).hasContent)
-}
-
-func (c *Cell) merge(from *Cell) {
-	for _, child := range from.children {
-		target := c.Child(child.Step, child.Type)
-		target.stores = append(target.stores, child.stores...)
-		target.merge(child)
-	}
 }

@@ -6,18 +6,21 @@ import "slices"
 
 // Parts lists the cells that together are the content of some: they, what they refer to, and their inline children.
 func (e *Event) Parts(cells []*Cell) []*Cell {
-	parts := slices.Clone(cells)
-	for i := 0; i < len(parts); i++ {
-		for _, s := range e.visible(parts[i]) {
-			parts = union(parts, s.Cells)
+	parts := orderedSet[*Cell]{items: slices.Clone(cells)}
+	for i := 0; i < len(parts.items); i++ {
+		part := parts.items[i]
+		for _, s := range e.visible(part) {
+			e.budget.spend(len(s.Cells))
+			parts.add(s.Cells...)
 		}
-		for _, child := range parts[i].children {
+		e.budget.spend(1 + len(part.children)/4)
+		for _, child := range part.children {
 			if child.Step.IsInline {
-				parts = union(parts, []*Cell{child})
+				parts.add(child)
 			}
 		}
 	}
-	return parts
+	return parts.items
 }
 
 // At lists the cells at a path. Where there is none yet, it makes one.
@@ -85,7 +88,7 @@ func (e *Event) Walk(cells []*Cell, visit func(Assignment)) {
 
 // WalkExcept leaves out some of the cells' own [Event.Parts]. It reports whether the rest was not too much.
 func (e *Event) WalkExcept(cells []*Cell, isLeftOut func(*Cell) bool, visit func(Assignment)) (isWhole bool) {
-	w := &contentWalk{Event: e, isLeftOut: isLeftOut, visit: visit}
+	w := &contentWalk{Event: e, isLeftOut: isLeftOut, visit: visit, around: map[*Cell]int{}}
 	w.place(cells, nil, nil)
 	return w.visits <= mostVisits
 }
@@ -95,8 +98,8 @@ type contentWalk struct {
 	isLeftOut func(*Cell) bool
 	visit     func(Assignment)
 	visits    int
-	// around are the cells of the places that the current one lies in.
-	around []*Cell
+	// around counts the cells of the places that the current one lies in.
+	around map[*Cell]int
 }
 
 // part is one of the cells of a place, with the time since which it is that.
@@ -108,12 +111,14 @@ type part struct {
 // place visits the stores of all the cells that make up one path, and then their children.
 func (w *contentWalk) place(cells []*Cell, path []*Cell, placed *Event) {
 	var parts []part
+	latest := map[*Cell]*Event{}
 	add := func(c *Cell, placed *Event) {
 		if len(path) == 0 && w.isLeftOut(c) {
 			return
 		}
-		isKnown := func(p part) bool { return p.Cell == c && later(p.placed, placed) == p.placed }
-		if !slices.Contains(w.around, c) && !slices.ContainsFunc(parts, isKnown) {
+		w.budget.spend(lookSteps)
+		if known, isKnown := latest[c]; w.around[c] == 0 && (!isKnown || later(known, placed) != known) {
+			latest[c] = placed
 			parts = append(parts, part{c, placed})
 		}
 	}
@@ -121,6 +126,7 @@ func (w *contentWalk) place(cells []*Cell, path []*Cell, placed *Event) {
 		add(c, placed)
 	}
 	var children []part
+	indexes := map[*Cell]int{}
 	for i := 0; i < len(parts) && w.visits <= mostVisits; i++ {
 		w.visits++
 		ofChildren := parts[i].placed
@@ -139,25 +145,27 @@ func (w *contentWalk) place(cells []*Cell, path []*Cell, placed *Event) {
 			}
 		}
 		for _, child := range parts[i].children {
-			known := slices.IndexFunc(children, func(p part) bool { return p.Cell == child })
+			known, isKnown := indexes[child]
 			switch {
 			case child.Step.IsInline:
 				add(child, ofChildren)
-			case known >= 0:
+			case isKnown:
 				children[known].placed = later(children[known].placed, ofChildren)
 			case child.hasContent():
+				indexes[child] = len(children)
 				children = append(children, part{child, ofChildren})
 			}
 		}
 	}
-	outer := len(w.around)
 	for _, p := range parts {
-		w.around = append(w.around, p.Cell)
+		w.around[p.Cell]++
 	}
 	for _, child := range children {
 		w.place([]*Cell{child.Cell}, append(path, child.Cell), child.placed)
 	}
-	w.around = w.around[:outer]
+	for _, p := range parts {
+		w.around[p.Cell]--
+	}
 }
 
 func later(a, b *Event) *Event {

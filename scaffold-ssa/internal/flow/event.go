@@ -14,6 +14,7 @@ type Event struct {
 	number int
 	// isDeferred marks a call that is made when its function returns.
 	isDeferred bool
+	budget     *budget
 }
 
 // frame is one call of a function.

@@ -4,10 +4,12 @@
 // It goes through each entry point once, into every call and down every branch, and keeps in
 // [Cell]s all that a place may hold. A function is gone through anew for each call of it, so a
 // wrapper is seen with each of its callers' values. A loop's body is gone through once.
+// A budget bounds the time and the memory of a run.
 package flow
 
 import (
 	"cmp"
+	"context"
 	"go/types"
 	"slices"
 
@@ -34,6 +36,8 @@ type Gaps struct {
 	Unreached []Mention
 	// Cut are the functions that were called too often to follow each call.
 	Cut []*ssa.Function
+	// Overrun is the entry point under which the run has used up its budget, or nil. Any value may then be missing.
+	Overrun *ssa.Function
 }
 
 // Mention is a call of a function, or its use as a value.
@@ -43,10 +47,12 @@ type Mention struct {
 }
 
 // Run goes through packages that one load has type-checked without errors.
-func Run(loaded []*packages.Package, model Model) Gaps {
+// Its only error is that of ctx.
+func Run(ctx context.Context, loaded []*packages.Package, model Model) (Gaps, error) {
 	p := newProgram(loaded, model)
 	w := &walker{program: p, globals: map[*ssa.Global]*Cell{}, done: map[ssa.Instruction]bool{}}
 	w.entered = map[*ssa.Function]bool{}
+	w.budget = &budget{ctx: ctx, granted: firstSteps}
 	for _, pkg := range p.packages {
 		w.start(pkg.Func("init"))
 	}
@@ -59,7 +65,7 @@ func Run(loaded []*packages.Package, model Model) Gaps {
 		}
 	}
 	unreached := slices.DeleteFunc(p.mentions, func(m Mention) bool { return w.done[m.Instruction] })
-	return Gaps{Unreached: unreached, Cut: w.cut}
+	return Gaps{Unreached: unreached, Cut: w.cut, Overrun: w.overrun}, ctx.Err()
 }
 
 // program is the code, and what can be told of it without going through it.

@@ -42,7 +42,7 @@ func (g Guard) NeedsEmpty() bool { return g.LeadsIfEmpty() && g.isOnlyWay }
 
 // Guards lists those in the calls that lie within an event, or with nil, all. It leaves out the error exits.
 func (e *Event) Guards(within *Event) []Guard {
-	return slices.DeleteFunc(e.allGuards(within), func(g Guard) bool { return g.IsErrorExit })
+	return e.guards(within, false)
 }
 
 // GuardsApartFrom lists those that the other event does not have, with the error exits.
@@ -52,19 +52,29 @@ func (e *Event) GuardsApartFrom(other *Event) []Guard {
 	if a, _ := meet(e, other); a != nil {
 		shared = a.frame.caller
 	}
-	others := other.allGuards(shared)
-	return slices.DeleteFunc(e.allGuards(shared), func(g Guard) bool {
-		return slices.ContainsFunc(others, func(o Guard) bool {
-			return o.frame == g.frame && o.block == g.block && o.Holds == g.Holds
-		})
+	type branch struct {
+		frame *frame
+		block *ssa.BasicBlock
+		holds bool
+	}
+	isShared := map[branch]bool{}
+	for _, g := range other.guards(shared, true) {
+		isShared[branch{g.frame, g.block, g.Holds}] = true
+	}
+	return slices.DeleteFunc(e.guards(shared, true), func(g Guard) bool {
+		return isShared[branch{g.frame, g.block, g.Holds}]
 	})
 }
 
-func (e *Event) allGuards(within *Event) []Guard {
+func (e *Event) guards(within *Event, withErrorExits bool) []Guard {
 	var guards []Guard
 	for inner := e; inner != nil && inner != within; inner = inner.frame.caller {
 		f := inner.frame
-		for _, block := range f.shape.guards(inner.block()) {
+		// A check for an error is an exit only if the calls around it pass the error on.
+		isPassedOn := f.returnsErrorsTo(within)
+		blocks := f.shape.guards(inner.block(), withErrorExits || !isPassedOn)
+		e.budget.spend(4 * len(blocks))
+		for _, block := range blocks {
 			holds := f.shape.leads(block, block.Succs[0], inner.block())
 			otherwise := f.shape.leads(block, block.Succs[1], inner.block())
 			guards = append(guards, Guard{
@@ -72,7 +82,7 @@ func (e *Event) allGuards(within *Event) []Guard {
 				Holds:       holds,
 				isOnlyWay:   holds != otherwise && block.Dominates(inner.block()),
 				IsLoop:      isLoopHead(block),
-				IsErrorExit: f.shape.isErrorExit(block, inner.block()) && f.returnsErrorsTo(within),
+				IsErrorExit: f.shape.isErrorExit(block, inner.block()) && isPassedOn,
 				block:       block,
 				frame:       f,
 			})
@@ -119,8 +129,8 @@ func (a *activation) chosen(v ssa.Value, from, to *ssa.BasicBlock) Value {
 		return value
 	}
 	deciding := []*ssa.BasicBlock{from}
-	for _, guard := range a.shape.guards(from) {
-		if !a.shape.isErrorExit(guard, from) && (to == nil || !slices.Contains(a.shape.guards(to), guard)) {
+	for _, guard := range a.shape.guards(from, false) {
+		if to == nil || !slices.Contains(a.shape.guards(to, true), guard) {
 			deciding = append(deciding, guard)
 		}
 	}

@@ -14,17 +14,21 @@ type shape struct {
 	rank  []int
 	// forward and ever say, by index, which blocks a block leads to: without a loop's next turn, and with it.
 	forward, ever [][]bool
-	guardsOf      map[*ssa.BasicBlock][]*ssa.BasicBlock
-	optional      map[*ssa.BasicBlock]bool
+	guardsOf      map[guarded][]*ssa.BasicBlock
 	// exits has the [errorExit] of each block, by index.
 	exits []*ssa.BasicBlock
+	// isInExit marks the blocks in those, and otherBranches has the blocks that branch and have none, in order.
+	isInExit      []bool
+	otherBranches []*ssa.BasicBlock
+	budget        *budget
 }
 
-func newShape(f *ssa.Function) *shape {
+func newShape(f *ssa.Function, spent *budget) *shape {
 	size := len(f.Blocks)
 	s := &shape{rank: make([]int, size), forward: make([][]bool, size), ever: make([][]bool, size)}
-	s.guardsOf = map[*ssa.BasicBlock][]*ssa.BasicBlock{}
-	s.optional = map[*ssa.BasicBlock]bool{}
+	s.budget = spent
+	s.isInExit = make([]bool, size)
+	s.guardsOf = map[guarded][]*ssa.BasicBlock{}
 	for _, block := range f.Blocks {
 		s.exits = append(s.exits, errorExit(block))
 	}
@@ -43,8 +47,22 @@ func newShape(f *ssa.Function) *shape {
 	slices.Reverse(s.order)
 	for i, block := range s.order {
 		s.rank[block.Index] = i
+		if exit := s.exits[block.Index]; exit != nil {
+			s.markExit(exit)
+		} else if branchOf(block) != nil {
+			s.otherBranches = append(s.otherBranches, block)
+		}
 	}
 	return s
+}
+
+func (s *shape) markExit(block *ssa.BasicBlock) {
+	if !s.isInExit[block.Index] {
+		s.isInExit[block.Index] = true
+		for _, inner := range block.Dominees() {
+			s.markExit(inner)
+		}
+	}
 }
 
 func (s *shape) goesBack(from, to *ssa.BasicBlock) bool {
@@ -53,6 +71,9 @@ func (s *shape) goesBack(from, to *ssa.BasicBlock) bool {
 
 // reaches goes from a loop's body to what follows the loop, but not into the body again.
 func (s *shape) reaches(from, to *ssa.BasicBlock) bool {
+	if len(from.Succs) == 0 || from.Dominates(to) { // so that a long straight function needs no search
+		return from.Dominates(to)
+	}
 	if s.forward[from.Index] == nil {
 		s.forward[from.Index] = s.search(from, func(a, b *ssa.BasicBlock) bool {
 			return s.rank[a.Index] >= s.rank[from.Index] || (isLoopHead(a) && b == a.Succs[len(a.Succs)-1])
@@ -64,6 +85,9 @@ func (s *shape) reaches(from, to *ssa.BasicBlock) bool {
 func isLoopHead(block *ssa.BasicBlock) bool { return strings.HasSuffix(block.Comment, ".loop") }
 
 func (s *shape) mayFollow(from, to *ssa.BasicBlock) bool {
+	if len(from.Succs) == 0 || from.Dominates(to) {
+		return from.Dominates(to)
+	}
 	if s.ever[from.Index] == nil {
 		s.ever[from.Index] = s.search(from, func(_, _ *ssa.BasicBlock) bool { return true })
 	}
@@ -71,6 +95,7 @@ func (s *shape) mayFollow(from, to *ssa.BasicBlock) bool {
 }
 
 func (s *shape) search(from *ssa.BasicBlock, takes func(a, b *ssa.BasicBlock) bool) []bool {
+	s.budget.spend(len(s.rank))
 	found := make([]bool, len(s.rank))
 	found[from.Index] = true
 	for queue := []*ssa.BasicBlock{from}; len(queue) > 0; queue = queue[1:] {
@@ -84,13 +109,24 @@ func (s *shape) search(from *ssa.BasicBlock, takes func(a, b *ssa.BasicBlock) bo
 	return found
 }
 
-// guards lists the blocks whose branch decides whether a block is reached.
-func (s *shape) guards(block *ssa.BasicBlock) []*ssa.BasicBlock {
-	guards, isKnown := s.guardsOf[block]
+// guarded is a question for [shape.guards].
+type guarded struct {
+	block          *ssa.BasicBlock
+	withErrorExits bool
+}
+
+// guards lists the blocks whose branch decides whether a block is reached. In a long function, most are error exits.
+func (s *shape) guards(block *ssa.BasicBlock, withErrorExits bool) []*ssa.BasicBlock {
+	guards, isKnown := s.guardsOf[guarded{block, withErrorExits}]
 	if isKnown {
 		return guards
 	}
-	for _, earlier := range s.order[:s.rank[block.Index]] {
+	candidates := s.order[:s.rank[block.Index]]
+	if !withErrorExits {
+		candidates = s.withoutErrorExits(block)
+	}
+	s.budget.spend(len(candidates))
+	for _, earlier := range candidates {
 		if branchOf(earlier) == nil {
 			continue
 		}
@@ -101,8 +137,21 @@ func (s *shape) guards(block *ssa.BasicBlock) []*ssa.BasicBlock {
 			guards = append(guards, earlier)
 		}
 	}
-	s.guardsOf[block] = guards
+	s.guardsOf[guarded{block, withErrorExits}] = guards
 	return guards
+}
+
+// withoutErrorExits lists the branches before a block, but for the error exits that it does not lie in.
+func (s *shape) withoutErrorExits(block *ssa.BasicBlock) []*ssa.BasicBlock {
+	isExit := func(branch *ssa.BasicBlock) bool { return s.isErrorExit(branch, block) }
+	candidates := s.order[:s.rank[block.Index]]
+	if !s.isInExit[block.Index] {
+		end, _ := slices.BinarySearchFunc(s.otherBranches, s.rank[block.Index], func(b *ssa.BasicBlock, rank int) int {
+			return s.rank[b.Index] - rank
+		})
+		return s.otherBranches[:end]
+	}
+	return slices.DeleteFunc(slices.Clone(candidates), isExit)
 }
 
 // leads reports whether the branch from one block to the next leads on to a third.
@@ -115,13 +164,7 @@ func (s *shape) leads(from, next, to *ssa.BasicBlock) bool {
 
 // isOptional reports whether the function can end without an error, and without having come to a block.
 func (s *shape) isOptional(block *ssa.BasicBlock) bool {
-	optional, isKnown := s.optional[block]
-	if !isKnown {
-		goesOn := func(guard *ssa.BasicBlock) bool { return !s.isErrorExit(guard, block) }
-		optional = slices.ContainsFunc(s.guards(block), goesOn)
-		s.optional[block] = optional
-	}
-	return optional
+	return len(s.guards(block, false)) > 0
 }
 
 // isErrorExit reports whether a guard keeps a run from a block only by returning an error that it has met.

@@ -164,13 +164,36 @@ func union[T comparable](a, b []T) []T {
 	if len(a) == 0 {
 		return b
 	}
-	a = slices.Clip(a)
-	for _, item := range b {
-		if !slices.Contains(a, item) {
-			a = append(a, item)
+	all := orderedSet[T]{items: slices.Clip(a)}
+	all.add(b...)
+	return all.items
+}
+
+// orderedSet keeps its items in the order in which they came.
+type orderedSet[T comparable] struct {
+	items []T
+	// has is nil until searching items has cost more than making it would.
+	has      map[T]bool
+	searches int
+}
+
+func (s *orderedSet[T]) add(items ...T) {
+	const few = 16
+	for _, item := range items {
+		if s.searches++; s.has == nil && s.searches > few && len(s.items) > few {
+			s.has = make(map[T]bool, len(s.items))
+			for _, known := range s.items {
+				s.has[known] = true
+			}
+		}
+		if s.has[item] || (s.has == nil && slices.Contains(s.items, item)) {
+			continue
+		}
+		s.items = append(s.items, item)
+		if s.has != nil {
+			s.has[item] = true
 		}
 	}
-	return a
 }
 
 func isScalar(t types.Type) bool {

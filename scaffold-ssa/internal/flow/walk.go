@@ -21,9 +21,11 @@ type walker struct {
 	events  int
 	entered map[*ssa.Function]bool
 	// blocks counts those that were gone through under the current entry point, by function.
-	blocks map[*ssa.Function]int
-	done   map[ssa.Instruction]bool
-	cut    []*ssa.Function
+	blocks  map[*ssa.Function]int
+	done    map[ssa.Instruction]bool
+	cut     []*ssa.Function
+	budget  *budget
+	overrun *ssa.Function
 }
 
 // activation is a frame while it runs.
@@ -39,12 +41,12 @@ type activation struct {
 
 func (w *walker) newEvent(f *frame, instruction ssa.Instruction) *Event {
 	w.events++
-	return &Event{Instruction: instruction, frame: f, number: w.events}
+	return &Event{Instruction: instruction, frame: f, number: w.events, budget: w.budget}
 }
 
 func (w *walker) activate(f *ssa.Function, caller *Event) *activation {
 	if w.shapes[f] == nil {
-		w.shapes[f] = newShape(f)
+		w.shapes[f] = newShape(f, w.budget)
 	}
 	w.entered[f] = true
 	called := &frame{function: f, shape: w.shapes[f], caller: caller, conditions: map[*ssa.BasicBlock]condition{}}
@@ -56,6 +58,9 @@ func (w *walker) activate(f *ssa.Function, caller *Event) *activation {
 
 // start goes through an entry point, of whose parameters nothing is known.
 func (w *walker) start(f *ssa.Function) {
+	if w.overrun != nil {
+		w.budget.grantLittle()
+	}
 	w.blocks = map[*ssa.Function]int{}
 	a := w.activate(f, nil)
 	begin := w.newEvent(a.frame, nil)
@@ -65,7 +70,9 @@ func (w *walker) start(f *ssa.Function) {
 	for _, variable := range f.FreeVars {
 		a.values[variable] = begin.unknown(variable.Type(), variable.Name())
 	}
-	a.run()
+	if !w.budget.within(func() { a.run() }) {
+		w.overrun = cmp.Or(w.overrun, f)
+	}
 }
 
 func (e *Event) unknown(t types.Type, name string) Value {
@@ -81,6 +88,7 @@ func (a *activation) run() Value {
 			continue
 		}
 		for _, instruction := range block.Instrs {
+			a.budget.takeInstruction()
 			a.do(instruction)
 		}
 	}

@@ -32,6 +32,9 @@ func (recipe *Recipe) Explain(k *project.Kind, seen fault.Fault, at crdschema.Pa
 			adopted: pkg.Adopted,
 		}
 		c, found := s.causeOf(seen)
+		if found && (seen == fault.ExtractedZero || seen == fault.ZeroNotExtracted) { // whatever makes the builder
+			return s.limit(k, c), true
+		}
 		isOurs := !s.adopted && out.external[gotypes.Qualified(f.Owner)] == ""
 		isKept := slices.Contains(recipe.kept.fields, fieldName(f.Owner, f.Name()))
 		// From a copy of the types, a builder has no excuse.
@@ -79,6 +82,10 @@ func (s suspect) causeOf(seen fault.Fault) (cause, bool) {
 		return s.dropsEmptyList()
 	case fault.NotExtracted:
 		return s.hasOtherListType()
+	case fault.ZeroNotExtracted:
+		return s.omitsItsZero()
+	case fault.ExtractedZero:
+		return s.writesItsZero()
 	case fault.NoSetter:
 		return s.spoilsSetter()
 	case fault.Lost:
@@ -103,6 +110,21 @@ func (s suspect) dropsEmptyList() (cause, bool) {
 		why: "is omitzero, which the generator turns into omitempty",
 		fix: "where an empty list means something, apply that field as unstructured JSON",
 	}, s.isLast && s.HasOption("omitzero") && !s.HasOption("omitempty")
+}
+
+func (s suspect) omitsItsZero() (cause, bool) {
+	return cause{
+		why: "is omitempty and no pointer, and Extract reads the Go object",
+		fix: "make it a pointer, if its zero differs from no value; or set the zero again after extracting",
+	}, s.isLast && (s.HasOption("omitempty") || s.HasOption("omitzero")) && !gotypes.IsPointer(s.Type())
+}
+
+// writesItsZero matters in an atomic list or struct, which Extract takes whole from the Go object.
+func (s suspect) writesItsZero() (cause, bool) {
+	return cause{
+		why: "is optional and has no omitempty, and Extract reads the Go object",
+		fix: "add omitempty if the type is yours; or always set the field; or clear it after extracting",
+	}, s.isLast && !s.HasOption("omitempty") && !s.HasOption("omitzero") && !gotypes.IsPointer(s.Type())
 }
 
 // hasOtherListType is about the metadata inside an object. controller-gen gives Extract that of a whole object.

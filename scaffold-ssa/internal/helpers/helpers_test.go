@@ -102,10 +102,10 @@ func TestEditsStay(t *testing.T) {
 		edit      fixture.Files
 		says      string
 	}{
-		"an addition":            {true, fixture.Files{"apply/owner.go+": "// Mine.\n"}, "owner.go is not as any"},
-		"to an unsafe release":   {false, fixture.Files{"apply/owner.go+": "// Mine.\n"}, "out of apply/owner.go"},
-		"without the signature":  {true, fixture.Files{"apply/fields.go": "package apply\n"}, "fields.go is not as any"},
-		"a name that is now due": {false, fixture.Files{"apply/write.go": "package apply\n"}, "write.go is not as any"},
+		"an addition":           {true, fixture.Files{"apply/owner.go+": "// Mine.\n"}, "owner.go is not as any"},
+		"to an unsafe release":  {false, fixture.Files{"apply/owner.go+": "// Mine.\n"}, "out of apply/owner.go"},
+		"without the signature": {true, fixture.Files{"apply/fields.go": "package apply\n"}, "fields.go is not as any"},
+		"a name that is due":    {false, fixture.Files{"apply/write.go": "package apply\n"}, "write.go is not as any"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			dir := firstRelease(t)

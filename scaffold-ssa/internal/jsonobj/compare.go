@@ -25,6 +25,9 @@ func (d Difference) String() string {
 // IsNull reports whether the value is null.
 func (d Difference) IsNull() bool { return d.Value == nil }
 
+// IsZero reports whether the value is what Go writes for a string, number or bool that nobody has set.
+func (d Difference) IsZero() bool { return d.Value != nil && reflect.ValueOf(d.Value).IsZero() }
+
 // HasDefault reports whether the server would set the field by itself.
 func (d Difference) HasDefault() bool { return d.Schema != nil && d.Schema.Default != nil }
 

@@ -5,6 +5,7 @@
 package lint
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -65,23 +66,23 @@ func (p *pass) skip(claim report.Claim, reason string) {
 
 // Rules is the check that runs every rule.
 func Rules(options Options) check.Check {
-	return func(_ context.Context, _, after *snapshot.Snapshot) (report.Part, error) {
-		return run(after, options, func(report.Rule) bool { return true }), nil
+	return func(ctx context.Context, _, after *snapshot.Snapshot) (report.Part, error) {
+		return run(ctx, after, options, func(report.Rule) bool { return true }), nil
 	}
 }
 
 // Mistakes runs the rules about what controller code gets wrong, which need no model of the Kinds.
-func Mistakes(s *snapshot.Snapshot) report.Part {
-	return run(s, Options{}, func(r report.Rule) bool {
+func Mistakes(ctx context.Context, s *snapshot.Snapshot) report.Part {
+	return run(ctx, s, Options{}, func(r report.Rule) bool {
 		return r.Topic == report.ControllerCode && r.Name != updateToConvert
 	})
 }
 
-func run(s *snapshot.Snapshot, options Options, isWanted func(report.Rule) bool) report.Part {
-	shared := pass{project: s.Project, builders: s.Builders, options: options, calls: s.Calls()}
+func run(ctx context.Context, s *snapshot.Snapshot, options Options, isWanted func(report.Rule) bool) report.Part {
+	shared := pass{project: s.Project, builders: s.Builders, options: options, calls: s.Calls(ctx)}
 	shared.grants = sync.OnceValue(func() rbac.Grants { return rbac.Read(&s.Project.Tree) })
 	parts := []report.Part{unread(s.Code)}
-	if failure := shared.calls.Failure; failure != "" {
+	if failure := cmp.Or(shared.calls.Failure, shared.calls.Overrun); failure != "" {
 		parts = append(parts, report.PartOf(report.Claim{ID: "lint", Subject: s.Project.Name()}.Skipped(failure)))
 	}
 	for _, r := range rules {

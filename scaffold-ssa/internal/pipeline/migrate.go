@@ -171,8 +171,8 @@ func migrateCopy(ctx context.Context, in staged, options MigrateOptions, name re
 	result.Command = name
 	result.Server = server.describe()
 	// Totals that leave calls out would mislead.
-	if after.Code.IsWhole() && after.Calls().Failure == "" {
-		result.Writes = &report.Writes{Totals: writes.Judge(after.Calls()).Totals()}
+	if after.Code.IsWhole() && after.Calls(ctx).Failure == "" {
+		result.Writes = &report.Writes{Totals: writes.Judge(after.Calls(ctx)).Totals()}
 	}
 	found := report.Join(done.Part, compared, proven, vetted)
 	found.Findings = append(found.Findings, plan.WaysOn(found.Checks)...)

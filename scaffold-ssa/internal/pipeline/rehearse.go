@@ -72,7 +72,8 @@ func Rehearse(ctx context.Context, options RehearseOptions) (*Outcome, error) {
 			return err
 		}},
 		{"", func(context.Context) (err error) {
-			objects, unread, err = readObjects(stage.Original(), tree.Config, options.Samples, today, cmp.Or(old, today))
+			first := cmp.Or(old, today)
+			objects, unread, err = readObjects(stage.Original(), tree.Config, options.Samples, today, first)
 			return err
 		}},
 		{"find etcd and kube-apiserver", func(ctx context.Context) (err error) {

@@ -55,7 +55,7 @@ func Writes(ctx context.Context, options Options) (*Outcome, error) {
 			{"follow the calls", func(ctx context.Context) (err error) {
 				code, err = snapshot.TakeCode(ctx, stage.Workspace, tree)
 				if err == nil {
-					code.Calls()
+					code.Calls(ctx)
 				}
 				return err
 			}},
@@ -69,10 +69,16 @@ func Writes(ctx context.Context, options Options) (*Outcome, error) {
 		return nil, err
 	}
 
-	judgement := writes.Judge(code.Calls())
-	production, naming := productionOf(tree, binary, code.Calls().Renames)
-	found := report.Join(lint.Mistakes(code), report.PartOf(judgement.Checks(tree.Name(), code.Calls(), production)...))
+	inventory := code.Calls(ctx)
+	judgement := writes.Judge(inventory)
+	production, naming := productionOf(tree, binary, inventory.Renames)
+	checks := judgement.Checks(tree.Name(), inventory, production)
+	found := report.Join(lint.Mistakes(ctx, code), report.PartOf(checks...))
 	found.Checks = append(found.Checks, naming)
+	for _, name := range code.WritersLeftOut() {
+		const reason = "it is behind a build tag, so its calls are in no group; to list them, add -tags to GOFLAGS"
+		found.Checks = append(found.Checks, report.Claim{ID: "resolved", Subject: name}.Skipped(reason))
+	}
 	found.Findings = tree.Config.Apply(found.Findings)
 	result := &report.Report{
 		Command:   report.CommandWrites,

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/cluster"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/fault"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/jsonobj"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/probe"
@@ -23,9 +24,9 @@ func (p *serverProof) checkExtract(ctx context.Context, full fullObject, status 
 		p.sheet.Set(Extract, report.Failed, p.WrongSchemas[p.kind])
 	case p.Probes.Has(p.kind, function):
 		const evidence = "each of two managers got back its own fields alone, and applying them changed nothing"
-		lost, err := p.extractAll(ctx, full, status)
+		excused, err := p.extractAll(ctx, full, status)
 		if err == nil {
-			return p.judge(Extract, notExtracted, evidence, lost)
+			return p.judge(Extract, extractDiffers, evidence, excused)
 		}
 		p.sheet.Record(Extract, evidence, err)
 	case p.WantExtract && p.kind.Package.Adopted:
@@ -37,7 +38,7 @@ func (p *serverProof) checkExtract(ctx context.Context, full fullObject, status 
 	return nil
 }
 
-// extractAll returns the values that a known limit of the generator has left out.
+// extractAll returns the faults that a known limit explains.
 func (p *serverProof) extractAll(ctx context.Context, full fullObject, status jsonobj.Object) ([]observed, error) {
 	seconds, _ := p.secondsFields(ctx, full.name)
 	applies := []specimen.Applied{{Fields: full.fields, How: asFirst}, {Fields: seconds, How: asSecond}}
@@ -46,13 +47,11 @@ func (p *serverProof) extractAll(ctx context.Context, full fullObject, status js
 	}
 	var excused []observed
 	for _, apply := range applies {
-		lost, err := p.extract(ctx, full.name, apply)
+		faults, err := p.extract(ctx, full.name, apply)
 		if err != nil {
 			return nil, err
 		}
-		for _, d := range lost {
-			excused = append(excused, observed{fault.NotExtracted, d})
-		}
+		excused = append(excused, faults...)
 	}
 	return excused, nil
 }
@@ -60,7 +59,7 @@ func (p *serverProof) extractAll(ctx context.Context, full fullObject, status js
 // extract holds an Extract function to the fields that one manager sent.
 func (p *serverProof) extract(
 	ctx context.Context, name string, apply specimen.Applied,
-) (excused []jsonobj.Difference, problem error) {
+) (excused []observed, problem error) {
 	applied, err := p.send(ctx, name, apply.Fields, apply.How)
 	if err != nil {
 		return nil, err
@@ -71,29 +70,44 @@ func (p *serverProof) extract(
 		return nil, err
 	}
 	call := function + " for the " + apply.How.Manager + " manager"
-	isExcused := func(d jsonobj.Difference) bool {
-		_, isExplained := p.Explain(p.kind, fault.NotExtracted, d.Path)
-		return isExplained
+	unexplained := func(seen fault.Fault, differences []jsonobj.Difference) []jsonobj.Difference {
+		return slices.DeleteFunc(differences, func(d jsonobj.Difference) bool {
+			seen := seen
+			if seen == fault.NotExtracted && d.IsZero() {
+				seen = fault.ZeroNotExtracted
+			}
+			_, isExplained := p.Explain(p.kind, seen, d.Path)
+			isExplained = isExplained && d.Absent && (seen != fault.ExtractedZero || d.IsZero())
+			if isExplained {
+				excused = append(excused, observed{seen, d})
+			}
+			return isExplained
+		})
 	}
 
 	// A default inside an atomic value belongs to the owner of that value.
 	foreign := slices.DeleteFunc(p.missingValues(extracted, applied.sent), func(d jsonobj.Difference) bool {
 		return d.Absent && d.HasDefault()
 	})
-	if len(foreign) > 0 {
+	if foreign = unexplained(fault.ExtractedZero, foreign); len(foreign) > 0 {
 		return nil, fmt.Errorf("%s returns %s, which that manager did not send", call, jsonobj.Describe(foreign))
 	}
-	excused = p.missingValues(applied.sent, extracted)
-	if lost := slices.DeleteFunc(slices.Clone(excused), isExcused); len(lost) > 0 {
+	if lost := unexplained(fault.NotExtracted, p.missingValues(applied.sent, extracted)); len(lost) > 0 {
 		return nil, fmt.Errorf("%s lacks %s", call, jsonobj.Describe(lost))
 	}
 
 	after, err := p.specimens.Apply(ctx, extracted, apply.How)
+	if cluster.IsRefusal(err) && len(excused) > 0 {
+		return excused, nil // such as for a required field that is missing, which the findings name
+	}
 	if err != nil {
 		return nil, during("apply the result of "+call, err)
 	}
 	was, is := jsonobj.Content(applied.stored.Object), jsonobj.Content(after.Object)
-	changed := slices.Concat(slices.DeleteFunc(p.missingValues(was, is), isExcused), p.missingValues(is, was))
+	changed := slices.Concat(
+		unexplained(fault.NotExtracted, p.missingValues(was, is)),
+		unexplained(fault.ExtractedZero, p.missingValues(is, was)),
+	)
 	if len(changed) > 0 {
 		return nil, fmt.Errorf("applying the result of %s changed %s", call, jsonobj.Describe(changed))
 	}

@@ -208,7 +208,7 @@ func (p *serverProof) repeat(ctx context.Context, full fullObject) error {
 	return nil
 }
 
-// applyAgain waits for a second after the last write: times in managedFields have whole seconds, so a sooner one could hide.
+// applyAgain waits for a second after the last write. Times in managedFields have no finer unit.
 func (p *serverProof) applyAgain(
 	ctx context.Context, full fullObject, lastWrite time.Time,
 ) (before, after *unstructured.Unstructured, err error) {

@@ -25,12 +25,12 @@ var (
 		Rank:     5,
 		Summary:  "The generator gives this field no setter that works for all of its values.",
 	})
-	notExtracted = report.Define(report.Rule{
-		Name:     "not-extracted",
+	extractDiffers = report.Define(report.Rule{
+		Name:     "extract-differs",
 		Topic:    report.GeneratedBuilders,
 		Severity: report.Warning,
 		Rank:     6,
-		Summary:  "The generator's Extract function leaves this field out, so applying its result removes the field.",
+		Summary:  "An Extract function drops or invents this field, so applying its result changes the object.",
 	})
 )
 
@@ -94,7 +94,9 @@ var wordings = map[fault.Fault]string{
 	fault.Lost:      "cannot send %s",
 	fault.EmptyLost: "drops %s",
 
-	fault.NotExtracted: "is extracted without %s",
+	fault.ZeroNotExtracted: "is extracted without %s",
+	fault.NotExtracted:     "is extracted without %s",
+	fault.ExtractedZero:    "is extracted with %s, which nobody set",
 }
 
 // describe says what a builder does, with at most so many examples of each fault.

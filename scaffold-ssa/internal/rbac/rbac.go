@@ -19,11 +19,23 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
-// Grants are a project's. Neither namespaces nor the names of objects are looked at.
+// Grants are a project's.
 type Grants struct {
-	marked, bound []rbacv1.PolicyRule
+	marked, bound []rule
 	// paths has the resource of each Kind that a marker gives one, by "Kind.group".
 	paths map[string]string
+}
+
+// rule is a role's, with where that holds.
+type rule struct {
+	rbacv1.PolicyRule
+	isInOneNamespace bool
+}
+
+// covers reports whether a rule is for all objects that another is for, as far as that can be told without names.
+func (r rule) covers(other rule) bool {
+	return (!r.isInOneNamespace || other.isInOneNamespace) &&
+		(len(r.ResourceNames) == 0 || len(other.ResourceNames) > 0)
 }
 
 // Read finds them.
@@ -36,8 +48,8 @@ func Read(tree *project.Tree) Grants {
 		for _, marker := range f.MarkersBelow("kubebuilder:rbac") {
 			// controller-gen reports a marker that it cannot read.
 			if parsed, err := markers.RuleDefinition.Parse(marker.Text()); err == nil {
-				rule := parsed.(markers.Rule)
-				g.marked = append(g.marked, rule.ToRule())
+				marked := parsed.(markers.Rule)
+				g.marked = append(g.marked, rule{marked.ToRule(), marked.Namespace != ""})
 			}
 		}
 	}
@@ -57,7 +69,7 @@ func Read(tree *project.Tree) Grants {
 }
 
 // boundRules leaves out the roles that are only there for users to bind, such as an editor's.
-func boundRules(files []project.Document) []rbacv1.PolicyRule {
+func boundRules(files []project.Document) []rule {
 	type object struct {
 		rbacv1.ClusterRole
 		RoleRef rbacv1.RoleRef `json:"roleRef"`
@@ -73,7 +85,7 @@ func boundRules(files []project.Document) []rbacv1.PolicyRule {
 			}
 		}
 	}
-	var rules []rbacv1.PolicyRule
+	var rules []rule
 	for _, binding := range objects {
 		ref := binding.RoleRef
 		isBound := func(role object) bool { return role.Kind == ref.Kind && role.Name == ref.Name }
@@ -81,8 +93,10 @@ func boundRules(files []project.Document) []rbacv1.PolicyRule {
 			return nil // it is the cluster's own, or generated at build time, and may allow anything
 		}
 		for _, role := range objects {
-			if isBound(role) {
-				rules = append(rules, role.Rules...)
+			for _, granted := range role.Rules {
+				if isBound(role) {
+					rules = append(rules, rule{granted, binding.Kind == "RoleBinding"})
+				}
 			}
 		}
 	}
@@ -122,15 +136,24 @@ func (g Grants) Lacks(r Resource, subresource string, verbs ...string) []report.
 	return lacking
 }
 
-// allow takes an empty verb for any.
-func allow(rules []rbacv1.PolicyRule, group, resource, verb string) bool {
+// allow takes an empty verb for any. A verb must be granted for all objects that the manager may
+// write today, so the role for leader election, in the manager's own namespace, grants none on its children.
+func allow(rules []rule, group, resource, verb string) bool {
 	has := func(list []string, names ...string) bool {
 		return slices.ContainsFunc(list, func(item string) bool { return item == "*" || slices.Contains(names, item) })
 	}
 	_, subresource, _ := strings.Cut(resource, "/")
-	return slices.ContainsFunc(rules, func(rule rbacv1.PolicyRule) bool {
-		return has(rule.APIGroups, group) && has(rule.Resources, resource, "*/"+subresource) &&
-			(verb == "" || has(rule.Verbs, verb))
+	rules = slices.DeleteFunc(slices.Clone(rules), func(r rule) bool {
+		return !has(r.APIGroups, group) || !has(r.Resources, resource, "*/"+subresource)
+	})
+	isGrantedFor := func(writing rule) bool {
+		return slices.ContainsFunc(rules, func(r rule) bool {
+			return (verb == "" || has(r.Verbs, verb)) && r.covers(writing)
+		})
+	}
+	narrowest := rule{rbacv1.PolicyRule{ResourceNames: []string{"any"}}, true}
+	return isGrantedFor(narrowest) && !slices.ContainsFunc(rules, func(r rule) bool {
+		return has(r.Verbs, "update", "patch") && !isGrantedFor(r)
 	})
 }
 
@@ -154,10 +177,10 @@ func (g Grants) groupOf(resource string) string {
 	return "GROUP"
 }
 
-func (g Grants) mentioning(resource string) *rbacv1.PolicyRule {
-	for _, rule := range slices.Concat(g.marked, g.bound) {
-		if slices.Contains(rule.Resources, resource) {
-			return &rule
+func (g Grants) mentioning(resource string) *rule {
+	for _, r := range slices.Concat(g.marked, g.bound) {
+		if slices.Contains(r.Resources, resource) {
+			return &r
 		}
 	}
 	return nil

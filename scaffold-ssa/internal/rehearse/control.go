@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/config"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/jsonobj"
@@ -97,7 +98,9 @@ func (r *Rehearsal) playControls(ctx context.Context, all []series) {
 			return
 		}
 		// A finding has the old build's value too.
-		isPlayed := func(run *recording.Recording) bool { return run.Cast == recording.Old && run.Script == s.baseline.Name }
+		isPlayed := func(run *recording.Recording) bool {
+			return run.Cast == recording.Old && run.Script == s.baseline.Name
+		}
 		isNeeded := s.baseline != nil && !slices.ContainsFunc(r.controls, isPlayed) && hides()
 		if isNeeded && c.play(ctx, *s.baseline, recording.Old) != nil {
 			return
@@ -130,7 +133,7 @@ func (e *failedPlay) Unwrap() error { return e.error }
 // withoutSecrets makes the error of a run fit to be printed, with the manager's log.
 func (r *Rehearsal) withoutSecrets(ctx context.Context, err error) error {
 	failed, ok := errors.AsType[*failedPlay](err)
-	if !ok || len(r.Server.SecretValues()) == 0 {
+	if !ok || len(r.Server.SecretValues()) == 0 || errors.Is(err, syscall.ENOSPC) {
 		return err
 	}
 	c := &control{Rehearsal: r}

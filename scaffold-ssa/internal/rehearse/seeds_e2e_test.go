@@ -304,7 +304,8 @@ var justInstall = series{"", scenario.Small, recording.New, nil}
 func testEveryReconcileFails(t *testing.T, env *setup) {
 	r := env.rehearsal(nil, env.build(t, "always-fails"), "site-sample-v1")
 	fixture.Must(t, r.playFirst(t.Context(), series{"", scenario.Restart, recording.New, nil}))
-	assertFailures(t, r.judge().Results(config.Config{}), fails(recording.Settles, "each reconcile fails", "nothing works"))
+	got := r.judge().Results(config.Config{})
+	assertFailures(t, got, fails(recording.Settles, "each reconcile fails", "nothing works"))
 }
 
 func testTerminalError(t *testing.T, env *setup) {

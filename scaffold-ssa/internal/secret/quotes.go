@@ -45,9 +45,11 @@ func WithoutQuotes(err error, files map[string][]byte) error {
 	words := wordsOf(err.Error())
 	return errors.New(hideWords(err.Error(), func(i int, word string) bool {
 		if isNumber(word) { // a value's bytes are printed as numbers too
-			return (i > 0 && (words[i-1] == "line" || words[i-1] == "document")) || inNames.has(word)
+			isPlace := i > 0 && (words[i-1] == "line" || words[i-1] == "document")
+			return (isPlace && strings.Contains(err.Error(), words[i-1]+" "+word)) || inNames.has(word)
 		}
 		// kustomize also prints the base64 that it has made, which is in no file, and looks like no word.
-		return inNames.has(word) || manifestWords.has(word) || (!inValues.has(word) && languagePattern.MatchString(word))
+		isLibrarys := !inValues.has(word) && languagePattern.MatchString(word)
+		return inNames.has(word) || manifestWords.has(word) || isLibrarys
 	}))
 }

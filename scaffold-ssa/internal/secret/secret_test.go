@@ -49,7 +49,8 @@ func TestNoEncodingGetsThrough(t *testing.T) {
 
 func TestACommonWordIsHiddenOnlyWhereItIsTheSecret(t *testing.T) {
 	f := filterOf("manager")
-	inControl := []string{"the manager is not ready", "manager", "the manager cannot log in with " + f.StandIn("manager")}
+	other := f.StandIn("manager")
+	inControl := []string{"the manager is not ready", "manager", "the manager cannot log in with " + other}
 	for text, want := range map[string]string{
 		"the manager is not ready":               "the manager is not ready",
 		"the manager cannot log in with manager": "the manager cannot log in with <secret>",

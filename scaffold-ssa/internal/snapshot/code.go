@@ -97,7 +97,12 @@ func (s *Snapshot) loadCode(ctx context.Context, ws *workspace.Workspace, onlyCo
 		}
 		programs = append(programs, program)
 	}
-	s.findCalls = sync.OnceValue(func() *calls.Inventory { return calls.Find(&p.Tree, programs, s.Position) })
+	var once sync.Once
+	var found *calls.Inventory
+	s.findCalls = func(ctx context.Context) *calls.Inventory {
+		once.Do(func() { found = calls.Find(ctx, &p.Tree, programs, s.Position) })
+		return found
+	}
 	return nil
 }
 
@@ -108,9 +113,9 @@ func TakeCode(ctx context.Context, ws *workspace.Workspace, tree *project.Tree) 
 }
 
 // Calls has those that write to a cluster. They are followed when they are first needed.
-func (s *Snapshot) Calls() *calls.Inventory {
+func (s *Snapshot) Calls(ctx context.Context) *calls.Inventory {
 	if s.findCalls == nil {
 		return &calls.Inventory{}
 	}
-	return s.findCalls()
+	return s.findCalls(ctx)
 }

@@ -79,3 +79,24 @@ func dropTestSupport(packages gosource.Packages) {
 		return !slices.Contains(shipped, name) && (isBelowTests || slices.ContainsFunc(pkg.Imports, isForTests))
 	})
 }
+
+// WritersLeftOut lists the files that may write to a cluster, and that a build tag keeps out of this build.
+func (s *Snapshot) WritersLeftOut() []string {
+	isRead := map[string]bool{}
+	for _, pkg := range slices.Concat(s.Code.API, s.Code.Controllers) {
+		for _, file := range pkg.Syntax {
+			at, _ := s.Position(pkg, file.Package)
+			isRead[at.File] = true
+		}
+	}
+	var names []string
+	for _, f := range s.Project.Sources {
+		isForTests := f.IsTest() || relpath.HasPart(f.Path, "test", "tests", "e2e") || f.Contains("//go:build ignore")
+		mayWrite := f.Contains(gomod.ControllerRuntime, gomod.ClientGo) &&
+			f.Contains(".Create(", ".Update(", ".UpdateStatus(", ".Patch(", ".CreateOr")
+		if mayWrite && !isForTests && !f.Builds() && !isRead[f.Path] {
+			names = append(names, f.Path)
+		}
+	}
+	return names
+}

@@ -36,7 +36,7 @@ type Snapshot struct {
 	undo   change.Set
 	parsed manifests.Parsed
 	// findCalls is nil for a snapshot without controllers.
-	findCalls func() *calls.Inventory
+	findCalls func(context.Context) *calls.Inventory
 }
 
 // Parts says which of the slower parts of a snapshot are wanted.

@@ -25,6 +25,8 @@ func (j *Judgement) Checks(project string, inventory *calls.Inventory, productio
 	switch {
 	case inventory.Failure != "":
 		resolved = claim.Skipped(inventory.Failure)
+	case inventory.Overrun != "":
+		resolved = claim.Limited(inventory.Overrun)
 	case len(unresolved) > 0:
 		resolved = claim.Limited("the source does not show the Kinds of " + report.Some(unresolved, 6))
 	case len(inventory.Cut) > 0:

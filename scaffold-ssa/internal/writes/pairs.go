@@ -3,6 +3,8 @@ package writes
 import (
 	"slices"
 
+	"golang.org/x/tools/go/ssa"
+
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/calls"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/flow"
 )
@@ -17,13 +19,39 @@ type pair struct {
 
 func findPairs(requests []*calls.Request) map[*calls.Request]*pair {
 	pairs := map[*calls.Request]*pair{}
+	// The other half has the same name or follows the same read, under the same entry point.
+	type clue struct {
+		entry *ssa.Function
+		name  string
+		read  *flow.Event
+	}
+	cluesOf := func(r *calls.Request) []clue {
+		clues := []clue{{entry: r.At.Entry(), name: r.Name.Recipe}}
+		if r.Lookup != nil {
+			clues = append(clues, clue{read: r.Lookup.At})
+		}
+		return clues
+	}
+	candidates := map[clue][]int{}
+	for i, r := range requests {
+		if r.Verb == calls.Update || r.Verb == calls.Patch {
+			for _, c := range cluesOf(r) {
+				candidates[c] = append(candidates[c], i)
+			}
+		}
+	}
 	for _, create := range requests {
 		if create.Verb != calls.Create || create.Subresource != "" {
 			continue
 		}
 		p := &pair{create: create}
-		for _, r := range requests {
-			switch {
+		var indexes []int
+		for _, c := range cluesOf(create) {
+			indexes = append(indexes, candidates[c]...)
+		}
+		slices.Sort(indexes)
+		for _, i := range slices.Compact(indexes) {
+			switch r := requests[i]; {
 			case !isOtherHalf(create, r):
 			case len(p.updates) == 0 || r.At.IsBefore(p.updates[0].At):
 				p.updates = []*calls.Request{r}

@@ -136,13 +136,18 @@ func (all places) describe(group *report.WriteGroup) {
 
 // onlyCreated has the widest place around each field of a new object that no later assignment touches.
 func (all places) onlyCreated() []calls.Place {
+	isAssigned, holdsAssigned := map[string]bool{}, map[string]bool{}
+	for _, later := range all.assigned {
+		isAssigned[later.Path] = true
+		for _, outer := range outerPaths(later.Path) {
+			holdsAssigned[outer] = true
+		}
+	}
 	var only []calls.Place
 	for _, f := range all.created {
 		for _, path := range f.Around() {
 			place := calls.Place{Path: inStoredForm(calls.Place{Path: path}).Path}
-			if !slices.ContainsFunc(all.assigned, func(later calls.Place) bool {
-				return liesIn(place.Path, later.Path) || liesIn(later.Path, place.Path)
-			}) {
+			if !liesInAny(place.Path, isAssigned) && !holdsAssigned[place.Path] {
 				only = append(only, place)
 				break
 			}
@@ -151,8 +156,19 @@ func (all places) onlyCreated() []calls.Place {
 	return only
 }
 
-func liesIn(path, outer string) bool {
-	return path == outer || strings.HasPrefix(path, outer+".") || strings.HasPrefix(path, outer+"[")
+func liesInAny(path string, others map[string]bool) bool {
+	return slices.ContainsFunc(outerPaths(path), func(outer string) bool { return others[outer] })
+}
+
+// outerPaths lists those that a path lies in, and the path itself.
+func outerPaths(path string) []string {
+	var outer []string
+	for i, letter := range path {
+		if letter == '.' || letter == '[' {
+			outer = append(outer, path[:i])
+		}
+	}
+	return append(outer, path)
 }
 
 // pathsOf has those of the open places or of the others. It leaves out what lies in another, or in one that is named.
@@ -165,9 +181,13 @@ func pathsOf(places []calls.Place, areOpen bool, named []string) []string {
 	}
 	slices.Sort(candidates)
 	paths := []string{}
-	for _, path := range candidates {
-		covers := func(outer string) bool { return liesIn(path, outer) }
-		if !slices.ContainsFunc(named, covers) && !slices.ContainsFunc(paths, covers) {
+	isCovered := map[string]bool{}
+	for _, path := range named {
+		isCovered[path] = true
+	}
+	for _, path := range slices.Compact(candidates) {
+		if !liesInAny(path, isCovered) {
+			isCovered[path] = true
 			paths = append(paths, path)
 		}
 	}

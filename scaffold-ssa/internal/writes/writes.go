@@ -23,6 +23,7 @@ type Group struct {
 	Subresource string
 	Calls       []*Call
 	places      places
+	bySite      map[calls.Site]*Call
 }
 
 // Call is a site, for the objects of one group.
@@ -32,6 +33,8 @@ type Call struct {
 	Ruling
 	// alone is its ruling if no other call or Kind had a say.
 	alone Ruling
+	// index is its place in its group.
+	index int
 }
 
 // Ruling is a verdict with its reason.
@@ -84,20 +87,17 @@ func (j *Judgement) groupFor(r *calls.Request) *Group {
 			return g
 		}
 	}
-	g := &Group{Kind: r.Kind, Subresource: r.Subresource}
+	g := &Group{Kind: r.Kind, Subresource: r.Subresource, bySite: map[calls.Site]*Call{}}
 	j.Groups = append(j.Groups, g)
 	return g
 }
 
 func (g *Group) callFor(r *calls.Request) *Call {
-	for _, call := range g.Calls {
-		if call.Site == r.Site {
-			return call
-		}
+	if g.bySite[r.Site] == nil {
+		g.bySite[r.Site] = &Call{Site: r.Site, index: len(g.Calls)}
+		g.Calls = append(g.Calls, g.bySite[r.Site])
 	}
-	call := &Call{Site: r.Site}
-	g.Calls = append(g.Calls, call)
-	return call
+	return g.bySite[r.Site]
 }
 
 // isOldStyle reports whether the call gives fields to a manager by other means than an apply.
@@ -123,14 +123,53 @@ func setsOnlyFinalizers(r *calls.Request) bool {
 
 // mindSharedObjects finds calls that would become two applies to one object.
 func (g *Group) mindSharedObjects(pairs map[*calls.Request]*pair) {
+	if g.Subresource != "" {
+		return
+	}
+	// A call is held against those of the same name and those of no known one, and not against every other.
+	var competing []*Call
+	byName := map[string][]*Call{}
 	for _, call := range g.Calls {
-		for _, other := range g.Calls {
-			if g.Subresource == "" && other != call && other.mayCompete() && mayShareObject(call, other, pairs) {
-				const reason = "%s may write the same object, and two applies of one owner undo each other"
-				call.Ruling = call.orMoreCareful(rehearse(reason, other.Position))
-			}
+		if !call.mayCompete() {
+			continue
+		}
+		competing = append(competing, call)
+		for _, name := range call.names() {
+			byName[name] = append(byName[name], call)
 		}
 	}
+	for _, call := range g.Calls {
+		lists := [][]*Call{byName[""]}
+		for _, name := range call.names() {
+			lists = append(lists, byName[name])
+			if name == "" {
+				lists = append(lists, competing)
+			}
+		}
+		var first *Call
+		for _, list := range lists {
+			i := slices.IndexFunc(list, func(other *Call) bool {
+				return other != call && mayShareObject(call, other, pairs)
+			})
+			if i >= 0 && (first == nil || list[i].index < first.index) {
+				first = list[i]
+			}
+		}
+		if first != nil {
+			const reason = "%s may write the same object, and two applies of one owner undo each other"
+			call.Ruling = call.orMoreCareful(rehearse(reason, first.Position))
+		}
+	}
+}
+
+// names are the recipes of its objects' names. An unknown one is empty.
+func (c *Call) names() []string {
+	var names []string
+	for _, r := range c.Requests {
+		names = append(names, r.Name.Recipe)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 func mayShareObject(a, b *Call, pairs map[*calls.Request]*pair) bool {
@@ -191,12 +230,14 @@ func (j *Judgement) spreadOnce() (hasChanged bool) {
 		call.Ruling = call.orMoreCareful(ruling)
 	}
 	for _, g := range j.Groups {
+		isHeldBack := false
 		for _, cause := range g.Calls {
 			if !cause.isOldStyle() {
 				continue
 			}
-			for _, call := range g.Calls {
-				if cause.Verdict == report.LeaveAlone && cause.mayCompete() {
+			if !isHeldBack && cause.Verdict == report.LeaveAlone && cause.mayCompete() {
+				isHeldBack = true
+				for _, call := range g.Calls {
 					const reason = "it could convert, but %s must stay, and a group converts whole or not at all"
 					holdBack(call, leave(reason, cause.Position))
 				}
@@ -214,10 +255,8 @@ func (j *Judgement) spreadOnce() (hasChanged bool) {
 func (j *Judgement) callsAt(site calls.Site) []*Call {
 	var found []*Call
 	for _, g := range j.Groups {
-		for _, call := range g.Calls {
-			if call.Site == site {
-				found = append(found, call)
-			}
+		if call := g.bySite[site]; call != nil {
+			found = append(found, call)
 		}
 	}
 	return found

@@ -50,7 +50,7 @@ func TestVerdicts(t *testing.T) {
 
 	for name, program := range programs {
 		t.Run(name, func(t *testing.T) {
-			inventory := calls.Find(tree, [][]*typecheck.Package{program}, (*typecheck.Package).Position)
+			inventory := calls.Find(t.Context(), tree, [][]*typecheck.Package{program}, (*typecheck.Package).Position)
 			production := Production{Names: []string{"manager"}, Has: func(string) bool { return true }}
 			assertAsCommented(t, Judge(inventory).Describe(production), files.Under(name), name)
 			if isCut := len(inventory.Cut) > 0; isCut != (name == "endless") {

@@ -52,6 +52,7 @@ var parts = []struct {
 	{"wide", bench.printWide},
 	{"large", bench.printLarge},
 	{"writes", bench.printWrites},
+	{"analysis", bench.printAnalysis},
 	{"rehearse", bench.printRehearsals},
 	{"start", bench.printStartUps},
 }
@@ -61,7 +62,7 @@ func main() {
 	flag.IntVar(&b.rounds, "rounds", 5, "measured runs of each thing, after one that warms the caches")
 	sizes := flag.String("kinds", "1,10,100", "the numbers of Kinds in the generated projects")
 	backends := flag.String("backends", "embedded,envtest,kind", "the backends whose start is measured")
-	wanted := flag.String("parts", "projects,study,wide,large,writes,rehearse,start", "what to measure")
+	wanted := flag.String("parts", "projects,study,wide,large,writes,analysis,rehearse,start", "what to measure")
 	for _, part := range []string{"rehearse", "writes"} {
 		flag.BoolFunc("only-"+part, "the same as -parts "+part, func(string) error { return flag.Set("parts", part) })
 	}

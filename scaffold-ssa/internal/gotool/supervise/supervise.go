@@ -46,7 +46,7 @@ func run(command []string) int {
 	}()
 
 	var status syscall.WaitStatus
-	for ended := 0; ended != program && err != syscall.ECHILD; { //nolint:errorlint // it is a bare Errno
+	for ended := 0; ended != program && err != syscall.ECHILD; {
 		ended, err = syscall.Wait4(-1, &status, 0, nil)
 	}
 	_ = syscall.Kill(-program, syscall.SIGKILL)

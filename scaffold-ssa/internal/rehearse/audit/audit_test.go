@@ -44,7 +44,7 @@ func TestRead(t *testing.T) {
 		event(whole, "patch", "", 200, `},"requestObject":[{"path":"/metadata/managedFields"}]`) +
 		event(whole, "patch", "fieldManager=own", 403,
 			`,"message":"configmaps \"a\" is forbidden: User \"u\" cannot create resource"}`) +
-		event(whole, "update", "", 403, `,"message":"admission webhook denied the request: you cannot create resource"}`) +
+		event(whole, "update", "", 403, `,"message":"admission webhook denied it: you cannot create resource"}`) +
 		apply[:20])
 	switch {
 	case len(got) != 3:

@@ -13,6 +13,7 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/config"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/fixture"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/jsonobj"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/secret/secrettest"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/workspace"
 )
 
@@ -143,5 +144,35 @@ func TestBadInput(t *testing.T) {
 	_, err := Read(ws, ws, config.Rehearse{})
 	if err == nil || !fixture.HasAll(err.Error(), "config/default: ", "helm") {
 		t.Errorf("without config: %v", err)
+	}
+}
+
+func TestAnErrorQuotesNoSecret(t *testing.T) {
+	const (
+		password = "Tr0ub4dor-horsebattery"
+		secret   = "apiVersion: v1\nkind: Secret\nmetadata: {name: a}\n"
+	)
+	for _, c := range []struct{ kustomization, file, says string }{
+		{"", secret + "stringData: {password: *" + password + "}", "unknown anchor"},
+		{"", secret + "stringData: {password: {{" + password + "}}}", "document 1"},
+		{"", secret + "stringData:\n  a: b\n--- " + password, "separator"},
+		{"", secret + "stringData: {password: !!int " + password + "}", "cannot decode"},
+		{"resources: [a.yaml]", secret + "stringData: {password: *" + password + "}", "a.yaml"},
+		{"resources: [a.yaml]", "kind: Secret\nstringData: {password: " + password + "}", "missing metadata"},
+		{"secretGenerator: [{name: a, literals: [" + password + "]}]", "", "invalid literal source"},
+		{"secretGenerator: [{name: a, envs: [a.yaml]}]", "A=" + password + "\xff", "invalid"},
+		{"secretGenerator: [{name: a, envs: [gone.env], literals: [a=" + password + "]}]", "", "gone.env"},
+		{"patches: [{target: {kind: Secret}, patch: '" + password + ": ['}]", "", "unable to parse"},
+	} {
+		ws := operator(t, fixture.Files{"x/kustomization.yaml": c.kustomization, "x/a.yaml": c.file})
+		_, err := ReadNamed(ws, []string{"x"})
+		if err == nil || !strings.Contains(err.Error(), c.says) {
+			t.Errorf("%+v: got %v", c, err)
+			continue
+		}
+		if _, found := secrettest.Leaked(err.Error(), secrettest.Forms(password, 1, 100)); found {
+			t.Errorf("got %v", err)
+		}
+		t.Log(err)
 	}
 }

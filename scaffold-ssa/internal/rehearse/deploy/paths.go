@@ -51,7 +51,8 @@ func findRelativePaths(ws *workspace.Workspace, settings config.Rehearse) []repo
 		if strings.HasPrefix(text, "-") {
 			_, text, _ = strings.Cut(text, "=")
 		}
-		if name := path.Clean(text); strings.ContainsAny(text, "./") && !path.IsAbs(name) && name != "." && ws.Has(name) {
+		name := path.Clean(text)
+		if strings.ContainsAny(text, "./") && !path.IsAbs(name) && name != "." && ws.Has(name) {
 			findings = append(findings, relativePath.Found(report.Finding{
 				Position: report.TopOf(config.File),
 				Field:    text,

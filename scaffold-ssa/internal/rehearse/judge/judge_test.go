@@ -264,6 +264,21 @@ func TestGettingFurtherIsNoFailure(t *testing.T) {
 	assert(t, judged(config.Config{}, old, current), recording.SameResult, "passed note ConfigMap.status.error")
 }
 
+func TestWithoutARefAControllerThatAlwaysFailsIsAnError(t *testing.T) {
+	failing := run(t, recording.New, "a: 1")
+	failing.Steps[0].Trials = []recording.Trial{{Question: recording.Errs, Sample: subject, Grade: recording.Wrong}}
+	assert(t, judged(config.Config{}, failing), recording.Settles, "failed error ")
+
+	// If another sample of the Kind gets through, this one may only lack something that a cluster would have.
+	other := sample
+	other.Object = &unstructured.Unstructured{}
+	other.Object.SetName("other")
+	failing.Steps[0].Requests = append(failing.Steps[0].Requests, recording.Request{Sample: other.Subject()})
+	evidence := Evidence{Samples: []recording.Sample{sample, other}, Filter: secret.NewFilter()}
+	evidence.Recordings = []*recording.Recording{failing}
+	assert(t, Of(evidence).Results(config.Config{}), recording.Settles, "limited warning ")
+}
+
 func TestWhatBothBuildsLeaveOver(t *testing.T) {
 	runs := []*recording.Recording{
 		run(t, recording.Old, "{a: 1, b: 1}", "{a: 1, b: 1}", "{a: 1, b: 1}"),

@@ -10,7 +10,7 @@ import (
 var (
 	permissionRefused = define(1, "permission-refused", "The operator's own RBAC refuses one of its requests.")
 	managerCrashes    = define(2, "manager-crashes", "The manager exits, panics or hangs.")
-	writeLoop         = define(3, "write-loop", "A field changes in every reconcile, or objects are created without end.")
+	writeLoop         = define(3, "write-loop", "A field changes in every reconcile, or objects are made without end.")
 	upgradeChanges    = define(4, "upgrade-changes", "The upgrade loses or re-creates something, or rolls Pods out.")
 	resultDiffers     = define(5, "result-differs", "On an empty cluster, the builds leave different objects.")
 	neighbourLoses    = define(6, "neighbour-loses", "What another manager has added is removed, or taken over.")

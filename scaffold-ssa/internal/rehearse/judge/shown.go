@@ -123,7 +123,8 @@ func (s *shown) value(in state.State, at state.Spot) string {
 	object := in[at.Object]
 	text := object.JSON(at.Path)
 	isHarmless := at.Path == state.PathOf("type") || at.Path == state.UID ||
-		at.Path.Within(state.PathOf("metadata", "labels")) || at.Path.Within(state.PathOf("metadata", "ownerReferences"))
+		at.Path.Within(state.PathOf("metadata", "labels")) ||
+		at.Path.Within(state.PathOf("metadata", "ownerReferences"))
 	switch {
 	case object != nil && at.Path == "":
 		return "present"

@@ -9,6 +9,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gotool"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/manager"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/recording"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/state"
@@ -200,6 +201,10 @@ func (r *run) didToAll(when string) {
 
 // end records the state in which the step has left the cluster.
 func (r *run) end(ctx context.Context) (err error) {
+	// The server answers with errors then, and its audit log has gaps. Neither is the manager's fault.
+	if err := gotool.FullDisk(1<<20, r.server.running.Dir); err != nil {
+		return err
+	}
 	r.step.Trials = append(r.step.Trials, r.queue.lastErrors(r.objects)...)
 	r.step.After, err = r.objects.snapshot(ctx)
 	if err == nil && r.server.log.Size > auditKept {

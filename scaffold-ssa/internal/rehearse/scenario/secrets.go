@@ -111,7 +111,8 @@ func WithOtherSecrets(objects []*unstructured.Unstructured, replace func(string)
 			objects[i] = object.DeepCopy()
 			mapValues(objects[i].Object, replace)
 			// One that was saved from a cluster has its values in there too.
-			unstructured.RemoveNestedField(objects[i].Object, "metadata", "annotations", corev1.LastAppliedConfigAnnotation)
+			annotations, _ := jsonobj.Get(objects[i].Object, "metadata", "annotations").(jsonobj.Object)
+			delete(annotations, corev1.LastAppliedConfigAnnotation)
 		}
 	}
 	return objects

@@ -26,7 +26,7 @@ var encodings = []func(string) string{
 	func(s string) string { return base32.StdEncoding.EncodeToString([]byte(s)) },
 	func(s string) string { return hex.EncodeToString([]byte(s)) },
 	func(s string) string { return fmt.Sprintf("% x", s) },
-	func(s string) string { return fmt.Sprint([]byte(s)) },
+	func(s string) string { return fmt.Sprintf("%d", []byte(s)) },
 	func(s string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(s))) },
 	func(s string) string { return strings.Join(strings.Split(s, ""), "-") },
 	func(s string) string { return s[len(s)/4:] },
