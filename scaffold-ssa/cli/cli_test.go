@@ -35,7 +35,8 @@ func TestAProjectThatCannotBeReadDoesNotStopTheOthers(t *testing.T) {
 	dir := t.TempDir()
 	out := &output{format: render.Formats[0], file: filepath.Join(dir, "report"), quiet: true}
 	var options pipeline.Options
-	err := runEach(t.Context(), []string{"nowhere", "one", "two"}, &options, out, func(context.Context) (*pipeline.Outcome, error) {
+	dirs := []string{"nowhere", "one", "two"}
+	err := runEach(t.Context(), dirs, &options, out, func(context.Context) (*pipeline.Outcome, error) {
 		if options.Dir == "nowhere" {
 			return nil, errors.New("no such folder")
 		}

@@ -12,13 +12,13 @@ import (
 // This file stands in for the functions that turn an object into another form, and for builders.
 
 // encodingCall lets an encoded object stand for the object, with its type.
-func encodingCall(c *flow.Call) (flow.Value, bool) {
+func (m *model) encodingCall(c *flow.Call) (flow.Value, bool) {
 	switch name := c.Callee.Name(); {
 	case len(c.Args) > 0 && slices.Contains([]string{"Marshal", "MarshalIndent", "ToUnstructured"}, name):
-		clones, _ := c.Clone(c.Args[0].Cells)
+		clones, _ := m.clone(c, c.Args[0].Cells)
 		return c.Returning(clones), true
 	case name == "MarshalJSON":
-		clones, _ := c.Clone(c.Receiver.Cells)
+		clones, _ := m.clone(c, c.Receiver.Cells)
 		return c.Returning(clones), true
 	case len(c.Args) > 1 && slices.Contains([]string{"Unmarshal", "UnmarshalStrict", "FromUnstructured"}, name),
 		is(c.Callee, gotypes.Runtime, "Convert"):

@@ -1,6 +1,7 @@
 package calls
 
 import (
+	"fmt"
 	"go/types"
 	"regexp"
 	"slices"
@@ -122,10 +123,24 @@ func (m *model) deepCopy(c *flow.Call) (flow.Value, bool) {
 		c.Copy(c.Args[0].Cells, c.Receiver.Cells)
 		return flow.Value{}, true
 	}
-	clones, of := c.Clone(c.Receiver.Cells)
+	clones, of := m.clone(c, c.Receiver.Cells)
 	for i, originals := range of {
 		// Of several, the one that was read or written first leaves the most of its fields as edits.
 		m.synced[clones.Cells[i]] = slices.Clone(m.synced[originals[0]])
 	}
 	return clones, true
+}
+
+// clone keeps objects of different Kinds apart, which their Go type may not.
+func (m *model) clone(c *flow.Call, objects []*flow.Cell) (clones flow.Value, of [][]*flow.Cell) {
+	return c.Clone(objects, func(object *flow.Cell) string {
+		declaredIn := ""
+		if object.Type != nil && !types.IsInterface(gotypes.Deref(object.Type)) {
+			declaredIn = gotypes.PackageOf(object.Type)
+		}
+		if declaredIn != "" && declaredIn != unstructuredPackage {
+			return ""
+		}
+		return fmt.Sprint(m.kindsOf(c.Event, object))
+	})
 }

@@ -115,7 +115,7 @@ func (m *model) Call(c *flow.Call) (flow.Value, bool) {
 	}
 	for _, standIn := range []func(*flow.Call) (flow.Value, bool){
 		loggingCall, clientCall, m.isNotFound, m.metadataCall, editingCall,
-		encodingCall, m.reflectingCall, changingCall,
+		m.encodingCall, m.reflectingCall, changingCall,
 	} {
 		if result, isDone := standIn(c); isDone {
 			return result, true

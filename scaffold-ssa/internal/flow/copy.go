@@ -37,13 +37,21 @@ func (e *Event) copy(to, from []*Cell, joins bool) {
 const mostVersions = 8
 
 // Clone makes new cells with the content of some. of has, for each new cell, those that it is a copy of.
-func (e *Event) Clone(cells []*Cell) (clones Value, of [][]*Cell) {
-	byType := map[types.Type][]*Cell{}
-	for _, c := range cells {
-		byType[c.Type] = append(byType[c.Type], c)
+// Only cells of one type and one kind share a copy.
+func (e *Event) Clone(cells []*Cell, kindOf func(*Cell) string) (clones Value, of [][]*Cell) {
+	type likeness struct {
+		goType types.Type
+		kind   string
 	}
-	for _, c := range cells {
-		originals, content := byType[c.Type], c
+	likenesses, alike := make([]likeness, len(cells)), map[likeness][]*Cell{}
+	for i, c := range cells {
+		if len(cells) > mostVersions {
+			likenesses[i] = likeness{c.Type, kindOf(c)}
+		}
+		alike[likenesses[i]] = append(alike[likenesses[i]], c)
+	}
+	for i, c := range cells {
+		originals, content := alike[likenesses[i]], c
 		switch {
 		case len(originals) <= mostVersions:
 			originals = []*Cell{c}

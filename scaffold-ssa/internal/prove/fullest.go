@@ -187,38 +187,36 @@ func (p *serverProof) checkSecondManager(ctx context.Context, full fullObject) (
 	return "a second manager's metadata and " + shared + " outlived the first one's next apply", nil
 }
 
+// repeat allows for one fault of the server's. Where the schema has a default inside an atomic list, the server takes
+// every apply for a change, and then puts its manager's time back. It fails to if the new time moves that manager
+// behind another in managedFields. That happens once, and is no doing of the builder's.
 func (p *serverProof) repeat(ctx context.Context, full fullObject) error {
-	before, after, err := p.applyAgain(ctx, full, full.createdAt)
-	if err != nil {
-		return err
-	}
-	// Where the schema has a default inside an atomic list, the server takes every apply for a change, and then
-	// puts its manager's time back. It fails to if the new time moves that manager behind another in
-	// managedFields. That happens once, and is no doing of the builder's.
-	atFirst, _ := cluster.OwnershipOf(full.created, specimen.First, "")
-	atLast, _ := cluster.OwnershipOf(after, specimen.First, "")
-	if !atFirst.Time.Equal(atLast.Time) && differOnlyInTimes(before, after) {
-		if before, after, err = p.applyAgain(ctx, full, time.Now()); err != nil {
+	lastWrite, hasMoved := full.createdAt, false
+	last, _ := cluster.OwnershipOf(full.created, specimen.First, "")
+	for {
+		// Times in managedFields have whole seconds, so a sooner write could hide.
+		cluster.SleepUntil(ctx, lastWrite.Add(time.Second))
+		before, err := p.specimens.Get(ctx, full.name)
+		if err != nil {
 			return err
 		}
+		again, err := p.send(ctx, full.name, full.fields, asFirst)
+		if err != nil {
+			return err
+		}
+		owned, _ := cluster.OwnershipOf(again.stored, specimen.First, "")
+		switch {
+		case before.GetResourceVersion() != again.stored.GetResourceVersion():
+			if hasMoved || !differOnlyInTimes(before, again.stored) {
+				return errors.New("the same apply changed resourceVersion")
+			}
+			hasMoved = true
+		case owned.Time.Equal(last.Time):
+			return nil
+		}
+		// This apply, or one since the last that was waited for, has moved the time on.
+		last, lastWrite = owned, time.Now()
 	}
-	if before.GetResourceVersion() != after.GetResourceVersion() {
-		return errors.New("the same apply changed resourceVersion")
-	}
-	return nil
-}
-
-// applyAgain waits for a second after the last write. Times in managedFields have no finer unit.
-func (p *serverProof) applyAgain(
-	ctx context.Context, full fullObject, lastWrite time.Time,
-) (before, after *unstructured.Unstructured, err error) {
-	cluster.SleepUntil(ctx, lastWrite.Add(time.Second))
-	before, err = p.specimens.Get(ctx, full.name)
-	if err != nil {
-		return nil, nil, err
-	}
-	again, err := p.send(ctx, full.name, full.fields, asFirst)
-	return before, again.stored, err
 }
 
 func differOnlyInTimes(before, after *unstructured.Unstructured) bool {

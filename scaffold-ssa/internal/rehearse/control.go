@@ -32,7 +32,7 @@ func (r *Rehearsal) newFilter(ctx context.Context) *secret.Filter {
 		filter.AddValue(value)
 	}
 	description, _ := r.Server.Description(ctx) // without it, more is hidden
-	filter.AddCommon(description)
+	filter.AddCommon(description + " " + scenario.OwnWords())
 	for _, sample := range r.Input.Samples {
 		filter.AddCommon(string(sample.Subject()) + " " + sample.Object.GetNamespace())
 	}

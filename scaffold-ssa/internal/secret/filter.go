@@ -61,7 +61,8 @@ func (f *Filter) Show(text string, inControl []string) string {
 		return text
 	}
 	isRepeated := repeatedWords(text, inControl)
-	trustsControl := !f.hasConstantValue()
+	ofConstants := f.wordsOfConstants()
+	trustsControl := len(ofConstants) == 0
 	isSpelled := spelledOut(wordsOf(text))
 	isWholeRepeated := trustsControl && slices.Contains(inControl, text)
 	return hideWords(text, func(i int, word string) bool {
@@ -70,8 +71,8 @@ func (f *Filter) Show(text string, inControl []string) string {
 			return len(word) > 1 && f.isPlain(word)
 		case !isRepeated[i]:
 			return f.isPlain(word)
-		case f.words.has(word) && f.isConstant(word):
-			return f.isCommon(word)
+		case ofConstants.has(word):
+			return false
 		case f.words.has(word):
 			return languagePattern.MatchString(word)
 		}
@@ -79,16 +80,16 @@ func (f *Filter) Show(text string, inControl []string) string {
 	})
 }
 
-// hasConstantValue reports whether the program has made a Secret from its source or a sample. The control run
-// then has the same value, and so each encoding of it too, and of what it repeats only known words can be trusted.
-func (f *Filter) hasConstantValue() bool {
+// wordsOfConstants has the uncommon words of the Secrets that the program has made from its source or a sample.
+// The control run has the same values, and so their encodings: of what it repeats, only known words can be trusted.
+func (f *Filter) wordsOfConstants() wordSet {
+	uncommon := wordSet{}
 	for _, words := range f.values {
-		isVaried := slices.ContainsFunc(words, func(word string) bool { return !f.isConstant(word) })
-		if !isVaried && slices.ContainsFunc(words, func(word string) bool { return !f.isCommon(word) }) {
-			return true
+		if !slices.ContainsFunc(words, func(word string) bool { return !f.isConstant(word) }) {
+			uncommon.add(strings.Join(slices.DeleteFunc(slices.Clone(words), f.isCommon), " "))
 		}
 	}
-	return false
+	return uncommon
 }
 
 // isConstant reports whether a word of a Secret is one that the control run has not varied.

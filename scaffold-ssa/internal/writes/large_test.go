@@ -38,6 +38,17 @@ func chainOfCopies(length int) string {
 	return repeated(length, "w = step%d(w)", step, "return c.Status().Update(ctx, w)")
 }
 
+// manyKinds copies more objects of one Go type than get a copy each, but they are of different Kinds.
+func manyKinds() string {
+	const object = `func object%[1]d() *unstructured.Unstructured {
+		u := &unstructured.Unstructured{Object: map[string]any{"field%[1]d": "x"}}
+		u.SetKind("Kind%[1]d")
+		return u
+	}`
+	const update = "for _, u := range all { _ = c.Update(ctx, u.DeepCopy()) }\nreturn nil"
+	return repeated(12, "all = append(all, object%d())", object, update) + "var all []*unstructured.Unstructured\n"
+}
+
 func TestLargePrograms(t *testing.T) {
 	const update = `func step%[1]d(ctx context.Context, c client.Client, w *v1.Widget) error {
 		w.Status.Conditions = append(w.Status.Conditions, metav1.Condition{Type: "Step%[1]d"})
@@ -46,6 +57,7 @@ func TestLargePrograms(t *testing.T) {
 	files := fixture.Files{
 		"chain/a.go":   chainOfCopies(40),
 		"updates/a.go": repeated(300, "if err := step%d(ctx, c, w); err != nil { return err }", update, "return nil"),
+		"kinds/a.go":   manyKinds(),
 		"toolong/a.go": chainOfCopies(1000),
 	}
 	ws := workspace.InPlace(fixture.New(t, fixture.Objects(), files.WithImports()))
@@ -64,6 +76,11 @@ func TestLargePrograms(t *testing.T) {
 		if group.Verdict != report.Convert || !isWhole {
 			t.Errorf("%s: got %s with %d paths", dir, group.Verdict, len(group.Paths))
 		}
+	}
+
+	groups := Judge(find(t.Context(), "kinds")).Describe(production).Groups
+	if !slices.Equal(groups[0].Paths, []string{"field0"}) || len(groups) < 12 {
+		t.Errorf("of %d Kinds, the first has %v", len(groups), groups[0].Paths)
 	}
 
 	inventory := find(t.Context(), "toolong")

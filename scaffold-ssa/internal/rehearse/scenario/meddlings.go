@@ -72,7 +72,7 @@ func meddlingsOf(o *object, e edit) []meddling {
 		}
 		other := another(at.Value, crdschema.Anything())
 		if o.id.IsSecret() && at.Steps[0] == "data" {
-			other = base64.StdEncoding.EncodeToString([]byte("edited in a rehearsal"))
+			other = base64.StdEncoding.EncodeToString([]byte(editedSecret))
 		}
 		if other != nil && !recording.NeighbourMark.MatchString(at.Path.String()) {
 			m := meddling{of: o, path: at.Path, do: replace(at, other), undo: replace(at, at.Value)}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/base64"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -16,6 +17,18 @@ import (
 )
 
 // This file has what a control run needs: the values that Secrets have had, and an input with others.
+
+// editedSecret is the value that a scenario itself puts into a Secret.
+const editedSecret = "edited in a rehearsal"
+
+// OwnWords has those that the scenarios put into objects.
+func OwnWords() string {
+	words := editedSecret + " " + stranger + " " + user
+	for number := range 100 {
+		words += fmt.Sprintf(" neighbour%02d", number)
+	}
+	return words
+}
 
 func isSecret(object *unstructured.Unstructured) bool {
 	return object.GetKind() == "Secret" && object.GroupVersionKind().Group == ""
@@ -45,7 +58,9 @@ func (s *Server) noteSecret(secret jsonobj.Object) {
 	for _, field := range []string{"data", "stringData"} {
 		entries, _ := secret[field].(jsonobj.Object)
 		mapValues(jsonobj.Object{field: maps.Clone(entries)}, func(value string) string {
-			s.secretValues[value] = true
+			if value != editedSecret {
+				s.secretValues[value] = true
+			}
 			return value
 		})
 	}
