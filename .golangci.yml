@@ -352,8 +352,8 @@ linters:
           files: ["**/internal/snapshot/*.go", "!$test"]
           list-mode: lax
           deny: *ours
-          allow: [*calls, *change, *gomod, *gosource, *gotool, *manifests, *project, *relpath, *report, *shipped,
-            *typecheck, *workspace]
+          allow: [*calls, *change, *gomod, *gosource, *gotool, *helpers, *manifests, *project, *relpath, *report,
+            *shipped, *typecheck, *workspace]
         snippet:
           files: ["**/internal/snippet/*.go", "!$test"]
           list-mode: lax

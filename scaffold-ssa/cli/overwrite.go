@@ -100,7 +100,7 @@ var earlierOutput = regexp.MustCompile(strings.Join([]string{
 	`\A## Summary\s+\| Project \| Verdict \| Kind versions proven `,
 	`\A(# Can Kubebuilder's default scaffold move to Server-Side Apply|<!-- scaffold-ssa:report -->)`,
 	// Text, likewise.
-	`;\s+checks:\s.*\n(    .*\n)*(passed|failed|failed under --strict|nothing failed|incomplete): .*\n\z`,
+	`;\s+checks:.*\n(    .*\n)*(passed|failed|failed under --strict|nothing failed|incomplete): .*\n\z`,
 	`\nSummary\n +Project +Verdict +Kind versions proven .*\n(  .*\n)+\z`,
 	`\nRecommendation\n(  .*\n)+\z`,
 	// SARIF.

@@ -3,12 +3,14 @@ package snapshot
 import (
 	"context"
 	"errors"
+	"go/ast"
 	"slices"
 	"sync"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/calls"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gomod"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gotool"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/helpers"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/typecheck"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/workspace"
@@ -92,6 +94,7 @@ func (s *Snapshot) loadCode(ctx context.Context, ws *workspace.Workspace, onlyCo
 			if !slices.Contains(controllers.all, pkg.PkgPath) {
 				pkg.KeepOnlyTypes()
 			} else if pkg.Builds() {
+				dropHelperBodies(pkg)
 				program = append(program, pkg)
 			}
 		}
@@ -104,6 +107,23 @@ func (s *Snapshot) loadCode(ctx context.Context, ws *workspace.Workspace, onlyCo
 		return found
 	}
 	return nil
+}
+
+// dropHelperBodies leaves the helpers as a library is left, also where a file of the user's shares their package.
+// A call of one is a write of the project's, and the requests with which it does that are not.
+func dropHelperBodies(pkg *typecheck.Package) {
+	isSignature := func(c *ast.Comment) bool { return helpers.IsFile([]byte(c.Text)) }
+	hasSignature := func(group *ast.CommentGroup) bool { return slices.ContainsFunc(group.List, isSignature) }
+	for _, file := range pkg.Syntax {
+		if !ast.IsGenerated(file) || !slices.ContainsFunc(file.Comments, hasSignature) {
+			continue
+		}
+		for _, decl := range file.Decls {
+			if function, ok := decl.(*ast.FuncDecl); ok {
+				function.Body = nil
+			}
+		}
+	}
 }
 
 // TakeCode reads no more of a scanned workspace than what bears on its writes. The snapshot has no Kinds.
