@@ -22,20 +22,28 @@ var controllersTemplate []byte
 
 // printAnalysis measures writes on each shape of controller: with one function, and at two sizes.
 func (b bench) printAnalysis(ctx context.Context) error {
-	const size = 500
+	sizes := []int{1, 500, 5000}
 	archive := txtar.Parse(controllersTemplate)
 	var rows [][]string
 	for _, shape := range archive.Files[1:] {
 		text := string(archive.Files[0].Data) + string(shape.Data)
 		var runs []func() (time.Duration, error)
-		peaks := make([][]int, 3)
-		for i, functions := range []int{1, size, 10 * size} {
+		peaks := make([][]int, len(sizes))
+		// A run that the budget has ended says little of how the work grows.
+		followed := 0
+		for i, functions := range sizes {
 			dir, err := b.generateController(ctx, text, shape.Name, functions)
 			if err != nil {
 				return err
 			}
 			runs = append(runs, func() (time.Duration, error) {
-				took, peakKiB, err := timeAndWatch(gotool.Runner{Dir: dir}.Command(ctx, b.tool, "writes"), ownPeak)
+				var output strings.Builder
+				cmd := gotool.Runner{Dir: dir}.Command(ctx, b.tool, "writes", "--format", "json")
+				cmd.Stdout = &output
+				took, peakKiB, err := timeAndWatch(cmd, ownPeak)
+				if !strings.Contains(output.String(), "too much code to follow") {
+					followed = max(followed, functions)
+				}
 				peaks[i] = append(peaks[i], peakKiB)
 				return took, err
 			})
@@ -48,10 +56,11 @@ func (b bench) printAnalysis(ctx context.Context) error {
 		rows = append(rows, []string{
 			shape.Name, seconds(took[0]), seconds(took[1]), seconds(took[2]), ratio(took[2], took[1]),
 			mebibytes(one), mebibytes(small), mebibytes(large), fmt.Sprintf("%.2f", float64(large)/float64(small)),
+			fmt.Sprint(followed),
 		})
 	}
-	sizes := []string{"1", fmt.Sprint(size), fmt.Sprint(10 * size), "Ratio"}
-	fmt.Println(render.Table(slices.Concat([]string{"Functions"}, sizes, sizes), rows))
+	bySize := []string{fmt.Sprint(sizes[0]), fmt.Sprint(sizes[1]), fmt.Sprint(sizes[2]), "Ratio"}
+	fmt.Println(render.Table(slices.Concat([]string{"Functions"}, bySize, bySize, []string{"Within budget"}), rows))
 	return nil
 }
 
