@@ -61,6 +61,7 @@ func (f *Filter) Show(text string, inControl []string) string {
 		return text
 	}
 	isRepeated := repeatedWords(text, inControl)
+	f.doubtWholeCopies(wordsOf(text), isRepeated)
 	ofConstants := f.wordsOfConstants()
 	trustsControl := len(ofConstants) == 0
 	isSpelled := spelledOut(wordsOf(text))
@@ -78,6 +79,21 @@ func (f *Filter) Show(text string, inControl []string) string {
 		}
 		return trustsControl || len(word) < shortest || f.isKnown(word)
 	})
+}
+
+// doubtWholeCopies takes a row of a Secret's words for unrepeated if one of them is. A value
+// can have a part that no run varies, such as the prefix that a program gives to a random password.
+func (f *Filter) doubtWholeCopies(words []string, isRepeated []bool) {
+	start := 0
+	for end := range len(words) + 1 {
+		if end < len(words) && f.words.has(words[end]) {
+			continue
+		}
+		if row := isRepeated[start:end]; slices.Contains(row, false) {
+			clear(row)
+		}
+		start = end + 1
+	}
 }
 
 // wordsOfConstants has the uncommon words of the Secrets that the program has made from its source or a sample.

@@ -62,6 +62,15 @@ func TestACommonWordIsHiddenOnlyWhereItIsTheSecret(t *testing.T) {
 	}
 }
 
+func TestTheConstantPartOfAValueIsHiddenWithTheRest(t *testing.T) {
+	f := filterOf("hush-XQ7ZK2")
+	f.AddControlValue("hush-PL9WM4")
+	got := f.Show("cannot log in with hush-XQ7ZK2", []string{"cannot log in with hush-PL9WM4"})
+	if got != "cannot log in with <secret>" {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestWhatTheControlRunRepeatsIsShown(t *testing.T) {
 	f := filterOf("hunter2")
 	const text = "2026-01-01T10:00:00Z image nginx:1.27 has 3 replicas"
