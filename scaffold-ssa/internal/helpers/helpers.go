@@ -115,10 +115,11 @@ func Review(sources gosource.Files) []report.Finding {
 	for _, file := range found.edited {
 		note(file, "is not as any release has written it, so migrate leaves the whole package as it is")
 	}
+	if isUnsafe {
+		return findings // that warning stands for all outdated files
+	}
 	for _, f := range found.outdated {
-		if !isUnsafe {
-			note(f.path, "is not as this release writes it")
-		}
+		note(f.path, "is not as this release writes it")
 	}
 	return findings
 }

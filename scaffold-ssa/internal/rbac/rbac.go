@@ -93,10 +93,11 @@ func boundRules(files []project.Document) []rule {
 			return nil // it is the cluster's own, or generated at build time, and may allow anything
 		}
 		for _, role := range objects {
+			if !isBound(role) {
+				continue
+			}
 			for _, granted := range role.Rules {
-				if isBound(role) {
-					rules = append(rules, rule{granted, binding.Kind == "RoleBinding"})
-				}
+				rules = append(rules, rule{granted, binding.Kind == "RoleBinding"})
 			}
 		}
 	}

@@ -60,11 +60,12 @@ func (f *Filter) Show(text string, inControl []string) string {
 	if len(f.values) == 0 {
 		return text
 	}
+	words := wordsOf(text)
 	isRepeated := repeatedWords(text, inControl)
-	f.doubtWholeCopies(wordsOf(text), isRepeated)
+	f.doubtWholeCopies(words, isRepeated)
 	ofConstants := f.wordsOfConstants()
 	trustsControl := len(ofConstants) == 0
-	isSpelled := spelledOut(wordsOf(text))
+	isSpelled := spelledOut(words)
 	isWholeRepeated := trustsControl && slices.Contains(inControl, text)
 	return hideWords(text, func(i int, word string) bool {
 		switch {

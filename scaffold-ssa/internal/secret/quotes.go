@@ -42,11 +42,12 @@ func WithoutQuotes(err error, files map[string][]byte) error {
 	if !hasSecret {
 		return err
 	}
-	words := wordsOf(err.Error())
-	return errors.New(hideWords(err.Error(), func(i int, word string) bool {
+	text := err.Error()
+	words := wordsOf(text)
+	return errors.New(hideWords(text, func(i int, word string) bool {
 		if isNumber(word) { // a value's bytes are printed as numbers too
 			isPlace := i > 0 && (words[i-1] == "line" || words[i-1] == "document")
-			return (isPlace && strings.Contains(err.Error(), words[i-1]+" "+word)) || inNames.has(word)
+			return (isPlace && strings.Contains(text, words[i-1]+" "+word)) || inNames.has(word)
 		}
 		// kustomize also prints the base64 that it has made, which is in no file, and looks like no word.
 		isLibrarys := !inValues.has(word) && languagePattern.MatchString(word)

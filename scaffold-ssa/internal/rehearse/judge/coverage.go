@@ -19,9 +19,10 @@ func (j *Judgement) coverageOf(id recording.Check, sample recording.Subject) cov
 	needsOld := id == recording.SameResult || id == recording.Upgrade || id == recording.Rollback
 	steps := j.playedSteps(id, sample)
 	halted := j.halted()
-	refusal := j.shown.message(j.refusalOf(sample), 400)
+	fullRefusal := j.refusalOf(sample)
+	refusal := j.shown.message(fullRefusal, 400)
 	switch {
-	case strings.Contains(j.refusalOf(sample), "failed calling webhook"):
+	case strings.Contains(fullRefusal, "failed calling webhook"):
 		const advice = "; with rehearse.webhooks: false, admission webhooks are left out"
 		return coverage{skip: "the server cannot take the sample: " + refusal + advice}
 	case refusal != "":
