@@ -38,11 +38,11 @@ SEED ?= 1
 
 .PHONY: fuzz
 fuzz: ## Hold the rules for breaking changes to a real API server (PAIRS=5000 SEED=1)
-	GOGC=400 go test -timeout 0 -count=1 -v -run RulesAgree ./scaffold-ssa/internal/fuzz -pairs $(PAIRS) -seed $(SEED)
+	GOGC=400 go test -timeout 0 -count=1 -v -run RulesAgree ./scaffold-ssa/internal/breaking/fuzz -pairs $(PAIRS) -seed $(SEED)
 
 .PHONY: test-plugin
 test-plugin: build bin/kubebuilder ## Test the plugin with the real Kubebuilder CLI, and the patches on its source
-	$(GO_TEST) -count=1 -p 1 -tags kubebuilder -run '^TestRealKubebuilder' ./scaffold-ssa/cli ./scaffold-ssa/internal/upstream
+	$(GO_TEST) -count=1 -p 1 -tags kubebuilder -run '^TestRealKubebuilder' ./scaffold-ssa/cli ./scaffold-ssa/internal/kubebuilder/upstream
 
 .PHONY: lint
 lint: bin/golangci-lint bin/actionlint ## Run go vet, golangci-lint and actionlint
@@ -58,7 +58,7 @@ vet-targets: ## Type-check this module's code for every release target, without 
 
 .PHONY: bench
 bench: build bin/controller-gen ## Measure against doing it by hand (needs KUBEBUILDER_ASSETS; add folders with PROJECTS=…)
-	go run ./scaffold-ssa/internal/cmd/bench $(BENCHFLAGS) $(PROJECTS)
+	go run ./scaffold-ssa/internal/dev/bench $(BENCHFLAGS) $(PROJECTS)
 
 STUDY := bin/scaffold-ssa study testdata/project-v4 --next-steps --controller-gen v0.18.0,v0.19.0,$(KUBEBUILDERS_CONTROLLER_GEN)
 
@@ -67,14 +67,14 @@ STUDY := bin/scaffold-ssa study testdata/project-v4 --next-steps --controller-ge
 report: build ## Run the study, and write REPORT.md and its comment (OPERATORS, KUBEBUILDER, REHEARSE: see docs/upstream.md)
 	mkdir -p out
 	$(STUDY) --format json --output out/study.json || test $$? = 1
-	go run ./scaffold-ssa/internal/cmd/publish -command '$(STUDY)' -operators "$$OPERATORS" -kubebuilder "$$KUBEBUILDER" \
+	go run ./scaffold-ssa/internal/dev/publish -command '$(STUDY)' -operators "$$OPERATORS" -kubebuilder "$$KUBEBUILDER" \
 		$(if $(REHEARSE),-rehearse) out/study.json
 
 .PHONY: verify-report
 verify-report: build ## Fail if a new run does not support a sentence or figure of REPORT.md
 	mkdir -p out
 	$(STUDY) --format json --output out/study.json || test $$? = 1
-	go run ./scaffold-ssa/internal/cmd/publish -command '$(STUDY)' -verify out/study.json
+	go run ./scaffold-ssa/internal/dev/publish -command '$(STUDY)' -verify out/study.json
 
 # Through the environment, so that the shell never reads the value as code.
 .PHONY: post-report
@@ -90,7 +90,7 @@ dist: ## Write release archives and checksums to dist/
 .PHONY: tools
 tools: build bin/golangci-lint bin/actionlint bin/kubebuilder tools-e2e ## Fetch all that the other targets need, so that they run offline
 	go mod download
-	go run ./scaffold-ssa/internal/cmd/generators v0.18.0 v0.19.0 $(KUBEBUILDERS_CONTROLLER_GEN)
+	go run ./scaffold-ssa/internal/dev/generators v0.18.0 v0.19.0 $(KUBEBUILDERS_CONTROLLER_GEN)
 
 bin/golangci-lint:
 	GOBIN='$(CURDIR)/bin' go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)

@@ -32,8 +32,8 @@ OBJECTS ?= 25
 
 .PHONY: test-helpers
 test-helpers: ## Hold the helpers to the classic calls, and run the guide's snippets (HISTORIES=300 OBJECTS=25 SEED=1; needs KUBEBUILDER_ASSETS)
-	$(GO_TEST) -tags e2e -count=1 -timeout 0 ./scaffold-ssa/internal/helpers/contract -histories $(HISTORIES) -seed $(SEED)
-	$(GO_TEST) -tags e2e -count=1 -run '^TestRealGuide' ./scaffold-ssa/internal/helpers
+	$(GO_TEST) -tags e2e -count=1 -timeout 0 ./scaffold-ssa/internal/controllers/helpers/contract -histories $(HISTORIES) -seed $(SEED)
+	$(GO_TEST) -tags e2e -count=1 -run '^TestRealGuide' ./scaffold-ssa/internal/controllers/helpers
 	cd test/e2e && $(GO_TEST) -tags e2e -count=1 ./helpers -objects $(OBJECTS) -seed $(SEED)
 
 .PHONY: sample
@@ -57,7 +57,7 @@ SAMPLE_KUBERNETES = $(shell go -C testdata/project-v4 list -m -f '{{.Version}}' 
 tools-e2e: bin/controller-gen bin/kustomize ## Fetch all that the e2e suite needs to run offline
 	go -C testdata/project-v4 mod download
 	go -C testdata/project-v4-ssa mod download
-	for old in scaffold-ssa/internal/helpers/testdata/v*; do go -C "$$old" mod download || exit; done
+	for old in scaffold-ssa/internal/controllers/helpers/testdata/v*; do go -C "$$old" mod download || exit; done
 	go -C test/e2e list -tags e2e -test -deps ./... >/dev/null
 	GOBIN='$(CURDIR)/bin/e2e' go install k8s.io/code-generator/cmd/applyconfiguration-gen@$(SAMPLE_KUBERNETES)
 	go -C / mod download k8s.io/client-go@$(SAMPLE_KUBERNETES)

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/fixture"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/dev/fixture"
 )
 
 // These run the real CLI and the built program, both from bin/: make test-plugin.

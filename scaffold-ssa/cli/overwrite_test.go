@@ -5,10 +5,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/change"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/fixture"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/dev/fixture"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report/render"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/change"
 )
 
 func TestOutputReplacesEveryKindOfEarlierOutput(t *testing.T) {

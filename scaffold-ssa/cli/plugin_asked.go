@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/pflag"
 	"sigs.k8s.io/yaml"
 
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gotool"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/gotool"
 )
 
 // asksForPlugin tells an edit that asks for this plugin from one that merely has it in its chain.

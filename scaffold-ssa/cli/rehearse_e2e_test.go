@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/fixture"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/dev/fixture"
 )
 
 // The manager, the server and the audit log must all go, however the run ends.

@@ -11,11 +11,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/generate"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/manifests"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/builders/generate"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kubebuilder/upstream"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/pipeline"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project/manifests"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/upstream"
 )
 
 // This file has the commands that work on no project.

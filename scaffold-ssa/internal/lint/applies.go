@@ -3,7 +3,7 @@ package lint
 import (
 	"slices"
 
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/calls"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/controllers/calls"
 )
 
 // This file serves the rules about controller code.

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/calls"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/flow"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/controllers/calls"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/controllers/flow"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 

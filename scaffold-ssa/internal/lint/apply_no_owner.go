@@ -3,7 +3,7 @@ package lint
 import (
 	"slices"
 
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gosource"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gocode/gosource"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 

@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/calls"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rbac"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/controllers/calls"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/controllers/writes"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project/rbac"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/writes"
 )
 
 func init() {

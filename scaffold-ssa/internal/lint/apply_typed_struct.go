@@ -1,7 +1,7 @@
 package lint
 
 import (
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/calls"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/controllers/calls"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 

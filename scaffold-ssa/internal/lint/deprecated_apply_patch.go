@@ -3,7 +3,7 @@ package lint
 import (
 	"fmt"
 
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gomod"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gocode/gomod"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 

@@ -1,7 +1,7 @@
 package lint
 
 import (
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gotypes"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gocode/gotypes"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 

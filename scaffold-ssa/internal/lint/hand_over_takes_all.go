@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/calls"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/controllers/calls"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 

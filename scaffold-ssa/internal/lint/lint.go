@@ -10,12 +10,12 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/calls"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/check"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/controllers/calls"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rbac"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project/rbac"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project/snapshot"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/snapshot"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report/check"
 )
 
 // rule is a kind of finding, and the function that looks for it.
@@ -64,22 +64,24 @@ func (p *pass) skip(claim report.Claim, reason string) {
 	p.found.Checks = append(p.found.Checks, claim.Skipped(reason))
 }
 
-// Rules is the check that runs every rule.
-func Rules(options Options) check.Check {
-	return func(ctx context.Context, _, after *snapshot.Snapshot) (report.Part, error) {
-		return run(ctx, after, options, func(report.Rule) bool { return true }), nil
+// Rules is the check that runs every rule. The inventory is that of the later snapshot.
+func Rules(inventory *calls.Inventory, options Options) check.Check {
+	return func(_ context.Context, _, after *snapshot.Snapshot) (report.Part, error) {
+		return run(after, inventory, options, func(report.Rule) bool { return true }), nil
 	}
 }
 
 // Mistakes runs the rules about what controller code gets wrong, which need no model of the Kinds.
-func Mistakes(ctx context.Context, s *snapshot.Snapshot) report.Part {
-	return run(ctx, s, Options{}, func(r report.Rule) bool {
+func Mistakes(s *snapshot.Snapshot, inventory *calls.Inventory) report.Part {
+	return run(s, inventory, Options{}, func(r report.Rule) bool {
 		return r.Topic == report.ControllerCode && r.Name != updateToConvert
 	})
 }
 
-func run(ctx context.Context, s *snapshot.Snapshot, options Options, isWanted func(report.Rule) bool) report.Part {
-	shared := pass{project: s.Project, builders: s.Builders, options: options, calls: s.Calls(ctx)}
+func run(
+	s *snapshot.Snapshot, inventory *calls.Inventory, options Options, isWanted func(report.Rule) bool,
+) report.Part {
+	shared := pass{project: s.Project, builders: s.Builders, options: options, calls: inventory}
 	shared.grants = sync.OnceValue(func() rbac.Grants { return rbac.Read(&s.Project.Tree) })
 	parts := []report.Part{unread(s.Code)}
 	if failure := cmp.Or(shared.calls.Failure, shared.calls.Overrun); failure != "" {

@@ -8,12 +8,13 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/fixture"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/helpers"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/controllers/calls"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/controllers/helpers"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/dev/fixture"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/snapshot"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/snapshot/snapshottest"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/workspace"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project/snapshot"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project/snapshot/snapshottest"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/workspace"
 )
 
 // header is that of a case. In its files, a line that ends in "// want rule…" must have
@@ -34,7 +35,8 @@ func TestRules(t *testing.T) {
 	for _, c := range fixture.LoadAll[header](t, "testdata") {
 		t.Run(c.Name, func(t *testing.T) {
 			t.Parallel()
-			got, err := Rules(Options{})(t.Context(), nil, snapshotOf(t, c))
+			s := snapshotOf(t, c)
+			got, err := Rules(calls.Of(t.Context(), s), Options{})(t.Context(), nil, s)
 			fixture.Must(t, err)
 			c.Header.Assert(t, got)
 

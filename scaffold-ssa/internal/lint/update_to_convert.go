@@ -3,8 +3,8 @@ package lint
 import (
 	"fmt"
 
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/controllers/writes"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/writes"
 )
 
 const updateToConvert = "update-to-convert"

@@ -5,11 +5,11 @@ import (
 	"testing"
 
 	"github.com/scaffold-ssa/scaffold-ssa/apiserver"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/cluster"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/fixture"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/jsonobj"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rewrite/rewritetest"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/snapshot/snapshottest"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/builders/rewrite/rewritetest"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/dev/fixture"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/cluster"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/jsonobj"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project/snapshot/snapshottest"
 )
 
 // The manual's code for empty values, as a controller would run it.

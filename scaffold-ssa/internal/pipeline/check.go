@@ -4,16 +4,17 @@ import (
 	"context"
 	"slices"
 
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/check"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/compat"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/compile"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/breaking/compat"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/builders/prove"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/builders/rewrite"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/controllers/calls"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gocode/compile"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/lint"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/prove"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project/snapshot"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rewrite"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/snapshot"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/workspace"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report/check"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/workspace"
 )
 
 // CheckOptions are those of [Check].
@@ -51,74 +52,65 @@ func Check(ctx context.Context, options CheckOptions) (*Outcome, error) {
 		specimens                pendingSpecimens
 		plan                     *rewrite.Rewrite
 		done                     rewrite.Outcome
-		found                    snapshot.Rewritten
-		proof                    *earlyProof
+		proof                    prove.Proof
 		linted, compared, proven report.Part
 	)
-	defer func() { proof.close() }()
-	err = runSteps(ctx, options.Progress, []step{
-		{"load the API packages", func(ctx context.Context) (err error) {
+	defer func() { proof.Probes.Close() }()
+	err = runSteps(ctx, options.Progress,
+		then("load the API packages", func(ctx context.Context) (err error) {
 			model, err = snapshot.Take(ctx, ws, in.tree, snapshot.Parts{Shipped: hasRef})
 			return err
-		}},
-		{"", func(context.Context) error {
+		}),
+		then("", func(context.Context) error {
 			specimens = server.findSpecimens(in.samples, project.Wanted(model.Project.Kinds))
 			return nil
-		}},
-		{"edit the source", func(ctx context.Context) (err error) {
+		}),
+		then("edit the source", func(ctx context.Context) (err error) {
 			plan, err = editSource(ctx, ws, model.Project, rewrite.ChoicesAsMigrated)
 			return err
-		}},
-		sideBySide(options.Progress, []step{
-			{"generate the builders", func(ctx context.Context) (err error) {
-				done, err = plan.Generate(ctx, in.stage)
-				return err
-			}},
-			onlyIf(hasRef, step{"load the project at " + options.Against, func(ctx context.Context) (err error) {
-				atRef, err = loadBase(ctx, checkout, in.tree, options.Against)
-				provenAtRef = atRef.forProof()
-				return err
-			}}),
 		}),
-		// What is proven is the code as it is in the work tree.
-		{"", func(context.Context) error { return ws.Undo(done.Changes) }},
-		{"compile the builders", func(ctx context.Context) error {
-			found.Builders = plan.Recipe.Builders.AsFoundIn(ws, model.Project)
-			proof = compileProof(ctx, ws, model.Project, found.Builders, plan.Recipe, done, provenAtRef)
-			return nil
-		}},
-		sideBySide(options.Progress, []step{
-			{"prove the builders", func(ctx context.Context) error { return proof.run(ctx, specimens) }},
-			inOrder(options.Progress, []step{
-				{"type-check the project", func(ctx context.Context) (err error) {
-					today, err = model.Retake(ctx, ws, found, snapshot.Parts{Code: true})
-					return err
-				}},
-				sideBySide(options.Progress, []step{
-					{"lint", func(ctx context.Context) (err error) {
-						linted, err = check.Run(ctx, atRef.Snapshot, today,
-							compile.Builders(plan.Recipe.Blame),
-							lint.Rules(lint.Options{}),
-						)
-						return err
-					}},
-					onlyIf(hasRef, step{"compare with " + options.Against, func(ctx context.Context) (err error) {
-						compared, err = check.Run(ctx, atRef.Snapshot, today,
-							compareCRDs(server, slices.Concat(atRef.samples, in.samples)),
-							compat.GoAPI(compat.Requested{}),
-							compat.BrokenAt(options.Against),
-						)
-						return err
-					}}),
-				}),
-			}),
-		}),
-		{"", func(ctx context.Context) (err error) {
-			proven, err = proof.resultFor(ctx, today)
+		then("generate the builders", func(ctx context.Context) (err error) {
+			done, err = plan.Generate(ctx, in.stage)
 			return err
-		}},
-		{"", func(context.Context) error { return server.stop() }},
-	})
+		}),
+		meanwhile("load the project at "+options.Against, func(ctx context.Context) (err error) {
+			atRef, err = loadBase(ctx, checkout, in.tree, options.Against)
+			provenAtRef = atRef.forProof()
+			return err
+		}).onlyIf(hasRef),
+		// The generator ran only to show what is out of date. What is proven is the code in the work tree.
+		then("", func(context.Context) error { return ws.Undo(done.Changes) }),
+		then("type-check the project", func(ctx context.Context) (err error) {
+			found := snapshot.Rewritten{Builders: plan.Recipe.Builders.AsFoundIn(ws, model.Project)}
+			today, err = model.Retake(ctx, ws, found, snapshot.Parts{Code: true})
+			return err
+		}),
+		then("compile the builders", func(ctx context.Context) (err error) {
+			proof, err = newProof(ctx, ws, today, plan.Recipe, done)
+			proof.AtRef = provenAtRef
+			return err
+		}),
+		then("prove the builders", func(ctx context.Context) (err error) {
+			proven, err = runProof(ctx, proof, specimens, today.Project.Kinds)
+			return err
+		}),
+		meanwhile("lint", func(ctx context.Context) (err error) {
+			linted, err = check.Run(ctx, atRef.Snapshot, today,
+				compile.Builders(plan.Recipe.Blame),
+				lint.Rules(calls.Of(ctx, today), lint.Options{}),
+			)
+			return err
+		}),
+		meanwhile("compare with "+options.Against, func(ctx context.Context) (err error) {
+			compared, err = check.Run(ctx, atRef.Snapshot, today,
+				compareCRDs(server, slices.Concat(atRef.samples, in.samples)),
+				compat.GoAPI(compat.Requested{}),
+				compat.BrokenAt(options.Against),
+			)
+			return err
+		}).onlyIf(hasRef),
+		then("", func(context.Context) error { return server.stop() }),
+	)
 	if err != nil {
 		return nil, err
 	}

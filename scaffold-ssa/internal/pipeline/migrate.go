@@ -3,18 +3,18 @@ package pipeline
 import (
 	"context"
 
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/check"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/compat"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/compile"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/breaking/compat"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/builders/prove"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/builders/rewrite"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/controllers/calls"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/controllers/writes"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gocode/compile"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/lint"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project/snapshot"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rewrite"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/snapshot"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/snippet"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/specimen"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/workspace"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/writes"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report/check"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/workspace"
 )
 
 // MigrateOptions are those of the commands that migrate.
@@ -101,68 +101,69 @@ func migrateCopy(ctx context.Context, in staged, options MigrateOptions, name re
 		specimens                pendingSpecimens
 		plan                     *rewrite.Rewrite
 		done                     rewrite.Outcome
-		proof                    *earlyProof
+		proof                    prove.Proof
+		inventory                *calls.Inventory
 		complaints               compile.Vetted
 		compared, proven, vetted report.Part
 	)
-	defer func() { proof.close() }()
-	err := runSteps(ctx, options.Progress, []step{
-		{"load the API packages", func(ctx context.Context) (err error) {
+	defer func() { proof.Probes.Close() }()
+	err := runSteps(ctx, options.Progress,
+		then("load the API packages", func(ctx context.Context) (err error) {
 			before, err = snapshot.Take(ctx, ws, in.tree, snapshot.Parts{Manifests: true, Code: true})
 			return err
-		}},
-		{"", func(context.Context) error {
+		}),
+		then("", func(context.Context) error {
 			specimens = server.findSpecimens(in.samples, project.Wanted(before.Project.Kinds))
 			return nil
-		}},
-		{"edit the source", func(ctx context.Context) (err error) {
+		}),
+		then("edit the source", func(ctx context.Context) (err error) {
 			plan, err = editSource(ctx, ws, before.Project, options.choices)
 			return err
-		}},
-		{"generate the builders", func(ctx context.Context) (err error) {
+		}),
+		then("generate the builders", func(ctx context.Context) (err error) {
 			done, err = plan.Generate(ctx, in.stage)
 			return err
-		}},
-		{"compile the builders", func(ctx context.Context) error {
-			proof = compileProof(ctx, ws, before.Project, done.Builders, plan.Recipe, done, nil)
-			return nil
-		}},
-		sideBySide(options.Progress, []step{
-			{"prove the builders", func(ctx context.Context) error { return proof.run(ctx, specimens) }},
-			inOrder(options.Progress, []step{
-				{"type-check the project", func(ctx context.Context) (err error) {
-					after, err = before.Retake(ctx, ws, done.Rewritten, snapshot.Parts{Code: true})
-					return err
-				}},
-				sideBySide(options.Progress, []step{
-					{"compare and lint", func(ctx context.Context) error {
-						remade, err := after.WithManifests(ctx, ws)
-						if err != nil {
-							return err
-						}
-						compared, err = check.Run(ctx, before, remade, options.comparisons(plan, server, in.samples)...)
-						return err
-					}},
-					{"vet the project", func(ctx context.Context) (err error) {
-						complaints, err = compile.Vet(ctx, ws, after, done.Changes)
-						return err
-					}},
-				}),
-			}),
 		}),
-		{"", func(ctx context.Context) (err error) {
-			proven, err = proof.resultFor(ctx, after)
+		then("type-check the project", func(ctx context.Context) (err error) {
+			after, err = before.Retake(ctx, ws, done.Rewritten, snapshot.Parts{Code: true})
 			return err
-		}},
-		// Whether a complaint is new, only the project as it was can say.
-		{"", func(context.Context) error { return ws.Undo(done.Changes) }},
-		{"compare vet's complaints", func(ctx context.Context) (err error) {
+		}),
+		then("compile the builders", func(ctx context.Context) (err error) {
+			proof, err = newProof(ctx, ws, after, plan.Recipe, done)
+			return err
+		}),
+		then("prove the builders", func(ctx context.Context) (err error) {
+			proven, err = runProof(ctx, proof, specimens, after.Project.Kinds)
+			return err
+		}),
+		meanwhile("compare and lint", func(ctx context.Context) error {
+			remade, err := after.WithManifests(ctx, ws)
+			if err != nil {
+				return err
+			}
+			inventory = calls.Of(ctx, after)
+			compared, err = check.Run(ctx, before, remade,
+				compile.Builders(plan.Recipe.Blame),
+				compat.SameManifests,
+				compareCRDs(server, in.samples),
+				compat.GoAPI(compat.Requested{Names: plan.Breaks, NewBuilders: true, Corrects: plan.Corrects()}),
+				lint.Rules(inventory, lint.Options{ConvertsSchemeBuilder: options.ConvertSchemeBuilder}),
+			)
+			return err
+		}),
+		meanwhile("vet the project", func(ctx context.Context) (err error) {
+			complaints, err = compile.Vet(ctx, ws, after, done.Changes)
+			return err
+		}),
+		// To tell which of vet's complaints are new, the project must be vetted as it was.
+		then("", func(context.Context) error { return ws.Undo(done.Changes) }),
+		then("compare vet's complaints", func(ctx context.Context) (err error) {
 			vetted, err = complaints.Compare(ctx, ws)
 			return err
-		}},
+		}),
 		// Before any write, so that an error here leaves the project as it was.
-		{"", func(context.Context) error { return server.stop() }},
-	})
+		then("", func(context.Context) error { return server.stop() }),
+	)
 	if err != nil {
 		return nil, err
 	}
@@ -171,28 +172,15 @@ func migrateCopy(ctx context.Context, in staged, options MigrateOptions, name re
 	result.Command = name
 	result.Server = server.describe()
 	// Totals that leave calls out would mislead.
-	if after.Code.IsWhole() && after.Calls(ctx).Failure == "" {
-		result.Writes = &report.Writes{Totals: writes.Judge(after.Calls(ctx)).Totals()}
+	if after.Code.IsWhole() && inventory.Failure == "" {
+		result.Writes = &report.Writes{Totals: writes.Judge(inventory).Totals()}
 	}
 	found := report.Join(done.Part, compared, proven, vetted)
 	found.Findings = append(found.Findings, plan.WaysOn(found.Checks)...)
 	result.Finish(withConfig(in, plan, found, false))
 	if result.Verdict != report.VerdictFailed {
-		result.Snippet = snippet.For(after.Project, after.Builders, result.Kinds)
+		result.Snippet = rewrite.Snippet(after.Project, after.Builders, result.Kinds)
 	}
 	allBuilt := after.Code.IsWhole() && complaints.AllBuilt()
 	return &Outcome{Report: result, Changes: done.Changes, allBuilt: allBuilt}, nil
-}
-
-// comparisons are the checks of a migration that look at the project before and after it.
-func (options MigrateOptions) comparisons(
-	plan *rewrite.Rewrite, server *server, samples specimen.Samples,
-) []check.Check {
-	return []check.Check{
-		compile.Builders(plan.Recipe.Blame),
-		compat.SameManifests,
-		compareCRDs(server, samples),
-		compat.GoAPI(compat.Requested{Names: plan.Breaks, NewBuilders: true, Corrects: plan.Corrects()}),
-		lint.Rules(lint.Options{ConvertsSchemeBuilder: options.ConvertSchemeBuilder}),
-	}
 }

@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"github.com/scaffold-ssa/scaffold-ssa/apiserver"
-	_ "github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/cluster/clustertest" // quiets the server
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/fixture"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/dev/fixture"
+	_ "github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/cluster/clustertest" // quiets the server
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
@@ -24,19 +24,21 @@ func mustMigrate(t *testing.T, options MigrateOptions) *report.Report {
 
 func TestSideBySideEndsAtTheFirstError(t *testing.T) {
 	failure := errors.New("failure")
-	err := runSteps(t.Context(), nil, []step{
-		sideBySide(nil, []step{
-			{"waits", func(ctx context.Context) error {
-				<-ctx.Done()
-				return ctx.Err()
-			}},
-			{"fails", func(context.Context) error { return failure }},
+	err := runSteps(t.Context(), nil,
+		then("waits", func(ctx context.Context) error {
+			<-ctx.Done()
+			return ctx.Err()
 		}),
-		{"comes after", func(context.Context) error {
+		meanwhile("fails", func(context.Context) error { return failure }),
+		meanwhile("is not asked for", func(context.Context) error {
+			t.Error("a step has run that no option asks for")
+			return nil
+		}).onlyIf(false),
+		then("comes after", func(context.Context) error {
 			t.Error("a step has run after an error")
 			return nil
-		}},
-	})
+		}),
+	)
 	if !errors.Is(err, failure) {
 		t.Errorf("got %v, want the first error", err)
 	}

@@ -4,10 +4,10 @@ import (
 	"testing"
 
 	"github.com/scaffold-ssa/scaffold-ssa/apiserver"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/fixture"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/prove"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/builders/prove"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/dev/fixture"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project/snapshot"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/snapshot"
 )
 
 func TestNothingIsProvenOfBuildersThatDoNotCompile(t *testing.T) {
@@ -21,7 +21,7 @@ func TestNothingIsProvenOfBuildersThatDoNotCompile(t *testing.T) {
 		{ID: prove.Identity, Subject: widget, Status: report.Skipped, Reason: []string{snapshot.NotCompiled}},
 		{ID: prove.ReadBack, Subject: widget, Status: report.Skipped, Reason: []string{snapshot.NotCompiled}},
 	}
-	// The probe imports the first. With a fault in the second, it runs and the early proof passes.
+	// The probe imports the first. It would still run with a fault in the second.
 	for _, name := range []string{"api/applyconfiguration/v1/widget.go", "api/applyconfiguration/utils.go"} {
 		sound := fixture.Read(t, dir, name)
 		fixture.Write(t, dir, fixture.Files{name: sound + "\nvar _ = undeclared\n"})

@@ -6,18 +6,18 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/config"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/crdschema"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/fault"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/generate"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/builders/generate"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/builders/prove"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/builders/rewrite"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/controllers/calls"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/crdschema"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/specimen"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/lint"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/prove"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project/config"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project/snapshot"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rewrite"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/snapshot"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/specimen"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/workspace"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/workspace"
 )
 
 // base is the project at a git ref.
@@ -74,7 +74,7 @@ func readBase(ctx context.Context, ws *workspace.Workspace, today *project.Tree)
 	if err != nil {
 		return base{}, err
 	}
-	linted, err := lint.Rules(lint.Options{})(ctx, nil, b.Snapshot)
+	linted, err := lint.Rules(calls.Of(ctx, b.Snapshot), lint.Options{})(ctx, nil, b.Snapshot)
 	if err != nil {
 		return base{}, err
 	}
@@ -93,11 +93,11 @@ func (b base) forProof() *prove.Ref {
 }
 
 // explain says which limit of the generator lay behind a fault in the ref's builder of a Kind, if it had one.
-func (b base) explain(today *project.Kind, f fault.Fault, at crdschema.Path) (fault.Limit, bool) {
+func (b base) explain(today *project.Kind, f generate.Fault, at crdschema.Path) (generate.Limit, bool) {
 	for _, k := range b.Builders.Present(b.Project) {
 		if b.recipe != nil && k.Subject() == today.Subject() {
 			return b.recipe.Explain(k, f, at)
 		}
 	}
-	return fault.Limit{}, false
+	return generate.Limit{}, false
 }

@@ -10,17 +10,17 @@ import (
 	"time"
 
 	"github.com/scaffold-ssa/scaffold-ssa/apiserver"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/compile"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/config"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gocode/compile"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/specimen"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project/config"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/assets"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/deploy"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/judge"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/scenario"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/specimen"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/workspace"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/workspace"
 )
 
 // RehearseOptions are those of [Rehearse]. It has one backend.
@@ -55,60 +55,55 @@ func Rehearse(ctx context.Context, options RehearseOptions) (*Outcome, error) {
 		}
 	}()
 	hasRef := options.Against != ""
-	err := runSteps(ctx, options.Progress, []step{
-		{"stage the project", func(ctx context.Context) (err error) {
+	err := runSteps(ctx, options.Progress,
+		then("stage the project", func(ctx context.Context) (err error) {
 			stage, err = workspace.Open(ctx, options.Dir)
 			if err == nil {
 				tree, err = project.ScanSource(stage.Workspace)
 			}
 			return err
-		}},
-		{"", func(context.Context) error {
+		}),
+		then("", func(context.Context) error {
 			watch = options.watchFirstBuild(ctx, stage, tree)
 			return nil
-		}},
-		{"read the manifests", func(ctx context.Context) (err error) {
+		}),
+		then("read the manifests", func(ctx context.Context) (err error) {
 			today, old, err = readOperators(ctx, stage, tree, options)
 			return err
-		}},
-		{"", func(context.Context) (err error) {
+		}),
+		then("", func(context.Context) (err error) {
 			first := cmp.Or(old, today)
 			objects, unread, err = readObjects(stage.Original(), tree.Config, options.Samples, today, first)
 			return err
-		}},
-		{"find etcd and kube-apiserver", func(ctx context.Context) (err error) {
+		}),
+		then("find etcd and kube-apiserver", func(ctx context.Context) (err error) {
 			binaries, err = assets.Find(ctx, options.Dir)
 			return err
-		}},
-		sideBySide(options.Progress, []step{
-			{"start the API server", func(ctx context.Context) (err error) {
-				server, err = scenario.Start(ctx, binaries)
-				if err != nil {
-					return err
-				}
-				return server.Prepare(ctx, cmp.Or(old, today).Build, today.Build)
-			}},
-			{"", func(ctx context.Context) error {
-				// One after the other, or both would compile the libraries that they share.
-				// Not inOrder, which would bind the methods before an earlier step has set today and old.
-				return runSteps(ctx, options.Progress, []step{
-					{"build the manager", today.Compile},
-					onlyIf(hasRef, step{"build the manager at " + options.Against, old.Compile}),
-					{"list its writes", func(ctx context.Context) (err error) {
-						writes, err = today.FindWrites(ctx)
-						return err
-					}},
-				})
-			}},
-			{"", func(ctx context.Context) error { return searchSamples(ctx, options.Options, objects) }},
 		}),
-		{"", func(ctx context.Context) (err error) {
+		then("start the API server", func(ctx context.Context) (err error) {
+			server, err = scenario.Start(ctx, binaries)
+			if err != nil {
+				return err
+			}
+			return server.Prepare(ctx, cmp.Or(old, today).Build, today.Build)
+		}),
+		meanwhile("", func(ctx context.Context) error { return searchSamples(ctx, options.Options, objects) }),
+		meanwhile("build the manager", func(ctx context.Context) error { return today.Compile(ctx) }),
+		// Not at the same time, or both builds would compile the libraries that they share.
+		then("build the manager at "+options.Against, func(ctx context.Context) error {
+			return old.Compile(ctx)
+		}).onlyIf(hasRef),
+		then("list its writes", func(ctx context.Context) (err error) {
+			writes, err = today.FindWrites(ctx)
+			return err
+		}),
+		then("", func(ctx context.Context) (err error) {
 			rehearsal = newRehearsal(server, today, old, objects, tree.Config.Rehearse)
 			rehearsal.Progress = options.Progress
 			judgement, err = rehearsal.Run(ctx)
 			return err
-		}},
-	})
+		}),
+	)
 	if err != nil {
 		return nil, err
 	}

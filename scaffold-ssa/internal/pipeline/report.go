@@ -5,12 +5,12 @@ import (
 	"runtime/debug"
 	"slices"
 
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/baseline"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/change"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/manifests"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/builders/rewrite"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project/manifests"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project/snapshot"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rewrite"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/snapshot"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report/check"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/change"
 )
 
 // newReport is the head of a report, with what a run has planned and changed.
@@ -51,9 +51,9 @@ func markNew(result *report.Report, atRef base, today *snapshot.Snapshot) {
 	// The config may have turned a rule off, and one finding may have come up twice.
 	var known report.Report
 	known.Finish(report.Part{Findings: today.Project.Config.Apply(atRef.findings)})
-	result.Findings, result.Mended = baseline.Compare(
-		baseline.Side{Findings: known.Findings, Sources: atRef.Project.Sources},
-		baseline.Side{Findings: result.Findings, Sources: today.Project.Sources},
+	result.Findings, result.Mended = check.CompareFindings(
+		check.Revision{Findings: known.Findings, Sources: atRef.Project.Sources},
+		check.Revision{Findings: result.Findings, Sources: today.Project.Sources},
 	)
 	// In code that could not be read, a finding is only out of sight.
 	if !today.Code.IsWhole() {

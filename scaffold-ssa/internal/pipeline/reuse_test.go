@@ -6,10 +6,10 @@ import (
 	"testing"
 
 	"github.com/scaffold-ssa/scaffold-ssa/apiserver"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/config"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/fixture"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/dev/fixture"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project/config"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/workspace"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/workspace"
 )
 
 // withStaged calls use with a project staged as a command would stage it.

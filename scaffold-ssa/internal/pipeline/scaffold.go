@@ -6,13 +6,13 @@ import (
 	"path"
 	"slices"
 
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/change"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/manifests"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/builders/rewrite"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project/manifests"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project/snapshot"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rewrite"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/snapshot"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/workspace"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/change"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/workspace"
 )
 
 // Scaffold plans the edits for a project in the middle of kubebuilder create
@@ -40,27 +40,27 @@ func scaffold(ctx context.Context, options MigrateOptions) (change.Set, error) {
 		plan      *rewrite.Rewrite
 		changes   change.Set
 	)
-	err = runSteps(ctx, options.Progress, []step{
-		{"complete a copy of the scaffold", func(ctx context.Context) error {
+	err = runSteps(ctx, options.Progress,
+		then("complete a copy of the scaffold", func(ctx context.Context) error {
 			return completeScaffold(ctx, ws, in.tree)
-		}},
-		{"", func(context.Context) (err error) {
+		}),
+		then("", func(context.Context) (err error) {
 			completed, err = project.Scan(ws, options.Override)
 			return err
-		}},
-		{"load the API packages", func(ctx context.Context) (err error) {
+		}),
+		then("load the API packages", func(ctx context.Context) (err error) {
 			model, err = snapshot.Take(ctx, ws, completed, snapshot.Parts{})
 			return err
-		}},
-		{"edit the source", func(ctx context.Context) (err error) {
+		}),
+		then("edit the source", func(ctx context.Context) (err error) {
 			plan, err = editSource(ctx, ws, model.Project, options.choices)
 			return err
-		}},
-		{"", func(context.Context) (err error) {
+		}),
+		then("", func(context.Context) (err error) {
 			changes, err = in.stage.Changes()
 			return err
-		}},
-	})
+		}),
+	)
 	if err != nil {
 		return nil, err
 	}

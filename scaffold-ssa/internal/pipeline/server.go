@@ -6,11 +6,10 @@ import (
 	"sync"
 
 	"github.com/scaffold-ssa/scaffold-ssa/apiserver"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/cluster"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/progress"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/cluster"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/specimen"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/specimen"
 )
 
 // server starts in the background, and looks for valid objects while the generator runs.
@@ -20,7 +19,7 @@ type server struct {
 	endLifetime context.CancelFunc
 	// abortRun lets a failure in the background end the run at once.
 	abortRun   context.CancelCauseFunc
-	progress   progress.Reporter
+	progress   report.Progress
 	background sync.WaitGroup
 
 	// await returns the server once it has started, and stop ends it. Both may be called again.

@@ -3,13 +3,13 @@ package pipeline
 import (
 	"context"
 
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/manifests"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kubebuilder/study"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kubebuilder/study/trial"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project/manifests"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project/snapshot"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/snapshot"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/study"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/study/trial"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/workspace"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/workspace"
 )
 
 // StudyOptions are those of [Study].
@@ -37,35 +37,34 @@ func Study(ctx context.Context, options StudyOptions) (*Outcome, error) {
 		next      = trial.NextStepsUntried(in.tree)
 		uses      study.GroupNameUses
 	)
-	err = runSteps(ctx, options.Progress, []step{
-		{"load the API packages", func(ctx context.Context) (err error) {
+	err = runSteps(ctx, options.Progress,
+		then("load the API packages", func(ctx context.Context) (err error) {
 			before, err = snapshot.Take(ctx, in.stage.Workspace, in.tree, snapshot.Parts{Manifests: true})
 			return err
-		}},
-		{"", func(context.Context) error {
+		}),
+		then("", func(context.Context) error {
 			specimens = server.findSpecimens(in.samples, project.Wanted(before.Project.Kinds))
 			return nil
-		}},
-		{"", func(context.Context) (err error) {
+		}),
+		then("", func(context.Context) (err error) {
 			schedule, err = trial.Plan(before.Project, options.Versions)
 			return err
-		}},
-		{"", func(ctx context.Context) (err error) {
-			reporter := options.Progress.AtEachStart(in.watch.Postpone)
-			lab := trial.Lab{Stage: in.stage, Before: before, Specimens: specimens, Progress: reporter}
+		}),
+		then("", func(ctx context.Context) (err error) {
+			lab := trial.Lab{Stage: in.stage, Before: before, Specimens: specimens, Progress: options.Progress}
 			trials, err = lab.Run(ctx, schedule.Series)
 			return err
-		}},
-		onlyIf(options.NextSteps, step{"", func(ctx context.Context) (err error) {
+		}),
+		then("", func(ctx context.Context) (err error) {
 			next, err = trial.TryNextSteps(ctx, in.stage, before.Project, trials.Migration, options.Progress)
 			return err
-		}}),
-		{"", func(ctx context.Context) error {
+		}).onlyIf(options.NextSteps),
+		then("", func(ctx context.Context) error {
 			uses = study.FindGroupNameUses(ctx, manifests.ControllerTools)
 			return nil
-		}},
-		{"", func(context.Context) error { return server.stop() }},
-	})
+		}),
+		then("", func(context.Context) error { return server.stop() }),
+	)
 	if err != nil {
 		return nil, err
 	}

@@ -6,29 +6,30 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/calls"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/compile"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gomod"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gosource"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/controllers/calls"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/controllers/writes"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gocode/compile"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gocode/gomod"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gocode/gosource"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/lint"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rbac"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project/rbac"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project/snapshot"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/deploy"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/manager"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/snapshot"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/workspace"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/writes"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/workspace"
 )
 
 // Writes lists the calls that write to a cluster, each with a verdict. It needs no server, and no API package.
 func Writes(ctx context.Context, options Options) (*Outcome, error) {
 	var (
-		stage  *workspace.Stage
-		tree   *project.Tree
-		code   *snapshot.Snapshot
-		binary deploy.Binary
-		watch  *compile.Watch
+		stage     *workspace.Stage
+		tree      *project.Tree
+		code      *snapshot.Snapshot
+		inventory *calls.Inventory
+		binary    deploy.Binary
+		watch     *compile.Watch
 	)
 	defer func() {
 		watch.Stop()
@@ -36,8 +37,8 @@ func Writes(ctx context.Context, options Options) (*Outcome, error) {
 			stage.Close()
 		}
 	}()
-	err := runSteps(ctx, options.Progress, []step{
-		{"stage the project", func(ctx context.Context) (err error) {
+	err := runSteps(ctx, options.Progress,
+		then("stage the project", func(ctx context.Context) (err error) {
 			stage, err = workspace.Open(ctx, options.Dir)
 			if err == nil {
 				tree, err = project.Scan(stage.Workspace, nil)
@@ -46,34 +47,31 @@ func Writes(ctx context.Context, options Options) (*Outcome, error) {
 				return nil
 			}
 			return err
-		}},
-		{"", func(context.Context) error {
+		}),
+		then("", func(context.Context) error {
 			watch = options.watchFirstBuild(ctx, stage, tree)
 			return nil
-		}},
-		sideBySide(options.Progress, []step{
-			{"follow the calls", func(ctx context.Context) (err error) {
-				code, err = snapshot.TakeCode(ctx, stage.Workspace, tree)
-				if err == nil {
-					code.Calls(ctx)
-				}
-				return err
-			}},
-			{"", func(context.Context) error {
-				binary = deploy.FindBinary(stage.Original(), tree.Config.Rehearse)
-				return nil
-			}},
 		}),
-	})
+		then("follow the calls", func(ctx context.Context) (err error) {
+			code, err = snapshot.TakeCode(ctx, stage.Workspace, tree)
+			if err == nil {
+				inventory = calls.Of(ctx, code)
+			}
+			return err
+		}),
+		meanwhile("", func(context.Context) error {
+			binary = deploy.FindBinary(stage.Original(), tree.Config.Rehearse)
+			return nil
+		}),
+	)
 	if err != nil {
 		return nil, err
 	}
 
-	inventory := code.Calls(ctx)
 	judgement := writes.Judge(inventory)
 	production, naming := productionOf(tree, binary, inventory.Renames)
 	checks := judgement.Checks(tree.Name(), inventory, production)
-	found := report.Join(lint.Mistakes(ctx, code), report.PartOf(checks...))
+	found := report.Join(lint.Mistakes(code, inventory), report.PartOf(checks...))
 	found.Checks = append(found.Checks, naming)
 	for _, name := range code.WritersLeftOut() {
 		const reason = "it is behind a build tag, so its calls are in no group; to list them, add -tags to GOFLAGS"

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gosource"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/relpath"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gocode/gosource"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/relpath"
 )
 
 // adopt finds out whether the project generates a package's builders on its own.

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gomod"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/relpath"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/workspace"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gocode/gomod"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/relpath"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/workspace"
 )
 
 // BuilderFolder is where, below their output folder, both generators put the

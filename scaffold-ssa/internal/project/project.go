@@ -9,12 +9,12 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/crdschema"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gomod"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gosource"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gotypes"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gocode/gomod"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gocode/gosource"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gocode/gotypes"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gocode/typecheck"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/crdschema"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/typecheck"
 )
 
 // Project is a tree with the Go types and CRDs of its API.

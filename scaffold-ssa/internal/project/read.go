@@ -6,13 +6,13 @@ import (
 	"path"
 	"slices"
 
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/config"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gomod"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gosource"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/makefile"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/relpath"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gocode/gomod"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gocode/gosource"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project/config"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project/makefile"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/workspace"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/relpath"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/workspace"
 )
 
 func readModules(ws *workspace.Workspace, files []string) (gomod.Modules, error) {

@@ -4,8 +4,8 @@ import (
 	"errors"
 	"go/types"
 
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gotypes"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/typecheck"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gocode/gotypes"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gocode/typecheck"
 )
 
 // maxFields bounds one Kind. Kubernetes' own Pod template has under 2,000 fields.

@@ -9,12 +9,12 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/config"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/jsonobj"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/jsonobj"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/secret"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project/config"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/judge"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/recording"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/scenario"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/secret"
 )
 
 // This file has the control runs, in which the Secrets have other values. They decide no verdict, since a manager

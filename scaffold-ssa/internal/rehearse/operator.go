@@ -5,14 +5,14 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/config"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gosource"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/helpers"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/controllers/helpers"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gocode/gosource"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project/config"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/deploy"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/manager"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/scenario"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/workspace"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/workspace"
 )
 
 // Operator is one revision of a project. Its build has no program until it has been compiled.

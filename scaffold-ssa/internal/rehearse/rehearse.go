@@ -9,11 +9,11 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/progress"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/secret"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/judge"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/recording"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/scenario"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/secret"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
 // Rehearsal plays scripts on one server.
@@ -22,7 +22,7 @@ type Rehearsal struct {
 	Input  scenario.Input
 	// Ignore is as in the config.
 	Ignore   []string
-	Progress progress.Reporter
+	Progress report.Progress
 	// Recordings are those made so far. The old build's also serve for another new build.
 	Recordings []*recording.Recording
 	// Sources is the text of the manager's Go files.

@@ -10,14 +10,14 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/config"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/fixture"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/jsonobj"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/dev/fixture"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/jsonobj"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/secret/secrettest"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project/config"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/recording"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/scenario"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report/render"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/secret/secrettest"
 )
 
 var canaries = flag.Uint64("canaries", 2, "how many seeds to try for a Secret's value and its encodings")

@@ -10,9 +10,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/config"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/fixture"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/jsonobj"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/dev/fixture"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/jsonobj"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project/config"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/recording"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/scenario"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"

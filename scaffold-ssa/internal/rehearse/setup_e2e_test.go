@@ -12,15 +12,15 @@ import (
 
 	"golang.org/x/tools/txtar"
 
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/config"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/fixture"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/dev/fixture"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/specimen"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project/config"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/deploy"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/recording"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/scenario"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/specimen"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/workspace"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/workspace"
 )
 
 // setup is one server with the sample's two managers, the converted one with every seed in it.
@@ -53,7 +53,7 @@ func newSetup(t *testing.T) *setup {
 		fixture.Write(t, dir+"/seeded", fixture.Files{name: text})
 	}
 
-	encodings := fixture.Read(t, "../secret/secrettest", "encodings.go")
+	encodings := fixture.Read(t, "../kube/secret/secrettest", "encodings.go")
 	fixture.Write(t, dir+"/seeded", fixture.Files{"secrettest/encodings.go": encodings})
 
 	env := &setup{

@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/secret"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/recording"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/state"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/secret"
 )
 
 // Evidence is all that has been recorded.

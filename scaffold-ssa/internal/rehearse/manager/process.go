@@ -12,8 +12,8 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gotool/supervise"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/manager/observer/wire"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/gotool/supervise"
 )
 
 // memoryLimit is several times what large operators need for a few objects.

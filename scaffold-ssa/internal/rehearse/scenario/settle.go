@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/cluster"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/cluster"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/manager/observer/wire"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/recording"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kubebuilder/study"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/study"
 )
 
 // commentMark starts a study's comment, so that hack/post-report.sh can find the comment again.

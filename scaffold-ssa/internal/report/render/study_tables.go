@@ -3,8 +3,8 @@ package render
 import (
 	"strconv"
 
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kubebuilder/study"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/study"
 )
 
 // matrixColumns follow "Left out" and "Exit".

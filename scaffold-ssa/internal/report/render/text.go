@@ -8,8 +8,8 @@ import (
 
 	"github.com/mitchellh/go-wordwrap"
 
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kubebuilder/study"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/study"
 )
 
 const (

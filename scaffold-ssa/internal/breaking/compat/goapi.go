@@ -1,0 +1,187 @@
+package compat
+
+import (
+	"context"
+	"go/token"
+	"go/types"
+	"slices"
+	"strings"
+
+	"golang.org/x/exp/apidiff"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gocode/typecheck"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project/snapshot"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report/check"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/relpath"
+)
+
+var (
+	goAPIBroken = report.DefineBreaking(20, "go-api-broken",
+		"An exported name of an API or builder package is gone or has another type.")
+	goAPIRequested = report.Define(report.Rule{
+		Name:     "go-api-requested",
+		Topic:    report.BreakingChanges,
+		Severity: report.Warning,
+		Rank:     21,
+		Summary: "A Go API break that was asked for: by `--no-alias`, `--convert-scheme-builder` or " +
+			"`--complete-builders`, or by migrating again after the types or options changed.",
+	})
+	builderCorrected = report.Define(report.Rule{
+		Name:     "builder-corrected",
+		Topic:    report.OtherChanges,
+		Severity: report.Note,
+		Rank:     1,
+		Summary:  "What an earlier Make target got wrong is mended: a field that sent zero values gets its builder.",
+	})
+	goAPIMinor = report.Define(report.Rule{
+		Name:     "go-api-minor",
+		Topic:    report.OtherChanges,
+		Severity: report.Note,
+		Rank:     2,
+		Summary:  "A struct can no longer be compared with `==`.",
+	})
+)
+
+const (
+	goAPIID     = "go-api"
+	keepOldName = "keep the old name beside the new one; or tell importers, and accept this finding"
+)
+
+// Requested says which breaks of the Go API the user has asked for.
+type Requested struct {
+	// Names are those that a flag removes or changes, as "import/path.Name".
+	Names []string
+	// NewBuilders covers every break in a builder package. Generated anew, builders
+	// follow the types that the user has changed and the options that the user has chosen.
+	NewBuilders bool
+	// Corrects says that a builder in place of a plain struct mends what an earlier Make target got wrong.
+	Corrects bool
+}
+
+// GoAPI is the check that importers of the API and builder packages still compile, and still read stored objects.
+func GoAPI(requested Requested) check.Check {
+	return func(_ context.Context, before, after *snapshot.Snapshot) (report.Part, error) {
+		p := after.Project
+		claim := report.Claim{ID: goAPIID, Subject: p.Name()}
+		if !after.Compiles() {
+			return report.PartOf(claim.Skipped(snapshot.NotCompiled)), nil
+		}
+		findings := compareJSON(before.Project, p)
+		compared := 0
+		for _, pkg := range snapshot.Sound(before.Code.API) {
+			if !relpath.HasPart(pkg.PkgPath, "internal") { // which nobody outside can import
+				findings = append(findings, comparePackage(pkg, after, requested)...)
+				compared++
+			}
+		}
+		if compared == 0 && len(findings) == 0 {
+			return report.Part{}, nil
+		}
+		evidence := "every exported name of " + report.Count(compared, "package") + " is still there, with its type"
+		return check.Judge(claim, evidence, findings, p.Config), nil
+	}
+}
+
+// BrokenAt is the check that names the packages which [GoAPI] leaves out, as they did not compile at a ref.
+func BrokenAt(ref string) check.Check {
+	return func(_ context.Context, before, after *snapshot.Snapshot) (report.Part, error) {
+		var part report.Part
+		if !after.Compiles() {
+			return part, nil // GoAPI is skipped as a whole
+		}
+		for _, pkg := range snapshot.Broken(before.Code.API) {
+			claim := report.Claim{ID: goAPIID, Subject: pkg.PkgPath}
+			part.Checks = append(part.Checks, claim.Skipped("it did not compile at "+ref))
+		}
+		return part, nil
+	}
+}
+
+func comparePackage(old *typecheck.Package, after *snapshot.Snapshot, requested Requested) []report.Finding {
+	rule := goAPIBroken
+	if requested.NewBuilders && after.Project.Package(old.PkgPath) == nil {
+		rule = goAPIRequested
+	}
+	loaded := slices.Concat(after.Code.API, snapshot.Sound(after.Code.Controllers))
+	i := slices.IndexFunc(loaded, func(pkg *typecheck.Package) bool { return pkg.PkgPath == old.PkgPath })
+	if i < 0 {
+		return []report.Finding{rule.Found(report.Finding{
+			Position: report.TopOf(after.Project.Modules[0].GoMod()),
+			Field:    old.PkgPath,
+			Change:   "removed",
+			Message:  "the package " + old.PkgPath + " is gone",
+			Fix:      keepOldName,
+		})}
+	}
+	current := loaded[i]
+
+	var findings []report.Finding
+	for _, difference := range apidiff.Changes(old.Types, current.Types).Changes {
+		if difference.Compatible {
+			continue
+		}
+		name, what := splitMessage(difference.Message)
+		qualified := old.PkgPath + "." + name
+		at, _ := after.Position(current, nearestDeclaration(current, name))
+		f := rule.Found(report.Finding{
+			Position: at,
+			Field:    name,
+			Change:   what,
+			Message:  qualified + ": " + what,
+			Fix:      keepOldName,
+		})
+		// A field, the builder's field and its setter come and go together.
+		f.Fact = report.Digest(goAPIID, strings.NewReplacer("ApplyConfiguration", "", ".With", ".").Replace(name))
+		switch {
+		case slices.Contains(requested.Names, qualified):
+			f = goAPIRequested.Found(f)
+			f.Message += ", which breaks importers that use it"
+			f.Fix = "tell importers, or leave out the flag that asks for it"
+		case requested.Corrects && gainsBuilder(what):
+			f = builderCorrected.Found(f)
+			f.Fix = "pass a builder where the plain struct was passed"
+		case requested.Corrects && what == "removed" && isCopyOfClientGo(qualified):
+			f = builderCorrected.Found(f)
+			f.Fix = "use client-go's builder of that name, which is the one that a Kind's setters take"
+		case strings.Contains(what, "old is comparable, new is not"):
+			f = goAPIMinor.Found(f)
+			f.Fix = "nothing, unless importers compare it with == or use it as a map key"
+		}
+		findings = append(findings, f)
+	}
+	return findings
+}
+
+// gainsBuilder reports whether a change is "changed from A to B", with one more builder in B.
+func gainsBuilder(what string) bool {
+	from, to, _ := strings.Cut(what, " to ")
+	return strings.Count(to, "ApplyConfiguration") > strings.Count(from, "ApplyConfiguration")
+}
+
+// isCopyOfClientGo reports whether a name is among the builders for package metav1. A bare generator
+// that writes one of those, such as GroupKind's, also copies those that client-go has.
+func isCopyOfClientGo(qualified string) bool { return strings.Contains(qualified, "/meta/v1.") }
+
+// splitMessage takes apart "(*Type).Member: what changed". apidiff gives a change only as such a sentence.
+func splitMessage(message string) (name, what string) {
+	name, what, _ = strings.Cut(message, ": ")
+	return strings.NewReplacer("(*", "", ")", "").Replace(name), what
+}
+
+// nearestDeclaration is where "Type.Member" is declared, or its type, or else the package.
+func nearestDeclaration(pkg *typecheck.Package, name string) token.Pos {
+	top, member, _ := strings.Cut(name, ".")
+	object := pkg.Types.Scope().Lookup(top)
+	if object == nil && top == "GroupVersion" {
+		object = pkg.Types.Scope().Lookup("SchemeGroupVersion")
+	}
+	if object == nil {
+		return pkg.Syntax[0].Package
+	}
+	inner, _, _ := types.LookupFieldOrMethod(object.Type(), true, pkg.Types, member)
+	if inner != nil && inner.Pkg() == pkg.Types {
+		return inner.Pos()
+	}
+	return object.Pos()
+}

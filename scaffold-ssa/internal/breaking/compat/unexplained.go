@@ -1,0 +1,51 @@
+package compat
+
+import (
+	"encoding/json"
+	"strings"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/crdschema"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
+)
+
+var unexplained = report.DefineBreaking(12, "crd-unexplained",
+	"The CRDs differ in a way that no rule shows to be harmless.")
+
+// crdPart is a part of a CRD that the rules go through.
+type crdPart interface {
+	*apiextensionsv1.CustomResourceDefinitionSpec | crdschema.Version | *crdschema.Schema
+}
+
+// reportUnexplained reports the keys in which two parts still differ.
+func reportUnexplained[T crdPart](c *comparison, at crdschema.Path, was, is T) {
+	if equality.Semantic.DeepEqual(was, is) {
+		return
+	}
+	before, after := jsonByKey(was), jsonByKey(is)
+	var changes []string
+	for _, key := range differingKeys(before, after) {
+		changes = append(changes, fromTo(key, before[key], after[key]))
+	}
+	change := strings.Join(changes, "; ")
+	c.report(unexplained, at, changed{
+		change: change,
+		what:   "has changed in a way that no rule explains: " + report.Clip(change, 300),
+		fix:    "judge it yourself, and accept this finding if it is harmless",
+	})
+}
+
+func jsonByKey[T crdPart](part T) map[string]string {
+	// API types always encode, and these as objects.
+	data, _ := json.Marshal(part)
+	var members map[string]json.RawMessage
+	_ = json.Unmarshal(data, &members)
+
+	texts := map[string]string{}
+	for key, value := range members {
+		texts[key] = string(value)
+	}
+	return texts
+}

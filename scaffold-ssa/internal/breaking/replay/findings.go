@@ -1,0 +1,185 @@
+package replay
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/breaking/revision"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/celrule"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/crdschema"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/jsonobj"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/specimen"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
+)
+
+var (
+	crdRefused = report.DefineBreaking(13, "replay-crd-refused",
+		"The server refuses to install the new CRD, or to replace the old one with it.")
+	lostField = report.DefineBreaking(14, "replay-lost-field",
+		"On the server, a field stored under the old CRD is lost under the new one.")
+	conflict = report.DefineBreaking(15, "replay-conflict",
+		"On the server, two managers who agreed under the old CRD conflict under the new one.")
+	invalid = report.DefineBreaking(16, "replay-invalid",
+		"On the server, an object that was valid under the old CRD is refused under the new one.")
+	otherDefault = report.DefineBreaking(17, "replay-other-default",
+		"On the server, the same object gets other values under the new CRD.")
+)
+
+// wording is what to say of a rule's findings.
+type wording struct {
+	// effect comes before the field, and fix is for one that no rule has foreseen.
+	effect, fix string
+	// causes are the rules of package compat that foresee it.
+	causes []string
+}
+
+var wordings = map[report.Rule]wording{
+	crdRefused: {causes: []string{"scope-changed", "version-removed"}},
+	lostField: {
+		effect: "loses",
+		fix:    "keep the field, or move its values first",
+		causes: []string{
+			"field-removed", "storage-lacks-field", "type-changed", "subresource-changed", "default-changed",
+		},
+	},
+	conflict: {
+		effect: "now makes its two managers conflict over",
+		fix:    "keep the old merge markers, or release the change with a note that managers must use force",
+		causes: []string{"topology-changed", "default-in-atomic", "default-changed"},
+	},
+	invalid: {
+		effect: "is now refused at",
+		fix:    "keep accepting the old value, or make the change in a new version",
+		causes: []string{
+			"validation-tightened", "field-required", "type-changed", "field-removed", "topology-changed",
+			"default-changed", "storage-lacks-field", "subresource-changed", "crd-unexplained",
+		},
+	},
+	otherDefault: {
+		effect: "now gets another value for",
+		fix:    "keep the old default",
+		causes: []string{"default-changed", "field-removed", "storage-lacks-field", "type-changed"},
+	},
+}
+
+// stage is what was being done under the new CRD.
+type stage int
+
+const (
+	creating stage = iota
+	reading
+	writing
+)
+
+// breakage is one thing that went otherwise under the new CRD.
+type breakage struct {
+	rule  report.Rule
+	at    crdschema.Path
+	stage stage
+	// old are the applies under the old CRD that it takes, and current those under the new one.
+	old, current specimen.History
+	// answer is the server's, or says how the object has changed.
+	answer string
+}
+
+func describe(at crdschema.Path) string { return cmp.Or(at.String(), "its top") }
+
+func (v *versionReplay) findingOf(b breakage, specimens *specimen.Specimens) report.Finding {
+	words := wordings[b.rule]
+	effect := words.effect + " " + describe(b.at)
+	when := map[stage]string{reading: " when it is read", writing: " on the next write"}[b.stage]
+	name := "witness"
+	if specimens.OneName {
+		name = specimens.Name
+	}
+	all := slices.Concat(b.old, b.current)
+	show := func(applied specimen.Applied, crd, result string) report.Apply {
+		object := jsonobj.Encode(jsonobj.Excerpt(applied.Fields, b.at))
+		return report.Apply{Manager: applied.How.Manager, CRD: crd, Object: object, Result: result}
+	}
+	last := all[len(all)-1]
+	// It is of the same subresource, and another manager's if there is one.
+	earlier := all[slices.IndexFunc(all, func(a specimen.Applied) bool { return a.How.Status == last.How.Status })]
+	subject := "a " + v.old.Subject() + " that was valid under the old CRD" + v.pair.Origin.In()
+	return b.rule.Found(report.Finding{
+		Position: v.pair.Origin.Locate(v.pair.Old, v.old.Version.Name, b.at),
+		Field:    b.at.In(v.old.CRD.Spec.Names.Kind),
+		Change:   cmp.Or(v.brokenRule(b), b.answer),
+		Message:  subject + " " + effect + when,
+		Fix:      words.fix,
+		Applies:  []report.Apply{show(earlier, "old", "stored"), show(last, "new", b.answer)},
+		Witness:  witness(v.old, name, b),
+	})
+}
+
+// brokenRule names the CEL rule that the server's answer is about, as package compat names its change, or is empty.
+func (v *versionReplay) brokenRule(b breakage) string {
+	for depth := len(b.at); depth >= 0; depth-- {
+		s := crdschema.At(v.current.Schema.OpenAPIV3Schema, b.at[:depth])
+		if s == nil {
+			continue
+		}
+		for _, rule := range s.XValidations {
+			if strings.HasSuffix(b.answer, ": "+strings.TrimSpace(cmp.Or(rule.Message, rule.Rule))) {
+				return ruleChange + celrule.Spelling(rule)
+			}
+		}
+	}
+	return ""
+}
+
+const ruleChange = "rule "
+
+// isRepeatOf reports whether a finding says no more than an earlier one. A field gets one for each of its CEL rules.
+func isRepeatOf(f report.Finding) func(earlier report.Finding) bool {
+	return func(earlier report.Finding) bool {
+		return earlier.Field == f.Field && (earlier.Change == f.Change || !strings.HasPrefix(f.Change, ruleChange))
+	}
+}
+
+func refusedCRD(pair revision.Pair, refusal string) report.Finding {
+	kind := pair.New.Spec.Names.Kind
+	return crdRefused.Found(report.Finding{
+		Position: pair.Origin.Locate(pair.New, "", nil),
+		Field:    kind,
+		Change:   report.Clip(refusal, 200),
+		Message:  "the new CRD of " + kind + pair.Origin.In() + " is refused: " + report.Clip(refusal, 600),
+		Fix:      "change what the server names; for the cost of a rule, bound its lists, maps and strings",
+	})
+}
+
+// confirming makes a finding part of the fact that the rules have foreseen, if they have.
+// It then stands as that does: a change that the project has waived needs no second waiver.
+func confirming(f report.Finding, foreseen []report.Finding) report.Finding {
+	causes := slices.DeleteFunc(slices.Clone(foreseen), func(other report.Finding) bool {
+		return !slices.Contains(wordings[report.RuleNamed(f.Rule)].causes, other.Rule) || distance(f, other) < 0
+	})
+	if len(causes) == 0 {
+		return f
+	}
+	// Unless it names its cause, one of the nearest that is still open decides.
+	cause := slices.MinFunc(causes, func(a, b report.Finding) int {
+		return cmp.Or(cmp.Compare(distance(f, a), distance(f, b)), cmp.Compare(a.Rank(), b.Rank()))
+	})
+	if i := slices.IndexFunc(causes, func(other report.Finding) bool { return other.Change == f.Change }); i >= 0 {
+		cause = causes[i]
+	}
+	f.Fact = report.FactOf(cause)
+	f.Severity = cause.Severity
+	f.Accepted = cause.Accepted
+	return f
+}
+
+// distance is how far one finding's field lies above or below the other's, or -1 if it does neither.
+func distance(a, b report.Finding) int {
+	outer, inner := a.Field, b.Field
+	if len(outer) > len(inner) {
+		outer, inner = inner, outer
+	}
+	rest, isInside := strings.CutPrefix(inner, outer)
+	if !isInside || (rest != "" && rest[0] != '.' && rest[0] != '[') {
+		return -1
+	}
+	return strings.Count(rest, ".") + strings.Count(rest, "[")
+}

@@ -1,0 +1,161 @@
+package revision
+
+import (
+	"cmp"
+	"path"
+	"slices"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/crdschema"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project/shipped"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project/snapshot"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
+)
+
+// shippedID is the check that appears only to say which committed CRDs were not compared.
+const shippedID = "shipped-crds"
+
+var unreadable = report.DefineBreaking(12, "crds-unreadable",
+	"Committed CRDs that could be read, or built by kustomize, no longer can be.")
+
+// shipments is the comparison of the CRDs that two revisions commit.
+type shipments struct {
+	// groups are the project's own. It may also keep copies of other projects' CRDs.
+	groups []string
+	today  []*shipped.Source
+
+	origins []*Origin
+	// strays are old CRDs that their source no longer has, as it is gone or a plain file.
+	strays []stray
+	inBoth int
+	gaps   report.Part
+}
+
+type stray struct {
+	crd  *crdschema.CRD
+	from *shipped.Source
+}
+
+func compareShipped(before, after *snapshot.Snapshot, groups []string) *shipments {
+	c := &shipments{groups: groups, today: ofGroups(after.Shipped, groups)}
+	old := ofGroups(before.Shipped, groups)
+	for _, source := range c.today {
+		earlier := named(old, source.Name)
+		if source.SameAs(earlier) {
+			c.inBoth++
+		} else {
+			c.compare(earlier, source)
+		}
+	}
+	for _, source := range old {
+		if named(c.today, source.Name) == nil {
+			crds, _ := c.read(source, (*shipped.Source).Build) // what could not be installed has no users
+			for _, crd := range crds {
+				c.strays = append(c.strays, stray{crd, source})
+			}
+		}
+	}
+	for _, s := range c.strays {
+		c.follow(s)
+	}
+	return c
+}
+
+func ofGroups(sources []*shipped.Source, groups []string) []*shipped.Source {
+	return slices.DeleteFunc(slices.Clone(sources), func(s *shipped.Source) bool {
+		return !slices.ContainsFunc(groups, s.Mentions)
+	})
+}
+
+func named(sources []*shipped.Source, name string) *shipped.Source {
+	for _, source := range sources {
+		if source.Name == name {
+			return source
+		}
+	}
+	return nil
+}
+
+type reader = func(*shipped.Source) ([]*crdschema.CRD, error)
+
+// read gives the project's own CRDs in a source, which may be nil.
+func (c *shipments) read(s *shipped.Source, how reader) ([]*crdschema.CRD, error) {
+	if s == nil {
+		return nil, nil
+	}
+	all, err := how(s)
+	isForeign := func(crd *crdschema.CRD) bool { return !slices.Contains(c.groups, crd.Spec.Group) }
+	return slices.DeleteFunc(all, isForeign), err
+}
+
+// compare takes a source that has changed. earlier is nil if it is new.
+func (c *shipments) compare(earlier, source *shipped.Source) {
+	old, oldErr := c.read(earlier, (*shipped.Source).Build)
+	current, err := c.read(source, (*shipped.Source).Build)
+	switch {
+	case err != nil && earlier != nil && oldErr == nil:
+		c.gaps.Findings = append(c.gaps.Findings, unreadable.Found(report.Finding{
+			Position: source.Position(),
+			Field:    source.Name,
+			Change:   "unreadable",
+			Message:  "the CRDs of " + source.Name + " can no longer be read: " + report.Clip(err.Error(), 400),
+			Fix:      "mend the file or the patch that it names",
+		}))
+		return
+	case err != nil || oldErr != nil:
+		c.skip(source, "it cannot be built at both revisions: "+cmp.Or(err, oldErr).Error())
+		old, oldErr = c.read(earlier, (*shipped.Source).Unpatched)
+		current, err = c.read(source, (*shipped.Source).Unpatched)
+		if err != nil || oldErr != nil {
+			return
+		}
+	case source.NotApplied != "":
+		c.skip(source, "it was compared without all of its patches: "+source.NotApplied)
+	}
+
+	origin := &Origin{Name: source.Name, After: current, Locate: source.Locator()}
+	for _, crd := range old {
+		if source.Kustomized || crdschema.Find(current, crd.Name) != nil {
+			origin.Before = append(origin.Before, crd)
+		} else {
+			c.strays = append(c.strays, stray{crd, earlier})
+		}
+	}
+	c.origins = append(c.origins, origin)
+	if len(old) > 0 {
+		c.inBoth++
+	}
+}
+
+func (c *shipments) skip(source *shipped.Source, reason string) {
+	claim := report.Claim{ID: shippedID, Subject: source.Name}
+	c.gaps.Checks = append(c.gaps.Checks, claim.Skipped(report.Clip(reason, 500)))
+}
+
+// follow pairs a stray with the CRD of its name that is new in another place. If there is
+// none, it is gone for the users of its folder, unless the project no longer ships from there.
+func (c *shipments) follow(s stray) {
+	name := s.crd.Name
+	isHeir := func(o *Origin) bool {
+		return crdschema.Find(o.After, name) != nil && crdschema.Find(o.Before, name) == nil
+	}
+	isNeighbour := func(other string) bool { return path.Dir(other) == path.Dir(s.from.Name) }
+	heir := slices.IndexFunc(c.origins, func(o *Origin) bool { return isHeir(o) && isNeighbour(o.Name) })
+	if heir < 0 {
+		heir = slices.IndexFunc(c.origins, isHeir)
+	}
+	if heir >= 0 {
+		c.origins[heir].Before = append(c.origins[heir].Before, s.crd)
+		return
+	}
+	var neighbours []*shipped.Source
+	for _, source := range c.today {
+		if isNeighbour(source.Name) && !source.Kustomized && !s.from.Kustomized {
+			neighbours = append(neighbours, source)
+		}
+	}
+	isStillThere := slices.ContainsFunc(neighbours, func(source *shipped.Source) bool { return source.Mentions(name) })
+	if len(neighbours) > 0 && !isStillThere {
+		gone := &Origin{Name: path.Dir(s.from.Name), Before: []*crdschema.CRD{s.crd}, Locate: neighbours[0].Locator()}
+		c.origins = append(c.origins, gone)
+	}
+}

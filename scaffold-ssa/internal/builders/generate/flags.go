@@ -1,0 +1,162 @@
+package generate
+
+import (
+	"context"
+	"go/types"
+	"maps"
+	"path"
+	"slices"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gocode/gotypes"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/relpath"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/workspace"
+)
+
+// addProgram plans the flags of the program. They say only what it cannot find out
+// by itself, so that a new field, Kind or package needs no other.
+func (recipe *Recipe) addProgram(ctx context.Context, ws *workspace.Workspace) error {
+	if recipe.copiesTypes() {
+		if err := recipe.planKept(ctx, ws); err != nil {
+			return err
+		}
+		recipe.placeBuilders()
+	}
+	recipe.flags = recipe.flagsWith(recipe.kept)
+	return nil
+}
+
+func (recipe *Recipe) flagsWith(k kept) []string {
+	var flags []string
+	add := func(name string, values ...string) {
+		for _, value := range values {
+			flags = append(flags, "-"+name+"="+value)
+		}
+	}
+	if header := recipe.project.Boilerplate.Path; header != "" {
+		add("header", header)
+	}
+	if recipe.copiesTypes() && recipe.Options.Extract {
+		flags = append(flags, "-extract")
+	}
+	for _, s := range recipe.sources(k) {
+		add(apiFlag, s.root+":"+s.out)
+	}
+	add("skip-kind", recipe.Options.SkipKinds...)
+	add("skip-package", recipe.skippedPackages()...)
+	add("external", mappingEntries(recipe.external(), ":")...)
+	add(folderFlag, mappingEntries(k.folders, ":")...)
+	add(keepFlag, k.fields...)
+	return flags
+}
+
+// source is a folder of API packages, and the one for their builders.
+type source struct{ root, out string }
+
+// sources has the folders whose types others use first, so that those can use their builders.
+func (recipe *Recipe) sources(k kept) []source {
+	var sources []source
+	seen := map[*project.Package]bool{}
+	var visit func(pkg *project.Package)
+	visit = func(pkg *project.Package) {
+		if pkg == nil || seen[pkg] || !isWanted(pkg) {
+			return
+		}
+		seen[pkg] = true
+		for _, imported := range pkg.Loaded.Types.Imports() {
+			visit(recipe.project.Package(imported.Path()))
+		}
+		if s := recipe.sourceOf(pkg, k); !slices.Contains(sources, s) {
+			sources = append(sources, s)
+		}
+	}
+	for _, pkg := range recipe.project.Packages {
+		visit(pkg)
+	}
+	return sources
+}
+
+func (recipe *Recipe) sourceOf(pkg *project.Package, k kept) source {
+	if out := k.outputs[pkg.Dir]; out != "" {
+		return source{pkg.Dir, out}
+	}
+	if recipe.Tool.isControllerGen() { // whose markers say where it writes
+		return source{pkg.Root(), pkg.Root()}
+	}
+	out, _ := recipe.topDir(pkg) // assignOutputs has seen to that
+	return source{pkg.Root(), out}
+}
+
+// isWanted reports whether the recipe makes builders for a package.
+func isWanted(pkg *project.Package) bool { return !pkg.Adopted && len(project.Wanted(pkg.Kinds)) > 0 }
+
+// skippedPackages are those that the program would find, and must leave alone.
+func (recipe *Recipe) skippedPackages() []string {
+	p := recipe.project
+	var roots []string
+	for _, s := range recipe.sources(kept{}) {
+		roots = append(roots, s.root)
+	}
+	// Outside its roots, the program looks in api, where Kubebuilder puts a new package.
+	var skipped []string
+	consider := func(dir string, hasKinds bool) {
+		isInRoot := relpath.WithinAny(dir, roots)
+		if (isInRoot && hasKinds) || (!isInRoot && relpath.Within(dir, "api")) {
+			skipped = append(skipped, dir)
+		}
+	}
+	for _, pkg := range p.Packages {
+		if !isWanted(pkg) {
+			consider(pkg.Dir, pkg.Adopted)
+		}
+	}
+	for _, pkg := range p.LeftAlone {
+		if pkg.Why != project.NamedByUser {
+			consider(pkg.Dir, pkg.HasObjects())
+		}
+	}
+	for _, dir := range recipe.Options.SkipPackages {
+		dir = path.Clean(dir)
+		holdsRoot := slices.ContainsFunc(roots, func(root string) bool { return relpath.Within(root, dir) })
+		if holdsRoot || relpath.WithinAny(dir, append(roots, "api")) {
+			skipped = append(skipped, dir+"/...")
+		}
+	}
+	slices.Sort(skipped)
+	return skipped
+}
+
+// external has the builders that exist, beyond those of Kubernetes' own libraries, by type or by package.
+func (recipe *Recipe) external() map[string]string {
+	p := recipe.project
+	external := map[string]string{}
+	maps.Copy(external, p.Config.External)
+	for _, out := range recipe.outputs {
+		for typeName, builders := range out.external {
+			m, dir := p.Modules.Locate(builders)
+			switch {
+			case m == nil || external[typeName] != "":
+			case recipe.Tool.isControllerGen():
+				external[typeName] = builders
+			case !relpath.WithinAny(dir, recipe.Builders.Dirs):
+				external[packageOf(typeName)] = builders
+			}
+		}
+	}
+	// Before a field names one of their types, too.
+	for _, k := range p.Kinds {
+		isImported := slices.ContainsFunc(p.Packages, func(pkg *project.Package) bool {
+			return isWanted(pkg) && pkg.Module.Sees(k.Package.Module)
+		})
+		if k.OwnBuilders != "" && isImported && recipe.copiesTypes() {
+			external[k.Package.ImportPath] = k.OwnBuilders
+		}
+	}
+	return external
+}
+
+// packageOf is "import/path" of "import/path.Name".
+func packageOf(typeName string) string { return typeName[:len(typeName)-len(path.Ext(typeName))] }
+
+// fieldName is "import/path.Type.Field".
+func fieldName(owner types.Type, name string) string { return gotypes.Qualified(owner) + "." + name }

@@ -1,0 +1,89 @@
+package generate
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gocode/gomod"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/workspace"
+)
+
+// step is one thing that running a bare generator takes, in the two forms that must agree.
+type step interface {
+	// recipeLines is the step as lines of a Make recipe. generator is that program's path in the project.
+	recipeLines(generator string) []string
+	// run does the same in a workspace, with the generator at an absolute path.
+	run(ctx context.Context, ws *workspace.Workspace, generator string) error
+	// words lists what the recipe's lines hold of the project's text.
+	words() (paths, args []string)
+}
+
+// runGenerator runs the generator in a module.
+type runGenerator struct {
+	module *gomod.Module
+	args   []string
+}
+
+func (s *runGenerator) recipeLines(generator string) []string {
+	var args strings.Builder
+	for _, arg := range s.args {
+		args.WriteString(" \\\n\t\t" + quote(arg))
+	}
+	if s.module.Dir == "." {
+		return []string{generator + args.String()}
+	}
+	return []string{fmt.Sprintf("(cd %s && %s%s)", dotSlash(s.module.Dir), s.module.Rel(generator), args.String())}
+}
+
+func (s *runGenerator) run(ctx context.Context, ws *workspace.Workspace, generator string) error {
+	runner := tunedForGenerators(ws.In(s.module))
+	// For a folder, both generators list its dependencies once more than for an import path.
+	args := slices.Clone(s.args)
+	for i, arg := range args {
+		if strings.HasPrefix(strings.TrimPrefix(arg, "paths="), "./") {
+			args[i] = strings.Replace(arg, ".", s.module.Path, 1)
+		}
+	}
+	_, err := runner.Run(ctx, generator, args...)
+	return err
+}
+
+func (s *runGenerator) words() (paths, args []string) { return []string{s.module.Dir}, s.args }
+
+// moveBuilders moves a package of builders.
+type moveBuilders struct{ from, to string }
+
+func (s moveBuilders) recipeLines(string) []string {
+	return []string{
+		"@# Controllers could not import these builders from below a folder named internal.",
+		fmt.Sprintf("mkdir -p %s && mv %s/*.go %s && rmdir %s", s.to, s.from, s.to, s.from),
+	}
+}
+
+func (s moveBuilders) run(_ context.Context, ws *workspace.Workspace, _ string) error {
+	// A generator that finds no Kind writes no builders, which is for the checks to say.
+	if !ws.Has(s.from) {
+		return nil
+	}
+	return ws.MoveDir(s.from, s.to)
+}
+
+func (s moveBuilders) words() (paths, args []string) { return []string{s.from, s.to}, nil }
+
+// removeUtils deletes a utils.go.
+type removeUtils struct{ file string }
+
+func (s removeUtils) recipeLines(string) []string {
+	return []string{
+		"@# With these inputs, utils.go would not compile or would differ from run to run.",
+		"rm " + s.file,
+	}
+}
+
+func (s removeUtils) run(_ context.Context, ws *workspace.Workspace, _ string) error {
+	return ws.Remove(s.file)
+}
+
+func (s removeUtils) words() (paths, args []string) { return []string{s.file}, nil }

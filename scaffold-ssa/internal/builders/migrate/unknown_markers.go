@@ -1,0 +1,83 @@
+package migrate
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gocode/gosource"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
+)
+
+// genclientTags are those that the generators know. They panic on any other.
+var genclientTags = []string{"nonNamespaced", "noVerbs", "onlyVerbs", "skipVerbs", "noStatus", "readonly", "method"}
+
+var unknownMarker = report.Define(report.Rule{
+	Name:     "unknown-marker",
+	Topic:    report.ProjectLayout,
+	Severity: report.Note,
+	Rank:     12,
+	Summary:  "A `+genclient` marker has words or an option that the generators do not know.",
+})
+
+// isUnknown reports whether a generator would panic on a marker.
+func isUnknown(m gosource.Marker) bool {
+	if m.Name == genclient {
+		return m.Value != ""
+	}
+	tag, hasTag := strings.CutPrefix(m.Name, genclient+":")
+	return strings.HasPrefix(m.Name, genclient) && (!hasTag || !slices.Contains(genclientTags, tag))
+}
+
+// withoutRemark is a marker without the words that follow it.
+func withoutRemark(m gosource.Marker) gosource.Marker {
+	if i := strings.IndexAny(m.Name, " \t"); i >= 0 {
+		m.Name = m.Name[:i]
+		m.Value = ""
+	}
+	return m
+}
+
+func withoutRemarks(markers gosource.Markers) gosource.Markers {
+	var plain gosource.Markers
+	for _, m := range markers {
+		plain = append(plain, withoutRemark(m))
+	}
+	return plain
+}
+
+// reportUnknown leaves a marker as it is, for whichever tool reads it.
+func (plan *planner) reportUnknown(m gosource.Marker) {
+	if isUnknown(m) {
+		plan.noteUnknown(m, "is kept from applyconfiguration-gen, which would crash on it",
+			"nothing, unless you run that or client-gen yourself")
+	}
+}
+
+func (plan *planner) noteUnknown(m gosource.Marker, what, fix string) {
+	plan.Findings = append(plan.Findings, unknownMarker.Found(report.Finding{
+		Position: m.Position(),
+		Field:    withoutRemark(m).Name,
+		Message:  m.Text() + " " + what,
+		Fix:      fix,
+	}))
+}
+
+// mendUnknown is for a generator that reads the source. Words after a marker go on a line
+// of their own, and behind a plus sign, so that they stay out of the CRD's description.
+func (plan *planner) mendUnknown(m gosource.Marker) error {
+	known := withoutRemark(m)
+	switch {
+	case !isUnknown(m):
+		return nil
+	case isUnknown(known):
+		const next = "remove it, use one of +genclient:%s, or migrate with the default generator"
+		return m.Position().Problemf("the generator does not know %s, and would panic", m.Text()).
+			Next(fmt.Sprintf(next, strings.Join(genclientTags, ", ")))
+	}
+	end := m.Start + len("+"+known.Name)
+	plan.insert(m.File, end, "\n"+m.File.TextBefore(m.Start)+" +remark")
+	const what = "has words after the marker, on which the generator would crash, so they get a line of their own"
+	plan.noteUnknown(m, what, "nothing")
+	return nil
+}

@@ -1,0 +1,237 @@
+package prove
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/cluster"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/crdschema"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/jsonobj"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/specimen"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report/check"
+)
+
+// fullObject is the fullest object, once it is on the server.
+type fullObject struct {
+	name string
+	// fields are what the first manager has set.
+	fields    jsonobj.Object
+	created   *unstructured.Unstructured
+	createdAt time.Time
+}
+
+// withMetadataOf adds metadata of each topology that tells one manager from another.
+func withMetadataOf(manager string, fields jsonobj.Object) jsonobj.Object {
+	// No garbage collector knows the owner's Kind, so none deletes the object.
+	owner := jsonobj.Object{
+		"apiVersion": "scaffold-ssa.example.com/v1", "kind": "Owner", "name": manager, "uid": manager,
+	}
+	metadata := jsonobj.Object{
+		"labels":          jsonobj.Object{manager: "a"},
+		"finalizers":      jsonobj.List{"example.com/" + manager},
+		"ownerReferences": jsonobj.List{owner},
+	}
+	return jsonobj.With(fields, metadata, "metadata")
+}
+
+// followFullest takes the fullest object from its creation to a repeated apply.
+func (p *serverProof) followFullest(ctx context.Context) progress {
+	name, done := p.objectFor(ctx, "full")
+	defer done()
+	fields := withMetadataOf(specimen.First, p.specimens.Fullest.Object())
+	applied, err := p.send(ctx, name, fields, asFirst)
+	bothApplied := fmt.Sprintf("the smallest valid object was applied, and the fullest, with %s",
+		report.Count(len(jsonobj.Leaves(fields, p.kind.Schema())), "field"))
+	p.sheet.Record(Create, bothApplied, during("apply the full object", err))
+	if err != nil {
+		return progress{stoppedBy: "the object could not be created"}
+	}
+	full := fullObject{name: name, fields: fields, created: applied.stored, createdAt: time.Now()}
+
+	exercised := 0
+	_, err = p.readBack(ctx, name, applied.sent, "")
+	if err == nil {
+		exercised = p.countExercised(fields, applied.sent)
+	}
+	if !p.hasFailed(ReadBack) { // on the smallest object
+		evidence := report.Count(exercised, "field") +
+			" came back as sent, but for defaults, and their manager owns only what it sent"
+		p.sheet.Record(ReadBack, evidence, during("the full object", err))
+	}
+	if p.Brief {
+		return progress{exercised: exercised}
+	}
+
+	status := p.checkStatus(ctx, full)
+	reached := progress{exercised: exercised + status.exercised, stoppedBy: "an earlier check stopped the proof"}
+	narrow := withMetadataOf(specimen.First, p.specimens.Fullest.Narrow())
+	if p.sheet.Has(Empty) {
+		applies := []specimen.Applied{{Fields: narrow, How: asFirst}, {Fields: status.fields, How: asFirstStatus}}
+		reached.findings = p.checkEmpty(ctx, name, applies)
+	}
+	p.shareAndRepeat(ctx, full, narrow)
+	reached.findings = append(reached.findings, p.checkExtract(ctx, full, status.fields)...)
+	return reached
+}
+
+func (p *serverProof) shareAndRepeat(ctx context.Context, full fullObject, narrow jsonobj.Object) {
+	share := func() {
+		if p.sheet.Has(SecondManager) {
+			evidence, err := p.checkSecondManager(ctx, full)
+			p.sheet.Record(SecondManager, evidence, err)
+		}
+	}
+	repeat := func() {
+		p.sheet.Record(Repeat, "an apply more than a second later left resourceVersion as it was", p.repeat(ctx, full))
+	}
+	if !p.specimens.Fullest.IsWide() {
+		share()
+		repeat()
+		return
+	}
+	// An update is slow by the fields that the object has both before and after it. So the second
+	// manager joins a narrow object, and the first one's next apply brings all of its fields back.
+	repeat()
+	_, _ = p.send(ctx, full.name, narrow, asFirst) // if the Kind's rules refuse that, the check takes longer
+	share()
+}
+
+// appliedStatus is a status that has come back as it was sent. Without one, it is zero.
+type appliedStatus struct {
+	fields    jsonobj.Object
+	exercised int
+}
+
+func (p *serverProof) checkStatus(ctx context.Context, full fullObject) appliedStatus {
+	if p.specimens.NoStatus != "" {
+		p.sheet.Set(Status, report.Skipped, p.specimens.NoStatus)
+	}
+	if p.specimens.Status == nil {
+		return appliedStatus{}
+	}
+	status, err := p.applyStatus(ctx, full)
+	evidence := "a status with " + report.Count(status.exercised, "field") +
+		" was stored through its subresource alone, and the rest stayed as it was"
+	p.sheet.Record(Status, evidence, err)
+	return status
+}
+
+func (p *serverProof) applyStatus(ctx context.Context, full fullObject) (appliedStatus, error) {
+	if err := p.fit(ctx, p.specimens.Status, full.name, asFirstStatus); err != nil {
+		return appliedStatus{}, err
+	}
+	fields := p.specimens.Status.Object()
+	applied, err := p.send(ctx, full.name, fields, asFirstStatus)
+	if err != nil {
+		return appliedStatus{}, err
+	}
+	after, err := p.readBack(ctx, full.name, applied.sent, "status")
+	if err != nil {
+		return appliedStatus{}, err
+	}
+	if !jsonobj.Has(applied.sent, "status") {
+		return appliedStatus{}, errors.New("the builder sent no status")
+	}
+	bodyOf := func(u *unstructured.Unstructured) []byte {
+		return jsonobj.Encode(jsonobj.Without(jsonobj.Content(u.Object), "status"))
+	}
+	if !bytes.Equal(bodyOf(full.created), bodyOf(after)) || full.created.GetGeneration() != after.GetGeneration() {
+		return appliedStatus{}, errors.New("applying the status changed the rest of the object")
+	}
+	return appliedStatus{fields: fields, exercised: p.countExercised(fields, applied.sent)}, nil
+}
+
+// secondsFields is what the second manager applies. If that is only metadata, it says why. A builder
+// with limits may send more than it is given, so that the server refuses the rest.
+func (p *serverProof) secondsFields(ctx context.Context, name string) (fields jsonobj.Object, whyNoMore string) {
+	fields = withMetadataOf(specimen.Second, p.specimens.SecondsPart)
+	if p.inexact.Load() {
+		if _, err := p.send(ctx, name, fields, dryRun(asSecond)); cluster.IsRefusal(err) {
+			whyNoMore = "the builder's limits keep it from more: " + err.Error()
+			return withMetadataOf(specimen.Second, jsonobj.Object{}), whyNoMore
+		}
+	}
+	return fields, cmp.Or(p.specimens.NoSecondsPart, "no valid object was found with a field to share")
+}
+
+func (p *serverProof) checkSecondManager(ctx context.Context, full fullObject) (evidence string, problem error) {
+	fields, whyNoMore := p.secondsFields(ctx, full.name)
+	second, err := p.send(ctx, full.name, fields, asSecond)
+	if err != nil {
+		return "", during("the second manager's apply", err)
+	}
+	first, err := p.send(ctx, full.name, full.fields, asFirst)
+	if err != nil {
+		return "", during("the first manager's next apply", err)
+	}
+	lost := slices.Concat(p.notStored(second.sent, first.stored), p.notStored(first.sent, first.stored))
+	if len(lost) > 0 {
+		return "", fmt.Errorf("after both had applied, the object lacks %s", jsonobj.Describe(lost))
+	}
+	if !cluster.Owns(first.stored, specimen.Second, crdschema.Path{"metadata", "labels", specimen.Second}) {
+		return "", errors.New("the second manager does not own its label")
+	}
+	if len(jsonobj.Content(fields)) == 0 || len(jsonobj.Content(second.sent)) == 0 {
+		return "", check.Undecidable{Cause: errors.New("a second manager could share only metadata; " + whyNoMore)}
+	}
+	shared := report.Count(len(jsonobj.Leaves(second.sent, p.kind.Schema())), "field")
+	return "a second manager's metadata and " + shared + " outlived the first one's next apply", nil
+}
+
+// repeat allows for one fault of the server's. Where the schema has a default inside an atomic list, the server takes
+// every apply for a change, and then puts its manager's time back. It fails to if the new time moves that manager
+// behind another in managedFields. That happens once, and is no doing of the builder's.
+func (p *serverProof) repeat(ctx context.Context, full fullObject) error {
+	lastWrite, hasMoved := full.createdAt, false
+	last, _ := cluster.OwnershipOf(full.created, specimen.First, "")
+	for {
+		// Times in managedFields have whole seconds, so a sooner write could hide.
+		cluster.SleepUntil(ctx, lastWrite.Add(time.Second))
+		before, err := p.specimens.Get(ctx, full.name)
+		if err != nil {
+			return err
+		}
+		again, err := p.send(ctx, full.name, full.fields, asFirst)
+		if err != nil {
+			return err
+		}
+		owned, _ := cluster.OwnershipOf(again.stored, specimen.First, "")
+		switch {
+		case before.GetResourceVersion() != again.stored.GetResourceVersion():
+			if hasMoved || !differOnlyInTimes(before, again.stored) {
+				return errors.New("the same apply changed resourceVersion")
+			}
+			hasMoved = true
+		case owned.Time.Equal(last.Time):
+			return nil
+		}
+		// This apply, or one since the last that was waited for, has moved the time on.
+		last, lastWrite = owned, time.Now()
+	}
+}
+
+func differOnlyInTimes(before, after *unstructured.Unstructured) bool {
+	timeless := func(u *unstructured.Unstructured) []byte {
+		u = u.DeepCopy()
+		entries := u.GetManagedFields()
+		for i := range entries {
+			entries[i].Time = nil
+		}
+		slices.SortFunc(entries, func(a, b metav1.ManagedFieldsEntry) int {
+			return cmp.Or(cmp.Compare(a.Manager, b.Manager), cmp.Compare(a.Subresource, b.Subresource))
+		})
+		u.SetManagedFields(entries)
+		u.SetResourceVersion("")
+		return jsonobj.Encode(u.Object)
+	}
+	return bytes.Equal(timeless(before), timeless(after))
+}

@@ -1,0 +1,119 @@
+package prove
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/builders/generate"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
+)
+
+var (
+	sendsUnset = report.Define(report.Rule{
+		Name:     "sends-unset",
+		Topic:    report.GeneratedBuilders,
+		Severity: report.Warning,
+		Rank:     4,
+		Summary:  "The generator leaves this field in a form that sends values nobody set.",
+	})
+	noSetter = report.Define(report.Rule{
+		Name:     "no-setter",
+		Topic:    report.GeneratedBuilders,
+		Severity: report.Warning,
+		Rank:     5,
+		Summary:  "The generator gives this field no setter that works for all of its values.",
+	})
+	extractDiffers = report.Define(report.Rule{
+		Name:     "extract-differs",
+		Topic:    report.GeneratedBuilders,
+		Severity: report.Warning,
+		Rank:     6,
+		Summary:  "An Extract function drops or invents this field, so applying its result changes the object.",
+	})
+)
+
+// judge limits a check by the faults that the generator's limits explain, and fails
+// it on any other. It returns a finding of the rule for each limit.
+func (p *kindProof) judge(id string, rule report.Rule, evidence string, faults []observed) []report.Finding {
+	var limits []generate.Limit
+	var unexplained []observed
+	examples := map[generate.Limit][]observed{}
+	for _, o := range faults {
+		limit, isExplained := p.Explain(p.kind, o.fault, o.Path)
+		switch {
+		case isExplained:
+			if examples[limit] == nil {
+				limits = append(limits, limit)
+			}
+			examples[limit] = append(examples[limit], o)
+		case o.fault != generate.EmptyLost: // which all builders have
+			unexplained = append(unexplained, o)
+		}
+	}
+
+	var findings []report.Finding
+	var fields []string
+	for _, limit := range limits {
+		fields = append(fields, limit.Field)
+		findings = append(findings, rule.Found(report.Finding{
+			Position: limit.Position,
+			Field:    limit.Field,
+			Message:  fmt.Sprintf("%s, so the builder of %s %s", limit.Why, p.kind.Name, describe(examples[limit], 3)),
+			Fix:      limit.Fix,
+			New:      p.isNew(limit, examples[limit][0]),
+		}))
+	}
+	slices.Sort(fields)
+	switch {
+	case len(unexplained) > 0:
+		p.sheet.Set(id, report.Failed, "the builder "+describe(unexplained, 2))
+	case len(fields) > 0:
+		p.sheet.Set(id, report.Limited, "holds but for "+report.Some(slices.Compact(fields), 5))
+		p.sheet.Explained(id)
+	default:
+		p.sheet.Set(id, report.Passed, evidence)
+	}
+	return findings
+}
+
+// isNew says whether the ref's builder was without a limit, or is nil without a ref.
+func (p *kindProof) isNew(limit generate.Limit, example observed) *bool {
+	if p.AtRef == nil {
+		return nil
+	}
+	old, existed := p.AtRef.Explain(p.kind, example.fault, example.Path)
+	return new(!existed || old.Field != limit.Field || old.Why != limit.Why)
+}
+
+// wordings say what a builder with a fault does.
+var wordings = map[generate.Fault]string{
+	generate.Unasked:   "sends %s unasked",
+	generate.NoSetter:  "has no setter for %s",
+	generate.Lost:      "cannot send %s",
+	generate.EmptyLost: "drops %s",
+
+	generate.ZeroNotExtracted: "is extracted without %s",
+	generate.NotExtracted:     "is extracted without %s",
+	generate.ExtractedZero:    "is extracted with %s, which nobody set",
+}
+
+// describe says what a builder does, with at most so many examples of each fault.
+func describe(faults []observed, most int) string {
+	examples := map[generate.Fault][]string{}
+	for _, o := range faults {
+		example := o.String()
+		if o.fault != generate.Unasked && o.IsNull() {
+			example = o.Path.String() // an obstacle has no value to show
+		}
+		if !slices.Contains(examples[o.fault], example) {
+			examples[o.fault] = append(examples[o.fault], example)
+		}
+	}
+	var parts []string
+	for _, kind := range slices.Sorted(maps.Keys(examples)) {
+		parts = append(parts, fmt.Sprintf(wordings[kind], report.Some(examples[kind], most)))
+	}
+	return strings.Join(parts, ", and ")
+}

@@ -1,0 +1,134 @@
+package calls
+
+import (
+	"go/types"
+	"slices"
+	"strings"
+
+	k8stypes "k8s.io/apimachinery/pkg/types"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/controllers/flow"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gocode/gotypes"
+)
+
+// This file reads the arguments of the clients' own calls.
+
+func (m *model) runtimeWrite(c *flow.Call, r Request, isSubresource bool) {
+	if isSubresource {
+		r.Subresource = Status
+		if names := c.Scalar(c.At(c.Receiver.Cells, subresourceKey)).Texts; len(names) > 0 {
+			r.Subresource = names[0]
+		}
+	}
+	options := c.Args[len(c.Args)-1].Value
+	r.Manager = managerIn(c, options.Or(flow.Ref(c.At(c.Receiver.Cells, optionsKey)...)))
+	r.LacksManager = r.Manager.Recipe == "" && !mayNameManager(c, options)
+	var payload *flow.Value
+	if r.Verb == Patch {
+		patch := c.Args[2].Value
+		patchType := c.Scalar(c.At(patch.Cells, patchTypeKey)).Or(c.Invoke(patch, "Type"))
+		isConstant := func(s flow.Source) bool { return s.Name == clientPackage+".Apply" }
+		switch {
+		case slices.ContainsFunc(c.Scalar(patch.Cells).Sources, isConstant):
+			r.Verb = Apply
+		case slices.Contains(c.Scalar(c.At(patch.Cells, patchDataKey)).Texts, upgradePatch):
+			r.Verb = HandOver
+		case isApplyType(patchType):
+			r.Verb = Apply
+			data := flow.Ref(c.At(patch.Cells, patchDataKey)...).Or(c.Invoke(patch, "Data", c.Args[1].Value))
+			payload = &data
+		default:
+			r.IsRaw = len(patchType.Texts) > 0
+		}
+	}
+	if isDryRun(c, options) {
+		r.Verb = DryRun
+	}
+	m.record(c.Next(), r, c.Args[1], payload)
+}
+
+func isApplyType(patchType flow.Value) bool {
+	return slices.Contains(patchType.Texts, string(k8stypes.ApplyYAMLPatchType)) ||
+		slices.Contains(patchType.Texts, string(k8stypes.ApplyCBORPatchType))
+}
+
+// managerIn finds a client.FieldOwner, or the FieldManager of a struct of options.
+func managerIn(c *flow.Call, options flow.Value) Text {
+	var name flow.Value
+	c.Walk(options.Cells, func(a flow.Assignment) {
+		if strings.EqualFold(a.Path[len(a.Path)-1].Step.Name, "FieldManager") {
+			name = name.Or(c.Content(a))
+		}
+		for _, option := range a.Cells {
+			if option.Type != nil && gotypes.Qualified(option.Type) == clientPackage+".FieldOwner" {
+				name = name.Or(c.Scalar([]*flow.Cell{option}))
+			}
+		}
+	})
+	return textOf(name)
+}
+
+const dryRunOption = clientPackage + ".dryRunAll"
+
+// isDryRun is false if the option is only sometimes there.
+func isDryRun(c *flow.Call, options flow.Value) bool {
+	isIt := func(part *flow.Cell) bool { return gotypes.Qualified(part.Type) == dryRunOption }
+	return !slices.ContainsFunc(options.Cells, func(list *flow.Cell) bool {
+		return !slices.ContainsFunc(c.Parts(c.Items([]*flow.Cell{list})), isIt)
+	}) && len(options.Cells) > 0
+}
+
+// mayNameManager is false only for the options that are known not to.
+func mayNameManager(c *flow.Call, options flow.Value) bool {
+	others := []string{clientPackage + ".forceOwnership", dryRunOption, clientPackage + ".FieldValidation"}
+	for _, item := range c.Items(options.Cells) {
+		isOther := func(part *flow.Cell) bool { return slices.Contains(others, gotypes.Qualified(part.Type)) }
+		if !slices.ContainsFunc(c.Parts([]*flow.Cell{item}), isOther) {
+			return true
+		}
+	}
+	return len(c.Scalar(options.Cells).Sources) > 0
+}
+
+func (m *model) clientsetWrite(c *flow.Call, r Request) flow.Value {
+	// UpdateStatus, ApplyScale and their like end in the subresource.
+	for _, verb := range []string{"Create", "Update", "Apply"} {
+		if rest, ok := strings.CutPrefix(c.Callee.Name(), verb); ok {
+			r.Subresource = strings.ToLower(rest)
+		}
+	}
+	var object flow.Argument
+	var payload *flow.Value
+	for i, arg := range c.Args[1:] {
+		switch name := gotypes.Qualified(arg.Type); {
+		case strings.HasPrefix(name, metaPackage) && strings.HasSuffix(name, "Options"):
+			r.Manager = managerIn(c, arg.Value)
+		case gotypes.IsPointer(arg.Type):
+			object = arg
+		case isApplyType(arg.Value):
+			r.Verb = Apply
+			payload = &c.Args[i+2].Value
+		case i == 0:
+			r.Name = textOf(arg.Value)
+		case c.Signature.Variadic() && i == len(c.Args)-2 && len(arg.Cells) > 0:
+			r.Subresource = strings.Join(c.Gather(arg.Value).Texts, "/")
+		}
+	}
+	// The Kind is the one that the client gets, whatever a subresource takes.
+	get, _, _ := types.LookupFieldOrMethod(c.Receiver.Type, true, nil, "Get")
+	if get, ok := get.(*types.Func); ok && get.Signature().Results().Len() == 2 {
+		if gotten := get.Signature().Results().At(0).Type(); isKindType(gotten) {
+			object.Type = gotten
+		}
+	}
+	if r.Verb == Patch {
+		payload, r.IsRaw = &flow.Value{}, true
+	}
+	added := m.record(c.Event, r, object, payload)
+	if c.Signature.Results().Len() < 2 || len(added) == 0 {
+		return flow.Value{}
+	}
+	answer := c.New()
+	m.fetch(c.Next(), answer.Cells[0], added[0].Kind)
+	return c.Returning(answer)
+}

@@ -1,0 +1,177 @@
+package calls
+
+import (
+	"go/ast"
+	"go/constant"
+	"go/token"
+	"go/types"
+	"slices"
+	"sort"
+	"strings"
+
+	"golang.org/x/tools/go/ast/astutil"
+	"golang.org/x/tools/go/types/typeutil"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/controllers/flow"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/controllers/helpers"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gocode/typecheck"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
+)
+
+// This file has what is read from the syntax.
+
+type source struct {
+	packages []*typecheck.Package
+	locate   Locator
+}
+
+// withoutHelperBodies makes the helpers look like a library, even where a file of the user's shares their package.
+// A call of a helper is then one write of the project's, and the requests that the helper sends for it are none.
+func withoutHelperBodies(program []*typecheck.Package) []*typecheck.Package {
+	program = slices.Clone(program)
+	for i, pkg := range program {
+		if !slices.ContainsFunc(pkg.Syntax, isHelperFile) {
+			continue
+		}
+		// The packages belong to a snapshot, which other steps read, so only copies are changed.
+		program[i] = new(*pkg)
+		program[i].Package = new(*pkg.Package)
+		program[i].Syntax = nil
+		for _, file := range pkg.Syntax {
+			if isHelperFile(file) {
+				file = withoutBodies(file)
+			}
+			program[i].Syntax = append(program[i].Syntax, file)
+		}
+	}
+	return program
+}
+
+func isHelperFile(file *ast.File) bool {
+	isSignature := func(c *ast.Comment) bool { return helpers.IsFile([]byte(c.Text)) }
+	hasSignature := func(group *ast.CommentGroup) bool { return slices.ContainsFunc(group.List, isSignature) }
+	return ast.IsGenerated(file) && slices.ContainsFunc(file.Comments, hasSignature)
+}
+
+func withoutBodies(file *ast.File) *ast.File {
+	file = new(*file)
+	file.Decls = slices.Clone(file.Decls)
+	for i, decl := range file.Decls {
+		if function, ok := decl.(*ast.FuncDecl); ok {
+			function = new(*function)
+			function.Body = nil
+			file.Decls[i] = function
+		}
+	}
+	return file
+}
+
+// siteAt describes the call, or the use of a method as a value, at a position.
+func (s source) siteAt(pos token.Pos) (Site, bool) {
+	for _, pkg := range s.packages {
+		for _, file := range pkg.Syntax {
+			if pos < file.FileStart || pos > file.FileEnd {
+				continue
+			}
+			around, _ := astutil.PathEnclosingInterval(withOneDecl(file, pos), pos, pos+1)
+			site := Site{In: pkg.Name}
+			for _, node := range around {
+				switch node := node.(type) {
+				case *ast.FuncDecl:
+					site.In = node.Name.Name
+				case *ast.CallExpr:
+					if site.Call == "" {
+						site.pos, site.Call = node.Pos(), types.ExprString(node.Fun)
+					}
+				case *ast.SelectorExpr:
+					if site.Call == "" {
+						site.pos, site.Call = node.Pos(), types.ExprString(node)
+					}
+				}
+			}
+			var isOwn bool
+			site.Position, isOwn = s.locate(pkg, max(site.pos, around[0].Pos()))
+			return site, isOwn
+		}
+	}
+	return Site{}, false
+}
+
+// withOneDecl keeps a search from going through all declarations of a long file.
+func withOneDecl(file *ast.File, pos token.Pos) *ast.File {
+	i := sort.Search(len(file.Decls), func(i int) bool { return file.Decls[i].End() > pos })
+	narrowed := *file
+	narrowed.Decls, narrowed.Comments = file.Decls[i:min(i+1, len(file.Decls))], nil
+	return &narrowed
+}
+
+func (s source) callersOf(e *flow.Event) []report.Position {
+	var callers []report.Position
+	for _, call := range e.Stack() {
+		if at, isOwn := s.locate(s.packages[0], call.Pos()); isOwn && call.Pos() != e.Pos() {
+			callers = append(callers, at)
+		}
+	}
+	return slices.Compact(callers)
+}
+
+// Rename is a place that sets the field manager of all of a client's calls.
+type Rename struct {
+	report.Position
+	// Name is empty if it is no constant.
+	Name string
+}
+
+// scan finds what needs no flow of values.
+func (m *model) scan(pkg *typecheck.Package) {
+	info := pkg.TypesInfo
+	rename := func(value ast.Expr) {
+		at, isOwn := m.source.locate(pkg, value.Pos())
+		if !isOwn {
+			return
+		}
+		found := Rename{Position: at}
+		if known := info.Types[value].Value; known != nil && known.Kind() == constant.String {
+			found.Name = constant.StringVal(known)
+		}
+		m.all.Renames = append(m.all.Renames, found)
+	}
+	namesClient := func(field ast.Expr) bool {
+		if selector, ok := field.(*ast.SelectorExpr); ok {
+			field = selector.Sel
+		}
+		name, _ := field.(*ast.Ident)
+		variable, _ := info.Uses[name].(*types.Var)
+		return variable != nil && (is(variable, clientPackage, "FieldOwner") || is(variable, restPackage, "UserAgent"))
+	}
+	for _, file := range pkg.Syntax {
+		for node := range ast.Preorder(file) {
+			switch node := node.(type) {
+			case *ast.Ident:
+				m.findFilter(pkg, file, node)
+				if variable, ok := info.Uses[node].(*types.Var); ok && is(variable, clientPackage, "Apply") {
+					at, _ := m.source.locate(pkg, node.Pos())
+					m.all.ApplyPatches = append(m.all.ApplyPatches, at)
+				}
+			case *ast.KeyValueExpr:
+				if namesClient(node.Key) {
+					rename(node.Value)
+				}
+			case *ast.AssignStmt:
+				if len(node.Lhs) == 1 && namesClient(node.Lhs[0]) && !ast.IsGenerated(file) {
+					rename(node.Rhs[0])
+				}
+			case *ast.CallExpr:
+				if is(typeutil.Callee(info, node), clientPackage, "WithFieldOwner") {
+					rename(node.Args[1])
+				}
+			}
+		}
+	}
+}
+
+// Manager is the name that the server records: a User-Agent's ends at its first slash.
+func (r Rename) Manager() string {
+	name, _, _ := strings.Cut(r.Name, "/")
+	return name
+}

@@ -1,0 +1,116 @@
+package calls
+
+import (
+	"go/types"
+	"slices"
+	"strings"
+
+	"golang.org/x/tools/go/ssa"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/controllers/flow"
+)
+
+// This file has the functions of libraries that write for their callers.
+
+func (m *model) helperWrite(c *flow.Call, r Request, isStatus bool) {
+	ofOwner := func(field string) flow.Value { return flow.Ref(c.At(c.Receiver.Cells, field)...) }
+	r.Manager = textOf(c.Scalar(ofOwner("Name").Cells))
+	r.OldNames = c.Gather(ofOwner("OldNames")).Texts
+	r.Paths = c.Gather(ofOwner("Paths")).Texts
+	if isStatus || (r.Verb == HandOver && slices.ContainsFunc(r.Paths, isInStatus)) {
+		r.Subresource = Status
+	}
+	if c.Callee.Name() == "CreateOrApply" {
+		m.createOrUpdate(c, r)
+		return
+	}
+	m.record(c.Event, r, c.Args[2], nil)
+}
+
+func isInStatus(path string) bool { return path == Status || strings.HasPrefix(path, Status+".") }
+
+func (m *model) createOrUpdate(c *flow.Call, r Request) {
+	object, mutate := c.Args[2], c.Args[3].Value
+	r.Mutation = &Mutation{
+		IsKnown:      mutate.IsFunction(),
+		WasFetched:   m.filledBy(c.Event, object.Cells) != nil,
+		WasOpaque:    len(c.Scalar(object.Cells).Sources) > 0,
+		ResultIsUsed: usesFirstResult(c.Instruction),
+	}
+	for _, cell := range object.Cells {
+		kind := m.kindsOf(c.Event, cell)[0]
+		// One of the project's own that was read under this name is the user's, whichever variable has it now.
+		name := textOf(c.Scalar(c.At([]*flow.Cell{cell}, "metadata", "name"))).Recipe
+		if earlier := m.lastRead(c.Event, kind); earlier != nil && kind.IsOwn && earlier.name == name && name != "" {
+			r.Mutation.WasFetched = true
+		}
+		m.fetch(c.Event, cell, kind)
+	}
+	r.Mutation.Failures = c.Run(mutate).Failures
+	for _, added := range m.record(c.Next(), r, object, nil) {
+		edits := added.Edits()
+		isOutside := func(f Field) bool { return !f.Within(Status) }
+		if c.Callee.Name() == "CreateOrPatch" && len(edits) > 0 && !slices.ContainsFunc(edits, isOutside) {
+			added.Subresource = Status
+		}
+	}
+}
+
+// usesFirstResult is false if it only goes into an interface, as for a log.
+func usesFirstResult(instruction ssa.Instruction) bool {
+	call, ok := instruction.(*ssa.Call)
+	if !ok {
+		return false
+	}
+	for _, use := range *call.Referrers() {
+		first, isExtract := use.(*ssa.Extract)
+		if !isExtract {
+			return true
+		}
+		if first.Index == 0 && slices.ContainsFunc(*first.Referrers(), isMoreThanLogging) {
+			return true
+		}
+	}
+	return false
+}
+
+func isMoreThanLogging(use ssa.Instruction) bool {
+	_, isBoxed := use.(*ssa.MakeInterface)
+	return !isBoxed
+}
+
+func (m *model) libraryWrite(c *flow.Call, r Request) {
+	r.Verb = Hidden
+	if c.Callee.Name() == "Patch" && c.Receiver.Type != nil {
+		r.Verb = PatchHelper
+	}
+	var object flow.Argument
+	for _, arg := range c.Args {
+		if isKindType(arg.Type) || isObjectInterface(arg.Type) {
+			object = arg
+		}
+	}
+	m.record(c.Event, r, object, nil)
+	if r.Verb == PatchHelper {
+		r.Subresource = Status
+		m.record(c.Event, r, object, nil)
+	}
+}
+
+func isUpgrade(callee types.Object) bool {
+	return is(callee, upgradePackage, "UpgradeManagedFieldsPatch", "UpgradeManagedFields")
+}
+
+func (m *model) upgrade(c *flow.Call, r Request) {
+	r.Verb = HandOver
+	r.OldNames = c.Gather(c.Args[1].Value).Texts
+	for _, item := range c.Items(c.Args[1].Cells) {
+		r.OldNames = append(r.OldNames, item.Step.Name)
+	}
+	if slices.Contains(c.Gather(c.Args[len(c.Args)-1].Value).Texts, Status) {
+		r.Subresource = Status
+	}
+	listed := len(m.all.Requests)
+	m.all.Upgrades = append(m.all.Upgrades, m.record(c.Event, r, c.Args[0], nil)...)
+	m.all.Requests = m.all.Requests[:listed]
+}

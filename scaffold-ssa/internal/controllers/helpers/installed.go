@@ -1,0 +1,91 @@
+package helpers
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gocode/gosource"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/change"
+)
+
+// released has the [digest] of each file that an earlier release has written. Any other text holds a user's edits.
+var released = map[string][]string{
+	"builder.go":  {"8f236abf0bf48995"},
+	"fields.go":   {"dc5ea3b84398bb9f"},
+	"handover.go": {"55d8fdbcc74aa330"},
+	"others.go":   {"77484f2846c3b70b"},
+	"owner.go":    {"d792389adb424920"},
+}
+
+// installed is the package as a project has it.
+type installed struct {
+	outdated []outdated
+	// edited are the paths of the files that no release has written so.
+	edited []string
+}
+
+// outdated is a file of the package that a project lacks, or has as an earlier release wrote it.
+type outdated struct {
+	path, text string
+	found      *gosource.File
+}
+
+// packageName matches the two places that have it, and that change when a user renames the package.
+var packageName = regexp.MustCompile(`(?m)^(package|// Package) (\w+)`)
+
+func installedIn(dir string, sources gosource.Files) installed {
+	ownName := name
+	inDir := map[string]*gosource.File{}
+	for _, f := range sources {
+		if f.Dir() == dir && !f.IsTest() {
+			inDir[path.Base(f.Path)] = f
+		}
+		if f.Dir() == dir && !f.IsTest() && IsFile(f.Data) && f.SyntaxError() == nil {
+			ownName = f.AST().Name.Name
+		}
+	}
+	var found installed
+	files, _ := source.ReadDir(name) // it is built in
+	for _, file := range files {
+		data, _ := source.ReadFile(path.Join(name, file.Name()))
+		text := heading + packageName.ReplaceAllString(change.ToLF(string(data)), "$1 "+ownName)
+		f := outdated{path: path.Join(dir, file.Name()), text: text, found: inDir[file.Name()]}
+		delete(inDir, file.Name())
+		switch {
+		case f.found == nil || slices.Contains(released[file.Name()], digest(f.found.Data)):
+			found.outdated = append(found.outdated, f)
+		case digest(f.found.Data) != digest([]byte(text)):
+			found.edited = append(found.edited, f.path)
+		}
+	}
+	for _, f := range inDir {
+		if IsFile(f.Data) { // it was renamed, or is a later release's
+			found.edited = append(found.edited, f.Path)
+		}
+	}
+	slices.Sort(found.edited)
+	return found
+}
+
+// digest leaves out the licence notice above the signature, the package's name, and all that a formatter may change.
+func digest(data []byte) string {
+	_, text, _ := strings.Cut(change.ToLF(string(data)), signature)
+	lines := strings.Split(packageName.ReplaceAllString(text, "$1 "+name), "\n")
+	if start := slices.Index(lines, "import ("); start >= 0 {
+		slices.Sort(lines[start : start+max(0, slices.Index(lines[start:], ")"))])
+	}
+	return fmt.Sprintf("%.8x", sha256.Sum256([]byte(strings.Join(strings.Fields(strings.Join(lines, " ")), ""))))
+}
+
+func (found installed) howToUpdate() string {
+	const run = "run scaffold-ssa migrate --helpers"
+	if len(found.edited) == 0 {
+		return run
+	}
+	return "move your own code out of " + report.Some(found.edited, 3) + ", delete what is left of that, and " + run
+}

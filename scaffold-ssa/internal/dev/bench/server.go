@@ -1,0 +1,85 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apiextensions-apiserver/pkg/client/clientset/clientset"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/rest"
+
+	"github.com/scaffold-ssa/scaffold-ssa/apiserver"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/crdschema"
+)
+
+// This file uses plain clients and not package cluster, as it stands for the work by hand.
+
+func tinyCRD() *crdschema.CRD {
+	anyObject := &apiextensionsv1.CustomResourceValidation{OpenAPIV3Schema: &crdschema.Schema{Type: "object"}}
+	return &crdschema.CRD{
+		ObjectMeta: metav1.ObjectMeta{Name: "things.bench.example.com"},
+		Spec: apiextensionsv1.CustomResourceDefinitionSpec{
+			Group:    "bench.example.com",
+			Scope:    apiextensionsv1.ClusterScoped,
+			Names:    apiextensionsv1.CustomResourceDefinitionNames{Kind: "Thing", Plural: "things"},
+			Versions: []crdschema.Version{{Name: "v1", Served: true, Storage: true, Schema: anyObject}},
+		},
+	}
+}
+
+// applyEach times a server's start, the CRDs' install and one apply for each
+// Kind. Stopping the server is not counted.
+func applyEach(ctx context.Context, backend apiserver.Backend, crds ...*crdschema.CRD) (took time.Duration, err error) {
+	began := time.Now()
+	server, err := apiserver.Start(ctx, backend)
+	if err != nil {
+		return 0, err
+	}
+	defer func() { err = errors.Join(err, server.Stop()) }()
+	server.Config.WarningHandler = rest.NoWarnings{}
+
+	definitions := clientset.NewForConfigOrDie(server.Config).ApiextensionsV1().CustomResourceDefinitions()
+	for _, crd := range crds {
+		const approval = "unapproved, on a throwaway server"
+		metav1.SetMetaDataAnnotation(&crd.ObjectMeta, apiextensionsv1.KubeAPIApprovedAnnotation, approval)
+		if _, err := definitions.Create(ctx, crd, metav1.CreateOptions{}); err != nil {
+			return 0, err
+		}
+	}
+	objects := dynamic.NewForConfigOrDie(server.Config)
+	for _, crd := range crds {
+		for _, version := range crd.Spec.Versions {
+			if !version.Served {
+				continue
+			}
+			if err := applyOnceServed(ctx, objects, crd, version.Name); err != nil {
+				return 0, err
+			}
+		}
+	}
+	return time.Since(began), nil
+}
+
+func applyOnceServed(ctx context.Context, objects dynamic.Interface, crd *crdschema.CRD, versionName string) error {
+	version := schema.GroupVersion{Group: crd.Spec.Group, Version: versionName}
+	object := &unstructured.Unstructured{}
+	object.SetGroupVersionKind(version.WithKind(crd.Spec.Names.Kind))
+	object.SetName(versionName)
+	if crd.Spec.Scope == apiextensionsv1.NamespaceScoped {
+		object.SetNamespace("default")
+	}
+	resource := objects.Resource(version.WithResource(crd.Spec.Names.Plural)).Namespace(object.GetNamespace())
+	apply := func(ctx context.Context) (bool, error) {
+		// An object that lacks a required field has made the same round trip.
+		_, err := resource.Apply(ctx, object.GetName(), object, metav1.ApplyOptions{FieldManager: "bench"})
+		return err == nil || apierrors.IsInvalid(err), nil
+	}
+	return wait.PollUntilContextTimeout(ctx, 5*time.Millisecond, time.Minute, true, apply)
+}

@@ -1,0 +1,135 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/scaffold-ssa/scaffold-ssa/apiserver"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/pipeline"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/gotool"
+)
+
+// medians measures several things. They take turns, so that a busy moment hits all alike.
+func (b bench) medians(things ...func() (time.Duration, error)) ([]time.Duration, error) {
+	times := make([][]time.Duration, len(things))
+	for range 1 + b.rounds {
+		for i, once := range things {
+			took, err := once()
+			if err != nil {
+				return nil, err
+			}
+			times[i] = append(times[i], took)
+		}
+	}
+	var medians []time.Duration
+	for _, all := range times {
+		warm := slices.Sorted(slices.Values(all[1:]))
+		medians = append(medians, warm[len(warm)/2])
+	}
+	return medians, nil
+}
+
+// besideAssess gives the medians of assess and of another of the tool's commands.
+func (b bench) besideAssess(ctx context.Context, dir, other string) ([]time.Duration, error) {
+	command := func(name string) func() (time.Duration, error) {
+		return func() (time.Duration, error) { return timeCommands(ctx, dir, []string{b.tool, name}) }
+	}
+	return b.medians(command("assess"), command(other))
+}
+
+// timeCommands runs commands in a folder, one after another.
+func timeCommands(ctx context.Context, dir string, commands ...[]string) (time.Duration, error) {
+	runner := gotool.Runner{Dir: dir}
+	began := time.Now()
+	for _, command := range commands {
+		if _, err := runner.Run(ctx, command[0], command[1:]...); err != nil {
+			return 0, err
+		}
+	}
+	return time.Since(began), nil
+}
+
+var (
+	highWaterMark = regexp.MustCompile(`VmHWM:\s*(\d+) kB`)
+	anonymous     = regexp.MustCompile(`RssAnon:\s*(\d+) kB`)
+)
+
+// statusKiB reads a size of a process, or 0 without /proc.
+func statusKiB(pid int, line *regexp.Regexp) int {
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+	match := line.FindSubmatch(status)
+	if match == nil {
+		return 0
+	}
+	size, _ := strconv.Atoi(string(match[1]))
+	return size
+}
+
+// ownPeak is that of one process. What wait reports would include its children's.
+func ownPeak(pid int) int { return statusKiB(pid, highWaterMark) }
+
+// withChildren is the memory that a process and all below it hold now. It leaves out
+// mapped files, such as the build cache that the linker reads, which the system can drop.
+func withChildren(pid int) int {
+	size := statusKiB(pid, anonymous)
+	lists, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", pid))
+	for _, name := range lists {
+		children, _ := os.ReadFile(name) // the thread may have ended
+		for child := range strings.FieldsSeq(string(children)) {
+			id, _ := strconv.Atoi(child)
+			size += withChildren(id)
+		}
+	}
+	return size
+}
+
+// timeAndWatch also finds the most that a measure of memory comes to.
+func timeAndWatch(cmd *exec.Cmd, sizeKiB func(pid int) int) (took time.Duration, peakKiB int, err error) {
+	began := time.Now()
+	if err := cmd.Start(); err != nil {
+		return 0, 0, err
+	}
+	done := make(chan error)
+	go func() { done <- cmd.Wait() }()
+	tick := time.Tick(50 * time.Millisecond)
+	for {
+		select {
+		case err := <-done:
+			return time.Since(began), peakKiB, err
+		case <-tick:
+			peakKiB = max(peakKiB, sizeKiB(cmd.Process.Pid))
+		}
+	}
+}
+
+// stepTime is how long one step of a run took.
+type stepTime struct {
+	title string
+	took  time.Duration
+}
+
+// timeSteps assesses a project in this process, where the steps report their ends as values.
+func timeSteps(ctx context.Context, dir string) ([]stepTime, error) {
+	var mutex sync.Mutex
+	var steps []stepTime
+	record := func(title string) func(error) {
+		began := time.Now()
+		return func(error) {
+			mutex.Lock()
+			defer mutex.Unlock()
+			steps = append(steps, stepTime{title: title, took: time.Since(began)})
+		}
+	}
+	options := pipeline.Options{Dir: dir, Backend: apiserver.Embedded, Progress: record}
+	_, err := pipeline.Assess(ctx, pipeline.MigrateOptions{Options: options})
+	return steps, err
+}

@@ -1,0 +1,45 @@
+// Command generators fills scaffold-ssa's cache with the programs that it would
+// otherwise install on first use for the sample, and with the releases of
+// controller-gen that the arguments name.
+package main
+
+import (
+	"context"
+	"log"
+	"os"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/builders/generate"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kubebuilder/study/trial"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project/config"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/workspace"
+)
+
+func main() {
+	if err := install(context.Background(), os.Args[1:]); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func install(ctx context.Context, controllerGenVersions []string) error {
+	ws := workspace.InPlace("testdata/project-v4")
+	sample, err := project.Scan(ws, nil)
+	if err != nil {
+		return err
+	}
+	codeGenerator, err := generate.ToolFor(sample, config.CodeGenerator)
+	if err != nil {
+		return err
+	}
+	tools := []generate.Tool{codeGenerator}
+	for _, version := range append(controllerGenVersions, generate.ControllerGen37) {
+		tools = append(tools, generate.Tool{Name: config.ControllerGen, Version: version})
+	}
+	for _, tool := range tools {
+		if _, err := tool.Install(ctx, ws); err != nil {
+			return err
+		}
+	}
+	_, err = trial.InstallKubebuilder(ctx)
+	return err
+}

@@ -1,0 +1,98 @@
+package main
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/gotool"
+)
+
+// update is a project after alpha update.
+type update struct {
+	Conflicts []string `json:"conflicts,omitempty"`
+	// The rest is of the project with the new scaffold's side of each conflict, and then a new field.
+	// Problem says why it does not build.
+	Problem string `json:"problem,omitempty"`
+	// Builders are the folders that have the Kind's builder, and Stale those in which the field has no setter.
+	Builders []string `json:"builders,omitempty"`
+	Stale    []string `json:"stale,omitempty"`
+}
+
+// Works is for the templates.
+func (u update) Works() bool { return u.Problem == "" && len(u.Stale) == 0 }
+
+func (r *releases) tryUpdate(ctx context.Context, s shop, to string) (update, error) {
+	project, err := r.scaffold(ctx, s)
+	if err != nil {
+		return update{}, err
+	}
+	if err := project.commit(ctx); err != nil {
+		return update{}, err
+	}
+	// With --force it commits the markers of a conflict, and ends on the branch that has its result.
+	command := []string{r.cli(to), "alpha", "update", "--force", "--from-version=" + s.release, "--to-version=" + to}
+	if err := project.run(ctx, command); err != nil {
+		return update{}, err
+	}
+	result := update{Conflicts: project.filesWith(ctx, "^<<<<<<< ")}
+	if err := project.takeScaffoldsSide(result.Conflicts); err != nil {
+		return update{}, err
+	}
+
+	const laterField = "\tLater string `json:\"later,omitempty\"`\n"
+	if err := project.replace(widgetTypes, widgetSpec, widgetSpec+laterField); err != nil {
+		return update{}, err
+	}
+	if s.migrated {
+		if err := project.migrateAgain(ctx); err != nil {
+			return update{}, err
+		}
+	}
+	err = project.run(ctx, tidy, generate, tidy, []string{"go", "vet", "./..."})
+	if failure := gotool.AsFailure(err); failure != nil {
+		result.Problem = strings.ReplaceAll(failure.Stderr, project.Dir+"/", "")
+		err = nil
+	}
+	current := project.filesWith(ctx, ") WithLater(")
+	for _, name := range project.filesWith(ctx, "^type WidgetSpecApplyConfiguration ") {
+		result.Builders = append(result.Builders, filepath.Dir(name))
+		if !slices.Contains(current, name) {
+			result.Stale = append(result.Stale, filepath.Dir(name))
+		}
+	}
+	return result, err
+}
+
+// migrateAgain follows the manual. The update has raised client-go, which the Make target's generator must match.
+func (f folder) migrateAgain(ctx context.Context) error {
+	if err := f.run(ctx, tidy); err != nil {
+		return err
+	}
+	_, err := f.scaffoldSSA(ctx, "migrate")
+	return err
+}
+
+// conflict matches one that git has marked. alpha update merges the project into the new scaffold, so that comes first.
+var conflict = regexp.MustCompile(`(?ms)^<<<<<<< [^\n]*\n(.*?)^=======\n.*?^>>>>>>> [^\n]*\n`)
+
+func (f folder) takeScaffoldsSide(names []string) error {
+	for _, name := range names {
+		data, err := os.ReadFile(f.path(name))
+		if err != nil {
+			return err
+		}
+		if err := os.WriteFile(f.path(name), conflict.ReplaceAll(data, []byte("$1")), 0o644); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (f folder) filesWith(ctx context.Context, pattern string) []string {
+	names, _ := f.output(ctx, "git", "grep", "--untracked", "--files-with-matches", "-e", pattern) // 1 is for none
+	return strings.Fields(names)
+}

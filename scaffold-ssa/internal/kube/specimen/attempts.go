@@ -1,0 +1,219 @@
+package specimen
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/crdschema"
+)
+
+// maxValuesTried is how many of a leaf's candidates are tried against a rule on its struct.
+const maxValuesTried = 8
+
+// attempt changes a draft, and returns how to take that back.
+type attempt func() (undo func())
+
+// planAttempts lists changes to the fields that a node's broken rules mention, the most promising first.
+func (n *node) planAttempts(messages []string, aim extent) []attempt {
+	rules := n.brokenRules(messages)
+	mentioned := n.mentionedIn(rules)
+
+	newKeys := n.keyAttempts("self", rules, aim)
+	var newValues []attempt
+	var present, absent []*node
+	for _, field := range mentioned {
+		newKeys = append(newKeys, field.keyAttempts(field.name, rules, aim)...)
+		newValues = append(newValues, field.valueAttempts()...)
+		switch {
+		case field.inObject() && !field.required:
+			present = append(present, field)
+		case !field.inObject() && !field.banned && field.name != crdschema.Each:
+			absent = append(absent, field)
+		}
+	}
+	// Drop what costs the fewest fields first.
+	slices.SortStableFunc(present, func(a, b *node) int { return a.size() - b.size() })
+
+	var adds []attempt
+	lastResorts := []attempt{dropping(present...), adding(aim, absent...)}
+	for i, field := range absent {
+		adds = append(adds, adding(aim, field))
+		for _, other := range absent[:i] {
+			lastResorts = append(lastResorts, adding(aim, field, other))
+		}
+	}
+	// The fullest object has too much, as a rule, and the smallest too little.
+	if aim == allAllowed {
+		return slices.Concat(newKeys, dropAttempts(present), newValues, adds, lastResorts)
+	}
+	return slices.Concat(newKeys, adds, newValues, dropAttempts(present), lastResorts)
+}
+
+// brokenRules is the text of the node's rules that the messages are about. If they
+// cannot all be traced to one, it is that of every rule, with the fields of oneOf and its kin.
+func (n *node) brokenRules(messages []string) string {
+	said := strings.Join(messages, " ")
+	var broken, every []string
+	for _, rule := range n.schema.XValidations {
+		every = append(every, rule.Rule)
+		if strings.Contains(said, rule.Rule) || (rule.Message != "" && strings.Contains(said, rule.Message)) {
+			broken = append(broken, rule.Rule)
+		}
+	}
+	if len(broken) >= len(messages) {
+		return strings.Join(broken, " ")
+	}
+	for _, branch := range slices.Concat(n.schema.OneOf, n.schema.AnyOf, n.schema.AllOf) {
+		every = slices.Concat(every, branch.Required, crdschema.PropertyNames(&branch))
+	}
+	return strings.Join(every, " ")
+}
+
+var identifier = regexp.MustCompile(`[A-Za-z_]\w*`)
+
+// unescaped gives a field's name and CEL's escaped form of it the same spelling.
+var unescaped = strings.NewReplacer(
+	"__dash__", "", "__dot__", "", "__slash__", "", "__", "",
+	"-", "", ".", "", "/", "")
+
+// mentionedIn lists the fields below a node that rules speak of. Without a rule, that is all of its own.
+func (n *node) mentionedIn(rules string) []*node {
+	words := map[string]bool{}
+	for _, word := range identifier.FindAllString(rules, -1) {
+		words[unescaped.Replace(word)] = true
+	}
+	var mentioned []*node
+	var collect func(parent *node)
+	collect = func(parent *node) {
+		takeAll := parent == n && len(words) == 0
+		for _, child := range parent.members() {
+			if takeAll || child.name == crdschema.Each || words[unescaped.Replace(child.name)] {
+				mentioned = append(mentioned, child)
+				collect(child)
+			}
+		}
+	}
+	collect(n)
+	return mentioned
+}
+
+// valueAttempts gives a leaf each of its other values.
+func (n *node) valueAttempts() []attempt {
+	if !n.inObject() || !n.isLeaf() {
+		return nil
+	}
+	var attempts []attempt
+	current := n.choice
+	for choice := range min(len(n.candidates()), maxValuesTried) {
+		if choice == current {
+			continue
+		}
+		attempts = append(attempts, func() (undo func()) {
+			n.choice = choice
+			return func() { n.choice = current }
+		})
+	}
+	return attempts
+}
+
+// dropAttempts drops each field, and then all but one, for fields that exclude each other.
+func dropAttempts(fields []*node) []attempt {
+	var attempts []attempt
+	for _, field := range fields {
+		attempts = append(attempts, dropping(field))
+	}
+	for _, kept := range slices.Backward(fields) {
+		others := slices.DeleteFunc(slices.Clone(fields), func(field *node) bool {
+			return field.contains(kept) || kept.contains(field)
+		})
+		if len(others) > 1 {
+			attempts = append(attempts, dropping(others...))
+		}
+	}
+	return attempts
+}
+
+// keyAttempts gives a map the keys that rules look for in it, where they call it name.
+func (n *node) keyAttempts(name, rules string, aim extent) []attempt {
+	if n.schema.Type != "object" || !n.isCollection() {
+		return nil
+	}
+	var entries []*node
+	for _, key := range keysLookedUp(name, rules) {
+		entry := n.newItem(0)
+		entry.key = key
+		entry.turnOn(aim)
+		entries = append(entries, entry)
+	}
+	if len(entries) == 0 {
+		return nil
+	}
+	return []attempt{func() (undo func()) {
+		undoAdd := adding(aim, n)()
+		previous := n.children
+		n.children = entries
+		return func() {
+			n.children = previous
+			undoAdd()
+		}
+	}}
+}
+
+// keysLookedUp finds the key in m.key, m['key'] and 'key' in m. m.size() is a call, and has none.
+func keysLookedUp(mapName, rules string) []string {
+	name := `\b` + regexp.QuoteMeta(mapName)
+	lookUp := regexp.MustCompile(name + `\.\??(\w+)(\(?)` +
+		`|` + name + `\[\??['"]([^'"]+)` +
+		`|['"]([^'"]+)['"] in [\w.]*` + name + `\b`)
+	var keys []string
+	for _, match := range lookUp.FindAllStringSubmatch(rules, -1) {
+		selected, parenthesis, indexed, tested := match[1], match[2], match[3], match[4]
+		key := cmp.Or(selected, indexed, tested)
+		if parenthesis == "" && !slices.Contains(keys, key) {
+			keys = append(keys, key)
+		}
+	}
+	return keys
+}
+
+func dropping(fields ...*node) attempt {
+	return func() (undo func()) {
+		var dropped []*node
+		for _, field := range fields {
+			if field.on {
+				field.on = false
+				dropped = append(dropped, field)
+			}
+		}
+		return func() { setOn(dropped, true) }
+	}
+}
+
+// adding turns fields on, and those above them.
+func adding(aim extent, fields ...*node) attempt {
+	return func() (undo func()) {
+		var added []*node
+		var add func(field *node)
+		add = func(field *node) {
+			if field.parent != nil && !field.parent.inObject() {
+				add(field.parent)
+			}
+			if !field.on {
+				field.turnOn(aim)
+				added = append(added, field)
+			}
+		}
+		for _, field := range fields {
+			add(field)
+		}
+		return func() { setOn(added, false) }
+	}
+}
+
+func setOn(fields []*node, on bool) {
+	for _, field := range fields {
+		field.on = on
+	}
+}

@@ -1,0 +1,57 @@
+package specimen
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/cluster"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/crdschema"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/jsonobj"
+)
+
+// candidateNames lists names for a Kind's objects, and says whether the schema
+// constrains them. Of the rules, only those on the whole object can see a name.
+func (t Target) candidateNames() (names []string, constrained bool) {
+	if metadata := crdschema.Property(t.Schema(), "metadata"); metadata != nil {
+		if name := crdschema.Property(metadata, "name"); name != nil {
+			constrained = len(name.Enum) > 0 || name.Pattern != "" || name.MaxLength != nil
+			for _, allowed := range enumValues(name) {
+				names = append(names, fmt.Sprint(allowed))
+			}
+			names = append(names, likelyMatches(name.Pattern, 1)...)
+		}
+	}
+	for _, rule := range t.Schema().XValidations {
+		if !strings.Contains(rule.Rule, "metadata.name") {
+			continue
+		}
+		constrained = true
+		for _, literal := range literalsIn(rule.Rule, 4) {
+			// The name may have to be the literal, start with it or end with it.
+			names = append(names, literal.text, literal.text+"a", "a"+literal.text)
+		}
+	}
+	if constrained {
+		names = append(names, "a")
+		for _, sample := range t.someSamples() {
+			names = append(names, fmt.Sprint(jsonobj.Get(sample, "metadata", "name")))
+		}
+	}
+	isInvalid := func(name string) bool { return len(validation.IsDNS1123Subdomain(name)) > 0 }
+	return slices.DeleteFunc(append([]string{"proof-" + t.Version.Name}, names...), isInvalid), constrained
+}
+
+// allowsOnlyOneName tries a name that is at least as long and as odd as any that [Specimens.NameFor] makes.
+func (f *finder) allowsOnlyOneName(ctx context.Context) (bool, error) {
+	name := f.Name + "-use-0123"
+	err := f.ApplyFields(ctx, name, f.Smallest.Object(), cluster.How{Manager: First, DryRun: true})
+	if cluster.IsRefusal(err) {
+		return true, nil
+	}
+	// The versions of a CRD share its objects, so their names must differ too.
+	return !strings.HasSuffix(f.Name, f.target.Version.Name), err
+}

@@ -1,0 +1,275 @@
+package specimen
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/crdschema"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/jsonobj"
+)
+
+// maxItems bounds the items made for one list, whatever its minItems.
+const maxItems = 64
+
+// node is one field of a draft, or one item of a list or map.
+type node struct {
+	draft  *Draft
+	parent *node
+	schema *crdschema.Schema
+	path   crdschema.Path
+	// name is the last part of path, and key the name in the JSON object.
+	name, key string
+	// variant tells the items of one list apart. It is 0 for the first, and all inside that.
+	variant int
+
+	on, required bool
+	// banned keeps a field off that could not be made valid.
+	banned bool
+	// isSecondItem marks one that is there only so that its list has several.
+	isSecondItem bool
+	// children are made when they are first needed: see members.
+	children []*node
+	// values are the candidates of a leaf, of which choice is in use.
+	values []jsonobj.Value
+	choice int
+
+	repair repairState
+	// unshared keeps the second manager away from the field.
+	unshared bool
+}
+
+// extent says which fields come on with a struct.
+type extent int
+
+const (
+	onlyRequired extent = iota
+	allAllowed
+)
+
+func (n *node) isLeaf() bool { return n.parent != nil && crdschema.IsLeaf(n.schema) }
+
+func (n *node) isScalar() bool {
+	hasType := n.schema.Type != "" || n.schema.XIntOrString
+	return n.isLeaf() && hasType && n.schema.Type != "object"
+}
+
+// isCollection reports whether the node is a list or a map.
+func (n *node) isCollection() bool { return crdschema.Items(n.schema) != nil }
+
+// isGranular reports whether managers can own different members of the node.
+func (n *node) isGranular() bool {
+	isOpaque := n.isLeaf() && n.schema.Type != "array"
+	return !isOpaque && crdschema.TopologyOf(n.schema) != crdschema.Atomic
+}
+
+// keyFields are the fields that tell this node from the other items of its list.
+func (n *node) keyFields() []string {
+	if n.parent == nil {
+		return nil
+	}
+	return n.parent.schema.XListMapKeys
+}
+
+// inObject reports whether the node and all above it are on.
+func (n *node) inObject() bool { return n.on && (n.parent == nil || n.parent.inObject()) }
+
+// contains reports whether other is n or lies below it.
+func (n *node) contains(other *node) bool {
+	return other != nil && (n == other || n.contains(other.parent))
+}
+
+func (n *node) newField(name string) *node {
+	isKey := slices.Contains(n.keyFields(), name)
+	namesResource := n.schema.XEmbeddedResource && (name == "apiVersion" || name == "kind")
+	return &node{
+		draft:    n.draft,
+		parent:   n,
+		schema:   crdschema.Property(n.schema, name),
+		path:     n.path.To(name),
+		name:     name,
+		key:      name,
+		variant:  n.variant,
+		required: slices.Contains(n.schema.Required, name) || isKey || namesResource,
+	}
+}
+
+func (n *node) newItem(index int) *node {
+	variant := n.variant + index
+	return &node{
+		draft:    n.draft,
+		parent:   n,
+		schema:   crdschema.Items(n.schema),
+		path:     n.path.To(crdschema.Each),
+		name:     crdschema.Each,
+		key:      "key" + strconv.Itoa(variant),
+		variant:  variant,
+		required: true,
+	}
+}
+
+// members returns the node's children. A collection gets as few items as it may have, but one at least.
+func (n *node) members() []*node {
+	if n.children != nil || n.isLeaf() {
+		return n.children
+	}
+	if !n.isCollection() {
+		for _, name := range crdschema.PropertyNames(n.schema) {
+			n.children = append(n.children, n.newField(name))
+		}
+		return n.children
+	}
+	count := max(1, atLeast(n.schema.MinItems), atLeast(n.schema.MinProperties))
+	for i := range min(count, maxItems) {
+		n.children = append(n.children, n.newItem(i))
+	}
+	return n.children
+}
+
+// atLeast is a lower bound, which may be unset.
+func atLeast(bound *int64) int {
+	if bound == nil {
+		return 0
+	}
+	return int(*bound)
+}
+
+// hasRoom reports whether an upper bound, which may be unset, allows one more than count.
+func hasRoom(bound *int64, count int) bool { return bound == nil || int64(count) < *bound }
+
+// turnOn adds a field with what it requires, or with all that it allows.
+func (n *node) turnOn(aim extent) {
+	n.on = true
+	count := 0
+	for _, child := range n.members() {
+		child.on = false
+		if child.required {
+			child.turnOn(aim)
+			count++
+		}
+	}
+	for _, child := range n.children {
+		isWanted := aim == allAllowed || count < atLeast(n.schema.MinProperties)
+		if isWanted && !child.on && !child.banned && hasRoom(n.schema.MaxProperties, count) {
+			child.turnOn(aim)
+			count++
+		}
+	}
+}
+
+// load makes the node hold a given value.
+func (n *node) load(v jsonobj.Value) {
+	n.on = true
+	fields, _ := v.(jsonobj.Object)
+	items, _ := v.(jsonobj.List)
+	switch {
+	case n.isLeaf():
+		n.values = append([]jsonobj.Value{v}, n.makeCandidates()...)
+		n.choice = 0
+	case n.isCollection():
+		n.children = []*node{} // not nil, so that an empty one stays empty
+		for _, item := range items {
+			n.loadItem("", item)
+		}
+		for _, key := range jsonobj.Keys(fields) {
+			n.loadItem(key, fields[key])
+		}
+	default:
+		for _, child := range n.members() {
+			child.on = false
+			if member := fields[child.key]; member != nil {
+				child.load(member)
+			}
+		}
+	}
+}
+
+func (n *node) loadItem(key string, v jsonobj.Value) {
+	item := n.newItem(len(n.children))
+	item.key = key
+	item.load(v)
+	n.children = append(n.children, item)
+}
+
+// candidates are the values that a leaf may take, the likeliest first.
+func (n *node) candidates() []jsonobj.Value {
+	if n.values == nil {
+		n.values = n.makeCandidates()
+	}
+	return n.values
+}
+
+// nextCandidate moves on to a leaf's next value, if it has one.
+func (n *node) nextCandidate() bool {
+	if n.choice+1 >= len(n.candidates()) {
+		return false
+	}
+	n.choice++
+	return true
+}
+
+// assemble makes a list or object of the children for which valueOf has a value.
+func (n *node) assemble(valueOf func(child *node) (jsonobj.Value, bool)) jsonobj.Value {
+	fields := jsonobj.Object{}
+	items := jsonobj.List{}
+	for _, child := range n.children {
+		if v, ok := valueOf(child); ok {
+			fields[child.key] = v
+			items = append(items, v)
+		}
+	}
+	if n.schema.Type == "array" {
+		return items
+	}
+	return fields
+}
+
+func (n *node) value() jsonobj.Value {
+	if n.isLeaf() {
+		return n.candidates()[n.choice]
+	}
+	return n.assemble(func(child *node) (jsonobj.Value, bool) {
+		if !child.on {
+			return nil, false
+		}
+		return child.value(), true
+	})
+}
+
+// walk visits the nodes that are on, as long as visit wants their children.
+func (n *node) walk(visit func(*node) bool) {
+	if n.on && visit(n) {
+		for _, child := range n.children {
+			child.walk(visit)
+		}
+	}
+}
+
+// size counts the nodes that are on.
+func (n *node) size() int {
+	count := 0
+	n.walk(func(*node) bool {
+		count++
+		return true
+	})
+	return count
+}
+
+// find returns the node nearest to a field as the server writes it.
+func (n *node) find(field string) *node {
+	if !n.on {
+		return n
+	}
+	field = strings.TrimPrefix(field, ".")
+	for i, child := range n.children {
+		// A key may hold dots and brackets itself, so the field cannot simply be split.
+		for _, prefix := range []string{child.key, "[" + child.key + "]", "[" + strconv.Itoa(i) + "]"} {
+			rest, hasPrefix := strings.CutPrefix(field, prefix)
+			endsThere := rest == "" || rest[0] == '.' || rest[0] == '['
+			if prefix != "" && hasPrefix && endsThere {
+				return child.find(rest)
+			}
+		}
+	}
+	return n
+}

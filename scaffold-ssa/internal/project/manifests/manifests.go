@@ -1,0 +1,189 @@
+// Package manifests runs controller-gen in this process, and owns what that makes:
+// CRDs, deepcopy code, RBAC and webhooks. All of it stays in memory. The package
+// must not know why the output is wanted, or how builders are generated.
+package manifests
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"go/token"
+	"iter"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"golang.org/x/tools/go/packages"
+	"sigs.k8s.io/controller-tools/pkg/genall"
+	"sigs.k8s.io/controller-tools/pkg/loader"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gocode/gomod"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/crdschema"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project/makefile"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/workspace"
+)
+
+// ControllerTools is the library that makes them. A test holds its version to go.mod.
+var ControllerTools = report.Tool{Name: "controller-tools", Version: "v0.23.0"}
+
+// Set is controller-gen's output for a project.
+type Set struct {
+	CRDs []*crdschema.CRD
+	// CRDError says why there are no CRDs.
+	CRDError error
+	// Others holds every output but the CRDs.
+	Others map[report.Output]Files
+}
+
+// Files is one of controller-gen's outputs.
+type Files struct {
+	// Content holds the text of each file. One for a package is named "import/path/name".
+	Content map[string]string
+	// Problem says why the output is not complete.
+	Problem string
+}
+
+// Generator is controller-gen with a project's packages listed.
+type Generator struct {
+	ws        *workspace.Workspace
+	options   makefile.CRDOptions
+	modules   []loadedModule
+	positions *token.FileSet
+}
+
+type loadedModule struct {
+	dir     string
+	runtime *genall.Runtime
+	inputs
+}
+
+// inputs are the import paths that controller-gen reads in one module.
+type inputs struct {
+	all []string
+	// The CRD and deepcopy generators type-check what they are given, which is
+	// slow. So they get only the packages that have Kinds, and that ask for deepcopy.
+	api, deepCopied []string
+}
+
+// Load lists the API packages and every package with one of controller-gen's
+// markers. Most projects run controller-gen on ./..., so it reads the markers in
+// generated code too: builders has the import paths of that. earlier may be zero.
+func Load(
+	ctx context.Context, ws *workspace.Workspace, tree *project.Tree, builders []string, earlier Parsed,
+) (*Generator, error) {
+	ctx, endChildren := context.WithCancel(ctx)
+	defer endChildren()
+	g := &Generator{ws: ws, options: tree.CRDOptions, positions: cmp.Or(earlier.positions, token.NewFileSet())}
+	for _, m := range tree.Modules {
+		in := inputsOf(tree, m, builders)
+		if len(in.all) == 0 {
+			continue
+		}
+		// API types are the same without cgo, and the compiler's input is then the source
+		// itself. Asking go list for that input would have it hash every dependency.
+		runner := ws.In(m).With("CGO_ENABLED=0")
+		env, err := runner.LoaderEnv(ctx)
+		if err != nil {
+			return nil, err
+		}
+		settings := &packages.Config{
+			Context:    ctx,
+			Mode:       packages.NeedModule,
+			Dir:        runner.Dir,
+			Env:        env,
+			BuildFlags: []string{"-compiled=false"},
+			Fset:       g.positions,
+		}
+		loaded, err := allGenerators().ForRootsWithConfig(settings, in.all...)
+		if err != nil {
+			return nil, fmt.Errorf("%s: controller-gen cannot load the module: %w\n  run go mod download",
+				m.GoMod(), err)
+		}
+		for pkg := range withImports(loaded.Roots) {
+			pkg.CompiledGoFiles = filesToParse(pkg)
+			pkg.Syntax = earlier.syntax[filesOf(pkg)]
+		}
+		g.modules = append(g.modules, loadedModule{dir: m.Dir, runtime: loaded, inputs: in})
+	}
+	return g, nil
+}
+
+func inputsOf(tree *project.Tree, m *gomod.Module, builders []string) inputs {
+	in := inputs{all: tree.APIIn(m), api: tree.APIIn(m), deepCopied: tree.APIIn(m)}
+	if m != tree.Modules[0] && len(in.api) == 0 {
+		return in // a nested module without an API holds tools or tests
+	}
+	for _, importPath := range builders {
+		if holder, _ := tree.Modules.Locate(importPath); holder == m {
+			in.all = append(in.all, importPath)
+		}
+	}
+	for _, f := range tree.Sources {
+		if f.Module != m || !f.Contains("+k") || !f.IsCompiled() {
+			continue
+		}
+		switch {
+		case f.Contains("+kubebuilder:object:", "+k8s:deepcopy-gen"):
+			in.all = append(in.all, f.ImportPath())
+			in.deepCopied = append(in.deepCopied, f.ImportPath())
+		case f.Contains("+kubebuilder:rbac", "+kubebuilder:webhook"):
+			in.all = append(in.all, f.ImportPath())
+		}
+	}
+	slices.Sort(in.all)
+	in.all = slices.Compact(in.all)
+	return in
+}
+
+func (m loadedModule) roots(importPaths []string) []*loader.Package {
+	return slices.DeleteFunc(slices.Clone(m.runtime.Roots), func(root *loader.Package) bool {
+		return !slices.Contains(importPaths, root.PkgPath)
+	})
+}
+
+// withImports yields packages and all that they import.
+func withImports(roots []*loader.Package) iter.Seq[*packages.Package] {
+	var plain []*packages.Package
+	for _, root := range roots {
+		plain = append(plain, root.Package)
+	}
+	return packages.Postorder(plain)
+}
+
+// filesToParse leaves out most of what the generators would parse, as it has no API
+// types: the protobuf code and Swagger texts of the Kubernetes libraries, and Go's
+// package runtime, which they reach through os.File.
+func filesToParse(pkg *packages.Package) []string {
+	switch {
+	case pkg.PkgPath == "runtime" || pkg.PkgPath == "unsafe":
+		return nil
+	case strings.HasPrefix(pkg.PkgPath, "k8s.io/api"):
+		return slices.DeleteFunc(slices.Clone(pkg.GoFiles), func(name string) bool {
+			return path.Base(name) == "generated.pb.go" || path.Base(name) == "types_swagger_doc_generated.go"
+		})
+	}
+	return pkg.GoFiles
+}
+
+// textTypeConflict matches what controller-tools v0.23 says of a list or map type that
+// writes itself as a string, such as net.IP. Earlier releases accept those, and
+// the schema is the same: a string.
+var textTypeConflict = regexp.MustCompile(`^conflicting types in allOf branches in schema: string vs (array|object)$`)
+
+// problems lists what the generators have noted on packages. Like controller-gen,
+// it passes over type errors: only the part of a package that is needed gets checked.
+func (g *Generator) problems(roots []*loader.Package) []string {
+	var problems []string
+	for pkg := range withImports(roots) {
+		for _, e := range pkg.Errors {
+			if e.Kind == packages.UnknownError && !textTypeConflict.MatchString(e.Msg) {
+				problems = append(problems, report.Clip(g.ws.Relative(e.Error()), 300))
+			}
+		}
+	}
+	slices.Sort(problems)
+	return slices.Compact(problems)
+}

@@ -1,0 +1,111 @@
+package manifests
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"io"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"sigs.k8s.io/controller-tools/pkg/crd"
+	"sigs.k8s.io/controller-tools/pkg/deepcopy"
+	"sigs.k8s.io/controller-tools/pkg/genall"
+	"sigs.k8s.io/controller-tools/pkg/loader"
+	"sigs.k8s.io/controller-tools/pkg/rbac"
+	"sigs.k8s.io/controller-tools/pkg/webhook"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gocode/gotypes"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
+)
+
+// others are the generators besides that of the CRDs.
+var others = []struct {
+	output    report.Output
+	generator genall.Generator
+}{
+	{report.OutputDeepCopy, deepcopy.Generator{}},
+	{report.OutputRBAC, rbac.Generator{RoleName: "manager-role"}},
+	{report.OutputWebhook, webhook.Generator{}},
+}
+
+// allGenerators is what a load needs, to know their markers and which types they look into.
+func allGenerators() genall.Generators {
+	var all genall.Generators
+	for _, other := range others {
+		all = append(all, &other.generator)
+	}
+	return append(all, new(genall.Generator(crd.Generator{})))
+}
+
+// Others makes every output but the CRDs.
+func (g *Generator) Others() map[report.Output]Files {
+	outputs := map[report.Output]Files{}
+	for _, other := range others {
+		files := Files{Content: map[string]string{}}
+		for _, m := range g.modules {
+			run := m.runtime.GenerationContext
+			run.OutputRule = memoryOutput{content: files.Content, dir: m.dir}
+			if other.output == report.OutputDeepCopy {
+				run.Roots = m.roots(m.deepCopied)
+			}
+			files.Problem = cmp.Or(g.generate(other.generator, &run, m), files.Problem)
+		}
+		outputs[other.output] = files
+	}
+	return outputs
+}
+
+// generate runs one generator, and returns its last problem or "".
+func (g *Generator) generate(generator genall.Generator, run *genall.GenerationContext, m loadedModule) string {
+	// Generators note most problems on the packages, where those of earlier ones are too.
+	earlier := g.problems(m.runtime.Roots)
+	problem := ""
+	if err := generateOrRecover(generator, run); err != nil {
+		problem = g.ws.Relative(err.Error())
+	}
+	for _, noted := range g.problems(m.runtime.Roots) {
+		if !slices.Contains(earlier, noted) {
+			problem = noted
+		}
+	}
+	return problem
+}
+
+func generateOrRecover(generator genall.Generator, run *genall.GenerationContext) (err error) {
+	defer func() {
+		if panicked := recover(); panicked != nil {
+			err = fmt.Errorf("controller-gen crashed: %v", panicked)
+		}
+	}()
+	return generator.Generate(run)
+}
+
+// memoryOutput keeps what a generator writes.
+type memoryOutput struct {
+	content map[string]string
+	dir     string
+}
+
+func (o memoryOutput) Open(pkg *loader.Package, name string) (io.WriteCloser, error) {
+	dir := o.dir
+	if pkg != nil {
+		dir = pkg.PkgPath
+	}
+	return &memoryFile{name: path.Join(dir, name), content: o.content}, nil
+}
+
+type memoryFile struct {
+	bytes.Buffer
+	name    string
+	content map[string]string
+}
+
+func (f *memoryFile) Close() error {
+	// The generator names this import only while the package has no import of it.
+	quoted := strconv.Quote(gotypes.Runtime)
+	f.content[f.name] = strings.Replace(f.String(), "\truntime "+quoted, "\t"+quoted, 1)
+	return nil
+}
