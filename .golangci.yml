@@ -62,7 +62,8 @@ linters:
             - "!**/builders/generate/target/*.go"
             - "!**/builders/prove/probe/*.go"
             - "!**/kubebuilder/upstream/*.go"
-            - "!**/rehearse/{assets,audit,manager}/**"
+            - "!**/rehearse/manager/**"
+            - "!**/rehearse/world/{assets,audit}.go"
           deny:
             - {pkg: os, desc: a step reaches files and programs through its workspace}
 formatters:

@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
-	"time"
 
 	"github.com/scaffold-ssa/scaffold-ssa/apiserver"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gocode/compile"
@@ -15,15 +13,14 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project/config"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/assets"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/deploy"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/judge"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/scenario"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/world"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/workspace"
 )
 
-// RehearseOptions are those of [Rehearse]. It has one backend.
+// RehearseOptions are those of [Rehearse], which ignores Backend and always uses envtest.
 type RehearseOptions struct {
 	CheckOptions
 	// Manifests stand in for those of the config.
@@ -39,7 +36,7 @@ func Rehearse(ctx context.Context, options RehearseOptions) (*Outcome, error) {
 		objects    *rehearse.Objects
 		unread     []report.Finding
 		binaries   string
-		server     *scenario.Server
+		server     *world.Server
 		writes     []rehearse.Write
 		rehearsal  *rehearse.Rehearsal
 		judgement  *judge.Judgement
@@ -77,11 +74,11 @@ func Rehearse(ctx context.Context, options RehearseOptions) (*Outcome, error) {
 			return err
 		}),
 		then("find etcd and kube-apiserver", func(ctx context.Context) (err error) {
-			binaries, err = assets.Find(ctx, options.Dir)
+			binaries, err = world.FindAssets(ctx, options.Dir)
 			return err
 		}),
 		then("start the API server", func(ctx context.Context) (err error) {
-			server, err = scenario.Start(ctx, binaries)
+			server, err = world.Start(ctx, binaries)
 			if err != nil {
 				return err
 			}
@@ -98,7 +95,7 @@ func Rehearse(ctx context.Context, options RehearseOptions) (*Outcome, error) {
 			return err
 		}),
 		then("", func(ctx context.Context) (err error) {
-			rehearsal = newRehearsal(server, today, old, objects, tree.Config.Rehearse)
+			rehearsal = rehearse.New(server, today, old, objects, tree.Config.Rehearse)
 			rehearsal.Progress = options.Progress
 			judgement, err = rehearsal.Run(ctx)
 			return err
@@ -121,13 +118,13 @@ func Rehearse(ctx context.Context, options RehearseOptions) (*Outcome, error) {
 		Against:   options.Against,
 		Server:    &report.Server{Backend: string(apiserver.Envtest), Version: server.Version},
 		Tools:     []report.Tool{Self()},
-		Rehearsed: describeRehearsal(rehearsal, judgement, len(writes), len(writes)-len(unsent)),
+		Rehearsed: rehearsal.Describe(judgement, len(writes), len(writes)-len(unsent)),
 	}
 	result.Finish(found)
 	return &Outcome{Report: result}, nil
 }
 
-// readOperators has nil for the old one without a ref. Today's config serves for both.
+// readOperators reads the work tree and the ref, both with the work tree's config. Without a ref, old is nil.
 func readOperators(
 	ctx context.Context, stage *workspace.Stage, tree *project.Tree, options RehearseOptions,
 ) (today, old *rehearse.Operator, err error) {
@@ -190,7 +187,7 @@ func readObjects(
 	return objects, append(unread, objects.Findings...), err
 }
 
-// searchSamples has a server of its own, on which no webhook is in the way.
+// searchSamples generates samples for the Kinds that have none. It starts a server of its own, which has no webhooks.
 func searchSamples(ctx context.Context, options Options, objects *rehearse.Objects) error {
 	if !objects.NeedsSearch() {
 		return nil
@@ -206,62 +203,4 @@ func searchSamples(ctx context.Context, options Options, objects *rehearse.Objec
 		return objects.Search(ctx, c.cluster)
 	})
 	return errors.Join(err, embedded.stop())
-}
-
-func newRehearsal(
-	server *scenario.Server, today, old *rehearse.Operator, objects *rehearse.Objects, settings config.Rehearse,
-) *rehearse.Rehearsal {
-	patience := cmp.Or(settings.Patience, 3*time.Second)
-	input := scenario.Input{
-		New:      today.Build,
-		Samples:  objects.Samples,
-		Needed:   objects.Needed,
-		Others:   objects.Others,
-		Patience: patience,
-		Deadline: 20*time.Second + 2*patience,
-	}
-	sources := today.Sources()
-	if old != nil {
-		input.Old = old.Build
-		sources += old.Sources()
-	}
-	return &rehearse.Rehearsal{Server: server, Input: input, Sources: sources, Ignore: settings.Ignore}
-}
-
-func describeRehearsal(r *rehearse.Rehearsal, judgement *judge.Judgement, writes, ran int) *report.Rehearsed {
-	described := &report.Rehearsed{Samples: []report.Sample{}, Runs: len(r.Recordings), Writes: writes, WritesRan: ran}
-	for _, sample := range r.Input.Samples {
-		described.Samples = append(described.Samples, judgement.Describe(sample))
-	}
-	described.Limits = []string{
-		"envtest runs no Pods, so nothing became ready, and what the operator does after that was not rehearsed",
-		"envtest has no garbage collector; the deletion check stood in for one, by the owner references",
-	}
-	if names := judgement.Varying(); len(names) > 0 && r.Input.Old != nil {
-		const text = "these differ from run to run, so it was only compared that they are there and when they change: "
-		described.Limits = append(described.Limits, text+report.Some(names, 6))
-	}
-	if binary := r.Input.New.Install.Container.Binary; binary.IsGuessed {
-		const text = "nothing names the manager's binary, so it ran as %q, and that was its field manager; " +
-			"if production differs, set rehearse.binary in %s"
-		described.Limits = append(described.Limits, fmt.Sprintf(text, binary.Name, config.File))
-	}
-	if names := r.Input.New.LeftOut; len(names) > 0 {
-		described.Limits = append(described.Limits, "these webhooks were not called: "+report.Some(names, 6))
-	}
-	if names := r.Server.Unmade(); len(names) > 0 {
-		described.Limits = append(described.Limits, "the server did not take these objects: "+report.Some(names, 6))
-	}
-	if old := r.Input.Old; old != nil && len(old.Install.Borrowed) > 0 {
-		const text = "%s does not have %s, so its manager ran with today's"
-		described.Limits = append(described.Limits, fmt.Sprintf(text, old.Name, report.Some(old.Install.Borrowed, 3)))
-	}
-	if rehearse.HidesAny(judgement) {
-		const text = "<secret> stands for what may depend on a Secret: a run with other values did not repeat it"
-		described.Limits = append(described.Limits, text)
-	}
-	if len(r.Ignore) > 0 {
-		described.Limits = append(described.Limits, "the config ignores "+strings.Join(r.Ignore, ", "))
-	}
-	return described
 }

@@ -8,13 +8,13 @@ import (
 	"strings"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project/config"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/scenario"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/world"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
-// withAdvice adds to the error of a manager that does not start the end of its log, and the config to try.
+// withAdvice completes the error of a manager that does not start, with the end of its log and the config to try.
 func withAdvice(err error) error {
-	failure, ok := errors.AsType[*scenario.NotStarted](err)
+	failure, ok := errors.AsType[*world.NotStarted](err)
 	if !ok {
 		return err
 	}
@@ -35,12 +35,13 @@ var traceLine = regexp.MustCompile(`^\t\S.*\.(go|s):\d+|^[\w./*()\[\]-]+(\(.*\))
 
 const shownLines = 15
 
+// endOf returns the last lines of a log, without stack traces.
 func endOf(log string, kept int) []string {
 	var lines []string
 	all := strings.Split(strings.TrimRight(log, "\n"), "\n")
 	hasTrace := strings.Contains(log, "\n\t")
 	for _, line := range all {
-		isOurs := strings.Contains(line, "TLS handshake error") // from our look at its port
+		isOurs := strings.Contains(line, "TLS handshake error") // our probe of its webhook port causes this line
 		if strings.TrimSpace(line) != "" && !isOurs && (!hasTrace || !traceLine.MatchString(line)) {
 			lines = append(lines, report.Clip(strings.ReplaceAll(line, "\t", " "), 400))
 		}
@@ -55,8 +56,8 @@ var (
 		`required flag\(s\) "([\w-]+)"`)
 )
 
-// configToTry guesses from the log. Failing that, it shows the keys that most often help.
-func configToTry(failure *scenario.NotStarted) []string {
+// configToTry guesses from the log what the manager lacks. Failing that, it shows the keys that most often help.
+func configToTry(failure *world.NotStarted) []string {
 	log := strings.Join(endOf(failure.Log, shownLines), "\n")
 	var lines, variables []string
 	for _, name := range variableName.FindAllString(log, 5) {

@@ -12,16 +12,18 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/jsonobj"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/secret"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project/config"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/actor"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/checks"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/judge"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/recording"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/scenario"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/run"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/world"
 )
 
-// This file has the control runs, in which the Secrets have other values. They decide no verdict, since a manager
-// may not work with those. They only show which words do not depend on a Secret, so one that fails merely
-// leaves more hidden. They have a server of their own, on which nothing is left of the real values.
+// This file has the control runs, in which the Secrets have other values. A word that a control run repeats does not
+// depend on a Secret, so a report may show it. These runs decide no verdict, since a manager may refuse the other
+// values: one that fails only leaves more hidden. They get a server of their own, which never saw the real values.
 
-// newFilter knows the values of the runs so far.
+// newFilter returns a filter that knows the values of all Secrets so far, and the words that are public.
 func (r *Rehearsal) newFilter(ctx context.Context) *secret.Filter {
 	filter := secret.NewFilter()
 	values := r.Server.SecretValues()
@@ -31,13 +33,13 @@ func (r *Rehearsal) newFilter(ctx context.Context) *secret.Filter {
 	for _, value := range values {
 		filter.AddValue(value)
 	}
-	description, _ := r.Server.Description(ctx) // without it, more is hidden
-	filter.AddCommon(description + " " + scenario.OwnWords())
+	description, _ := r.Server.OpenAPI(ctx) // without it, more is hidden
+	filter.AddCommon(description + " " + actor.Words())
 	for _, sample := range r.Input.Samples {
 		filter.AddCommon(string(sample.Subject()) + " " + sample.Object.GetNamespace())
 	}
 	filter.AddPublic(r.Sources)
-	for _, object := range scenario.WithOtherSecrets(r.Input.Objects(), func(string) string { return "" }) {
+	for _, object := range world.WithOtherSecrets(r.Input.Objects(), func(string) string { return "" }) {
 		filter.AddPublic(string(jsonobj.Encode(object.Object)))
 	}
 	return filter
@@ -46,16 +48,16 @@ func (r *Rehearsal) newFilter(ctx context.Context) *secret.Filter {
 // control plays scripts with other values in the Secrets.
 type control struct {
 	*Rehearsal
-	server *scenario.Server
-	input  scenario.Input
+	server *world.Server
+	input  world.Input
 }
 
-func (c *control) play(ctx context.Context, script scenario.Script, cast recording.Cast) error {
-	return c.Progress.Track(ctx, "with other values in the Secrets: "+script.Name, func(ctx context.Context) error {
+func (c *control) play(ctx context.Context, script checks.Script, builds run.Builds) error {
+	return c.Progress.Track(ctx, "with other values in the Secrets: "+string(script), func(ctx context.Context) error {
 		if err := c.start(ctx); err != nil {
 			return err
 		}
-		played, err := c.server.Play(ctx, c.input, script, cast, false)
+		played, err := c.server.Play(ctx, c.input, script.ForWorld(), builds, false)
 		for _, value := range c.server.SecretValues() {
 			c.filter.AddControlValue(value)
 		}
@@ -86,30 +88,30 @@ func (c *control) stop() {
 }
 
 // playControls plays only the series whose findings would have a word hidden otherwise.
-func (r *Rehearsal) playControls(ctx context.Context, all []series) {
+func (r *Rehearsal) playControls(ctx context.Context, all []checks.Series) {
 	if len(r.Server.SecretValues()) == 0 {
 		return
 	}
 	c := &control{Rehearsal: r}
 	defer c.stop()
 	for i, s := range all {
-		hides := func() bool { return r.judge().Hides(s.script.Name, s.cast) }
-		if (hides() || (i == 0 && HidesAny(r.judge()))) && c.play(ctx, s.script, s.cast) != nil {
+		hides := func() bool { return r.judge().Hides(string(s.Script), s.Builds) }
+		if (hides() || (i == 0 && hidesAny(r.judge()))) && c.play(ctx, s.Script, s.Builds) != nil {
 			return
 		}
-		// A finding has the old build's value too.
-		isPlayed := func(run *recording.Recording) bool {
-			return run.Cast == recording.Old && run.Script == s.baseline.Name
+		// A finding shows the old build's value too, which needs a control run of that build.
+		isPlayed := func(played *run.Run) bool {
+			return played.Builds == run.OldAlone && played.Script == string(s.Baseline)
 		}
-		isNeeded := s.baseline != nil && !slices.ContainsFunc(r.controls, isPlayed) && hides()
-		if isNeeded && c.play(ctx, *s.baseline, recording.Old) != nil {
+		isNeeded := s.Baseline != "" && !slices.ContainsFunc(r.controls, isPlayed) && hides()
+		if isNeeded && c.play(ctx, s.Baseline, run.OldAlone) != nil {
 			return
 		}
 	}
 }
 
-// HidesAny reports whether a word is hidden in what a report would take from a judgement.
-func HidesAny(j *judge.Judgement) bool {
+// hidesAny reports whether a word is hidden in what a report would take from a judgement.
+func hidesAny(j *judge.Judgement) bool {
 	texts := j.Varying()
 	part := j.Results(config.Config{})
 	for _, result := range part.Checks {
@@ -121,16 +123,16 @@ func HidesAny(j *judge.Judgement) bool {
 	return strings.Contains(strings.Join(texts, "\n"), secret.Hidden)
 }
 
-// failedPlay is an error with the run that it has ended.
+// failedPlay is an error with the script and the builds of the run that it ended.
 type failedPlay struct {
 	error
-	script scenario.Script
-	cast   recording.Cast
+	script checks.Script
+	builds run.Builds
 }
 
 func (e *failedPlay) Unwrap() error { return e.error }
 
-// withoutSecrets makes the error of a run fit to be printed, with the manager's log.
+// withoutSecrets hides what may come from a Secret in the error of a run, and in the manager's log.
 func (r *Rehearsal) withoutSecrets(ctx context.Context, err error) error {
 	failed, ok := errors.AsType[*failedPlay](err)
 	if !ok || len(r.Server.SecretValues()) == 0 || errors.Is(err, syscall.ENOSPC) {
@@ -138,14 +140,14 @@ func (r *Rehearsal) withoutSecrets(ctx context.Context, err error) error {
 	}
 	c := &control{Rehearsal: r}
 	defer c.stop()
-	controlErr := c.play(ctx, failed.script, failed.cast)
+	controlErr := c.play(ctx, failed.script, failed.builds)
 	inControl := []string{fmt.Sprint(controlErr)}
-	failure, isNotStarted := errors.AsType[*scenario.NotStarted](err)
+	failure, isNotStarted := errors.AsType[*world.NotStarted](err)
 	if !isNotStarted {
 		return errors.New(r.filter.Show(err.Error(), inControl))
 	}
 	const enoughLines = 200 // for the advice, which looks further back than what is shown
-	if other, ok := errors.AsType[*scenario.NotStarted](controlErr); ok {
+	if other, ok := errors.AsType[*world.NotStarted](controlErr); ok {
 		inControl = endOf(other.Log, enoughLines)
 	}
 	lines := endOf(failure.Log, enoughLines)

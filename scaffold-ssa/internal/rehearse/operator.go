@@ -10,14 +10,14 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project/config"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/deploy"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/manager"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/scenario"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/world"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/workspace"
 )
 
-// Operator is one revision of a project. Its build has no program until it has been compiled.
+// Operator is one revision of a project. Its build has no program until [Operator.Compile].
 type Operator struct {
-	*scenario.Build
+	*world.Build
 	ws   *workspace.Workspace
 	main manager.Main
 }
@@ -27,8 +27,8 @@ func NewOperator(
 	name string, install *deploy.Install, ws *workspace.Workspace, sources gosource.Files, settings config.Rehearse,
 ) (*Operator, error) {
 	main, err := manager.FindMain(sources, settings.Main, install.Container.Binary.Name)
-	build := &scenario.Build{Name: name, Install: install, NoAdmission: settings.NoWebhooks}
-	build.Helpers = helpers.Dir(sources)
+	build := &world.Build{Name: name, Install: install, NoAdmission: settings.NoWebhooks}
+	build.HelpersDir = helpers.Dir(sources)
 	build.Sent = map[report.Position]bool{}
 	return &Operator{Build: build, ws: ws, main: main}, err
 }
@@ -42,8 +42,8 @@ func (o *Operator) Compile(ctx context.Context) (err error) {
 	return nil
 }
 
-// Sources is the text of the project's Go files that the manager is built from.
-func (o *Operator) Sources() string {
+// sources returns the text of the project's Go files that the manager is built from.
+func (o *Operator) sources() string {
 	var text strings.Builder
 	for _, file := range o.main.Files {
 		text.Write(file.Data)

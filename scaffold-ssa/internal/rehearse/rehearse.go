@@ -1,6 +1,14 @@
-// Package rehearse owns a rehearsal as a whole: which objects it uses, which runs it makes, and
-// when it repeats one. Its packages start the manager, play the scripts and judge them. It must
-// not know flags, formats or git.
+// Package rehearse runs an operator's real manager against a real API server, and compares two builds of it.
+// It chooses the samples, plays each series of runs, and repeats those that fail. It must not know flags,
+// output formats or git. Its packages are the parts of a rehearsal:
+//
+//	deploy   how the operator is installed in production
+//	manager  builds and starts the program, with the observer in it
+//	world    the server and the running manager
+//	actor    the others who write to the cluster
+//	run      what happened in one run, as a value
+//	checks   one file for each check: its actions and its criteria
+//	judge    compares runs by those criteria
 package rehearse
 
 import (
@@ -8,65 +16,59 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/secret"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project/config"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/checks"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/judge"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/recording"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/scenario"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/run"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/world"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
 // Rehearsal plays scripts on one server.
 type Rehearsal struct {
-	Server *scenario.Server
-	Input  scenario.Input
+	Server *world.Server
+	Input  world.Input
 	// Ignore is as in the config.
 	Ignore   []string
 	Progress report.Progress
-	// Recordings are those made so far. The old build's also serve for another new build.
-	Recordings []*recording.Recording
-	// Sources is the text of the manager's Go files.
+	// Runs are those played so far. A test keeps the old build's, to compare several new builds with them.
+	Runs []*run.Run
+	// Sources is the text of the manager's Go files, whose words a report may show.
 	Sources string
 
-	// filter and controls say what a report may show. The first is nil until the runs are over.
+	// filter and controls decide what a report may show. filter is nil until the runs are over.
 	filter   *secret.Filter
-	controls []*recording.Recording
+	controls []*run.Run
 }
 
-// series is a script with the builds that are judged in it.
-type series struct {
-	title  string
-	script scenario.Script
-	cast   recording.Cast
-	// baseline is the script in which the old build plays the same steps first, if there is one to compare with.
-	baseline *scenario.Script
+// New prepares a rehearsal of the work tree. old is nil without --against.
+func New(server *world.Server, today, old *Operator, objects *Objects, settings config.Rehearse) *Rehearsal {
+	patience := cmp.Or(settings.Patience, 3*time.Second)
+	r := &Rehearsal{Server: server, Sources: today.sources(), Ignore: settings.Ignore}
+	r.Input = world.Input{
+		New:      today.Build,
+		Samples:  objects.Samples,
+		Needed:   objects.Needed,
+		Others:   objects.Others,
+		Patience: patience,
+		Deadline: 20*time.Second + 2*patience,
+	}
+	if old != nil {
+		r.Input.Old = old.Build
+		r.Sources += old.sources()
+	}
+	return r
 }
 
-// The new build comes first, so that one that does not start is found out at once.
-var (
-	againstRef = []series{
-		{"install and roll back", scenario.Restart, recording.NewThenOld, &scenario.Edits},
-		{"upgrade, and edit the samples", scenario.Edits, recording.OldThenNew, &scenario.Edits},
-		{"upgrade among neighbours, and edit the children", scenario.Others, recording.OldThenNew, &scenario.Others},
-		{"install the samples without their optional fields", scenario.Small, recording.New, nil},
-	}
-	alone = []series{
-		{"edit the samples", scenario.Edits, recording.New, nil},
-		{"add neighbours, and edit the children", scenario.Others, recording.New, nil},
-		{"install the samples without their optional fields", scenario.Small, recording.New, nil},
-	}
-)
-
-// Run plays every script once, and repeats those that fail. Neither the judgement nor the error shows a Secret.
+// Run plays every series once, and repeats those that fail. Neither the judgement nor the error shows a Secret.
 func (r *Rehearsal) Run(ctx context.Context) (*judge.Judgement, error) {
-	all := alone
-	if r.Input.Old != nil {
-		all = againstRef
-	}
-	return r.run(ctx, all)
+	return r.run(ctx, checks.Plan(r.Input.Old != nil))
 }
 
-func (r *Rehearsal) run(ctx context.Context, all []series) (*judge.Judgement, error) {
+func (r *Rehearsal) run(ctx context.Context, all []checks.Series) (*judge.Judgement, error) {
 	err := r.playAll(ctx, all)
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
@@ -79,7 +81,7 @@ func (r *Rehearsal) run(ctx context.Context, all []series) (*judge.Judgement, er
 	return r.judge(), ctx.Err()
 }
 
-func (r *Rehearsal) playAll(ctx context.Context, all []series) error {
+func (r *Rehearsal) playAll(ctx context.Context, all []checks.Series) error {
 	for i, s := range all {
 		if err := r.playFirst(ctx, s); err != nil {
 			return err
@@ -98,30 +100,31 @@ func (r *Rehearsal) playAll(ctx context.Context, all []series) error {
 	return nil
 }
 
-func (r *Rehearsal) playFirst(ctx context.Context, s series) error {
-	if err := r.play(ctx, s.title, s.script, s.cast, false); err != nil {
+// playFirst plays a series once, and then the old build's run to compare with, unless there is one already.
+func (r *Rehearsal) playFirst(ctx context.Context, s checks.Series) error {
+	if err := r.play(ctx, s.Title, s.Script, s.Builds, false); err != nil {
 		return err
 	}
-	if s.baseline == nil || r.count(*s.baseline, recording.Old) > 0 {
+	if s.Baseline == "" || len(r.runsOf(s.Baseline, run.OldAlone)) > 0 {
 		return nil
 	}
-	return r.play(ctx, "the old build alone: "+s.baseline.Name, *s.baseline, recording.Old, false)
+	return r.play(ctx, "the old build alone: "+string(s.Baseline), s.Baseline, run.OldAlone, false)
 }
 
 // confirm lets a failure stand only if the new build shows it twice, and the old one in none of three runs.
-func (r *Rehearsal) confirm(ctx context.Context, s series) error {
+func (r *Rehearsal) confirm(ctx context.Context, s checks.Series) error {
 	const oldRuns = 3
-	fails := func() bool { return r.judge().Fails(s.script.Name, s.cast) }
-	// A flood is no chance, and each one takes long to clear away.
+	fails := func() bool { return r.judge().Fails(string(s.Script), s.Builds) }
+	// A flood does not happen by chance, and each one takes long to clear away.
 	if !fails() || r.last(s).HasFlooded() {
 		return nil
 	}
-	if err := r.play(ctx, s.title+", again", s.script, s.cast, true); err != nil {
+	if err := r.play(ctx, s.Title+", again", s.Script, s.Builds, true); err != nil {
 		return err
 	}
-	for s.baseline != nil && r.playsOfOld(s.script) < oldRuns && fails() {
-		title := fmt.Sprintf("the old build alone: %s, again", s.script.Name)
-		if err := r.play(ctx, title, s.script, recording.Old, true); err != nil {
+	for s.Baseline != "" && r.countOldRuns(s) < oldRuns && fails() {
+		title := fmt.Sprintf("the old build alone: %s, again", s.Script)
+		if err := r.play(ctx, title, s.Script, run.OldAlone, true); err != nil {
 			return err
 		}
 	}
@@ -129,49 +132,47 @@ func (r *Rehearsal) confirm(ctx context.Context, s series) error {
 }
 
 func (r *Rehearsal) play(
-	ctx context.Context, title string, script scenario.Script, cast recording.Cast, isCareful bool,
+	ctx context.Context, title string, script checks.Script, builds run.Builds, isCareful bool,
 ) error {
 	return r.Progress.Track(ctx, title, func(ctx context.Context) error {
-		played, err := r.Server.Play(ctx, r.Input, script, cast, isCareful)
+		played, err := r.Server.Play(ctx, r.Input, script.ForWorld(), builds, isCareful)
 		if err != nil {
-			return &failedPlay{script: script, cast: cast, error: err}
+			return &failedPlay{script: script, builds: builds, error: err}
 		}
-		r.Recordings = append(r.Recordings, played)
+		r.Runs = append(r.Runs, played)
 		return nil
 	})
 }
 
-func (r *Rehearsal) count(script scenario.Script, cast recording.Cast) int {
-	return len(slices.DeleteFunc(slices.Clone(r.Recordings), func(played *recording.Recording) bool {
-		return played.Script != script.Name || played.Cast != cast
-	}))
+// runsOf lists those of a script with these builds.
+func (r *Rehearsal) runsOf(script checks.Script, builds run.Builds) []*run.Run {
+	return slices.DeleteFunc(slices.Clone(r.Runs), func(played *run.Run) bool {
+		return played.Script != string(script) || played.Builds != builds
+	})
 }
 
-// playsOfOld counts the runs in which the old build alone has played the steps of a script.
-func (r *Rehearsal) playsOfOld(script scenario.Script) int {
-	plays := r.count(script, recording.Old)
-	if script.Name == scenario.Restart.Name {
-		plays += r.count(scenario.Edits, recording.Old)
+// countOldRuns counts the runs in which the old build alone has played the steps of a series.
+func (r *Rehearsal) countOldRuns(s checks.Series) int {
+	count := len(r.runsOf(s.Baseline, run.OldAlone))
+	if s.Script != s.Baseline {
+		count += len(r.runsOf(s.Script, run.OldAlone))
 	}
-	return plays
+	return count
 }
 
-func (r *Rehearsal) last(s series) *recording.Recording {
-	for _, played := range slices.Backward(r.Recordings) {
-		if played.Script == s.script.Name && played.Cast == s.cast {
-			return played
-		}
-	}
-	return nil
+func (r *Rehearsal) last(s checks.Series) *run.Run {
+	runs := r.runsOf(s.Script, s.Builds)
+	return runs[len(runs)-1]
 }
 
 func (r *Rehearsal) judge() *judge.Judgement {
 	return judge.Of(judge.Evidence{
-		Samples:    r.Input.Samples,
-		Recordings: r.Recordings,
-		HasOld:     r.Input.Old != nil,
-		Ignore:     r.Ignore,
-		Filter:     cmp.Or(r.filter, secret.NewFilter()),
-		Controls:   r.controls,
+		Checks:   checks.Criteria(),
+		Samples:  r.Input.Samples,
+		Runs:     r.Runs,
+		HasOld:   r.Input.Old != nil,
+		Ignore:   r.Ignore,
+		Filter:   cmp.Or(r.filter, secret.NewFilter()),
+		Controls: r.controls,
 	})
 }

@@ -14,8 +14,9 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/crdschema"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/jsonobj"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/specimen"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/checks"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/deploy"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/recording"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/run"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/workspace"
 )
@@ -29,20 +30,20 @@ var sampleLeftOut = report.Define(report.Rule{
 
 // Objects are what a rehearsal puts on the cluster.
 type Objects struct {
-	Samples []recording.Sample
-	// Needed are those that the config names, and Others those among the samples that are not of the project's Kinds.
+	Samples []run.Sample
+	// Needed are the objects that the config names. Others are found among the samples, and are of other Kinds.
 	Needed, Others []*unstructured.Unstructured
 	// Skipped has the checks of what cannot be rehearsed.
 	Skipped []report.Result
-	// Findings are about what is left out for a fault in its file.
+	// Findings name the objects that are left out because of a fault in their files.
 	Findings []report.Finding
 
-	// wanted are the Kinds that have nothing but stubs.
+	// wanted are the Kinds that have no sample, or only stubs.
 	wanted []crdschema.KindVersion
 }
 
-// SortObjects picks the samples among the project's objects. today has the work tree's CRDs, and first those
-// of the build that comes first. Both builds get the same objects, so those are as the first can take them.
+// SortObjects picks the samples from the objects in the project's files. today has the work tree's CRDs, and
+// first those of the older build. Both builds get the same samples, so these are cut to fit the older CRDs.
 func SortObjects(filed []specimen.Filed, today, first []*crdschema.CRD) *Objects {
 	objects := &Objects{}
 	stubs := map[string][]crdschema.KindVersion{}
@@ -64,7 +65,7 @@ func SortObjects(filed []specimen.Filed, today, first []*crdschema.CRD) *Objects
 			stubs[kind.CRD.Name] = append(stubs[kind.CRD.Name], kind)
 		default:
 			hasSample[kind.CRD.Name] = true
-			objects.add(recording.Sample{Object: asUserWouldSend(object, kind), Kind: kind, File: f.File})
+			objects.add(run.Sample{Object: asUserWouldSend(object, kind), Kind: kind, File: f.File})
 		}
 	}
 	for _, crd := range first {
@@ -92,7 +93,7 @@ func (o *Objects) AddGenerated(ws *workspace.Workspace, filed []specimen.Filed) 
 			o.leaveOut(f.File, report.Clip(cause, 300))
 		}
 		for _, object := range rendered {
-			// One that a file has too exists by then, and is passed over.
+			// If a file has the same object, that one is created first, and this one is passed over.
 			if object.GetKind() == "Secret" || object.GetKind() == "ConfigMap" {
 				o.Others = append(o.Others, object)
 			}
@@ -129,7 +130,7 @@ func isStub(object jsonobj.Object, kind crdschema.KindVersion) bool {
 	return len(spec) == 0 && len(content) == 0
 }
 
-// asUserWouldSend keeps of the metadata what a user chooses.
+// asUserWouldSend drops the status, unknown fields, and the metadata that the server sets.
 func asUserWouldSend(object *unstructured.Unstructured, kind crdschema.KindVersion) *unstructured.Unstructured {
 	content, _ := pruned(jsonobj.Content(object.Object), kind.Schema()).(jsonobj.Object)
 	delete(content, "status")
@@ -142,7 +143,7 @@ func asUserWouldSend(object *unstructured.Unstructured, kind crdschema.KindVersi
 	return sent
 }
 
-// pruned is a copy of a value without nulls, and without the fields that the server would drop.
+// pruned returns a copy of a value without nulls, and without the fields that the server would drop.
 func pruned(v jsonobj.Value, schema *crdschema.Schema) jsonobj.Value {
 	switch v := v.(type) {
 	case jsonobj.Object:
@@ -171,11 +172,11 @@ func pruned(v jsonobj.Value, schema *crdschema.Schema) jsonobj.Value {
 	return v
 }
 
-// add passes over a sample that is there already, and renames one that has another's name.
-func (o *Objects) add(sample recording.Sample) {
+// add drops an exact duplicate, and renames a sample whose name is taken.
+func (o *Objects) add(sample run.Sample) {
 	name := sample.Object.GetName()
 	for number := 2; ; number++ {
-		i := slices.IndexFunc(o.Samples, func(other recording.Sample) bool {
+		i := slices.IndexFunc(o.Samples, func(other run.Sample) bool {
 			return other.Kind.CRD == sample.Kind.CRD && other.Object.GetName() == sample.Object.GetName()
 		})
 		if i < 0 {
@@ -190,16 +191,16 @@ func (o *Objects) add(sample recording.Sample) {
 }
 
 func (o *Objects) skip(subject, reason string) {
-	for _, id := range recording.Checks {
-		o.Skipped = append(o.Skipped, report.Claim{ID: string(id), Subject: subject}.Skipped(reason))
+	for _, id := range checks.Names() {
+		o.Skipped = append(o.Skipped, report.Claim{ID: id, Subject: subject}.Skipped(reason))
 	}
 }
 
 // NeedsSearch reports whether a Kind has no sample but stubs.
 func (o *Objects) NeedsSearch() bool { return len(o.wanted) > 0 }
 
-// Search makes samples for those Kinds on a server of their own: the smallest object, which an operator most
-// likely can work with, and one with some optional fields.
+// Search generates two samples for each of those Kinds: the smallest valid object, which an operator
+// can most likely work with, and one with some optional fields.
 func (o *Objects) Search(ctx context.Context, server *cluster.Cluster) error {
 	found, err := specimen.CollectSmall(ctx, server, o.wanted)
 	if err != nil {
@@ -219,7 +220,7 @@ func (o *Objects) Search(ctx context.Context, server *cluster.Cluster) error {
 		for _, use := range slices.Sorted(maps.Keys(contents)) {
 			object := &unstructured.Unstructured{Object: specimens.Named(specimens.NameFor(use), contents[use])}
 			object.SetNamespace("")
-			o.add(recording.Sample{Object: object, Kind: kind, Searched: true})
+			o.add(run.Sample{Object: object, Kind: kind, IsGenerated: true})
 		}
 	}
 	return nil

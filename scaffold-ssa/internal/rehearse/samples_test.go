@@ -13,8 +13,9 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/jsonobj"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/specimen"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project/config"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/checks"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/deploy"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/scenario"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/world"
 )
 
 func crdOf(t *testing.T, kind string) *crdschema.CRD {
@@ -62,7 +63,7 @@ func TestObjects(t *testing.T) {
 	for _, sample := range objects.Samples {
 		spec, _ := sample.Object.Object["spec"].(jsonobj.Object)
 		name := sample.Object.GetName()
-		if sample.Searched {
+		if sample.IsGenerated {
 			name = "searched"
 		}
 		got = append(got, sample.Object.GetKind()+" "+name+" "+strings.Join(jsonobj.Keys(spec), "+"))
@@ -71,7 +72,7 @@ func TestObjects(t *testing.T) {
 	if !slices.Equal(got, want) || objects.Samples[0].Object.GetUID() != "" {
 		t.Errorf("got %q", got)
 	}
-	if len(objects.Others) != 1 || len(objects.Skipped) != 9 ||
+	if len(objects.Others) != 1 || len(objects.Skipped) != len(checks.Names()) ||
 		!strings.Contains(objects.Skipped[0].Subject, "Novelty") {
 		t.Errorf("others: %v; skipped: %v", objects.Others, objects.Skipped)
 	}
@@ -82,7 +83,7 @@ func TestAKindIsSkippedIfTheSearchCannotInstallIt(t *testing.T) {
 	crds[0].Name = "misnamed"
 	objects := SortObjects(nil, crds, crds)
 	fixture.Must(t, objects.Search(t.Context(), clustertest.Start(t)))
-	if len(objects.Skipped) != 9 || !strings.Contains(objects.Skipped[0].Reason, "the server refuses the CRD") {
+	if len(objects.Skipped) != len(checks.Names()) || !strings.Contains(objects.Skipped[0].Reason, "the server refuses the CRD") {
 		t.Errorf("skipped: %v", objects.Skipped)
 	}
 }
@@ -96,7 +97,7 @@ func TestAdviceIsConfigThatWeTake(t *testing.T) {
 		"something that nobody has foreseen, with IS_SET set": "main: cmd",
 	} {
 		install := &deploy.Install{Container: deploy.Container{Env: map[string]string{"IS_SET": ""}}}
-		text := withAdvice(&scenario.NotStarted{Build: &scenario.Build{Install: install}, Log: log}).Error()
+		text := withAdvice(&world.NotStarted{Build: &world.Build{Install: install}, Log: log}).Error()
 		_, advice, _ := strings.Cut(text, "for example:\n")
 		firstLine, _, _ := strings.Cut(log, "\n")
 		err := new(config.Config).Add(config.File, []byte(advice))

@@ -14,15 +14,16 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/jsonobj"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/secret/secrettest"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project/config"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/recording"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/scenario"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/checks"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/run"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/world"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report/render"
 )
 
 var canaries = flag.Uint64("canaries", 2, "how many seeds to try for a Secret's value and its encodings")
 
-func (env *setup) leaking(t *testing.T, seeds string, seed uint64, manifests ...string) *scenario.Build {
+func (env *setup) leaking(t *testing.T, seeds string, seed uint64, manifests ...string) *world.Build {
 	variables := map[string]string{"SEED": seeds, "ENCODINGS": fmt.Sprint(seed)}
 	build := operatorIn(t, env.seeded.ws, config.Rehearse{Env: variables, Manifests: manifests}).Build
 	build.Program = env.seeded.Program
@@ -42,26 +43,26 @@ func testCanaryInReport(t *testing.T, env *setup) {
 		isPicky := seed%2 == 1
 		build := env.leaking(t, map[bool]string{false: "leaks", true: "leaks picky"}[isPicky], seed, moreRights...)
 		r := env.rehearsal(env.classic.Build, build, "site-sample-v1")
-		r.Recordings = slices.Clone(env.ofClassic)
+		r.Runs = slices.Clone(env.ofClassic)
 		r.Input.Others = []*unstructured.Unstructured{{Object: jsonobj.Object{
 			"apiVersion": "v1", "kind": "Secret", "metadata": jsonobj.Object{"name": "login"},
 			"stringData": jsonobj.Object{"password": secrettest.Canary(seed), "word": "Site"},
 		}}}
-		install := series{"", scenario.Restart, recording.NewThenOld, &scenario.Restart}
+		install := upTo(run.NewThenOld, checks.Restart)
 		fixture.Must(t, r.playFirst(t.Context(), install))
 		r.filter = r.newFilter(t.Context())
-		r.playControls(t.Context(), []series{install})
+		r.playControls(t.Context(), []checks.Series{install})
 
 		got := r.judge().Results(config.Config{})
 		assertFailures(t, got, []failure{
-			{recording.SameResult, []string{`data.word is "<secret>"`}},
-			{recording.SameResult, []string{"data.<secret> is"}},
-			{recording.SameResult, []string{"ConfigMap default/of-<secret> is there"}},
-			{recording.Settles, []string{site + ": each reconcile fails", "cannot log in with "}},
+			{"same-result", []string{`data.word is "<secret>"`}},
+			{"same-result", []string{"data.<secret> is"}},
+			{"same-result", []string{"ConfigMap default/of-<secret> is there"}},
+			{"settles", []string{site + ": each reconcile fails", "cannot log in with "}},
 		})
 		if !isPicky {
-			assertFailures(t, got, fails(recording.SameResult, `is "Site says 42"`))
-			assertFailures(t, got, fails(recording.SameResult, `data.value3 is "`, "<secret>"))
+			assertFailures(t, got, fails("same-result", `is "Site says 42"`))
+			assertFailures(t, got, fails("same-result", `data.value3 is "`, "<secret>"))
 		}
 		whole := &report.Report{Command: report.CommandRehearse}
 		whole.Finish(got)

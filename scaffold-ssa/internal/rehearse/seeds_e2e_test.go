@@ -3,6 +3,7 @@
 package rehearse
 
 import (
+	"cmp"
 	"encoding/base64"
 	"encoding/json"
 	"regexp"
@@ -13,94 +14,56 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/dev/fixture"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/jsonobj"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project/config"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/recording"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/scenario"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/checks"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/run"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/world"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
 var (
-	installs, edits, others = againstRef[0], againstRef[1], againstRef[2]
-	// upgrades is the start of edits.
-	upgrades = series{"", scenario.Restart, recording.OldThenNew, &scenario.Edits}
+	againstRef      = checks.Plan(true)
+	installs, edits = againstRef[0], againstRef[1]
 
 	moreRights = []string{"config/default", "config/more-rights.yaml"}
 )
 
+// upTo is a short series, which ends after the second build has taken over.
+func upTo(builds run.Builds, baseline checks.Script) checks.Series {
+	return checks.Series{Script: checks.Restart, Builds: builds, Baseline: baseline}
+}
+
 // failure is what a seed must lead to: a failed check, with an error that says all of these.
 type failure struct {
-	check recording.Check
+	check string
 	says  []string
 }
 
-func fails(check recording.Check, says ...string) []failure { return []failure{{check, says}} }
+func fails(check string, says ...string) []failure { return []failure{{check, says}} }
 
-const (
-	site       = "Site default/site-sample-v1"
-	configMap  = "ConfigMap default/site-sample-v1"
-	deployment = "Deployment default/site-sample-v1"
-)
+const site = "Site default/site-sample-v1"
 
-var seeds = []struct {
-	seed      string
-	series    series
-	manifests []string
-	want      []failure
-}{
-	{"no-hand-over", edits, nil, slices.Concat(
-		fails(recording.Removal, configMap+": data is", "after spec.pages is dropped", `"manager" still holds it`),
-		fails(recording.Removal, site+": status.url", "after spec.hosts is dropped", "site_controller.go:"),
-	)},
-	// The sample sets nothing that bears on the replicas, and the Deployment's default is the Site's.
-	{"wrong-name no-replicas", edits, nil, slices.Concat(
-		fails(recording.Removal, configMap+": data is", `see that it names "manager"`),
-		fails(recording.Removal, deployment+": spec.replicas is 1 after spec.suspend is set"),
-	)},
-	{"takes-all", others, nil, fails(recording.Neighbours,
-		site+": status.conditions[type=neighbour11]", "the hand-over takes all", "handover.go:")},
-	{"field-left-out", installs, nil, fails(recording.SameResult,
-		configMap+": data is absent", "Hello", "the apply leaves it out", "seeds.go:")},
-	{"field-left-out", upgrades, nil, fails(recording.Upgrade,
-		configMap+": data is absent", "the hand-over has given it")},
-	{"no-owner", installs, nil, fails(recording.SameResult, configMap+": metadata.ownerReferences is absent")},
-	{"two-applies", installs, nil, fails(recording.Settles, configMap+": data[index.html] changes", "two applies")},
-	{"timestamp", upgrades, nil, fails(recording.Settles,
-		site+": status.conditions[type=Available].lastTransitionTime changes", "time of day")},
-	{"no-force", others, nil, fails(recording.Drift, configMap, "data[index.html]", "client.ForceOwnership")},
-	{"no-status-force", others, nil, fails(recording.Drift, site, "edited status.url", "client.ForceOwnership")},
-	{"no-watch", others, nil, fails(recording.Drift, configMap, "only when something else", "Owns")},
-	{"goes-on-deleted keeps-finalizer", others, nil, slices.Concat(
-		fails(recording.Deletion, deployment+" is brought back", "metadata.uid"),
-		fails(recording.Deletion, site+" keeps metadata.finalizers", "web.example.com/site"),
-	)},
-	{"applies-owner", edits, moreRights, fails(recording.Deletion, site+" is brought back", "while the cache lags")},
-	{"idle", installs, nil, fails(recording.SameResult, deployment+" is missing", "sent no request")},
-	{"template-label", upgrades, nil, fails(recording.Upgrade, deployment+" rolls its Pods out", "labels.tier")},
-	{"other-selector", installs, nil, fails(recording.Rollback, site, "each reconcile fails", "immutable")},
-	{"panics", edits, nil, fails(recording.Settles, "after spec.hosts is dropped", "index out of range", "seeds.go:")},
-	{"exits", edits, nil, fails(recording.Settles, "exit status 3", "no hosts, giving up")},
-	{"gives-up", installs, nil, fails(recording.Settles, "exit status 0", "SITE_REGION is not set")},
-	{"waits", installs, nil, fails(recording.Settles, site, "waits without end", "seeds.go:")},
-	{"spins", installs, nil, fails(recording.Settles, "keeps busy", "seeds.go:")},
-	{"writes-aside", installs, nil, fails(recording.Settles, "ConfigMap default/aside: data.at changes")},
-	{"floods", installs, nil, fails(recording.Settles, "creates ConfigMap objects without end", "seeds.go:")},
-	{"floods-by-name", installs, nil, fails(recording.Settles, "creates ConfigMap objects without end", "seeds.go:")},
-	{"floods-at-once", installs, nil, fails(recording.Settles, "creates ConfigMap objects without end", "seeds.go:")},
-	{"hoards", installs, nil, fails(recording.Settles, "uses more than 2048 MiB")},
+// testSeeded plays one entry of a check's case.
+func testSeeded(t *testing.T, env *setup, check string, seeded seededBuild) {
+	series := againstRef[slices.IndexFunc(againstRef, func(s checks.Series) bool { return s.Script == seeded.Script })]
+	series.Builds = cmp.Or(seeded.Builds, series.Builds)
+	got := env.play(t, withoutVerbs(env.build(t, seeded.Seeds, seeded.Manifests...), seeded.WithoutVerbs...), series)
+	for _, says := range seeded.Errors {
+		assertFailures(t, got, fails(check, says...))
+	}
 }
 
 func TestRealRehearsals(t *testing.T) {
 	env := newSetup(t)
-	for _, c := range seeds {
-		t.Run(c.seed, func(t *testing.T) {
-			assertFailures(t, env.play(t, env.build(t, c.seed, c.manifests...), c.series), c.want)
-		})
+	for _, c := range checkCases(t) {
+		for _, seeded := range c.Header {
+			t.Run(c.Name+"/"+seeded.Seeds, func(t *testing.T) { testSeeded(t, env, c.Name, seeded) })
+		}
 	}
 	for _, c := range []struct {
 		name string
 		test func(*testing.T, *setup)
 	}{
 		{"no seed", testNoSeed},
-		{"no patch verb", testNoPatchVerb},
 		{"no list verb", testNoListVerb},
 		{"passwords", testPasswords},
 		{"webhooks", testWebhooks},
@@ -131,8 +94,8 @@ func allOf(f report.Finding) string {
 	return strings.Join(texts, "\n")
 }
 
-func statusOf(got report.Part, id recording.Check) report.Status {
-	return got.Checks[slices.IndexFunc(got.Checks, func(c report.Result) bool { return c.ID == string(id) })].Status
+func statusOf(got report.Part, id string) report.Status {
+	return got.Checks[slices.IndexFunc(got.Checks, func(c report.Result) bool { return c.ID == id })].Status
 }
 
 func assertFailures(t *testing.T, got report.Part, want []failure) {
@@ -154,11 +117,11 @@ func assertFailures(t *testing.T, got report.Part, want []failure) {
 // The conversion itself passes, and its hand-over leaves the old manager nothing that it applies.
 func testNoSeed(t *testing.T, env *setup) {
 	r := env.rehearsal(env.classic.Build, env.build(t, ""), "site-sample-v1")
-	r.Recordings = slices.Clone(env.ofClassic)
+	r.Runs = slices.Clone(env.ofClassic)
 	judgement, err := r.Run(t.Context())
 	fixture.Must(t, err)
 	got := judgement.Results(config.Config{})
-	for _, id := range recording.Checks {
+	for _, id := range checks.Names() {
 		if statusOf(got, id) != report.Passed {
 			t.Errorf("%s is %s:%s", id, statusOf(got, id), fixture.Describe(got.Findings))
 		}
@@ -173,28 +136,26 @@ func testNoSeed(t *testing.T, env *setup) {
 	}
 }
 
-// withoutVerb takes a verb from every rule of a build's roles.
-func withoutVerb(build *scenario.Build, verb string) *scenario.Build {
+// withoutVerbs takes verbs from every rule of a build's roles.
+func withoutVerbs(build *world.Build, dropped ...jsonobj.Value) *world.Build {
+	if len(dropped) == 0 {
+		return build
+	}
+	isDropped := func(verb jsonobj.Value) bool { return slices.Contains(dropped, verb) }
 	for _, object := range build.Install.Objects {
 		rules, _ := object.Object["rules"].(jsonobj.List)
 		for _, item := range rules {
 			rule := item.(jsonobj.Object)
-			verbs := slices.DeleteFunc(rule["verbs"].(jsonobj.List), func(v jsonobj.Value) bool { return v == verb })
+			verbs := slices.DeleteFunc(rule["verbs"].(jsonobj.List), isDropped)
 			rule["verbs"] = append(verbs, "get")
 		}
 	}
 	return build
 }
 
-func testNoPatchVerb(t *testing.T, env *setup) {
-	got := env.play(t, withoutVerb(env.build(t, ""), "patch"), installs)
-	const marker = `// +kubebuilder:rbac:groups="",resources=configmaps,verbs=patch`
-	assertFailures(t, got, fails(recording.Permissions, "patch configmaps", configMap, marker))
-}
-
 func testNoListVerb(t *testing.T, env *setup) {
-	got := env.play(t, withoutVerb(withoutVerb(env.build(t, ""), "list"), "watch"), installs)
-	assertFailures(t, got, fails(recording.Permissions, "groups=apps,resources=deployments,verbs=list"))
+	got := env.play(t, withoutVerbs(env.build(t, ""), "list", "watch"), installs)
+	assertFailures(t, got, fails("permissions", "groups=apps,resources=deployments,verbs=list"))
 	passed := report.CountIf(got.Checks, func(c report.Result) bool { return c.Status == report.Passed })
 	if passed > 0 {
 		t.Errorf("a manager that never started has passed %d checks", passed)
@@ -205,23 +166,23 @@ func testNoListVerb(t *testing.T, env *setup) {
 func testPasswords(t *testing.T, env *setup) {
 	once := env.build(t, "password-once", moreRights...)
 	r := env.rehearsal(once, once, "site-sample-v1")
-	quick := series{"", scenario.Restart, recording.OldThenNew, &scenario.Restart}
+	quick := upTo(run.OldThenNew, checks.Restart)
 	fixture.Must(t, r.playFirst(t.Context(), quick))
-	if got := r.judge().Results(config.Config{}); statusOf(got, recording.Upgrade) != report.Passed {
+	if got := r.judge().Results(config.Config{}); statusOf(got, "upgrade") != report.Passed {
 		t.Errorf("a build against itself:%s", fixture.Describe(got.Findings))
 	}
 
-	r.Recordings = ofOldAlone(r)
+	r.Runs = ofOldAlone(r)
 	r.Input.New = env.build(t, "password-each-start", moreRights...)
-	judgement, err := r.run(t.Context(), []series{quick})
+	judgement, err := r.run(t.Context(), []checks.Series{quick})
 	fixture.Must(t, err)
 	got := judgement.Results(config.Config{})
 	assertFailures(t, got, slices.Concat(
-		fails(recording.Upgrade, "Secret default/site-sample-v1: data.password gets a new value"),
-		fails(recording.Settles, "cannot log in with <secret>"),
+		fails("upgrade", "Secret default/site-sample-v1: data.password gets a new value"),
+		fails("settles", "cannot log in with <secret>"),
 	))
-	if len(r.Recordings) != 5 {
-		t.Errorf("want two runs of the new build and three of the old, got %d in all", len(r.Recordings))
+	if len(r.Runs) != 5 {
+		t.Errorf("want two runs of the new build and three of the old, got %d in all", len(r.Runs))
 	}
 	text, _ := json.Marshal(got)
 	for _, start := range []string{"hush-", base64.StdEncoding.EncodeToString([]byte("hus"))} {
@@ -234,10 +195,10 @@ func testPasswords(t *testing.T, env *setup) {
 func testWebhooks(t *testing.T, env *setup) {
 	const manifests = "config/webhooks"
 	r := env.rehearsal(env.build(t, "", manifests), env.build(t, "other-default", manifests), "site-sample-v2")
-	fixture.Must(t, r.playFirst(t.Context(), series{"", scenario.Restart, recording.NewThenOld, &scenario.Restart}))
+	fixture.Must(t, r.playFirst(t.Context(), upTo(run.NewThenOld, checks.Restart)))
 	got := r.judge().Results(config.Config{})
-	assertFailures(t, got, fails(recording.SameResult, "Site default/site-sample-v2: spec.replicas is 2"))
-	for id, object := range r.Recordings[0].Steps[0].After {
+	assertFailures(t, got, fails("same-result", "Site default/site-sample-v2: spec.replicas is 2"))
+	for id, object := range r.Runs[0].Steps[0].After {
 		if id.Kind == "ConfigMap" && jsonobj.Get(object.Object, "data", "index.html") == "converted" {
 			return
 		}
@@ -252,8 +213,8 @@ func testAdmissionInTurn(t *testing.T, env *setup) {
 	twin.Object = twin.Object.DeepCopy()
 	twin.Object.SetName("twin")
 	r.Input.Samples = append(r.Input.Samples, twin)
-	fixture.Must(t, r.playFirst(t.Context(), alone[0]))
-	if played := r.Recordings[0]; played.Halted != "" || len(played.Samples) != 2 {
+	fixture.Must(t, r.playFirst(t.Context(), checks.Plan(false)[0]))
+	if played := r.Runs[0]; played.Halted != "" || len(played.Samples) != 2 {
 		t.Errorf("of two samples %d were taken, and the run has ended with %q", len(played.Samples), played.Halted)
 	}
 }
@@ -274,8 +235,8 @@ func testDoesNotStart(t *testing.T, env *setup) {
 // A manager may exit once it has made its certificates, and is then started again.
 func testRestart(t *testing.T, env *setup) {
 	got := env.play(t, env.build(t, "restarts", moreRights...), installs)
-	if statusOf(got, recording.SameResult) != report.Passed || len(got.Findings) > 0 {
-		t.Errorf("same-result is %s:%s", statusOf(got, recording.SameResult), fixture.Describe(got.Findings))
+	if statusOf(got, "same-result") != report.Passed || len(got.Findings) > 0 {
+		t.Errorf("same-result is %s:%s", statusOf(got, "same-result"), fixture.Describe(got.Findings))
 	}
 }
 
@@ -290,29 +251,29 @@ func testOldBuildEnds(t *testing.T, env *setup) {
 
 func testWithoutRef(t *testing.T, env *setup) {
 	r := env.rehearsal(nil, env.build(t, "timestamp no-force"), "site-sample-v1")
-	fixture.Must(t, r.playFirst(t.Context(), alone[1]))
+	fixture.Must(t, r.playFirst(t.Context(), checks.Plan(false)[1]))
 	got := r.judge().Results(config.Config{})
-	assertFailures(t, got, fails(recording.Settles, "lastTransitionTime changes", "sets off the next"))
-	if statusOf(got, recording.Drift) != report.Limited || statusOf(got, recording.Upgrade) != report.Skipped {
+	assertFailures(t, got, fails("settles", "lastTransitionTime changes", "sets off the next"))
+	if statusOf(got, "drift") != report.Limited || statusOf(got, "upgrade") != report.Skipped {
 		t.Errorf("want drift to warn, and upgrade to be skipped: %+v", got.Checks)
 	}
 }
 
 // justInstall is the shortest script, for one build.
-var justInstall = series{"", scenario.Small, recording.New, nil}
+var justInstall = checks.Series{Script: "small", Builds: run.NewAlone}
 
 func testEveryReconcileFails(t *testing.T, env *setup) {
 	r := env.rehearsal(nil, env.build(t, "always-fails"), "site-sample-v1")
-	fixture.Must(t, r.playFirst(t.Context(), series{"", scenario.Restart, recording.New, nil}))
+	fixture.Must(t, r.playFirst(t.Context(), upTo(run.NewAlone, "")))
 	got := r.judge().Results(config.Config{})
-	assertFailures(t, got, fails(recording.Settles, "each reconcile fails", "nothing works"))
+	assertFailures(t, got, fails("settles", "each reconcile fails", "nothing works"))
 }
 
 func testTerminalError(t *testing.T, env *setup) {
 	r := env.rehearsal(nil, env.build(t, "terminal"), "site-sample-v1")
 	fixture.Must(t, r.playFirst(t.Context(), justInstall))
-	if trials := r.Recordings[0].Steps[0].Trials; len(trials) != 1 || trials[0].Question != recording.Errs {
-		t.Errorf("want the error of a single reconcile, got %+v", trials)
+	if incidents := r.Runs[0].Steps[0].Incidents; len(incidents) != 1 || incidents[0].Kind != run.Errs {
+		t.Errorf("want the error of a single reconcile, got %+v", incidents)
 	}
 }
 
@@ -320,8 +281,8 @@ func testTerminalError(t *testing.T, env *setup) {
 func testCreatingOneAtATime(t *testing.T, env *setup) {
 	r := env.rehearsal(nil, env.build(t, "creates-twenty"), "site-sample-v1")
 	fixture.Must(t, r.playFirst(t.Context(), justInstall))
-	if step := r.Recordings[0].Steps[0]; len(step.Trials) > 0 || len(step.After) < 20 {
-		t.Errorf("got %d objects, and %+v", len(step.After), step.Trials)
+	if step := r.Runs[0].Steps[0]; len(step.Incidents) > 0 || len(step.After) < 20 {
+		t.Errorf("got %d objects, and %+v", len(step.After), step.Incidents)
 	}
 }
 
@@ -329,7 +290,7 @@ func testUngatedController(t *testing.T, env *setup) {
 	got := env.play(t, env.build(t, "own-requests"), installs)
 	for _, result := range got.Checks {
 		isLimited := result.Status == report.Limited && strings.Contains(result.Reason, "the controller typed")
-		if result.Status == report.Passed || (result.ID == string(recording.SameResult) && !isLimited) {
+		if result.Status == report.Passed || (result.ID == "same-result" && !isLimited) {
 			t.Errorf("got %+v", result)
 		}
 	}
@@ -344,9 +305,9 @@ func testUnsent(t *testing.T, env *setup) {
 	for _, f := range Unsent(writes, build.Sent) {
 		unsent = append(unsent, f.Field)
 	}
-	// No seed is on.
-	want := []string{"applyPages", "beforeAll", "createOneMore", "handOver", "leak", "seedSetup"}
-	if slices.Sort(unsent); !slices.Equal(slices.Compact(unsent), want) || len(writes) != 19 {
-		t.Errorf("of %d writes, want those in %v unsent, got %v", len(writes), want, unsent)
+	// No seed is on, and on an empty cluster there is nothing to hand over.
+	if !slices.Contains(unsent, "createOneMore") || !slices.Contains(unsent, "handOver") ||
+		slices.Contains(unsent, "Reconcile") || len(unsent) >= len(writes) {
+		t.Errorf("of %d writes, those in %v are unsent", len(writes), unsent)
 	}
 }

@@ -16,20 +16,21 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/specimen"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project/config"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/checks"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/deploy"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/recording"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/scenario"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/run"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/world"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/workspace"
 )
 
 // setup is one server with the sample's two managers, the converted one with every seed in it.
 type setup struct {
-	server          *scenario.Server
+	server          *world.Server
 	classic, seeded *Operator
-	samples         []recording.Sample
+	samples         []run.Sample
 	// ofClassic has the runs of the classic build alone, which serve for every seed.
-	ofClassic []*recording.Recording
+	ofClassic []*run.Run
 }
 
 const controllerDir = "internal/controller/web"
@@ -40,6 +41,11 @@ func newSetup(t *testing.T) *setup {
 	fixture.Must(t, os.CopyFS(dir+"/seeded", os.DirFS(fixture.Sample()+"-ssa")))
 	archive, err := txtar.ParseFile("testdata/seeds.txtar")
 	fixture.Must(t, err)
+	for _, c := range checkCases(t) {
+		for name, text := range c.Files {
+			archive.Files = append(archive.Files, txtar.File{Name: name, Data: []byte(text)})
+		}
+	}
 	for _, file := range archive.Files {
 		name, text := "config/"+file.Name, string(file.Data)
 		if edited, isEdit := strings.CutPrefix(path.Dir(file.Name), "edits/"); isEdit {
@@ -62,7 +68,7 @@ func newSetup(t *testing.T) *setup {
 	}
 	fixture.Must(t, env.classic.Compile(t.Context()))
 	fixture.Must(t, env.seeded.Compile(t.Context()))
-	env.server, err = scenario.Start(t.Context(), os.Getenv("KUBEBUILDER_ASSETS"))
+	env.server, err = world.Start(t.Context(), os.Getenv("KUBEBUILDER_ASSETS"))
 	fixture.Must(t, err)
 	t.Cleanup(env.server.Stop)
 	fixture.Must(t, env.server.Prepare(t.Context(), env.classic.Build, env.seeded.Build))
@@ -83,7 +89,7 @@ func operatorIn(t *testing.T, ws *workspace.Workspace, settings config.Rehearse)
 }
 
 // build is the seeded program with some of its seeds on. Without manifests, it has config/default.
-func (env *setup) build(t *testing.T, seeds string, manifests ...string) *scenario.Build {
+func (env *setup) build(t *testing.T, seeds string, manifests ...string) *world.Build {
 	settings := config.Rehearse{Env: map[string]string{"SEED": seeds}, Manifests: manifests}
 	build := operatorIn(t, env.seeded.ws, settings).Build
 	build.Program = env.seeded.Program
@@ -91,25 +97,25 @@ func (env *setup) build(t *testing.T, seeds string, manifests ...string) *scenar
 }
 
 // rehearsal has one sample, by its name. old may be nil.
-func (env *setup) rehearsal(old, current *scenario.Build, sample string) *Rehearsal {
-	samples := slices.DeleteFunc(slices.Clone(env.samples), func(s recording.Sample) bool {
+func (env *setup) rehearsal(old, current *world.Build, sample string) *Rehearsal {
+	samples := slices.DeleteFunc(slices.Clone(env.samples), func(s run.Sample) bool {
 		return s.Object.GetName() != sample
 	})
-	input := scenario.Input{Old: old, New: current, Samples: samples, Patience: time.Second, Deadline: 5 * time.Second}
-	return &Rehearsal{Server: env.server, Input: input, Sources: env.seeded.Sources()}
+	input := world.Input{Old: old, New: current, Samples: samples, Patience: time.Second, Deadline: 5 * time.Second}
+	return &Rehearsal{Server: env.server, Input: input, Sources: env.seeded.sources()}
 }
 
 // play compares a build with the classic one in one series, without the repeats that confirm a failure.
-func (env *setup) play(t *testing.T, current *scenario.Build, s series) report.Part {
+func (env *setup) play(t *testing.T, current *world.Build, s checks.Series) report.Part {
 	r := env.rehearsal(env.classic.Build, current, "site-sample-v1")
-	r.Recordings = slices.Clone(env.ofClassic)
+	r.Runs = slices.Clone(env.ofClassic)
 	fixture.Must(t, r.playFirst(t.Context(), s))
 	env.ofClassic = ofOldAlone(r)
 	return r.judge().Results(config.Config{})
 }
 
-func ofOldAlone(r *Rehearsal) []*recording.Recording {
-	return slices.DeleteFunc(slices.Clone(r.Recordings), func(run *recording.Recording) bool {
-		return run.Cast != recording.Old
+func ofOldAlone(r *Rehearsal) []*run.Run {
+	return slices.DeleteFunc(slices.Clone(r.Runs), func(played *run.Run) bool {
+		return played.Builds != run.OldAlone
 	})
 }

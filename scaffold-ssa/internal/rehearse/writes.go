@@ -22,7 +22,7 @@ var notRehearsed = report.Define(report.Rule{
 
 // Write is a call in the manager's source that writes to the cluster.
 type Write struct {
-	// Position is the line that a stack has for it.
+	// Position is the line that a stack trace shows for the call.
 	report.Position
 	// Call is as in r.Status().Update, and In names the function that has it.
 	Call, In string
@@ -33,7 +33,7 @@ var writeNames = []string{
 	"CreateOrApply", "UpdateStatus", "UpdateScale", "ApplyStatus", "ApplyScale", "DeleteCollection", "Evict", "EvictV1",
 }
 
-// FindWrites lists them in all of the project that the manager is built from.
+// FindWrites lists the writes in the project's packages that the manager is built from.
 func (o *Operator) FindWrites(ctx context.Context) ([]Write, error) {
 	var patterns []string
 	for _, file := range o.main.Files {
@@ -75,7 +75,7 @@ func writesIn(pkg *typecheck.Package, decl ast.Decl) []Write {
 	return writes
 }
 
-// Unsent has a finding for each write that is in no stack of a request.
+// Unsent returns a finding for each write whose line was in no request's stack.
 func Unsent(writes []Write, sent map[report.Position]bool) []report.Finding {
 	var findings []report.Finding
 	for _, write := range writes {

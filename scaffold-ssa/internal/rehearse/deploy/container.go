@@ -17,7 +17,7 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/workspace"
 )
 
-// Container is the one that runs the manager, with its references looked up.
+// Container is the manager's container, with its references to Secrets, ConfigMaps and fields resolved.
 type Container struct {
 	Binary Binary
 	Args   []string
@@ -84,14 +84,14 @@ func findContainer(objects []*unstructured.Unstructured, image image, settings c
 	return c, nil
 }
 
-// Binary is the name of the manager's program. IsGuessed says that nothing has given it.
+// Binary is the name of the manager's program. IsGuessed says that no manifest, Dockerfile or config names it.
 type Binary struct {
 	Name      string
 	IsGuessed bool
 }
 
-// FindBinary renders no more than the manifests that the config names. Without a
-// Deployment in those or in config/manager, it goes by the Dockerfile.
+// FindBinary is a quicker way than [Read] to learn the name alone. It looks in the manifests that the
+// config names, or else in config/manager. Without a Deployment there, it goes by the Dockerfile.
 func FindBinary(ws *workspace.Workspace, settings config.Rehearse) Binary {
 	objects, _ := ReadNamed(ws, settings.Manifests)
 	if len(settings.Manifests) == 0 {
@@ -130,7 +130,7 @@ func isScript(program string) bool {
 	return slices.Contains([]string{"sh", "bash"}, path.Base(program)) || strings.HasSuffix(program, ".sh")
 }
 
-// likeness is higher for a container that is more likely the manager than a proxy or another program.
+// likeness scores how likely a container is the manager. Each sign outweighs all the later ones together.
 func likeness(owner *workload, container corev1.Container, named string, image image) int {
 	ofImage := path.Base(image.program())
 	program := path.Base(cmp.Or(cmp.Or(container.Command...), ofImage))

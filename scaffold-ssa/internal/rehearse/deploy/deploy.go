@@ -1,4 +1,4 @@
-// Package deploy owns how a project is installed in production: its rendered manifests, and
+// Package deploy works out how a project is installed in production: it renders the manifests, and finds
 // the container in them that runs the manager. It must not know servers, or how a program is run.
 package deploy
 
@@ -28,12 +28,12 @@ var notRendered = report.Define(report.Rule{
 type Install struct {
 	// CRDs are the project's own, and OtherCRDs those that the config adds.
 	CRDs, OtherCRDs []*crdschema.CRD
-	// Objects are all others.
+	// Objects are all other manifests.
 	Objects   []*unstructured.Unstructured
 	Container Container
 	// ProjectDirs are the folders on this machine that the container's arguments and variables may name.
 	ProjectDirs []string
-	// Borrowed are the files that the revision does not have itself.
+	// Borrowed are the files that the revision lacks, and that were taken from the work tree.
 	Borrowed []string
 	Findings []report.Finding
 
@@ -49,12 +49,12 @@ const (
 	managerDir = "config/manager"
 )
 
-// GiveManifests is the next step when they cannot be worked out.
-const GiveManifests = "name what installs the operator in " + config.File + ", such as the output of helm template:\n" +
+// giveManifests is the advice when the manifests cannot be worked out.
+const giveManifests = "name what installs the operator in " + config.File + ", such as the output of helm template:\n" +
 	"    rehearse:\n      manifests: [dist/install.yaml]"
 
 // Read renders the manifests of a revision. What they name and the revision lacks, such as an env file that git
-// ignores, is taken from today's folder. For the work tree both are the user's own folder, since a copy has no Secret.
+// ignores, is taken from today's folder. For the work tree both are the user's own folder: the stage has no Secrets.
 func Read(ws, today *workspace.Workspace, settings config.Rehearse) (*Install, error) {
 	files := &revision{ws: ws, today: today}
 	install := &Install{}
@@ -95,7 +95,7 @@ func Read(ws, today *workspace.Workspace, settings config.Rehearse) (*Install, e
 		install.Container, err = findContainer(install.Objects, install.image, install.settings)
 	}
 	if err != nil {
-		return nil, source.Problemf("%v", err).Next(GiveManifests)
+		return nil, source.Problemf("%v", err).Next(giveManifests)
 	}
 	return install, nil
 }
@@ -104,7 +104,7 @@ const crdKind = "CustomResourceDefinition"
 
 func isCRD(object *unstructured.Unstructured) bool { return object.GetKind() == crdKind }
 
-// ofKind returns those of one Kind in its Go type.
+// ofKind returns the objects of one Kind, converted to its Go type.
 func ofKind[T any](objects []*unstructured.Unstructured, kind string) ([]*T, error) {
 	var all []*T
 	for _, object := range objects {
@@ -120,7 +120,7 @@ func ofKind[T any](objects []*unstructured.Unstructured, kind string) ([]*T, err
 	return all, nil
 }
 
-// WithObjects is the same install with other objects, which its container's variables and files follow.
+// WithObjects returns the install with other objects, from which the container's variables and files are read anew.
 func (install *Install) WithObjects(objects []*unstructured.Unstructured) (*Install, error) {
 	other := *install
 	other.Objects = objects

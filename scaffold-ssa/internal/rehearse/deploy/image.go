@@ -34,14 +34,14 @@ func (i image) commandOf(container corev1.Container) []string {
 	case len(i.entrypoint) > 0:
 		return slices.Concat(i.entrypoint, container.Args)
 	case len(i.cmd) > 0 && container.Args[0] != i.cmd[0]:
-		return append(i.cmd[:1:1], container.Args...) // they would replace the program too, which no project means
+		return append(i.cmd[:1:1], container.Args...) // args would replace the program too, which no project means
 	case len(i.cmd) > 0:
 		return container.Args
 	}
 	return append([]string{""}, container.Args...)
 }
 
-// withProgram is for a CMD that has only the flags for the entrypoint of a base image.
+// withProgram puts an unknown program in front of a CMD that has only flags, for a base image's entrypoint.
 func withProgram(command []string) []string {
 	if len(command) == 0 || strings.HasPrefix(command[0], "-") {
 		return append([]string{""}, command...)
@@ -102,7 +102,7 @@ func parseDockerfile(text string) image {
 	return current
 }
 
-// commandWords has an empty program for one that a variable names.
+// commandWords splits an ENTRYPOINT or a CMD. The program is empty if a variable names it.
 func commandWords(text string) (words []string, isShellForm bool) {
 	if json.Unmarshal([]byte(text), &words) != nil {
 		words = strings.Fields(strings.TrimPrefix(text, "exec "))
@@ -116,7 +116,7 @@ func commandWords(text string) (words []string, isShellForm bool) {
 	return words, isShellForm
 }
 
-// setEnv leaves out the values that only a build knows, and the PATH, which is of another file system.
+// setEnv reads an ENV line. It leaves out values that only a build knows, and PATH, which is for the image's files.
 func (i image) setEnv(text string) {
 	if name, value, _ := strings.Cut(text, " "); !strings.Contains(name, "=") {
 		text = name + `="` + strings.Trim(value, ` "`) + `"`

@@ -17,12 +17,12 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/jsonobj"
 )
 
-// Webhooks says where the manager serves them.
+// Webhooks says where the local manager serves its webhooks.
 type Webhooks struct {
-	// Address is a host and a port, for which Certificate is.
+	// Address is a host and a port, and Certificate is valid for that host.
 	Address     string
 	Certificate []byte
-	// NoAdmission leaves out all but conversion.
+	// NoAdmission leaves out all but the conversion webhooks.
 	NoAdmission bool
 }
 
@@ -31,8 +31,8 @@ func IsAdmission(kind string) bool {
 	return kind == "ValidatingWebhookConfiguration" || kind == "MutatingWebhookConfiguration"
 }
 
-// ForLocalServer is the manifests as a server without Pods and controllers needs them, the CRDs first.
-// It calls no webhook but the manager's own, and names the others.
+// ForLocalServer adapts the manifests to a server without Pods and controllers, with the CRDs first.
+// It leaves out the webhooks that are not the manager's own, and returns their names.
 func (install *Install) ForLocalServer(
 	at Webhooks,
 ) (objects []*unstructured.Unstructured, leftOut []string, err error) {
@@ -85,7 +85,7 @@ func (install *Install) ForLocalServer(
 	return objects, leftOut, nil
 }
 
-// pod has no more of the template than the server requires, so that an upgrade seldom changes it.
+// pod stands for the manager's own Pod. It has only what the server requires, so that an upgrade seldom changes it.
 func (c Container) pod() *unstructured.Unstructured {
 	container := jsonobj.Object{"name": defaultBinary, "image": c.Binary.Name}
 	pod := &unstructured.Unstructured{Object: jsonobj.Object{
@@ -98,8 +98,8 @@ func (c Container) pod() *unstructured.Unstructured {
 	return pod
 }
 
-// withoutRules is a webhook configuration that is never called. It keeps the name under which a manager
-// that makes its own certificates puts its CA in, which would not hold for our address.
+// withoutRules returns a copy of a webhook configuration that is never called. It keeps the original name, because a
+// manager that makes its own certificates writes its CA there, and that CA would not be valid for our address.
 func withoutRules(configuration *unstructured.Unstructured) *unstructured.Unstructured {
 	configuration = configuration.DeepCopy()
 	webhooks, _ := configuration.Object["webhooks"].(jsonobj.List)

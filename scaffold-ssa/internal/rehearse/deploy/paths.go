@@ -23,7 +23,7 @@ var relativePath = report.Define(report.Rule{
 
 const projectDir = "$(PROJECT_DIR)"
 
-// inProject matches a path that starts at the project's folder, up to the next one of a list.
+// inProject matches a path that starts at the project's folder, up to the separator of a list of paths.
 var inProject = regexp.MustCompile(regexp.QuoteMeta(projectDir) + `[^,:;]*`)
 
 // withProjectDir gives each such path the revision's folder, or today's if only that has the file.
@@ -44,7 +44,7 @@ func (r *revision) withProjectDir(settings config.Rehearse) config.Rehearse {
 	return settings
 }
 
-// findRelativePaths passes over single words, which are values more often than they are folders.
+// findRelativePaths warns of paths that lack $(PROJECT_DIR). It ignores single words, which are seldom meant as paths.
 func findRelativePaths(ws *workspace.Workspace, settings config.Rehearse) []report.Finding {
 	var findings []report.Finding
 	for _, text := range append(slices.Sorted(maps.Values(settings.Env)), settings.Args...) {

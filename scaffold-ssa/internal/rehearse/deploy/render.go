@@ -23,7 +23,7 @@ type revision struct {
 	borrowed []string
 }
 
-// holderOf is the workspace that a path is taken from.
+// holderOf returns the workspace from which a path is taken.
 func (r *revision) holderOf(name string) *workspace.Workspace {
 	if r.ws.Has(name) || r.ws.Dir() == r.today.Dir() || !r.today.Has(name) {
 		return r.ws
@@ -56,7 +56,8 @@ func (r *revision) readNamed(names []string) ([]*unstructured.Unstructured, erro
 	return all, nil
 }
 
-// renderDefault falls back on the parts where the whole needs a step of the project's build first.
+// renderDefault falls back on config/rbac and config/manager if config/default does not render,
+// as when it needs a file that the project's build writes.
 func (r *revision) renderDefault() ([]*unstructured.Unstructured, []report.Finding, error) {
 	objects, whyNot := r.render(r.ws, defaultDir)
 	if whyNot == nil {
@@ -65,7 +66,7 @@ func (r *revision) renderDefault() ([]*unstructured.Unstructured, []report.Findi
 	for _, dir := range []string{rbacDir, managerDir} {
 		part, err := r.renderPart(dir, dir)
 		if err != nil || len(part) == 0 {
-			return nil, nil, report.InFile(defaultDir).Problemf("%v", whyNot).Next(GiveManifests)
+			return nil, nil, report.InFile(defaultDir).Problemf("%v", whyNot).Next(giveManifests)
 		}
 		objects = append(objects, part...)
 	}
@@ -78,7 +79,7 @@ func (r *revision) renderDefault() ([]*unstructured.Unstructured, []report.Findi
 	return objects, []report.Finding{finding}, nil
 }
 
-// renderPart takes the plain files of one folder if another is no kustomization that renders.
+// renderPart renders the folder kustomized. If that fails, it reads the files in the folder plain instead.
 func (r *revision) renderPart(kustomized, plain string) ([]*unstructured.Unstructured, error) {
 	if !r.ws.Has(kustomized) {
 		return nil, nil
@@ -89,7 +90,7 @@ func (r *revision) renderPart(kustomized, plain string) ([]*unstructured.Unstruc
 	}
 	objects, err = readFiles(r.ws, plain)
 	if err != nil {
-		return nil, report.InFile(plain).Problemf("%v", err).Next(GiveManifests)
+		return nil, report.InFile(plain).Problemf("%v", err).Next(giveManifests)
 	}
 	return objects, nil
 }
@@ -116,9 +117,9 @@ func (r *revision) readTodays(missing string) ([]byte, bool) {
 	return data, err == nil
 }
 
-// withTodaysSecrets adds to the objects of a folder the Secrets that only today's has, since few commit those.
+// withTodaysSecrets adds the Secrets that a folder has only in the work tree, since few projects commit Secrets.
 func (r *revision) withTodaysSecrets(objects []*unstructured.Unstructured, dir string) []*unstructured.Unstructured {
-	todays, _ := readFiles(r.today, dir) // reading the work tree has reported that
+	todays, _ := readFiles(r.today, dir) // an error was reported when the work tree was read
 	for _, candidate := range todays {
 		isSame := func(o *unstructured.Unstructured) bool {
 			return o.GetKind() == secretKind && o.GetName() == candidate.GetName()

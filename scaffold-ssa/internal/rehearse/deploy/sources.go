@@ -65,7 +65,7 @@ func joinEntries(binary entries, texts map[string]string) entries {
 	return all
 }
 
-// environment leaves out a variable whose source is not among the manifests.
+// environment resolves a container's variables. It leaves out one whose source is not among the manifests.
 func (s sources) environment(container corev1.Container) map[string]string {
 	env := map[string]string{}
 	for _, from := range container.EnvFrom {
@@ -105,7 +105,7 @@ func (s sources) lookUp(container corev1.Container, from *corev1.EnvVarSource) (
 	return string(data), found
 }
 
-// amountOf rounds up to the selector's unit.
+// amountOf returns a resource limit or request, rounded up to the selector's unit as the kubelet does.
 func amountOf(container corev1.Container, selector *corev1.ResourceFieldSelector) (value string, found bool) {
 	which, name, _ := strings.Cut(selector.Resource, ".")
 	list := container.Resources.Limits

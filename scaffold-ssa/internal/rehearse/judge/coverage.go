@@ -7,169 +7,185 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/recording"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/state"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/run"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
-// coverage says how far a check was put to the test. Nothing passes without evidence.
+// coverage says how far a check was tested for a sample. Nothing passes without evidence:
+// skip is why nothing was tested, and gap what keeps the check from passing in full.
 type coverage struct{ evidence, skip, gap string }
 
-func (j *Judgement) coverageOf(id recording.Check, sample recording.Subject) coverage {
-	needsOld := id == recording.SameResult || id == recording.Upgrade || id == recording.Rollback
-	steps := j.playedSteps(id, sample)
+// Tested is what a check has tested of one sample.
+type Tested struct {
+	*Judgement
+	Sample run.Subject
+	// Steps has each finished step once. It is never empty.
+	Steps []Step
+	// Outcomes are the check's own, in those steps.
+	Outcomes []Outcome
+}
+
+// Objects counts the sample and its children after the first step, as in "3 objects".
+func (t Tested) Objects() string {
+	return report.Count(t.countObjects(t.Sample, t.Steps[0].After), "object")
+}
+
+// Locations counts those at which there was an outcome.
+func (t Tested) Locations() int {
+	seen := map[run.Location]bool{}
+	for _, outcome := range t.Outcomes {
+		seen[outcome.Location] = true
+	}
+	return len(seen)
+}
+
+// Requests counts those that the manager sent for the sample.
+func (t Tested) Requests() (count int) {
+	for _, step := range t.Steps {
+		count += step.countRequests(t.Sample)
+	}
+	return count
+}
+
+// NothingWrong ends the evidence of a check that passes.
+func (t Tested) NothingWrong() string {
+	if t.HasOld {
+		return "nothing goes wrong that the old build did right"
+	}
+	return "nothing goes wrong"
+}
+
+// testedBy collects the steps that have tested a check for a sample, and that the old build has finished too.
+func (j *Judgement) testedBy(check string, sample run.Subject) Tested {
+	t := Tested{Judgement: j, Sample: sample}
+	for _, step := range stepsOf(j.Runs...) {
+		isOfCheck := step.Check == check || (j.Checks[check].JudgesEveryStep && step.Builds.RunsNew())
+		_, isDone := step.Descriptions[sample]
+		canCompare := !j.HasOld || len(j.FinishedByOld(step.Name)) > 0
+		isJudged := step.Builds != run.OldAlone && step.After != nil && !step.IsReference && canCompare
+		isRepeat := slices.ContainsFunc(t.Steps, func(s Step) bool { return s.Name == step.Name && s.Builds == step.Builds })
+		if !isOfCheck || !isDone || !isJudged || isRepeat {
+			continue
+		}
+		t.Steps = append(t.Steps, step)
+		for _, outcome := range j.outcomes[step.Step] {
+			if outcome.check == check && outcome.Sample == sample {
+				t.Outcomes = append(t.Outcomes, outcome)
+			}
+		}
+	}
+	return t
+}
+
+func (j *Judgement) coverageOf(check string, sample run.Subject) coverage {
+	criteria := j.Checks[check]
+	tested := j.testedBy(check, sample)
 	halted := j.halted()
 	fullRefusal := j.refusalOf(sample)
-	refusal := j.shown.message(fullRefusal, 400)
+	refusal := j.Redact.Message(fullRefusal, 400)
 	switch {
 	case strings.Contains(fullRefusal, "failed calling webhook"):
 		const advice = "; with rehearse.webhooks: false, admission webhooks are left out"
 		return coverage{skip: "the server cannot take the sample: " + refusal + advice}
 	case refusal != "":
 		return coverage{skip: "the server refuses the sample: " + refusal}
-	case len(steps) == 0 && halted != "":
+	case len(tested.Steps) == 0 && halted != "":
 		return coverage{skip: halted}
 	case !j.hasWritten(sample, false) && !j.hasWritten(sample, true):
 		return coverage{skip: "it has made the manager write nothing; no controller may be for its Kind"}
 	case !j.hasWritten(sample, true):
 		return coverage{skip: "it has made the new build write nothing"}
-	case needsOld && !j.HasOld:
+	case criteria.NeedsOldBuild && !j.HasOld:
 		return coverage{skip: "it compares two builds; name the old one with --against"}
-	case len(steps) == 0, id == recording.Drift && !showsDrift(steps, sample):
-		return coverage{skip: cmp.Or(nothingToTry[id], "no run has got to it")}
+	case len(tested.Steps) == 0, criteria.IsTested != nil && !criteria.IsTested(tested):
+		return coverage{skip: cmp.Or(criteria.NothingToTest, "no run has got to it")}
 	}
-	cover := coverage{evidence: j.evidenceOf(id, sample, steps), gap: j.gapOf(id, sample, steps)}
-	if halted != "" && id != recording.SameResult {
+	cover := coverage{evidence: criteria.Passed(tested), gap: j.gapInSteps(tested)}
+	if cover.gap == "" && !criteria.JudgesEveryStep {
+		cover.gap = j.gapInComparison(sample, tested.Steps[0].Run)
+	}
+	if halted != "" && !criteria.NeedsOnlyInstall {
 		cover.gap = halted
 	}
-	for _, run := range j.Recordings {
-		cover.gap = cmp.Or(cover.gap, run.Unheld)
+	for _, r := range j.Runs {
+		cover.gap = cmp.Or(cover.gap, r.Uncontrolled)
 	}
 	return cover
 }
 
-var nothingToTry = map[recording.Check]string{
-	recording.Removal:  "it has no field that the server lets a user drop or change",
-	recording.Drift:    "it has no children, and no status that the manager puts right",
-	recording.Deletion: "the server refuses to delete it",
-}
-
-// showsDrift is false if all that was tried is a status that stays as it was edited, which proves nothing.
-func showsDrift(steps []moment, sample recording.Subject) bool {
-	return slices.ContainsFunc(steps, func(step moment) bool {
-		return slices.ContainsFunc(step.Trials, func(t recording.Trial) bool {
-			isTelling := t.Grade == recording.Right || !t.Path.Within(status)
-			return t.Sample == sample && t.Question == recording.Repairs && isTelling
-		})
-	})
-}
-
-// refusalOf is empty unless the first build has never taken the sample.
-func (j *Judgement) refusalOf(sample recording.Subject) string {
-	if first := j.firstInstall(!j.HasOld); first.run != nil {
-		return first.run.Refused[sample]
+// refusalOf returns the reason why the server refused a sample under the first build, or "".
+func (j *Judgement) refusalOf(sample run.Subject) string {
+	if first := j.firstInstall(!j.HasOld); first.Run != nil {
+		return first.Run.Refused[sample]
 	}
 	return ""
 }
 
+// halted says why a run ended early, or returns "".
 func (j *Judgement) halted() string {
-	for _, run := range j.Recordings {
-		if run.Halted != "" {
+	for _, r := range j.Runs {
+		if r.Halted != "" {
 			build := "old"
-			if run.Steps[len(run.Steps)-1].Cast.RunsNew() {
+			if r.LastStep().Builds.RunsNew() {
 				build = "new"
 			}
-			why := j.shown.message(run.Halted, 300)
+			why := j.Redact.Message(r.Halted, 300)
 			return fmt.Sprintf("a run of the %s build ended early: %s", build, why)
 		}
 	}
 	return ""
 }
 
-func (j *Judgement) hasWritten(sample recording.Subject, byNew bool) bool {
-	for _, run := range j.Recordings {
-		for _, step := range run.Steps {
-			isFor := func(r recording.Request) bool { return r.Sample == sample }
-			if step.Cast.RunsNew() == byNew && slices.ContainsFunc(step.Requests, isFor) {
-				return true
-			}
-		}
-	}
-	return false
+func (j *Judgement) hasWritten(sample run.Subject, byNew bool) bool {
+	return slices.ContainsFunc(stepsOf(j.Runs...), func(step Step) bool {
+		return step.Builds.RunsNew() == byNew && step.countRequests(sample) > 0
+	})
 }
 
-// isOfEveryStep is true for the checks that have no steps of their own.
-func isOfEveryStep(id recording.Check) bool {
-	return id == recording.Settles || id == recording.Permissions
-}
-
-// playedSteps lists, once each, those that have put a check to the test, with the old build's to compare.
-func (j *Judgement) playedSteps(id recording.Check, sample recording.Subject) []moment {
-	var steps []moment
-	for _, run := range j.Recordings {
-		for _, step := range run.Steps {
-			isOfCheck := step.Check == id || (isOfEveryStep(id) && step.Cast.RunsNew())
-			_, isDone := step.Did[sample]
-			isJudged := step.Cast != recording.Old && step.After != nil && (!j.HasOld || len(j.finished(step.Name)) > 0)
-			isRepeat := slices.ContainsFunc(steps, func(m moment) bool {
-				return m.Name == step.Name && m.Cast == step.Cast
-			})
-			if isOfCheck && isDone && isJudged && !isRepeat && step.Name != recording.StepInstallSmall {
-				steps = append(steps, moment{step, run})
-			}
-		}
-	}
-	return steps
-}
-
-// gapOf names the first thing that a check's steps have not shown.
-func (j *Judgement) gapOf(id recording.Check, sample recording.Subject, steps []moment) string {
-	for _, step := range steps {
-		for _, trial := range slices.Concat(step.Trials, step.run.Steps[0].Trials) {
+// gapInSteps names the first thing that kept a check's steps from being played in full, or returns "".
+func (j *Judgement) gapInSteps(t Tested) string {
+	failsUndisturbed := slices.ContainsFunc(stepsOf(j.Runs...), func(step Step) bool {
+		return step.IsUndisturbed() && step.ReconcileFails(t.Sample)
+	})
+	for _, step := range t.Steps {
+		for _, incident := range slices.Concat(step.Incidents, step.Run.Steps[0].Incidents) {
 			switch {
-			case trial.Sample != sample:
-			case trial.Question == recording.Waits:
+			case incident.Sample != t.Sample:
+			case incident.Kind == run.Waits:
 				return "its reconciles wait without end, and what follows in them did not run"
-			case trial.Question == recording.Errs && j.errsUndisturbed(sample):
+			case incident.Kind == run.Errs && failsUndisturbed:
 				return "its reconciles end in an error, and what follows in them did not run"
 			}
 		}
-		if gap := step.Did[sample].Gap; gap != "" {
-			return gap
+		if untried := step.Descriptions[t.Sample].Untried; untried != "" {
+			return untried
 		}
 	}
-	if isOfEveryStep(id) {
-		return ""
-	}
-	for _, old := range j.olds[recording.StepInstall] {
-		if refusal, isRefused := lastRefusal(old.Requests, sample); isRefused && refusal.Forbidden {
-			lacking := permissionOf(refusal)
+	return ""
+}
+
+// gapInComparison names the first thing that kept a sample's objects from being compared in full, or returns "".
+func (j *Judgement) gapInComparison(sample run.Subject, r *run.Run) string {
+	for _, old := range j.oldSteps[run.StepInstall] {
+		if refusal, isRefused := old.LastRefusal(sample); isRefused && refusal.Forbidden {
+			lacking := PermissionOf(refusal)
 			return fmt.Sprintf("the old build may not %s %s, and so has done less", lacking.Verb, lacking.Resource)
 		}
 	}
 	var uncompared []string
-	for _, at := range slices.SortedFunc(maps.Keys(j.noise.presence), state.Spot.Compare) {
-		if j.ownerOf(at.Object) == sample && !j.isIgnored(at) && !recording.NeighbourMark.MatchString(string(at.Path)) {
-			uncompared = append(uncompared, j.shown.field(at))
+	for _, at := range slices.SortedFunc(maps.Keys(j.noise.presence), run.Location.Compare) {
+		if j.sampleOf(at.Object) == sample && !j.isIgnored(at) && !run.NeighbourMark.MatchString(string(at.Path)) {
+			uncompared = append(uncompared, j.Redact.field(at))
 		}
 	}
 	if len(uncompared) > 0 {
 		names := report.Some(slices.Compact(uncompared), 3)
 		return "some of it comes and goes by itself, and was not compared: " + names
 	}
-	for _, foreign := range slices.SortedFunc(maps.Keys(steps[0].run.Foreign), state.ID.Compare) {
-		if steps[0].run.Foreign[foreign] == sample && !j.isIgnored(state.Spot{Object: foreign}) {
-			return fmt.Sprintf("writes to the %s were not compared, since no run makes that anew", j.shown.id(foreign))
+	for _, foreign := range slices.SortedFunc(maps.Keys(r.Foreign), run.ID.Compare) {
+		if r.Foreign[foreign] == sample && !j.isIgnored(run.Location{Object: foreign}) {
+			return fmt.Sprintf("writes to the %s were not compared, since no run makes that anew", j.Redact.ID(foreign))
 		}
 	}
 	return ""
-}
-
-// errsUndisturbed reports whether a sample's reconciles fail even when nothing has been done to it.
-func (j *Judgement) errsUndisturbed(sample recording.Subject) bool {
-	return slices.ContainsFunc(j.Recordings, func(run *recording.Recording) bool {
-		return slices.ContainsFunc(run.Steps, func(step *recording.Step) bool {
-			return isUndisturbed(step) && moment{step, run}.errs(sample)
-		})
-	})
 }

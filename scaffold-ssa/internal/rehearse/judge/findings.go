@@ -2,126 +2,125 @@ package judge
 
 import (
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/jsonobj"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/recording"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/state"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/run"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
-func (j *Judgement) faultOfDifference(old, now moment, d difference) (f fault, matters bool) {
-	sample := j.ownerOf(d.Object)
-	rule := ruleOfCheck[now.Check]
-	isNew := d.how == adds && !now.Before[d.Object].Has(d.Path)
-	switch {
-	case now.Check == recording.Rollback && d.how == adds:
-		return fault{}, false // nothing is lost
-	case now.Check == recording.Upgrade && isNew, now.Check == recording.Removal && followsFurther(old, now, sample, d):
-		rule = behaviourChanges
-	case d.Path.IsOrder() && !d.Path.Within(recording.PodTemplate):
-		// Lists with keys often come from Go maps, whose likeliest order every run of the old build may have had.
-		rule = behaviourChanges
-	case old.errs(sample) && !now.errs(sample) && sentAny(now, sample) && (d.how == adds || d.Path.Within(status)):
-		rule = behaviourChanges // the new build gets further, and says so
-	}
+// Finding is a finding of the report, with the check and the sample that it counts against.
+type Finding struct {
+	report.Finding
+	// Key is the same for a finding of the same check that comes again, in a later step or in another run.
+	Key string
 
-	was, is := j.shown.value(old.After, d.Spot), j.shown.value(now.After, d.Spot)
-	when := now.when(sample)
-	other := "with the old build"
-	if now.Check == recording.Rollback {
-		other = "where the new build has never run"
-	}
-	at := j.shown.spot(d.Spot)
-	var message string
-	switch {
-	case d.Path == "" && d.how == lacks:
-		message = fmt.Sprintf("%s is missing %s; it is there %s", at.Object, when, other)
-	case d.Path == "":
-		message = fmt.Sprintf("%s is there %s; it is not %s", at.Object, when, other)
-	case d.Path == state.UID:
-		message = fmt.Sprintf("%s is deleted and made again %s; it stays %s", at.Object, when, other)
-	case d.how == renews:
-		message = fmt.Sprintf("%s: %s gets a new value %s; it stays %s", at.Object, at.Path, when, other)
-	case d.how == keeps:
-		message = fmt.Sprintf("%s: %s keeps its value %s; it gets a new one %s", at.Object, at.Path, when, other)
-	case was == is: // they are hidden, or differ only far in
-		message = fmt.Sprintf("%s: %s has another value %s than it has %s", at.Object, at.Path, when, other)
-	default:
-		message = fmt.Sprintf("%s: %s is %s %s; it is %s %s", at.Object, at.Path, is, when, was, other)
-	}
-	why := j.explainDifference(now, sample, d)
-	if rule == behaviourChanges {
-		why.fix = "tell users, if they may rely on what the old build did"
-	}
-	return j.newFault(now, now.Check, sample, rule, d.Spot, message, why), true
+	check  string
+	sample run.Subject
+	// step is the name of the one that showed it, or empty if it counts in any step.
+	step   string
+	series series
 }
 
-// followsFurther reports whether the new build passes on an edit that the old one took no notice of.
-// That is so if a leaf that the old build has left alone holds a name or a value from the edited field.
-func followsFurther(old, now moment, sample recording.Subject, d difference) bool {
-	if d.Path == "" || d.Path == state.UID || old.Before[d.Object].JSON(d.Path) != old.After[d.Object].JSON(d.Path) {
-		return false
+type identity struct{ check, key string }
+
+func (f Finding) identity() identity { return identity{f.check, f.Key} }
+
+func ofCheck(name string, findings ...Finding) []Finding {
+	for i := range findings {
+		findings[i].check = name
 	}
-	texts := []string{d.Path.String(), now.Before[d.Object].JSON(d.Path), now.After[d.Object].JSON(d.Path)}
-	follows := false
-	state.Walk(jsonobj.Object{"": now.Did[sample].Values}, func(at state.Place) bool {
-		values := jsonobj.List{at.Value}
-		if list, isList := at.Value.(jsonobj.List); isList {
-			values = list
-		}
-		for _, value := range values {
-			word, _ := value.(string)
-			follows = follows || slices.ContainsFunc(texts, func(text string) bool {
-				return text == string(jsonobj.Encode(value)) || (len(word) > 2 && strings.Contains(text, word))
-			})
-		}
-		return true
-	})
-	return follows
+	return findings
 }
 
-// newFault is about a spot. Its position is that of the call that has led to it, or else its sample's file.
-func (j *Judgement) newFault(
-	now moment, check recording.Check, sample recording.Subject, rule report.Rule, at state.Spot,
-	message string, why explanation,
-) fault {
-	named := j.shown.spot(at)
-	observed := &report.Observation{Object: named.Object.String(), Path: named.Path.String(), Cause: why.cause}
+// worstOfEach keeps one of the findings that repeat each other: the first with the highest severity.
+func worstOfEach(findings []Finding) []Finding {
+	var kept []Finding
+	index := map[identity]int{}
+	for _, f := range findings {
+		i, isKnown := index[f.identity()]
+		switch {
+		case !isKnown:
+			index[f.identity()] = len(kept)
+			kept = append(kept, f)
+		case f.Rank() < kept[i].Rank():
+			kept[i] = f
+		}
+	}
+	return kept
+}
+
+// NewFinding makes a finding about a location, with its value under each build. Its position is the line of
+// the first request that the explanation names, or else the sample's file.
+func (j *Judgement) NewFinding(
+	now Step, sample run.Subject, rule report.Rule, at run.Location, message string, why Explanation,
+) Finding {
+	shown := j.Redact.Location(at)
+	observed := &report.Observation{Object: shown.Object.String(), Path: shown.Path.String(), Cause: why.Cause}
 	if now.After != nil && at.Object.Kind != "" {
-		observed.New = j.shown.value(now.After, at)
-		if olds := j.finished(now.Name); len(olds) > 0 {
-			observed.Old = j.shown.value(olds[0].After, at)
+		observed.New = j.Redact.Value(now.After, at)
+		if olds := j.FinishedByOld(now.Name); len(olds) > 0 {
+			observed.Old = j.Redact.Value(olds[0].After, at)
 		}
 	}
 	position := j.fileOf(sample)
-	for _, request := range slices.Backward(why.requests) {
+	for _, request := range slices.Backward(why.Requests) {
 		observed.Requests = slices.Insert(observed.Requests, 0, j.describe(request, at))
-		// The lines of the ref are not the work tree's.
-		if len(request.Stack) > 0 && now.Cast.RunsNew() {
+		// The old build's lines are those of the ref, and mean nothing in the work tree.
+		if len(request.Stack) > 0 && now.Builds.RunsNew() {
 			position = request.Stack[0]
 		}
 	}
-	// The like children of several samples share a fact.
-	role := strings.Replace(named.Object.Name, now.run.Samples[sample].Name, "", 1)
+	// Without the sample's name, the matching children of several samples share a fact, and are shown together.
+	role := strings.Replace(shown.Object.Name, now.Run.Samples[sample].Name, "", 1)
 	finding := rule.Found(report.Finding{
 		Position: position,
-		Field:    j.shown.field(at),
+		Field:    j.Redact.field(at),
 		Message:  message,
-		Fix:      why.fix,
-		Fact:     report.Digest(rule.Name, at.Object.Kind, role, why.cause),
+		Fix:      why.Fix,
+		Fact:     report.Digest(rule.Name, at.Object.Kind, role, why.Cause),
 		Observed: observed,
 	})
-	key := fmt.Sprintf("%s %s %q %q", check, rule.Name, sample, at)
-	return fault{check: check, sample: sample, key: key, step: now.Name, Finding: finding}
+	key := fmt.Sprintf("%s %q %q", rule.Name, sample, at)
+	return Finding{Finding: finding, Key: key, sample: sample, step: now.Name}
 }
 
-func (j *Judgement) fileOf(subject recording.Subject) report.Position {
+func (j *Judgement) fileOf(subject run.Subject) report.Position {
 	for _, sample := range j.Samples {
-		if sample.Subject() == subject && !sample.Searched {
+		if sample.Subject() == subject && !sample.IsGenerated {
 			return report.TopOf(sample.File)
 		}
 	}
 	return report.TopOf("go.mod")
+}
+
+// describe says what a request has done to a location.
+func (j *Judgement) describe(request run.Request, at run.Location) report.Request {
+	shown := report.Request{Verb: request.Verb, Code: request.Code, Stack: request.Stack}
+	shown.Manager = j.Redact.FieldManager(request.Manager)
+	shown.Object = strings.TrimSuffix(j.Redact.ID(request.Object).String()+"/"+request.Subresource, "/")
+	switch {
+	case request.IsApply:
+		shown.Verb = "apply"
+	case request.IsHandOver:
+		shown.Verb = "hand-over"
+	}
+	switch {
+	case request.Code >= http.StatusBadRequest:
+		shown.Result = j.Redact.Message(request.Message, 300)
+	case request.Code == http.StatusCreated:
+		shown.Result = "made it"
+	case request.Verb == "delete":
+		shown.Result = "deleted it"
+	case hasChanged(request, at.Path):
+		shown.Result = "changed the field"
+	case !request.HasEffect:
+		shown.Result = "changed nothing"
+	case len(request.Changed) == 0:
+		shown.Result = "changed who holds the fields"
+	default:
+		shown.Result = "changed other fields"
+	}
+	return shown
 }

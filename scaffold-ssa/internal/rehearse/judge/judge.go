@@ -1,202 +1,202 @@
-// Package judge owns what is right: it compares the recordings of the new build with those of
-// the old one, and says what has gone wrong and why. It must not know servers or programs.
+// Package judge compares the runs of the new build with those of the old one, by the [Criteria] of each check, and
+// says what has gone wrong and why. It must not know the server, or any particular check.
+//
+// It first learns what differs even between two runs of one build (noise.go). Then it pairs each step of the new
+// build with the old build's step of the same name, and compares their outcomes (outcomes.go) and the objects that
+// they leave (differences.go). Last, it says for each check and sample how far that was tested (coverage.go).
 package judge
 
 import (
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/secret"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/recording"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/state"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/run"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
-// Evidence is all that has been recorded.
+// Evidence is everything that is judged.
 type Evidence struct {
-	Samples    []recording.Sample
-	Recordings []*recording.Recording
-	// HasOld is false without a ref.
+	// Checks has the criteria of each, by its name.
+	Checks  map[string]Criteria
+	Samples []run.Sample
+	Runs    []*run.Run
+	// HasOld is false without --against.
 	HasOld bool
 	// Ignore has fields as findings name them. A * stands for any text.
 	Ignore []string
-	// Filter knows the Secrets. Controls are runs in which those had other values. They bear on no verdict.
+	// Filter knows the values of the Secrets. Controls are runs in which those had other values.
+	// Both only decide which words are shown, and never a verdict.
 	Filter   *secret.Filter
-	Controls []*recording.Recording
+	Controls []*run.Run
 }
 
 // Judgement is what follows from the evidence.
 type Judgement struct {
 	Evidence
-	// olds has the steps that the old build has played alone, by their names.
-	olds    map[string][]moment
-	noise   noise
-	ignored []*regexp.Regexp
-	faults  []fault
-	shown   *shown
+	// Redact must be applied to every text from a run that goes into a finding.
+	Redact *Redactor
+
+	// oldSteps has the steps that the old build has played alone, by their names.
+	oldSteps map[string][]Step
+	outcomes map[*run.Step][]Outcome
+	noise    noise
+	ignored  []*regexp.Regexp
+	findings []Finding
 }
 
-// moment is a step with its run.
-type moment struct {
-	*recording.Step
-	run *recording.Recording
+// Step is a step with the run that it belongs to.
+type Step struct {
+	*run.Step
+	Run *run.Run
 }
 
-// fault is a finding with its place among the checks.
-type fault struct {
-	check  recording.Check
-	sample recording.Subject
-	// key is the same for a fault that comes again, in a later step or in another run.
-	key string
-	// step is the name of the one that has shown it. It is empty for a fault that no clock can explain.
-	step string
-	// series is that of the run that has shown it.
-	series series
-	report.Finding
+// stepsOf lists the steps of all runs.
+func stepsOf(runs ...*run.Run) []Step {
+	var steps []Step
+	for _, r := range runs {
+		for _, step := range r.Steps {
+			steps = append(steps, Step{step, r})
+		}
+	}
+	return steps
 }
 
-// series names the runs that should be alike.
+// SoFar lists the steps of the run up to and including this one.
+func (s Step) SoFar() []Step { return stepsOf(s.Run)[:slices.Index(s.Run.Steps, s.Step)+1] }
+
+// series names the runs that repeat each other.
 type series struct {
 	script string
-	cast   recording.Cast
+	builds run.Builds
 }
-
-func seriesOf(run *recording.Recording) series { return series{run.Script, run.Cast} }
 
 // Of judges the evidence so far.
 func Of(evidence Evidence) *Judgement {
-	j := &Judgement{Evidence: evidence, olds: map[string][]moment{}, shown: newShown(evidence)}
+	j := &Judgement{Evidence: evidence, oldSteps: map[string][]Step{}, outcomes: map[*run.Step][]Outcome{}}
 	for _, pattern := range evidence.Ignore {
 		expression := strings.ReplaceAll(regexp.QuoteMeta(pattern), `\*`, ".*")
 		j.ignored = append(j.ignored, regexp.MustCompile("^"+expression+`($|[.\[])`))
 	}
-	runs := map[series][]*recording.Recording{}
-	firstSteps := map[string][]moment{}
-	for _, run := range evidence.Recordings {
-		if run.Cast != recording.Old {
-			runs[seriesOf(run)] = append(runs[seriesOf(run)], run)
+	for _, step := range stepsOf(slices.Concat(evidence.Runs, evidence.Controls)...) {
+		j.outcomes[step.Step] = j.outcomesOf(step)
+	}
+	j.Redact = j.newRedactor()
+
+	ofOneBuild := map[string][]Step{}
+	for _, step := range stepsOf(evidence.Runs...) {
+		if step.Builds == run.OldAlone {
+			j.oldSteps[step.Name] = append(j.oldSteps[step.Name], step)
 		}
-		for _, step := range run.Steps {
-			if step.Cast == recording.Old {
-				j.olds[step.Name] = append(j.olds[step.Name], moment{step, run})
-			}
-			if step.Cast == recording.Old || !evidence.HasOld {
-				firstSteps[step.Name] = append(firstSteps[step.Name], moment{step, run})
-			}
+		if step.Builds == run.OldAlone || !evidence.HasOld {
+			ofOneBuild[step.Name] = append(ofOneBuild[step.Name], step)
 		}
 	}
-	j.noise = learnNoise(firstSteps)
-	for _, run := range evidence.Recordings {
-		if alike := runs[seriesOf(run)]; len(alike) > 0 && alike[0] == run {
-			j.faults = append(j.faults, j.confirmed(alike)...)
+	j.noise = learnNoise(ofOneBuild)
+
+	for _, r := range evidence.Runs {
+		repeats := slices.DeleteFunc(slices.Clone(evidence.Runs), func(other *run.Run) bool {
+			return other.Script != r.Script || other.Builds != r.Builds
+		})
+		if r.Builds != run.OldAlone && r == repeats[0] {
+			j.findings = append(j.findings, j.confirmedIn(repeats)...)
 		}
 	}
 	return j
 }
 
-// Fails reports whether the runs of a script with a cast have shown an error, so that they are worth repeating.
-func (j *Judgement) Fails(script string, cast recording.Cast) bool {
-	return slices.ContainsFunc(j.faults, func(f fault) bool {
-		return f.series == series{script, cast} && f.Severity == report.Error
+// Fails reports whether the runs of a script with these builds have shown an error, and so are worth repeating.
+func (j *Judgement) Fails(script string, builds run.Builds) bool {
+	return slices.ContainsFunc(j.findings, func(f Finding) bool {
+		return f.series == series{script, builds} && f.Severity == report.Error
 	})
 }
 
-// Hides reports whether a finding from the runs of a script with a cast has a word hidden.
-func (j *Judgement) Hides(script string, cast recording.Cast) bool {
-	return slices.ContainsFunc(j.faults, func(f fault) bool {
-		return f.series == series{script, cast} &&
+// Hides reports whether a finding from the runs of a script with these builds has a word hidden.
+func (j *Judgement) Hides(script string, builds run.Builds) bool {
+	return slices.ContainsFunc(j.findings, func(f Finding) bool {
+		return f.series == series{script, builds} &&
 			strings.Contains(fmt.Sprint(f.Message, f.Observed.Cause, f.Observed.Requests), secret.Hidden)
 	})
 }
 
-// confirmed lets an error stand only if each of the runs has shown it in the same step. What goes
-// by the clock, such as a job that is due each minute, falls into another step each time.
-func (j *Judgement) confirmed(runs []*recording.Recording) []fault {
-	type sighting struct{ key, step string }
-	var all []fault
+// confirmedIn returns the findings of runs that repeat each other. An error stands only if each run shows it in the
+// same step, since what goes by the clock, such as a job that is due every minute, falls into another step each time.
+func (j *Judgement) confirmedIn(runs []*run.Run) []Finding {
+	type sighting struct {
+		identity
+		step string
+	}
+	var all []Finding
 	runsWith := map[sighting]int{}
-	mostRuns := map[string]int{}
-	for _, run := range runs {
-		faults := j.faultsOf(run)
+	mostRuns := map[identity]int{}
+	for _, r := range runs {
+		findings := j.findingsOf(r)
 		isCounted := map[sighting]bool{}
-		for _, f := range faults {
-			if s := (sighting{f.key, f.step}); f.Severity == report.Error && !isCounted[s] {
+		for _, f := range findings {
+			if s := (sighting{f.identity(), f.step}); f.Severity == report.Error && !isCounted[s] {
 				isCounted[s] = true
 				runsWith[s]++
-				mostRuns[f.key] = max(mostRuns[f.key], runsWith[s])
+				mostRuns[s.identity] = max(mostRuns[s.identity], runsWith[s])
 			}
 		}
-		all = append(all, faults...)
+		all = append(all, findings...)
 	}
 	all = worstOfEach(all)
 	for i := range all {
 		f := &all[i]
-		f.series = seriesOf(runs[0])
-		if f.Severity == report.Error && mostRuns[f.key] < len(runs) {
+		f.series = series{runs[0].Script, runs[0].Builds}
+		if seen := mostRuns[f.identity()]; f.Severity == report.Error && seen < len(runs) {
 			f.Severity = report.Warning
-			const form = " (in %d of %d runs of this step, so it may depend on time or chance)"
-			f.Message += fmt.Sprintf(form, mostRuns[f.key], len(runs))
+			f.Message += fmt.Sprintf(" (in %d of %d runs of this step, so it may depend on time or chance)", seen, len(runs))
 			f.Fact = report.Digest(f.Rule, "by chance")
 		}
 	}
 	return all
 }
 
-// worstOfEach keeps one fault for each key: the first of those with the highest severity.
-func worstOfEach(faults []fault) []fault {
-	var kept []fault
-	index := map[string]int{}
-	for _, f := range faults {
-		i, isKnown := index[f.key]
-		switch {
-		case !isKnown:
-			index[f.key] = len(kept)
-			kept = append(kept, f)
-		case f.Rank() < kept[i].Rank():
-			kept[i] = f
-		}
-	}
-	return kept
-}
-
-func (j *Judgement) faultsOf(run *recording.Recording) []fault {
-	var faults []fault
-	for _, step := range run.Steps {
-		if step.Cast == recording.Old {
+func (j *Judgement) findingsOf(r *run.Run) []Finding {
+	var findings []Finding
+	for _, step := range stepsOf(r) {
+		if step.Builds == run.OldAlone {
 			continue
 		}
-		now := moment{step, run}
-		faults = slices.Concat(faults, j.refusals(now), j.trials(now), j.differences(now), j.sharedFaults(now))
+		findings = slices.Concat(findings, j.judgeOutcomes(step), ofCheck(step.Check, j.judgeDifferences(step)...))
+		for _, name := range j.checksOf(step) {
+			if find := j.Checks[name].Findings; find != nil {
+				findings = append(findings, ofCheck(name, find(j, step)...)...)
+			}
+		}
 	}
-	// What the old build never took, it cannot have done right.
-	return slices.DeleteFunc(faults, func(f fault) bool { return j.refusalOf(f.sample) != "" })
+	// A sample that the first build never accepted is skipped, and so has no findings.
+	return slices.DeleteFunc(findings, func(f Finding) bool { return j.refusalOf(f.sample) != "" })
 }
 
-// finished lists the old build's plays of a step that it has got to the end of.
-func (j *Judgement) finished(name string) []moment {
-	return slices.DeleteFunc(slices.Clone(j.olds[name]), func(m moment) bool { return m.After == nil })
+// checksOf names the checks that judge a step.
+func (j *Judgement) checksOf(step Step) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(j.Checks)), func(name string) bool {
+		return name != step.Check && !j.Checks[name].JudgesEveryStep
+	})
 }
 
-func (j *Judgement) isIgnored(at state.Spot) bool {
+// FinishedByOld lists the steps of this name that the old build has played alone, to their end.
+func (j *Judgement) FinishedByOld(name string) []Step {
+	return slices.DeleteFunc(slices.Clone(j.oldSteps[name]), func(s Step) bool { return s.After == nil })
+}
+
+func (j *Judgement) isIgnored(at run.Location) bool {
 	field := at.Path.In(at.Object.Kind)
 	return slices.ContainsFunc(j.ignored, func(pattern *regexp.Regexp) bool { return pattern.MatchString(field) })
 }
 
-// when says what was done to a sample in a step.
-func (m moment) when(sample recording.Subject) string {
-	if deed, isDone := m.Did[sample]; isDone {
-		return deed.When
-	}
-	return "in the step " + m.Name
-}
-
-// ownerOf is the sample for which an object was written in any run.
-func (j *Judgement) ownerOf(id state.ID) recording.Subject {
-	for _, run := range j.Recordings {
-		if owner := run.Owners[id]; owner != "" {
-			return owner
+// sampleOf returns the sample for which an object was created in any run.
+func (j *Judgement) sampleOf(id run.ID) run.Subject {
+	for _, r := range j.Runs {
+		if sample := r.SampleOf[id]; sample != "" {
+			return sample
 		}
 	}
 	return ""

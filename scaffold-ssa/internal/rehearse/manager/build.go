@@ -1,5 +1,5 @@
-// Package manager owns the user's program: it builds it with the observer, runs it in an
-// environment of our making, and stops it. It must not know manifests or scenarios.
+// Package manager builds the operator's program with the observer in it, and runs it in a stand-in for its Pod.
+// It must not know manifests or scripts.
 package manager
 
 import (
@@ -21,7 +21,7 @@ type Program struct {
 	roots map[string]string
 }
 
-// Build compiles a main package with the observer. It adds to the workspace, and moves no line of it.
+// Build compiles a main package with the observer. Its edits to the workspace move no line, so stacks stay true.
 func Build(ctx context.Context, ws *workspace.Workspace, main Main, name string) (*Program, error) {
 	if err := addObserver(ws, main); err != nil {
 		return nil, err
@@ -39,7 +39,7 @@ func Build(ctx context.Context, ws *workspace.Workspace, main Main, name string)
 	if !ws.Has(path.Join(main.Module.Dir, "go.sum")) && main.Module.GoWorkDir == "" {
 		args = append(args, "-mod=mod") // git may ignore the file, and then a ref has none
 	}
-	// The linker of a whole manager holds more memory than all else in a rehearsal.
+	// The linker needs more memory than all else in a rehearsal, so it gets Go's default garbage collection.
 	_, err = runner.With("GOGC=").Go(ctx, append(args, "./"+main.Module.Rel(main.Dir))...)
 	if failure := gotool.AsFailure(err); failure != nil {
 		said := strings.Join(gotool.FirstLines(ws.Relative(failure.Stderr), 10), "\n    ")

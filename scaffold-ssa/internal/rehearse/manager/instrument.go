@@ -17,13 +17,14 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/workspace"
 )
 
-//go:embed observer
+//go:embed observer/config.go observer/gate.go observer/manager.go observer/observer.go observer/stack.go
+//go:embed observer/traffic.go observer/wire
 var observerSource embed.FS
 
-// observerName is that of its import in the user's files, where no other can have it.
+// observerName is the name under which the user's files import the observer. No other import has it.
 const observerName = "scaffoldSSAObserver"
 
-// addObserver puts it into the main package's module, and leads the program through it.
+// addObserver copies the observer into the main package's module, and hooks it into the program.
 func addObserver(ws *workspace.Workspace, main Main) error {
 	dir := path.Join(main.Module.Dir, workspace.ScratchDir)
 	ours := reflect.TypeFor[Program]().PkgPath()
@@ -69,7 +70,8 @@ const (
 	namespaceFile = "/var/run/secrets/kubernetes.io/serviceaccount/namespace"
 )
 
-// editsOf has what cannot be done from outside a file. No edit moves a line.
+// editsOf returns the hooks that need an edit inside a file: for manager.New, rest.InClusterConfig, clientsets,
+// and two absolute paths that exist only in a Pod. No edit moves a line.
 func editsOf(file *gosource.File, importLine string) []change.Edit {
 	mayNeedEdits := file.Contains(managerPackage, ".InClusterConfig", ".NewForConfig", namespaceFile, defaultCertDir)
 	if !mayNeedEdits || file.SyntaxError() != nil {
@@ -97,7 +99,7 @@ func editsOf(file *gosource.File, importLine string) []change.Edit {
 				wrap(node.Args[0], "Unthrottled")
 			}
 		case *ast.BasicLit:
-			// Without its slash it leads into the sandbox, where the program starts.
+			// Without its leading slash, the path leads into the sandbox, where the program starts.
 			if text, _ := strconv.Unquote(node.Value); text == namespaceFile || text == defaultCertDir {
 				slash := file.Offset(node.Pos()) + 1
 				edits = append(edits, change.Edit{Path: file.Path, Start: slash, End: slash + 1})
@@ -123,13 +125,13 @@ func denotes(file *gosource.File, selector *ast.SelectorExpr, importPath, name s
 	return isQualified && selector.Sel.Name == name && slices.ContainsFunc(file.AST().Imports, isImport)
 }
 
-// makesClient goes by the name that every clientset's constructor has.
+// makesClient recognises a clientset's constructor by its name, if its config argument can be wrapped.
 func makesClient(call *ast.CallExpr) bool {
 	selector, ok := call.Fun.(*ast.SelectorExpr)
 	if !ok || !strings.HasPrefix(selector.Sel.Name, "NewForConfig") || len(call.Args) == 0 {
 		return false
 	}
-	// One that is a call may have several results, and nil has no type.
+	// An argument that is a call may have several results, and nil has no type.
 	name, isName := call.Args[0].(*ast.Ident)
 	_, isField := call.Args[0].(*ast.SelectorExpr)
 	return isField || (isName && name.Name != "nil")

@@ -18,11 +18,11 @@ import (
 type Main struct {
 	Dir    string
 	Module *gomod.Module
-	// Files are those of the package, and of all the project's that it imports.
+	// Files are those of the package, and of all the project's packages that it imports.
 	Files gosource.Files
 }
 
-// FindMain takes the folder that the config names, or else the program that makes a manager.
+// FindMain returns the main package in the folder that the config names, or else the one that creates a manager.
 // binary is its name in production, which may settle a choice among several.
 func FindMain(sources gosource.Files, named, binary string) (Main, error) {
 	packages := sources.Packages()

@@ -2,6 +2,7 @@ package manager
 
 import (
 	"errors"
+	"fmt"
 	"runtime"
 	"slices"
 	"strconv"
@@ -37,22 +38,24 @@ func TestFindMain(t *testing.T) {
 	for _, c := range []struct {
 		files       fixture.Files
 		named, want string
+		// wantError is a part of the error, if there must be one.
+		wantError string
 	}{
-		{fixture.Files{"main.go": makesOne, "cmd/tool/main.go": plain}, "", "."},
-		{fixture.Files{"cmd/a/main.go": makesOne, "cmd/shop/main.go": makesOne}, "", "cmd/shop"},
-		{fixture.Files{"cmd/a/main.go": makesOne, "test/b/main.go": makesOne}, "", "cmd/a"},
+		{fixture.Files{"main.go": makesOne, "cmd/tool/main.go": plain}, "", ".", ""},
+		{fixture.Files{"cmd/a/main.go": makesOne, "cmd/shop/main.go": makesOne}, "", "cmd/shop", ""},
+		{fixture.Files{"cmd/a/main.go": makesOne, "test/b/main.go": makesOne}, "", "cmd/a", ""},
 		{fixture.Files{
 			"cmd/main.go": plain, "x/main.go": plain + "import _ \"m/app\"\n",
 			"app/app.go": strings.Replace(makesOne, "main", "app", 1),
-		}, "", "x"},
-		{fixture.Files{"cmd/main.go": makesOne, "other/main.go": plain}, "./other/", "other"},
-		{fixture.Files{"a/main.go": makesOne, "b/main.go": makesOne}, "", "any of a, b\n  name it"},
-		{fixture.Files{"a/main.go": makesOne}, "b", "b is no main package\n  name one of a"},
-		{fixture.Files{"a/a.go": "package a\n"}, "", "no main package"},
+		}, "", "x", ""},
+		{fixture.Files{"cmd/main.go": makesOne, "other/main.go": plain}, "./other/", "other", ""},
+		{fixture.Files{"a/main.go": makesOne, "b/main.go": makesOne}, "", "", "any of a, b\n  name it"},
+		{fixture.Files{"a/main.go": makesOne}, "b", "", "b is no main package\n  name one of a"},
+		{fixture.Files{"a/a.go": "package a\n"}, "", "", "no main package"},
 	} {
 		main, err := FindMain(sourcesOf(t, c.files), c.named, "shop")
-		if (err == nil && main.Dir != c.want) || (err != nil && !strings.Contains(err.Error(), c.want)) {
-			t.Errorf("want %q, got %q, %v", c.want, main.Dir, err)
+		if main.Dir != c.want || (err == nil) != (c.wantError == "") || !strings.Contains(fmt.Sprint(err), c.wantError) {
+			t.Errorf("want %q and the error %q, got %q, %v", c.want, c.wantError, main.Dir, err)
 		}
 	}
 }

@@ -63,6 +63,7 @@ func Start(ctx context.Context, program *Program, box *Sandbox, pod Pod) (*Proce
 	}
 	theirCommands, commands, commandsErr := os.Pipe()
 	replies, theirReplies, repliesErr := os.Pipe()
+	// The supervisor kills the manager when this pipe closes, which it also does if the tool is killed.
 	theirLifeline, lifeline, lifelineErr := os.Pipe()
 	defer closeAll(theirCommands, theirReplies, theirLifeline)
 
@@ -94,7 +95,7 @@ func Start(ctx context.Context, program *Program, box *Sandbox, pod Pod) (*Proce
 	return p, nil
 }
 
-// closeAll is for pipes, which have nothing to flush.
+// closeAll ignores errors, since a pipe has nothing to flush.
 func closeAll(pipes ...*os.File) {
 	for _, pipe := range pipes {
 		_ = pipe.Close()
@@ -103,7 +104,7 @@ func closeAll(pipes ...*os.File) {
 
 // Ask sends a command to the observer. The error is an [Ended], unless ctx has ended.
 func (p *Process) Ask(ctx context.Context, command wire.Command) (wire.Reply, error) {
-	// The observer keeps its own deadlines. This one is for a process in which not even that runs.
+	// The observer keeps its own deadlines. This one is for a process in which not even the observer runs.
 	limit := time.Minute + command.Deadline
 	var reply wire.Reply
 	err := errors.Join(p.replies.SetReadDeadline(time.Now().Add(limit)), json.NewEncoder(p.commands).Encode(command))
@@ -113,11 +114,10 @@ func (p *Process) Ask(ctx context.Context, command wire.Command) (wire.Reply, er
 	if err == nil {
 		return reply, nil
 	}
+	p.Stop()
 	if errors.Is(err, os.ErrDeadlineExceeded) {
-		p.Stop()
 		return reply, &Ended{How: "it stopped answering"}
 	}
-	p.Stop()
 	if ctx.Err() != nil {
 		return reply, context.Cause(ctx)
 	}
@@ -141,7 +141,7 @@ func (p *Process) HasSucceeded() bool {
 	}
 }
 
-// Log is the end of what the manager has printed. It may hold secrets.
+// Log is the end of what the manager has printed. It may hold the values of Secrets.
 func (p *Process) Log() string {
 	if p.token == "" {
 		return p.log.String()

@@ -39,13 +39,13 @@ type Pod struct {
 	// Files are by their paths in the container. Mounts are the paths that lead to them, or to empty folders.
 	Files  map[string][]byte
 	Mounts []string
-	// CertDirs are the mounts of Secrets that something else would make.
+	// CertDirs are the mounts of Secrets that something else, such as cert-manager, would create.
 	CertDirs []string
-	// ProjectDirs are folders of this machine, which no mount hides.
+	// ProjectDirs are real folders. A path into one is left as it is, even if a mount has the same prefix.
 	ProjectDirs []string
 }
 
-// NewSandbox makes one below a private folder.
+// NewSandbox makes a sandbox in a private folder.
 func NewSandbox(dir string, server *rest.Config) (*Sandbox, error) {
 	box := &Sandbox{dir: dir, server: server}
 	var err error
@@ -53,7 +53,7 @@ func NewSandbox(dir string, server *rest.Config) (*Sandbox, error) {
 	if err != nil {
 		return nil, err
 	}
-	// The port is free between two managers. Below the range of outgoing connections, none of those takes it then.
+	// Nobody holds the port between two managers. It is below the ephemeral range, so no outgoing connection takes it.
 	const first, count = 20000, 12000
 	for range 100 {
 		box.webhookPort = first + rand.IntN(count)
@@ -66,13 +66,13 @@ func NewSandbox(dir string, server *rest.Config) (*Sandbox, error) {
 	return nil, fmt.Errorf("no port is free for the manager's webhooks: %w", err)
 }
 
-// WebhookAddress is the host and port on which the manager serves them.
+// WebhookAddress is the host and port on which the manager serves its webhooks.
 func (box *Sandbox) WebhookAddress() string { return fmt.Sprintf("127.0.0.1:%d", box.webhookPort) }
 
 // root stands for the top of the container's file system.
 func (box *Sandbox) root() string { return filepath.Join(box.dir, "pod") }
 
-// inRoot cannot lead out of the root.
+// inRoot returns the real path of a file of the container. It cannot lead out of the root.
 func (box *Sandbox) inRoot(name string) string {
 	return filepath.Join(box.root(), filepath.Join("/", name))
 }
@@ -112,12 +112,12 @@ func (box *Sandbox) prepare(pod Pod) (args, env []string, err error) {
 	for _, name := range slices.Sorted(maps.Keys(pod.Env)) {
 		env = append(env, name+"="+box.moved(pod.Env[name], pod))
 	}
-	// The last of a name counts, so no manifest or config can aim the manager at another cluster this way.
+	// The last value of a variable wins, so no manifest or config can aim the manager at another cluster.
 	env = append(env, "HOME="+box.inRoot(home), "TMPDIR="+box.inRoot("/tmp"), "KUBECONFIG="+box.inRoot(kubeconfig))
 	return args, env, errors.Join(errs...)
 }
 
-// moved returns a value or a flag with the path in it, if that is on a mount, inside the root.
+// moved rewrites a value or a flag that names a path on a mount, so that it leads into the root.
 func (box *Sandbox) moved(text string, pod Pod) string {
 	if slices.ContainsFunc(pod.ProjectDirs, func(dir string) bool { return strings.Contains(text, dir) }) {
 		return text

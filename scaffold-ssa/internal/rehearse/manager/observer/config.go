@@ -5,7 +5,7 @@ import (
 )
 
 // Unthrottled returns a client's config without a rate limit, which would only make a rehearsal
-// take longer. It takes any type, since its callers are found by their names alone.
+// take longer. It takes any type, since calls are wrapped by their names, without type-checking.
 func Unthrottled[T any](value T) T {
 	if config, ok := any(&value).(**rest.Config); ok && *config != nil {
 		*config = rest.CopyConfig(*config)
@@ -15,7 +15,7 @@ func Unthrottled[T any](value T) T {
 	return value
 }
 
-// InsteadOf takes rest.InClusterConfig, and returns what stands in for it outside a Pod.
+// InsteadOf returns a stand-in for rest.InClusterConfig. It takes the original only to keep its import in use.
 func InsteadOf(func() (*rest.Config, error)) func() (*rest.Config, error) {
 	return func() (*rest.Config, error) {
 		config := &rest.Config{Host: settings.Host, BearerToken: settings.Token}

@@ -13,32 +13,32 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/manager/observer/wire"
 )
 
-// gate stands between the controllers' queues and their reconcilers. It notes what is due, and
-// runs it when the tool says so. It keeps a result from the controller, so no retry is on a timer.
+// gate stands between the controllers' queues and their reconcilers. It notes which keys are due, and runs one when
+// the tool says so. The controller is always told that its reconcile succeeded, so it sets no timer for a retry.
 type gate struct {
 	mutex sync.Mutex
 	items map[wire.Key]*item
 	// current is the key that is being reconciled, or zero.
 	current wire.Key
-	// abandoned has the goroutines of the reconciles that were left behind.
+	// abandoned has the goroutines of the reconciles that did not end in time.
 	abandoned map[string]bool
-	// unheld is as in wire.Reply.
-	unheld string
+	// uncontrolled is as in wire.Reply.
+	uncontrolled string
 }
 
-// fails keeps the first reason.
-func (g *gate) fails(reason string) {
+// reportUncontrolled notes that something runs outside the gate. The first reason is kept.
+func (g *gate) reportUncontrolled(reason string) {
 	g.mutex.Lock()
 	defer g.mutex.Unlock()
-	if g.unheld == "" {
-		g.unheld = reason
+	if g.uncontrolled == "" {
+		g.uncontrolled = reason
 	}
 }
 
-func (g *gate) failure() string {
+func (g *gate) whyUncontrolled() string {
 	g.mutex.Lock()
 	defer g.mutex.Unlock()
-	return g.unheld
+	return g.uncontrolled
 }
 
 // item is a key that a controller has queued at least once.
@@ -75,7 +75,7 @@ func (g *gate) due() []wire.Key {
 	return keys
 }
 
-// caller says which key is being reconciled, and whether the calling goroutine was left behind.
+// caller says which key is being reconciled, and whether the calling goroutine has been abandoned.
 func (g *gate) caller() (key wire.Key, isAbandoned bool) {
 	g.mutex.Lock()
 	defer g.mutex.Unlock()
@@ -105,12 +105,12 @@ func (g *gate) abandon(goroutine string) {
 	g.abandoned[goroutine] = true
 }
 
-// run reconciles a key that has been due before. One that does not end is left behind as a
-// kill would leave it: its context ends, and its requests reach the server no more.
+// run reconciles a key that has been due before. A goroutine cannot be killed, so a reconcile that does
+// not end is abandoned: its context is cancelled, and its requests no longer reach the server.
 func (g *gate) run(command wire.Command) wire.End {
 	it := g.enter(command.Key)
 	defer g.leave()
-	// As with the controller's own, the context outlasts a reconcile that ends by itself.
+	// The context is not cancelled when a reconcile ends by itself, since the controller would not cancel it either.
 	ctx, cancel := context.WithCancel(it.values)
 	started := make(chan string)
 	ended := make(chan wire.End, 1)
@@ -164,14 +164,15 @@ func isTerminal(err error) bool {
 	return fmt.Sprintf("%T", err) == "*reconcile.terminalError"
 }
 
-// await counts only the time in which the whole process is idle, so a busy machine changes nothing.
+// await waits for a reconcile to end, or abandons it. Towards the patience it counts only the time
+// in which the whole process is idle, so a busy machine changes nothing.
 func await(ended <-chan wire.End, goroutine string, limits wire.Command, abandon func()) wire.End {
 	const period = 15 * time.Millisecond
 	ticker := time.NewTicker(period)
 	defer ticker.Stop()
 	began, createdBefore := time.Now(), traffic.created.Load()
 	waited := map[wire.Line]time.Duration{}
-	for _, line := range limits.Hopeless {
+	for _, line := range limits.TimedOut {
 		waited[line] = limits.Patience - 2*period
 	}
 	for {
@@ -181,8 +182,8 @@ func await(ended <-chan wire.End, goroutine string, limits wire.Command, abandon
 			return end
 		case <-ticker.C:
 		}
-		if time.Since(began) > limits.Deadline || traffic.created.Load()-createdBefore > limits.MostCreated {
-			at := allGoroutines().placeOf(goroutine)
+		if time.Since(began) > limits.Deadline || traffic.created.Load()-createdBefore > limits.MaxCreated {
+			at := allGoroutines().lineOf(goroutine)
 			abandon()
 			return wire.End{Ending: wire.Hangs, At: at}
 		}
@@ -193,8 +194,8 @@ func await(ended <-chan wire.End, goroutine string, limits wire.Command, abandon
 		if all.anyRuns() || all.isAtWork(goroutine) {
 			continue
 		}
-		traffic.release() // it may be waiting for its cache
-		at := all.placeOf(goroutine)
+		traffic.resumeEvents() // it may be waiting for its cache
+		at := all.lineOf(goroutine)
 		waited[at] += period
 		if waited[at] >= limits.Patience {
 			abandon()

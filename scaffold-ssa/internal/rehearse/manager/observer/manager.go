@@ -36,7 +36,7 @@ func Wrap(construct Constructor) Constructor {
 	}
 }
 
-// field is not valid if there is no such field.
+// field returns a nested field by its names, or the zero Value if there is none.
 func field(value reflect.Value, path ...string) reflect.Value {
 	for _, name := range path {
 		value = reflect.Indirect(value)
@@ -48,7 +48,7 @@ func field(value reflect.Value, path ...string) reflect.Value {
 	return value
 }
 
-// set does nothing, and reports false, if there is no such field.
+// set sets a nested field, and reports whether the target has one of that name and type.
 func set[T, V any](target T, value V, path ...string) bool {
 	found := field(reflect.ValueOf(target), path...)
 	fits := found.CanSet() && reflect.TypeOf(value).AssignableTo(found.Type())
@@ -69,15 +69,15 @@ func (m observed) Add(runnable manager.Runnable) error {
 		name := managers.addController(controller)
 		inner, isGated := do.Interface().(reconcile.Reconciler)
 		if !isGated || !set(runnable, queue.inFrontOf(name, inner), "Do") {
-			queue.fails("the controller " + name + " has a request type of its own" + runsFreely)
+			queue.reportUncontrolled("the controller " + name + " has a request type of its own" + runsFreely)
 		}
 	} else if controller.MethodByName("Watch").IsValid() && controller.MethodByName("Reconcile").IsValid() {
-		queue.fails("a controller is wrapped, or of a controller-runtime that this release does not know" + runsFreely)
+		queue.reportUncontrolled("a controller is wrapped, or of a controller-runtime that this release does not know" + runsFreely)
 	}
 	return m.Manager.Add(runnable)
 }
 
-// managerList has what the program has set up.
+// managerList has the managers and the controllers that the program has set up.
 type managerList struct {
 	mutex       sync.Mutex
 	managers    []manager.Manager
@@ -111,7 +111,7 @@ func watchedNamespaces(options reflect.Value) []string {
 	if several := field(options, "Cache", "DefaultNamespaces"); several.IsValid() {
 		for _, name := range several.MapKeys() {
 			if name.String() == "" {
-				return nil // it stands for all others
+				return nil // the empty name stands for all other namespaces
 			}
 			names = append(names, name.String())
 		}

@@ -1,6 +1,15 @@
-// Package observer is compiled into the manager that is rehearsed. It turns leader election
-// off and moves the ports, tells the tool which line has sent each request, and lets it decide
-// when a queued reconcile runs. So a run waits on events alone, and is the same each time.
+// Package observer is compiled into the manager that is rehearsed, so that the tool decides when each reconcile runs.
+// A run then waits for events and never for a quiet time, and is the same on a busy machine.
+//
+// It hooks in at two places:
+//
+//   - [Wrap] wraps the manager. That turns leader election off, moves the ports, and puts a gate between each
+//     controller's queue and its reconciler. The gate notes a key as due, and runs it when the tool says so (gate.go).
+//   - The kubeconfig names an auth provider, which wraps the transport of every client. That gives each request
+//     an audit ID and notes its stack, and can keep watch events from the cache (traffic.go).
+//
+// The manager counts as idle when a few round trips to the server have brought no event, and a dump of all
+// goroutines shows none with work to do (stack.go). Package wire has the commands.
 //
 // It builds with the user's toolchain and libraries. It must not use syntax after Go 1.18, the
 // standard library after Go 1.21, or any part of controller-runtime that has changed since v0.14.
@@ -20,7 +29,7 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/manager/observer/wire"
 )
 
-// A process has one of each.
+// These are global, since the hooks are reached from all over the user's program.
 var (
 	settings wire.Settings
 	managers managerList
@@ -28,7 +37,7 @@ var (
 	traffic  requestLog
 )
 
-// Start is for an init function of the main package.
+// Start registers the auth provider, and serves the tool's commands. An init function of package main calls it.
 func Start() {
 	err := rest.RegisterAuthProviderPlugin(wire.AuthProvider, newProvider)
 	if err != nil {
@@ -61,26 +70,26 @@ func serve() {
 		if err := commands.Decode(&command); err != nil {
 			stop("the rehearsal has ended")
 		}
-		if err := replies.Encode(obey(command)); err != nil {
+		if err := replies.Encode(execute(command)); err != nil {
 			stop("the rehearsal has ended")
 		}
 	}
 }
 
-func obey(command wire.Command) wire.Reply {
+func execute(command wire.Command) wire.Reply {
 	var reply wire.Reply
 	switch command.Action {
 	case wire.Describe:
 		reply = managers.describe()
 	case wire.Drain:
 		traffic.drain(command.Pings)
-	case wire.Hold, wire.HoldFirmly:
-		traffic.hold(command.Action == wire.HoldFirmly)
+	case wire.PauseCache, wire.FreezeCache:
+		traffic.pauseEvents(command.Action == wire.FreezeCache)
 	case wire.Reconcile:
 		reply.End = queue.run(command)
 	}
 	reply.Due = queue.due()
-	reply.Unheld = queue.failure()
+	reply.Uncontrolled = queue.whyUncontrolled()
 	reply.Calls = traffic.takeCalls()
 	return reply
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/manager/observer/wire"
 )
 
-// inProject gives the line of a frame, if that is the project's own.
+// inProject returns the line of a stack frame, unless it is in a library, a vendor folder or the observer itself.
 func inProject(file string, line int) (wire.Line, bool) {
 	for root, dir := range settings.Roots {
 		name, isBelow := strings.CutPrefix(file, root)
@@ -21,7 +21,7 @@ func inProject(file string, line int) (wire.Line, bool) {
 	return wire.Line{}, false
 }
 
-// ownStack has the project's frames of the calling goroutine.
+// ownStack returns the project's frames of the calling goroutine.
 func ownStack() []wire.Line {
 	counters := make([]uintptr, 128)
 	frames := runtime.CallersFrames(counters[:runtime.Callers(2, counters)])
@@ -37,7 +37,8 @@ func ownStack() []wire.Line {
 	}
 }
 
-// isInControllersWorker is true in a reconcile that has not come through the gate, which has goroutines of its own.
+// isInControllersWorker reports whether a controller's own worker is the caller. Such a reconcile has
+// bypassed the gate, which runs reconciles in goroutines of its own.
 func isInControllersWorker() bool {
 	counters := make([]uintptr, 128)
 	frames := runtime.CallersFrames(counters[:runtime.Callers(2, counters)])
@@ -59,17 +60,17 @@ func innermost(stack []wire.Line) wire.Line {
 	return stack[0]
 }
 
-// ownGoroutine is the start of the calling goroutine's trace, as in "goroutine 7 ".
+// ownGoroutine returns the start of the calling goroutine's trace, as in "goroutine 7 ".
 func ownGoroutine() string {
 	buffer := make([]byte, 40)
 	name, _, _ := strings.Cut(string(buffer[:runtime.Stack(buffer, false)]), "[")
 	return name
 }
 
-// goroutines has a trace for each but the calling one.
+// goroutines has the stack trace of every goroutine but the calling one.
 type goroutines []string
 
-// traces is for the goroutine that serves the commands alone.
+// traces is a buffer for the dump. Only the goroutine that serves the commands uses it.
 var traces = make([]byte, 1<<20)
 
 func allGoroutines() goroutines {
@@ -93,7 +94,7 @@ func (all goroutines) anyRuns() bool {
 	return false
 }
 
-// isAtWork is true for one that only seems to wait: for a file, a program or its client's rate limit.
+// isAtWork reports whether a goroutine only seems blocked: it waits for a file, a program or a client's rate limit.
 func (all goroutines) isAtWork(goroutine string) bool {
 	trace := all.traceOf(goroutine)
 	return strings.HasPrefix(trace, goroutine+"[syscall") || strings.Contains(trace, "golang.org/x/time/rate.")
@@ -108,8 +109,8 @@ func (all goroutines) traceOf(goroutine string) string {
 	return ""
 }
 
-// placeOf is the innermost line of the project that a goroutine is at.
-func (all goroutines) placeOf(goroutine string) wire.Line {
+// lineOf returns the project's innermost line in a goroutine's stack.
+func (all goroutines) lineOf(goroutine string) wire.Line {
 	// Each frame ends in a line of the form "\tFILE:LINE +OFFSET".
 	for _, frame := range strings.Split(all.traceOf(goroutine), "\n\t")[1:] {
 		file, rest, _ := strings.Cut(frame, ".go:")

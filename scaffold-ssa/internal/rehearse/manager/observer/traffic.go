@@ -25,22 +25,22 @@ func (provider) Login() error { return nil }
 
 func (provider) WrapTransport(next http.RoundTripper) http.RoundTripper { return transport{next} }
 
-// requestLog knows what passes between the process and the server.
+// requestLog tracks what passes between the process and the server.
 type requestLog struct {
 	inFlight atomic.Int64
-	// moves counts every request and every read of a response.
-	moves atomic.Int64
-	// created counts the objects that the process has made.
+	// activity counts every request and every read of a response.
+	activity atomic.Int64
+	// created counts the objects that the process has created.
 	created atomic.Int64
-	// holdsFirmly says that a conflict releases no events.
-	holdsFirmly atomic.Bool
+	// isFrozen says that events stay paused even after a conflict.
+	isFrozen atomic.Bool
 
 	mutex sync.Mutex
 	calls []wire.Call
 	// ping makes a round trip on the connection that the watches use.
 	ping func()
-	// released is open while events are held back.
-	released chan struct{}
+	// resumed is non-nil while events are paused, and is closed to resume them.
+	resumed chan struct{}
 }
 
 type transport struct{ next http.RoundTripper }
@@ -53,7 +53,7 @@ func (t transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	traffic.inFlight.Add(1)
 	defer traffic.inFlight.Add(-1)
 	// The server takes the header's value as the request's ID in its audit log.
-	id := fmt.Sprint(traffic.moves.Add(1))
+	id := fmt.Sprint(traffic.activity.Add(1))
 	request = request.Clone(request.Context())
 	request.Header.Set("Audit-ID", id)
 	response, err := t.next.RoundTrip(request)
@@ -61,14 +61,14 @@ func (t transport) RoundTrip(request *http.Request) (*http.Response, error) {
 		return nil, err
 	}
 
-	if response.StatusCode == http.StatusConflict && !traffic.holdsFirmly.Load() {
-		traffic.release() // it may read its cache and try again
+	if response.StatusCode == http.StatusConflict && !traffic.isFrozen.Load() {
+		traffic.resumeEvents() // the reconcile may read its cache and try again
 	}
 	if response.StatusCode == http.StatusCreated && !strings.Contains(request.URL.Path, "/events") {
 		traffic.created.Add(1)
 	}
 	if request.Method != http.MethodGet && isInControllersWorker() {
-		queue.fails("a controller was started apart from the manager" + runsFreely)
+		queue.reportUncontrolled("a controller was started apart from the manager" + runsFreely)
 	}
 	isWatch := request.URL.Query().Has("watch")
 	if response.StatusCode != http.StatusSwitchingProtocols {
@@ -85,7 +85,7 @@ func (t transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	return response, nil
 }
 
-// get is for the time that it takes, so its outcome does not matter.
+// get makes a round trip. Only its duration matters.
 func (t transport) get(url string) {
 	response, err := (&http.Client{Transport: t.next}).Get(url)
 	if err == nil {
@@ -101,31 +101,31 @@ type body struct {
 
 func (b body) Read(buffer []byte) (int, error) {
 	size, err := b.ReadCloser.Read(buffer)
-	traffic.moves.Add(1)
+	traffic.activity.Add(1)
 	traffic.mutex.Lock()
-	released := traffic.released
+	resumed := traffic.resumed
 	traffic.mutex.Unlock()
-	if b.isWatch && released != nil {
-		<-released
+	if b.isWatch && resumed != nil {
+		<-resumed
 	}
 	return size, err
 }
 
-func (l *requestLog) hold(firmly bool) {
-	l.holdsFirmly.Store(firmly)
+func (l *requestLog) pauseEvents(isFrozen bool) {
+	l.isFrozen.Store(isFrozen)
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
-	if l.released == nil {
-		l.released = make(chan struct{})
+	if l.resumed == nil {
+		l.resumed = make(chan struct{})
 	}
 }
 
-func (l *requestLog) release() {
+func (l *requestLog) resumeEvents() {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
-	if l.released != nil {
-		close(l.released)
-		l.released = nil
+	if l.resumed != nil {
+		close(l.resumed)
+		l.resumed = nil
 	}
 }
 
@@ -137,23 +137,23 @@ func (l *requestLog) takeCalls() []wire.Call {
 	return calls
 }
 
-func (l *requestLog) mark() int64 { return l.moves.Load() }
+func (l *requestLog) mark() int64 { return l.activity.Load() }
 
 func (l *requestLog) isQuietSince(mark int64) bool { return l.inFlight.Load() == 0 && l.mark() == mark }
 
 // drain returns when several round trips in a row have brought no event, and no goroutine has work left.
-// They take the way that events take, so on a busy machine they last as much longer as those do.
+// The round trips use the same connection as the events, so a busy machine delays both alike.
 func (l *requestLog) drain(pings int) {
-	l.release()
+	l.resumeEvents()
 	l.mutex.Lock()
 	ping := l.ping
 	l.mutex.Unlock()
 	if ping == nil && len(queue.due()) > 0 {
-		queue.fails("the manager's cache does not use the kubeconfig, so events that came late may have been missed")
+		queue.reportUncontrolled("the manager's cache does not use the kubeconfig, so events that came late may have been missed")
 	}
-	// A process that is never idle has to do with a bounded wait.
-	const mostTries = 100
-	for try := 0; try < mostTries; try++ {
+	// The wait is bounded, since some processes are never idle.
+	const maxTries = 100
+	for try := 0; try < maxTries; try++ {
 		mark := l.mark()
 		for i := 0; i < pings && ping != nil && l.mark() == mark; i++ {
 			ping()

@@ -1,4 +1,4 @@
-// Package wire owns what the tool and the observer in a manager say to each other: one line
+// Package wire is the protocol between the tool and the observer in a manager: one line
 // of JSON for each command, and one for its reply. It is compiled into the user's program,
 // so it must not import more than the standard library.
 package wire
@@ -22,7 +22,7 @@ type Settings struct {
 
 	WebhookPort int
 	CertDir     string
-	// Roots maps the starts of the project's file names in a stack to their folders in the project.
+	// Roots maps the prefixes that the project's files have in a stack trace to their folders in the project.
 	Roots map[string]string
 	// MemoryLimit is in bytes.
 	MemoryLimit uint64
@@ -31,7 +31,7 @@ type Settings struct {
 // Key is one item of one controller's queue.
 type Key struct{ Controller, Namespace, Name string }
 
-// Line is one of the project's source.
+// Line is a line of the project's source.
 type Line struct {
 	File string
 	Line int
@@ -41,16 +41,16 @@ type Line struct {
 type Action string
 
 const (
-	// Describe says how far the start has got.
+	// Describe asks how far the manager has started.
 	Describe Action = "describe"
 	// Drain waits until the manager has dealt with all that the server has sent.
 	Drain Action = "drain"
 	// Reconcile runs a controller for a key that it has queued before.
 	Reconcile Action = "reconcile"
-	// Hold keeps events from the cache until the next Drain, or until a reconcile waits or meets a conflict.
-	Hold Action = "hold"
-	// HoldFirmly is a Hold that outlasts a conflict.
-	HoldFirmly Action = "hold firmly"
+	// PauseCache keeps watch events from the cache until the next Drain, or until a reconcile blocks or gets a conflict.
+	PauseCache Action = "pause cache"
+	// FreezeCache is a PauseCache that a conflict does not end.
+	FreezeCache Action = "freeze cache"
 )
 
 // Command is a request to the observer.
@@ -59,12 +59,12 @@ type Command struct {
 	// Pings is how many round trips to the server in a row must find the manager idle to end a Drain.
 	Pings int
 	Key   Key
-	// A reconcile is left behind once it has waited for Patience in one place, or at all in a Hopeless one.
+	// A reconcile is abandoned once it has blocked for Patience at one line, or at all at a line in TimedOut.
 	Patience time.Duration
-	Hopeless []Line
-	// Deadline bounds one that keeps busy, and MostCreated one that keeps creating objects.
+	TimedOut []Line
+	// It is also abandoned if it is still busy after Deadline, or has created more than MaxCreated objects.
 	Deadline    time.Duration
-	MostCreated int64
+	MaxCreated int64
 }
 
 // Reply has the state of the manager after a command.
@@ -74,8 +74,8 @@ type Reply struct {
 	Controllers         int
 	// Namespaces are those to which the cache is limited.
 	Namespaces []string
-	// Unheld says what runs freely, though the tool should decide when it does.
-	Unheld string
+	// Uncontrolled says what the observer cannot hold back, if anything.
+	Uncontrolled string
 	// Due are the keys that the manager's own watches have queued.
 	Due []Key
 	End End
@@ -86,7 +86,7 @@ type Reply struct {
 // Ending is the way in which a reconcile has ended.
 type Ending string
 
-// The endings. Waits and Hangs are of a reconcile that was left behind, idle or busy.
+// Waits is an abandoned reconcile that was blocked, and Hangs one that was busy.
 const (
 	Done    Ending = "done"
 	Requeue Ending = "requeue"
@@ -110,7 +110,7 @@ type End struct {
 
 // Call is where a request came from.
 type Call struct {
-	// ID is the request's in the audit log.
+	// ID is the request's audit ID.
 	ID string
 	// Key is zero outside a reconcile.
 	Key Key

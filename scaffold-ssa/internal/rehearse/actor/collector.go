@@ -1,0 +1,71 @@
+package actor
+
+import (
+	"context"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/run"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/world"
+)
+
+// GarbageCollector stands in for that of kube-controller-manager, which envtest lacks.
+type GarbageCollector struct{ *world.World }
+
+const collectorName = "kube-controller-manager"
+
+// Collect deletes every object whose owners are all gone or being deleted in the foreground, and then their dependents.
+func (g GarbageCollector) Collect(ctx context.Context) ([]run.Action, error) {
+	var actions []run.Action
+	isCollected := map[run.ID]bool{}
+	for {
+		now, err := g.Cluster.State(ctx)
+		if err != nil {
+			return nil, err
+		}
+		garbage := g.Cluster.Objects(func(o *world.Object) bool { return !isCollected[o.ID] && g.isGarbage(o, now) })
+		if len(garbage) == 0 {
+			return actions, nil
+		}
+		for _, o := range garbage {
+			isCollected[o.ID] = true
+			deleted, err := deleteAs(ctx, g.World, collectorName, o, metav1.DeletePropagationBackground)
+			if err != nil {
+				return nil, err
+			}
+			actions = append(actions, deleted...)
+		}
+	}
+}
+
+// isGarbage takes an owner that the run did not create to exist.
+func (g GarbageCollector) isGarbage(o *world.Object, now run.State) bool {
+	references := o.Last.GetOwnerReferences()
+	return len(references) > 0 && !slices.ContainsFunc(references, func(reference metav1.OwnerReference) bool {
+		id, isOfRun := g.Run.UIDs[string(reference.UID)]
+		owner := now[id]
+		stays := owner != nil && owner.GetUID() == reference.UID &&
+			!slices.Contains(owner.GetFinalizers(), metav1.FinalizerDeleteDependents)
+		return stays || !isOfRun
+	})
+}
+
+// FinishForegroundDeletion removes the finalizer that has kept each sample until its dependents were gone.
+func (g GarbageCollector) FinishForegroundDeletion(ctx context.Context) error {
+	if _, err := g.Cluster.State(ctx); err != nil { // an update needs the latest revision
+		return err
+	}
+	for _, s := range g.Cluster.Samples {
+		err := g.Cluster.Update(ctx, collectorName, s.Object, func(content *unstructured.Unstructured) {
+			content.SetFinalizers(slices.DeleteFunc(content.GetFinalizers(), func(name string) bool {
+				return name == metav1.FinalizerDeleteDependents
+			}))
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,190 @@
+package judge
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/run"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
+)
+
+// Outcome is how well a build did at one thing in one step, such as the repair of one edited field.
+// A wrong outcome is an error if the old build did better, and otherwise a warning.
+type Outcome struct {
+	Question *Question
+	Grade    Grade
+	Sample   run.Subject
+	run.Location
+	// Detail is a text from the run that the message will quote, such as an error. It may hold the value of a Secret.
+	Detail string
+	// At is the line of the project to report, if that is not the line of a request.
+	At report.Position
+	// WasDefault is that of the [run.Action] that the outcome is about.
+	WasDefault bool
+	// Covers is where this outcome leaves nothing to compare, so that differences there are not reported too.
+	Covers run.Location
+
+	check string
+}
+
+// Grade is higher for a worse outcome.
+type Grade int
+
+const (
+	Right Grade = iota
+	Partly
+	Wrong
+)
+
+// Question is what outcomes of one kind answer, such as whether an edit is repaired.
+type Question struct {
+	Name string
+	// Rule replaces that of the check.
+	Rule report.Rule
+	// HasRightOutcomes is for a question that a run may not get to ask. Its right outcomes are listed too.
+	// For any other question, a finished step without an outcome has done right.
+	HasRightOutcomes bool
+	// IsAboutManager says that an outcome concerns no field, so the config's ignore does not apply to it.
+	IsAboutManager bool
+	// CountsInAnyStep confirms an error even if it shows in another step in each run.
+	CountsInAnyStep bool
+	// WorseForm is another question. If the old build got that one wrong, it counts as wrong for this one too.
+	WorseForm *Question
+
+	// Describe words an outcome that is not right.
+	Describe func(Case) Problem
+	// Note may turn an outcome into a note, because the builds differ in it and nothing is lost.
+	Note func(Case) (Finding, bool)
+}
+
+// Case is an outcome of the build that is judged, with how the old build did.
+type Case struct {
+	*Judgement
+	Outcome
+	Step Step
+	// OldGrade is the worst that the old build got in any run: only what it always does right is held against the new.
+	OldGrade    Grade
+	OldWasAsked bool
+}
+
+// IsWorse reports whether the old build did better.
+func (c Case) IsWorse() bool { return c.OldWasAsked && c.Grade > c.OldGrade }
+
+// When completes a sentence about the outcome, as in "after the upgrade".
+func (c Case) When() string { return c.Step.When(c.Sample) }
+
+// Shown is the outcome's location as a report may show it.
+func (c Case) Shown() run.Location { return c.Redact.Location(c.Location) }
+
+// Problem is an outcome in words, and how much it weighs if the old build did no better.
+type Problem struct {
+	Message string
+	Explanation
+	// IsUsual drops the finding, since many sound operators have it.
+	IsUsual bool
+	// FailsAlone makes it an error when there is no old build, and AlwaysFails whatever the old build did.
+	FailsAlone, AlwaysFails bool
+}
+
+func (j *Judgement) outcomesOf(step Step) []Outcome {
+	var all []Outcome
+	for _, name := range j.checksOf(step) {
+		if grade := j.Checks[name].Outcomes; grade != nil {
+			for _, outcome := range grade(step) {
+				outcome.check = name
+				all = append(all, outcome)
+			}
+		}
+	}
+	return all
+}
+
+func (j *Judgement) judgeOutcomes(step Step) []Finding {
+	var findings []Finding
+	for _, outcome := range j.outcomes[step.Step] {
+		at := outcome.Location
+		if j.noise.comesAndGoes(at) || (!outcome.Question.IsAboutManager && j.isIgnored(at)) {
+			continue
+		}
+		check := outcome.check
+		if step.Builds == run.NewThenOld {
+			check = step.Check // it is the old build that runs, so whatever goes wrong is a fault of the way back
+		}
+		if f, ok := j.caseOf(step, outcome).judge(); ok {
+			findings = append(findings, ofCheck(check, f)...)
+		}
+	}
+	return findings
+}
+
+func (j *Judgement) caseOf(step Step, outcome Outcome) Case {
+	c := Case{Judgement: j, Outcome: outcome, Step: step}
+	question := outcome.Question
+	olds := j.oldSteps[step.Name]
+	if !question.HasRightOutcomes {
+		c.OldWasAsked = len(j.FinishedByOld(step.Name)) > 0
+		// What the old build gets wrong even when left alone, it need not show again in this step.
+		olds = slices.Concat(olds, j.oldSteps[run.StepInstall], j.oldSteps[run.StepRestart])
+	}
+	for _, oldStep := range olds {
+		for _, old := range j.outcomes[oldStep.Step] {
+			isAlike := old.Question == question || old.Question == question.WorseForm
+			if isAlike && old.Sample == outcome.Sample && old.Location == outcome.Location {
+				c.OldGrade, c.OldWasAsked = max(c.OldGrade, old.Grade), true
+			}
+		}
+	}
+	return c
+}
+
+func (c Case) judge() (Finding, bool) {
+	if c.Question.Note != nil {
+		if note, ok := c.Question.Note(c); ok {
+			return note, true
+		}
+	}
+	if c.Grade == Right {
+		return Finding{}, false
+	}
+	problem := c.Question.Describe(c)
+	switch {
+	case problem.AlwaysFails:
+		return c.finding(problem), true
+	case c.IsWorse():
+		problem.Message += "; not so with the old build"
+		return c.finding(problem), true
+	case problem.IsUsual || c.Step.Builds == run.NewThenOld:
+		return Finding{}, false
+	case c.OldWasAsked:
+		problem.Message += OldIsNoBetter
+	}
+	f := c.finding(problem)
+	if c.HasOld || !problem.FailsAlone {
+		f.Severity = report.Warning
+	}
+	return f, true
+}
+
+// OldIsNoBetter ends the message of a warning about what both builds get wrong.
+const OldIsNoBetter = "; the old build is no better"
+
+func (c Case) finding(problem Problem) Finding {
+	question, at := c.Question, c.Location
+	if question.IsAboutManager {
+		at.Path = ""
+	}
+	rule := cmp.Or(question.Rule, c.Checks[c.check].Rule)
+	f := c.NewFinding(c.Step, c.Sample, rule, at, problem.Message, problem.Explanation)
+	f.Key += question.Name
+	if question.CountsInAnyStep {
+		f.step = ""
+	}
+	if question.IsAboutManager {
+		f.Observed.Old, f.Observed.New = "", ""
+		f.Fact = report.Digest(f.Fact, question.Name, c.At.String())
+	}
+	if c.At.File != "" && c.Step.Builds.RunsNew() {
+		f.Position = c.At
+	}
+	return f
+}

@@ -1,0 +1,147 @@
+package judge
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/secret"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/run"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
+)
+
+// Redactor hides what may come from a Secret in a text from a run. A manager can put a Secret's value into a name,
+// a path, a value or a message. So each text goes through the filter, with what the control runs had in its place.
+type Redactor struct {
+	filter *secret.Filter
+	// These are from the control runs. names is by Kind, and the elements of paths by Kind and parent path.
+	names     map[string][]string
+	elements  map[run.Location][]string
+	revisions map[run.ID]map[*run.Object]bool
+	messages  []string
+	// ofSamples are the names that the user has chosen.
+	ofSamples []string
+}
+
+func (j *Judgement) newRedactor() *Redactor {
+	r := &Redactor{
+		filter:    j.Filter,
+		names:     map[string][]string{},
+		elements:  map[run.Location][]string{},
+		revisions: map[run.ID]map[*run.Object]bool{},
+	}
+	for _, sample := range j.Samples {
+		r.ofSamples = append(r.ofSamples, sample.Object.GetName(), sample.Object.GetNamespace())
+	}
+	for _, control := range j.Controls {
+		r.messages = addOnce(r.messages, control.Halted)
+		r.messages = addOnce(r.messages, slices.Collect(maps.Values(control.Refused))...)
+		for _, step := range control.Steps {
+			r.learn(step, j.outcomes[step])
+		}
+	}
+	return r
+}
+
+func addOnce(list []string, texts ...string) []string {
+	for _, text := range texts {
+		if !slices.Contains(list, text) {
+			list = append(list, text)
+		}
+	}
+	return list
+}
+
+func (r *Redactor) learn(step *run.Step, outcomes []Outcome) {
+	for id, object := range step.After {
+		if r.revisions[id] == nil {
+			r.revisions[id] = map[*run.Object]bool{}
+		}
+		if !r.revisions[id][object] {
+			r.revisions[id][object] = true
+			r.learnPaths(id, run.Paths(object)...)
+		}
+	}
+	for _, request := range step.Requests {
+		r.learnPaths(request.Object, request.Changed...)
+		r.messages = addOnce(r.messages, request.Message, request.Manager)
+	}
+	for _, outcome := range outcomes {
+		r.learnPaths(outcome.Object, outcome.Path)
+		r.messages = addOnce(r.messages, outcome.Detail)
+	}
+}
+
+func (r *Redactor) learnPaths(id run.ID, paths ...run.Path) {
+	r.names[id.Kind] = addOnce(r.names[id.Kind], id.Name, id.Namespace)
+	for _, path := range paths {
+		for ; path != ""; path = path.Parent() {
+			at := inKind(id, path.Parent())
+			r.elements[at] = addOnce(r.elements[at], path.LastElement())
+		}
+	}
+}
+
+func inKind(id run.ID, path run.Path) run.Location {
+	return run.Location{Object: run.ID{Kind: id.Kind}, Path: path}
+}
+
+// Message redacts an error or a refusal, and cuts it off.
+func (r *Redactor) Message(text string, longest int) string {
+	return report.Clip(r.filter.Show(text, r.messages), longest)
+}
+
+// FieldManager redacts the name of one. The server allows no longer name.
+func (r *Redactor) FieldManager(name string) string { return r.Message(name, 128) }
+
+// ID redacts an object's name and namespace.
+func (r *Redactor) ID(id run.ID) run.ID {
+	names := slices.Concat(r.names[id.Kind], r.ofSamples)
+	id.Namespace, id.Name = r.filter.Show(id.Namespace, names), r.filter.Show(id.Name, names)
+	return id
+}
+
+// Location redacts an object's name, and the keys in a path.
+func (r *Redactor) Location(at run.Location) run.Location {
+	return run.Location{Object: r.ID(at.Object), Path: r.path(at.Object, at.Path)}
+}
+
+func (r *Redactor) path(id run.ID, path run.Path) run.Path {
+	if path == "" {
+		return ""
+	}
+	element := path.LastElement()
+	if !path.IsIndex() {
+		element = r.filter.Show(element, r.elements[inKind(id, path.Parent())])
+	}
+	return r.path(id, path.Parent()).Append(element)
+}
+
+// field is how findings and the config name a location.
+func (r *Redactor) field(at run.Location) string {
+	return r.path(at.Object, at.Path).In(at.Object.Kind)
+}
+
+// Value redacts the value at a location. Of a Secret itself, it shows at most the type, UID, labels and owners.
+func (r *Redactor) Value(in run.State, at run.Location) string {
+	object := in[at.Object]
+	text := object.JSON(at.Path)
+	isHarmless := at.Path == run.PathOf("type") || at.Path == run.UID ||
+		at.Path.Within(run.PathOf("metadata", "labels")) ||
+		at.Path.Within(run.PathOf("metadata", "ownerReferences"))
+	switch {
+	case object != nil && at.Path == "":
+		return "present"
+	case text == "":
+		return "absent"
+	case at.Object.IsSecret() && !isHarmless:
+		return secret.Hidden
+	}
+	var inControl []string
+	for revision := range r.revisions[at.Object] {
+		inControl = addOnce(inControl, withoutHTMLEscapes.Replace(revision.JSON(at.Path)))
+	}
+	return report.Clip(r.filter.Show(withoutHTMLEscapes.Replace(text), inControl), 120)
+}
+
+var withoutHTMLEscapes = strings.NewReplacer(`\u003c`, "<", `\u003e`, ">", `\u0026`, "&")

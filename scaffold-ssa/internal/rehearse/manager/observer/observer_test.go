@@ -1,0 +1,159 @@
+package observer
+
+import (
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/dev/fixture"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/manager/observer/wire"
+)
+
+// start resets the process-wide state, and takes this folder for the project.
+func start(t *testing.T) {
+	dir, err := os.Getwd()
+	fixture.Must(t, err)
+	settings, queue, traffic = wire.Settings{Roots: map[string]string{dir + "/": "."}}, gate{}, requestLog{}
+}
+
+var key = wire.Key{Controller: "c", Name: "a"}
+
+// reconcileOnce queues a key as a controller would, and then has the tool ask for it.
+func reconcileOnce(t *testing.T, do func(context.Context) (reconcile.Result, error)) wire.Reply {
+	runs := 0
+	gated := queue.inFrontOf("c", reconcile.Func(func(ctx context.Context, _ reconcile.Request) (reconcile.Result, error) {
+		runs++
+		return do(ctx)
+	}))
+	result, err := gated.Reconcile(t.Context(), reconcile.Request{NamespacedName: types.NamespacedName{Name: "a"}})
+	if due := queue.due(); runs > 0 || !result.IsZero() || err != nil || !slices.Equal(due, []wire.Key{key}) {
+		t.Fatalf("the gate has let %d reconciles through, and %v are due", runs, due)
+	}
+	return execute(wire.Command{
+		Action: wire.Reconcile, Key: key, Patience: 50 * time.Millisecond, Deadline: time.Minute, MaxCreated: 3,
+	})
+}
+
+func TestHowAReconcileEnds(t *testing.T) {
+	returning := func(result reconcile.Result, err error) func(context.Context) (reconcile.Result, error) {
+		return func(context.Context) (reconcile.Result, error) { return result, err }
+	}
+	failure := errors.New("no")
+	for _, c := range []struct {
+		do         func(context.Context) (reconcile.Result, error)
+		want       wire.Ending
+		isTerminal bool
+	}{
+		{returning(reconcile.Result{}, nil), wire.Done, false},
+		{returning(reconcile.Result{RequeueAfter: time.Hour}, nil), wire.Requeue, false},
+		{returning(reconcile.Result{}, failure), wire.Error, false},
+		{returning(reconcile.Result{}, errors.Join(failure, reconcile.TerminalError(failure))), wire.Error, true},
+		{func(context.Context) (reconcile.Result, error) { panic("on purpose") }, wire.Panic, false},
+		{func(ctx context.Context) (reconcile.Result, error) {
+			<-ctx.Done()
+			return reconcile.Result{}, nil
+		}, wire.Waits, false},
+	} {
+		start(t)
+		reply := reconcileOnce(t, c.do)
+		if reply.End.Ending != c.want || reply.End.IsTerminal != c.isTerminal || len(reply.Due) > 0 {
+			t.Errorf("want %s, got %+v", c.want, reply)
+		}
+		if c.want == wire.Waits && reply.End.At.File != "observer_test.go" {
+			t.Errorf("it waits at %v", reply.End.At)
+		}
+	}
+}
+
+// bodyOf sends a request through the observer, to a server that answers with the request's audit ID.
+func bodyOf(t *testing.T, method, query string, code int) string {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.WriteHeader(code)
+		_, _ = io.WriteString(w, r.Header.Get("Audit-ID"))
+	}))
+	t.Cleanup(server.Close)
+	request, _ := http.NewRequest(method, server.URL+"/x?"+query, nil)
+	response, err := provider{}.WrapTransport(server.Client().Transport).RoundTrip(request)
+	if err != nil {
+		return err.Error()
+	}
+	defer func() { _ = response.Body.Close() }()
+	text, _ := io.ReadAll(response.Body)
+	return string(text)
+}
+
+func TestWritesAndRefusalsAreTraced(t *testing.T) {
+	start(t)
+	var want []string
+	reply := reconcileOnce(t, func(context.Context) (reconcile.Result, error) {
+		bodyOf(t, http.MethodGet, "", http.StatusOK)
+		want = []string{bodyOf(t, http.MethodPut, "", http.StatusOK), bodyOf(t, http.MethodGet, "", http.StatusForbidden)}
+		return reconcile.Result{}, nil
+	})
+	var got []string
+	for _, call := range reply.Calls {
+		got = append(got, call.ID)
+		if call.Key != key || !slices.ContainsFunc(call.Stack, func(l wire.Line) bool { return l.File == "observer_test.go" }) {
+			t.Errorf("got %+v", call)
+		}
+	}
+	if !slices.Equal(got, want) || want[0] == want[1] {
+		t.Errorf("the server saw the IDs %q, and the tool is told %q", want, got)
+	}
+}
+
+func TestAFloodIsAbandonedAndCutOff(t *testing.T) {
+	start(t)
+	last := make(chan string)
+	reply := reconcileOnce(t, func(ctx context.Context) (reconcile.Result, error) {
+		for ctx.Err() == nil {
+			bodyOf(t, http.MethodPost, "", http.StatusCreated)
+		}
+		last <- bodyOf(t, http.MethodPost, "", http.StatusCreated)
+		return reconcile.Result{}, nil
+	})
+	if answer := <-last; reply.End.Ending != wire.Hangs || !strings.Contains(answer, "left this reconcile behind") {
+		t.Errorf("got %+v, and a later request gets %q", reply.End, answer)
+	}
+}
+
+func TestAConflictResumesEventsUnlessTheCacheIsFrozen(t *testing.T) {
+	for action, staysPaused := range map[wire.Action]bool{wire.PauseCache: false, wire.FreezeCache: true} {
+		start(t)
+		execute(wire.Command{Action: action})
+		event := make(chan string)
+		go func() { event <- bodyOf(t, http.MethodGet, "watch=true", http.StatusOK) }()
+		select {
+		case <-event:
+			t.Fatalf("%s has let an event through", action)
+		case <-time.After(50 * time.Millisecond):
+		}
+		bodyOf(t, http.MethodPut, "", http.StatusConflict)
+		if isPaused := traffic.resumed != nil; isPaused != staysPaused {
+			t.Errorf("after %s and a conflict, paused is %t", action, isPaused)
+		}
+		execute(wire.Command{Action: wire.Drain, Pings: 1})
+		<-event
+	}
+}
+
+func TestOnlyTheProjectsOwnLinesCount(t *testing.T) {
+	settings.Roots = map[string]string{"/stage/": "op"}
+	for file, want := range map[string]string{
+		"/stage/a/b.go": "op/a/b.go", "/stage/vendor/x/b.go": "", "/stage/_scratch/b.go": "", "/go/pkg/b.go": "",
+	} {
+		if line, _ := inProject(file, 1); line.File != want {
+			t.Errorf("%s is %q", file, line.File)
+		}
+	}
+}

@@ -1,0 +1,154 @@
+package run
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/jsonobj"
+)
+
+// ID names the same object in every run. A name that the server or the clock made is replaced by a pattern.
+type ID struct{ Group, Kind, Namespace, Name string }
+
+func (id ID) String() string {
+	return strings.TrimSpace(id.Kind + " " + strings.TrimPrefix(id.Namespace+"/"+id.Name, "/"))
+}
+
+// Compare puts IDs in order.
+func (id ID) Compare(other ID) int {
+	return cmp.Or(cmp.Compare(id.String(), other.String()), cmp.Compare(id.Group, other.Group))
+}
+
+// IsSecret reports whether the object is a Secret.
+func (id ID) IsSecret() bool { return id.Group == "" && id.Kind == "Secret" }
+
+// Location is a field of an object or, with an empty path, the whole object.
+type Location struct {
+	Object ID
+	Path   Path
+}
+
+// Compare puts locations in order.
+func (l Location) Compare(other Location) int {
+	return cmp.Or(l.Object.Compare(other.Object), cmp.Compare(l.Path, other.Path))
+}
+
+// Within reports whether l is other or lies below it.
+func (l Location) Within(other Location) bool {
+	return l.Object == other.Object && l.Path.Within(other.Path)
+}
+
+// State is the objects of a run at one moment. States share the objects that have not changed between them.
+type State map[ID]*Object
+
+// IDs lists the objects in order.
+func (s State) IDs() []ID { return slices.SortedFunc(maps.Keys(s), ID.Compare) }
+
+// Leaf is [Object.Leaf] for any object.
+func (s State) Leaf(at Location) string { return s[at.Object].Leaf(at.Path) }
+
+// Object is one revision of an object, flattened so that it can be compared field by field.
+// It is never changed. The methods in this package take nil for an object that does not exist.
+type Object struct {
+	*unstructured.Unstructured
+	// leaves has the JSON of each [Node.IsLeaf]. The order of a list with keys is a leaf of its own: see [Path.IsOrder].
+	leaves map[Path]string
+}
+
+// bookkeeping lists the fields that only name an object or track its revisions. They are not compared.
+var bookkeeping = []Path{
+	PathOf("apiVersion"), PathOf("kind"),
+	PathOf("metadata", "name"), PathOf("metadata", "namespace"), PathOf("metadata", "generateName"),
+	PathOf("metadata", "resourceVersion"), PathOf("metadata", "generation"),
+	PathOf("metadata", "creationTimestamp"), ManagedFields,
+}
+
+// NewObject does not copy content, so the caller must not change it afterwards.
+func NewObject(content jsonobj.Object) *Object {
+	o := &Object{Unstructured: &unstructured.Unstructured{Object: content}, leaves: map[Path]string{}}
+	Walk(content, func(at Node) bool {
+		orderMatters := !at.Path.Within(Status) && !at.Path.Within(PathOf("metadata"))
+		switch {
+		case slices.Contains(bookkeeping, at.Path):
+			return false
+		case at.IsLeaf():
+			o.leaves[at.Path] = string(jsonobj.Encode(at.Value))
+		case at.ListKey != "" && orderMatters:
+			var keys jsonobj.List
+			for _, item := range at.Value.(jsonobj.List) {
+				keys = append(keys, item.(jsonobj.Object)[at.ListKey])
+			}
+			o.leaves[at.Path.order()] = string(jsonobj.Encode(keys))
+		}
+		return true
+	})
+	return o
+}
+
+// Leaf returns the JSON of a leaf, or "" if there is none at the path.
+func (o *Object) Leaf(at Path) string {
+	if o == nil {
+		return ""
+	}
+	return o.leaves[at]
+}
+
+// Has reports whether there is anything at or below a path.
+func (o *Object) Has(at Path) bool {
+	if o == nil {
+		return false
+	}
+	for leaf := range o.leaves {
+		if leaf.Within(at) {
+			return true
+		}
+	}
+	return false
+}
+
+// JSON returns the value at any path, or "" if there is none.
+func (o *Object) JSON(at Path) string {
+	text := o.Leaf(at)
+	if o == nil || text != "" {
+		return text
+	}
+	Walk(o.Object, func(node Node) bool {
+		if node.Path == at {
+			text = string(jsonobj.Encode(node.Value))
+		}
+		return at.Within(node.Path)
+	})
+	return text
+}
+
+// TopmostMissing widens a path that the object lacks to the largest part that it lacks as a whole.
+func (o *Object) TopmostMissing(at Path) Path {
+	for at.Parent() != "" && !o.Has(at.Parent()) {
+		at = at.Parent()
+	}
+	return at
+}
+
+// Paths lists, in order, the leaves that any of the objects has.
+func Paths(objects ...*Object) []Path {
+	var paths []Path
+	for _, o := range objects {
+		if o != nil {
+			paths = slices.AppendSeq(paths, maps.Keys(o.leaves))
+		}
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths)
+}
+
+// Changed lists the leaves that differ between two revisions.
+func Changed(before, after *Object) []Path {
+	if before == after {
+		return nil
+	}
+	return slices.DeleteFunc(Paths(before, after), func(p Path) bool { return before.Leaf(p) == after.Leaf(p) })
+}

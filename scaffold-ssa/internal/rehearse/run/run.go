@@ -1,0 +1,92 @@
+// Package run holds what happened in one run of a rehearsal, as plain values: what the actors did, what the
+// manager requested, and the objects after each step. It must not know the server, or how runs are compared.
+package run
+
+import (
+	"regexp"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/crdschema"
+)
+
+// Run is one script, played from an empty cluster.
+type Run struct {
+	Script string
+	// Builds is as it stands at the end of the script.
+	Builds Builds
+	Steps  []*Step
+	// Halted says why the run ended early, if it did.
+	Halted string
+	// Uncontrolled says what the observer could not hold back, so that timers and races affected the run.
+	Uncontrolled string
+
+	// Samples has the object of each sample that the server accepted, and Refused its reason for each other one.
+	Samples map[Subject]ID
+	Refused map[Subject]string
+	// SampleOf says for which sample each object was created.
+	SampleOf map[ID]Subject
+	// UIDs has every UID that an object has had.
+	UIDs map[string]ID
+	// Foreign lists the objects that the manager wrote to, but that the run did not create. No [State] holds them.
+	Foreign map[ID]Subject
+}
+
+// New returns a run without steps.
+func New(script string, builds Builds) *Run {
+	return &Run{
+		Script:   script,
+		Builds:   builds,
+		Samples:  map[Subject]ID{},
+		Refused:  map[Subject]string{},
+		SampleOf: map[ID]Subject{},
+		UIDs:     map[string]ID{},
+		Foreign:  map[ID]Subject{},
+	}
+}
+
+// LastStep is the step that is being played, or with which the run ended.
+func (r *Run) LastStep() *Step { return r.Steps[len(r.Steps)-1] }
+
+// IsSample reports whether an object is a sample itself, and not one that was created for a sample.
+func (r *Run) IsSample(id ID) bool { return r.Samples[r.SampleOf[id]] == id }
+
+// HasFlooded reports whether the run ended because the manager created objects without end.
+func (r *Run) HasFlooded() bool {
+	return slices.ContainsFunc(r.LastStep().Incidents, func(i Incident) bool { return i.Kind == Floods })
+}
+
+// Builds says which builds of the manager have run so far. The last one that it names is running.
+type Builds string
+
+const (
+	OldAlone   Builds = "old"
+	NewAlone   Builds = "new"
+	OldThenNew Builds = "old, then new"
+	NewThenOld Builds = "new, then old"
+)
+
+// RunsNew reports whether the running manager is the new build.
+func (b Builds) RunsNew() bool { return b == NewAlone || b == OldThenNew }
+
+// Sample is a custom resource that the manager is given.
+type Sample struct {
+	Object *unstructured.Unstructured
+	Kind   crdschema.KindVersion
+	File   string
+	// IsGenerated marks a sample that package specimen found, for a Kind of which the project has no real one.
+	IsGenerated bool
+}
+
+// Subject is the name of a sample in a report. The empty subject stands for what the manager does for no sample.
+type Subject string
+
+// Subject is unique among the samples of a rehearsal.
+func (s Sample) Subject() Subject { return Subject(s.Kind.Subject() + "/" + s.Object.GetName()) }
+
+// NeighbourMark matches the name of everything that a neighbour adds, and so of every copy that the manager makes.
+var NeighbourMark = regexp.MustCompile(`neighbour\d\d`)
+
+// ServicePrefix starts each cluster IP that the server hands out.
+const ServicePrefix = "10.96."

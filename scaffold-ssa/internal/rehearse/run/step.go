@@ -1,0 +1,156 @@
+package run
+
+import (
+	"net/http"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/jsonobj"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
+)
+
+// In these two steps nobody has touched the samples or their children, so the manager has no excuse to fail.
+const (
+	StepInstall = "install"
+	StepRestart = "restart"
+)
+
+// Step is one thing that was done to each sample, and all that followed from it.
+type Step struct {
+	// Name is the same in every run that does the same thing, which is how steps are paired for comparison.
+	Name   string
+	Builds Builds
+	// Check is the name of the check that played the step.
+	Check string
+	// SkipsComparison says that the builds may rightly leave different objects after this step.
+	SkipsComparison bool
+	// IsReference says that the step tests nothing, and only gives another step something to compare with.
+	IsReference bool
+
+	// Descriptions says what was done to each sample. A sample without one was not tested in this step.
+	Descriptions map[Subject]Description
+	// Actions has those of the actors' writes that a check wants to follow up.
+	Actions   []Action
+	Requests  []Request
+	Incidents []Incident
+	// NoOps counts the requests that change nothing, in one reconcile of a sample that is up to date.
+	NoOps map[Subject]int
+
+	// Before and After are the objects while the manager is idle. After is nil if the run halted in this step.
+	Before, After State
+	// BeforeResync is the objects after the reconciles that the manager's own watches set off.
+	// Only a step that goes on to force a resync records it.
+	BeforeResync State
+}
+
+// IsUndisturbed reports whether the samples and their children are as the user and the manager left them.
+func (s *Step) IsUndisturbed() bool { return s.Name == StepInstall || s.Name == StepRestart }
+
+// When completes a sentence about what happened to a sample in this step.
+func (s *Step) When(sample Subject) string {
+	if description, ok := s.Descriptions[sample]; ok {
+		return description.When
+	}
+	return "in the step " + s.Name
+}
+
+// Changes reports whether a leaf that existed before the step has another value, or none, after it.
+func (s *Step) Changes(at Location) bool {
+	before := s.Before.Leaf(at)
+	return before != "" && before != s.After.Leaf(at)
+}
+
+// ReconcileFails reports whether the last reconcile of a sample returned an error.
+func (s *Step) ReconcileFails(sample Subject) bool {
+	return slices.ContainsFunc(s.Incidents, func(i Incident) bool { return i.Sample == sample && i.Kind == Errs })
+}
+
+// KeepsChanging reports whether the manager wrote another value to a location in every reconcile.
+func (s *Step) KeepsChanging(at Location) bool {
+	return slices.ContainsFunc(s.Incidents, func(i Incident) bool {
+		return (i.Kind == Loops || i.Kind == Rewrites) && at.Within(i.Location)
+	})
+}
+
+// Description says what a step did to one sample.
+type Description struct {
+	// When goes into a sentence, as in "after spec.hosts is dropped". It shows no value.
+	When string
+	// Values has the name of the edited field, and what it held before and afterwards.
+	Values []jsonobj.Value
+	// Untried says what else should have been done, if anything.
+	Untried string
+}
+
+// Action is one write by an actor.
+type Action struct {
+	// Actor is the field manager.
+	Actor  string
+	Sample Subject
+	// Location has an empty path for the deletion of an object.
+	Location
+	// Value is the JSON that an edit wrote, or the UID of a deleted object.
+	Value string
+	// WasDefault marks the edit of a field that no field manager owned.
+	WasDefault bool
+	// Reaction has the requests that the manager sent from then until it was idle.
+	Reaction []Request
+}
+
+// Request is a write by the manager, or a read that RBAC refused.
+type Request struct {
+	Sample Subject
+	Object ID
+	// Verb and Resource are as in an RBAC rule, where an apply is a patch.
+	Verb        string
+	Resource    schema.GroupResource
+	Subresource string
+	// Manager is the field manager.
+	Manager string
+	// IsHandOver marks a patch of managedFields, and IsHelpersPatch a write that the helpers could not make an apply.
+	IsApply, IsHandOver, IsHelpersPatch bool
+
+	Code int
+	// Message is the server's reason for a refusal.
+	Message string
+	// Forbidden says that RBAC refused the request.
+	Forbidden bool
+	// HasEffect says that the request changed the object, and Changed lists the leaves that it changed.
+	HasEffect bool
+	Changed   []Path
+	// Stack has the project's lines that sent the request, the innermost first.
+	Stack []report.Position
+}
+
+// Creates reports whether the request created its object.
+func (r Request) Creates() bool { return r.Code == http.StatusCreated && r.Subresource == "" }
+
+// Incident is something that kept the manager from becoming idle with its work done.
+type Incident struct {
+	Kind   IncidentKind
+	Sample Subject
+	Location
+	// Detail is the text of an error or a panic. It may hold the value of a Secret.
+	Detail string
+	// At is the line of the project at which it happened, if that is known.
+	At report.Position
+}
+
+// IncidentKind completes "the manager".
+type IncidentKind string
+
+const (
+	// Crashes is a manager that exits, panics or hangs.
+	Crashes IncidentKind = "crashes"
+	// Loops is a write that sets off the next reconcile, which writes again.
+	Loops IncidentKind = "loops"
+	// Rewrites is a write of another value in every reconcile, which sets off no further one.
+	Rewrites IncidentKind = "rewrites"
+	// Floods is objects that are created without end. The location has only their Kind, and the detail is our own text.
+	Floods IncidentKind = "floods"
+	// Errs is a reconcile that still returns an error when everything else is idle.
+	Errs IncidentKind = "errs"
+	// Waits is a reconcile that blocks for longer than the config's patience.
+	Waits IncidentKind = "waits"
+)

@@ -1,0 +1,180 @@
+package world
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"sync"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/jsonobj"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/run"
+)
+
+// Cluster tracks every object that a run creates. It learns of the manager's objects from the audit log,
+// so they may be of any Kind, and it reads an object from the server only after a write to it.
+type Cluster struct {
+	// Samples are those that the server has accepted.
+	Samples []*Sample
+
+	server  *Server
+	run     *run.Run
+	objects map[resourceRef]*Object
+	// state is what [Cluster.State] returned last.
+	state run.State
+	// mutex guards run.UIDs, since actors write to different objects at the same time.
+	mutex sync.Mutex
+}
+
+// Object is one name on the server. It outlasts a deletion, as the name may be used again.
+type Object struct {
+	ID run.ID
+	// Sample is the one for which the object was created, or empty.
+	Sample   run.Subject
+	IsSample bool
+	// Last is the latest revision that was seen. It is nil if the object is gone, or has changed in an unknown way.
+	Last *run.Object
+
+	// ref has the API version in which the object is read.
+	ref resourceRef
+	// isChild marks an object that the manager created.
+	isChild bool
+	// resourceVersion and isDeleted outlast Last. They tell a request that changes something from a repeat.
+	resourceVersion string
+	isDeleted       bool
+	// isDirty says that the object has been written to since the last [Cluster.State].
+	isDirty bool
+}
+
+// Sample is a sample with its object on the server.
+type Sample struct {
+	// Given is the sample as the project has it, and Applied what its user has applied last.
+	Given   run.Sample
+	Applied jsonobj.Object
+	Object  *Object
+	// ref has the sample's own API version, in which its user writes.
+	ref resourceRef
+}
+
+func newCluster(server *Server, r *run.Run) *Cluster {
+	return &Cluster{server: server, run: r, objects: map[resourceRef]*Object{}, state: run.State{}}
+}
+
+// Objects lists, in order, those that exist and for which keep is true.
+func (c *Cluster) Objects(keep func(*Object) bool) []*Object {
+	return c.sorted(func(o *Object) bool { return o.Last != nil && keep(o) })
+}
+
+// Children lists the objects that the manager has created for the samples.
+func (c *Cluster) Children() []*Object {
+	return c.Objects(func(o *Object) bool { return o.isChild && o.Sample != "" })
+}
+
+func (c *Cluster) sorted(keep func(*Object) bool) []*Object {
+	list := slices.DeleteFunc(slices.Collect(maps.Values(c.objects)), func(o *Object) bool { return !keep(o) })
+	slices.SortFunc(list, func(a, b *Object) int { return a.ID.Compare(b.ID) })
+	return list
+}
+
+// State returns the objects as they are now.
+func (c *Cluster) State(ctx context.Context) (run.State, error) {
+	dirty := c.sorted(func(o *Object) bool { return o.isDirty })
+	if err := inParallel(dirty, func(_ int, o *Object) error { return c.refresh(ctx, o) }); err != nil {
+		return nil, err
+	}
+	next := maps.Clone(c.state)
+	// Two objects can share a pattern as their ID, so all deletions come before the additions.
+	for _, o := range dirty {
+		delete(next, o.ID)
+	}
+	for _, o := range dirty {
+		if o.Last != nil {
+			next[o.ID] = o.Last
+		}
+		o.isDirty = false
+	}
+	c.state = next
+	return next, nil
+}
+
+// refresh reads an object, unless the response to an actor's request has given all of it.
+// A response in the audit log never has, since the log leaves managedFields out.
+func (c *Cluster) refresh(ctx context.Context, o *Object) error {
+	if o.Last != nil && o.Last.GetAPIVersion() == o.ref.Resource.GroupVersion().String() &&
+		jsonobj.Has(o.Last.Object, "metadata", "managedFields") && o.Last.GetDeletionTimestamp() == nil {
+		return nil
+	}
+	stored, err := c.server.clientFor(o.ref).Get(ctx, o.ref.Name, metav1.GetOptions{})
+	switch {
+	case apierrors.IsNotFound(err) || apierrors.IsMethodNotSupported(err):
+		o.Last = nil
+	case err != nil:
+		return fmt.Errorf("reading the %s: %w", o.ID, err)
+	default:
+		c.remember(o, stored)
+	}
+	return nil
+}
+
+// track starts to follow an object that has just been created.
+func (c *Cluster) track(at resourceRef, created *unstructured.Unstructured, sample run.Subject) *Object {
+	at = c.server.inReadVersion(at)
+	o := c.objects[at]
+	if o == nil {
+		o = &Object{ref: at, ID: c.newID(created), Sample: sample}
+		c.objects[at] = o
+		c.run.SampleOf[o.ID] = sample
+	}
+	return o
+}
+
+// timestamp matches a Unix time in a name, or any number that is as long.
+var timestamp = regexp.MustCompile(`\d{8,}`)
+
+// newID replaces a name that differs from run to run by a numbered pattern: job-*, job-*#2 and so on.
+func (c *Cluster) newID(created *unstructured.Unstructured) run.ID {
+	kind := created.GroupVersionKind()
+	id := run.ID{Group: kind.Group, Kind: kind.Kind, Namespace: created.GetNamespace(), Name: created.GetName()}
+	pattern := id.Name
+	if created.GetGenerateName() != "" {
+		pattern = created.GetGenerateName() + "*"
+	}
+	pattern = timestamp.ReplaceAllString(pattern, "*")
+	if pattern == id.Name {
+		return id
+	}
+	isTaken := map[run.ID]bool{}
+	for _, o := range c.objects {
+		isTaken[o.ID] = isTaken[o.ID] || o.Last != nil
+	}
+	id.Name = pattern
+	for number := 2; isTaken[id]; number++ {
+		id.Name = fmt.Sprintf("%s#%d", pattern, number)
+	}
+	return id
+}
+
+// remember keeps a new revision of an object.
+func (c *Cluster) remember(o *Object, revision *unstructured.Unstructured) {
+	o.Last = run.NewObject(revision.Object)
+	o.resourceVersion = revision.GetResourceVersion()
+	o.isDeleted = revision.GetDeletionTimestamp() != nil
+	o.isDirty = true
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	c.run.UIDs[string(revision.GetUID())] = o.ID
+	if o.ID.IsSecret() {
+		c.server.secrets.note(revision.Object)
+	}
+}
+
+// forget is for an object that has changed in an unknown way, or is gone. The next [Cluster.State] finds out which.
+func (o *Object) forget() {
+	o.Last = nil
+	o.isDirty = true
+}

@@ -1,0 +1,83 @@
+package world
+
+import (
+	"net/http"
+	"testing"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/jsonobj"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/manager/observer/wire"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/run"
+)
+
+func emptyCluster() *Cluster {
+	return newCluster(&Server{versions: map[schema.GroupResource]string{}}, run.New("", run.NewAlone))
+}
+
+func entry(verb string, code int, kind string, metadata jsonobj.Object) auditEntry {
+	name, _ := metadata["name"].(string)
+	response := jsonobj.Object{"kind": kind, "metadata": metadata}
+	return auditEntry{Request: run.Request{Verb: verb, Code: code}, ref: resourceRef{Name: name}, response: response}
+}
+
+// A request that only repeats itself would otherwise look like a loop.
+func TestWhichRequestsHaveAnEffect(t *testing.T) {
+	all := emptyCluster()
+	for i, c := range []struct {
+		verb          string
+		code          int
+		kind, version string
+		want          bool
+	}{
+		{"create", http.StatusCreated, "Job", "1", true},
+		{"patch", http.StatusOK, "Job", "1", false},
+		{"patch", http.StatusOK, "PartialObjectMetadata", "2", true},
+		{"patch", http.StatusOK, "PartialObjectMetadata", "2", false},
+		{"update", http.StatusOK, "Job", "2", false},
+		{"update", http.StatusConflict, "", "", false},
+		{"delete", http.StatusOK, "", "", true},
+		{"delete", http.StatusOK, "", "", false},
+		{"create", http.StatusCreated, "Job", "3", true},
+		{"delete", http.StatusOK, "", "", true},
+	} {
+		metadata := jsonobj.Object{"name": "a", "resourceVersion": c.version}
+		if got := all.observe(entry(c.verb, c.code, c.kind, metadata), wire.Key{}); got.HasEffect != c.want {
+			t.Errorf("request %d, a %s: got %v", i, c.verb, got.HasEffect)
+		}
+	}
+}
+
+func TestNamesThatDifferFromRunToRunArePatterns(t *testing.T) {
+	all := emptyCluster()
+	for _, c := range []struct{ name, generateName, want string }{
+		{"job-x7k2p", "job-", "job-*"},
+		{"job-9qq4z", "job-", "job-*#2"},
+		{"at-1767225600", "", "at-*"},
+		{"pod-12", "", "pod-12"},
+	} {
+		metadata := jsonobj.Object{"name": c.name, "generateName": c.generateName, "resourceVersion": "1"}
+		got := all.observe(entry("create", http.StatusCreated, "Job", metadata), wire.Key{})
+		if got.Object.Name != c.want {
+			t.Errorf("%s is %s", c.name, got.Object.Name)
+		}
+	}
+}
+
+func TestAFloodIsWhatIsCreatedAndNotDeleted(t *testing.T) {
+	create := run.Request{Sample: "s", Object: run.ID{Kind: "Job"}, Code: http.StatusCreated}
+	var g growth
+	for range maxCreated {
+		g.note(create)
+	}
+	g.note(run.Request{Sample: "s", Object: create.Object, Verb: "delete"})
+	g.note(create)
+	g.note(run.Request{Sample: "other", Object: create.Object, Code: http.StatusCreated})
+	if flood := g.flood(); flood != nil {
+		t.Errorf("got %v at the limit", flood)
+	}
+	g.note(create)
+	if flood := g.flood(); flood == nil || flood.Sample != "s" || flood.Object.Kind != "Job" {
+		t.Errorf("got %v above the limit", flood)
+	}
+}

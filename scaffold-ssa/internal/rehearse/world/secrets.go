@@ -1,0 +1,130 @@
+package world
+
+import (
+	"context"
+	"encoding/base64"
+	"errors"
+	"maps"
+	"slices"
+	"sync"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/client-go/discovery"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/jsonobj"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
+)
+
+// This file has what a control run needs: the values that Secrets have had, and an input with other values.
+
+// EditedSecret is the value that an actor puts into a Secret. It is the one value that need not be hidden.
+const EditedSecret = "edited in a rehearsal"
+
+func isSecret(object *unstructured.Unstructured) bool {
+	return object.GetKind() == "Secret" && object.GroupVersionKind().Group == ""
+}
+
+// mapValues replaces each value of a Secret, or of a patch of one.
+func mapValues(secret jsonobj.Object, replace func(string) string) {
+	for _, field := range []string{"data", "stringData"} {
+		entries, _ := secret[field].(jsonobj.Object)
+		for key, value := range entries {
+			text, isText := value.(string)
+			plain, err := base64.StdEncoding.DecodeString(text)
+			switch {
+			case isText && field == "data" && err == nil:
+				entries[key] = base64.StdEncoding.EncodeToString([]byte(replace(string(plain))))
+			case isText:
+				entries[key] = replace(text)
+			}
+		}
+	}
+}
+
+// secretValues collects the values of every Secret that was given or written. Goroutines may share it.
+type secretValues struct {
+	mutex sync.Mutex
+	all   map[string]bool
+}
+
+func (s *secretValues) note(secret jsonobj.Object) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	for _, field := range []string{"data", "stringData"} {
+		entries, _ := secret[field].(jsonobj.Object)
+		mapValues(jsonobj.Object{field: maps.Clone(entries)}, func(value string) string {
+			if value != EditedSecret {
+				s.all[value] = true
+			}
+			return value
+		})
+	}
+}
+
+// SecretValues lists the values that any Secret has had on this server.
+func (s *Server) SecretValues() []string { return slices.Collect(maps.Keys(s.secrets.all)) }
+
+// OpenAPI returns the server's OpenAPI document, as a source of the words that Kubernetes itself uses.
+func (s *Server) OpenAPI(ctx context.Context) (string, error) {
+	client, err := discovery.NewDiscoveryClientForConfig(s.running.Config)
+	if err != nil {
+		return "", err
+	}
+	document, err := client.RESTClient().Get().AbsPath("/openapi/v2").DoRaw(ctx)
+	return string(document), err
+}
+
+// Another starts a server like this one, which has never seen its Secrets.
+func (s *Server) Another(ctx context.Context) (*Server, error) { return Start(ctx, s.assets) }
+
+// Objects lists everything that the input puts on a server, except CRDs.
+func (input Input) Objects() []*unstructured.Unstructured {
+	objects := slices.Concat(input.Needed, input.Others, input.New.Install.Objects)
+	if input.Old != nil {
+		objects = append(objects, input.Old.Install.Objects...)
+	}
+	for _, sample := range input.Samples {
+		objects = append(objects, sample.Object)
+	}
+	return objects
+}
+
+// WithOtherSecrets returns the input of a control run, for [Server.Another].
+func (input Input) WithOtherSecrets(replace func(value string) string) (Input, error) {
+	var oldErr, newErr error
+	input.Needed = WithOtherSecrets(input.Needed, replace)
+	input.Others = WithOtherSecrets(input.Others, replace)
+	input.New, newErr = input.New.withOtherSecrets(replace)
+	if input.Old != nil {
+		input.Old, oldErr = input.Old.withOtherSecrets(replace)
+	}
+	return input, errors.Join(oldErr, newErr)
+}
+
+func (build *Build) withOtherSecrets(replace func(string) string) (*Build, error) {
+	install, err := build.Install.WithObjects(WithOtherSecrets(build.Install.Objects, replace))
+	return &Build{
+		Name:        build.Name,
+		Install:     install,
+		Program:     build.Program,
+		NoAdmission: build.NoAdmission,
+		HelpersDir:  build.HelpersDir,
+		Sent:        map[report.Position]bool{},
+	}, err
+}
+
+// WithOtherSecrets returns the objects with each Secret replaced by a copy that has other values.
+func WithOtherSecrets(objects []*unstructured.Unstructured, replace func(string) string) []*unstructured.Unstructured {
+	objects = slices.Clone(objects)
+	for i, object := range objects {
+		if isSecret(object) {
+			objects[i] = object.DeepCopy()
+			mapValues(objects[i].Object, replace)
+			// A Secret that was saved from a cluster has its values in this annotation too.
+			annotations, _ := jsonobj.Get(objects[i].Object, "metadata", "annotations").(jsonobj.Object)
+			delete(annotations, corev1.LastAppliedConfigAnnotation)
+		}
+	}
+	return objects
+}

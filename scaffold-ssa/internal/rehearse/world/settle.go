@@ -1,0 +1,231 @@
+package world
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/cluster"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/manager/observer/wire"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/run"
+)
+
+// The manager is run in rounds. In a round its cache stands still, and each queued key is reconciled once, in
+// sorted order. Then the cache catches up, which queues the keys of the next round. When no key is queued, those
+// that asked for a requeue get their turn at once, so no run waits for a timer. A round without keys is the last.
+
+const (
+	// loopRounds is how often a leaf must change before it counts as a loop. Few controllers have more phases.
+	loopRounds = 15
+	// knownLoopRounds is enough for a leaf that has looped before.
+	knownLoopRounds = 3
+	// maxRounds ends a loop that never writes to the same object twice.
+	maxRounds = 100
+)
+
+// Settle runs reconciles until the manager is idle, or until all that is left is a loop.
+// The actions go into the step, with the requests that the manager has answered them with.
+func (m *Manager) Settle(ctx context.Context, actions ...run.Action) error {
+	m.queue.noteAnyChange()
+	_, err := m.runRounds(ctx, actions, nil, false)
+	return err
+}
+
+// Resync is [Manager.Settle] after a reconcile of every key, as when a cache's sync period is over.
+func (m *Manager) Resync(ctx context.Context, actions ...run.Action) error {
+	_, err := m.resync(ctx, actions)
+	return err
+}
+
+func (m *Manager) resync(ctx context.Context, actions []run.Action) (rounds, error) {
+	if _, err := m.drain(ctx); err != nil {
+		return rounds{}, err
+	}
+	clear(m.queue.tries)
+	return m.runRounds(ctx, actions, m.queue.known(), false)
+}
+
+// SettleFromStaleCache is [Manager.Resync] for a frozen cache. It also runs each reconcile a second time
+// before the cache has seen what that reconcile wrote.
+func (m *Manager) SettleFromStaleCache(ctx context.Context, actions ...run.Action) error {
+	m.queue.noteAnyChange()
+	_, err := m.runRounds(ctx, actions, m.queue.known(), true)
+	return err
+}
+
+// rounds is what a manager did until it was idle.
+type rounds struct {
+	changes []change
+	// firstRequests are the requests of the first round.
+	firstRequests []run.Request
+	// queued has the keys that the manager's own watches queued.
+	queued map[wire.Key]bool
+}
+
+// runRounds starts with the given keys, whether or not they are queued.
+func (m *Manager) runRounds(ctx context.Context, actions []run.Action, keys []wire.Key, isStale bool) (rounds, error) {
+	done := rounds{queued: map[wire.Key]bool{}}
+	loops := loopFinder{counts: map[change]int{}, looping: map[wire.Key]bool{}}
+	isLooping := func(key wire.Key) bool { return loops.looping[key] }
+	start := len(m.step.Requests)
+	for round := 1; ; round++ {
+		if err := m.runRound(ctx, keys, isStale); err != nil {
+			return done, err
+		}
+		due, err := m.drain(ctx)
+		if err != nil {
+			return done, err
+		}
+		if round == 1 {
+			done.firstRequests = m.step.Requests[start:]
+		}
+		for _, key := range due {
+			done.queued[key] = true
+		}
+		changes := m.queue.takeChanges()
+		done.changes = append(done.changes, changes...)
+		if err := m.findLoops(loops, round, changes, due); err != nil {
+			return done, err
+		}
+
+		keys = slices.DeleteFunc(sortKeys(due), isLooping)
+		if len(keys) == 0 {
+			keys = slices.DeleteFunc(m.queue.requeued(), isLooping)
+		}
+		if (len(keys) == 0 && !slices.ContainsFunc(changes, change.isOutsideReconcile)) || round >= maxRounds {
+			break
+		}
+	}
+	for _, action := range actions {
+		action.Reaction = m.step.Requests[start:]
+		m.step.Actions = append(m.step.Actions, action)
+	}
+	return done, nil
+}
+
+// loopFinder counts in how many rounds each leaf has changed. A looping key is not reconciled again.
+type loopFinder struct {
+	counts  map[change]int
+	looping map[wire.Key]bool
+}
+
+// findLoops records the loops among a round's changes. It returns an error for one that cannot be stopped.
+func (m *Manager) findLoops(loops loopFinder, round int, changes []change, due []wire.Key) error {
+	// A controller may well create one Pod in each reconcile, so only the last round shows a flood.
+	growing := m.growth.endRound(round)
+	if len(growing) > 0 && round >= maxRounds {
+		return growing[0].flood()
+	}
+	for _, c := range changes {
+		loops.counts[c]++
+		count := loops.counts[c]
+		isLoop := count >= loopRounds || round >= maxRounds || (count >= knownLoopRounds && m.queue.looped[c])
+		if !isLoop || slices.ContainsFunc(growing, func(objects *created) bool { return objects.sample == c.sample }) {
+			continue
+		}
+		if c.isOutsideReconcile() {
+			const detail = "it writes without end, outside the reconciles that can be held back"
+			return &runaway{run.Incident{Kind: run.Loops, Sample: c.sample, Location: c.at, Detail: detail}}
+		}
+		m.queue.looped[c] = true
+		loops.looping[c.key] = true
+		m.recordRepeat(c, slices.Contains(due, c.key))
+	}
+	return nil
+}
+
+// recordRepeat records a leaf that changes in every reconcile. It is a loop only if the change queues its own key.
+func (m *Manager) recordRepeat(c change, queuesItself bool) {
+	incident := run.Incident{Kind: run.Rewrites, Sample: c.sample, Location: c.at}
+	if queuesItself {
+		incident.Kind = run.Loops
+	}
+	m.record(incident)
+}
+
+// runRound reconciles keys while the cache stands still. Otherwise chance would decide whether a reconcile that
+// reads what it has just written finds it. It asks for one key at a time, so that a crash can be traced to a sample.
+func (m *Manager) runRound(ctx context.Context, keys []wire.Key, isStale bool) error {
+	if len(keys) == 0 {
+		return nil
+	}
+	pause := wire.PauseCache
+	if isStale {
+		pause = wire.FreezeCache
+		keys = slices.Concat(keys, keys)
+	}
+	if _, err := m.ask(ctx, wire.Command{Action: pause}); err != nil {
+		return err
+	}
+	for _, key := range keys {
+		if err := m.reconcile(ctx, key); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (m *Manager) reconcile(ctx context.Context, key wire.Key) error {
+	m.queue.tries[key]++
+	m.queue.running = m.cluster.sampleOfKey(key)
+	reply, err := m.ask(ctx, wire.Command{
+		Action:     wire.Reconcile,
+		Key:        key,
+		Patience:   m.input.Patience,
+		TimedOut:   m.build.timedOut,
+		Deadline:   m.input.Deadline,
+		MaxCreated: maxCreated,
+	})
+	if err != nil {
+		return err
+	}
+	m.queue.running = ""
+	end := reply.End
+	m.queue.ends[key] = end
+	switch end.Ending {
+	case wire.Panic:
+		end.Text = "a reconcile panics: " + end.Text
+		m.record(m.incidentOf(run.Crashes, end))
+	case wire.Waits:
+		if !slices.Contains(m.build.timedOut, end.At) {
+			m.build.timedOut = append(m.build.timedOut, end.At)
+		}
+		m.record(m.incidentOf(run.Waits, end))
+	case wire.Hangs:
+		end.Text = "a reconcile keeps busy, and does not end"
+		return &runaway{m.incidentOf(run.Crashes, end)}
+	}
+	return nil
+}
+
+// ResyncUntilSteady finds the leaves that change whenever a reconcile runs, and counts the requests that change
+// nothing. It must sleep: times in objects are exact to the second, so within one second a rewritten time looks steady.
+func (m *Manager) ResyncUntilSteady(ctx context.Context) error {
+	var previous []change
+	for range 3 {
+		cluster.SleepUntil(ctx, m.queue.lastChange.Truncate(time.Second).Add(time.Second))
+		done, err := m.resync(ctx, nil)
+		if err != nil {
+			return err
+		}
+		if len(done.changes) == 0 {
+			for _, request := range done.firstRequests {
+				if !request.HasEffect && !request.Forbidden {
+					m.step.NoOps[request.Sample]++
+				}
+			}
+			return nil
+		}
+		repeats := slices.DeleteFunc(slices.Clone(done.changes), func(c change) bool {
+			return !slices.Contains(previous, c)
+		})
+		for _, c := range repeats {
+			m.recordRepeat(c, done.queued[c.key])
+		}
+		if len(repeats) > 0 {
+			return nil
+		}
+		previous = done.changes
+	}
+	return nil
+}

@@ -1,0 +1,159 @@
+// Package world is the cluster on which a rehearsal is played: a real kube-apiserver, and one build of the manager
+// at a time. Actors write to it, it runs the manager until that is idle, and it records all of this as a [run.Run].
+// It must not know any check.
+//
+// A [Server] lasts for the whole rehearsal. A [World] lasts for one run, and has two parts: the [Cluster] holds
+// the objects, and the [Manager] runs the reconciles.
+package world
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"time"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/manager"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/run"
+)
+
+// Input is the same for every run of a rehearsal.
+type Input struct {
+	// Old is nil without --against.
+	Old, New *Build
+	Samples  []run.Sample
+	// Needed are created before the manager starts, and Others before the samples.
+	Needed, Others []*unstructured.Unstructured
+	// Patience is how long a reconcile may block at one line, and Deadline how long it may keep busy.
+	Patience, Deadline time.Duration
+}
+
+// Script is what is done in a run.
+type Script struct {
+	Name string
+	Play func(context.Context, *World) error
+}
+
+// World is the cluster and the manager during one run.
+type World struct {
+	Input   Input
+	Run     *run.Run
+	Cluster *Cluster
+	Manager *Manager
+	// First starts on the empty cluster, and Second takes over. They may be the same.
+	First, Second *Build
+
+	server *Server
+	// builds says which have run so far.
+	builds run.Builds
+	// mutex guards the descriptions of the current step.
+	mutex sync.Mutex
+}
+
+// Play runs a script on an empty cluster, and empties the cluster again. A manager that crashes or runs away
+// is no error: the run says so. After an error, the server is only fit to be stopped.
+// A careful run waits longer for late events.
+func (s *Server) Play(
+	ctx context.Context, input Input, script Script, builds run.Builds, isCareful bool,
+) (*run.Run, error) {
+	w := newWorld(s, input, run.New(script.Name, builds))
+	if isCareful {
+		w.Manager.pings *= 4
+	}
+	defer w.Manager.stop()
+
+	err := w.play(ctx, script)
+	mustRepeat := err != nil && w.Manager.asksForRestart()
+	switch {
+	case mustRepeat:
+		w.Manager.build.hasRestarted = true
+		w.Cluster.keepSetUp()
+	case err != nil && !w.halt(err):
+		return nil, err
+	}
+	if err := w.cleanUp(ctx); err != nil {
+		return nil, fmt.Errorf("emptying the cluster: %w", err)
+	}
+	if mustRepeat {
+		return s.Play(ctx, input, script, builds, isCareful)
+	}
+	return w.Run, nil
+}
+
+func newWorld(s *Server, input Input, r *run.Run) *World {
+	w := &World{Input: input, Run: r, First: input.Old, Second: input.Old, server: s, builds: run.OldAlone}
+	if r.Builds == run.NewAlone || r.Builds == run.NewThenOld {
+		w.First, w.builds = input.New, run.NewAlone
+	}
+	if r.Builds.RunsNew() {
+		w.Second = input.New
+	}
+	for _, object := range input.Objects() {
+		if isSecret(object) {
+			s.secrets.note(object.Object)
+		}
+	}
+	w.Cluster = newCluster(s, r)
+	w.Manager = &Manager{server: s, cluster: w.Cluster, run: r, input: input, pings: 3, queue: newQueue()}
+	return w
+}
+
+// play reports a manager that exits during the install as one that does not start, if it had no sample
+// to blame, or if it is the old build: nothing would then be left to compare with.
+func (w *World) play(ctx context.Context, script Script) error {
+	err := script.Play(ctx, w)
+	ended, hasEnded := errors.AsType[*manager.Ended](err)
+	if hasEnded && len(w.Run.Steps) == 1 && (len(w.Cluster.Samples) == 0 || w.builds == run.OldAlone) {
+		return w.Manager.notStarted(&NotStarted{How: "has ended: " + ended.How})
+	}
+	return err
+}
+
+// runaway is the error for a manager that had to be stopped.
+type runaway struct{ run.Incident }
+
+func (e *runaway) Error() string { return "the manager was stopped: " + e.Detail }
+
+// halt ends the run with an incident if an error is the manager's fault, and reports whether it is.
+func (w *World) halt(err error) bool {
+	incident := run.Incident{Kind: run.Crashes, Detail: err.Error()}
+	notStarted, isNotStarted := errors.AsType[*NotStarted](err)
+	_, hasEnded := errors.AsType[*manager.Ended](err)
+	stopped, isRunaway := errors.AsType[*runaway](err)
+	switch {
+	case isRunaway:
+		incident = stopped.Incident
+	case hasEnded:
+		incident.Sample = w.Manager.queue.running
+		incident.Detail += causeInLog(w.Manager.process.Log())
+	case isNotStarted && len(w.Run.Steps) > 1:
+		// The other build has started, so it is the upgrade or the rollback that fails.
+		incident.Detail += causeInLog(notStarted.Log)
+	case !isNotStarted || !notStarted.IsForbidden || w.builds == run.OldAlone:
+		return false
+	}
+	w.Manager.stop()
+	w.Run.Halted = err.Error()
+	w.Manager.record(incident)
+	return true
+}
+
+// causeInLog quotes the line of a log that says why its program ended: a panic, or else the last line.
+func causeInLog(log string) string {
+	isFatal := func(line string) bool {
+		return strings.HasPrefix(line, "panic: ") || strings.HasPrefix(line, "fatal error: ")
+	}
+	var cause string
+	for line := range strings.Lines(strings.TrimSpace(log)) {
+		if isFatal(line) || !isFatal(cause) {
+			cause = strings.TrimSpace(line)
+		}
+	}
+	if cause == "" {
+		return ""
+	}
+	return "; its log ends: " + cause
+}
