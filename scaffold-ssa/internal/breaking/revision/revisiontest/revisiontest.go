@@ -51,7 +51,7 @@ type side struct {
 // Load reads every case.
 func Load(t testing.TB) []Case {
 	t.Helper()
-	dir := filepath.Join(fixture.Repository(), "scaffold-ssa", "internal", "revision", "revisiontest", "testdata")
+	dir := filepath.Join(fixture.Repository(), "scaffold-ssa/internal/breaking/revision/revisiontest/testdata")
 	nowhere := func(*crdschema.CRD, string, crdschema.Path) report.Position { return report.Position{} }
 	var cases []Case
 	for _, archive := range fixture.LoadAll[struct{}](t, dir) {
