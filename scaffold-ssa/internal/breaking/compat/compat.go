@@ -1,7 +1,10 @@
-// Package compat owns the comparison of before with after: the Go API, the CRDs and
-// how their fields merge, and controller-gen's other output. A difference is harmless
-// only if a rule shows it to be. It must not know where the two sides come from, and
-// asks no server: package replay does that, and package fuzz holds the one to the other.
+// Package compat finds breaking changes between two revisions: in the CRDs, including how their fields merge, in the Go
+// API, and in controller-gen's other output. It must not know where the two revisions come from, and uses no server.
+// Package replay confirms its findings on a server, and package fuzz tests that it misses none.
+//
+// A CRD is compared from the outside in: its names (crd.go), each version (version.go, storage.go), and each field
+// (schema.go). At each level, the keywords that a rule has covered are cleared, and any difference that remains is
+// reported (unexplained.go). So a change counts as harmless only if a rule shows that it is.
 package compat
 
 import (
@@ -43,8 +46,7 @@ func evidence(set revision.Set) string {
 	return fmt.Sprintf(harmless, compared, changed)
 }
 
-// Compare lists what stands between the users of old CRDs and the new ones. What
-// several origins have in common is reported for the first.
+// Compare returns the findings for changed CRDs. A change that several origins share is reported for the first.
 func Compare(pairs []revision.Pair) []report.Finding {
 	var findings []report.Finding
 	seen := map[string]bool{}
@@ -62,25 +64,25 @@ func Compare(pairs []revision.Pair) []report.Finding {
 	return findings
 }
 
-// comparison is that of one CRD, and of one of its versions at a time.
+// comparison collects the findings for one CRD. version is the one being compared, or empty for the CRD as a whole.
 type comparison struct {
 	revision.Pair
-	// crd is the old one, if there is one.
+	// crd is the old CRD, or the new one if it was added.
 	crd      *crdschema.CRD
 	version  string
 	seen     map[string]bool
 	findings []report.Finding
 }
 
-// changed is what to say about a field.
-type changed struct {
-	// change is for accept entries, which users keep. So its form is a released format.
+// wording holds the texts of one finding.
+type wording struct {
+	// change is what users put into the accept entries of their config, so its wording must never change.
 	change string
-	// what goes on from the field's name, as in "is gone".
+	// what follows the field's name in the message, as in "is gone". fix is the advice.
 	what, fix string
 }
 
-// fromTo is the change of a key from one value to another.
+// fromTo describes the change of a keyword, as in "maxLength unset -> 10".
 func fromTo(key, was, is string) string {
 	return key + " " + cmp.Or(was, "unset") + " -> " + cmp.Or(is, "unset")
 }
@@ -88,7 +90,7 @@ func fromTo(key, was, is string) string {
 // inNewVersion is the fix for most breaks.
 const inNewVersion = "keep this version as it was, and make the change in a new one"
 
-func (c *comparison) report(rule report.Rule, at crdschema.Path, how changed) {
+func (c *comparison) report(rule report.Rule, at crdschema.Path, how wording) {
 	field := at.In(c.crd.Spec.Names.Kind)
 	key := report.Digest(rule.Name, c.crd.Name, c.version, field, how.change)
 	if c.seen[key] {
@@ -103,7 +105,7 @@ func (c *comparison) report(rule report.Rule, at crdschema.Path, how changed) {
 		Position: c.Origin.Locate(c.crd, c.version, at),
 		Field:    field,
 		Change:   how.change,
-		Message:  subject + c.Origin.In() + " " + how.what,
+		Message:  subject + c.Origin.MessageSuffix() + " " + how.what,
 		Fix:      how.fix,
 	}))
 }

@@ -23,26 +23,26 @@ var (
 
 const deprecateFirst = "deprecate it for a release first, then accept this finding"
 
-// reportRemoval tells a CRD that is gone from one whose Kind is now in a new CRD.
+// reportRemoval reports a CRD that is gone, and says so if a new CRD has its Kind.
 func (c *comparison) reportRemoval() {
-	for _, heir := range c.Origin.After {
-		if heir.Spec.Names.Kind == c.Old.Spec.Names.Kind && crdschema.Find(c.Origin.Before, heir.Name) == nil {
-			c.report(crdRemoved, nil, changed{
-				change: fromTo("CRD", c.Old.Name, heir.Name),
-				what:   fmt.Sprintf("has moved from %s to %s", c.Old.Name, heir.Name),
+	for _, other := range c.Origin.After {
+		if other.Spec.Names.Kind == c.Old.Spec.Names.Kind && crdschema.Find(c.Origin.Before, other.Name) == nil {
+			c.report(crdRemoved, nil, wording{
+				change: fromTo("CRD", c.Old.Name, other.Name),
+				what:   fmt.Sprintf("has moved from %s to %s", c.Old.Name, other.Name),
 				fix:    "keep the group and the plural; stored objects do not move by themselves",
 			})
 			return
 		}
 	}
-	c.report(crdRemoved, nil, changed{
+	c.report(crdRemoved, nil, wording{
 		change: "removed " + c.Old.Name,
 		what:   "is gone, with its CRD " + c.Old.Name,
 		fix:    deprecateFirst,
 	})
 }
 
-// namesOf lists those that must be a CRD's alone in its group.
+// namesOf lists the names of a CRD that must be unique in its group.
 func namesOf(crd *crdschema.CRD) []string {
 	if crd == nil {
 		return nil
@@ -54,11 +54,11 @@ func namesOf(crd *crdschema.CRD) []string {
 func (c *comparison) compareNamesInGroup() {
 	for _, name := range namesOf(c.New) {
 		i := slices.IndexFunc(c.Origin.After, func(other *crdschema.CRD) bool {
-			isRival := other.Name != c.New.Name && other.Spec.Group == c.New.Spec.Group
-			return isRival && slices.Contains(namesOf(other), name)
+			isSibling := other.Name != c.New.Name && other.Spec.Group == c.New.Spec.Group
+			return isSibling && slices.Contains(namesOf(other), name)
 		})
 		if i >= 0 && !slices.Contains(namesOf(c.Old), name) {
-			c.report(nameTaken, nil, changed{
+			c.report(nameTaken, nil, wording{
 				change: "added name " + name,
 				what:   fmt.Sprintf("asks for the name %s, which %s has too", name, c.Origin.After[i].Name),
 				fix:    "choose another name",
@@ -70,7 +70,7 @@ func (c *comparison) compareNamesInGroup() {
 func (c *comparison) compareCRD() {
 	was, is := c.Old.Spec, c.New.Spec
 	if was.Names.Kind != is.Names.Kind {
-		c.report(crdRemoved, nil, changed{
+		c.report(crdRemoved, nil, wording{
 			change: fromTo("kind", was.Names.Kind, is.Names.Kind),
 			what:   "is now named " + is.Names.Kind,
 			fix:    "keep the Kind's name",
@@ -79,7 +79,7 @@ func (c *comparison) compareCRD() {
 		c.compareNames("list kind", []string{was.Names.ListKind}, []string{is.Names.ListKind})
 	}
 	if was.Scope != is.Scope {
-		c.report(scopeChanged, nil, changed{
+		c.report(scopeChanged, nil, wording{
 			change: fromTo("scope", string(was.Scope), string(is.Scope)),
 			what:   fmt.Sprintf("has changed its scope from %s to %s", was.Scope, is.Scope),
 			fix:    "keep the scope, which the server does not let change; or add a new Kind",
@@ -100,7 +100,7 @@ func (c *comparison) compareCRD() {
 		spec.Names = apiextensionsv1.CustomResourceDefinitionNames{}
 		spec.Scope = ""
 		spec.Versions = nil
-		spec.Conversion = nil // compareStorage has judged what comes of it
+		spec.Conversion = nil // compareStorage has covered its effect
 	}
 	reportUnexplained(c, nil, &was, &is)
 }
@@ -108,7 +108,7 @@ func (c *comparison) compareCRD() {
 func (c *comparison) compareNames(noun string, before, after []string) {
 	for _, name := range before {
 		if !slices.Contains(after, name) {
-			c.report(nameRemoved, nil, changed{
+			c.report(nameRemoved, nil, wording{
 				change: "removed " + noun + " " + name,
 				what:   fmt.Sprintf("has lost its %s %s", noun, name),
 				fix:    "keep it, since scripts and clients use it",

@@ -50,12 +50,13 @@ const (
 
 // Requested says which breaks of the Go API the user has asked for.
 type Requested struct {
-	// Names are those that a flag removes or changes, as "import/path.Name".
+	// Names are the identifiers that a flag removes or changes, as "import/path.Name".
 	Names []string
-	// NewBuilders covers every break in a builder package. Generated anew, builders
-	// follow the types that the user has changed and the options that the user has chosen.
+	// NewBuilders allows every break in a builder package. Builders that are generated again only follow the user's own
+	// changes to the types and options.
 	NewBuilders bool
-	// Corrects says that a builder in place of a plain struct mends what an earlier Make target got wrong.
+	// Corrects is true if the migration replaces an earlier Make target that left some fields as plain structs. Giving
+	// such a field a builder is then a fix, and is reported only as a note.
 	Corrects bool
 }
 
@@ -83,7 +84,7 @@ func GoAPI(requested Requested) check.Check {
 	}
 }
 
-// BrokenAt is the check that names the packages which [GoAPI] leaves out, as they did not compile at a ref.
+// BrokenAt is the check that reports the packages which [GoAPI] skips because they did not compile at the git ref.
 func BrokenAt(ref string) check.Check {
 	return func(_ context.Context, before, after *snapshot.Snapshot) (report.Part, error) {
 		var part report.Part
@@ -131,7 +132,7 @@ func comparePackage(old *typecheck.Package, after *snapshot.Snapshot, requested 
 			Message:  qualified + ": " + what,
 			Fix:      keepOldName,
 		})
-		// A field, the builder's field and its setter come and go together.
+		// A field, its builder's field and its setter change together, so their findings count as one fact.
 		f.Fact = report.Digest(goAPIID, strings.NewReplacer("ApplyConfiguration", "", ".With", ".").Replace(name))
 		switch {
 		case slices.Contains(requested.Names, qualified):
@@ -153,23 +154,24 @@ func comparePackage(old *typecheck.Package, after *snapshot.Snapshot, requested 
 	return findings
 }
 
-// gainsBuilder reports whether a change is "changed from A to B", with one more builder in B.
+// gainsBuilder reports whether apidiff's "changed from A to B" has more builder types in B than in A. apidiff exports a
+// change only as a sentence, without the two types.
 func gainsBuilder(what string) bool {
 	from, to, _ := strings.Cut(what, " to ")
 	return strings.Count(to, "ApplyConfiguration") > strings.Count(from, "ApplyConfiguration")
 }
 
-// isCopyOfClientGo reports whether a name is among the builders for package metav1. A bare generator
-// that writes one of those, such as GroupKind's, also copies those that client-go has.
+// isCopyOfClientGo reports whether a name is in a generated copy of the builders for package metav1. When the plain
+// generator needs one of those, such as GroupKind's, it also copies the ones that client-go already has.
 func isCopyOfClientGo(qualified string) bool { return strings.Contains(qualified, "/meta/v1.") }
 
-// splitMessage takes apart "(*Type).Member: what changed". apidiff gives a change only as such a sentence.
+// splitMessage splits apidiff's "(*Type).Member: what changed" into "Type.Member" and the rest.
 func splitMessage(message string) (name, what string) {
 	name, what, _ = strings.Cut(message, ": ")
 	return strings.NewReplacer("(*", "", ")", "").Replace(name), what
 }
 
-// nearestDeclaration is where "Type.Member" is declared, or its type, or else the package.
+// nearestDeclaration returns where "Type.Member" is declared, or else its type, or else the package clause.
 func nearestDeclaration(pkg *typecheck.Package, name string) token.Pos {
 	top, member, _ := strings.Cut(name, ".")
 	object := pkg.Types.Scope().Lookup(top)

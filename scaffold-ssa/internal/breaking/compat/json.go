@@ -12,8 +12,9 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
-// This file judges the Go types where the CRD is blind. If a schema keeps unknown fields, or has no type, a
-// changed json tag shows neither there nor to apidiff. The stored values stay, and Go clients no longer read them.
+// This file compares the JSON form of the Go types where the CRD does not describe it. If a schema preserves unknown
+// fields or has no type, a changed json tag shows neither in the CRD nor to apidiff. The stored values stay, but Go
+// clients no longer read them.
 
 var fieldUnread = report.DefineBreaking(19, "field-unread",
 	"Where the schema keeps unknown fields, a field of the Go type has lost its JSON name or has another JSON type.")
@@ -24,7 +25,7 @@ func compareJSON(before, after *project.Project) []report.Finding {
 		for _, k := range after.Kinds {
 			if k.CRD.Name == old.CRD.Name && k.Version.Name == old.Version.Name {
 				c := &jsonComparison{kind: k, seen: map[[2]types.Type]bool{}}
-				c.compare(jsonPlace{was: old.Type, is: k.Type, oldSchema: old.Schema(), schema: k.Schema()})
+				c.compare(goField{old: old.Type, new: k.Type, oldSchema: old.Schema(), schema: k.Schema()})
 				findings = append(findings, c.findings...)
 			}
 		}
@@ -34,27 +35,28 @@ func compareJSON(before, after *project.Project) []report.Finding {
 
 type jsonComparison struct {
 	kind *project.Kind
-	// seen has the pairs of types that no schema describes, and that may therefore hold themselves.
+	// seen has the pairs of types already compared where there is no schema. Such types can be recursive.
 	seen     map[[2]types.Type]bool
 	findings []report.Finding
 }
 
-// jsonPlace is a field with its two Go types. A schema is nil where the server prunes it.
-type jsonPlace struct {
+// goField is a field with its old and new Go type and schema. A schema is nil where the server prunes the field.
+type goField struct {
 	at                crdschema.Path
-	was, is           types.Type
+	old, new          types.Type
 	oldSchema, schema *crdschema.Schema
-	// trail has today's fields on the way.
-	trail    []gotypes.Field
+	// trail has the new revision's Go fields along the path, to locate a finding.
+	trail []gotypes.Field
+	// isQuoted says whether the old and the new field are tagged json:",string".
 	isQuoted [2]bool
 }
 
-func (c *jsonComparison) compare(p jsonPlace) {
+func (c *jsonComparison) compare(p goField) {
 	if p.oldSchema == nil || p.schema == nil {
-		return // the CRD's rules have that
+		return // the comparison of the CRDs covers pruned fields
 	}
-	was, is := jsonType(p.was, p.isQuoted[0]), jsonType(p.is, p.isQuoted[1])
-	pair := [2]types.Type{gotypes.Deref(p.was), gotypes.Deref(p.is)}
+	was, is := jsonType(p.old, p.isQuoted[0]), jsonType(p.new, p.isQuoted[1])
+	pair := [2]types.Type{gotypes.Deref(p.old), gotypes.Deref(p.new)}
 	switch {
 	case was == "" || is == "":
 		return
@@ -67,21 +69,21 @@ func (c *jsonComparison) compare(p jsonPlace) {
 	}
 	c.seen[pair] = c.seen[pair] || crdschema.IsLeaf(p.schema)
 
-	if oldItem, item := gotypes.Elem(p.was), gotypes.Elem(p.is); item != nil && oldItem != nil {
+	if oldItem, item := gotypes.Elem(p.old), gotypes.Elem(p.new); item != nil && oldItem != nil {
 		c.compare(p.member(crdschema.Each, oldItem, item))
 	}
-	oldFields, fields := jsonFields(p.was, 0), jsonFields(p.is, 0)
+	oldFields, fields := jsonFields(p.old, 0), jsonFields(p.new, 0)
 	for _, name := range slices.Sorted(maps.Keys(oldFields)) {
 		old := oldFields[name]
 		f, isThere := fields[name]
 		member := p.member(name, old.Type(), nil)
 		switch {
 		case isThere:
-			member.is, member.trail = f.Type(), append(slices.Clip(p.trail), f)
+			member.new, member.trail = f.Type(), append(slices.Clip(p.trail), f)
 			member.isQuoted = [2]bool{old.HasOption("string"), f.HasOption("string")}
 			c.compare(member)
-		case member.oldSchema != nil && member.schema != nil && gotypes.Elem(p.is) == nil:
-			for _, renamed := range gotypes.Fields(p.is) {
+		case member.oldSchema != nil && member.schema != nil && gotypes.Elem(p.new) == nil:
+			for _, renamed := range gotypes.Fields(p.new) {
 				if renamed.Name() == old.Name() {
 					member.trail = append(slices.Clip(p.trail), renamed)
 				}
@@ -92,15 +94,15 @@ func (c *jsonComparison) compare(p jsonPlace) {
 	}
 }
 
-// member is one step further. Below a schema that keeps unknown fields, all is kept.
-func (p jsonPlace) member(name string, was, is types.Type) jsonPlace {
-	return jsonPlace{
-		at: p.at.To(name), was: was, is: is, trail: p.trail,
+// member returns a child of the field. Below a schema that preserves unknown fields, every child is kept.
+func (p goField) member(name string, was, is types.Type) goField {
+	return goField{
+		at: p.at.To(name), old: was, new: is, trail: p.trail,
 		oldSchema: crdschema.Member(p.oldSchema, name), schema: crdschema.Member(p.schema, name),
 	}
 }
 
-func (c *jsonComparison) report(p jsonPlace, change, what string) {
+func (c *jsonComparison) report(p goField, change, what string) {
 	field := p.at.In(c.kind.Name)
 	c.findings = append(c.findings, fieldUnread.Found(report.Finding{
 		Position: c.kind.Locate(p.trail),
@@ -111,7 +113,7 @@ func (c *jsonComparison) report(p jsonPlace, change, what string) {
 	}))
 }
 
-// jsonType is empty for a type that takes any value, or decides for itself.
+// jsonType returns the JSON type of a Go type, or "" if it takes any value or has its own JSON methods.
 func jsonType(t types.Type, isQuoted bool) string {
 	if gotypes.WritesOwnJSON(t) || gotypes.HasMethod(t, "UnmarshalJSON") {
 		return ""
@@ -138,7 +140,8 @@ func jsonType(t types.Type, isQuoted bool) string {
 	return ""
 }
 
-// jsonFields has a struct's fields by their names in JSON. Without a schema, they need no tag.
+// jsonFields returns a struct's fields by JSON name. A field without a tag, as is possible where there is no schema,
+// has its Go name.
 func jsonFields(t types.Type, depth int) map[string]gotypes.Field {
 	fields := map[string]gotypes.Field{}
 	own := map[string]gotypes.Field{}

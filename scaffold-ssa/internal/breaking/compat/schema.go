@@ -20,43 +20,43 @@ var (
 		"A field without a default has become required.")
 )
 
-// field is one field under comparison, with its two flattened schemas.
+// field is one field under comparison, with its old and new schema from [crdschema.Flatten].
 type field struct {
-	at      crdschema.Path
-	was, is *crdschema.Schema
+	at       crdschema.Path
+	old, new *crdschema.Schema
 	// parent is nil at the top.
 	parent *field
 }
 
-// member has nil for a schema where the server prunes the member.
+// member returns a child of the field. Its old or new schema is nil if the server prunes it in that revision.
 func (f field) member(name string) field {
-	return field{at: f.at.To(name), was: crdschema.Member(f.was, name), is: crdschema.Member(f.is, name), parent: &f}
+	return field{at: f.at.To(name), old: crdschema.Member(f.old, name), new: crdschema.Member(f.new, name), parent: &f}
 }
 
-// isShared is false inside an atomic value, of which no manager can own a part.
+// isShared reports whether a manager can own the field by itself in both revisions: it is inside no atomic value.
 func (f field) isShared() bool {
 	p := f.parent
-	return p == nil || (p.isShared() && crdschema.SharesMembers(p.was) && crdschema.SharesMembers(p.is))
+	return p == nil || (p.isShared() && crdschema.SharesMembers(p.old) && crdschema.SharesMembers(p.new))
 }
 
 // isReadByRule reports whether a CEL rule on the field or above it may see its value.
 func (f field) isReadByRule() bool {
 	for at := &f; at != nil; at = at.parent {
-		if len(at.is.XValidations) > 0 {
+		if len(at.new.XValidations) > 0 {
 			return true
 		}
 	}
 	return false
 }
 
-// compareSchema compares one field, and then those in it.
+// compareSchema compares a field, and then its children.
 func (c *comparison) compareSchema(f field) {
-	if reflect.DeepEqual(f.was, f.is) {
+	if reflect.DeepEqual(f.old, f.new) {
 		return
 	}
-	if was, is := typeName(f.was), typeName(f.is); was != is {
+	if was, is := typeName(f.old), typeName(f.new); was != is {
 		// Even a wider type breaks the clients that decode into the old one.
-		c.report(typeChanged, f.at, changed{
+		c.report(typeChanged, f.at, wording{
 			change: fromTo("type", was, is),
 			what:   fmt.Sprintf("has changed its type from %s to %s", was, is),
 			fix:    inNewVersion,
@@ -69,12 +69,12 @@ func (c *comparison) compareSchema(f field) {
 	c.compareDefaultForNull(f)
 	c.compareValues(f)
 	c.compareMembers(f)
-	reportUnexplained(c, f.at, unjudged(*f.was), unjudged(*f.is))
+	reportUnexplained(c, f.at, withoutCoveredKeywords(*f.old), withoutCoveredKeywords(*f.new))
 }
 
-// unjudged is a schema without the keys that the rules have gone through, and those that only
-// document it. What is left is there for a later Kubernetes release to give a meaning to, or has no rule.
-func unjudged(s crdschema.Schema) *crdschema.Schema {
+// withoutCoveredKeywords returns a schema without the keywords that rules cover, and those that only document it. What
+// is left has no rule, such as a keyword that a later Kubernetes release adds.
+func withoutCoveredKeywords(s crdschema.Schema) *crdschema.Schema {
 	s.Required, s.Default = nil, nil
 	s.XListType, s.XListMapKeys, s.XMapType = nil, nil, nil
 	s.Enum, s.Nullable, s.XValidations = nil, false, nil
@@ -102,65 +102,66 @@ func typeName(s *crdschema.Schema) string {
 }
 
 func (c *comparison) compareMembers(f field) {
-	for _, name := range crdschema.PropertyNames(f.was) {
+	for _, name := range crdschema.PropertyNames(f.old) {
 		c.compareMember(f.member(name))
 	}
 	others := f.member(crdschema.Each)
 	switch {
-	case others.was != nil && others.is == nil && crdschema.Items(f.was) != nil:
-		c.report(typeChanged, f.at, changed{change: "no longer a map", what: "is no longer a map", fix: inNewVersion})
+	case others.old != nil && others.new == nil && crdschema.Items(f.old) != nil:
+		c.report(typeChanged, f.at, wording{change: "no longer a map", what: "is no longer a map", fix: inNewVersion})
 		return
-	case others.was != nil && others.is == nil:
-		c.report(fieldRemoved, f.at, changed{
+	case others.old != nil && others.new == nil:
+		c.report(fieldRemoved, f.at, wording{
 			change: "prunes unknown fields",
 			what:   "no longer keeps unknown fields, so stored ones are pruned",
 			fix:    "keep +kubebuilder:pruning:PreserveUnknownFields",
 		})
 		return
-	case others.was != nil:
+	case others.old != nil:
 		c.compareMember(others)
 	}
-	for _, name := range crdschema.PropertyNames(f.is) {
-		if crdschema.Property(f.was, name) == nil {
+	for _, name := range crdschema.PropertyNames(f.new) {
+		if crdschema.Property(f.old, name) == nil {
 			c.compareMember(f.member(name))
 		}
 	}
 }
 
-// compareMember takes one that at least one of the two schemas keeps.
+// compareMember compares a child that at least one of the two schemas keeps.
 func (c *comparison) compareMember(f field) {
 	name := f.at[len(f.at)-1]
 	isUnknown := func(parent *crdschema.Schema) bool {
 		return crdschema.Property(parent, name) == nil && crdschema.Items(parent) == nil
 	}
 	switch {
-	case f.is == nil:
-		c.report(fieldRemoved, f.at, changed{
+	case f.new == nil:
+		c.report(fieldRemoved, f.at, wording{
 			change: "removed",
 			what:   "is gone, so stored values are pruned and applies that set it are refused",
 			fix:    "keep the field and mark it deprecated; " + inNewVersion,
 		})
-	case f.was == nil:
+	case f.old == nil:
 		// No stored object has it, unless the server gives it one.
-		if f.is.Default != nil {
-			c.compareNewDefault(f, f.is)
+		if f.new.Default != nil {
+			c.compareNewDefault(f, f.new)
 		}
-	case isUnknown(f.parent.was) && typeName(f.is) != anyValue:
-		c.report(typeChanged, f.at, changed{
-			change: fromTo("type", "unknown field", typeName(f.is)),
-			what: "was an unknown field, kept whatever it held, and now has the type " + typeName(f.is) +
+	case isUnknown(f.parent.old) && typeName(f.new) != anyValue:
+		c.report(typeChanged, f.at, wording{
+			change: fromTo("type", "unknown field", typeName(f.new)),
+			what: "was an unknown field, kept whatever it held, and now has the type " + typeName(f.new) +
 				", so objects that hold something else under that name are refused",
 			fix: "if no stored object does, accept this finding; if one may, give the field a name that none has",
 		})
-	case isUnknown(f.parent.is) && !isUnknown(f.parent.was):
-		f.is = asUnknown(f.was)
+	case isUnknown(f.parent.new) && !isUnknown(f.parent.old):
+		f.new = asUnknown(f.old)
 		c.compareSchema(f)
 	default:
 		c.compareSchema(f)
 	}
 }
 
-// asUnknown is how the server treats the values of a schema once they are unknown fields that it keeps.
+// asUnknown returns how the server treats a field's values once it is a preserved unknown field: they keep their
+// structure, and lose their validation, defaults and topology.
 func asUnknown(s *crdschema.Schema) *crdschema.Schema {
 	unknown := s.DeepCopy()
 	crdschema.Edit(unknown, func(s *crdschema.Schema) {
@@ -178,13 +179,13 @@ func asUnknown(s *crdschema.Schema) *crdschema.Schema {
 }
 
 func (c *comparison) compareRequired(f field) {
-	for _, name := range f.is.Required {
-		property := crdschema.Property(f.is, name)
+	for _, name := range f.new.Required {
+		property := crdschema.Property(f.new, name)
 		hasDefault := property != nil && property.Default != nil
-		// Every object has these, but for the metadata of an embedded one.
-		isEnvelope := jsonobj.IsEnvelope(name) && (f.parent == nil || (f.was.XEmbeddedResource && name != "metadata"))
-		if !slices.Contains(f.was.Required, name) && !hasDefault && !isEnvelope {
-			c.report(fieldRequired, f.at.To(name), changed{
+		// Every object has apiVersion, kind and metadata. An embedded resource may lack metadata.
+		isEnvelope := jsonobj.IsEnvelope(name) && (f.parent == nil || (f.old.XEmbeddedResource && name != "metadata"))
+		if !slices.Contains(f.old.Required, name) && !hasDefault && !isEnvelope {
+			c.report(fieldRequired, f.at.To(name), wording{
 				change: "required",
 				what:   "has become required",
 				fix:    "make it +optional, or give it a default",

@@ -10,8 +10,8 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
-// Without a webhook, the server only relabels an object as another version, and prunes and
-// defaults it by that version's schema. So the storage version bears on every served one.
+// Without a conversion webhook, the server converts an object by changing its apiVersion, and then prunes and defaults
+// it by the other version's schema. So a change to the storage version affects every served version.
 
 var (
 	storageLacksField = report.DefineBreaking(4, "storage-lacks-field",
@@ -37,7 +37,7 @@ func (c *comparison) noteStorageMove() {
 	if was == nil || is == nil || was.Name == is.Name {
 		return
 	}
-	c.report(storageMoved, nil, changed{
+	c.report(storageMoved, nil, wording{
 		change: fromTo("storage", was.Name, is.Name),
 		what:   fmt.Sprintf("is now stored as %s, and was as %s", is.Name, was.Name),
 		fix: fmt.Sprintf("an object stays in %s until it is written, so migrate all before %s goes; "+
@@ -45,7 +45,8 @@ func (c *comparison) noteStorageMove() {
 	})
 }
 
-// compareNewVersions only warns, since nothing is lost until a client turns to one of them.
+// compareNewVersions reports stored fields that a newly served version lacks. That is only a warning, since nothing is
+// lost until a client uses the new version.
 func (c *comparison) compareNewVersions() {
 	store := crdschema.StorageOf(c.New)
 	if store == nil || crdschema.Converts(c.New) {
@@ -58,7 +59,7 @@ func (c *comparison) compareNewVersions() {
 		schema := crdschema.FlatSchema(k.Version)
 		for _, d := range crdschema.Differences(crdschema.FlatSchema(store), schema) {
 			if d.Is == nil && !crdschema.KeepsUnknown(crdschema.At(schema, d.Path[:len(d.Path)-1])) {
-				c.report(versionLacksField, d.Path, changed{
+				c.report(versionLacksField, d.Path, wording{
 					change: "not in " + k.Version.Name,
 					what:   "is not in the new version " + k.Version.Name + ", so any write through that loses it",
 					fix:    "give that version the field, or ship the CRD with a conversion webhook",
@@ -68,13 +69,13 @@ func (c *comparison) compareNewVersions() {
 	}
 }
 
-// stored is a field of a served version, and what storage makes of it.
-type stored struct {
-	// field has the served version's schemas.
+// storedField is a field of a served version, together with the same field in the storage version.
+type storedField struct {
+	// field has the served version's old and new schema.
 	field
-	// wasKept and isKept are the storage version's, or nil where that prunes the field.
-	wasKept, isKept *crdschema.Schema
-	store           string
+	// oldStored and newStored are the storage version's old and new schema, or nil where it prunes the field.
+	oldStored, newStored *crdschema.Schema
+	store                string
 }
 
 func (c *comparison) compareStorage(before, after *crdschema.Version) {
@@ -82,93 +83,94 @@ func (c *comparison) compareStorage(before, after *crdschema.Version) {
 	if crdschema.Converts(c.New) || oldStore == nil {
 		return
 	}
-	top := stored{field: field{was: crdschema.FlatSchema(before), is: crdschema.FlatSchema(after)}}
-	top.wasKept = crdschema.FlatSchema(oldStore)
+	top := storedField{field: field{old: crdschema.FlatSchema(before), new: crdschema.FlatSchema(after)}}
+	top.oldStored = crdschema.FlatSchema(oldStore)
 	if crdschema.Converts(c.Old) {
-		top.wasKept = top.was
+		top.oldStored = top.old
 	}
-	for _, store := range crdschema.Stores(c.Old, c.New) {
+	for _, store := range crdschema.StorageVersions(c.Old, c.New) {
 		if store.Name != after.Name || oldStore.Name != before.Name {
-			top.isKept = crdschema.FlatSchema(store)
+			top.newStored = crdschema.FlatSchema(store)
 			top.store = store.Name
 			c.compareStored(top)
 		}
 	}
 }
 
-func (c *comparison) compareStored(s stored) {
+func (c *comparison) compareStored(s storedField) {
 	const fix = "make the two versions agree on it, or ship the CRD with a conversion webhook"
 	switch {
-	case s.is == nil, s.wasKept == nil && s.was != nil && s.isKept == nil:
-		return // the served version's own change is reported, and a field that was lost already is no change
-	case s.was != nil && s.isKept == nil:
-		c.report(storageLacksField, s.at, changed{
+	case s.new == nil, s.oldStored == nil && s.old != nil && s.newStored == nil:
+		return // compareSchema reports a removal, and a field that was never stored is no change
+	case s.old != nil && s.newStored == nil:
+		c.report(storageLacksField, s.at, wording{
 			change: "not stored in " + s.store,
 			what:   "is not in the storage version " + s.store + ", so it is lost on the next write",
 			fix:    fix,
 		})
 		return
-	case s.isKept == nil:
+	case s.newStored == nil:
 		return
-	case s.was != nil && !fits(s.is, s.isKept) && (s.wasKept == nil || typeName(s.wasKept) != typeName(s.isKept)):
-		c.report(storageLacksField, s.at, changed{
-			change: "stored as " + typeName(s.isKept) + " in " + s.store,
-			what:   fmt.Sprintf("has the type %s in the storage version %s", typeName(s.isKept), s.store),
+	case s.old != nil && !typeFits(s.new, s.newStored) &&
+		(s.oldStored == nil || typeName(s.oldStored) != typeName(s.newStored)):
+		c.report(storageLacksField, s.at, wording{
+			change: "stored as " + typeName(s.newStored) + " in " + s.store,
+			what:   fmt.Sprintf("has the type %s in the storage version %s", typeName(s.newStored), s.store),
 			fix:    fix,
 		})
 		return
 	}
 	c.compareStoredDefault(s)
-	if s.was == nil {
-		c.compareShown(s)
+	if s.old == nil {
+		c.compareNewlyServed(s)
 		return
 	}
-	if s.wasKept == nil && !s.isShared() {
-		c.report(topologyChanged, s.at, changed{
+	if s.oldStored == nil && !s.isShared() {
+		c.report(topologyChanged, s.at, wording{
 			change: "now stored in " + s.store,
 			what:   "was lost and is now stored, inside an atomic value, so managers who differ in it now conflict",
 			fix:    "tell users, and accept this finding",
 		})
 		return
 	}
-	if s.was.Nullable && s.is.Nullable && !keepsNull(s.isKept) && s.wasKept != nil && keepsNull(s.wasKept) {
-		c.report(storageLacksField, s.at, changed{
+	if s.old.Nullable && s.new.Nullable && !keepsNull(s.newStored) && s.oldStored != nil && keepsNull(s.oldStored) {
+		c.report(storageLacksField, s.at, wording{
 			change: "not nullable in " + s.store,
 			what:   "cannot be null in the storage version " + s.store + ", so a null is lost on the next write",
 			fix:    fix,
 		})
 	}
-	for _, name := range memberNames(s.was, s.is, cmp.Or(s.wasKept, s.was), s.isKept) {
-		member := stored{field: s.member(name), isKept: crdschema.Member(s.isKept, name), store: s.store}
-		if s.wasKept != nil {
-			member.wasKept = crdschema.Member(s.wasKept, name)
+	for _, name := range memberNames(s.old, s.new, cmp.Or(s.oldStored, s.old), s.newStored) {
+		member := storedField{field: s.member(name), newStored: crdschema.Member(s.newStored, name), store: s.store}
+		if s.oldStored != nil {
+			member.oldStored = crdschema.Member(s.oldStored, name)
 		}
 		c.compareStored(member)
 	}
 }
 
-// compareShown is for a field that is new to a served version, but that old objects may have, by a
-// write to another version or by a default.
-func (c *comparison) compareShown(s stored) {
-	held := s.wasKept
-	if held == nil && (s.is.Default != nil || s.isKept.Default != nil) {
-		held = s.isKept
+// compareNewlyServed compares a field that is new in a served version. Stored objects may have it already, from a write
+// to another version or from a default, and the new schema may refuse that value.
+func (c *comparison) compareNewlyServed(s storedField) {
+	held := s.oldStored
+	if held == nil && (s.new.Default != nil || s.newStored.Default != nil) {
+		held = s.newStored
 	}
-	if held == nil || reflect.DeepEqual(s.is, crdschema.Anything()) {
+	if held == nil || reflect.DeepEqual(s.new, crdschema.Anything()) {
 		return
 	}
 	trial := &comparison{Pair: c.Pair, crd: c.crd, seen: map[string]bool{}}
-	trial.compareSchema(field{at: s.at, was: held, is: s.is, parent: s.parent})
+	trial.compareSchema(field{at: s.at, old: held, new: s.new, parent: s.parent})
 	refuses := slices.ContainsFunc(trial.findings, func(f report.Finding) bool {
 		return slices.Contains([]string{typeChanged.Name, tightened.Name, fieldRequired.Name}, f.Rule)
 	})
-	// The conditions above it have been judged as if no old object had it.
-	for above := s.parent; above != nil && s.wasKept != nil; above = above.parent {
-		refuses = refuses || !reflect.DeepEqual(above.was.XValidations, above.is.XValidations) ||
-			!reflect.DeepEqual(crdschema.Apart(above.was), crdschema.Apart(above.is))
+	// The rules on its ancestors were compared on the assumption that no old object has this field.
+	for above := s.parent; above != nil && s.oldStored != nil; above = above.parent {
+		refuses = refuses || !reflect.DeepEqual(above.old.XValidations, above.new.XValidations) ||
+			!reflect.DeepEqual(crdschema.Constraints(above.old), crdschema.Constraints(above.new))
 	}
 	if refuses {
-		c.report(tightened, s.at, changed{
+		c.report(tightened, s.at, wording{
 			change: "added, and unlike in " + s.store,
 			what:   "is new, but may refuse what objects hold under that name in the storage version " + s.store,
 			fix:    "make the two versions agree on it; or, if they do, accept this finding",
@@ -176,35 +178,37 @@ func (c *comparison) compareShown(s stored) {
 	}
 }
 
-// keepsNull is true of an unknown field too.
+// keepsNull reports whether the server stores a null in a field: it is nullable, or a preserved unknown field.
 func keepsNull(s *crdschema.Schema) bool {
 	return s.Nullable || reflect.DeepEqual(s, crdschema.Anything())
 }
 
-// fits reports whether the values of a served version's field are of a type that storage has for it.
-func fits(served, kept *crdschema.Schema) bool {
+// typeFits reports whether the storage version's field has the served field's type, or takes any value.
+func typeFits(served, kept *crdschema.Schema) bool {
 	return typeName(served) == typeName(kept) || typeName(kept) == anyValue
 }
 
-// compareStoredDefault is for a default that a served version gets from storage, or that storage has pruned so far.
-func (c *comparison) compareStoredDefault(s stored) {
-	if s.was != nil && s.wasKept == nil && s.is.Default != nil {
-		c.compareDefault(field{at: s.at, was: &crdschema.Schema{}, is: s.is}, ", now that "+s.store+" stores it")
+// compareStoredDefault reports a change in a default that a served version gets from the storage version, and a served
+// version's default that takes effect because the storage version no longer prunes it.
+func (c *comparison) compareStoredDefault(s storedField) {
+	if s.old != nil && s.oldStored == nil && s.new.Default != nil {
+		c.compareDefault(field{at: s.at, old: &crdschema.Schema{}, new: s.new}, ", now that "+s.store+" stores it")
 		return
 	}
-	if s.is.Default != nil || (s.was != nil && s.was.Default != nil) {
+	if s.new.Default != nil || (s.old != nil && s.old.Default != nil) {
 		return
 	}
-	if s.was == nil {
-		if s.isKept.Default != nil {
-			c.compareNewDefault(s.field, s.isKept)
+	if s.old == nil {
+		if s.newStored.Default != nil {
+			c.compareNewDefault(s.field, s.newStored)
 		}
 		return
 	}
-	c.compareDefault(field{at: s.at, was: cmp.Or(s.wasKept, s.was), is: s.isKept}, " from the storage version "+s.store)
+	inStorage := field{at: s.at, old: cmp.Or(s.oldStored, s.old), new: s.newStored}
+	c.compareDefault(inStorage, " from the storage version "+s.store)
 }
 
-// memberNames lists the members that any of the schemas has a name for, and [crdschema.Each] for the rest.
+// memberNames lists the properties of all the schemas, and [crdschema.Each] for items and unknown fields.
 func memberNames(schemas ...*crdschema.Schema) []string {
 	var names []string
 	for _, s := range schemas {
@@ -212,7 +216,7 @@ func memberNames(schemas ...*crdschema.Schema) []string {
 	}
 	slices.Sort(names)
 	names = slices.Compact(names)
-	// Below an unknown field that storage keeps whatever it holds, there is nothing more to find.
+	// Stop where every schema takes any value, or the recursion would never end.
 	isOpen := func(s *crdschema.Schema) bool { return crdschema.IsLeaf(s) && typeName(s) == anyValue }
 	if slices.ContainsFunc(schemas, func(s *crdschema.Schema) bool { return !isOpen(s) }) {
 		names = append(names, crdschema.Each)

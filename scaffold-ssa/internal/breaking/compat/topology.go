@@ -12,31 +12,31 @@ import (
 var topologyChanged = report.DefineBreaking(9, "topology-changed",
 	"A list type, list key, map type or struct type changed, and with it who owns what.")
 
-// howToGetKeys is for a list that stops being atomic, which is what the lint rules advise.
+// howToGetKeys is the fix for a list that stops being atomic, which is a change that the lint rules advise.
 const howToGetKeys = "to release it: 1. see that no stored list repeats a key, as its next apply would be refused; " +
 	"2. say in the release notes that the list's last writer owns none of its items until it applies again, " +
 	"so one that it drops in that first apply stays; 3. accept this finding; " +
 	"4. release it before any controller relies on it"
 
 func (c *comparison) compareTopology(f field) {
-	was, is := describeTopology(f.was), describeTopology(f.is)
+	was, is := describeTopology(f.old), describeTopology(f.new)
 	if was == is {
 		return
 	}
-	how := changed{
+	how := wording{
 		change: fromTo("topology", was, is),
 		what:   fmt.Sprintf("was %s and is now %s, ", was, is),
 		fix:    "keep the old marker; or release the change on its own, tell users, and accept this finding",
 	}
-	isList := f.was.Type == "array"
-	nowAtomic := crdschema.TopologyOf(f.is) == crdschema.Atomic
+	isList := f.old.Type == "array"
+	nowAtomic := crdschema.TopologyOf(f.new) == crdschema.Atomic
 	switch {
 	case f.isShared() && nowAtomic:
 		how.what += "so managers who shared it now conflict"
 		c.report(topologyChanged, f.at, how)
 	case f.isShared():
 		how.what += "which changes who owns what in stored objects"
-		if isList && crdschema.TopologyOf(f.was) == crdschema.Atomic {
+		if isList && crdschema.TopologyOf(f.old) == crdschema.Atomic {
 			how.fix = howToGetKeys
 		}
 		c.report(topologyChanged, f.at, how)

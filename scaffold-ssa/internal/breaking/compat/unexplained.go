@@ -14,12 +14,12 @@ import (
 var unexplained = report.DefineBreaking(12, "crd-unexplained",
 	"The CRDs differ in a way that no rule shows to be harmless.")
 
-// crdPart is a part of a CRD that the rules go through.
+// crdPart is a level of a CRD that is compared: its spec, a version, or a field.
 type crdPart interface {
 	*apiextensionsv1.CustomResourceDefinitionSpec | crdschema.Version | *crdschema.Schema
 }
 
-// reportUnexplained reports the keys in which two parts still differ.
+// reportUnexplained reports the keys that still differ after the caller has cleared those that rules cover.
 func reportUnexplained[T crdPart](c *comparison, at crdschema.Path, was, is T) {
 	if equality.Semantic.DeepEqual(was, is) {
 		return
@@ -30,7 +30,7 @@ func reportUnexplained[T crdPart](c *comparison, at crdschema.Path, was, is T) {
 		changes = append(changes, fromTo(key, before[key], after[key]))
 	}
 	change := strings.Join(changes, "; ")
-	c.report(unexplained, at, changed{
+	c.report(unexplained, at, wording{
 		change: change,
 		what:   "has changed in a way that no rule explains: " + report.Clip(change, 300),
 		fix:    "judge it yourself, and accept this finding if it is harmless",
@@ -38,7 +38,7 @@ func reportUnexplained[T crdPart](c *comparison, at crdschema.Path, was, is T) {
 }
 
 func jsonByKey[T crdPart](part T) map[string]string {
-	// API types always encode, and these as objects.
+	// API types always encode, and these three as JSON objects.
 	data, _ := json.Marshal(part)
 	var members map[string]json.RawMessage
 	_ = json.Unmarshal(data, &members)

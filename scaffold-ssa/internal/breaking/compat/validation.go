@@ -28,24 +28,24 @@ var (
 	})
 )
 
-// unlessLooser is the fix where it cannot be decided whether a new rule is tighter than the old one.
+// unlessLooser is the fix for a new constraint of which it cannot be decided whether it is tighter than the old one.
 const unlessLooser = "if it accepts all that the old one did, accept this finding; if not, " + inNewVersion
 
-// compareValues asks of each new condition whether the old ones imply it. Dropping one breaks nobody.
+// compareValues reports each new constraint that the old ones do not imply. Removing a constraint breaks nobody.
 func (c *comparison) compareValues(f field) {
 	c.compareSizes(f)
-	c.compareBound(f, "maximum", upperBound(f.was), upperBound(f.is))
-	c.compareBound(f, "minimum", lowerBound(f.was), lowerBound(f.is))
+	c.compareBound(f, "maximum", upperBound(f.old), upperBound(f.new))
+	c.compareBound(f, "minimum", lowerBound(f.old), lowerBound(f.new))
 	c.compareEnum(f)
-	c.compareConditions(f)
+	c.compareConstraints(f)
 	c.compareCEL(f)
-	if f.was.Nullable && !f.is.Nullable {
-		c.report(tightened, f.at, changed{change: "not nullable", what: "can no longer be null", fix: "keep +nullable"})
+	if f.old.Nullable && !f.new.Nullable {
+		c.report(tightened, f.at, wording{change: "not nullable", what: "can no longer be null", fix: "keep +nullable"})
 	}
 }
 
 func (c *comparison) reportTighter(f field, key, was, is string) {
-	c.report(tightened, f.at, changed{
+	c.report(tightened, f.at, wording{
 		change: fromTo(key, was, is),
 		what:   fmt.Sprintf("has a tighter %s: %s, where it had %s", key, is, cmp.Or(was, "none")),
 		fix:    inNewVersion,
@@ -54,7 +54,7 @@ func (c *comparison) reportTighter(f field, key, was, is string) {
 
 func (c *comparison) compareSizes(f field) {
 	for _, size := range crdschema.Sizes {
-		was, is := *size.Of(f.was), *size.Of(f.is)
+		was, is := *size.Of(f.old), *size.Of(f.new)
 		if is == nil || (was != nil && !size.IsTighter(*is, *was)) {
 			continue
 		}
@@ -64,10 +64,10 @@ func (c *comparison) compareSizes(f field) {
 	}
 }
 
-// impliedSize is the bound that the old schema sets by other means.
+// impliedSize returns the size bound that follows from the old schema's other keywords, such as an enum.
 func impliedSize(f field, size crdschema.Size) (bound int64, known bool) {
 	var lengths []int64
-	for _, member := range f.was.Enum {
+	for _, member := range f.old.Enum {
 		if text, ok := crdschema.ValueOf(member).(string); ok && strings.HasSuffix(size.Name, "Length") {
 			lengths = append(lengths, int64(utf8.RuneCountInString(text)))
 		}
@@ -78,19 +78,19 @@ func impliedSize(f field, size crdschema.Size) (bound int64, known bool) {
 	case len(lengths) > 0:
 		return slices.Min(lengths), true
 	case size.Name == "minProperties":
-		return int64(len(slices.Compact(slices.Sorted(slices.Values(f.was.Required))))), true
+		return int64(len(slices.Compact(slices.Sorted(slices.Values(f.old.Required))))), true
 	case size.Name == "maxProperties":
-		// New fields with defaults are judged where they are added.
-		return int64(len(f.was.Properties)), crdschema.Others(f.was) == nil && f.parent != nil
+		// compareNewDefault covers new fields that a default adds.
+		return int64(len(f.old.Properties)), crdschema.UnnamedMember(f.old) == nil && f.parent != nil
 	}
 	return 0, !size.IsUpper
 }
 
 // bound is a minimum or a maximum.
 type bound struct {
-	// text is as the schema has it, or empty.
+	// text is the bound for a message, or empty if there is none.
 	text string
-	// reach is the last value that is allowed, or would be but for isOpen. For a minimum it is negated.
+	// reach is the limit, negated for a minimum, so that a smaller reach is always tighter. isOpen excludes the limit.
 	reach  float64
 	isOpen bool
 }
@@ -131,28 +131,28 @@ func (c *comparison) compareEnum(f field) {
 		slices.Sort(texts)
 		return strings.Join(slices.Compact(texts), ", ")
 	}
-	was, is := f.was.Enum, f.is.Enum
+	was, is := f.old.Enum, f.new.Enum
 	if len(is) == 0 {
 		return
 	}
 	added, removed := notIn(is, was), notIn(was, is)
 	switch {
 	case len(was) == 0:
-		c.report(tightened, f.at, changed{
+		c.report(tightened, f.at, wording{
 			change: fromTo("enum", "", added),
 			what:   "has a new enum, and now allows only " + report.Clip(added, 200),
 			fix:    inNewVersion,
 		})
 		return
 	case removed != "":
-		c.report(tightened, f.at, changed{
+		c.report(tightened, f.at, wording{
 			change: "enum without " + removed,
 			what:   "has a tighter enum, which no longer allows " + report.Clip(removed, 200),
 			fix:    inNewVersion,
 		})
 	}
 	if added != "" {
-		c.report(enumGrown, f.at, changed{
+		c.report(enumGrown, f.at, wording{
 			change: "enum with " + added,
 			what:   "now also allows " + report.Clip(added, 200),
 			fix:    "see that older clients, and the controller after a rollback, cope with an unknown value",
@@ -161,11 +161,11 @@ func (c *comparison) compareEnum(f field) {
 }
 
 func (c *comparison) compareCEL(f field) {
-	for _, rule := range f.is.XValidations {
+	for _, rule := range f.new.XValidations {
 		isSame := func(old celrule.Rule) bool { return celrule.Same(old, rule) }
-		if !slices.ContainsFunc(f.was.XValidations, isSame) && !celrule.Follows(rule, f.was, f.is) {
-			c.report(tightened, f.at, changed{
-				change: "rule " + celrule.Spelling(rule),
+		if !slices.ContainsFunc(f.old.XValidations, isSame) && !celrule.Follows(rule, f.old, f.new) {
+			c.report(tightened, f.at, wording{
+				change: "rule " + celrule.Canonical(rule),
 				what:   "has a new or changed CEL rule: " + report.Clip(rule.Rule, 200),
 				fix:    unlessLooser,
 			})

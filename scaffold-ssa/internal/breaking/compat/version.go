@@ -28,13 +28,13 @@ var (
 func (c *comparison) compareServing(before crdschema.Version, after *crdschema.Version) {
 	switch {
 	case after == nil:
-		c.report(versionRemoved, nil, changed{
+		c.report(versionRemoved, nil, wording{
 			change: "removed " + before.Name,
 			what:   "is gone",
 			fix:    "stop serving it for a release, migrate the stored objects, then accept this finding",
 		})
 	case before.Served && !after.Served:
-		c.report(versionRemoved, nil, changed{
+		c.report(versionRemoved, nil, wording{
 			change: "stopped serving " + before.Name,
 			what:   "is no longer served",
 			fix:    deprecateFirst,
@@ -42,20 +42,20 @@ func (c *comparison) compareServing(before crdschema.Version, after *crdschema.V
 	case before.Served:
 		c.compareVersion(before, *after)
 	case before.Storage && crdschema.Converts(c.Old):
-		// No client sees it, but every object is stored in it.
+		// The version is not served, but every object is converted to it for storage.
 		c.compareSchemas(&before, after)
 	}
 }
 
 func (c *comparison) compareSchemas(before, after *crdschema.Version) {
-	c.compareSchema(field{was: crdschema.FlatSchema(before), is: crdschema.FlatSchema(after)})
+	c.compareSchema(field{old: crdschema.FlatSchema(before), new: crdschema.FlatSchema(after)})
 }
 
-// compareVersion takes copies, from which it clears what it has judged.
+// compareVersion compares a served version. It takes copies, since it clears the fields that it has covered.
 func (c *comparison) compareVersion(before, after crdschema.Version) {
 	c.compareStatus(&before, &after)
 	if was, is := scaleOf(before), scaleOf(after); scaleBreaks(was, is) {
-		c.report(subresourceChanged, nil, changed{
+		c.report(subresourceChanged, nil, wording{
 			change: fromTo("scale", asJSON(was), asJSON(is)),
 			what:   "has changed or lost its scale subresource",
 			fix:    "keep +kubebuilder:subresource:scale as it was",
@@ -84,13 +84,13 @@ func (c *comparison) compareStatus(before, after *crdschema.Version) {
 	hadField := crdschema.Member(before.Schema.OpenAPIV3Schema, "status") != nil
 	switch {
 	case crdschema.HasStatus(before) && !crdschema.HasStatus(after):
-		c.report(subresourceChanged, status, changed{
+		c.report(subresourceChanged, status, wording{
 			change: "removed subresource",
 			what:   "is no longer a subresource, so every write to /status fails",
 			fix:    "keep +kubebuilder:subresource:status",
 		})
 	case !crdschema.HasStatus(before) && crdschema.HasStatus(after) && hadField:
-		c.report(subresourceChanged, status, changed{
+		c.report(subresourceChanged, status, wording{
 			change: "added subresource",
 			what:   "has become a subresource, so a write to the object no longer sets it",
 			fix:    "move its writers to Status().Apply in the same release, then accept this finding",
@@ -98,7 +98,8 @@ func (c *comparison) compareStatus(before, after *crdschema.Version) {
 	}
 }
 
-// compareNewScale only warns, since few APIs give a meaning to fewer than no replicas.
+// compareNewScale reports a new scale subresource, which makes the server refuse negative replicas. That is only a
+// warning, since few APIs give such a value a meaning.
 func (c *comparison) compareNewScale(before *crdschema.Version, scale *apiextensionsv1.CustomResourceSubresourceScale) {
 	if scale == nil || scaleOf(*before) != nil {
 		return
@@ -106,7 +107,7 @@ func (c *comparison) compareNewScale(before *crdschema.Version, scale *apiextens
 	schema := crdschema.FlatSchema(before)
 	at := crdschema.PathOf(schema, scale.SpecReplicasPath)
 	if replicas := crdschema.At(schema, at); replicas != nil && lowerBound(replicas).reach > 0 {
-		c.report(scaleAdded, at, changed{
+		c.report(scaleAdded, at, wording{
 			change: "scaled",
 			what:   "is now that of a scale subresource, so a negative value is refused",
 			fix:    "see that no stored object has one, and accept this finding",
@@ -114,7 +115,7 @@ func (c *comparison) compareNewScale(before *crdschema.Version, scale *apiextens
 	}
 }
 
-// asJSON is empty for nil.
+// asJSON returns v as JSON without HTML escapes, or "" for nil.
 func asJSON[T any](v *T) string {
 	if v == nil {
 		return ""
@@ -133,7 +134,7 @@ func scaleOf(v crdschema.Version) *apiextensionsv1.CustomResourceSubresourceScal
 	return v.Subresources.Scale
 }
 
-// scaleBreaks allows a new scale subresource, and a label selector for one that had none.
+// scaleBreaks reports whether a scale subresource was removed or changed. Adding a label selector is harmless.
 func scaleBreaks(was, is *apiextensionsv1.CustomResourceSubresourceScale) bool {
 	switch {
 	case was == nil:

@@ -1,4 +1,3 @@
-// Package fuzz has the differential test, which holds the rules of package compat to a real
-// API server: a change that they call harmless must not make it refuse, prune or conflict.
-// It has no code but tests.
+// Package fuzz tests the rules of package compat against a real API server, on random CRD changes. If the rules call a
+// change harmless, the server must not refuse or prune an old object, or report a new conflict. It has only tests.
 package fuzz

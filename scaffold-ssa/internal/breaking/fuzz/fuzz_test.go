@@ -29,10 +29,10 @@ var (
 // pairsPerServer bounds the CRDs on one server, which grows slow with many.
 const pairsPerServer = 50
 
-// rules stands for [compat.Compare].
+// rules is [compat.Compare], or a replacement for it.
 type rules func([]revision.Pair) []report.Finding
 
-// verdicts is what the rules and the server have said of one pair.
+// verdicts holds the errors for one pair: alarms are from the rules, and witnessed from the replay on the server.
 type verdicts struct {
 	pair              revision.Pair
 	alarms, witnessed []report.Finding
@@ -87,23 +87,23 @@ func tryPairs(t *testing.T, judge rules, first, count int) iter.Seq2[int, verdic
 	}
 }
 
-// tryPair rolls until it has a pair of CRDs that the server takes, and valid objects of the old one.
+// tryPair generates pairs until the server accepts both CRDs and some objects of the old one, and replays that pair.
 func tryPair(t *testing.T, server *cluster.Cluster, judge rules, d dice) verdicts {
-	// Only a pair that is called harmless can be a wrong pass, so most are to be such.
-	wantsAlarm := d.chance(4)
+	// Only a pair that the rules call harmless can be a wrong pass, so three in four are chosen to be such pairs.
+	wantsAlarm := d.oneIn(4)
 	isAccepted := func(crd *crdschema.CRD) bool {
 		err := server.Validate(t.Context(), crd)
 		fixture.Must(t, server.Failure())
 		return err == nil
 	}
 	nowhere := func(*crdschema.CRD, string, crdschema.Path) report.Position { return report.Position{} }
-	for rolls := 0; ; rolls++ {
+	for tries := 0; ; tries++ {
 		old := d.crd()
 		origin := &revision.Origin{Before: []*crdschema.CRD{old}, Locate: nowhere}
 		origin.After = []*crdschema.CRD{d.changed(old)}
 		changed := origin.Pairs()
 		foreseen := slices.DeleteFunc(judge(changed), func(f report.Finding) bool { return f.Severity != report.Error })
-		isWanted := wantsAlarm == (len(foreseen) > 0) || rolls > 100
+		isWanted := wantsAlarm == (len(foreseen) > 0) || tries > 100
 		if len(changed) == 0 || !isWanted || !isAccepted(old) || !isAccepted(changed[0].New) {
 			continue
 		}

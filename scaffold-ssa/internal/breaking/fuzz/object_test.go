@@ -10,21 +10,21 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/jsonobj"
 )
 
-// value makes one that has the schema's shape, and may break its rules. density is the share of optional fields.
+// value makes a value of the schema's shape, which may break its rules. density is the chance of an optional field.
 func (d dice) value(s *crdschema.Schema, density float64) jsonobj.Value {
 	switch {
-	case s.Nullable && d.chance(5):
+	case s.Nullable && d.oneIn(5):
 		return nil
 	case len(s.Enum) > 0:
-		return crdschema.ValueOf(one(d, s.Enum...))
+		return crdschema.ValueOf(pick(d, s.Enum...))
 	case s.Type == "string":
 		return d.word(s)
 	case s.Type == "integer" || s.Type == "number":
 		return d.number(s)
 	case s.Type == "boolean":
-		return d.chance(2)
+		return d.oneIn(2)
 	case s.XIntOrString:
-		return one[jsonobj.Value](d, "a", int64(1))
+		return pick[jsonobj.Value](d, "a", int64(1))
 	case s.Type == "array":
 		items := jsonobj.List{}
 		for range d.count(s.MinItems, s.MaxItems) {
@@ -34,7 +34,7 @@ func (d dice) value(s *crdschema.Schema, density float64) jsonobj.Value {
 	case s.Type == "object":
 		return d.members(s, density)
 	}
-	return one[jsonobj.Value](d, "a", int64(1), true, jsonobj.Object{"a": "b"}, jsonobj.List{"a", "a"})
+	return pick[jsonobj.Value](d, "a", int64(1), true, jsonobj.Object{"a": "b"}, jsonobj.List{"a", "a"})
 }
 
 func (d dice) count(fewest, most *int64) int {
@@ -43,10 +43,10 @@ func (d dice) count(fewest, most *int64) int {
 	return low + d.IntN(max(1, high-low+1))
 }
 
-// word and number try a few times for a value that the schema's own keys allow.
+// word and number try a few times to meet the schema's bounds, pattern and format.
 func (d dice) word(s *crdschema.Schema) (word string) {
 	for range 8 {
-		word = one(d, words...)
+		word = pick(d, words...)
 		matches, _ := regexp.MatchString(s.Pattern, word)
 		isShort := s.MaxLength == nil || int64(len(word)) <= *s.MaxLength
 		isLong := s.MinLength == nil || int64(len(word)) >= *s.MinLength
@@ -66,7 +66,7 @@ func (d dice) number(s *crdschema.Schema) jsonobj.Value {
 			break
 		}
 	}
-	if s.Type == "number" && d.chance(3) {
+	if s.Type == "number" && d.oneIn(3) {
 		return n - 0.5
 	}
 	return int64(n)
@@ -77,7 +77,7 @@ func (d dice) members(s *crdschema.Schema, density float64) jsonobj.Object {
 	for _, name := range names {
 		member := crdschema.Member(s, name)
 		isNamed := crdschema.Property(s, name) != nil
-		isChosen := func() bool { return d.Float64() < density && (isNamed || d.chance(2)) }
+		isChosen := func() bool { return d.Float64() < density && (isNamed || d.oneIn(2)) }
 		if member != nil && (slices.Contains(s.Required, name) || isChosen()) {
 			object[name] = d.value(member, density)
 		}

@@ -8,18 +8,18 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/specimen"
 )
 
-// objectsPerPair are made at random. The replay adds those from the edges of what has changed.
+// objectsPerPair is the number of random objects. The replay adds edge cases of the changed fields.
 const objectsPerPair = 24
 
 func (d dice) crd() *crdschema.CRD {
 	root := &crdschema.Schema{Type: "object", Properties: map[string]crdschema.Schema{"spec": d.object(3)}}
 	spec := root.Properties["spec"]
-	d.rollKeyword(&spec)
+	d.mutateKeyword(&spec)
 	spec.Nullable = false
 	root.Properties["spec"] = spec
 	v1 := crdschema.Version{Name: "v1", Served: true, Storage: true}
 	v1.Schema = &apiextensionsv1.CustomResourceValidation{OpenAPIV3Schema: root}
-	if d.chance(8) {
+	if d.oneIn(8) {
 		root.Properties["status"] = d.object(2)
 		v1.Subresources = &apiextensionsv1.CustomResourceSubresources{}
 		v1.Subresources.Status = &apiextensionsv1.CustomResourceSubresourceStatus{}
@@ -31,7 +31,7 @@ func (d dice) crd() *crdschema.CRD {
 	crd.Spec.Scope = apiextensionsv1.ClusterScoped
 	crd.Spec.Names = apiextensionsv1.CustomResourceDefinitionNames{Kind: "Widget", Plural: "widgets"}
 	crd.Spec.Versions = []crdschema.Version{v1}
-	if d.chance(10) {
+	if d.oneIn(10) {
 		d.addVersion(crd)
 	}
 	apiextensionsv1.SetDefaults_CustomResourceDefinitionSpec(&crd.Spec)
@@ -41,13 +41,13 @@ func (d dice) crd() *crdschema.CRD {
 func (d dice) addVersion(crd *crdschema.CRD) {
 	v2 := crd.Spec.Versions[0].DeepCopy()
 	v2.Name = "v2"
-	v2.Served = !d.chance(4)
+	v2.Served = !d.oneIn(4)
 	v2.Storage = false
-	if !d.chance(4) {
+	if !d.oneIn(4) {
 		d.changeSchema(v2.Schema.OpenAPIV3Schema)
 	}
 	crd.Spec.Versions = append(crd.Spec.Versions, *v2)
-	if !d.chance(3) {
+	if !d.oneIn(3) {
 		moveStorage(crd)
 	}
 }
@@ -63,13 +63,13 @@ func (d dice) changed(old *crdschema.CRD) *crdschema.CRD {
 	crd := old.DeepCopy()
 	versions := crd.Spec.Versions
 	switch {
-	case len(versions) == 1 && d.chance(12):
+	case len(versions) == 1 && d.oneIn(12):
 		d.addVersion(crd)
-	case len(versions) == 2 && d.chance(3):
+	case len(versions) == 2 && d.oneIn(3):
 		moveStorage(crd)
 	default:
 		for range 1 + d.IntN(2) {
-			d.changeSchema(one(d, versions...).Schema.OpenAPIV3Schema)
+			d.changeSchema(pick(d, versions...).Schema.OpenAPIV3Schema)
 		}
 	}
 	return crd
@@ -85,30 +85,30 @@ func (d dice) changeSchema(root *crdschema.Schema) {
 			structs = append(structs, at)
 		}
 	}
-	at := one(d, structs...)
+	at := pick(d, structs...)
 	switch d.IntN(10) {
 	case 0:
-		edit(root, at, func(s *crdschema.Schema) { delete(s.Properties, one(d, names...)) })
+		edit(root, at, func(s *crdschema.Schema) { delete(s.Properties, pick(d, names...)) })
 	case 1, 2:
 		edit(root, at, d.addField)
 	case 3, 4, 5:
 		// A new field, and a rule on its struct or on one above that.
 		edit(root, at, d.addField)
-		edit(root, at[:1+d.IntN(len(at))], d.rollRule)
+		edit(root, at[:1+d.IntN(len(at))], d.mutateRule)
 	default:
-		edit(root, one(d, fields...), d.rollKeyword)
+		edit(root, pick(d, fields...), d.mutateKeyword)
 	}
 }
 
 func (d dice) addField(s *crdschema.Schema) {
 	added := d.field(1)
-	if d.chance(4) {
-		d.rollDefault(&added)
+	if d.oneIn(4) {
+		d.mutateDefault(&added)
 	}
 	if s.Properties == nil {
 		s.Properties = map[string]crdschema.Schema{}
 	}
-	s.Properties[one(d, "e", "e", "d", "b")] = added
+	s.Properties[pick(d, "e", "e", "d", "b")] = added
 }
 
 func edit(s *crdschema.Schema, at crdschema.Path, change func(*crdschema.Schema)) {
@@ -128,7 +128,7 @@ func (d dice) objects(crd *crdschema.CRD) specimen.Samples {
 	var objects specimen.Samples
 	served := crdschema.Served(crd)
 	for range objectsPerPair {
-		k := one(d, served...)
+		k := pick(d, served...)
 		object := jsonobj.Object{"apiVersion": k.APIVersion(), "kind": crd.Spec.Names.Kind}
 		for _, name := range crdschema.PropertyNames(k.Schema()) {
 			object[name] = d.value(crdschema.Property(crdschema.FlatSchema(k.Version), name), 0.2+0.8*d.Float64())

@@ -9,15 +9,15 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/jsonobj"
 )
 
-// rollRule adds a CEL rule, drops one, or makes another of it.
-func (d dice) rollRule(s *crdschema.Schema) {
+// mutateRule adds, drops or edits a CEL rule.
+func (d dice) mutateRule(s *crdschema.Schema) {
 	made := celrule.Rule{Rule: d.condition("self", s, 2)}
-	if strings.Contains(made.Rule, "oldSelf") && d.chance(3) {
+	if strings.Contains(made.Rule, "oldSelf") && d.oneIn(3) {
 		made.Rule = strings.ReplaceAll(made.Rule, "oldSelf", "oldSelf.value()")
-		made.Rule = one(d, "!oldSelf.hasValue() || ", "") + made.Rule
+		made.Rule = pick(d, "!oldSelf.hasValue() || ", "") + made.Rule
 		made.OptionalOldSelf = new(true)
 	}
-	if len(s.XValidations) == 0 || d.chance(4) {
+	if len(s.XValidations) == 0 || d.oneIn(4) {
 		s.XValidations = append(s.XValidations, made)
 		return
 	}
@@ -28,19 +28,19 @@ func (d dice) rollRule(s *crdschema.Schema) {
 	case 1:
 		*old = made
 	case 2:
-		edit := one(d, [][2]string{
+		edit := pick(d, [][2]string{
 			{" ", ""}, {"<= 2", "<= 3"}, {"< ", "<= "}, {"<=", "<"}, {"&&", "||"}, {"||", "&&"}, {"==", "!="},
 			{"0) <=", "0) + (has(self.e) ? 1 : 0) <="}, {"].", ", has(self.e)]."}, {"in [", `in ["b", `},
 		}...)
 		old.Rule = strings.ReplaceAll(old.Rule, edit[0], edit[1])
 	default:
-		old.Rule = fmt.Sprintf("(%s) %s (%s)", old.Rule, one(d, "||", "||", "&&"), d.condition("self", s, 1))
+		old.Rule = fmt.Sprintf("(%s) %s (%s)", old.Rule, pick(d, "||", "||", "&&"), d.condition("self", s, 1))
 	}
 }
 
-// condition writes one about a value of a schema, with so many levels of operators.
+// condition writes a CEL condition on the named value, with up to depth levels of operators.
 func (d dice) condition(name string, s *crdschema.Schema, depth int) string {
-	if depth == 0 || d.chance(4) {
+	if depth == 0 || d.oneIn(4) {
 		return d.test(name, s)
 	}
 	part := func() string { return "(" + d.condition(name, s, depth-1) + ")" }
@@ -59,25 +59,25 @@ func (d dice) condition(name string, s *crdschema.Schema, depth int) string {
 
 func (d dice) test(name string, s *crdschema.Schema) string {
 	literal := func() string { return string(jsonobj.Encode(d.value(&crdschema.Schema{Type: s.Type}, 0))) }
-	order := one(d, " < ", " <= ", " > ", " >= ", " == ", " != ")
-	if old, isSelf := strings.CutPrefix(name, "self"); isSelf && d.chance(8) {
+	order := pick(d, " < ", " <= ", " > ", " >= ", " == ", " != ")
+	if old, isSelf := strings.CutPrefix(name, "self"); isSelf && d.oneIn(8) {
 		return name + " == oldSelf" + old
 	}
 	switch {
 	case s.Type == "string" && s.Format != "":
 		return name + order + "duration('1m')"
 	case s.Type == "string":
-		return one(d, name+" != "+literal(), name+" == "+literal(), name+" in ["+literal()+", "+literal()+"]",
+		return pick(d, name+" != "+literal(), name+" == "+literal(), name+" in ["+literal()+", "+literal()+"]",
 			name+".startsWith("+literal()+")", "size("+name+")"+order+"2", "int("+name+") > 0")
 	case s.Type == "integer":
 		return name + order + literal()
 	case s.Type == "boolean":
-		return one(d, name, "!"+name, name+" == true")
+		return pick(d, name, "!"+name, name+" == true")
 	case s.XIntOrString:
 		return name + order + "1"
-	case s.Type == "array" && !d.chance(3):
+	case s.Type == "array" && !d.oneIn(3):
 		item := fmt.Sprint("x", len(name))
-		macro := one(d, "all", "all", "exists", "exists_one")
+		macro := pick(d, "all", "all", "exists", "exists_one")
 		return fmt.Sprintf("%s.%s(%s, %s)", name, macro, item, d.condition(item, crdschema.Items(s), 1))
 	case crdschema.Items(s) != nil:
 		return "size(" + name + ")" + order + "2"
@@ -101,10 +101,10 @@ func (d dice) testOfMembers(name string, s *crdschema.Schema) string {
 		return "true"
 	}
 	// The last one is the likeliest to be new.
-	member := one(d, append(known, known[len(known)-1])...)
+	member := pick(d, append(known, known[len(known)-1])...)
 	field := name + "." + member
 	inner := d.test(field, crdschema.Property(s, member))
-	return one(d, inner, inner, "has("+field+")", "!has("+field+")", "!has("+field+")",
+	return pick(d, inner, inner, "has("+field+")", "!has("+field+")", "!has("+field+")",
 		"(!has("+field+") || "+inner+")", "(!has("+field+") || "+inner+")",
 		name+".?"+member+".hasValue()",
 		"has("+field+") == has("+strings.Replace(field, "self", "oldSelf", 1)+")",

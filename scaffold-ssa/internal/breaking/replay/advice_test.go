@@ -15,14 +15,14 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/specimen"
 )
 
-// The steps for releasing a list's keys say what a server does. This holds them to one.
+// compat's advice for giving a list keys makes claims about the server. This test checks them on a real one.
 func TestStepsForAListThatGetsKeys(t *testing.T) {
 	t.Parallel()
 	cases := revisiontest.Load(t)
 	pairs := cases[slices.IndexFunc(cases, func(c revisiontest.Case) bool { return c.Name == "list-gets-keys" })].Pairs
 	server := clustertest.Start(t)
 	replay := newVersionReplay(Replay{Server: server}, pairs[0], crdschema.Served(pairs[0].Old)[0])
-	in, err := replay.installOld(t.Context())
+	box, err := replay.installOld(t.Context())
 	fixture.Must(t, err)
 	apply := func(name string, keys ...string) (stored string, err error) {
 		var items jsonobj.List
@@ -30,14 +30,14 @@ func TestStepsForAListThatGetsKeys(t *testing.T) {
 			items = append(items, jsonobj.Object{"a": key})
 		}
 		fields := jsonobj.Object{"spec": jsonobj.Object{"x": items}}
-		content, err := in.apply(t.Context(), name, specimen.Applied{Fields: fields, How: asFirst})
+		content, err := box.apply(t.Context(), name, specimen.Applied{Fields: fields, How: asFirst})
 		return string(jsonobj.Encode(jsonobj.Get(content, "spec", "x"))), err
 	}
 	for name, keys := range map[string][]string{"repeats": {"1", "1"}, "drops": {"1", "2"}, "waits": {"1", "2"}} {
 		_, err = apply(name, keys...)
 		fixture.Must(t, err)
 	}
-	fixture.Must(t, server.Install(t.Context(), in.copyOf(pairs[0].New)))
+	fixture.Must(t, server.Install(t.Context(), box.copyOf(pairs[0].New)))
 	fix := compat.Compare(pairs)[0].Fix
 
 	if _, err := apply("repeats", "1", "1"); !cluster.IsRefusal(err) || !strings.Contains(fix, "would be refused") {

@@ -26,11 +26,11 @@ var (
 		"On the server, the same object gets other values under the new CRD.")
 )
 
-// wording is what to say of a rule's findings.
+// wording holds the texts for one rule's findings.
 type wording struct {
-	// effect comes before the field, and fix is for one that no rule has foreseen.
+	// effect comes before the field's name in the message. fix is the advice if package compat has found no cause.
 	effect, fix string
-	// causes are the rules of package compat that foresee it.
+	// causes are the rules of package compat whose findings can explain this one.
 	causes []string
 }
 
@@ -72,14 +72,14 @@ const (
 	writing
 )
 
-// breakage is one thing that went otherwise under the new CRD.
+// breakage is one result that differs under the new CRD.
 type breakage struct {
 	rule  report.Rule
 	at    crdschema.Path
 	stage stage
-	// old are the applies under the old CRD that it takes, and current those under the new one.
+	// old and current are the applies that reproduce it, under the old and the new CRD.
 	old, current specimen.History
-	// answer is the server's, or says how the object has changed.
+	// answer is the server's error, or says how the object has changed.
 	answer string
 }
 
@@ -99,9 +99,9 @@ func (v *versionReplay) findingOf(b breakage, specimens *specimen.Specimens) rep
 		return report.Apply{Manager: applied.How.Manager, CRD: crd, Object: object, Result: result}
 	}
 	last := all[len(all)-1]
-	// It is of the same subresource, and another manager's if there is one.
+	// Show the first apply to the same subresource, which is the other manager's if there are two.
 	earlier := all[slices.IndexFunc(all, func(a specimen.Applied) bool { return a.How.Status == last.How.Status })]
-	subject := "a " + v.old.Subject() + " that was valid under the old CRD" + v.pair.Origin.In()
+	subject := "a " + v.old.Subject() + " that was valid under the old CRD" + v.pair.Origin.MessageSuffix()
 	return b.rule.Found(report.Finding{
 		Position: v.pair.Origin.Locate(v.pair.Old, v.old.Version.Name, b.at),
 		Field:    b.at.In(v.old.CRD.Spec.Names.Kind),
@@ -113,7 +113,8 @@ func (v *versionReplay) findingOf(b breakage, specimens *specimen.Specimens) rep
 	})
 }
 
-// brokenRule names the CEL rule that the server's answer is about, as package compat names its change, or is empty.
+// brokenRule returns the CEL rule that the server's error is about, or "". It is written as package compat writes that
+// change, so that the two findings can be linked.
 func (v *versionReplay) brokenRule(b breakage) string {
 	for depth := len(b.at); depth >= 0; depth-- {
 		s := crdschema.At(v.current.Schema.OpenAPIV3Schema, b.at[:depth])
@@ -122,7 +123,7 @@ func (v *versionReplay) brokenRule(b breakage) string {
 		}
 		for _, rule := range s.XValidations {
 			if strings.HasSuffix(b.answer, ": "+strings.TrimSpace(cmp.Or(rule.Message, rule.Rule))) {
-				return ruleChange + celrule.Spelling(rule)
+				return ruleChange + celrule.Canonical(rule)
 			}
 		}
 	}
@@ -131,7 +132,8 @@ func (v *versionReplay) brokenRule(b breakage) string {
 
 const ruleChange = "rule "
 
-// isRepeatOf reports whether a finding says no more than an earlier one. A field gets one for each of its CEL rules.
+// isRepeatOf returns a test for an earlier finding that makes f redundant. A field gets only one finding, plus one for
+// each broken CEL rule.
 func isRepeatOf(f report.Finding) func(earlier report.Finding) bool {
 	return func(earlier report.Finding) bool {
 		return earlier.Field == f.Field && (earlier.Change == f.Change || !strings.HasPrefix(f.Change, ruleChange))
@@ -144,21 +146,21 @@ func refusedCRD(pair revision.Pair, refusal string) report.Finding {
 		Position: pair.Origin.Locate(pair.New, "", nil),
 		Field:    kind,
 		Change:   report.Clip(refusal, 200),
-		Message:  "the new CRD of " + kind + pair.Origin.In() + " is refused: " + report.Clip(refusal, 600),
+		Message:  "the new CRD of " + kind + pair.Origin.MessageSuffix() + " is refused: " + report.Clip(refusal, 600),
 		Fix:      "change what the server names; for the cost of a rule, bound its lists, maps and strings",
 	})
 }
 
-// confirming makes a finding part of the fact that the rules have foreseen, if they have.
-// It then stands as that does: a change that the project has waived needs no second waiver.
-func confirming(f report.Finding, foreseen []report.Finding) report.Finding {
+// linkToCause links a finding to the finding of package compat that explains it, if there is one. It takes over that
+// finding's severity and acceptance, so a change that the project has accepted needs no second accept entry.
+func linkToCause(f report.Finding, foreseen []report.Finding) report.Finding {
 	causes := slices.DeleteFunc(slices.Clone(foreseen), func(other report.Finding) bool {
 		return !slices.Contains(wordings[report.RuleNamed(f.Rule)].causes, other.Rule) || distance(f, other) < 0
 	})
 	if len(causes) == 0 {
 		return f
 	}
-	// Unless it names its cause, one of the nearest that is still open decides.
+	// Prefer a cause with the same change. Otherwise take the one at the nearest field, and there an open one.
 	cause := slices.MinFunc(causes, func(a, b report.Finding) int {
 		return cmp.Or(cmp.Compare(distance(f, a), distance(f, b)), cmp.Compare(a.Rank(), b.Rank()))
 	})
@@ -171,7 +173,7 @@ func confirming(f report.Finding, foreseen []report.Finding) report.Finding {
 	return f
 }
 
-// distance is how far one finding's field lies above or below the other's, or -1 if it does neither.
+// distance counts the steps between two findings' fields, or returns -1 if neither field contains the other.
 func distance(a, b report.Finding) int {
 	outer, inner := a.Field, b.Field
 	if len(outer) > len(inner) {

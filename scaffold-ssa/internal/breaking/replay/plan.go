@@ -14,47 +14,47 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
-// The places of a version share so many objects, but each gets a few at least.
+// The changed fields of a version share edgesPerVersion edge cases, and each gets from fewestEdges to mostEdges.
 const (
 	edgesPerVersion = 300
 	fewestEdges     = 4
 	mostEdges       = 40
-	// mostUpdated is how many of a place's objects are turned into each other.
+	// mostUpdated limits how many of a field's edge cases are also tried as updates of each other.
 	mostUpdated = 8
 	mostSamples = 100
 )
 
 var asFirst = cluster.How{Manager: specimen.First}
 
-// planTrials lists what to store, the smallest first, so that a witness is easy to read.
+// planTrials lists the objects to store. The smallest come first, so that a witness is easy to read.
 func (v *versionReplay) planTrials(
 	ctx context.Context, specimens *specimen.Specimens, samples specimen.Samples,
 ) ([]*trial, error) {
-	places := v.places()
-	v.outcome.places = len(places)
+	changedFields := v.changedFields()
+	v.outcome.changedFields = len(changedFields)
 	budget, fewest := edgesPerVersion, fewestEdges
 	if specimens.OneName {
 		budget, fewest = maxSingletons, 1
 	}
-	most := min(mostEdges, max(fewest, budget/max(1, len(places))))
+	most := min(mostEdges, max(fewest, budget/max(1, len(changedFields))))
 
 	trials := []*trial{
 		{history: specimen.History{{Fields: jsonobj.Object{}, How: asFirst}}},
 		{history: specimen.History{{Fields: specimens.Smallest.Object(), How: asFirst}}},
 	}
 	var unreached []string
-	for _, place := range places {
-		edges, err := specimens.Edges(ctx, place, most)
+	for _, change := range changedFields {
+		edges, err := specimens.Edges(ctx, change, most)
 		if err != nil {
 			return nil, err
 		}
 		if len(edges) == 0 {
-			unreached = append(unreached, describe(place.Path))
+			unreached = append(unreached, describe(change.Path))
 		}
-		trials = append(trials, trialsAt(place, edges)...)
+		trials = append(trials, trialsAt(change, edges)...)
 	}
 	if len(unreached) > 0 {
-		v.outcome.gap = "no valid object was found that has " + report.Some(unreached, 3) + specimen.SupplyOne
+		v.outcome.untested = "no valid object was found that has " + report.Some(unreached, 3) + specimen.SupplyOne
 	}
 	for _, sample := range samples[:min(len(samples), mostSamples)] {
 		trials = append(trials, &trial{history: v.historyOf(sample)})
@@ -70,7 +70,7 @@ func (v *versionReplay) planTrials(
 	}), nil
 }
 
-func trialsAt(place crdschema.Difference, edges []specimen.Edge) []*trial {
+func trialsAt(change crdschema.Difference, edges []specimen.Edge) []*trial {
 	var trials []*trial
 	for i, edge := range edges {
 		trials = append(trials, &trial{history: edge.History})
@@ -80,7 +80,7 @@ func trialsAt(place crdschema.Difference, edges []specimen.Edge) []*trial {
 			beside.How.Manager = specimen.Second
 			trials = append(trials, &trial{history: append(slices.Clip(edge.History), beside)})
 		}
-		if i >= mostUpdated || !mindsUpdates(place) {
+		if i >= mostUpdated || !dependsOnOldValue(change) {
 			continue
 		}
 		updated := &trial{history: edge.History}
@@ -94,14 +94,14 @@ func trialsAt(place crdschema.Difference, edges []specimen.Edge) []*trial {
 	return trials
 }
 
-// mindsUpdates reports whether what a place takes may depend on what it held: a rule
-// can look at that, and a null is merged with it.
-func mindsUpdates(place crdschema.Difference) bool {
+// dependsOnOldValue reports whether a field's new schema may accept a value or not depending on the stored one: a
+// transition rule reads the stored value, and an applied null is merged with it.
+func dependsOnOldValue(change crdschema.Difference) bool {
 	usesOldSelf := func(rule celrule.Rule) bool { return strings.Contains(rule.Rule, "oldSelf") }
-	return place.Is != nil && (place.Is.Nullable || slices.ContainsFunc(place.Is.XValidations, usesOldSelf))
+	return change.Is != nil && (change.Is.Nullable || slices.ContainsFunc(change.Is.XValidations, usesOldSelf))
 }
 
-// historyOf is the applies that make a sample.
+// historyOf returns the applies that store a sample: one for the object, and one for a status subresource.
 func (v *versionReplay) historyOf(sample jsonobj.Object) specimen.History {
 	fields := jsonobj.Content(sample)
 	if !v.old.HasStatus() || fields["status"] == nil {

@@ -1,7 +1,14 @@
-// Package replay owns the check of old objects under new CRDs. For each place that has
-// changed, managers store objects from its edges under the old CRD, the new one replaces it,
-// and they read and apply again. What goes wrong is a finding with a witness. The package
-// must not know builders, or judge a schema itself: package compat does that.
+// Package replay finds breaking CRD changes by experiment: it upgrades a CRD on a real API server while objects are
+// stored. It must not know builders, or reason about schemas itself, as package compat does.
+//
+// For each served version that a change affects:
+//  1. A copy of the old CRD is installed in an API group of its own (sandbox.go).
+//  2. Objects are chosen: the smallest, the fullest, the samples, and edge cases of each changed field (plan.go).
+//  3. One or two field managers apply each object, and the server's answers are recorded (trial.go).
+//  4. The new CRD replaces the old one. Each object is read, created again and updated (recheck.go).
+//
+// An answer that differs from the recorded one is a finding (findings.go). It comes with a witness: YAML and kubectl
+// commands that reproduce it (witness.go).
 package replay
 
 import (
@@ -22,36 +29,36 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report/check"
 )
 
-// Replay says where to replay, and with what.
+// Replay holds the inputs of a replay.
 type Replay struct {
 	// Server is nil without a backend.
 	Server *cluster.Cluster
-	// Samples are stored as they are, besides the objects that are made.
+	// Samples are stored as they are, in addition to the generated objects.
 	Samples specimen.Samples
-	// Foreseen are the findings of the rules, which a witness may confirm.
+	// Foreseen are the findings of package compat. A finding of the replay that confirms one is linked to it.
 	Foreseen []report.Finding
 	Config   config.Config
 }
 
-// outcome is what came of replaying one version of one pair.
+// outcome is the result of replaying one version of one pair.
 type outcome struct {
 	subject  string
 	findings []report.Finding
-	// objects counts those that were stored, and places those that have changed.
-	objects, places int
-	// gap says what could not be tried.
-	gap string
+	// objects counts the stored objects, and changedFields the fields whose schema has changed.
+	objects, changedFields int
+	// untested says what could not be tried, and why.
+	untested string
 }
 
-// Run replays each version that a change bears on, in a group of its own, so that the proof
-// can use the server meanwhile. A version that is the same as it was has no result.
+// Run replays each version that a change affects. An unchanged version gets no result. The CRDs are installed in groups
+// of their own, so the proof of the builders can use the same server meanwhile.
 func (r Replay) Run(ctx context.Context, pairs []revision.Pair) (report.Part, error) {
 	perPair := make([][]outcome, len(pairs))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(4) // the server holds every CRD that is in use in memory
 	for i, pair := range pairs {
 		if pair.New == nil {
-			continue // which the rules report
+			continue // package compat reports a removed CRD
 		}
 		group.Go(func() (err error) {
 			perPair[i], err = r.replayPair(ctx, pair)
@@ -71,7 +78,7 @@ func (r Replay) Run(ctx context.Context, pairs []revision.Pair) (report.Part, er
 	}
 	var part report.Part
 	for _, subject := range slices.Sorted(maps.Keys(bySubject)) {
-		part = report.Join(part, r.judge(subject, bySubject[subject]))
+		part = report.Join(part, r.summarize(subject, bySubject[subject]))
 	}
 	return part, nil
 }
@@ -85,24 +92,24 @@ func (r Replay) replayPair(ctx context.Context, pair revision.Pair) ([]outcome, 
 		return nil, refusal
 	}
 	if refusal != nil && pair.Old != nil && cluster.IsRefusal(r.Server.Validate(ctx, pair.Old)) {
-		gap := "the server refuses the CRD, as it did before: " + report.Clip(refusal.Error(), 400)
-		return forEachVersion(pair.New, outcome{gap: gap}), nil
+		untested := "the server refuses the CRD, as it did before: " + report.Clip(refusal.Error(), 400)
+		return forEachVersion(pair.New, outcome{untested: untested}), nil
 	}
 	switch {
 	case refusal != nil:
 		return forEachVersion(pair.New, outcome{findings: []report.Finding{refusedCRD(pair, refusal.Error())}}), nil
 	case pair.Old == nil && r.Server == nil:
-		return forEachVersion(pair.New, outcome{gap: cluster.NoServer}), nil
+		return forEachVersion(pair.New, outcome{untested: cluster.NoServer}), nil
 	case pair.Old == nil:
 		return forEachVersion(pair.New, outcome{}), nil
 	case crdschema.StorageOf(pair.Old) == nil || crdschema.StorageOf(pair.New) == nil:
-		return forEachVersion(pair.New, outcome{gap: "one of the two CRDs has no storage version"}), nil
+		return forEachVersion(pair.New, outcome{untested: "one of the two CRDs has no storage version"}), nil
 	}
 
 	var outcomes []outcome
 	for _, old := range crdschema.Served(pair.Old) {
 		v := newVersionReplay(r, pair, old)
-		if !v.applies() {
+		if !v.isAffected() {
 			continue
 		}
 		o, err := v.run(ctx)
@@ -114,7 +121,7 @@ func (r Replay) replayPair(ctx context.Context, pair revision.Pair) ([]outcome, 
 	return outcomes, nil
 }
 
-// forEachVersion has the unserved ones too, so that a CRD that serves none still has a result.
+// forEachVersion repeats an outcome for every version, served or not, so that the CRD always has a result.
 func forEachVersion(crd *crdschema.CRD, o outcome) []outcome {
 	var outcomes []outcome
 	for _, version := range crd.Spec.Versions {
@@ -124,32 +131,32 @@ func forEachVersion(crd *crdschema.CRD, o outcome) []outcome {
 	return outcomes
 }
 
-// judge gives one result for all origins of a Kind's CRD.
-func (r Replay) judge(subject string, outcomes []outcome) report.Part {
+// summarize merges the outcomes of one version, from all origins of its CRD, into one result.
+func (r Replay) summarize(subject string, outcomes []outcome) report.Part {
 	var all outcome
 	for _, o := range outcomes {
 		for _, f := range o.findings {
 			if !slices.ContainsFunc(all.findings, isRepeatOf(f)) {
-				all.findings = append(all.findings, confirming(f, r.Foreseen))
+				all.findings = append(all.findings, linkToCause(f, r.Foreseen))
 			}
 		}
 		all.objects += o.objects
-		all.places += o.places
-		all.gap = cmp.Or(all.gap, o.gap)
+		all.changedFields += o.changedFields
+		all.untested = cmp.Or(all.untested, o.untested)
 	}
 	evidence := fmt.Sprintf("%s around %s, stored under the old CRD, read and apply the same under the new one",
-		report.Count(all.objects, "object"), report.Count(all.places, "changed place"))
+		report.Count(all.objects, "object"), report.Count(all.changedFields, "changed place"))
 	if all.objects == 0 {
 		evidence = "the CRD is new, and the server takes it"
 	}
 	claim := report.Claim{ID: "replay", Subject: subject}
 	part := check.Judge(claim, evidence, all.findings, r.Config)
 	switch result := &part.Checks[0]; {
-	case all.gap == "" || result.Status == report.Failed:
+	case all.untested == "" || result.Status == report.Failed:
 	case all.objects == 0:
-		*result = claim.Skipped(all.gap)
+		*result = claim.Skipped(all.untested)
 	default:
-		*result = claim.Limited("tried " + report.Count(all.objects, "object") + ", but " + all.gap)
+		*result = claim.Limited("tried " + report.Count(all.objects, "object") + ", but " + all.untested)
 	}
 	return part
 }

@@ -74,7 +74,7 @@ func TestBreakingChanges(t *testing.T) {
 	}
 }
 
-// What the rules call harmless, the server must find so too.
+// The changes that package compat calls harmless must be harmless on the server too.
 func TestHarmlessChanges(t *testing.T) {
 	t.Parallel()
 	_, got := replayCases(t, "../compat/testdata/harmless")
@@ -123,7 +123,7 @@ func TestServerOnSchemas(t *testing.T) {
 var witnessStep = regexp.MustCompile(
 	`(?m)^# (\d+)\. (Old|New) CRD: kubectl (?:get|apply \S+ --field-manager=(\w+)(.*))`)
 
-// followWitness does what a witness's comments say. That must end otherwise than it does if the CRD stays.
+// followWitness runs the steps in a witness's comments. The result must differ from that without the upgrade.
 func followWitness(t *testing.T, server *cluster.Cluster, pair revision.Pair, f report.Finding) {
 	t.Helper()
 	type step struct {
@@ -143,18 +143,18 @@ func followWitness(t *testing.T, server *cluster.Cluster, pair revision.Pair, f 
 	follow := func(upgrade *crdschema.CRD) (content string, err error) {
 		_, version, _ := strings.Cut(steps[0].object["apiVersion"].(string), "/")
 		old := crdschema.KindVersion{CRD: pair.Old, Version: crdschema.VersionOf(pair.Old, version)}
-		in, err := newVersionReplay(Replay{Server: server}, pair, old).installOld(t.Context())
+		box, err := newVersionReplay(Replay{Server: server}, pair, old).installOld(t.Context())
 		fixture.Must(t, err)
 		for _, s := range steps {
 			fixture.Must(t, err) // only the last step may fail
 			if s.match[2] == "New" {
-				fixture.Must(t, server.Install(t.Context(), in.copyOf(upgrade)))
+				fixture.Must(t, server.Install(t.Context(), box.copyOf(upgrade)))
 			}
 			name := jsonobj.Get(s.object, "metadata", "name").(string)
-			answer, stepErr := in.Get(t.Context(), name)
+			answer, stepErr := box.Get(t.Context(), name)
 			if manager := s.match[3]; manager != "" {
 				how := cluster.How{Manager: manager, Status: s.match[4] != ""}
-				answer, stepErr = in.Apply(t.Context(), in.Named(name, s.object), how)
+				answer, stepErr = box.Apply(t.Context(), box.Named(name, s.object), how)
 			}
 			content, err = string(jsonobj.Encode(jsonobj.Content(answer.Object))), stepErr
 		}
@@ -169,7 +169,7 @@ func followWitness(t *testing.T, server *cluster.Cluster, pair revision.Pair, f 
 	}
 }
 
-func TestWitnessStandsAsItsCauseDoes(t *testing.T) {
+func TestAFindingIsAcceptedWithItsCause(t *testing.T) {
 	found := invalid.Found(report.Finding{Field: "A.spec.x"})
 	cause := func(rule, field string) report.Finding {
 		return report.RuleNamed(rule).Found(report.Finding{Field: field, Change: field})
@@ -185,7 +185,7 @@ func TestWitnessStandsAsItsCauseDoes(t *testing.T) {
 		"accepted beside it":   {[]report.Finding{accepted("A.spec.xy")}, true},
 		"only one is accepted": {[]report.Finding{accepted("A.spec.x"), cause("type-changed", "A.spec.x")}, true},
 	} {
-		if got := confirming(found, settings.Apply(c.foreseen)); got.IsOpen(report.Error) != c.open {
+		if got := linkToCause(found, settings.Apply(c.foreseen)); got.IsOpen(report.Error) != c.open {
 			t.Errorf("%s: got %+v", name, got)
 		}
 	}

@@ -9,33 +9,33 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
-// sandbox is a copy of the old CRD, in a group that nothing else uses.
+// sandbox is a copy of the old CRD, in an API group that nothing else uses.
 type sandbox struct {
 	*cluster.Resource
 	old              crdschema.KindVersion
 	group, realGroup string
 }
 
-// installOld returns the sandbox even with an error.
+// installOld installs a new sandbox. It returns the sandbox even with an error, so that the caller can reword that.
 func (v *versionReplay) installOld(ctx context.Context) (*sandbox, error) {
-	in := &sandbox{group: v.Server.UnusedGroup(), realGroup: v.old.CRD.Spec.Group}
-	in.old = crdschema.KindVersion{CRD: in.copyOf(v.old.CRD), Version: v.old.Version}
+	box := &sandbox{group: v.Server.UnusedGroup(), realGroup: v.old.CRD.Spec.Group}
+	box.old = crdschema.KindVersion{CRD: box.copyOf(v.old.CRD), Version: v.old.Version}
 	var err error
-	in.Resource, err = v.Server.Resource(in.old)
+	box.Resource, err = v.Server.Resource(box.old)
 	if err != nil {
-		return in, err
+		return box, err
 	}
-	return in, v.Server.Install(ctx, in.old.CRD)
+	return box, v.Server.Install(ctx, box.old.CRD)
 }
 
-func (in *sandbox) copyOf(crd *crdschema.CRD) *crdschema.CRD {
+func (box *sandbox) copyOf(crd *crdschema.CRD) *crdschema.CRD {
 	copied := *crd
-	copied.Spec.Group = in.group
-	copied.Name = crd.Spec.Names.Plural + "." + in.group
+	copied.Spec.Group = box.group
+	copied.Name = crd.Spec.Names.Plural + "." + box.group
 	return &copied
 }
 
-// readable makes a message of the server's speak of the project's own group.
-func (in *sandbox) readable(message string) string {
-	return report.Clip(strings.ReplaceAll(message, in.group, in.realGroup), 600)
+// withRealGroup replaces the sandbox's group with the project's own in a server's message, and shortens it.
+func (box *sandbox) withRealGroup(message string) string {
+	return report.Clip(strings.ReplaceAll(message, box.group, box.realGroup), 600)
 }

@@ -10,10 +10,10 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/specimen"
 )
 
-// trial is one object to store under the old CRD.
+// trial is one experiment: an object to store under the old CRD, and to check again under the new one.
 type trial struct {
 	history specimen.History
-	// updates are each tried on it without being stored.
+	// updates are applied to the stored object as dry runs, each by itself.
 	updates []specimen.Applied
 }
 
@@ -25,9 +25,9 @@ func (t *trial) text() string {
 	return string(text)
 }
 
-// storedTrial is the part of a trial that the old CRD has accepted.
+// storedTrial holds the applies of a trial that the old CRD has accepted, and the server's answers.
 type storedTrial struct {
-	// name is the object's, and freshName that of one which is made anew under the new CRD.
+	// name is the stored object's name. freshName is for a second object, created under the new CRD.
 	name, freshName string
 	history         specimen.History
 	// contents has what the server held after each of those applies.
@@ -37,22 +37,22 @@ type storedTrial struct {
 
 func (s *storedTrial) content() jsonobj.Object { return s.contents[len(s.contents)-1] }
 
-// update is an apply to a stored object, and what the old CRD made of it.
+// update is a dry-run apply to a stored object, and its result under the old CRD.
 type update struct {
 	specimen.Applied
 	content jsonobj.Object
 }
 
-func (in *sandbox) apply(ctx context.Context, name string, applied specimen.Applied) (jsonobj.Object, error) {
-	answer, err := in.Apply(ctx, in.Named(name, applied.Fields), applied.How)
+func (box *sandbox) apply(ctx context.Context, name string, applied specimen.Applied) (jsonobj.Object, error) {
+	answer, err := box.Apply(ctx, box.Named(name, applied.Fields), applied.How)
 	return jsonobj.Content(answer.Object), err
 }
 
-// store returns nil if the old CRD refuses the object.
-func (t *trial) store(ctx context.Context, in *sandbox, name string) (*storedTrial, error) {
+// store runs the trial under the old CRD. It returns nil if that refuses the object.
+func (t *trial) store(ctx context.Context, box *sandbox, name string) (*storedTrial, error) {
 	s := &storedTrial{name: name}
 	for _, applied := range t.history {
-		accepted, err := s.add(ctx, in, applied)
+		accepted, err := s.add(ctx, box, applied)
 		if err != nil {
 			return nil, err
 		}
@@ -64,27 +64,27 @@ func (t *trial) store(ctx context.Context, in *sandbox, name string) (*storedTri
 		return nil, nil
 	}
 	if len(t.updates) > 0 {
-		return s, s.addUpdates(ctx, in, t.updates)
+		return s, s.addUpdates(ctx, box, t.updates)
 	}
-	// Not even a repeat can be taken for granted: a rule about updates may refuse it.
+	// The updates to try are the same applies again. Even those may be refused, by a transition rule.
 	repeats := slices.Clone(s.history)
 	if s.history[len(s.history)-1].How.Manager == specimen.First {
-		if err := s.addEcho(ctx, in); err != nil {
+		if err := s.addSecondManager(ctx, box); err != nil {
 			return nil, err
 		}
 	}
 	if last := s.history[len(s.history)-1]; !slices.ContainsFunc(repeats, sameFields(last)) {
 		repeats = append(repeats, last)
 	}
-	return s, s.addUpdates(ctx, in, repeats)
+	return s, s.addUpdates(ctx, box, repeats)
 }
 
 func sameFields(a specimen.Applied) func(specimen.Applied) bool {
 	return func(b specimen.Applied) bool { return reflect.DeepEqual(a.Fields, b.Fields) }
 }
 
-func (s *storedTrial) add(ctx context.Context, in *sandbox, applied specimen.Applied) (accepted bool, err error) {
-	content, err := in.apply(ctx, s.name, applied)
+func (s *storedTrial) add(ctx context.Context, box *sandbox, applied specimen.Applied) (accepted bool, err error) {
+	content, err := box.apply(ctx, s.name, applied)
 	if cluster.IsRefusal(err) {
 		return false, nil
 	}
@@ -95,27 +95,27 @@ func (s *storedTrial) add(ctx context.Context, in *sandbox, applied specimen.App
 	return err == nil, err
 }
 
-// addEcho has a second manager apply what the first has. If old defaults make that a conflict
-// already, it sends those too, as a manager does who has learnt to avoid it.
-func (s *storedTrial) addEcho(ctx context.Context, in *sandbox) error {
-	echo := s.history[len(s.history)-1]
-	echo.How.Manager = specimen.Second
-	accepted, err := s.add(ctx, in, echo)
+// addSecondManager lets a second manager apply the same fields as the first, so that both own them. If a default makes
+// that a conflict even under the old CRD, it sends the defaulted values too, as a real manager would have to.
+func (s *storedTrial) addSecondManager(ctx context.Context, box *sandbox) error {
+	second := s.history[len(s.history)-1]
+	second.How.Manager = specimen.Second
+	accepted, err := s.add(ctx, box, second)
 	if accepted || err != nil {
 		return err
 	}
 	withDefaults := jsonobj.Object{}
-	for name := range echo.Fields {
+	for name := range second.Fields {
 		withDefaults[name] = s.content()[name]
 	}
-	_, err = s.add(ctx, in, specimen.Applied{Fields: withDefaults, How: echo.How})
+	_, err = s.add(ctx, box, specimen.Applied{Fields: withDefaults, How: second.How})
 	return err
 }
 
-func (s *storedTrial) addUpdates(ctx context.Context, in *sandbox, updates []specimen.Applied) error {
+func (s *storedTrial) addUpdates(ctx context.Context, box *sandbox, updates []specimen.Applied) error {
 	for _, applied := range updates {
 		applied.How.DryRun = true
-		content, err := in.apply(ctx, s.name, applied)
+		content, err := box.apply(ctx, s.name, applied)
 		if err == nil {
 			s.updates = append(s.updates, update{Applied: applied, content: content})
 		} else if !cluster.IsRefusal(err) {

@@ -16,15 +16,15 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
-// versionReplay is that of one served version of a CRD. What the server refuses
-// becomes a finding; an error is a server that has failed.
+// versionReplay replays one served version of a CRD. A refusal by the server becomes a finding. Its methods return an
+// error only if the server fails.
 type versionReplay struct {
 	Replay
 	pair revision.Pair
 	old  crdschema.KindVersion
 	// current is nil if the version is gone.
 	current *crdschema.Version
-	// schema is the old one, flattened.
+	// schema is the version's old schema, flattened.
 	schema *crdschema.Schema
 
 	outcome outcome
@@ -41,9 +41,9 @@ func newVersionReplay(r Replay, pair revision.Pair, old crdschema.KindVersion) *
 	}
 }
 
-// applies reports whether the change can have an effect on the version's objects. That
-// a version or Kind is gone needs no server to show.
-func (v *versionReplay) applies() bool {
+// isAffected reports whether the change can affect the version's objects. It is false if the version or Kind is gone,
+// which package compat reports without a server.
+func (v *versionReplay) isAffected() bool {
 	was, is := v.pair.Old, v.pair.New
 	if v.current == nil || !v.current.Served || was.Spec.Names.Kind != is.Spec.Names.Kind {
 		return false
@@ -51,41 +51,41 @@ func (v *versionReplay) applies() bool {
 	hasLostVersion := slices.ContainsFunc(was.Spec.Versions, func(old crdschema.Version) bool {
 		return crdschema.VersionOf(is, old.Name) == nil
 	})
-	return len(v.places()) > 0 || hasLostVersion || was.Spec.Scope != is.Spec.Scope ||
+	return len(v.changedFields()) > 0 || hasLostVersion || was.Spec.Scope != is.Spec.Scope ||
 		crdschema.StorageOf(was).Name != crdschema.StorageOf(is).Name ||
 		!reflect.DeepEqual(v.old.Version.Subresources, v.current.Subresources)
 }
 
-// places lists the fields at which the version's schema has changed, or that of its storage.
-func (v *versionReplay) places() []crdschema.Difference {
-	places := crdschema.Differences(v.schema, crdschema.FlatSchema(v.current))
+// changedFields lists the fields whose schema has changed, in this version or in the storage version.
+func (v *versionReplay) changedFields() []crdschema.Difference {
+	changedFields := crdschema.Differences(v.schema, crdschema.FlatSchema(v.current))
 	if crdschema.Converts(v.pair.New) {
-		return places
+		return changedFields
 	}
 	wasStored := crdschema.FlatSchema(crdschema.StorageOf(v.pair.Old))
 	if crdschema.Converts(v.pair.Old) {
 		wasStored = v.schema
 	}
-	for _, store := range crdschema.Stores(v.pair.Old, v.pair.New) {
-		for _, place := range crdschema.Differences(wasStored, crdschema.FlatSchema(store)) {
-			place.Was = crdschema.At(v.schema, place.Path)
-			isListed := func(other crdschema.Difference) bool { return slices.Equal(other.Path, place.Path) }
-			if place.Was != nil && !slices.ContainsFunc(places, isListed) {
-				places = append(places, place)
+	for _, store := range crdschema.StorageVersions(v.pair.Old, v.pair.New) {
+		for _, change := range crdschema.Differences(wasStored, crdschema.FlatSchema(store)) {
+			change.Was = crdschema.At(v.schema, change.Path)
+			isListed := func(other crdschema.Difference) bool { return slices.Equal(other.Path, change.Path) }
+			if change.Was != nil && !slices.ContainsFunc(changedFields, isListed) {
+				changedFields = append(changedFields, change)
 			}
 		}
 	}
-	return places
+	return changedFields
 }
 
 func (v *versionReplay) run(ctx context.Context) (outcome, error) {
 	if v.Server == nil {
-		v.outcome.gap = cluster.NoServer
+		v.outcome.untested = cluster.NoServer
 		return v.outcome, nil
 	}
 	first, err := v.installOld(ctx)
 	if cluster.IsRefusal(err) {
-		v.outcome.gap = "the server refuses the old CRD: " + first.readable(err.Error())
+		v.outcome.untested = "the server refuses the old CRD: " + first.withRealGroup(err.Error())
 		return v.outcome, nil
 	}
 	if err != nil {
@@ -100,7 +100,7 @@ func (v *versionReplay) run(ctx context.Context) (outcome, error) {
 		return outcome{}, err
 	}
 	if specimens.Skip != "" {
-		v.outcome.gap = first.readable(specimens.Skip)
+		v.outcome.untested = first.withRealGroup(specimens.Skip)
 		return v.outcome, nil
 	}
 	trials, err := v.planTrials(ctx, specimens, target.Samples)
@@ -110,22 +110,22 @@ func (v *versionReplay) run(ctx context.Context) (outcome, error) {
 	return v.outcome, cmp.Or(err, v.Server.Failure())
 }
 
-// maxSingletons is how many objects are tried of a Kind that allows one name, as each needs a CRD of its own.
+// maxSingletons limits the edge cases of a Kind that allows only one name, since each needs a CRD of its own.
 const maxSingletons = 24
 
 func (v *versionReplay) runTrials(
-	ctx context.Context, in *sandbox, specimens *specimen.Specimens, trials []*trial,
+	ctx context.Context, box *sandbox, specimens *specimen.Specimens, trials []*trial,
 ) error {
 	if !specimens.OneName {
-		return v.upgrade(ctx, in, specimens, trials)
+		return v.upgrade(ctx, box, specimens, trials)
 	}
 	for i, t := range trials {
 		var err error
 		if i > 0 {
-			in, err = v.installOld(ctx)
+			box, err = v.installOld(ctx)
 		}
 		if err == nil {
-			err = v.upgrade(ctx, in, specimens, []*trial{t})
+			err = v.upgrade(ctx, box, specimens, []*trial{t})
 		}
 		if err != nil {
 			return err
@@ -134,13 +134,13 @@ func (v *versionReplay) runTrials(
 	return nil
 }
 
-// upgrade stores the trials' objects, replaces the CRD under them, and looks at each again.
+// upgrade stores the trials' objects, installs the new CRD, and checks each object again.
 func (v *versionReplay) upgrade(
-	ctx context.Context, in *sandbox, specimens *specimen.Specimens, trials []*trial,
+	ctx context.Context, box *sandbox, specimens *specimen.Specimens, trials []*trial,
 ) error {
 	var stored []*storedTrial
 	for i, t := range trials {
-		s, err := t.store(ctx, in, specimens.NameFor(strconv.Itoa(i)))
+		s, err := t.store(ctx, box, specimens.NameFor(strconv.Itoa(i)))
 		if err != nil {
 			return err
 		}
@@ -151,16 +151,16 @@ func (v *versionReplay) upgrade(
 	}
 	v.outcome.objects += len(stored)
 
-	err := v.Server.Install(ctx, in.copyOf(v.pair.New))
+	err := v.Server.Install(ctx, box.copyOf(v.pair.New))
 	if cluster.IsRefusal(err) {
-		v.add(refusedCRD(v.pair, in.readable(err.Error())))
+		v.add(refusedCRD(v.pair, box.withRealGroup(err.Error())))
 		return nil
 	}
 	if err != nil {
 		return err
 	}
 	for _, s := range stored {
-		breaks, err := s.repeat(ctx, in, v.schema)
+		breaks, err := s.recheck(ctx, box, v.schema)
 		if err != nil {
 			return err
 		}
@@ -171,7 +171,7 @@ func (v *versionReplay) upgrade(
 	return nil
 }
 
-// add keeps the first finding of its kind, as the smallest objects come first.
+// add records a finding unless it repeats an earlier one, which has the smaller witness.
 func (v *versionReplay) add(f report.Finding) {
 	if !slices.ContainsFunc(v.outcome.findings, isRepeatOf(f)) {
 		v.outcome.findings = append(v.outcome.findings, f)

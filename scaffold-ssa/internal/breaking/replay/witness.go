@@ -13,11 +13,12 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/specimen"
 )
 
-// witness writes a breakage as YAML: a document for each object, under comments that say how and when to apply it.
+// witness returns YAML that reproduces a breakage: a document for each object, under numbered comments that say how and
+// when to apply it.
 func witness(k crdschema.KindVersion, name string, b breakage) string {
 	old := b.old
 	if b.rule != conflict {
-		old = withoutEchoes(old)
+		old = withoutRepeats(old)
 	}
 	var documents, comments []string
 	number := 0
@@ -33,7 +34,7 @@ func witness(k crdschema.KindVersion, name string, b breakage) string {
 		}
 	}
 	add(old, "Old CRD")
-	add(b.current, "New CRD") // even an echo, since the last of these is the one that fails
+	add(b.current, "New CRD") // keep repeats here, since the last of these applies is the one that fails
 
 	var text strings.Builder
 	for i, document := range documents {
@@ -45,13 +46,13 @@ func witness(k crdschema.KindVersion, name string, b breakage) string {
 	if b.stage == reading {
 		fmt.Fprintf(&text, "# %d. New CRD: kubectl get -o yaml\n", number+1)
 	}
-	// A line break in it would end the comment.
+	// A line break in the answer would end the YAML comment.
 	answer := strings.Join(strings.Fields(b.answer), " ")
 	return text.String() + "# That went well under the old CRD. Now: " + answer + "\n"
 }
 
-// withoutEchoes drops a second manager who only repeats the first, and has no part in what is shown.
-func withoutEchoes(history specimen.History) specimen.History {
+// withoutRepeats drops an apply that only repeats the one before it, as the second manager's does.
+func withoutRepeats(history specimen.History) specimen.History {
 	return slices.CompactFunc(slices.Clone(history), func(a, b specimen.Applied) bool { return sameFields(a)(b) })
 }
 
@@ -70,6 +71,6 @@ func documentOf(k crdschema.KindVersion, name string, applied specimen.Applied) 
 		"metadata":   jsonobj.Object{"name": name},
 	}
 	maps.Copy(object, applied.Fields)
-	text, _ := yaml.Marshal(object) // it holds JSON values alone
+	text, _ := yaml.Marshal(object) // JSON values always encode
 	return string(text)
 }

@@ -14,12 +14,13 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
-// generated is the CRDs of a snapshot's Go source, with the versions that the project's own paths= covers.
+// generated returns the CRDs of a snapshot's Go source, limited to the versions that the project's own controller-gen
+// command covers with paths=.
 func generated(s *snapshot.Snapshot) []*crdschema.CRD {
 	p := s.Project
 	isCovered := func(k *project.Kind) bool { return p.CRDOptions.Covers(k.Package.Dir, k.Package.ImportPath) }
 	if !slices.ContainsFunc(p.Kinds, isCovered) {
-		return s.Manifests.CRDs // the paths were misread, and nothing may go unchecked for that
+		return s.Manifests.CRDs // paths= must have been misread, so check everything
 	}
 	var crds []*crdschema.CRD
 	for _, crd := range s.Manifests.CRDs {
@@ -48,8 +49,9 @@ func groupsOf(origin *Origin) []string {
 	return slices.Compact(groups)
 }
 
-// conversionsOf returns whether a webhook converts a CRD's versions. controller-gen never says so:
-// a patch or a chart does. Only where the project has no kustomization do its Go types decide.
+// conversionsOf returns a function that reports whether a webhook converts the named CRD's versions. controller-gen
+// never writes that into a CRD: a patch or a chart does. Only if no kustomization has the CRD does a ConvertTo method
+// on its Go type decide.
 func conversionsOf(s *snapshot.Snapshot) func(name string) bool {
 	var builds []func() ([]*crdschema.CRD, error)
 	for _, source := range s.Shipped {
@@ -77,9 +79,9 @@ func conversionsOf(s *snapshot.Snapshot) func(name string) bool {
 	}
 }
 
-// generatorMoved is the gap of a project that has moved to another controller-gen and
-// shows no CRD made by it. Releases differ in what they make of the same source.
-func generatorMoved(before, after *snapshot.Snapshot) []report.Result {
+// generatorChanged returns a skipped check if the project has changed its controller-gen release, unless both revisions
+// commit CRDs and some come from the new release. Releases can make different CRDs of the same source.
+func generatorChanged(before, after *snapshot.Snapshot) []report.Result {
 	was, is := generatorOf(before.Project), generatorOf(after.Project)
 	isRemade := func(s *shipped.Source) bool { return s.Mentions("controller-gen.kubebuilder.io/version: " + is) }
 	if was == "" || is == "" || was == is || (len(before.Shipped) > 0 && slices.ContainsFunc(after.Shipped, isRemade)) {

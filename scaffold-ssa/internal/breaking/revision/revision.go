@@ -1,6 +1,6 @@
-// Package revision owns what a change does to a project's CRDs, as pairs of an old and
-// a new one: those that its Go source gives, and those that it ships. It must not judge
-// a pair: packages compat and replay do that.
+// Package revision finds the CRDs that differ between two revisions of a project, and pairs each old CRD with its new
+// one. It looks at the CRDs generated from the Go source, and at the committed files and kustomizations that the
+// project ships. It must not decide whether a change is harmful: packages compat and replay do that.
 package revision
 
 import (
@@ -15,10 +15,10 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
-// Locator finds today's line that is nearest to a field of a CRD, which may be an old one.
+// Locator returns the line in the current revision that is nearest to a field of a CRD. The CRD may be the old one.
 type Locator func(crd *crdschema.CRD, version string, at crdschema.Path) report.Position
 
-// Origin is one place that CRDs come from, with those that it had and has.
+// Origin is one source of CRDs, with its CRDs before and after the change.
 type Origin struct {
 	// Name is a committed file or kustomization. It is empty for the Go source.
 	Name          string
@@ -26,24 +26,24 @@ type Origin struct {
 	Locate        Locator
 }
 
-// Pair is a CRD that has changed. Old is nil if it is new, and New if it is gone.
-// Neither has descriptions, and each says whether a webhook converts its versions.
+// Pair is a CRD that has changed. Old is nil if the CRD was added, and New if it was removed. Neither has descriptions,
+// and [crdschema.Converts] tells of each whether the project converts its versions by webhook.
 type Pair struct {
 	Old, New *crdschema.CRD
 	Origin   *Origin
 }
 
-// Set is all that was compared.
+// Set is the result of comparing two revisions.
 type Set struct {
-	// Changed has each change once, from the first origin that has it. The Go source comes first.
+	// Changed lists each change once, for the first origin that has it. The Go source comes first.
 	Changed []Pair
-	// Generated counts the old CRDs of the Go source, and Shipped the committed sources that both sides have.
+	// Generated counts the old revision's CRDs from Go source, and Shipped the committed sources in both revisions.
 	Generated, Shipped int
-	// Gaps says what could not be compared.
+	// Gaps has the skipped checks and the findings about what could not be compared.
 	Gaps report.Part
 }
 
-// Of compares two snapshots.
+// Of pairs the CRDs of two snapshots.
 func Of(before, after *snapshot.Snapshot) Set {
 	if after.Manifests.CRDError != nil {
 		return Set{} // the check of controller-gen's output fails, and says why
@@ -51,15 +51,15 @@ func Of(before, after *snapshot.Snapshot) Set {
 	source := &Origin{Before: generated(before), After: generated(after), Locate: after.Project.Locate}
 	committed := compareShipped(before, after, groupsOf(source))
 	set := Set{Generated: len(source.Before), Shipped: committed.inBoth, Gaps: committed.gaps}
-	set.Gaps.Checks = append(set.Gaps.Checks, generatorMoved(before, after)...)
+	set.Gaps.Checks = append(set.Gaps.Checks, generatorChanged(before, after)...)
 	if len(committed.origins) == 0 && reflect.DeepEqual(source.Before, source.After) {
 		return set
 	}
 
 	convertedBefore, convertedAfter := conversionsOf(before), conversionsOf(after)
 	for _, origin := range append([]*Origin{source}, committed.origins...) {
-		origin.Before = prepare(origin.Before, convertedBefore)
-		origin.After = prepare(origin.After, convertedAfter)
+		origin.Before = normalize(origin.Before, convertedBefore)
+		origin.After = normalize(origin.After, convertedAfter)
 		for _, pair := range origin.Pairs() {
 			if !slices.ContainsFunc(set.Changed, pair.isSameAs) {
 				set.Changed = append(set.Changed, pair)
@@ -89,17 +89,19 @@ func (p Pair) isSameAs(other Pair) bool {
 	return equality.Semantic.DeepEqual(p.Old, other.Old) && equality.Semantic.DeepEqual(p.New, other.New)
 }
 
-// In ends the name of a field or Kind that is not the Go source's with its origin.
-func (o *Origin) In() string {
+// MessageSuffix follows the name of a field or Kind in a message, to say which origin is meant. It is empty for the Go
+// source.
+func (o *Origin) MessageSuffix() string {
 	if o.Name == "" {
 		return ""
 	}
 	return ", as " + o.Name + " ships it,"
 }
 
-// prepare copies CRDs into the form in which the server would hold them, without what has no effect on objects.
-func prepare(crds []*crdschema.CRD, converts func(name string) bool) []*crdschema.CRD {
-	var prepared []*crdschema.CRD
+// normalize returns copies of CRDs for comparison: with the server's defaults, and without descriptions, metadata and
+// the webhook's address, which have no effect on objects.
+func normalize(crds []*crdschema.CRD, converts func(name string) bool) []*crdschema.CRD {
+	var normalized []*crdschema.CRD
 	for _, given := range crds {
 		crd := &crdschema.CRD{Spec: crdschema.WithoutDescriptions(given).Spec}
 		crd.Name = given.Name
@@ -114,7 +116,7 @@ func prepare(crds []*crdschema.CRD, converts func(name string) bool) []*crdschem
 				crd.Spec.Versions[i].Schema = &apiextensionsv1.CustomResourceValidation{OpenAPIV3Schema: nothing}
 			}
 		}
-		prepared = append(prepared, crd)
+		normalized = append(normalized, crd)
 	}
-	return prepared
+	return normalized
 }

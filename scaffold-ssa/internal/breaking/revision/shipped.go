@@ -11,34 +11,35 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
-// shippedID is the check that appears only to say which committed CRDs were not compared.
+// shippedID names a check that is only ever reported as skipped, to say which committed CRDs were not compared.
 const shippedID = "shipped-crds"
 
 var unreadable = report.DefineBreaking(12, "crds-unreadable",
 	"Committed CRDs that could be read, or built by kustomize, no longer can be.")
 
-// shipments is the comparison of the CRDs that two revisions commit.
-type shipments struct {
-	// groups are the project's own. It may also keep copies of other projects' CRDs.
-	groups []string
-	today  []*shipped.Source
+// shippedComparison pairs the CRDs that two revisions commit. It pairs sources by name, and then looks for the CRDs
+// that have moved to another file.
+type shippedComparison struct {
+	// groups are the project's own API groups. CRDs of other groups are copies from other projects, and are ignored.
+	groups  []string
+	current []*shipped.Source
 
 	origins []*Origin
-	// strays are old CRDs that their source no longer has, as it is gone or a plain file.
-	strays []stray
-	inBoth int
-	gaps   report.Part
+	// orphans are old CRDs whose source is gone, or is a plain file that no longer has them.
+	orphans []orphan
+	inBoth  int
+	gaps    report.Part
 }
 
-type stray struct {
+type orphan struct {
 	crd  *crdschema.CRD
 	from *shipped.Source
 }
 
-func compareShipped(before, after *snapshot.Snapshot, groups []string) *shipments {
-	c := &shipments{groups: groups, today: ofGroups(after.Shipped, groups)}
+func compareShipped(before, after *snapshot.Snapshot, groups []string) *shippedComparison {
+	c := &shippedComparison{groups: groups, current: ofGroups(after.Shipped, groups)}
 	old := ofGroups(before.Shipped, groups)
-	for _, source := range c.today {
+	for _, source := range c.current {
 		earlier := named(old, source.Name)
 		if source.SameAs(earlier) {
 			c.inBoth++
@@ -47,15 +48,15 @@ func compareShipped(before, after *snapshot.Snapshot, groups []string) *shipment
 		}
 	}
 	for _, source := range old {
-		if named(c.today, source.Name) == nil {
-			crds, _ := c.read(source, (*shipped.Source).Build) // what could not be installed has no users
+		if named(c.current, source.Name) == nil {
+			crds, _ := c.read(source, (*shipped.Source).Build) // a source that did not build had no users
 			for _, crd := range crds {
-				c.strays = append(c.strays, stray{crd, source})
+				c.orphans = append(c.orphans, orphan{crd, source})
 			}
 		}
 	}
-	for _, s := range c.strays {
-		c.follow(s)
+	for _, s := range c.orphans {
+		c.findSuccessor(s)
 	}
 	return c
 }
@@ -77,8 +78,8 @@ func named(sources []*shipped.Source, name string) *shipped.Source {
 
 type reader = func(*shipped.Source) ([]*crdschema.CRD, error)
 
-// read gives the project's own CRDs in a source, which may be nil.
-func (c *shipments) read(s *shipped.Source, how reader) ([]*crdschema.CRD, error) {
+// read returns the project's own CRDs in a source, which may be nil.
+func (c *shippedComparison) read(s *shipped.Source, how reader) ([]*crdschema.CRD, error) {
 	if s == nil {
 		return nil, nil
 	}
@@ -87,8 +88,8 @@ func (c *shipments) read(s *shipped.Source, how reader) ([]*crdschema.CRD, error
 	return slices.DeleteFunc(all, isForeign), err
 }
 
-// compare takes a source that has changed. earlier is nil if it is new.
-func (c *shipments) compare(earlier, source *shipped.Source) {
+// compare adds an origin for a source that has changed. earlier is nil if the source is new.
+func (c *shippedComparison) compare(earlier, source *shipped.Source) {
 	old, oldErr := c.read(earlier, (*shipped.Source).Build)
 	current, err := c.read(source, (*shipped.Source).Build)
 	switch {
@@ -117,7 +118,7 @@ func (c *shipments) compare(earlier, source *shipped.Source) {
 		if source.Kustomized || crdschema.Find(current, crd.Name) != nil {
 			origin.Before = append(origin.Before, crd)
 		} else {
-			c.strays = append(c.strays, stray{crd, earlier})
+			c.orphans = append(c.orphans, orphan{crd, earlier})
 		}
 	}
 	c.origins = append(c.origins, origin)
@@ -126,29 +127,29 @@ func (c *shipments) compare(earlier, source *shipped.Source) {
 	}
 }
 
-func (c *shipments) skip(source *shipped.Source, reason string) {
+func (c *shippedComparison) skip(source *shipped.Source, reason string) {
 	claim := report.Claim{ID: shippedID, Subject: source.Name}
 	c.gaps.Checks = append(c.gaps.Checks, claim.Skipped(report.Clip(reason, 500)))
 }
 
-// follow pairs a stray with the CRD of its name that is new in another place. If there is
-// none, it is gone for the users of its folder, unless the project no longer ships from there.
-func (c *shipments) follow(s stray) {
+// findSuccessor pairs an orphan with a CRD of the same name that is new in another source, preferably in the same
+// folder. If there is none, the CRD counts as removed, unless the project ships no more CRD files from that folder.
+func (c *shippedComparison) findSuccessor(s orphan) {
 	name := s.crd.Name
-	isHeir := func(o *Origin) bool {
+	isSuccessor := func(o *Origin) bool {
 		return crdschema.Find(o.After, name) != nil && crdschema.Find(o.Before, name) == nil
 	}
 	isNeighbour := func(other string) bool { return path.Dir(other) == path.Dir(s.from.Name) }
-	heir := slices.IndexFunc(c.origins, func(o *Origin) bool { return isHeir(o) && isNeighbour(o.Name) })
-	if heir < 0 {
-		heir = slices.IndexFunc(c.origins, isHeir)
+	successor := slices.IndexFunc(c.origins, func(o *Origin) bool { return isSuccessor(o) && isNeighbour(o.Name) })
+	if successor < 0 {
+		successor = slices.IndexFunc(c.origins, isSuccessor)
 	}
-	if heir >= 0 {
-		c.origins[heir].Before = append(c.origins[heir].Before, s.crd)
+	if successor >= 0 {
+		c.origins[successor].Before = append(c.origins[successor].Before, s.crd)
 		return
 	}
 	var neighbours []*shipped.Source
-	for _, source := range c.today {
+	for _, source := range c.current {
 		if isNeighbour(source.Name) && !source.Kustomized && !s.from.Kustomized {
 			neighbours = append(neighbours, source)
 		}

@@ -1,6 +1,16 @@
-// Package celrule owns the comparison of CEL validation rules: whether two are the
-// same, and whether a new one holds for all that an old schema allowed. It errs on one
-// side only: what it cannot show, it denies. It must not know CRDs, findings or servers.
+// Package celrule compares the CEL validation rules of CRDs: whether two rules are the same, and whether a new rule
+// accepts every object that an old schema allowed. What it cannot prove, it answers with false. It must not know whole
+// CRDs, findings or servers.
+//
+// [Follows] works by case analysis, without any real object:
+//  1. The rules are evaluated with a symbol for self and for each of its fields (value.go, evaluate.go, functions.go).
+//  2. Where a result depends on the object, as in has(self.a) or self.n < 3, the evaluation assumes one of the answers
+//     that the old schema allows, and keeps to it from then on (assumptions.go).
+//  3. This is repeated for every combination of answers. The new rule follows if, in each of these cases, it holds or
+//     an old rule fails.
+//
+// An expression that the evaluator does not understand becomes a symbol too, named by its text. It may then have any
+// value or fail, but does the same in every rule. That can prevent a proof, but cannot make a wrong one.
 package celrule
 
 import (
@@ -18,13 +28,14 @@ import (
 // Rule is a validation rule as a CRD has it.
 type Rule = apiextensionsv1.ValidationRule
 
-// Same reports whether two rules have the same syntax tree, but for the names of their loops' variables.
+// Same reports whether two rules have the same syntax tree, apart from the names of their loop variables.
 func Same(a, b Rule) bool {
-	return isOptional(a) == isOptional(b) && (a.Rule == b.Rule || Spelling(a) == Spelling(b))
+	return isOptional(a) == isOptional(b) && (a.Rule == b.Rule || Canonical(a) == Canonical(b))
 }
 
-// Spelling is a rule in the one form that all with its syntax tree share. One that does not parse stays as it is.
-func Spelling(rule Rule) string {
+// Canonical returns a text that is equal for all rules with the same syntax tree. A rule that does not parse is
+// returned as it is.
+func Canonical(rule Rule) string {
 	t := parse(rule)
 	if t == nil {
 		return rule.Rule
@@ -32,40 +43,39 @@ func Spelling(rule Rule) string {
 	return t.text(t.root)
 }
 
-// Follows reports whether a rule on the schema is holds for every value that the
-// schema was allows, with its rules, once the server has set the defaults of new fields.
-// Both schemas must be flattened.
-func Follows(rule Rule, was, is *crdschema.Schema) bool {
+// Follows reports whether a rule of newSchema holds for every value that oldSchema and its rules allow, after the
+// server has set the defaults of new fields. Both schemas must come from [crdschema.Flatten].
+func Follows(rule Rule, oldSchema, newSchema *crdschema.Schema) bool {
 	goal := parse(rule)
 	if goal == nil {
 		return false
 	}
-	// Those that are gone come first, as the new rule most likely stands in for one of them.
+	// The old rules are the premises. Removed ones come first, since the new rule most likely replaces one of them.
 	var gone, kept []*tree
-	for _, old := range was.XValidations {
+	for _, old := range oldSchema.XValidations {
 		premise := parse(old)
 		switch {
 		case premise == nil:
-		case slices.ContainsFunc(is.XValidations, func(current Rule) bool { return Same(old, current) }):
+		case slices.ContainsFunc(newSchema.XValidations, func(current Rule) bool { return Same(old, current) }):
 			kept = append(kept, premise)
 		default:
 			gone = append(gone, premise)
 		}
 	}
 	premises := slices.Concat(gone, kept)
-	return newWorld().always(func(w *world) bool {
-		fails := func(t *tree) bool { return !t.holds(w, was, is) }
+	return noAssumptions().always(func(given *assumptions) bool {
+		fails := func(t *tree) bool { return !t.holds(given, oldSchema, newSchema) }
 		return !fails(goal) || slices.ContainsFunc(premises, fails)
 	})
 }
 
 func isOptional(rule Rule) bool { return rule.OptionalOldSelf != nil && *rule.OptionalOldSelf }
 
-// tree is a parsed rule. Its macros are left as the calls that they were written as.
+// tree is a parsed rule. Macros such as all and exists are not expanded, and appear as calls.
 type tree struct {
 	root celast.Expr
 	info *celast.SourceInfo
-	// usesOldSelf makes it a rule about updates. If it is optional too, it also runs when there is no old value.
+	// usesOldSelf marks a transition rule, which runs only on updates. With optional, it also runs on creation.
 	usesOldSelf, optional bool
 }
 
@@ -85,7 +95,7 @@ func parse(rule Rule) *tree {
 	return t
 }
 
-// text is empty for an expression that cannot be written back. No part of a parsed rule is one.
+// text returns the source of an expression, or "" if cel-go cannot print it. parse rejects such rules.
 func (t *tree) text(e celast.Expr) string {
 	text, _ := celparser.Unparse(e, t.info, celparser.WrapOnOperators())
 	return text
@@ -99,7 +109,7 @@ func isLoop(call celast.CallExpr) bool {
 		len(call.Args()) > 1 && call.Args()[0].Kind() == celast.IdentKind
 }
 
-// numberVariables names each loop's variable after its depth, in a form that no rule can have.
+// numberVariables renames each loop variable to @1, @2 and so on by depth, which no name in a rule can clash with.
 func numberVariables(e celast.NavigableExpr, depth int) {
 	if e.Kind() == celast.CallKind && isLoop(e.AsCall()) {
 		depth++
@@ -126,13 +136,13 @@ func identifiers(in celast.Expr, name string) []celast.Expr {
 	return found
 }
 
-// holds reports whether the server lets the value of a world pass the rule.
-func (t *tree) holds(w *world, was, is *crdschema.Schema) bool {
-	variables := map[string]value{"self": unknown{name: "self", was: was, is: is}}
+// holds reports whether the server would let an object pass the rule, under the given assumptions.
+func (t *tree) holds(given *assumptions, oldSchema, newSchema *crdschema.Schema) bool {
+	variables := map[string]value{"self": unknown{name: "self", oldSchema: oldSchema, newSchema: newSchema}}
 	if t.usesOldSelf {
 		var old value
-		if w.isTrue("there is an old value") {
-			old = unknown{name: "oldSelf", was: was, is: is}
+		if given.isTrue("there is an old value") {
+			old = unknown{name: "oldSelf", oldSchema: oldSchema, newSchema: newSchema}
 		}
 		switch {
 		case t.optional:
@@ -143,5 +153,5 @@ func (t *tree) holds(w *world, was, is *crdschema.Schema) bool {
 			variables["oldSelf"] = old
 		}
 	}
-	return evaluator{tree: t, world: w, variables: variables}.truth(t.root) == yes
+	return evaluator{tree: t, given: given, variables: variables}.truth(t.root) == yes
 }

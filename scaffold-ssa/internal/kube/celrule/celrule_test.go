@@ -42,8 +42,8 @@ func TestFollows(t *testing.T) {
 			if !isCase {
 				continue
 			}
-			was, is := schemaWith(t, files["old.yaml"], old), schemaWith(t, files["new.yaml"], current)
-			if Follows(is.XValidations[0], was, is) != want {
+			oldSchema, newSchema := schemaWith(t, files["old.yaml"], old), schemaWith(t, files["new.yaml"], current)
+			if Follows(newSchema.XValidations[0], oldSchema, newSchema) != want {
 				t.Errorf("%s has %s", name, line)
 			}
 		}
@@ -61,17 +61,17 @@ func schemaWith(t *testing.T, text, rule string) *crdschema.Schema {
 	return crdschema.Flatten(&s)
 }
 
-// Too many cases must end the analysis with a denial, and never with a proof.
+// With too many cases, Follows must give up with false, and never claim a proof.
 func TestRunningOutOfCasesDenies(t *testing.T) {
 	for members, want := range map[int]bool{10: true, 16: false} {
-		was := &crdschema.Schema{Type: "object", Properties: map[string]crdschema.Schema{}}
+		oldSchema := &crdschema.Schema{Type: "object", Properties: map[string]crdschema.Schema{}}
 		var terms []string
 		for i := range members {
-			was.Properties[fmt.Sprint("f", i)] = crdschema.Schema{Type: "string"}
+			oldSchema.Properties[fmt.Sprint("f", i)] = crdschema.Schema{Type: "string"}
 			terms = append(terms, fmt.Sprintf("(has(self.f%d)?1:0)", i))
 		}
 		rule := Rule{Rule: strings.Join(terms, "+") + " < 24"}
-		if Follows(rule, was, was) != want {
+		if Follows(rule, oldSchema, oldSchema) != want {
 			t.Errorf("with %d members, want %v", members, want)
 		}
 	}

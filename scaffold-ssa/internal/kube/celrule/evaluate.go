@@ -9,11 +9,11 @@ import (
 	"github.com/google/cel-go/common/operators"
 )
 
-// evaluator works out the expressions of one rule in one world. This file has those
-// that decide which of their parts are evaluated; functions.go has the rest.
+// evaluator evaluates one rule in one case. This file has the expressions that control which operands are evaluated:
+// &&, ||, ?: and loops. functions.go has the rest.
 type evaluator struct {
 	*tree
-	world     *world
+	given     *assumptions
 	variables map[string]value
 }
 
@@ -26,7 +26,7 @@ func (ev evaluator) evaluate(e celast.Expr) value {
 			return v
 		}
 	case celast.SelectKind:
-		return ev.world.selectField(ev.evaluate(e.AsSelect().Operand()), e.AsSelect().FieldName())
+		return ev.given.selectField(ev.evaluate(e.AsSelect().Operand()), e.AsSelect().FieldName())
 	case celast.ListKind:
 		if len(e.AsList().OptionalIndices()) == 0 {
 			return ev.evaluateAll(e.AsList().Elements())
@@ -37,7 +37,7 @@ func (ev evaluator) evaluate(e celast.Expr) value {
 	return ev.opaque(e)
 }
 
-// evaluateAll gives a list, or a failure if one of them fails.
+// evaluateAll returns a list of the expressions' values, or the first failure.
 func (ev evaluator) evaluateAll(expressions []celast.Expr) value {
 	values := list{}
 	for _, e := range expressions {
@@ -50,7 +50,8 @@ func (ev evaluator) evaluateAll(expressions []celast.Expr) value {
 	return values
 }
 
-// opaque is an expression of which nothing is known but that it comes to the same in every rule.
+// opaque returns a symbol, or a failure, for an expression that is not understood. The symbol is named by the
+// expression and the values of its variables, so the same expression gives the same result in every rule.
 func (ev evaluator) opaque(e celast.Expr) value {
 	text := ev.text(e)
 	name := text
@@ -59,32 +60,32 @@ func (ev evaluator) opaque(e celast.Expr) value {
 			name += " where " + variable + " is " + ev.variables[variable].String()
 		}
 	}
-	return ev.world.mayFail(unknown{name: "(" + name + ")"})
+	return ev.given.mayFail(unknown{name: "(" + name + ")"})
 }
 
-// truth is yes, no or a failure.
-func (ev evaluator) truth(e celast.Expr) value { return ev.world.decide(ev.evaluate(e)) }
+// truth evaluates a condition to yes, no or a failure.
+func (ev evaluator) truth(e celast.Expr) value { return ev.given.decide(ev.evaluate(e)) }
 
 func (ev evaluator) call(e celast.Expr) value {
 	call := e.AsCall()
 	args := call.Args()
 	switch name := call.FunctionName(); {
 	case name == operators.LogicalAnd:
-		return firstOf(no, args, ev.truth)
+		return shortCircuit(no, args, ev.truth)
 	case name == operators.LogicalOr:
-		return firstOf(yes, args, ev.truth)
+		return shortCircuit(yes, args, ev.truth)
 	case name == operators.Conditional:
 		return ev.conditional(args[0], args[1], args[2])
 	case name == operators.Has && len(args) == 1 && args[0].Kind() == celast.SelectKind:
 		selection := args[0].AsSelect()
-		return ev.world.has(ev.evaluate(selection.Operand()), selection.FieldName())
+		return ev.given.has(ev.evaluate(selection.Operand()), selection.FieldName())
 	case isLoop(call):
 		return ev.loop(e)
 	case call.IsMemberFunction():
 		args = append([]celast.Expr{call.Target()}, args...)
 	}
 	values, ok := ev.evaluateAll(args).(list)
-	// A name that is no variable is a type, a namespace, or the variable of a macro that is not known here.
+	// An identifier that is not a variable is a type, a namespace, or the variable of an unsupported macro.
 	hasOtherName := slices.ContainsFunc(args, func(arg celast.Expr) bool {
 		return arg.Kind() == celast.IdentKind && ev.variables[arg.AsIdent()] == nil
 	})
@@ -94,7 +95,7 @@ func (ev evaluator) call(e celast.Expr) value {
 	case !ok:
 		return failure{}
 	}
-	return ev.world.apply(call.FunctionName(), values)
+	return ev.given.apply(call.FunctionName(), values)
 }
 
 // isLazy reports whether a function may succeed although one of its arguments would fail.
@@ -102,8 +103,9 @@ func isLazy(call celast.CallExpr) bool {
 	return call.FunctionName() == "or" || call.FunctionName() == "orValue"
 }
 
-// firstOf is && and || alike: the decisive value wins over a failure, wherever that stands.
-func firstOf[T any](decisive value, operands []T, truth func(T) value) value {
+// shortCircuit evaluates && (decisive is no) or || (decisive is yes). As in CEL, a decisive operand wins over a
+// failure, whichever comes first.
+func shortCircuit[T any](decisive value, operands []T, truth func(T) value) value {
 	result := boolean(decisive == no)
 	for _, operand := range operands {
 		switch v := truth(operand); {
@@ -132,8 +134,8 @@ func (ev evaluator) loop(e celast.Expr) value {
 		return ev.opaque(e)
 	}
 	variable := call.Args()[0].AsIdent()
-	test := func(w *world, item value) value {
-		inner := evaluator{tree: ev.tree, world: w, variables: maps.Clone(ev.variables)}
+	test := func(given *assumptions, item value) value {
+		inner := evaluator{tree: ev.tree, given: given, variables: maps.Clone(ev.variables)}
 		inner.variables[variable] = item
 		return inner.truth(call.Args()[1])
 	}
@@ -142,7 +144,7 @@ func (ev evaluator) loop(e celast.Expr) value {
 	case failure:
 		result = target
 	case list:
-		result = loopOverList(call.FunctionName(), target, func(item value) value { return test(ev.world, item) })
+		result = loopOverList(call.FunctionName(), target, func(item value) value { return test(ev.given, item) })
 	case unknown:
 		result = ev.loopOverField(call.FunctionName(), target, variable, test)
 	}
@@ -152,13 +154,13 @@ func (ev evaluator) loop(e celast.Expr) value {
 	return result
 }
 
-// loopOverList returns nil for a macro that it does not know.
+// loopOverList evaluates a macro over a list literal. It returns nil for an unsupported macro.
 func loopOverList(macro string, items list, test func(value) value) value {
 	switch macro {
 	case "all":
-		return firstOf(no, items, test)
+		return shortCircuit(no, items, test)
 	case "exists":
-		return firstOf(yes, items, test)
+		return shortCircuit(yes, items, test)
 	case "filter", "exists_one":
 		kept := list{}
 		for _, item := range items {
@@ -177,10 +179,13 @@ func loopOverList(macro string, items list, test func(value) value) value {
 	return nil
 }
 
-// loopOverField knows the result if the test says the same of any item whatever, and otherwise returns nil.
-func (ev evaluator) loopOverField(macro string, field unknown, variable string, test func(*world, value) value) value {
+// loopOverField evaluates a macro over a list or map of the object, whose items are unknown. That works only if the
+// test gives the same result for every possible item. Otherwise it returns nil.
+func (ev evaluator) loopOverField(
+	macro string, field unknown, variable string, test func(*assumptions, value) value,
+) value {
 	var item value
-	switch plainType(field.was) {
+	switch plainType(field.oldSchema) {
 	case "array":
 		item = field.item(variable)
 	case "object":
@@ -189,7 +194,7 @@ func (ev evaluator) loopOverField(macro string, field unknown, variable string, 
 		return nil
 	}
 	isAlways := func(result value) bool {
-		return ev.world.always(func(w *world) bool { return test(w, item) == result })
+		return ev.given.always(func(given *assumptions) bool { return test(given, item) == result })
 	}
 	switch {
 	case macro == "all" && isAlways(yes):

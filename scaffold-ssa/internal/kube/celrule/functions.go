@@ -10,29 +10,29 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/crdschema"
 )
 
-// mayFail is v in some worlds, and a failure in the others.
-func (w *world) mayFail(v unknown) value {
-	if w.isTrue(v.name + " fails") {
+// mayFail splits the analysis into two cases: one returns v, and the other a failure.
+func (given *assumptions) mayFail(v unknown) value {
+	if given.isTrue(v.name + " fails") {
 		return failure{}
 	}
 	return v
 }
 
-// decide makes yes, no or a failure of a value.
-func (w *world) decide(v value) value {
+// decide turns a value into yes, no or a failure.
+func (given *assumptions) decide(v value) value {
 	switch v := v.(type) {
 	case constant:
 		if b, ok := v.Val.(celtypes.Bool); ok {
 			return boolean(bool(b))
 		}
 	case unknown:
-		return boolean(w.isTrue(v.name))
+		return boolean(given.isTrue(v.name))
 	}
 	return failure{}
 }
 
-// lookUp is operand.?name: an optional, or a failure.
-func (w *world) lookUp(operand value, name string) value {
+// lookUp evaluates operand.?name to an optional or a failure. It returns nil unless operand is known to be an object.
+func (given *assumptions) lookUp(operand value, name string) value {
 	switch operand := operand.(type) {
 	case failure:
 		return operand
@@ -40,21 +40,21 @@ func (w *world) lookUp(operand value, name string) value {
 		if operand.value == nil {
 			return operand
 		}
-		return w.lookUp(operand.value, name)
+		return given.lookUp(operand.value, name)
 	case unknown:
-		if plainType(operand.was) == "object" {
-			return optional{w.field(operand, name)}
+		if plainType(operand.oldSchema) == "object" {
+			return optional{given.field(operand, name)}
 		}
 	}
 	return nil
 }
 
-// selectField is operand.name, which after an optional is optional too.
-func (w *world) selectField(operand value, name string) value {
+// selectField evaluates operand.name. If operand is an optional, so is the result.
+func (given *assumptions) selectField(operand value, name string) value {
 	_, isChained := operand.(optional)
-	switch found := w.lookUp(operand, name).(type) {
+	switch found := given.lookUp(operand, name).(type) {
 	case nil:
-		return w.unknownCall("."+name, operand)
+		return given.unknownCall("."+name, operand)
 	case optional:
 		if isChained {
 			return found
@@ -66,22 +66,22 @@ func (w *world) selectField(operand value, name string) value {
 	return failure{}
 }
 
-// has is has(operand.name).
-func (w *world) has(operand value, name string) value {
-	switch found := w.lookUp(operand, name).(type) {
+// has evaluates has(operand.name).
+func (given *assumptions) has(operand value, name string) value {
+	switch found := given.lookUp(operand, name).(type) {
 	case nil:
-		return w.unknownCall("has ."+name, operand)
+		return given.unknownCall("has ."+name, operand)
 	case optional:
 		return boolean(found.value != nil)
 	}
 	return failure{}
 }
 
-func (w *world) unknownCall(function string, args ...value) value {
-	return w.mayFail(unknown{name: function + list(args).String()})
+func (given *assumptions) unknownCall(function string, args ...value) value {
+	return given.mayFail(unknown{name: function + list(args).String()})
 }
 
-// orders has the results of a comparison for which each operator holds.
+// orders maps each comparison operator to the results of [assumptions.order] for which it is true.
 var orders = map[string][]int{
 	operators.Less:          {-1},
 	operators.LessEquals:    {-1, 0},
@@ -89,30 +89,30 @@ var orders = map[string][]int{
 	operators.GreaterEquals: {0, 1},
 }
 
-// textTests cannot fail on two strings.
-var textTests = []string{"startsWith", "endsWith", "contains"}
+// stringPredicates are the functions that cannot fail on two strings.
+var stringPredicates = []string{"startsWith", "endsWith", "contains"}
 
-// apply calls a function. Its receiver is the first of the arguments, of which none has failed.
-func (w *world) apply(function string, args list) value {
+// apply calls a function. A method's receiver is the first argument. No argument is a failure.
+func (given *assumptions) apply(function string, args list) value {
 	var result value
 	switch len(args) {
 	case 1:
-		result = w.applyToOne(function, args[0])
+		result = given.applyToOne(function, args[0])
 	case 2:
-		result = w.applyToTwo(function, args[0], args[1])
+		result = given.applyToTwo(function, args[0], args[1])
 	}
 	if result == nil {
-		return w.unknownCall(function, args...)
+		return given.unknownCall(function, args...)
 	}
 	return result
 }
 
-// applyToOne and applyToTwo return nil where they know nothing of the result.
-func (w *world) applyToOne(function string, arg value) value {
+// applyToOne and applyToTwo return nil for a call that they do not understand.
+func (given *assumptions) applyToOne(function string, arg value) value {
 	maybe, isOptional := arg.(optional)
 	switch {
 	case function == operators.LogicalNot:
-		return not(w.decide(arg))
+		return not(given.decide(arg))
 	case function == "size":
 		return sizeOf(arg)
 	case function == "hasValue" && isOptional:
@@ -125,31 +125,31 @@ func (w *world) applyToOne(function string, arg value) value {
 	return nil
 }
 
-func (w *world) applyToTwo(function string, a, b value) value {
+func (given *assumptions) applyToTwo(function string, a, b value) value {
 	maybe, isOptional := a.(optional)
 	items, isList := b.(list)
 	switch {
 	case function == operators.Equals:
-		return w.equal(a, b)
+		return given.equal(a, b)
 	case function == operators.NotEquals:
-		return not(w.equal(a, b))
+		return not(given.equal(a, b))
 	case function == operators.In && isList:
-		return firstOf(yes, items, func(item value) value { return w.equal(a, item) })
+		return shortCircuit(yes, items, func(item value) value { return given.equal(a, item) })
 	case function == operators.Add:
 		return sum(a, b)
 	case function == operators.OptSelect:
-		name, _ := b.(constant).Value().(string) // the parser has made it of the field's name
-		return w.lookUp(a, name)
+		name, _ := b.(constant).Value().(string) // the parser passes the field's name as a constant
+		return given.lookUp(a, name)
 	case function == operators.Index:
-		return w.index(a, b)
+		return given.index(a, b)
 	case function == "orValue" && isOptional && maybe.value == nil:
 		return b
 	case function == "orValue" && isOptional:
 		return maybe.value
-	case slices.Contains(textTests, function) && isText(a) && isText(b):
+	case slices.Contains(stringPredicates, function) && isString(a) && isString(b):
 		return unknown{name: function + list{a, b}.String()}
 	case orders[function] != nil:
-		if order, known := w.order(a, b); known {
+		if order, known := given.order(a, b); known {
 			return boolean(slices.Contains(orders[function], order))
 		}
 	}
@@ -172,7 +172,7 @@ func sizeOf(v value) value {
 			return constant{sizer.Size()}
 		}
 	case unknown:
-		if plainType(v.was) == "string" || (plainType(v.was) != "" && crdschema.Items(v.was) != nil) {
+		if plainType(v.oldSchema) == "string" || (plainType(v.oldSchema) != "" && crdschema.Items(v.oldSchema) != nil) {
 			return v.size()
 		}
 	}
@@ -191,12 +191,12 @@ func sum(a, b value) value {
 	return failure{}
 }
 
-func (w *world) index(collection, key value) value {
+func (given *assumptions) index(collection, key value) value {
 	field, ok := collection.(unknown)
 	if !ok {
 		return nil
 	}
-	return w.mayFail(field.item(key.String()))
+	return given.mayFail(field.item(key.String()))
 }
 
 func wholeNumber(v value) (celtypes.Int, bool) {
@@ -205,16 +205,16 @@ func wholeNumber(v value) (celtypes.Int, bool) {
 	return n, ok
 }
 
-func isText(v value) bool {
+func isString(v value) bool {
 	if field, ok := v.(unknown); ok {
-		return plainType(field.was) == "string"
+		return plainType(field.oldSchema) == "string"
 	}
 	c, ok := v.(constant)
 	return ok && c.Type() == celtypes.StringType
 }
 
-// order compares whole numbers, of which one at least must be a constant.
-func (w *world) order(a, b value) (order int, known bool) {
+// order compares two integers, and returns -1, 0 or 1. The order is known only if at least one is a constant.
+func (given *assumptions) order(a, b value) (order int, known bool) {
 	x, isConstant := wholeNumber(a)
 	y, isConstantToo := wholeNumber(b)
 	field, _ := a.(unknown)
@@ -222,17 +222,17 @@ func (w *world) order(a, b value) (order int, known bool) {
 	case isConstant && isConstantToo:
 		return int(x.Compare(y).(celtypes.Int)), true
 	case isConstant:
-		order, known = w.order(b, a)
+		order, known = given.order(b, a)
 		return -order, known
-	case isConstantToo && plainType(field.was) == "integer":
-		return w.compare(field.name, field.allowedNumbers(), int64(y)), true
+	case isConstantToo && plainType(field.oldSchema) == "integer":
+		return given.compare(field.name, field.allowedNumbers(), int64(y)), true
 	}
 	return 0, false
 }
 
-// equal is yes or no.
-func (w *world) equal(a, b value) value {
-	if order, known := w.order(a, b); known {
+// equal evaluates a == b to yes or no.
+func (given *assumptions) equal(a, b value) value {
+	if order, known := given.order(a, b); known {
 		return boolean(order == 0)
 	}
 	if _, ok := a.(constant); ok {
@@ -247,17 +247,17 @@ func (w *world) equal(a, b value) value {
 			if a.value == nil || b.value == nil {
 				return boolean(a.value == nil && b.value == nil)
 			}
-			return w.equal(a.value, b.value)
+			return given.equal(a.value, b.value)
 		}
 	case unknown:
-		if text, ok := other.Val.(celtypes.String); ok && isText(a) {
-			return boolean(w.isText(a.name, a.allowedTexts(), string(text)))
+		if text, ok := other.Val.(celtypes.String); ok && isString(a) {
+			return boolean(given.isString(a.name, a.allowedStrings(), string(text)))
 		}
-		if isConstant && other.Type() == celtypes.BoolType && plainType(a.was) == "boolean" {
-			return boolean(w.decide(a) == b)
+		if isConstant && other.Type() == celtypes.BoolType && plainType(a.oldSchema) == "boolean" {
+			return boolean(given.decide(a) == b)
 		}
 	}
 	sides := []string{a.String(), b.String()}
 	slices.Sort(sides)
-	return boolean(w.isTrue(sides[0] + " == " + sides[1]))
+	return boolean(given.isTrue(sides[0] + " == " + sides[1]))
 }

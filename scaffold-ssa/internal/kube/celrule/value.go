@@ -13,22 +13,22 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/crdschema"
 )
 
-// value is what an expression comes to in one world. Two with the same text are equal.
+// value is the result of an expression in one case. Two values with the same String are equal.
 type value interface{ fmt.Stringer }
 
 type (
 	constant struct{ ref.Val }
-	// list is one that the rule itself spells out.
+	// list is a list literal of the rule.
 	list []value
-	// optional holds nil if it has no value.
+	// optional is a CEL optional. Its value is nil if it is empty.
 	optional struct{ value }
-	// failure is an error, such as that of a missing field. A rule that comes to one refuses the object.
+	// failure is an evaluation error, such as reading a missing field. A rule that ends in one refuses the object.
 	failure struct{}
-	// unknown is a part of the object, or something that was computed from one.
+	// unknown is a symbol for a part of the object, or for something computed from the object.
 	unknown struct {
 		name string
-		// was and is are its schemas, where it has them.
-		was, is *crdschema.Schema
+		// oldSchema and newSchema are nil where they are not known.
+		oldSchema, newSchema *crdschema.Schema
 	}
 )
 
@@ -50,8 +50,8 @@ func isFailure(v value) bool {
 	return failed
 }
 
-// plainType is the type of a schema whose values CEL takes as they are. It is empty
-// for one that may be of several types, or that a format turns into a time or bytes.
+// plainType returns a schema's type if CEL sees its values as exactly that type. It returns "" if the value may have
+// several types or be null, or if a format may turn a string into a time or bytes.
 func plainType(s *crdschema.Schema) string {
 	if s == nil || s.Nullable || (s.Type == "string" && s.Format != "") {
 		return ""
@@ -59,30 +59,30 @@ func plainType(s *crdschema.Schema) string {
 	return s.Type
 }
 
-// field is a member of an object, or nil if the object does not have it.
-func (w *world) field(object unknown, escaped string) value {
+// field returns a field of an object, or nil if the field is absent in this case.
+func (given *assumptions) field(object unknown, escaped string) value {
 	member := unknown{name: object.name + "." + escaped}
 	isThere := false
-	if object.was != nil && object.is != nil {
+	if object.oldSchema != nil && object.newSchema != nil {
 		name, _ := servercel.Unescape(escaped)
 		name = cmp.Or(name, escaped)
-		member.was = crdschema.Member(object.was, name)
-		member.is = crdschema.Member(object.is, name)
-		// The server drops the status, default and all, from an object that is created.
+		member.oldSchema = crdschema.Member(object.oldSchema, name)
+		member.newSchema = crdschema.Member(object.newSchema, name)
+		// On creation the server drops status, even if it has a default.
 		mayBeDropped := name == "status"
-		isNew := member.was == nil && member.is != nil
-		if isNew && (!mayBeDropped || member.is.Default == nil) {
+		isNew := member.oldSchema == nil && member.newSchema != nil
+		if isNew && (!mayBeDropped || member.newSchema.Default == nil) {
 			return newField(member)
 		}
-		isThere = !mayBeDropped && alwaysHas(object.was, name)
+		isThere = !mayBeDropped && alwaysHas(object.oldSchema, name)
 	}
-	if !isThere && !w.isTrue("has "+member.name) {
+	if !isThere && !given.isTrue("has "+member.name) {
 		return nil
 	}
-	if member.was != nil && member.was.Nullable {
-		// CEL counts a null as absent, so one that is there is not null.
-		member.was = new(*member.was)
-		member.was.Nullable = false
+	if member.oldSchema != nil && member.oldSchema.Nullable {
+		// CEL treats a null field as absent, so a field that is present is not null.
+		member.oldSchema = new(*member.oldSchema)
+		member.oldSchema.Nullable = false
 	}
 	return member
 }
@@ -92,57 +92,58 @@ func alwaysHas(object *crdschema.Schema, name string) bool {
 	return property != nil && !property.Nullable && (property.Default != nil || slices.Contains(object.Required, name))
 }
 
-// newField is one that no old object has, so it is absent or has its default.
+// newField returns the value of a field that the old schema lacks: its default, or nil for absent.
 func newField(member unknown) value {
-	if member.is.Default == nil {
+	if member.newSchema.Default == nil {
 		return nil
 	}
-	switch plainType(member.is) {
+	switch plainType(member.newSchema) {
 	case "string", "integer", "boolean":
-		return constant{celtypes.DefaultTypeAdapter.NativeToValue(crdschema.ValueOf(*member.is.Default))}
+		return constant{celtypes.DefaultTypeAdapter.NativeToValue(crdschema.ValueOf(*member.newSchema.Default))}
 	}
 	return member
 }
 
-// item is one of a list's items or of a map's values. name tells it from the others.
+// item returns a symbol for one item of a list or value of a map. name tells it from the others.
 func (u unknown) item(name string) unknown {
 	item := unknown{name: u.name + "[" + name + "]"}
-	if u.was == nil || u.is == nil {
+	if u.oldSchema == nil || u.newSchema == nil {
 		return item
 	}
-	if was := crdschema.Items(u.was); was != nil && !was.Nullable {
-		item.was = was
-		item.is = crdschema.Items(u.is)
+	if oldSchema := crdschema.Items(u.oldSchema); oldSchema != nil && !oldSchema.Nullable {
+		item.oldSchema = oldSchema
+		item.newSchema = crdschema.Items(u.newSchema)
 	}
 	return item
 }
 
-// size is the length of a string, list or map.
+// size returns a symbol for the length of a string, list or map, within the old schema's bounds.
 func (u unknown) size() unknown {
-	low := cmp.Or(u.was.MinLength, u.was.MinItems, new(int64(0)))
+	low := cmp.Or(u.oldSchema.MinLength, u.oldSchema.MinItems, new(int64(0)))
 	schema := &crdschema.Schema{Type: "integer", Minimum: new(float64(*low))}
-	if high := cmp.Or(u.was.MaxLength, u.was.MaxItems, u.was.MaxProperties); high != nil {
+	if high := cmp.Or(u.oldSchema.MaxLength, u.oldSchema.MaxItems, u.oldSchema.MaxProperties); high != nil {
 		schema.Maximum = new(float64(*high))
 	}
-	return unknown{name: "size(" + u.name + ")", was: schema}
+	return unknown{name: "size(" + u.name + ")", oldSchema: schema}
 }
 
-// allowedNumbers may include an end that the schema excludes.
+// allowedNumbers returns the range of an integer in the old schema. Exclusive bounds are taken as inclusive, which only
+// adds cases.
 func (u unknown) allowedNumbers() interval {
 	const largestExact = 1 << 53
 	allowed := anyNumber
-	if low := u.was.Minimum; low != nil && math.Abs(*low) < largestExact {
+	if low := u.oldSchema.Minimum; low != nil && math.Abs(*low) < largestExact {
 		allowed.low = int64(math.Floor(*low))
 	}
-	if high := u.was.Maximum; high != nil && math.Abs(*high) < largestExact {
+	if high := u.oldSchema.Maximum; high != nil && math.Abs(*high) < largestExact {
 		allowed.high = int64(math.Ceil(*high))
 	}
 	return allowed
 }
 
-func (u unknown) allowedTexts() []string {
+func (u unknown) allowedStrings() []string {
 	var texts []string
-	for _, member := range u.was.Enum {
+	for _, member := range u.oldSchema.Enum {
 		if text, ok := crdschema.ValueOf(member).(string); ok {
 			texts = append(texts, text)
 		}

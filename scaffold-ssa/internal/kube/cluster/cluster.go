@@ -1,6 +1,8 @@
-// Package cluster owns the CRDs and the requests on a running, throwaway API server,
-// and the reading of its answers. It must not know Go source, how the server was
-// started, or what the requests are to show.
+// Package cluster installs CRDs on a running, throwaway API server, sends requests for their objects, and interprets
+// the server's errors. It must not know Go source, how the server was started, or what the requests are meant to prove.
+//
+// An error is either a refusal, the server's verdict on what it was sent ([IsRefusal]), or a failure of the server
+// itself, which makes the whole run invalid ([Cluster.Failure]).
 package cluster
 
 import (
@@ -22,11 +24,11 @@ import (
 // Namespace holds every namespaced object.
 const Namespace = "default"
 
-// NoServer is the reason of the checks that are skipped without a cluster.
+// NoServer is the reason given for checks that are skipped because there is no server.
 const NoServer = "--backend none runs no API server"
 
-// Cluster is an API server, and the CRDs that have been put on it. Goroutines may
-// share it, as long as one at a time installs a given CRD.
+// Cluster is an API server and the CRDs installed on it. It is safe for concurrent use, as long as only one goroutine
+// at a time installs a given CRD.
 type Cluster struct {
 	config *rest.Config
 	http   *http.Client
@@ -34,10 +36,11 @@ type Cluster struct {
 
 	mutex     sync.Mutex
 	revisions map[string]*revision
-	// names holds a lock for each "CRD/object" that has been reserved.
-	names   map[string]*sync.Mutex
-	failure error
-	// groups counts those that UnusedGroup has handed out.
+	failure   error
+
+	// names holds a *sync.Mutex for each "CRD/object" that has been reserved.
+	names sync.Map
+	// groups counts the calls of UnusedGroup.
 	groups atomic.Int64
 }
 
@@ -46,8 +49,8 @@ func Connect(server *rest.Config) (*Cluster, error) {
 	server = rest.CopyConfig(server)
 	server.WarningHandlerWithContext = rest.NoWarnings{}
 	server.DisableCompression = true // the server is on this machine
-	// All Kinds run side by side. A bound on the requests in flight keeps that from
-	// costing memory, where one on their rate would only cost time.
+	// All Kinds are checked in parallel. Limiting the requests in flight bounds the memory that this takes. client-go's
+	// rate limit would only make it slower.
 	server.QPS = -1
 	slots := semaphore.NewWeighted(int64(2 * runtime.GOMAXPROCS(0)))
 	server.Wrap(func(next http.RoundTripper) http.RoundTripper { return boundedTransport{next, slots} })
@@ -60,19 +63,13 @@ func Connect(server *rest.Config) (*Cluster, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Cluster{
-		config:    server,
-		http:      httpClient,
-		crds:      crds,
-		revisions: map[string]*revision{},
-		names:     map[string]*sync.Mutex{},
-	}, nil
+	return &Cluster{config: server, http: httpClient, crds: crds, revisions: map[string]*revision{}}, nil
 }
 
-// Close drops the connections, which a server would otherwise wait for.
+// Close closes the idle connections. A server that is shutting down would otherwise wait for them.
 func (c *Cluster) Close() { utilnet.CloseIdleConnectionsFor(c.http.Transport) }
 
-// UnusedGroup is an API group that no CRD has, so that several revisions of one can be served side by side.
+// UnusedGroup returns a new API group, so that several revisions of a CRD can be served side by side.
 func (c *Cluster) UnusedGroup() string {
 	return fmt.Sprintf("copy-%d.scaffold-ssa.example.com", c.groups.Add(1))
 }
@@ -93,7 +90,7 @@ func (t boundedTransport) RoundTrip(request *http.Request) (*http.Response, erro
 // WrappedRoundTripper lets Close reach the connections.
 func (t boundedTransport) WrappedRoundTripper() http.RoundTripper { return t.next }
 
-// poll is for states of a server's caches, which no watch reports.
+// poll retries until done returns true. It waits for the server's internal caches, which no watch reports on.
 func poll(ctx context.Context, done wait.ConditionWithContextFunc) error {
 	ctx, cancel := context.WithTimeout(ctx, 3*time.Minute)
 	defer cancel()

@@ -13,40 +13,41 @@ import (
 	utilnet "k8s.io/apimachinery/pkg/util/net"
 )
 
-// aboutContent matches the answers with status 500 that are about what was sent: it does not
-// fit the schema's types, what is stored no longer does, or it is too large to store.
+// aboutContent matches the errors with status 500 that are really about the object: it does not fit the schema's types,
+// the stored object no longer does, or it is too large to store.
 var aboutContent = regexp.MustCompile(`failed to (create (typed|manager for existing)|convert|merge|prune|` +
 	`update ManagedFields|compare objects)|corrupt object|request is too large|larger than max`)
 
-// IsRefusal reports whether err is the server's verdict on what it was sent. A server that
-// cannot be reached, is unwell or does not let the tool in has refused nothing.
+// IsRefusal reports whether err is the server's verdict on what it was sent. It is false if the server is unreachable,
+// is overloaded or broken, or denies the tool access.
 func IsRefusal(err error) bool {
 	status, isAnswer := statusOf(err)
 	switch status.Code {
 	case http.StatusBadRequest, http.StatusConflict, http.StatusRequestEntityTooLarge, http.StatusUnprocessableEntity:
 		return true
 	case http.StatusNotFound:
-		// It names the object that is missing, as after an apply under a wrong name. Otherwise the whole Kind is.
+		// A 404 that names an object, as after an apply under a wrong name, is a refusal. Any other means that the
+		// server does not serve the Kind.
 		return !apierrors.IsUnexpectedServerError(err) && status.Details != nil && status.Details.Name != ""
 	}
 	return isAnswer && aboutContent.MatchString(status.Message)
 }
 
-// Failure is the first request that went wrong for a reason of the server's own, or nil. After
-// one, no result of the run means anything, whatever became of that request's error.
+// Failure returns the first error for which the server itself was to blame, or nil. After such an error no result of
+// the run can be trusted, even if the caller of that request has handled or ignored it.
 func (c *Cluster) Failure() error {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	return c.failure
 }
 
-// watch passes on the error of a request, and keeps it if it is the server's failure.
-func (c *Cluster) watch(err error) error {
+// recordFailure returns a request's error. If that is a failure of the server, it adds advice and remembers it.
+func (c *Cluster) recordFailure(err error) error {
 	_, isAnswer := statusOf(err)
 	_, isUnreachable := errors.AsType[*url.Error](err)
-	// The client itself objects to an object of another Kind, which is no fault of the server.
-	isServers := isAnswer || isUnreachable || errors.Is(err, context.DeadlineExceeded) || isCutOff(err)
-	if !isServers || IsRefusal(err) || errors.Is(err, context.Canceled) {
+	// Other errors come from the client, which for example rejects an object of another Kind.
+	isFromServer := isAnswer || isUnreachable || errors.Is(err, context.DeadlineExceeded) || isCutOff(err)
+	if !isFromServer || IsRefusal(err) || errors.Is(err, context.Canceled) {
 		return err
 	}
 	err = fmt.Errorf("the API server has failed, which says nothing of the project: %w\n  "+

@@ -17,7 +17,7 @@ func TestServerThatFailsHasRefusedNothing(t *testing.T) {
 	for _, status := range []int{401, 403, 404, 500, 503, clustertest.Unreachable} {
 		for _, method := range []string{http.MethodPost, http.MethodPatch, http.MethodDelete} {
 			if status == http.StatusNotFound && method == http.MethodDelete {
-				continue // which is what a delete is after
+				continue // a delete that finds nothing has succeeded
 			}
 			c := clustertest.StartFailing(t, status, func(r *http.Request) bool { return r.Method == method })
 			resource, err := c.Resource(crdschema.Served(crd)[0])

@@ -17,9 +17,8 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/crdschema"
 )
 
-// keepAllVersion is a storage version that keeps every field. It stands in for a
-// conversion webhook, without which the server would prune one version's
-// fields by another's schema.
+// keepAllVersion is an extra storage version that preserves every field. It replaces a conversion webhook, which does
+// not run here. Without it, the server would prune one version's fields by another version's schema.
 const keepAllVersion = "stored"
 
 // revision is one state of a CRD on the server.
@@ -27,13 +26,13 @@ type revision struct {
 	// crd has no descriptions.
 	crd    *crdschema.CRD
 	number int
-	// hasKeepAll says that the CRD has keepAllVersion, which cannot go once it has stored objects.
+	// hasKeepAll is true once the CRD has had keepAllVersion. The server does not let a stored version be removed.
 	hasKeepAll bool
 	// created is when the CRD's first revision was served.
 	created time.Time
 }
 
-// installed returns nil for a CRD that is not.
+// installed returns the current revision of a CRD, or nil if the CRD is not installed.
 func (c *Cluster) installed(name string) *revision {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
@@ -50,18 +49,19 @@ func firstRevision(crd *crdschema.CRD) *revision {
 	return &revision{crd: crdschema.WithoutDescriptions(crd), hasKeepAll: crdschema.Converts(crd)}
 }
 
-// Validate returns the server's refusal of a CRD, if it would not install it on a cluster that has none of its name.
+// Validate returns the error with which the server would refuse to create a CRD, or nil. It installs nothing, and
+// ignores an installed CRD of the same name.
 func (c *Cluster) Validate(ctx context.Context, crd *crdschema.CRD) error {
 	dryRun := metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}}
 	_, err := c.crds.CustomResourceDefinitions().Create(ctx, firstRevision(crd).forServer(), dryRun)
-	if apierrors.IsAlreadyExists(err) { // which it finds out last
+	if apierrors.IsAlreadyExists(err) { // the server checks the name last, so all else was valid
 		return nil
 	}
-	return c.watch(err)
+	return c.recordFailure(err)
 }
 
-// Install creates or updates a CRD, and returns once the server serves that very revision.
-// No webhook runs: the versions of a CRD that asks for one are stored as they come.
+// Install creates or updates a CRD, and returns once the server serves this revision of it. No conversion webhook runs:
+// if the CRD asks for one, objects are stored with all their fields, whatever their version.
 func (c *Cluster) Install(ctx context.Context, crd *crdschema.CRD) error {
 	previous, next := c.installed(crd.Name), firstRevision(crd)
 	var err error
@@ -74,19 +74,19 @@ func (c *Cluster) Install(ctx context.Context, crd *crdschema.CRD) error {
 		err = c.update(ctx, next.forServer())
 	}
 	if err != nil {
-		return c.watch(err)
+		return c.recordFailure(err)
 	}
 	err = c.awaitServed(ctx, next)
 	if previous == nil {
 		next.created = time.Now()
 	}
 	c.setInstalled(crd.Name, next) // served or not, the server has it now
-	return c.watch(err)
+	return c.recordFailure(err)
 }
 
 func (c *Cluster) update(ctx context.Context, crd *crdschema.CRD) error {
 	api := c.crds.CustomResourceDefinitions()
-	// An update could conflict with the server's own controllers, which write the CRD's status meanwhile.
+	// Patch, since an Update could conflict with the server's own controllers, which write the CRD's status.
 	patch, err := json.Marshal([]map[string]any{{"op": "replace", "path": "/spec", "value": crd.Spec}})
 	if err != nil {
 		return err
@@ -95,17 +95,17 @@ func (c *Cluster) update(ctx context.Context, crd *crdschema.CRD) error {
 	return err
 }
 
-// tag is the deprecation warning that the revision's versions carry. It comes
-// from the same handler as the schema, so it tells which revision is served.
+// tag is a deprecation warning that identifies the revision. The server sends it from the same handler that holds the
+// schema, so a response with this warning shows that the new schema is in force.
 func (r *revision) tag() string { return fmt.Sprintf("revision %d", r.number) }
 
-// forServer is the CRD with what the proof needs: none of it touches a served schema.
+// forServer returns the CRD as it is installed: with the tag, without a webhook, and with the same served schemas.
 func (r *revision) forServer() *crdschema.CRD {
 	crd := r.crd.DeepCopy()
 	keepsAll := crdschema.Converts(crd)
 	crd.Spec.Conversion = nil
 	crd.Status = apiextensionsv1.CustomResourceDefinitionStatus{}
-	// Projects in Kubernetes' own groups often add this with a patch.
+	// The server requires this annotation in Kubernetes' own groups, and projects often add it only with a patch.
 	const approval = "unapproved, on a throwaway server"
 	metav1.SetMetaDataAnnotation(&crd.ObjectMeta, apiextensionsv1.KubeAPIApprovedAnnotation, approval)
 	for i := range crd.Spec.Versions {
@@ -134,28 +134,28 @@ func (c *Cluster) awaitServed(ctx context.Context, r *revision) error {
 	hasTag := func(warning utilnet.WarningHeader) bool { return strings.Contains(warning.Text, r.tag()) }
 	failures := 0
 	return poll(ctx, func(ctx context.Context) (bool, error) {
-		// Asking for an object that is not there works even if stored ones can no longer be read.
+		// Get an object that does not exist, which works even if the stored objects can no longer be read.
 		get := c.crds.RESTClient().Get().AbsPath("/apis", spec.Group, spec.Versions[served].Name)
 		get = get.NamespaceIfScoped(Namespace, spec.Scope == apiextensionsv1.NamespaceScoped)
 		result := get.Resource(spec.Names.Plural).Name("none").Do(ctx)
 		if len(result.Warnings()) > 0 {
 			return slices.ContainsFunc(result.Warnings(), hasTag), nil
 		}
-		// A CRD can be large, so it is asked only now and then whether it will ever be served.
+		// The CRD is not served yet. Check only now and then whether it ever will be, since a CRD can be large to read.
 		failures++
 		if failures%20 != 0 {
 			return false, nil
 		}
-		// Until then it answers 404, or for a moment 503.
+		// While it takes up a new CRD, the server answers 404, or for a moment 503.
 		if apierrors.IsForbidden(result.Error()) || (failures >= 60 && !apierrors.IsNotFound(result.Error())) {
 			return false, result.Error()
 		}
-		return false, c.namesRefused(ctx, r.crd.Name)
+		return false, c.checkNamesAccepted(ctx, r.crd.Name)
 	})
 }
 
-// namesRefused returns a refusal if another CRD has one of this one's names.
-func (c *Cluster) namesRefused(ctx context.Context, name string) error {
+// checkNamesAccepted returns a refusal if another CRD already uses one of this CRD's names.
+func (c *Cluster) checkNamesAccepted(ctx context.Context, name string) error {
 	current, err := c.crds.CustomResourceDefinitions().Get(ctx, name, metav1.GetOptions{})
 	if err != nil {
 		return err

@@ -19,7 +19,7 @@ type Ownership struct {
 	fields *fieldpath.Set
 }
 
-// OwnershipOf finds a manager's entry for the object, or for a subresource. Without one, the manager owns nothing.
+// OwnershipOf finds a manager's Apply entry for the object or a subresource. If there is none, owned is empty.
 func OwnershipOf(u *unstructured.Unstructured, manager, subresource string) (owned Ownership, found bool) {
 	owned.fields = fieldpath.NewSet()
 	for _, entry := range u.GetManagedFields() {
@@ -33,7 +33,7 @@ func OwnershipOf(u *unstructured.Unstructured, manager, subresource string) (own
 	return owned, false
 }
 
-// Owns reports whether a manager has applied the field at a path that leads through objects alone.
+// Owns reports whether a manager's Apply entry has a field. The path cannot lead through a list.
 func Owns(u *unstructured.Unstructured, manager string, at crdschema.Path) bool {
 	var field fieldpath.Path
 	for _, name := range at {
@@ -43,7 +43,8 @@ func Owns(u *unstructured.Unstructured, manager string, at crdschema.Path) bool 
 	return owned.fields.Has(field)
 }
 
-// NotIn lists the fields that the manager owns, and that its apply did not hold.
+// NotIn lists the fields that the manager owns although they are not in the object that it sent. It cannot be a
+// difference of two fieldpath sets, since an item that was sent may lack a key that the server has defaulted.
 func (o Ownership) NotIn(sent jsonobj.Object) []string {
 	var unsent []string
 	for field := range o.fields.All() {
@@ -55,7 +56,7 @@ func (o Ownership) NotIn(sent jsonobj.Object) []string {
 	return slices.Compact(unsent)
 }
 
-// firstAbsent follows a path through a value, and returns it as far as the first element that is not there.
+// firstAbsent follows a path through v, and returns it up to the first element that v lacks, or nil if v has all.
 func firstAbsent(v jsonobj.Value, field fieldpath.Path) fieldpath.Path {
 	for i, element := range field {
 		var found bool
@@ -76,7 +77,7 @@ func firstAbsent(v jsonobj.Value, field fieldpath.Path) fieldpath.Path {
 	return nil
 }
 
-// findItem finds the item that these keys stand for. It may lack one that comes from a default.
+// findItem finds the item of a map list that has these keys. The item may omit a key that has a default.
 func findItem(items jsonobj.List, keys value.FieldList) (jsonobj.Value, bool) {
 	for _, item := range items {
 		fields, isObject := item.(jsonobj.Object)

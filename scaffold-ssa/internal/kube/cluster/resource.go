@@ -20,11 +20,10 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/jsonobj"
 )
 
-// Resource is one version of a CRD on the server, reached with controller-runtime's
-// client, as a controller would.
+// Resource sends requests for one version of a CRD. It uses controller-runtime's client, as a controller would.
 type Resource struct {
 	cluster *Cluster
-	of      crdschema.KindVersion
+	kind    crdschema.KindVersion
 	client  client.Client
 }
 
@@ -32,11 +31,11 @@ type Resource struct {
 func (c *Cluster) Resource(k crdschema.KindVersion) (*Resource, error) {
 	names := k.CRD.Spec.Names
 	version := schema.GroupVersion{Group: k.CRD.Spec.Group, Version: k.Version.Name}
-	r := &Resource{cluster: c, of: k}
+	r := &Resource{cluster: c, kind: k}
 
 	// The mapper knows this Kind alone, so an object of any other is refused.
 	scope := meta.RESTScopeRoot
-	if r.of.Namespaced() {
+	if r.kind.Namespaced() {
 		scope = meta.RESTScopeNamespace
 	}
 	mapper := meta.NewDefaultRESTMapper(nil)
@@ -50,16 +49,16 @@ func (c *Cluster) Resource(k crdschema.KindVersion) (*Resource, error) {
 
 func (r *Resource) newObject(name string, fields jsonobj.Object) *unstructured.Unstructured {
 	u := &unstructured.Unstructured{Object: runtime.DeepCopyJSON(fields)}
-	u.SetAPIVersion(r.of.APIVersion())
-	u.SetKind(r.of.CRD.Spec.Names.Kind)
+	u.SetAPIVersion(r.kind.APIVersion())
+	u.SetKind(r.kind.CRD.Spec.Names.Kind)
 	u.SetName(name)
-	if r.of.Namespaced() {
+	if r.kind.Namespaced() {
 		u.SetNamespace(Namespace)
 	}
 	return u
 }
 
-// How says how to apply.
+// How holds the options of an apply.
 type How struct {
 	Manager       string
 	Force, DryRun bool
@@ -76,23 +75,23 @@ func (r *Resource) Apply(ctx context.Context, object jsonobj.Object, how How) (*
 	if how.DryRun {
 		options.DryRun = []string{metav1.DryRunAll}
 	}
-	// The client puts the answer into what it sends.
+	// Copy the object, since the client overwrites it with the response.
 	u := &unstructured.Unstructured{Object: runtime.DeepCopyJSON(object)}
 	body := client.ApplyConfigurationFromUnstructured(u)
 	if how.Status {
 		err := r.client.Status().Apply(ctx, body, &client.SubResourceApplyOptions{ApplyOptions: options})
-		return u, r.cluster.watch(err)
+		return u, r.cluster.recordFailure(err)
 	}
-	return u, r.cluster.watch(r.client.Apply(ctx, body, &options))
+	return u, r.cluster.recordFailure(r.client.Apply(ctx, body, &options))
 }
 
-// ApplyFields applies fields that no builder has made, under the right apiVersion and kind.
+// ApplyFields applies fields such as spec to the object of this name. It adds apiVersion, kind and metadata.
 func (r *Resource) ApplyFields(ctx context.Context, name string, fields jsonobj.Object, how How) error {
 	_, err := r.Apply(ctx, r.Named(name, fields), how)
 	return err
 }
 
-// Named makes a whole object of fields.
+// Named returns a copy of fields with apiVersion, kind, name and namespace added.
 func (r *Resource) Named(name string, fields jsonobj.Object) jsonobj.Object {
 	return r.newObject(name, fields).Object
 }
@@ -100,14 +99,13 @@ func (r *Resource) Named(name string, fields jsonobj.Object) jsonobj.Object {
 // Get reads an object.
 func (r *Resource) Get(ctx context.Context, name string) (*unstructured.Unstructured, error) {
 	u := r.newObject(name, jsonobj.Object{})
-	return u, r.cluster.watch(r.client.Get(ctx, client.ObjectKeyFromObject(u), u))
+	return u, r.cluster.recordFailure(r.client.Get(ctx, client.ObjectKeyFromObject(u), u))
 }
 
-// AwaitPromptCreate waits out a CRD's first two seconds, in which the server would
-// hold every Create back for two more.
+// AwaitPromptCreate waits until the CRD is two seconds old. Before that, the server delays each Create by two seconds.
 func (r *Resource) AwaitPromptCreate(ctx context.Context) {
 	// The server counts from a timestamp in whole seconds.
-	created := r.cluster.installed(r.of.CRD.Name).created.Add(100 * time.Millisecond).Truncate(time.Second)
+	created := r.cluster.installed(r.kind.CRD.Name).created.Add(100 * time.Millisecond).Truncate(time.Second)
 	SleepUntil(ctx, created.Add(2*time.Second))
 }
 
@@ -116,53 +114,45 @@ func (r *Resource) Create(
 	ctx context.Context, object jsonobj.Object, manager string,
 ) (*unstructured.Unstructured, error) {
 	u := &unstructured.Unstructured{Object: runtime.DeepCopyJSON(object)}
-	return u, r.cluster.watch(r.client.Create(ctx, u, client.FieldOwner(manager)))
+	return u, r.cluster.recordFailure(r.client.Create(ctx, u, client.FieldOwner(manager)))
 }
 
-// HandOver gives what one manager has created or updated to another's apply.
-func (r *Resource) HandOver(ctx context.Context, stored *unstructured.Unstructured, creator, heir string) error {
-	patch, err := csaupgrade.UpgradeManagedFieldsPatch(stored, sets.New(creator), heir)
+// HandOver moves the fields that creator owns through Create or Update to the Apply entry of applier.
+func (r *Resource) HandOver(ctx context.Context, stored *unstructured.Unstructured, creator, applier string) error {
+	patch, err := csaupgrade.UpgradeManagedFieldsPatch(stored, sets.New(creator), applier)
 	if err != nil {
 		return err
 	}
 	if patch == nil {
 		return errors.New("the creator owns nothing")
 	}
-	return r.cluster.watch(r.client.Patch(ctx, stored, client.RawPatch(types.JSONPatchType, patch)))
+	return r.cluster.recordFailure(r.client.Patch(ctx, stored, client.RawPatch(types.JSONPatchType, patch)))
 }
 
-// Delete is for tidying up, finalizers included. Should it fail, [Cluster.Failure] says so.
+// Delete removes an object and its finalizers. A failure is reported only through [Cluster.Failure].
 func (r *Resource) Delete(ctx context.Context, name string) {
 	u := r.newObject(name, jsonobj.Object{})
 	err := r.client.Delete(ctx, u)
 	if err == nil {
 		err = r.client.Patch(ctx, u, client.RawPatch(types.MergePatchType, []byte(`{"metadata":{"finalizers":null}}`)))
 	}
-	_ = r.cluster.watch(client.IgnoreNotFound(err))
+	_ = r.cluster.recordFailure(client.IgnoreNotFound(err))
 }
 
-// Reserve waits until nobody else uses an object's name, in any version of the CRD.
-// It matters for Kinds whose rules allow only one name.
+// Reserve locks an object name, across all versions of the CRD. Checks take turns in this way on a Kind whose
+// validation rules allow only one name.
 func (r *Resource) Reserve(name string) (release func()) {
-	lock := r.cluster.lockFor(r.of.CRD.Name + "/" + name)
+	entry, _ := r.cluster.names.LoadOrStore(r.kind.CRD.Name+"/"+name, &sync.Mutex{})
+	lock := entry.(*sync.Mutex)
 	lock.Lock()
 	return lock.Unlock
 }
 
-// Borrow is [Resource.Reserve] for a name that is needed again: giving it back deletes the object.
+// Borrow is like [Resource.Reserve], but giveBack also deletes the object, so that the name can be used again.
 func (r *Resource) Borrow(ctx context.Context, name string) (giveBack func()) {
 	release := r.Reserve(name)
 	return func() {
 		r.Delete(ctx, name)
 		release()
 	}
-}
-
-func (c *Cluster) lockFor(key string) *sync.Mutex {
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	if c.names[key] == nil {
-		c.names[key] = &sync.Mutex{}
-	}
-	return c.names[key]
 }

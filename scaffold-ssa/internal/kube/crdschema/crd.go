@@ -47,9 +47,9 @@ func StorageOf(crd *CRD) *Version {
 	return nil
 }
 
-// Stores lists the versions of a changed CRD by whose schemas objects are pruned and defaulted:
-// the one that they are now written in, and the one that the old CRD has left them in.
-func Stores(old, current *CRD) []*Version {
+// StorageVersions lists the versions of the current CRD in which objects may be stored after an upgrade from old: its
+// storage version, and the old one if that still exists. The server prunes and defaults objects by their schemas.
+func StorageVersions(old, current *CRD) []*Version {
 	stores := []*Version{StorageOf(current), VersionOf(current, StorageOf(old).Name)}
 	return slices.DeleteFunc(slices.Compact(stores), func(v *Version) bool { return v == nil })
 }
@@ -81,7 +81,7 @@ func VersionsDiffer(crd *CRD) bool {
 	})
 }
 
-// ByWebhook is the conversion of a CRD for which [Converts] is to hold.
+// ByWebhook returns a conversion that makes [Converts] true. It names no webhook, so it only serves as a mark.
 func ByWebhook() *apiextensionsv1.CustomResourceConversion {
 	return &apiextensionsv1.CustomResourceConversion{Strategy: apiextensionsv1.WebhookConverter}
 }

@@ -38,3 +38,38 @@ func TestVersionsDiffer(t *testing.T) {
 		t.Error("a field less makes no difference")
 	}
 }
+
+func parse(t *testing.T, text string) *Schema {
+	t.Helper()
+	var s Schema
+	fixture.Must(t, yaml.UnmarshalStrict([]byte(text), &s))
+	return &s
+}
+
+func TestFlattenMergesAllOf(t *testing.T) {
+	for given, want := range map[string]string{
+		`{maxLength: 5, minLength: 1, allOf: [{maxLength: 9, minLength: 2}]}`: `{maxLength: 5, minLength: 2}`,
+		`{enum: [a, b], allOf: [{allOf: [{enum: [b, c]}]}]}`:                  `{enum: [b]}`,
+		`{allOf: [{pattern: a}, {pattern: a}, {pattern: b}]}`:                 `{pattern: a, allOf: [{pattern: b}]}`,
+		`{items: {maximum: 3}, allOf: [{items: {maximum: 2}}]}`:               `{items: {maximum: 2}}`,
+	} {
+		got := Property(Flatten(parse(t, `properties: {x: `+given+`}`)), "x")
+		if !reflect.DeepEqual(got, parse(t, want)) {
+			t.Errorf("%s gives %v", given, got)
+		}
+	}
+}
+
+func TestPathOfStopsWhereTheSchemaEnds(t *testing.T) {
+	s := parse(t, `properties: {a.b: {}, ports: {items: {properties: {name: {}}}}}`)
+	for field, want := range map[string]Path{
+		`ports[0].name`:           {"ports", Each, "name"},
+		`.ports[name="a.]"].name`: {"ports", Each, "name"},
+		`ports[0].other.deeper`:   {"ports", Each, "other"},
+		`a.b`:                     {"a.b"},
+	} {
+		if got := PathOf(s, field); !slices.Equal(got, want) {
+			t.Errorf("%s gives %q", field, got)
+		}
+	}
+}

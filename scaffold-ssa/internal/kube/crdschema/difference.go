@@ -2,14 +2,14 @@ package crdschema
 
 import "k8s.io/apimachinery/pkg/api/equality"
 
-// Difference is a field whose own keys differ in two schemas, or that has gained a
-// member. Is is nil if the second schema does not name the field.
+// Difference is a field that has changed between two schemas: its own keywords differ, it has gained a property or
+// items, or it is gone, in which case Is is nil. A change further down is a Difference of that nested field only.
 type Difference struct {
 	Path    Path
 	Was, Is *Schema
 }
 
-// Differences lists them, the deepest of a branch first. It judges none.
+// Differences lists the changed fields, children before their parents. It does not say which changes are harmful.
 func Differences(was, is *Schema) []Difference { return differences(nil, was, is) }
 
 func differences(at Path, was, is *Schema) []Difference {

@@ -8,10 +8,10 @@ import (
 	kjson "k8s.io/apimachinery/pkg/util/json"
 )
 
-// Flatten is a copy of a Kind's schema that takes the same objects, and says all that
-// holds for a field in that field's own keys. controller-gen puts bounds into allOf
-// when a field and its type both have them, and the server knows some fields unasked.
-// What stays in an allOf has one key for each branch.
+// Flatten returns an equivalent copy of a Kind's schema that is easier to compare. It merges each allOf into the
+// field's own keywords: controller-gen writes an allOf when both a field and its type have validation markers. What
+// cannot be merged, such as a second pattern, stays in allOf, with one keyword in each branch. Flatten also declares
+// apiVersion, kind and metadata, which the server accepts without a declaration.
 func Flatten(root *Schema) *Schema {
 	root = root.DeepCopy()
 	declareEnvelope(root)
@@ -28,7 +28,7 @@ func flatten(s *Schema) {
 	for i := 0; i < len(branches); i++ { // the list grows
 		branches = append(branches, branches[i].AllOf...)
 		branches[i].AllOf = nil
-		absorb(s, branches[i])
+		mergeBranch(s, branches[i])
 	}
 	if s.XEmbeddedResource {
 		declareEnvelope(s)
@@ -39,13 +39,13 @@ func flatten(s *Schema) {
 	}
 	if items := Items(s); items != nil {
 		if s.Type == "array" && KeepsUnknown(s) {
-			items.XPreserveUnknownFields = new(true) // the server prunes neither
+			items.XPreserveUnknownFields = new(true) // the server passes a list's setting on to its items
 		}
 		flatten(items)
 	}
 }
 
-// declareEnvelope spells out the fields that every resource has.
+// declareEnvelope adds the fields that every resource has, unless they are declared already.
 func declareEnvelope(resource *Schema) {
 	declare := func(s *Schema, name, typeName string) {
 		if s.Properties == nil {
@@ -64,10 +64,10 @@ func declareEnvelope(resource *Schema) {
 	resource.Properties["metadata"] = metadata
 }
 
-// absorb makes s ask for what a branch of its allOf does.
-func absorb(s *Schema, branch Schema) {
-	absorbBounds(s, branch)
-	absorbMembers(s, branch)
+// mergeBranch adds the constraints of one allOf branch to s.
+func mergeBranch(s *Schema, branch Schema) {
+	mergeBounds(s, branch)
+	mergeMembers(s, branch)
 	s.Required = append(s.Required, branch.Required...)
 	s.XValidations = append(s.XValidations, branch.XValidations...)
 
@@ -79,15 +79,16 @@ func absorb(s *Schema, branch Schema) {
 	if s.Pattern == "" {
 		s.Pattern, branch.Pattern = branch.Pattern, ""
 	}
-	for _, part := range Apart(&branch) {
-		if !slices.ContainsFunc(Apart(s), func(own Schema) bool { return reflect.DeepEqual(own, part) }) {
+	for _, part := range Constraints(&branch) {
+		if !slices.ContainsFunc(Constraints(s), func(own Schema) bool { return reflect.DeepEqual(own, part) }) {
 			s.AllOf = append(s.AllOf, part)
 		}
 	}
 }
 
-// Apart lists the conditions of a schema that cannot be merged with another of their kind, each with one key.
-func Apart(s *Schema) []Schema {
+// Constraints lists a schema's pattern, format, multipleOf, anyOf, oneOf and not, each as a schema with that one
+// keyword, and the branches that [Flatten] has left in allOf. Unlike bounds, two of a kind cannot be merged into one.
+func Constraints(s *Schema) []Schema {
 	parts := []Schema{
 		{Pattern: s.Pattern}, {Format: s.Format}, {MultipleOf: s.MultipleOf},
 		{AnyOf: s.AnyOf}, {OneOf: s.OneOf}, {Not: s.Not},
@@ -96,7 +97,7 @@ func Apart(s *Schema) []Schema {
 	return append(parts, s.AllOf...)
 }
 
-// commonValues is null alone if there are none, since an empty enum would allow all.
+// commonValues intersects two enums. If they are disjoint it returns only null, since an empty enum allows anything.
 func commonValues(a, b []apiextensionsv1.JSON) []apiextensionsv1.JSON {
 	common := slices.DeleteFunc(slices.Clone(a), func(v apiextensionsv1.JSON) bool { return !HasValue(b, v) })
 	if len(common) == 0 {
@@ -105,7 +106,7 @@ func commonValues(a, b []apiextensionsv1.JSON) []apiextensionsv1.JSON {
 	return common
 }
 
-func absorbBounds(s *Schema, branch Schema) {
+func mergeBounds(s *Schema, branch Schema) {
 	for _, size := range Sizes {
 		own, other := size.Of(s), *size.Of(&branch)
 		if other != nil && (*own == nil || size.IsTighter(*other, **own)) {
@@ -126,9 +127,9 @@ func absorbBounds(s *Schema, branch Schema) {
 	}
 }
 
-// absorbMembers hands what a branch says of a member on to that member. The server
-// refuses a CRD whose branches speak of one that is not declared outside them.
-func absorbMembers(s *Schema, branch Schema) {
+// mergeMembers moves what a branch says about a property or the items into their own allOf, to be merged in turn. They
+// always exist in s: the server refuses a CRD that declares a field only inside a branch.
+func mergeMembers(s *Schema, branch Schema) {
 	for name, more := range branch.Properties {
 		if property := Property(s, name); property != nil {
 			property.AllOf = append(property.AllOf, more)
@@ -140,14 +141,14 @@ func absorbMembers(s *Schema, branch Schema) {
 	}
 }
 
-// Size is a bound on the length of a string, list or map.
+// Size is a keyword that bounds the length of a string, list or map.
 type Size struct {
 	Name    string
 	IsUpper bool
 	Of      func(*Schema) **int64
 }
 
-// Sizes lists them all.
+// Sizes lists all such keywords.
 var Sizes = []Size{
 	{"maxLength", true, func(s *Schema) **int64 { return &s.MaxLength }},
 	{"minLength", false, func(s *Schema) **int64 { return &s.MinLength }},
@@ -165,14 +166,14 @@ func (size Size) IsTighter(a, b int64) bool {
 	return a > b
 }
 
-// ValueOf reads a default or a member of an enum, with whole numbers as int64.
+// ValueOf decodes a default or an enum value, with whole numbers as int64.
 func ValueOf(v apiextensionsv1.JSON) any {
 	var value any
-	_ = kjson.Unmarshal(v.Raw, &value) // it was JSON when the CRD was read, and nothing stands for null
+	_ = kjson.Unmarshal(v.Raw, &value) // Raw is valid JSON, or empty for null
 	return value
 }
 
-// HasValue reports whether a list has a value, however that is spelled.
+// HasValue reports whether values contains v. It compares decoded values, so spacing and key order do not matter.
 func HasValue(values []apiextensionsv1.JSON, v apiextensionsv1.JSON) bool {
 	wanted := ValueOf(v)
 	return slices.ContainsFunc(values, func(other apiextensionsv1.JSON) bool {

@@ -22,16 +22,16 @@ func Served(crd *CRD) []KindVersion {
 // APIVersion is the group and the version, as objects carry them.
 func (k KindVersion) APIVersion() string { return k.CRD.Spec.Group + "/" + k.Version.Name }
 
-// Subject is how checks name it.
+// Subject names the version in the results of checks, as in "shop.example.com/v1 Widget".
 func (k KindVersion) Subject() string { return k.APIVersion() + " " + k.CRD.Spec.Names.Kind }
 
-// Namespaced reports the CRD's scope.
+// Namespaced reports whether the Kind's objects live in a namespace.
 func (k KindVersion) Namespaced() bool { return k.CRD.Spec.Scope == apiextensionsv1.NamespaceScoped }
 
 // HasStatus reports whether the version has the status subresource.
 func (k KindVersion) HasStatus() bool { return HasStatus(k.Version) }
 
-// AppliesStatus reports whether there is a status to apply through that subresource.
+// AppliesStatus reports whether the version has both the status subresource and a status field.
 func (k KindVersion) AppliesStatus() bool {
 	return k.HasStatus() && Property(k.Schema(), "status") != nil
 }

@@ -6,14 +6,14 @@ import (
 	"strings"
 )
 
-// Path leads from the top of an object to a field of its schema. A fieldpath.Path
-// cannot stand in: it names one item of a list, and this names all of them.
+// Path leads from the top of an object to a field of its schema. Unlike a fieldpath.Path, which names one item of a
+// list, it names all items at once.
 type Path []string
 
 // Each stands in a Path for every item of a list or value of a map.
 const Each = "[*]"
 
-// To is a longer path that shares no memory with p.
+// To returns p with one more step. The result shares no memory with p.
 func (p Path) To(name string) Path { return append(slices.Clip(p), name) }
 
 // HasPrefix reports whether p is prefix or leads through it.
@@ -27,7 +27,7 @@ func (p Path) String() string { return strings.ReplaceAll(strings.Join(p, "."), 
 // In names the field with its Kind, as in Widget.spec.size.
 func (p Path) In(kind string) string { return append(Path{kind}, p...).String() }
 
-// At is the schema that a path leads to, or nil if the schema does not name each of its steps.
+// At returns the schema at a path, or nil if a step of the path is not declared.
 func At(s *Schema, at Path) *Schema {
 	for _, name := range at {
 		switch {
@@ -41,7 +41,7 @@ func At(s *Schema, at Path) *Schema {
 	return s
 }
 
-// IsInAtomic reports whether a field lies inside a value of which no manager can own a part.
+// IsInAtomic reports whether a field lies inside an atomic value, which a manager can only own as a whole.
 func IsInAtomic(s *Schema, at Path) bool {
 	for i := range at {
 		if holder := At(s, at[:i]); holder != nil && !SharesMembers(holder) {
@@ -51,10 +51,11 @@ func IsInAtomic(s *Schema, at Path) bool {
 	return false
 }
 
-// step matches the start of a field as the server writes it: .name, [0], [key] or [name="a"].
+// step matches the first step of a field path as the server writes it: name, [0], [key] or [name="a"].
 var step = regexp.MustCompile(`^(?:\[(?:"(?:[^"\\]|\\.)*"|[^\]])*\]|[^.\[]+)\.?`)
 
-// PathOf reads a field as the server writes it, as far as the schema knows it.
+// PathOf turns a field path from a server's error, such as spec.ports[0].name, into a Path. It stops at the first step
+// that the schema does not declare.
 func PathOf(s *Schema, field string) Path {
 	var at Path
 	for field = strings.TrimPrefix(field, "."); field != ""; {

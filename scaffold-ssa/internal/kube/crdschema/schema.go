@@ -1,5 +1,5 @@
-// Package crdschema owns the reading of CRDs and their schemas, and the paths of
-// their fields. It must not know Go source or servers.
+// Package crdschema reads CRDs and their OpenAPI schemas, and names their fields by path. It must not know Go source or
+// servers.
 package crdschema
 
 import (
@@ -34,7 +34,7 @@ func Property(s *Schema, name string) *Schema {
 	return nil
 }
 
-// PropertyNames lists an object's fields in order.
+// PropertyNames returns the names of an object's fields, sorted.
 func PropertyNames(s *Schema) []string { return slices.Sorted(maps.Keys(s.Properties)) }
 
 // IsLeaf reports whether the schema describes nothing inside its value.
@@ -45,12 +45,12 @@ func KeepsUnknown(s *Schema) bool {
 	return s.XPreserveUnknownFields != nil && *s.XPreserveUnknownFields
 }
 
-// Anything is the schema of a field that is kept without being named.
+// Anything is the schema of an unknown field that the server preserves: it may hold any value.
 func Anything() *Schema { return &Schema{XPreserveUnknownFields: new(true)} }
 
-// Others is the schema of a list's items, or of the members of an object that its
-// schema does not name. It is nil if the server prunes those.
-func Others(s *Schema) *Schema {
+// UnnamedMember is the schema of a list's items, a map's values, or an object's preserved unknown fields. It is nil if
+// the server prunes everything but the named properties.
+func UnnamedMember(s *Schema) *Schema {
 	if items := Items(s); items != nil {
 		return items
 	}
@@ -60,8 +60,8 @@ func Others(s *Schema) *Schema {
 	return nil
 }
 
-// Member is the schema of one step of a [Path], or nil if the server prunes that.
-func Member(s *Schema, name string) *Schema { return cmp.Or(Property(s, name), Others(s)) }
+// Member is the schema of the named property, or else [UnnamedMember]. It is nil if the server prunes the field.
+func Member(s *Schema, name string) *Schema { return cmp.Or(Property(s, name), UnnamedMember(s)) }
 
 // Topology is how the server merges the values that managers apply to a field.
 type Topology string
@@ -87,8 +87,8 @@ func TopologyOf(s *Schema) Topology {
 	return Granular
 }
 
-// SharesMembers reports whether managers can own different fields of one member.
-// In a set they cannot: each of its items is atomic.
+// SharesMembers reports whether different managers can own different parts of one item or field of s. That is true of
+// map lists and of granular maps and structs, but not of a set, whose items are atomic.
 func SharesMembers(s *Schema) bool {
 	if s.Type == "array" {
 		return TopologyOf(s) == Map
@@ -96,8 +96,8 @@ func SharesMembers(s *Schema) bool {
 	return TopologyOf(s) != Atomic
 }
 
-// All yields a schema and every field in it, parents first and in order.
-// controller-tools' own walk gives no paths and no order.
+// All yields a schema and every field in it, parents first and sorted by name. The visitor of controller-tools gives no
+// paths and no fixed order.
 func All(root *Schema) iter.Seq2[Path, *Schema] {
 	return func(yield func(Path, *Schema) bool) { walk(root, nil, yield) }
 }
@@ -117,7 +117,7 @@ func walk(s *Schema, at Path, yield func(Path, *Schema) bool) (goOn bool) {
 	return walk(Items(s), at.To(Each), yield)
 }
 
-// Edit changes a schema and all that it holds, in place.
+// Edit calls edit for a schema and for every schema nested in it. It may change them in place.
 func Edit(s *Schema, edit func(*Schema)) { crd.EditSchema(s, editor(edit)) }
 
 type editor func(*Schema)

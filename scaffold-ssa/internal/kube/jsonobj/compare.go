@@ -8,13 +8,13 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
-// Difference is a value of one object that another lacks, or holds otherwise.
+// Difference is a value in one object that is absent or different in another.
 type Difference struct {
 	Path  crdschema.Path
 	Value Value
 	// Schema is nil for a field that the schema does not have.
 	Schema *crdschema.Schema
-	// Absent is true where the other object has no value at all.
+	// Absent is true if the other object has no value there, and false if it has a different one.
 	Absent bool
 }
 
@@ -25,13 +25,13 @@ func (d Difference) String() string {
 // IsNull reports whether the value is null.
 func (d Difference) IsNull() bool { return d.Value == nil }
 
-// IsZero reports whether the value is what Go writes for a string, number or bool that nobody has set.
+// IsZero reports whether the value is "", 0 or false, which Go writes for a field that nobody has set.
 func (d Difference) IsZero() bool { return d.Value != nil && reflect.ValueOf(d.Value).IsZero() }
 
 // HasDefault reports whether the server would set the field by itself.
 func (d Difference) HasDefault() bool { return d.Schema != nil && d.Schema.Default != nil }
 
-// Describe names the first few differences.
+// Describe lists the first few differences, for a message.
 func Describe(differences []Difference) string {
 	var list []string
 	for _, d := range differences {
@@ -40,38 +40,41 @@ func Describe(differences []Difference) string {
 	return report.Some(slices.Compact(list), 3)
 }
 
-// Missing lists what want holds and got does not. Where managers share a list,
-// its order is not compared, since a merge may put the others' items anywhere.
+// Missing lists the values of want that are absent or different in got. The order of a set or map list is ignored,
+// since the server may put other managers' items anywhere. The schema may be nil.
+//
+// structured-merge-diff's Compare would not do: it needs both objects to fit the schema, and does not look inside
+// atomic values.
 func Missing(want, got Object, schema *crdschema.Schema) []Difference {
-	return missing(want, got, place{schema: schema})
+	return missing(want, got, location{schema: schema})
 }
 
-// Added lists the values of got that have no counterpart in asked.
+// Added lists the values of got for which asked has no value at all.
 func Added(asked, got Object, schema *crdschema.Schema) []Difference {
 	return slices.DeleteFunc(Missing(got, asked, schema), func(d Difference) bool { return !d.Absent })
 }
 
-// place is a field, with its schema if it has one.
-type place struct {
+// location is a field's path and its schema, which is nil for an unknown field.
+type location struct {
 	path   crdschema.Path
 	schema *crdschema.Schema
 }
 
-func (p place) member(name string) place {
+func (p location) member(name string) location {
 	switch {
 	case p.schema == nil:
-		return place{path: p.path.To(name)}
+		return location{path: p.path.To(name)}
 	case crdschema.Items(p.schema) != nil:
-		return place{path: p.path.To(crdschema.Each), schema: crdschema.Items(p.schema)}
+		return location{path: p.path.To(crdschema.Each), schema: crdschema.Items(p.schema)}
 	}
-	return place{path: p.path.To(name), schema: crdschema.Property(p.schema, name)}
+	return location{path: p.path.To(name), schema: crdschema.Property(p.schema, name)}
 }
 
-func (p place) absent(v Value) []Difference {
+func (p location) absent(v Value) []Difference {
 	return []Difference{{Path: p.path, Value: v, Schema: p.schema, Absent: true}}
 }
 
-func missing(want, got Value, at place) []Difference {
+func missing(want, got Value, at location) []Difference {
 	switch want := want.(type) {
 	case Object:
 		if got, ok := got.(Object); ok {
@@ -89,7 +92,7 @@ func missing(want, got Value, at place) []Difference {
 	return []Difference{{Path: at.path, Value: want, Schema: at.schema}}
 }
 
-func missingFields(want, got Object, at place) []Difference {
+func missingFields(want, got Object, at location) []Difference {
 	var differences []Difference
 	for _, name := range Keys(want) {
 		if other, ok := got[name]; ok {
@@ -101,11 +104,11 @@ func missingFields(want, got Object, at place) []Difference {
 	return differences
 }
 
-// missingItems compares each wanted item with its counterpart. No item stands for
-// two, or a short one could go missing unseen.
-func missingItems(want, got List, list place) []Difference {
+// missingItems pairs each wanted item with one item of got, and compares the two. An item of got is used only once, or
+// it could also match a second wanted item that has a subset of its fields, and hide the loss of that item.
+func missingItems(want, got List, list location) []Difference {
 	item := list.member(crdschema.Each)
-	// A merge puts items in any order. Otherwise, lists of one length have theirs in the same.
+	// Lists of equal length are compared by index, unless a merge has reordered them.
 	isMerged := list.schema != nil && list.schema.Type == "array" &&
 		crdschema.TopologyOf(list.schema) != crdschema.Atomic
 	inOrder := len(want) == len(got)
@@ -134,7 +137,8 @@ func missingItems(want, got List, list place) []Difference {
 	return differences
 }
 
-// isSameItem compares the items of a set, or the keys of those of a map list. A key may be left to its default.
+// isSameItem reports whether two items of a set are equal, or two items of a map list have the same keys. A key that
+// one item omits counts as equal, since the server may default it.
 func isSameItem(a, b Value, list *crdschema.Schema) bool {
 	if len(list.XListMapKeys) == 0 {
 		return reflect.DeepEqual(a, b)
@@ -146,14 +150,14 @@ func isSameItem(a, b Value, list *crdschema.Schema) bool {
 	})
 }
 
-// Leaves returns the schema's leaves that an object has a value for, by their written path.
+// Leaves returns the paths of the schema's leaf fields that are set in an object, keyed by [crdschema.Path.String].
 func Leaves(o Object, schema *crdschema.Schema) map[string]crdschema.Path {
 	leaves := map[string]crdschema.Path{}
-	addLeaves(leaves, Content(o), place{schema: schema})
+	addLeaves(leaves, Content(o), location{schema: schema})
 	return leaves
 }
 
-func addLeaves(leaves map[string]crdschema.Path, v Value, at place) {
+func addLeaves(leaves map[string]crdschema.Path, v Value, at location) {
 	if at.schema == nil {
 		return
 	}

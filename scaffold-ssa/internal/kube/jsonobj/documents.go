@@ -19,8 +19,8 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/secret"
 )
 
-// DecodeAll reads a file as kubectl does: every YAML or JSON document, and every item
-// of a List. It returns all objects that it could read, and the first error, which quotes no Secret.
+// DecodeAll reads a manifest file as kubectl does: every YAML or JSON document, and every item of a List. It returns
+// all objects that it could read, and the first error, from which the values of Secrets are removed.
 func DecodeAll(data []byte) ([]Object, error) {
 	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
 	if err != nil {
@@ -43,7 +43,7 @@ func decodeText(text []byte) ([]Object, error) {
 			return objects, err
 		}
 		found, err := decodeDocument(document)
-		if slices.ContainsFunc(found, hasNameThatIsNoText) {
+		if slices.ContainsFunc(found, hasNonStringName) {
 			found, err = decodeDocument(withQuotedNames(document))
 		}
 		objects = append(objects, found...)
@@ -54,7 +54,7 @@ func decodeText(text []byte) ([]Object, error) {
 	}
 }
 
-// decodeDocument takes one of YAML, or several of JSON in a row.
+// decodeDocument reads one YAML document, or several JSON documents in a row.
 func decodeDocument(document []byte) ([]Object, error) {
 	var objects []Object
 	decoder := utilyaml.NewYAMLOrJSONDecoder(bytes.NewReader(document), 4096)
@@ -68,12 +68,12 @@ func decodeDocument(document []byte) ([]Object, error) {
 			return objects, err
 		}
 		var v Value
-		_ = kjson.Unmarshal(raw, &v) // a document of comments alone is empty, and stays nil
+		_ = kjson.Unmarshal(raw, &v) // a document with only comments is empty, and leaves v nil
 		objects = append(objects, objectsIn(v)...)
 	}
 }
 
-// objectsIn opens lists, and passes over scalars.
+// objectsIn returns the objects in v. It unpacks arrays and List Kinds, and ignores scalars.
 func objectsIn(v Value) []Object {
 	items, _ := v.(List)
 	if object, ok := v.(Object); ok {
@@ -83,7 +83,7 @@ func objectsIn(v Value) []Object {
 		if !ok || !isList {
 			return []Object{object}
 		}
-		// The server leaves out the Kind of the items in a list of one Kind.
+		// In a typed list such as a PodList, the server omits the apiVersion and kind of the items.
 		for _, item := range items {
 			if item, ok := item.(Object); ok && item["kind"] == nil && itemKind != "" {
 				item["apiVersion"], item["kind"] = object["apiVersion"], itemKind
@@ -99,8 +99,8 @@ func objectsIn(v Value) []Object {
 
 var nameKeys = []string{"name", "generateName", "namespace"}
 
-// hasNameThatIsNoText is true for an object named 2024 or no, which YAML takes for a number and a bool.
-func hasNameThatIsNoText(object Object) bool {
+// hasNonStringName is true for an object named 2024 or no, which YAML reads as a number and a bool.
+func hasNonStringName(object Object) bool {
 	return slices.ContainsFunc(nameKeys, func(key string) bool {
 		switch Get(object, "metadata", key).(type) {
 		case int64, float64, bool:
@@ -110,7 +110,7 @@ func hasNameThatIsNoText(object Object) bool {
 	})
 }
 
-// withQuotedNames makes texts of the names in a document, as they are written.
+// withQuotedNames puts quotes around the names in a document's metadata, so that they are read as strings.
 func withQuotedNames(document []byte) []byte {
 	var root yaml.Node
 	if yaml.Unmarshal(document, &root) != nil {
@@ -131,5 +131,5 @@ func withQuotedNames(document []byte) []byte {
 	}
 	quote(&root, false)
 	quoted, _ := yaml.Marshal(&root)          // it came from YAML
-	return append([]byte("---\n"), quoted...) // or one in braces would be taken for JSON
+	return append([]byte("---\n"), quoted...) // without ---, YAML that starts with { would be read as JSON
 }

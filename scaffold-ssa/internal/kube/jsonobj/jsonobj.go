@@ -1,5 +1,5 @@
-// Package jsonobj owns Kubernetes objects as plain JSON, and their comparison
-// along a schema. It must not know Go types or servers.
+// Package jsonobj reads, edits and compares Kubernetes objects as plain JSON values. It must not know the project's Go
+// types or any server.
 package jsonobj
 
 import (
@@ -23,47 +23,47 @@ type (
 	List = []Value
 )
 
-// Decode reads an object.
+// Decode parses one JSON object.
 func Decode(data []byte) (Object, error) {
 	var o Object
 	err := kjson.Unmarshal(data, &o)
 	return o, err
 }
 
-// Encode writes a value, with its keys in order.
+// Encode returns a value as JSON, with sorted keys.
 func Encode(v Value) json.RawMessage {
-	data, _ := json.Marshal(v) // it holds JSON values alone
+	data, _ := json.Marshal(v) // a Value always encodes
 	return data
 }
 
-// Keys lists an object's keys in order.
+// Keys returns an object's keys, sorted.
 func Keys(o Object) []string { return slices.Sorted(maps.Keys(o)) }
 
-// IsEnvelope reports whether a top-level field is one that every Kind has.
+// IsEnvelope reports whether a top-level field is apiVersion, kind or metadata, which every Kind has.
 func IsEnvelope(name string) bool {
 	return name == "apiVersion" || name == "kind" || name == "metadata"
 }
 
-// Content is an object without those fields.
+// Content returns a shallow copy of an object without apiVersion, kind and metadata.
 func Content(o Object) Object {
 	o = maps.Clone(o)
 	maps.DeleteFunc(o, func(name string, _ Value) bool { return IsEnvelope(name) })
 	return o
 }
 
-// Get returns the value at a path that leads through objects alone, or nil.
+// Get returns a nested field, or nil. As in package unstructured, the path cannot lead through a list.
 func Get(o Object, at ...string) Value {
 	v, _, _ := unstructured.NestedFieldNoCopy(o, at...)
 	return v
 }
 
-// Has reports whether there is a value at such a path, if only null.
+// Has reports whether a nested field is present, even if it is null.
 func Has(o Object, at ...string) bool {
 	_, found, _ := unstructured.NestedFieldNoCopy(o, at...)
 	return found
 }
 
-// Reaches reports whether there is a value at any path, in any item of the lists and maps on its way.
+// Reaches reports whether v has a value at a schema path. At each list or map on the way, one item is enough.
 func Reaches(v Value, at crdschema.Path) bool {
 	if len(at) == 0 {
 		return true
@@ -78,24 +78,24 @@ func Reaches(v Value, at crdschema.Path) bool {
 	return slices.ContainsFunc(members, func(member Value) bool { return Reaches(member, at[1:]) })
 }
 
-// With is a copy of an object with the value at such a path set.
+// With returns a deep copy of an object in which a nested field is set to v.
 func With(o Object, v Value, at ...string) Object {
 	o = runtime.DeepCopyJSON(o)
-	_ = unstructured.SetNestedField(o, v, at...) // it fails only for another kind of path
+	_ = unstructured.SetNestedField(o, v, at...) // fails only if the path leads through something other than objects
 	return o
 }
 
-// Without is a copy of an object without the value at such a path.
+// Without returns a deep copy of an object from which a nested field is removed.
 func Without(o Object, at ...string) Object {
 	o = runtime.DeepCopyJSON(o)
 	unstructured.RemoveNestedField(o, at...)
 	return o
 }
 
-// Excerpt keeps the part of an object that lies on a path.
+// Excerpt returns only the part of an object that lies on a path. List items on the way keep their scalar fields too,
+// since those may be their keys.
 func Excerpt(o Object, at crdschema.Path) Value { return excerpt(o, at, false) }
 
-// excerpt also keeps the scalars of list items, which may be their keys.
 func excerpt(v Value, at crdschema.Path, isItem bool) Value {
 	if len(at) == 0 {
 		return v

@@ -45,3 +45,17 @@ func TestExcerptKeepsTheKeysOfItems(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 }
+
+func TestDecodeAll(t *testing.T) {
+	for text, want := range map[string]string{
+		"a: 1\n---\n# nothing\n---\nb: 2":              `[{"a":1},{"b":2}]`,
+		"{metadata: {name: no}, name: no}":             `[{"metadata":{"name":"no"},"name":false}]`,
+		"{apiVersion: v1, kind: PodList, items: [{}]}": `[{"apiVersion":"v1","kind":"Pod"}]`,
+		"{kind: Cart, items: [{}]}":                    `[{"items":[{}],"kind":"Cart"}]`,
+	} {
+		objects, err := DecodeAll([]byte("---\n" + text))
+		if got := string(Encode(objects)); got != want || err != nil {
+			t.Errorf("%s gives %s, %v", text, got, err)
+		}
+	}
+}

@@ -5,86 +5,88 @@ import (
 	"strings"
 )
 
-// Filter decides what may be shown of the texts that a program has made while it could read Secrets.
+// Filter hides the words that may depend on a Secret, in the texts of a program that could read Secrets.
 //
-// The evidence is a control run, in which the Secrets have other values: what that run says too, in the same
-// place, cannot depend on them. Other values may stop the program early, so a word that the control run has not
-// repeated is still shown if it is in a public vocabulary, and in no Secret.
+// A word is shown if the control run has written it too, in the same place. But the control run's made-up values may
+// stop the program early. So a word is also shown if it is known from a public text and is part of no Secret.
 type Filter struct {
-	// values are those of the Secrets, in lower case, each with its words. words has those of all.
+	// values maps each Secret value, in lower case, to its long words. words is the union of those words.
 	values map[string][]string
 	words  wordSet
-	// common are the words that any cluster has, and public those of the project outside its Secrets.
+	// common has the words that occur in any cluster, and public the words of the project outside its Secrets.
 	common, public wordSet
 
+	// standIns maps a word of a Secret to its replacement in the control run.
 	standIns map[string]string
-	// replaced are the words that have a stand-in, and inControl those that the control run's Secrets have had.
-	replaced, inControl wordSet
+	// replaced has the words that got a stand-in, and controlWords the words of the control run's Secrets.
+	replaced, controlWords wordSet
 }
 
-// NewFilter shows everything, until it is given a value.
+// NewFilter returns a filter that hides nothing until [Filter.AddValue] is called.
 func NewFilter() *Filter {
 	return &Filter{
-		values:    map[string][]string{},
-		words:     wordSet{},
-		common:    wordSet{},
-		public:    wordSet{},
-		standIns:  map[string]string{},
-		replaced:  wordSet{},
-		inControl: wordSet{},
+		values:       map[string][]string{},
+		words:        wordSet{},
+		common:       wordSet{},
+		public:       wordSet{},
+		standIns:     map[string]string{},
+		replaced:     wordSet{},
+		controlWords: wordSet{},
 	}
 }
 
-// shortest is the length from which a word is taken for a secret by itself. Shorter ones are in every text.
-const shortest = 4
+// minSecretLength is the length from which a single word counts as secret. Shorter words occur in every text.
+const minSecretLength = 4
 
-// AddValue takes one that a Secret has had.
+// AddValue records a value that a Secret has had.
 func (f *Filter) AddValue(value string) {
-	words := slices.DeleteFunc(wordsOf(value), func(word string) bool { return len(word) < shortest })
+	words := slices.DeleteFunc(wordsOf(value), func(word string) bool { return len(word) < minSecretLength })
 	f.values[strings.ToLower(value)] = words
 	f.words.add(strings.Join(words, " "))
 }
 
-// AddControlValue takes one that a Secret has had in the control run.
-func (f *Filter) AddControlValue(value string) { f.inControl.add(value) }
+// AddControlValue records a value that a Secret has had in the control run.
+func (f *Filter) AddControlValue(value string) { f.controlWords.add(value) }
 
-// AddCommon takes a text whose words say nothing of a Secret even if that has them too.
+// AddCommon records a text whose words are too common to give a Secret away, even if the Secret contains them.
 func (f *Filter) AddCommon(text string) { f.common.add(text) }
 
-// AddPublic takes a text of the project that is no Secret, though it may hold a copy of one.
+// AddPublic records a text of the project, such as its source. It is no Secret, but may hold a copy of one.
 func (f *Filter) AddPublic(text string) { f.public.add(text) }
 
-// Show returns a text without the words that may depend on a Secret. inControl are the
-// texts that the control run has had in the same place, such as the values of the same field.
+// Show returns text with the words that may depend on a Secret hidden. inControl are the texts that the control run has
+// written in the same place, such as the values of the same field.
 func (f *Filter) Show(text string, inControl []string) string {
 	if len(f.values) == 0 {
 		return text
 	}
 	words := wordsOf(text)
 	isRepeated := repeatedWords(text, inControl)
-	f.doubtWholeCopies(words, isRepeated)
-	ofConstants := f.wordsOfConstants()
-	trustsControl := len(ofConstants) == 0
+	f.distrustPartialRepeats(words, isRepeated)
+	// A constant Secret is the same in the control run, and so are its encodings. If there is one, being repeated is
+	// not enough for a word: it must also be short or known.
+	constants := f.constantWords()
+	trustsControl := len(constants) == 0
 	isSpelled := spelledOut(words)
 	isWholeRepeated := trustsControl && slices.Contains(inControl, text)
 	return hideWords(text, func(i int, word string) bool {
 		switch {
 		case isSpelled[i] && !isWholeRepeated:
-			return len(word) > 1 && f.isPlain(word)
+			return len(word) > 1 && f.isSafeAlone(word)
 		case !isRepeated[i]:
-			return f.isPlain(word)
-		case ofConstants.has(word):
+			return f.isSafeAlone(word)
+		case constants.has(word):
 			return false
 		case f.words.has(word):
 			return languagePattern.MatchString(word)
 		}
-		return trustsControl || len(word) < shortest || f.isKnown(word)
+		return trustsControl || len(word) < minSecretLength || f.isKnown(word)
 	})
 }
 
-// doubtWholeCopies takes a row of a Secret's words for unrepeated if one of them is. A value
-// can have a part that no run varies, such as the prefix that a program gives to a random password.
-func (f *Filter) doubtWholeCopies(words []string, isRepeated []bool) {
+// distrustPartialRepeats looks at each run of consecutive Secret words, and marks all of it as not repeated if one word
+// is not. A value can have a part that is the same in every run, such as the prefix of a random password.
+func (f *Filter) distrustPartialRepeats(words []string, isRepeated []bool) {
 	start := 0
 	for end := range len(words) + 1 {
 		if end < len(words) && f.words.has(words[end]) {
@@ -97,9 +99,9 @@ func (f *Filter) doubtWholeCopies(words []string, isRepeated []bool) {
 	}
 }
 
-// wordsOfConstants has the uncommon words of the Secrets that the program has made from its source or a sample.
-// The control run has the same values, and so their encodings: of what it repeats, only known words can be trusted.
-func (f *Filter) wordsOfConstants() wordSet {
+// constantWords returns the uncommon words of the Secrets that have the same value in the control run, because the
+// program makes them from its source or from a sample.
+func (f *Filter) constantWords() wordSet {
 	uncommon := wordSet{}
 	for _, words := range f.values {
 		if !slices.ContainsFunc(words, func(word string) bool { return !f.isConstant(word) }) {
@@ -109,12 +111,12 @@ func (f *Filter) wordsOfConstants() wordSet {
 	return uncommon
 }
 
-// isConstant reports whether a word of a Secret is one that the control run has not varied.
+// isConstant reports whether a word of a Secret is unchanged in the control run.
 func (f *Filter) isConstant(word string) bool {
-	return f.inControl.has(word) || (f.public.has(word) && !f.replaced.has(word))
+	return f.controlWords.has(word) || (f.public.has(word) && !f.replaced.has(word))
 }
 
-// isCommon takes a number as short as a port for common too.
+// isCommon reports whether a word is from a common text, or is a number as short as a port.
 func (f *Filter) isCommon(word string) bool {
 	return f.common.has(word) || (isNumber(word) && len(word) <= 5)
 }
@@ -125,8 +127,9 @@ func (f *Filter) isKnown(word string) bool {
 
 var smallWords = setOf("a an as at be by do if in is it no of on or so to up")
 
-// isPlain reports whether a word needs no control run. Numbers and single letters do: they can spell a value out.
-func (f *Filter) isPlain(word string) bool {
+// isSafeAlone reports whether a word may be shown without evidence from the control run. Numbers and single letters may
+// not, since they can spell out a value.
+func (f *Filter) isSafeAlone(word string) bool {
 	word, original := strings.ToLower(word), word
 	if smallWords[word] {
 		_, isValue := f.values[word]
@@ -143,8 +146,8 @@ func (f *Filter) isPlain(word string) bool {
 	return true
 }
 
-// repeatedWords marks those of a text that others have too, with the same neighbours. A word by
-// itself would prove nothing: a password can be a word that the other texts have somewhere else.
+// repeatedWords reports, for each word of text, whether it is part of three consecutive words that one of the other
+// texts has too. A single word would prove nothing: a password can be a word that they have somewhere else.
 func repeatedWords(text string, others []string) []bool {
 	phrases := phrasesOf(text)
 	isRepeated := make([]bool, len(phrases))
@@ -167,14 +170,15 @@ func repeatedWords(text string, others []string) []bool {
 	return isRepeated
 }
 
-// spelledOut marks the long rows of short words. They may be the bytes of a value, of which some match by chance.
+// spelledOut reports, for each word, whether it is in a long run of short words, as in "68 75 6e 74 65 72". These may
+// be the bytes of a value, and some of them match the control run's by chance.
 func spelledOut(words []string) []bool {
-	const shortestRow = 6
+	const minRow = 6
 	isInRow := make([]bool, len(words))
-	for start := range max(0, len(words)-shortestRow+1) {
-		row := words[start : start+shortestRow]
-		if !slices.ContainsFunc(row, func(word string) bool { return len(word) >= shortest }) {
-			copy(isInRow[start:], slices.Repeat([]bool{true}, shortestRow))
+	for start := range max(0, len(words)-minRow+1) {
+		row := words[start : start+minRow]
+		if !slices.ContainsFunc(row, func(word string) bool { return len(word) >= minSecretLength }) {
+			copy(isInRow[start:], slices.Repeat([]bool{true}, minRow))
 		}
 	}
 	return isInRow
@@ -183,7 +187,7 @@ func spelledOut(words []string) []bool {
 // phrase is a word between its two neighbours, which are empty at the ends of a text.
 type phrase [3]string
 
-// phrasesOf has one for each word. All times are alike.
+// phrasesOf returns one phrase for each word. Timestamps count as equal, since they differ between runs.
 func phrasesOf(text string) []phrase {
 	words := slices.Concat([]string{""}, wordsOf(text), []string{""})
 	for i, word := range words {

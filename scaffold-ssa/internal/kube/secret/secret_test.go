@@ -33,7 +33,7 @@ func TestNoEncodingGetsThrough(t *testing.T) {
 			inControl = append(inControl, form, fmt.Sprintf(sentence, form))
 		}
 		for _, form := range forms {
-			// Without texts, the control run has stopped early.
+			// nil stands for a control run that has stopped early.
 			for _, inControl := range [][]string{inControl, nil} {
 				shown := f.Show(fmt.Sprintf(sentence, form), inControl)
 				if !strings.HasPrefix(shown, "cannot log in with ") || !strings.HasSuffix(shown, "user is not valid") {
@@ -113,9 +113,15 @@ func TestAStandInNamesNoHost(t *testing.T) {
 	}
 }
 
-func TestAnErrorWithoutASecretKeepsItsQuotes(t *testing.T) {
-	err := errors.New(`cannot unmarshal "x9"`)
-	if got := WithoutQuotes(err, map[string][]byte{"a.yaml": []byte("kind: ConfigMap\nx9")}); !errors.Is(got, err) {
-		t.Errorf("got %v", got)
+func TestAnErrorLosesItsQuotesOnlyIfThereIsASecret(t *testing.T) {
+	err := errors.New(`a.yaml: line 2: cannot unmarshal "swordfish" into data`)
+	for kind, want := range map[string]string{
+		"ConfigMap": err.Error(),
+		"Secret":    `a.yaml: line 2: cannot unmarshal "<secret>" into data`,
+	} {
+		files := map[string][]byte{"a.yaml": []byte("kind: " + kind + "\ndata: swordfish")}
+		if got := WithoutQuotes(err, files); got.Error() != want {
+			t.Errorf("with a %s, got %v", kind, got)
+		}
 	}
 }

@@ -9,8 +9,9 @@ import (
 // dottedWord matches a word with the dot before it, if there is one.
 var dottedWord = regexp.MustCompile(`\.?[^` + separators + `]+`)
 
-// StandIn returns the value that a Secret has in the control run. It keeps the length and the separators, so that
-// a key still fits and JSON still parses, and changes every other byte. Equal words get equal stand-ins.
+// StandIn returns a made-up value to replace a Secret's value in the control run. It keeps the length and the
+// separators, so that a key still fits and JSON still parses, and changes every other byte. Equal words get equal
+// replacements.
 func (f *Filter) StandIn(value string) string {
 	return dottedWord.ReplaceAllStringFunc(value, func(word string) string {
 		if f.standIns[word] == "" {
@@ -27,8 +28,8 @@ func otherWord(word string) string {
 	other := []byte(word)
 	for i, old := range other {
 		choices := lower
-		// The manager may dial what a Secret names. With a letter first and a digit last, what follows
-		// a dot is neither a part of an IP address nor a top-level domain, so no stranger's host is named.
+		// The manager may connect to a host that a Secret names, which must not become a stranger's. So a word after a
+		// dot starts with a letter and ends with a digit: it is no part of an IP address, and no top-level domain.
 		switch {
 		case followsDot && i == 0:
 		case (followsDot && i == len(other)-1) || (old >= '0' && old <= '9'):

@@ -1,8 +1,11 @@
-// Package secret owns what may be shown of a text that may depend on a Secret. It must not know
-// servers, manifests or reports.
+// Package secret hides the values of Secrets in texts that are shown to the user. It must not know servers, manifests
+// or reports.
 //
-// A program can pass a value through any encoding, so nothing here looks for one. It works the other way
-// round: a word is hidden unless there is evidence that it does not come from a Secret.
+// A program can pass a value through any encoding, so searching a text for the value would miss some. Instead, the text
+// is split into words, and each word is hidden unless there is evidence that it does not come from a Secret. The main
+// evidence is a control run: the same program is run again with other values in its Secrets ([Filter.StandIn]). Words
+// that both runs write in the same place cannot depend on those values. [Filter.Show] has the exact rules.
+// [WithoutQuotes] is a simpler filter for parse errors, which have no control run.
 package secret
 
 import (
@@ -10,18 +13,18 @@ import (
 	"strings"
 )
 
-// Hidden stands in for one hidden word, or for several in a row.
+// Hidden replaces one hidden word, or several in a row.
 const Hidden = "<secret>"
 
-// separators are what sentences, JSON, paths and URLs have between their words. Every other character is part of one.
+// separators are the characters between the words of sentences, JSON, paths and URLs.
 const separators = `\s"'.,:;=/\\_()\[\]{}<>-`
 
-const timeOfDay = `\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:?\d\d)?`
+const timestamp = `\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:?\d\d)?`
 
 var (
-	wordPattern = regexp.MustCompile(timeOfDay + `|[^` + separators + `]+`)
-	timePattern = regexp.MustCompile(`^` + timeOfDay + `$`)
-	// languagePattern matches a word of a language, a name in camel case or a small number, and no strong password.
+	wordPattern = regexp.MustCompile(timestamp + `|[^` + separators + `]+`)
+	timePattern = regexp.MustCompile(`^` + timestamp + `$`)
+	// languagePattern matches an ordinary word, a camelCase name or a small number, but no strong password.
 	languagePattern = regexp.MustCompile(`^([A-Za-z][a-z]{0,14}([A-Z][a-z]{2,14})*|[A-Z]{2,6}|\d{1,5})$`)
 )
 
@@ -29,7 +32,7 @@ func wordsOf(text string) []string { return wordPattern.FindAllString(text, -1) 
 
 func isNumber(word string) bool { return strings.Trim(word, "0123456789") == "" }
 
-// wordSet ignores case.
+// wordSet is a set of words that ignores case.
 type wordSet map[string]bool
 
 func (s wordSet) add(text string) {
@@ -46,7 +49,7 @@ func setOf(text string) wordSet {
 	return s
 }
 
-// hideWords keeps the words for which isShown holds. It is given each with its index among [wordsOf] the text.
+// hideWords replaces the words for which isShown is false with [Hidden]. The index is into wordsOf(text).
 func hideWords(text string, isShown func(index int, word string) bool) string {
 	var shown strings.Builder
 	end, followsHidden := 0, false

@@ -9,22 +9,22 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/crdschema"
 )
 
-// maxValuesTried is how many of a leaf's candidates are tried against a rule on its struct.
+// maxValuesTried limits how many of a leaf's candidates are tried to satisfy a rule on its struct.
 const maxValuesTried = 8
 
-// attempt changes a draft, and returns how to take that back.
+// attempt is one change to a draft that may satisfy a rule. It returns a function that reverts the change.
 type attempt func() (undo func())
 
 // planAttempts lists changes to the fields that a node's broken rules mention, the most promising first.
-func (n *node) planAttempts(messages []string, aim extent) []attempt {
+func (n *node) planAttempts(messages []string, fill fillMode) []attempt {
 	rules := n.brokenRules(messages)
 	mentioned := n.mentionedIn(rules)
 
-	newKeys := n.keyAttempts("self", rules, aim)
+	newKeys := n.keyAttempts("self", rules, fill)
 	var newValues []attempt
 	var present, absent []*node
 	for _, field := range mentioned {
-		newKeys = append(newKeys, field.keyAttempts(field.name, rules, aim)...)
+		newKeys = append(newKeys, field.keyAttempts(field.name, rules, fill)...)
 		newValues = append(newValues, field.valueAttempts()...)
 		switch {
 		case field.inObject() && !field.required:
@@ -33,32 +33,32 @@ func (n *node) planAttempts(messages []string, aim extent) []attempt {
 			absent = append(absent, field)
 		}
 	}
-	// Drop what costs the fewest fields first.
+	// Drop the fields with the least inside them first.
 	slices.SortStableFunc(present, func(a, b *node) int { return a.size() - b.size() })
 
 	var adds []attempt
-	lastResorts := []attempt{dropping(present...), adding(aim, absent...)}
+	lastResorts := []attempt{dropping(present...), adding(fill, absent...)}
 	for i, field := range absent {
-		adds = append(adds, adding(aim, field))
+		adds = append(adds, adding(fill, field))
 		for _, other := range absent[:i] {
-			lastResorts = append(lastResorts, adding(aim, field, other))
+			lastResorts = append(lastResorts, adding(fill, field, other))
 		}
 	}
-	// The fullest object has too much, as a rule, and the smallest too little.
-	if aim == allAllowed {
+	// The fullest object usually breaks a rule by having too many fields, and the smallest by having too few.
+	if fill == allAllowed {
 		return slices.Concat(newKeys, dropAttempts(present), newValues, adds, lastResorts)
 	}
 	return slices.Concat(newKeys, adds, newValues, dropAttempts(present), lastResorts)
 }
 
-// brokenRules is the text of the node's rules that the messages are about. If they
-// cannot all be traced to one, it is that of every rule, with the fields of oneOf and its kin.
+// brokenRules returns the text of the node's CEL rules that the server's messages quote. If some message quotes none,
+// it returns all the node's rules, and the field names in its oneOf, anyOf and allOf.
 func (n *node) brokenRules(messages []string) string {
-	said := strings.Join(messages, " ")
+	joined := strings.Join(messages, " ")
 	var broken, every []string
 	for _, rule := range n.schema.XValidations {
 		every = append(every, rule.Rule)
-		if strings.Contains(said, rule.Rule) || (rule.Message != "" && strings.Contains(said, rule.Message)) {
+		if strings.Contains(joined, rule.Rule) || (rule.Message != "" && strings.Contains(joined, rule.Message)) {
 			broken = append(broken, rule.Rule)
 		}
 	}
@@ -73,12 +73,12 @@ func (n *node) brokenRules(messages []string) string {
 
 var identifier = regexp.MustCompile(`[A-Za-z_]\w*`)
 
-// unescaped gives a field's name and CEL's escaped form of it the same spelling.
+// unescaped makes a field name equal to CEL's escaped form of it: both a-b and a__dash__b become ab.
 var unescaped = strings.NewReplacer(
 	"__dash__", "", "__dot__", "", "__slash__", "", "__", "",
 	"-", "", ".", "", "/", "")
 
-// mentionedIn lists the fields below a node that rules speak of. Without a rule, that is all of its own.
+// mentionedIn lists the fields below n whose names occur in rules. If rules is empty, it lists all of n's children.
 func (n *node) mentionedIn(rules string) []*node {
 	words := map[string]bool{}
 	for _, word := range identifier.FindAllString(rules, -1) {
@@ -99,7 +99,7 @@ func (n *node) mentionedIn(rules string) []*node {
 	return mentioned
 }
 
-// valueAttempts gives a leaf each of its other values.
+// valueAttempts returns an attempt for each other candidate value of a leaf.
 func (n *node) valueAttempts() []attempt {
 	if !n.inObject() || !n.isLeaf() {
 		return nil
@@ -118,7 +118,7 @@ func (n *node) valueAttempts() []attempt {
 	return attempts
 }
 
-// dropAttempts drops each field, and then all but one, for fields that exclude each other.
+// dropAttempts drops each field alone. Then it drops all fields but one, in case they exclude each other.
 func dropAttempts(fields []*node) []attempt {
 	var attempts []attempt
 	for _, field := range fields {
@@ -135,8 +135,8 @@ func dropAttempts(fields []*node) []attempt {
 	return attempts
 }
 
-// keyAttempts gives a map the keys that rules look for in it, where they call it name.
-func (n *node) keyAttempts(name, rules string, aim extent) []attempt {
+// keyAttempts fills a map with the keys that rules look up in it. name is what the rules call the map.
+func (n *node) keyAttempts(name, rules string, fill fillMode) []attempt {
 	if n.schema.Type != "object" || !n.isCollection() {
 		return nil
 	}
@@ -144,14 +144,14 @@ func (n *node) keyAttempts(name, rules string, aim extent) []attempt {
 	for _, key := range keysLookedUp(name, rules) {
 		entry := n.newItem(0)
 		entry.key = key
-		entry.turnOn(aim)
+		entry.turnOn(fill)
 		entries = append(entries, entry)
 	}
 	if len(entries) == 0 {
 		return nil
 	}
 	return []attempt{func() (undo func()) {
-		undoAdd := adding(aim, n)()
+		undoAdd := adding(fill, n)()
 		previous := n.children
 		n.children = entries
 		return func() {
@@ -161,7 +161,7 @@ func (n *node) keyAttempts(name, rules string, aim extent) []attempt {
 	}}
 }
 
-// keysLookedUp finds the key in m.key, m['key'] and 'key' in m. m.size() is a call, and has none.
+// keysLookedUp finds the keys in m.key, m['key'] and 'key' in m. It ignores calls such as m.size().
 func keysLookedUp(mapName, rules string) []string {
 	name := `\b` + regexp.QuoteMeta(mapName)
 	lookUp := regexp.MustCompile(name + `\.\??(\w+)(\(?)` +
@@ -191,8 +191,8 @@ func dropping(fields ...*node) attempt {
 	}
 }
 
-// adding turns fields on, and those above them.
-func adding(aim extent, fields ...*node) attempt {
+// adding returns an attempt that turns on fields and their ancestors.
+func adding(fill fillMode, fields ...*node) attempt {
 	return func() (undo func()) {
 		var added []*node
 		var add func(field *node)
@@ -201,7 +201,7 @@ func adding(aim extent, fields ...*node) attempt {
 				add(field.parent)
 			}
 			if !field.on {
-				field.turnOn(aim)
+				field.turnOn(fill)
 				added = append(added, field)
 			}
 		}

@@ -3,8 +3,8 @@ package specimen
 import (
 	"context"
 	"fmt"
-	"maps"
 	"runtime"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 
@@ -24,104 +24,84 @@ type Collection struct {
 // Of returns the specimens of a Kind that has been collected.
 func (c *Collection) Of(k *project.Kind) *Specimens { return c.byKind[k] }
 
-// TargetOf is a Kind with its Go types.
+// TargetOf returns the target for a Kind of the project, with its Go types and its samples.
 func TargetOf(k *project.Kind, samples Samples) Target {
 	return Target{KindVersion: k.KindVersion, Trace: k.Trace, Samples: samples.Of(k.KindVersion)}
 }
 
-// Collect installs the Kinds' CRDs, and finds their specimens. It needs no builders,
-// so it can run while the generator does.
+// Collect installs the Kinds' CRDs, and finds their specimens. It needs no builders, so it can run while they are
+// being generated.
 func Collect(
 	ctx context.Context, server *cluster.Cluster, samples Samples, kinds []*project.Kind,
 ) (*Collection, error) {
-	perCRD := project.GroupByCRD(kinds)
-	found := make([]map[*project.Kind]*Specimens, len(perCRD))
-	group, ctx := errgroup.WithContext(ctx)
-	// The server takes up new CRDs one at a time, so more would only poll it.
-	group.SetLimit(2 * runtime.GOMAXPROCS(0))
-	for i, versions := range perCRD {
-		group.Go(func() (err error) {
-			found[i], err = findForCRD(ctx, server, samples, versions)
-			return err
-		})
+	var targets []Target
+	for _, k := range kinds {
+		targets = append(targets, TargetOf(k, samples))
 	}
-	if err := group.Wait(); err != nil {
+	found, err := collect(ctx, server, targets, forProof)
+	if err != nil {
 		return nil, err
 	}
 	c := &Collection{Cluster: server, byKind: map[*project.Kind]*Specimens{}}
-	for _, specimens := range found {
-		maps.Copy(c.byKind, specimens)
+	for i, k := range kinds {
+		c.byKind[k] = found[i]
 	}
 	return c, nil
 }
 
-func findForCRD(
-	ctx context.Context, server *cluster.Cluster, samples Samples, versions []*project.Kind,
-) (map[*project.Kind]*Specimens, error) {
-	crd := *versions[0].CRD
-	// Each version's builders are proven by its own schema, whatever a conversion would make of them.
-	if crdschema.VersionsDiffer(&crd) {
-		crd.Spec.Conversion = crdschema.ByWebhook()
-	}
-	skip, err := install(ctx, server, &crd)
-	if err != nil {
-		return nil, err
-	}
-
-	found := map[*project.Kind]*Specimens{}
-	for _, k := range versions {
-		switch {
-		case skip != "":
-			found[k] = &Specimens{Skip: skip}
-		case !k.Version.Served:
-			found[k] = &Specimens{Skip: "the version is not served"}
-		default:
-			specimens, err := find(ctx, server, TargetOf(k, samples), (*finder).findForBuilders)
-			if err != nil {
-				return nil, fmt.Errorf("%s: %w", k.Subject(), err)
-			}
-			found[k] = specimens
-		}
-	}
-	return found, nil
-}
-
-// install returns the reason to skip a CRD's Kinds, if the server refuses it.
-func install(ctx context.Context, server *cluster.Cluster, crd *crdschema.CRD) (skip string, err error) {
-	err = server.Install(ctx, crd)
-	switch {
-	case cluster.IsRefusal(err):
-		return "the server refuses the CRD: " + report.Clip(err.Error(), 500), nil
-	case err != nil:
-		return "", fmt.Errorf("install %s: %w", crd.Name, err)
-	}
-	return "", nil
-}
-
-// CollectSmall installs the CRDs of some Kinds, and finds the smallest and the shallow object of each.
+// CollectSmall installs the Kinds' CRDs, and finds only the smallest and the shallow object of each Kind.
 func CollectSmall(ctx context.Context, server *cluster.Cluster, kinds []crdschema.KindVersion) ([]*Specimens, error) {
-	skips := map[*crdschema.CRD]string{}
+	var targets []Target
 	for _, k := range kinds {
-		if _, isInstalled := skips[k.CRD]; isInstalled {
-			continue
-		}
-		skip, err := install(ctx, server, k.CRD)
-		if err != nil {
-			return nil, err
-		}
-		skips[k.CRD] = skip
+		targets = append(targets, Target{KindVersion: k})
 	}
-	found := make([]*Specimens, len(kinds))
+	return collect(ctx, server, targets, smallOnly)
+}
+
+// collect returns the specimens of each target. Different CRDs run in parallel, and the versions of one in order.
+func collect(ctx context.Context, server *cluster.Cluster, targets []Target, goal goal) ([]*Specimens, error) {
+	found := make([]*Specimens, len(targets))
 	group, ctx := errgroup.WithContext(ctx)
-	for i, k := range kinds {
-		if skip := skips[k.CRD]; skip != "" {
-			found[i] = &Specimens{Skip: skip}
-			continue
+	// The server takes up new CRDs one at a time, so more goroutines would only poll it.
+	group.SetLimit(2 * runtime.GOMAXPROCS(0))
+	for i, t := range targets {
+		if !slices.ContainsFunc(targets[:i], func(earlier Target) bool { return earlier.CRD == t.CRD }) {
+			group.Go(func() error { return collectCRD(ctx, server, t.CRD, targets, goal, found) })
 		}
-		group.Go(func() (err error) {
-			found[i], err = find(ctx, server, Target{KindVersion: k}, (*finder).findSmall)
-			return err
-		})
 	}
 	return found, group.Wait()
+}
+
+// collectCRD installs a CRD, and sets found[i] for each targets[i] that is a version of it.
+func collectCRD(
+	ctx context.Context, server *cluster.Cluster, crd *crdschema.CRD, targets []Target, goal goal, found []*Specimens,
+) error {
+	installed := *crd
+	// Each version's builders are proven against its own schema, so the storage version must not prune its fields.
+	if goal == forProof && crdschema.VersionsDiffer(crd) {
+		installed.Spec.Conversion = crdschema.ByWebhook()
+	}
+	refusal := server.Install(ctx, &installed)
+	if refusal != nil && !cluster.IsRefusal(refusal) {
+		return fmt.Errorf("install %s: %w", crd.Name, refusal)
+	}
+	for i, t := range targets {
+		var err error
+		switch {
+		case t.CRD != crd:
+		case refusal != nil:
+			found[i] = &Specimens{Skip: "the server refuses the CRD: " + report.Clip(refusal.Error(), 500)}
+		case !t.Version.Served:
+			found[i] = &Specimens{Skip: "the version is not served"}
+		default:
+			found[i], err = find(ctx, server, t, goal)
+		}
+		if err != nil && goal == forProof {
+			return fmt.Errorf("%s: %w", t.Subject(), err)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }

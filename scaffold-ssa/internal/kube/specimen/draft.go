@@ -2,6 +2,7 @@ package specimen
 
 import (
 	"maps"
+	"reflect"
 	"regexp"
 	"slices"
 
@@ -9,16 +10,15 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/crdschema"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/jsonobj"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
-// Draft is an object in the making: every field that a schema allows, each on or
-// off. [Draft.Repair] and [Draft.NextValue] change it, so it has one user at a time.
+// Draft is an object under construction: a tree of every field that the schema allows, each on or off. [Draft.Repair]
+// and [Draft.NextValue] change it, so it is not safe for concurrent use.
 type Draft struct {
 	target Target
 	root   *node
 	hints  hints
-	// patterns caches the schema's, compiled. One that does not compile is nil.
+	// patterns caches the schema's compiled patterns, with nil for an invalid one.
 	patterns map[string]*regexp.Regexp
 }
 
@@ -27,7 +27,7 @@ type part int
 
 const (
 	wholeObject part = iota
-	// body is what an apply to the object sets, and status what one to that subresource does.
+	// body is what an apply to the object can set, and status what an apply to the status subresource can.
 	body
 	status
 )
@@ -45,7 +45,7 @@ func (p part) has(k Target, name string) bool {
 	return true
 }
 
-// newDraft starts with only the required fields on.
+// newDraft returns a draft of one part of an object, with only the required fields on.
 func newDraft(k Target, which part, hints hints) *Draft {
 	schema := *k.Schema()
 	schema.Properties = maps.Clone(schema.Properties)
@@ -55,7 +55,7 @@ func newDraft(k Target, which part, hints hints) *Draft {
 	if len(schema.Properties) == 1 && k.HasStatus() {
 		schema.Required = append(schema.Required, "status")
 	}
-	// These count the fields that were just taken out.
+	// These bounds also count the fields that were removed above, so they no longer apply.
 	schema.MinProperties = nil
 	schema.MaxProperties = nil
 
@@ -65,8 +65,8 @@ func newDraft(k Target, which part, hints hints) *Draft {
 	return d
 }
 
-// EveryField is a draft with every field of a Kind on, whether or not its rules
-// allow that. depth is the length of its longest path.
+// EveryField returns a draft with every field of a Kind on, even if its rules forbid that. depth is the length of its
+// longest path.
 func EveryField(k *project.Kind) (d *Draft, depth int) {
 	d = newDraft(TargetOf(k, nil), wholeObject, nil)
 	d.root.walk(func(n *node) bool {
@@ -80,29 +80,18 @@ func EveryField(k *project.Kind) (d *Draft, depth int) {
 	return d, depth
 }
 
-// Object is the draft as it stands.
+// Object returns the fields that are on, as a JSON object.
 func (d *Draft) Object() jsonobj.Object { return d.root.value().(jsonobj.Object) }
 
-// maxScalars is how many optional ones a struct gets where not all are needed.
-// The time in which the server validates an update grows with the square of their number.
+// maxScalars limits the optional scalars of a struct, for checks that do not need all of them. The time that the server
+// takes to validate an update grows with the square of their number.
 const maxScalars = 100
 
-// Narrow is the draft with no more than [maxScalars] optional scalars in a struct.
+// Narrow is like [Draft.Object], with at most [maxScalars] optional scalars in each struct.
 func (d *Draft) Narrow() jsonobj.Object { return d.root.narrow().(jsonobj.Object) }
 
 // IsWide reports whether [Draft.Narrow] leaves anything out.
-func (d *Draft) IsWide() bool { return d.root.isWide() }
-
-func (n *node) isWide() bool {
-	if !n.on || n.isLeaf() {
-		return false
-	}
-	return report.CountIf(n.children, (*node).isOptionalScalar) > maxScalars ||
-		slices.ContainsFunc(n.children, (*node).isWide)
-}
-
-// isOptionalScalar reports whether the draft has a scalar here that it could do without.
-func (n *node) isOptionalScalar() bool { return n.on && n.isScalar() && !n.required }
+func (d *Draft) IsWide() bool { return !reflect.DeepEqual(d.Narrow(), d.Object()) }
 
 func (n *node) narrow() jsonobj.Value {
 	if n.isLeaf() {
@@ -110,18 +99,18 @@ func (n *node) narrow() jsonobj.Value {
 	}
 	optional := 0
 	return n.assemble(func(child *node) (jsonobj.Value, bool) {
-		if child.isOptionalScalar() {
-			optional++
-			return child.value(), optional <= maxScalars
-		}
 		if !child.on {
 			return nil, false
+		}
+		if child.isScalar() && !child.required {
+			optional++
+			return child.value(), optional <= maxScalars
 		}
 		return child.narrow(), true
 	})
 }
 
-// Zeros is the draft with false and 0, which a plain struct would leave out.
+// Zeros is like [Draft.Object], with false and 0 wherever the schema allows them. omitempty would drop those.
 func (d *Draft) Zeros() jsonobj.Object { return d.root.zeros().(jsonobj.Object) }
 
 func (n *node) zeros() jsonobj.Value {
@@ -136,7 +125,7 @@ func (n *node) zeros() jsonobj.Value {
 	return n.value()
 }
 
-// Skeleton is the draft without scalars, and with nothing below a depth.
+// Skeleton is like [Draft.Object], without scalars and with nothing below the given depth.
 func (d *Draft) Skeleton(depth int) jsonobj.Object { return d.root.skeleton(depth).(jsonobj.Object) }
 
 func (n *node) skeleton(depth int) jsonobj.Value {
@@ -147,22 +136,22 @@ func (n *node) skeleton(depth int) jsonobj.Value {
 		if !child.isLeaf() {
 			return child.skeleton(depth - 1), true
 		}
-		// Of the leaves, only a struct without a schema can send more than it is given.
+		// Of the leaves, keep only structs without a schema: no other leaf's Go type can send more than it was given.
 		fields, isObject := child.value().(jsonobj.Object)
 		return jsonobj.Object{}, isObject && len(fields) == 0
 	})
 }
 
-// NextValue moves on to another value in the fields on or below a path whose Go type
-// parses its own JSON. It reports whether there was one left.
+// NextValue changes to the next candidate in each leaf on or below a path whose Go type parses its own JSON, and so may
+// reject what the schema allows. It reports whether anything changed.
 func (d *Draft) NextValue(at crdschema.Path) (moved bool) {
 	d.root.walk(func(n *node) bool {
 		if !n.path.HasPrefix(at) && !at.HasPrefix(n.path) {
 			return false
 		}
-		// The path does not say which item is refused, so the search goes on with the first alone.
+		// The path does not say which item of a list was rejected, so keep only the first.
 		if n.isSecondItem {
-			n.leaveOut()
+			n.ban()
 			moved = true
 			return false
 		}

@@ -1,7 +1,6 @@
 package specimen
 
 import (
-	"cmp"
 	"math"
 	"slices"
 	"strconv"
@@ -15,18 +14,18 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/jsonobj"
 )
 
-// A witness is for people to read, and a request has a limit.
+// Edge cases are limited in size, since a finding shows them to the user, and since requests are limited too.
 const (
 	maxEdgeItems  = 1100
 	maxEdgeLength = 1 << 14
 	maxLiterals   = 12
 )
 
-// oneOfEachType is for a field that may hold anything.
+// oneOfEachType are the values to try in a field that may hold anything.
 var oneOfEachType = []jsonobj.Value{"a", int64(1), true, jsonobj.Object{"a": "b"}, jsonobj.List{"a"}}
 
-// edgeValues lists values that the node's schema allows, and that is, or one of the rules, may not.
-func (n *node) edgeValues(is *crdschema.Schema, rules string) []jsonobj.Value {
+// edgeValues lists values that the node's schema allows, but that newSchema or the rules may refuse.
+func (n *node) edgeValues(newSchema *crdschema.Schema, rules string) []jsonobj.Value {
 	s := n.schema
 	var values []jsonobj.Value
 	if s.Nullable {
@@ -35,17 +34,18 @@ func (n *node) edgeValues(is *crdschema.Schema, rules string) []jsonobj.Value {
 	switch {
 	case len(s.Enum) > 0:
 		dropped := slices.DeleteFunc(slices.Clone(s.Enum), func(v apiextensionsv1.JSON) bool {
-			return crdschema.HasValue(is.Enum, v)
+			return crdschema.HasValue(newSchema.Enum, v)
 		})
 		return append(values, enumValues(&crdschema.Schema{Enum: append(dropped, s.Enum...)})...)
 	case s.Type == "boolean":
 		return append(values, true, false)
 	case isNumeric(s):
-		return append(values, edgeNumbers(s, is, rules)...)
+		return append(values, edgeNumbers(s, newSchema, rules)...)
 	case s.XIntOrString:
-		return append(values, inTurns([][]jsonobj.Value{edgeNumbers(s, is, rules), n.edgeTexts(is, rules)})...)
+		both := [][]jsonobj.Value{edgeNumbers(s, newSchema, rules), n.edgeStrings(newSchema, rules)}
+		return append(values, interleave(both)...)
 	case s.Type == "string":
-		return append(values, n.edgeTexts(is, rules)...)
+		return append(values, n.edgeStrings(newSchema, rules)...)
 	case s.Type == "array":
 		item := n.newItem(0)
 		item.turnOn(onlyRequired)
@@ -56,7 +56,7 @@ func (n *node) edgeValues(is *crdschema.Schema, rules string) []jsonobj.Value {
 	return values
 }
 
-// numbersIn lists those that rules compare with.
+// numbersIn lists the integer literals in rules, each with its two neighbours.
 func numbersIn(rules string) []float64 {
 	var numbers []float64
 	for _, literal := range literalsIn(rules, maxLiterals) {
@@ -67,30 +67,30 @@ func numbersIn(rules string) []float64 {
 	return numbers
 }
 
-func edgeNumbers(was, is *crdschema.Schema, rules string) []jsonobj.Value {
+func edgeNumbers(oldSchema, newSchema *crdschema.Schema, rules string) []jsonobj.Value {
 	var tries []float64
 	around := func(bound *float64, outwards float64) {
 		if bound != nil {
 			tries = append(tries, *bound+outwards, *bound, *bound+outwards/2, *bound-outwards)
 		}
 	}
-	if !equality.Semantic.DeepEqual(was.Maximum, is.Maximum) {
-		around(is.Maximum, 1)
+	if !equality.Semantic.DeepEqual(oldSchema.Maximum, newSchema.Maximum) {
+		around(newSchema.Maximum, 1)
 	}
-	if !equality.Semantic.DeepEqual(was.Minimum, is.Minimum) {
-		around(is.Minimum, -1)
+	if !equality.Semantic.DeepEqual(oldSchema.Minimum, newSchema.Minimum) {
+		around(newSchema.Minimum, -1)
 	}
 	tries = append(tries, numbersIn(rules)...)
-	around(was.Maximum, 1)
-	around(was.Minimum, -1)
+	around(oldSchema.Maximum, 1)
+	around(oldSchema.Minimum, -1)
 	tries = append(tries, 0, 1, -1, 2, 3, 0.5, 7, math.MaxInt32+1)
 
 	var values []jsonobj.Value
 	for _, x := range tries {
-		if was.MultipleOf != nil {
-			values = append(values, allowedNumbers(was, math.Floor(x / *was.MultipleOf)**was.MultipleOf)...)
+		if step := oldSchema.MultipleOf; step != nil {
+			values = append(values, allowedNumbers(oldSchema, math.Floor(x / *step)**step)...)
 		}
-		values = append(values, allowedNumbers(was, x)...)
+		values = append(values, allowedNumbers(oldSchema, x)...)
 	}
 	return distinct(values)
 }
@@ -107,24 +107,24 @@ func edgeLengths(oldMin, oldMax, newMin, newMax *int64, rules string, most int) 
 	for _, x := range numbersIn(rules) {
 		lengths = append(lengths, int(min(x, float64(most)+1)))
 	}
-	lengths = append(lengths, atLeast(oldMin), 2, 3)
+	lengths = append(lengths, lowerBound(oldMin), 2, 3)
 	if oldMax != nil && !equality.Semantic.DeepEqual(oldMax, newMax) {
-		lengths = append(lengths, atLeast(oldMax))
+		lengths = append(lengths, lowerBound(oldMax))
 	}
 	return distinct(slices.DeleteFunc(lengths, func(length int) bool {
-		return length < atLeast(oldMin) || length > most || !hasRoom(oldMax, length-1)
+		return length < lowerBound(oldMin) || length > most || !hasRoom(oldMax, length-1)
 	}))
 }
 
-// edgeSizes is for a list or a map.
-func edgeSizes(was, is *crdschema.Schema, rules string) []int {
-	if was.Type == "array" {
-		return edgeLengths(was.MinItems, was.MaxItems, is.MinItems, is.MaxItems, rules, maxEdgeItems)
+// edgeSizes lists numbers of items to try for a list or map.
+func edgeSizes(from, to *crdschema.Schema, rules string) []int {
+	if from.Type == "array" {
+		return edgeLengths(from.MinItems, from.MaxItems, to.MinItems, to.MaxItems, rules, maxEdgeItems)
 	}
-	return edgeLengths(was.MinProperties, was.MaxProperties, is.MinProperties, is.MaxProperties, rules, maxEdgeItems)
+	return edgeLengths(from.MinProperties, from.MaxProperties, to.MinProperties, to.MaxProperties, rules, maxEdgeItems)
 }
 
-func (n *node) edgeTexts(is *crdschema.Schema, rules string) []jsonobj.Value {
+func (n *node) edgeStrings(newSchema *crdschema.Schema, rules string) []jsonobj.Value {
 	s := n.schema
 	var named, sized []string
 	for _, literal := range literalsIn(rules, maxLiterals) {
@@ -132,36 +132,31 @@ func (n *node) edgeTexts(is *crdschema.Schema, rules string) []jsonobj.Value {
 			named = append(named, literal.text, literal.text+"a")
 		}
 	}
-	for _, length := range edgeLengths(s.MinLength, s.MaxLength, is.MinLength, is.MaxLength, rules, maxEdgeLength) {
-		sized = append(sized, n.textOfLength(length)...)
+	lengths := edgeLengths(s.MinLength, s.MaxLength, newSchema.MinLength, newSchema.MaxLength, rules, maxEdgeLength)
+	for _, length := range lengths {
+		sized = append(sized, n.stringOfLength(length)...)
 	}
 	var usual []string
-	for _, v := range n.texts() {
+	for _, v := range n.stringValues() {
 		usual = append(usual, v.(string))
 	}
 
 	var values []jsonobj.Value
-	for _, text := range inTurns([][]string{sized, named, {"A b_!", "0", "-"}, usual}) {
+	for _, text := range interleave([][]string{sized, named, {"A b_!", "0", "-"}, usual}) {
 		if fitsLength(s, text) && n.draft.matchesAll(n.patterns(), text) {
 			values = append(values, text)
 		}
 	}
-	// Those that a new pattern does not match are the likeliest of all.
-	slices.SortStableFunc(values, func(a, b jsonobj.Value) int {
-		matches := func(v jsonobj.Value) int {
-			if n.draft.matchesAll([]string{is.Pattern}, v.(string)) {
-				return 1
-			}
-			return 0
-		}
-		return cmp.Compare(matches(a), matches(b))
+	// Strings that do not match the new pattern come first, as the likeliest to be refused.
+	refused := slices.DeleteFunc(slices.Clone(values), func(v jsonobj.Value) bool {
+		return n.draft.matchesAll([]string{newSchema.Pattern}, v.(string))
 	})
-	return distinct(values)
+	return distinct(append(refused, values...))
 }
 
-// textOfLength returns one that meets the node's patterns, if it finds any. It
-// repeats one character of a short match, as most patterns let some part repeat.
-func (n *node) textOfLength(length int) []string {
+// stringOfLength returns one string of this length that meets the node's patterns, or none. It repeats one character of
+// a short match, since most patterns let some part repeat.
+func (n *node) stringOfLength(length int) []string {
 	patterns := n.patterns()
 	for _, seed := range append([]string{"a", ""}, likelyMatches(n.schema.Pattern, 1)...) {
 		missing := length - utf8.RuneCountInString(seed)
@@ -178,7 +173,7 @@ func (n *node) textOfLength(length int) []string {
 	return nil
 }
 
-// distinct keeps the first of equal scalars.
+// distinct removes duplicates, and keeps the order.
 func distinct[T comparable](values []T) []T {
 	var kept []T
 	for _, v := range values {

@@ -10,23 +10,25 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/jsonobj"
 )
 
-// maxEdgeRounds bounds the requests that are spent on making one edge valid.
+// maxEdgeRounds limits the requests that are spent on making one edge case valid.
 const maxEdgeRounds = 12
 
-// Edge is a small valid object that is at a limit of what the schema allows in one place.
+// Edge is an edge case for one field: a small valid object in which the field is at a limit of what the schema allows,
+// such as its longest string or an empty list.
 type Edge struct {
-	// History makes the object. Its last apply is the one that is about the place.
+	// History builds the object. Its last apply is the one that sets the field.
 	History History
-	// Beside is what a second manager may be able to add there, or nil.
+	// Beside is what a second manager may be able to add, or nil. It is set only if the field's topology changes, or
+	// the field is removed.
 	Beside jsonobj.Object
 }
 
-// Edges finds up to most valid objects around a field. place.Is, which is what the field
-// is about to become, suggests values. It leaves no object behind.
-func (s *Specimens) Edges(ctx context.Context, place crdschema.Difference, most int) ([]Edge, error) {
+// Edges finds up to most edge cases for a field whose schema is about to change. All are valid under the old schema,
+// and are chosen as likely to be refused by the new one. It leaves no object on the server.
+func (s *Specimens) Edges(ctx context.Context, change crdschema.Difference, most int) ([]Edge, error) {
 	var edges []Edge
-	for _, which := range s.partsAt(place.Path) {
-		found, err := s.edgesIn(ctx, which, place, most)
+	for _, which := range s.partsAt(change.Path) {
+		found, err := s.edgesIn(ctx, which, change, most)
 		if err != nil {
 			return nil, err
 		}
@@ -43,26 +45,26 @@ func (s *Specimens) partsAt(at crdschema.Path) []part {
 	return slices.DeleteFunc(parts, func(p part) bool { return len(at) > 0 && !p.has(s.target, at[0]) })
 }
 
-// edgeSearch is that for one place, in one part of an object.
+// edgeSearch is the search for the edge cases of one field, in the body or the status of an object.
 type edgeSearch struct {
 	*Specimens
-	which part
-	place crdschema.Difference
-	hints hints
-	// before is what must be applied first, and how is the apply that follows.
-	before History
-	how    cluster.How
+	which  part
+	change crdschema.Difference
+	hints  hints
+	// setup must be applied first: a status needs an existing object. how has the options of the apply under test.
+	setup History
+	how   cluster.How
 }
 
-func (s *Specimens) edgesIn(ctx context.Context, which part, place crdschema.Difference, most int) ([]Edge, error) {
-	search := edgeSearch{Specimens: s, which: which, place: place, hints: s.Smallest.hints}
+func (s *Specimens) edgesIn(ctx context.Context, which part, change crdschema.Difference, most int) ([]Edge, error) {
+	search := edgeSearch{Specimens: s, which: which, change: change, hints: s.Smallest.hints}
 	search.how = cluster.How{Manager: First, Status: which == status}
 	name := s.NameFor("edge")
 	start := s.Smallest.Object()
 	if which == status {
-		search.before = History{{Fields: start, How: cluster.How{Manager: First}}}
+		search.setup = History{{Fields: start, How: cluster.How{Manager: First}}}
 		defer s.Borrow(ctx, name)()
-		if err := s.ApplyFields(ctx, name, start, search.before[0].How); err != nil {
+		if err := s.ApplyFields(ctx, name, start, search.setup[0].How); err != nil {
 			return nil, err
 		}
 		start = nil
@@ -75,15 +77,15 @@ func (s *Specimens) edgesIn(ctx context.Context, which part, place crdschema.Dif
 
 var errGaveUp = errors.New("no valid object was found in the rounds allowed")
 
-// run first makes the place exist, in as small an object as it can, and then varies that.
+// run finds the smallest valid object that has the field, and then makes each variation of that object valid.
 func (e edgeSearch) run(start jsonobj.Object, most int, judge Judge) ([]Edge, error) {
 	reached, at := e.draftFrom(start)
 	if err := reached.Repair(judge); err != nil {
-		return nil, unlessRefusal(err)
+		return nil, ignoreRefusal(err)
 	}
 	var edges []Edge
 	seen := map[string]bool{}
-	variations := at.variations(e.place.Is)
+	variations := at.variations(e.change.Is)
 	// The old schema refuses some, so twice as many are tried as are wanted.
 	for _, vary := range variations[:min(len(variations), 2*most)] {
 		draft, at := e.draftFrom(reached.Object())
@@ -100,14 +102,14 @@ func (e edgeSearch) run(start jsonobj.Object, most int, judge Judge) ([]Edge, er
 			seen[string(jsonobj.Encode(draft.Object()))] = true
 			edges = append(edges, e.edgeOf(draft))
 		}
-		if err := unlessRefusal(err); err != nil || len(edges) == most {
+		if err := ignoreRefusal(err); err != nil || len(edges) == most {
 			return edges, err
 		}
 	}
 	return edges, nil
 }
 
-func unlessRefusal(err error) error {
+func ignoreRefusal(err error) error {
 	if cluster.IsRefusal(err) || errors.Is(err, errGaveUp) {
 		return nil
 	}
@@ -115,39 +117,29 @@ func unlessRefusal(err error) error {
 }
 
 func (e edgeSearch) edgeOf(draft *Draft) Edge {
-	edge := Edge{History: append(slices.Clip(e.before), Applied{Fields: draft.Object(), How: e.how})}
-	is := e.place.Is
-	if is == nil || crdschema.TopologyOf(is) != crdschema.TopologyOf(e.place.Was) {
-		beside, _ := draft.root.secondsPart()
+	edge := Edge{History: append(slices.Clip(e.setup), Applied{Fields: draft.Object(), How: e.how})}
+	newSchema := e.change.Is
+	if newSchema == nil || crdschema.TopologyOf(newSchema) != crdschema.TopologyOf(e.change.Was) {
+		beside, _ := draft.root.secondManagerPart()
 		edge.Beside, _ = beside.(jsonobj.Object)
 	}
 	return edge
 }
 
-// draftFrom makes a draft of an object, or of the least one if that is nil, in which the place must be.
+// draftFrom returns a draft of object in which the changed field is on and required, and that field's node. If object
+// is nil, the draft has only required fields.
 func (e edgeSearch) draftFrom(object jsonobj.Object) (*Draft, *node) {
 	draft := newDraft(e.target, e.which, e.hints)
 	if object != nil {
 		draft.root.load(object)
 	}
 	at := draft.root
-	for _, name := range e.place.Path {
+	for _, name := range e.change.Path {
 		if at.isCollection() && len(at.children) == 0 {
-			at.children = nil // so that it gets an item
+			at.children = nil // so that members makes an item
 		}
 		at = at.members()[max(0, slices.IndexFunc(at.members(), func(n *node) bool { return n.name == name }))]
-		at.insist()
+		at.require()
 	}
 	return draft, at
-}
-
-// insist turns a field on, with those above it, and keeps a repair from dropping them.
-func (n *node) insist() {
-	if n.parent != nil {
-		n.parent.insist()
-	}
-	if !n.on {
-		n.turnOn(onlyRequired)
-	}
-	n.required = true
 }

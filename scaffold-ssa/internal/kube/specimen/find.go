@@ -8,14 +8,24 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
-// finder fills in the specimens of one Kind. What the server refuses becomes a
-// reason in them; an error is a server that does not answer.
+// finder fills in the Specimens of one Kind. A refusal by the server becomes a reason in them, such as Skip. Its
+// methods return an error only if the server fails.
 type finder struct {
 	*Specimens
 	hints hints
+	goal  goal
 }
 
-// findSmall ends with the shallow object.
+// goal says how far a search goes. Each goal includes those before it.
+type goal int
+
+const (
+	smallOnly goal = iota // Smallest and Shallow
+	forProof              // Fullest, SecondsPart and Status
+	forReplay             // a second manager of the status, in Stored
+)
+
+// findSmall finds the smallest and the shallow object.
 func (f *finder) findSmall(ctx context.Context) error {
 	err := f.findSmallest(ctx)
 	if cluster.IsRefusal(err) {
@@ -30,39 +40,33 @@ func (f *finder) findSmall(ctx context.Context) error {
 	return f.findShallow(ctx)
 }
 
-// findShared goes on to a second manager of the status, which only the stored object needs.
-func (f *finder) findShared(ctx context.Context) error { return f.findFull(ctx, true) }
-
-// findForBuilders ends with the status, and makes no object for others to store again.
-func (f *finder) findForBuilders(ctx context.Context) error { return f.findFull(ctx, false) }
-
-func (f *finder) findFull(ctx context.Context, isReplayed bool) error {
-	if err := f.findSmall(ctx); err != nil || f.Skip != "" {
+func (f *finder) run(ctx context.Context) error {
+	if err := f.findSmall(ctx); err != nil || f.Skip != "" || f.goal == smallOnly {
 		return err
 	}
 	done := f.Use(ctx, f.NameFor("stored"))
 	defer done()
-	if err := f.findFullest(ctx, isReplayed); err != nil {
+	if err := f.findFullest(ctx); err != nil {
 		return err
 	}
 	if !f.target.AppliesStatus() {
 		return nil
 	}
-	if err := f.findStatus(ctx); err != nil || f.Status == nil || !isReplayed {
+	if err := f.findStatus(ctx); err != nil || f.Status == nil || f.goal == forProof {
 		return err
 	}
-	_, err := f.Status.findSecondsPart(f.store(ctx, cluster.How{Manager: Second, Status: true}))
-	return unlessRefusal(err)
+	_, err := f.Status.findSecondManagerPart(f.store(ctx, cluster.How{Manager: Second, Status: true}))
+	return ignoreRefusal(err)
 }
 
-// dryRun is the judge that stores nothing.
+// dryRun returns a Judge that applies without storing anything.
 func (f *finder) dryRun(ctx context.Context) Judge {
 	return func(fields jsonobj.Object) error {
 		return f.ApplyFields(ctx, f.Name, fields, cluster.How{Manager: First, DryRun: true})
 	}
 }
 
-// store is the judge that applies to the stored object, and notes what the server accepts.
+// store returns a Judge that applies to the object named "stored", and adds each accepted apply to Stored.
 func (f *finder) store(ctx context.Context, how cluster.How) Judge {
 	return func(fields jsonobj.Object) error {
 		err := f.ApplyFields(ctx, f.NameFor("stored"), fields, how)
@@ -73,28 +77,28 @@ func (f *finder) store(ctx context.Context, how cluster.How) Judge {
 	}
 }
 
-// search starts from the schema alone, and then from each sample.
-func (f *finder) search(which part, aim extent, judge Judge) (*Draft, error) {
+// search finds a valid draft. It starts from the schema alone, and if that fails, from each sample in turn.
+func (f *finder) search(which part, fill fillMode, judge Judge) (*Draft, error) {
 	draft := newDraft(f.target, which, f.hints)
-	draft.root.turnOn(aim)
-	if aim == allAllowed {
+	draft.root.turnOn(fill)
+	if fill == allAllowed {
 		draft.addSecondItems()
 	}
-	err := draft.repair(judge, aim)
+	err := draft.repair(judge, fill)
 	for _, sample := range f.target.someSamples() {
 		if !cluster.IsRefusal(err) {
 			break
 		}
 		draft = newDraft(f.target, which, f.hints)
 		draft.root.load(sample)
-		if draft.root.size() > 1 { // or the sample has nothing of this part
-			err = draft.repair(judge, aim)
+		if draft.root.size() > 1 { // otherwise the sample has no field of this part
+			err = draft.repair(judge, fill)
 		}
 	}
 	return draft, err
 }
 
-// findSmallest also finds a name that the rules allow.
+// findSmallest finds the smallest object, and a name that the rules allow.
 func (f *finder) findSmallest(ctx context.Context) (err error) {
 	names, constrained := f.target.candidateNames()
 	for _, name := range names {
@@ -133,7 +137,7 @@ func (f *finder) findShallow(ctx context.Context) error {
 	return err
 }
 
-func (f *finder) findFullest(ctx context.Context, isReplayed bool) (err error) {
+func (f *finder) findFullest(ctx context.Context) (err error) {
 	store := f.store(ctx, cluster.How{Manager: First})
 	f.Fullest, err = f.search(body, allAllowed, store)
 	if cluster.IsRefusal(err) {
@@ -143,14 +147,14 @@ func (f *finder) findFullest(ctx context.Context, isReplayed bool) (err error) {
 	if err != nil {
 		return err
 	}
-	if !isReplayed && f.Fullest.IsWide() {
-		_ = store(f.Fullest.Narrow()) // as the proof does; if the Kind's rules refuse it, the search takes longer
+	if f.goal == forProof && f.Fullest.IsWide() {
+		_ = store(f.Fullest.Narrow()) // like the proof; a refusal only makes the next search slower
 	}
-	f.SecondsPart, err = f.Fullest.findSecondsPart(f.store(ctx, cluster.How{Manager: Second}))
+	f.SecondsPart, err = f.Fullest.findSecondManagerPart(f.store(ctx, cluster.How{Manager: Second}))
 	if cluster.IsRefusal(err) {
 		f.NoSecondsPart = "the server refuses all that a second manager has tried: " + report.Clip(err.Error(), 500)
 	}
-	return unlessRefusal(err)
+	return ignoreRefusal(err)
 }
 
 func (f *finder) findStatus(ctx context.Context) error {

@@ -13,8 +13,8 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/jsonobj"
 )
 
-// candidateNames lists names for a Kind's objects, and says whether the schema
-// constrains them. Of the rules, only those on the whole object can see a name.
+// candidateNames lists names to try for a Kind's objects, and reports whether the schema constrains names. Only the CEL
+// rules at the top of the schema can see metadata.name.
 func (t Target) candidateNames() (names []string, constrained bool) {
 	if metadata := crdschema.Property(t.Schema(), "metadata"); metadata != nil {
 		if name := crdschema.Property(metadata, "name"); name != nil {
@@ -45,13 +45,14 @@ func (t Target) candidateNames() (names []string, constrained bool) {
 	return slices.DeleteFunc(append([]string{"proof-" + t.Version.Name}, names...), isInvalid), constrained
 }
 
-// allowsOnlyOneName tries a name that is at least as long and as odd as any that [Specimens.NameFor] makes.
+// allowsOnlyOneName reports whether the names from [Specimens.NameFor] cannot be used. It tries a name that is as long
+// as any of them, with a dash and digits.
 func (f *finder) allowsOnlyOneName(ctx context.Context) (bool, error) {
 	name := f.Name + "-use-0123"
 	err := f.ApplyFields(ctx, name, f.Smallest.Object(), cluster.How{Manager: First, DryRun: true})
 	if cluster.IsRefusal(err) {
 		return true, nil
 	}
-	// The versions of a CRD share its objects, so their names must differ too.
+	// All versions of a CRD share its objects, so a name without the version could clash with another version's.
 	return !strings.HasSuffix(f.Name, f.target.Version.Name), err
 }

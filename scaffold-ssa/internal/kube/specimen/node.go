@@ -18,32 +18,33 @@ type node struct {
 	parent *node
 	schema *crdschema.Schema
 	path   crdschema.Path
-	// name is the last part of path, and key the name in the JSON object.
+	// name is the last step of path. key is the name in the JSON object, which differs for the entries of a map.
 	name, key string
-	// variant tells the items of one list apart. It is 0 for the first, and all inside that.
+	// variant makes the items of a list get different values. It is the sum of the item indexes on the node's path.
 	variant int
 
+	// on is true if the field is in the object, provided that its ancestors are too.
 	on, required bool
-	// banned keeps a field off that could not be made valid.
+	// banned keeps the search from turning the field on again.
 	banned bool
-	// isSecondItem marks one that is there only so that its list has several.
+	// isSecondItem marks an item that exists only so that its list or map has more than one.
 	isSecondItem bool
-	// children are made when they are first needed: see members.
+	// children are made on first use, by members.
 	children []*node
-	// values are the candidates of a leaf, of which choice is in use.
+	// values are a leaf's candidates, and choice is the index of the current one.
 	values []jsonobj.Value
 	choice int
 
 	repair repairState
-	// unshared keeps the second manager away from the field.
+	// unshared is set once the server has refused the second manager's apply to this field.
 	unshared bool
 }
 
-// extent says which fields come on with a struct.
-type extent int
+// fillMode says which of a struct's fields are turned on together with the struct.
+type fillMode int
 
 const (
-	onlyRequired extent = iota
+	onlyRequired fillMode = iota
 	allAllowed
 )
 
@@ -63,7 +64,7 @@ func (n *node) isGranular() bool {
 	return !isOpaque && crdschema.TopologyOf(n.schema) != crdschema.Atomic
 }
 
-// keyFields are the fields that tell this node from the other items of its list.
+// keyFields returns the listMapKeys of the list that n is an item of, if any.
 func (n *node) keyFields() []string {
 	if n.parent == nil {
 		return nil
@@ -81,7 +82,7 @@ func (n *node) contains(other *node) bool {
 
 func (n *node) newField(name string) *node {
 	isKey := slices.Contains(n.keyFields(), name)
-	namesResource := n.schema.XEmbeddedResource && (name == "apiVersion" || name == "kind")
+	isTypeMeta := n.schema.XEmbeddedResource && (name == "apiVersion" || name == "kind")
 	return &node{
 		draft:    n.draft,
 		parent:   n,
@@ -90,7 +91,7 @@ func (n *node) newField(name string) *node {
 		name:     name,
 		key:      name,
 		variant:  n.variant,
-		required: slices.Contains(n.schema.Required, name) || isKey || namesResource,
+		required: slices.Contains(n.schema.Required, name) || isKey || isTypeMeta,
 	}
 }
 
@@ -108,7 +109,8 @@ func (n *node) newItem(index int) *node {
 	}
 }
 
-// members returns the node's children. A collection gets as few items as it may have, but one at least.
+// members returns the node's children, and makes them if needed. A list or map gets the fewest items that its schema
+// allows, but at least one.
 func (n *node) members() []*node {
 	if n.children != nil || n.isLeaf() {
 		return n.children
@@ -119,15 +121,15 @@ func (n *node) members() []*node {
 		}
 		return n.children
 	}
-	count := max(1, atLeast(n.schema.MinItems), atLeast(n.schema.MinProperties))
+	count := max(1, lowerBound(n.schema.MinItems), lowerBound(n.schema.MinProperties))
 	for i := range min(count, maxItems) {
 		n.children = append(n.children, n.newItem(i))
 	}
 	return n.children
 }
 
-// atLeast is a lower bound, which may be unset.
-func atLeast(bound *int64) int {
+// lowerBound returns a minimum such as minItems, or 0 if it is unset.
+func lowerBound(bound *int64) int {
 	if bound == nil {
 		return 0
 	}
@@ -137,27 +139,53 @@ func atLeast(bound *int64) int {
 // hasRoom reports whether an upper bound, which may be unset, allows one more than count.
 func hasRoom(bound *int64, count int) bool { return bound == nil || int64(count) < *bound }
 
-// turnOn adds a field with what it requires, or with all that it allows.
-func (n *node) turnOn(aim extent) {
+// turnOn adds a field to the object, with its required children or with all that it allows.
+func (n *node) turnOn(fill fillMode) {
 	n.on = true
 	count := 0
 	for _, child := range n.members() {
 		child.on = false
 		if child.required {
-			child.turnOn(aim)
+			child.turnOn(fill)
 			count++
 		}
 	}
 	for _, child := range n.children {
-		isWanted := aim == allAllowed || count < atLeast(n.schema.MinProperties)
+		isWanted := fill == allAllowed || count < lowerBound(n.schema.MinProperties)
 		if isWanted && !child.on && !child.banned && hasRoom(n.schema.MaxProperties, count) {
-			child.turnOn(aim)
+			child.turnOn(fill)
 			count++
 		}
 	}
 }
 
-// load makes the node hold a given value.
+// require turns on a field and its ancestors, and keeps a repair from dropping them.
+func (n *node) require() {
+	if n.parent != nil {
+		n.parent.require()
+	}
+	if !n.on {
+		n.turnOn(onlyRequired)
+	}
+	n.required = true
+}
+
+// ban turns a field off, and keeps a repair from adding it again.
+func (n *node) ban() {
+	n.on = false
+	n.banned = true
+}
+
+// pin gives a field one value, which no repair changes or drops.
+func (n *node) pin(v jsonobj.Value) {
+	n.require()
+	n.schema = &crdschema.Schema{}
+	n.children = nil
+	n.values = []jsonobj.Value{v}
+	n.choice = 0
+}
+
+// load sets the node and its descendants to a given value, such as a sample.
 func (n *node) load(v jsonobj.Value) {
 	n.on = true
 	fields, _ := v.(jsonobj.Object)
@@ -208,7 +236,7 @@ func (n *node) nextCandidate() bool {
 	return true
 }
 
-// assemble makes a list or object of the children for which valueOf has a value.
+// assemble builds the node's list or object from the children for which valueOf returns true.
 func (n *node) assemble(valueOf func(child *node) (jsonobj.Value, bool)) jsonobj.Value {
 	fields := jsonobj.Object{}
 	items := jsonobj.List{}
@@ -236,7 +264,7 @@ func (n *node) value() jsonobj.Value {
 	})
 }
 
-// walk visits the nodes that are on, as long as visit wants their children.
+// walk visits the nodes that are on, parents first. If visit returns false, it skips that node's children.
 func (n *node) walk(visit func(*node) bool) {
 	if n.on && visit(n) {
 		for _, child := range n.children {
@@ -255,7 +283,7 @@ func (n *node) size() int {
 	return count
 }
 
-// find returns the node nearest to a field as the server writes it.
+// find returns the node for a field path in a server's error, or its nearest ancestor in the draft.
 func (n *node) find(field string) *node {
 	if !n.on {
 		return n

@@ -6,10 +6,11 @@ import (
 	"strings"
 )
 
-// plainCharacters are those that a character class is tried for, in this order.
+// plainCharacters are the characters to prefer in a character class, in this order.
 const plainCharacters = "abc123ABC0xyzXYZ-._/"
 
-// likelyMatches makes strings that a pattern is likely to match, some at least this long.
+// likelyMatches generates strings from a regular expression, some with length repetitions. It ignores anchors and word
+// boundaries, so the caller must check that a string matches.
 func likelyMatches(pattern string, length int) []string {
 	parsed, err := syntax.Parse(pattern, syntax.Perl)
 	if err != nil || pattern == "" {
@@ -29,7 +30,7 @@ func likelyMatches(pattern string, length int) []string {
 // matchWriter writes one string for a pattern.
 type matchWriter struct {
 	strings.Builder
-	// repeats is how often it takes what may repeat, and variant which of several choices.
+	// repeats is how many times to write a part under *, + or {n,m}. variant selects among alternatives.
 	repeats, variant int
 }
 
@@ -70,7 +71,7 @@ func (w *matchWriter) times(re *syntax.Regexp) int {
 	return 1
 }
 
-// characterIn chooses a character from a class, which is a list of first and last ones.
+// characterIn chooses a character from a class, given as pairs of a range's first and last character.
 func characterIn(ranges []rune, variant int) rune {
 	var plain []rune
 	for _, r := range plainCharacters {

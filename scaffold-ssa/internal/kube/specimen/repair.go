@@ -7,104 +7,104 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/jsonobj"
 )
 
-// The search for a valid object gives up after so many requests, and on one struct after so many tries.
+// A search gives up after maxRounds requests, and gives up on one node after maxAttempts tries.
 const (
 	maxRounds   = 250
 	maxAttempts = 60
 )
 
-// Judge sends fields to the server, and returns its refusal.
+// Judge sends fields to the server. It returns nil if the server accepts them, and otherwise the server's error.
 type Judge func(jsonobj.Object) error
 
-// repairState is the state of the search for a value that meets one node's rules.
+// repairState is the progress of the search on one node.
 type repairState struct {
-	// attempts are the changes left to try against so many objections.
+	// attempts are the changes left to try. objections is the number of errors for which they were planned.
 	attempts   []attempt
 	objections int
-	// spent counts the tries.
-	spent int
-	// undo takes back the attempt that is on trial.
+	tries      int
+	// undo reverts the latest attempt.
 	undo func()
 }
 
-// Repair changes the draft until the judge accepts it, and adds as little as it can.
+// Repair changes the draft until the judge accepts it. A field that it adds gets only its required children.
 func (d *Draft) Repair(judge Judge) error { return d.repair(judge, onlyRequired) }
 
-// repair returns the last refusal if it finds no valid object. Each round changes
-// every node that the server objects to.
-func (d *Draft) repair(judge Judge, aim extent) (err error) {
-	var onTrial []*node
+// repair changes the draft until the judge accepts it, or returns the last refusal. Each round sends one request, and
+// changes every node that the server objects to.
+func (d *Draft) repair(judge Judge, fill fillMode) (err error) {
+	// pending are the nodes whose latest attempt the server has not yet judged.
+	var pending []*node
 	for range maxRounds {
 		err = judge(d.Object())
 		objections := cluster.Objections(err)
 		if len(objections) == 0 {
 			return err
 		}
-		blame := d.assignBlame(objections)
-		onTrial = slices.DeleteFunc(onTrial, blame.endTrial)
-		for _, n := range blame.nodes {
-			if !n.tryNext(blame.messages[n], aim) && !n.giveUp() {
+		errs := d.errorsByNode(objections)
+		pending = slices.DeleteFunc(pending, errs.keepOrUndo)
+		for _, n := range errs.nodes {
+			if !n.tryNext(errs.messages[n], fill) && !n.dropNearestOptional() {
 				return err
 			}
-			if n.repair.undo != nil && n.on && !slices.Contains(onTrial, n) {
-				onTrial = append(onTrial, n)
+			if n.repair.undo != nil && n.on && !slices.Contains(pending, n) {
+				pending = append(pending, n)
 			}
 		}
 	}
 	return err
 }
 
-// blame is the server's answer, by node.
-type blame struct {
-	// nodes are in the order of the answer.
+// nodeErrors holds the server's validation errors, grouped by the node that each is about.
+type nodeErrors struct {
+	// nodes are in the order of the errors.
 	nodes    []*node
 	messages map[*node][]string
-	// rulesSkipped says that other faults kept the server from the CEL rules.
+	// rulesSkipped is true if the server did not run the CEL rules, because of other errors.
 	rulesSkipped bool
 }
 
-func (d *Draft) assignBlame(objections []cluster.Objection) blame {
-	b := blame{messages: map[*node][]string{}}
+func (d *Draft) errorsByNode(objections []cluster.Objection) nodeErrors {
+	e := nodeErrors{messages: map[*node][]string{}}
 	for _, objection := range objections {
 		if objection.IsAboutSkippedRules() {
-			b.rulesSkipped = true
+			e.rulesSkipped = true
 			continue
 		}
 		n := d.root.find(objection.Field)
-		if b.messages[n] == nil {
-			b.nodes = append(b.nodes, n)
+		if e.messages[n] == nil {
+			e.nodes = append(e.nodes, n)
 		}
-		b.messages[n] = append(b.messages[n], objection.Message)
+		e.messages[n] = append(e.messages[n], objection.Message)
 	}
-	return b
+	return e
 }
 
-// endTrial keeps an attempt that has lessened the objections to its node, and undoes
-// any other. It returns false if the answer does not tell, because the rules did not run.
-func (b blame) endTrial(n *node) (ended bool) {
-	objections := len(b.messages[n])
+// keepOrUndo keeps a node's latest attempt if the node now has fewer errors, and reverts it otherwise. It returns false
+// if that is not known yet, because the CEL rules did not run.
+func (e nodeErrors) keepOrUndo(n *node) (ended bool) {
+	objections := len(e.messages[n])
 	switch {
-	case b.rulesSkipped && objections == 0:
+	case e.rulesSkipped && objections == 0:
 		return false
 	case objections < n.repair.objections:
-		n.repair.attempts = nil // what is left to mend needs attempts of its own
+		n.repair.attempts = nil // plan new attempts for the remaining errors
 	default:
 		n.repair.undo()
 	}
 	return true
 }
 
-// tryNext makes the next change that may satisfy the server about a node, if one is left.
-func (n *node) tryNext(messages []string, aim extent) bool {
+// tryNext makes the next change that may fix a node's errors. It returns false if no change is left.
+func (n *node) tryNext(messages []string, fill fillMode) bool {
 	state := &n.repair
 	state.undo = nil
-	state.spent++
+	state.tries++
 	if !n.on {
-		// It is required after all, or a plain struct sends its zero value.
-		if n.banned || state.spent > maxAttempts {
+		// The server objects to an absent field: it is required after all, or a plain struct sends its zero value.
+		if n.banned || state.tries > maxAttempts {
 			return false
 		}
-		n.turnOn(aim)
+		n.turnOn(fill)
 		return true
 	}
 	if n.isLeaf() {
@@ -115,10 +115,10 @@ func (n *node) tryNext(messages []string, aim extent) bool {
 		return true
 	}
 	if state.attempts == nil {
-		state.attempts = n.planAttempts(messages, aim)
+		state.attempts = n.planAttempts(messages, fill)
 		state.objections = len(messages)
 	}
-	if len(state.attempts) == 0 || state.spent > maxAttempts {
+	if len(state.attempts) == 0 || state.tries > maxAttempts {
 		return false
 	}
 	next := state.attempts[0]
@@ -127,19 +127,20 @@ func (n *node) tryNext(messages []string, aim extent) bool {
 	return true
 }
 
-// dropSecondItems drops those that the broken rules may mind, as they are worth less than any field.
+// dropSecondItems drops the extra items of the collections that the broken rules mention. That is tried first, since
+// losing such an item matters less than losing a field.
 func (n *node) dropSecondItems(messages []string) (dropped bool) {
 	for _, field := range n.mentionedIn(n.brokenRules(messages)) {
 		if field.isSecondItem && field.on {
-			field.leaveOut()
+			field.ban()
 			dropped = true
 		}
 	}
 	return dropped
 }
 
-// giveUp drops the nearest field that an object can do without, if there is one.
-func (n *node) giveUp() bool {
+// dropNearestOptional drops n, or else its nearest optional ancestor, for good. It returns false if all are required.
+func (n *node) dropNearestOptional() bool {
 	for at := n; at != nil; at = at.parent {
 		if at.on && !at.required {
 			at.on = false

@@ -21,13 +21,13 @@ var sampleUnread = report.Define(report.Rule{
 	Summary:  "A file in `config/samples` does not parse, so its objects were not used.",
 })
 
-// samplesDir is where Kubebuilder keeps them.
+// samplesDir is where Kubebuilder scaffolds sample objects.
 const samplesDir = "config/samples"
 
-// Samples are a project's own objects. They help where a schema's rules defeat the search.
+// Samples are a project's own objects. The search falls back on them where it cannot satisfy a schema's rules.
 type Samples []jsonobj.Object
 
-// Filed is a sample with the file that it is from.
+// Filed is a sample and the file that it came from.
 type Filed struct {
 	jsonobj.Object
 	File string
@@ -43,8 +43,9 @@ func ReadSamples(ws *workspace.Workspace, settings config.Config, named []string
 	return samples, findings, err
 }
 
-// ReadFiled reads the files and folders that the user names, on the command line and in the
-// config, and then config/samples. That may hold templates, so what is wrong there is a finding.
+// ReadFiled reads the samples in the files and folders named on the command line and in the config, and then in
+// config/samples. A named file that cannot be read is an error. In config/samples it is only a finding, since that
+// folder may hold templates.
 func ReadFiled(ws *workspace.Workspace, settings config.Config, named []string) ([]Filed, []report.Finding, error) {
 	roots := slices.Clone(named)
 	for _, name := range settings.Samples {
@@ -77,7 +78,7 @@ func ReadFiled(ws *workspace.Workspace, settings config.Config, named []string) 
 
 type unreadSample struct{ file, cause string }
 
-// readSamples returns all that it could read, and what it could not.
+// readSamples returns the samples at or below root, and the files that it could not read.
 func readSamples(ws *workspace.Workspace, root string) ([]Filed, []unreadSample) {
 	var all []Filed
 	var problems []unreadSample
@@ -101,16 +102,16 @@ func (samples Samples) Of(k crdschema.KindVersion) Samples {
 	})
 }
 
-// someSamples are those that a search starts from, which costs many requests for each.
+// someSamples returns the first few samples, since a search from each costs many requests.
 func (t Target) someSamples() Samples {
 	const most = 20
 	return t.Samples[:min(len(t.Samples), most)]
 }
 
-// hints holds a value from the project's own objects for each written path.
+// hints maps a field's path to a value from the samples. That value is the field's first candidate.
 type hints map[string]jsonobj.Value
 
-// hints takes, for each path, the value of the first sample that has a usable one.
+// hints takes, for each scalar field, the value of the first sample that sets it to a non-zero value of its type.
 func (t Target) hints() hints {
 	found := hints{}
 	for _, sample := range slices.Backward(t.someSamples()) {

@@ -1,11 +1,9 @@
 package specimen
 
-import (
-	"slices"
-)
+import "slices"
 
-// addSecondItems gives each list and map of one item another, where the schema allows that. It has
-// little in it, or the object would double at each level.
+// addSecondItems gives a second item to each list and map that has one, where the schema allows that. The new item is
+// small, or the object would double in size at each level.
 func (d *Draft) addSecondItems() {
 	d.root.walk(func(n *node) bool {
 		if !n.isCollection() || len(n.children) != 1 {
@@ -14,10 +12,10 @@ func (d *Draft) addSecondItems() {
 		item := n.newItem(1)
 		item.required = false
 		item.isSecondItem = true
-		item.turnOnSparingly()
+		item.turnOnWithDefaults()
 		count := 1
 		if n.isGranular() {
-			count++ // for the second manager's own
+			count++ // leave room for the item that the second manager adds
 		}
 		fits := hasRoom(n.schema.MaxItems, count) && hasRoom(n.schema.MaxProperties, count)
 		if fits && (!n.isGranular() || n.schema.Type != "array" || item.identity() != n.children[0].identity()) {
@@ -27,9 +25,9 @@ func (d *Draft) addSecondItems() {
 	})
 }
 
-// turnOnSparingly adds a field with what it requires. It leaves no default to the server and no struct
-// empty, since either makes the server count a repeated apply as a change.
-func (n *node) turnOnSparingly() {
+// turnOnWithDefaults turns on a field with its required and defaulted children, and one child of each struct that would
+// be empty. A server-side default or an empty struct makes the server count a repeated apply as a change.
+func (n *node) turnOnWithDefaults() {
 	n.turnOn(onlyRequired)
 	n.walk(func(inner *node) bool {
 		for _, child := range inner.children {

@@ -2,6 +2,7 @@ package specimen
 
 import (
 	"bytes"
+	"slices"
 	"strconv"
 	"testing"
 
@@ -32,6 +33,12 @@ func TestSearch(t *testing.T) {
 	p := snapshottest.Model(t, dir)
 	found, err := Collect(t.Context(), clustertest.Start(t), nil, p.Kinds)
 	fixture.Must(t, err)
+	var versions []crdschema.KindVersion
+	for _, k := range p.Kinds {
+		versions = append(versions, k.KindVersion)
+	}
+	small, err := CollectSmall(t.Context(), clustertest.Start(t), versions)
+	fixture.Must(t, err)
 
 	for _, c := range cases {
 		t.Run(c.Name, func(t *testing.T) {
@@ -42,6 +49,11 @@ func TestSearch(t *testing.T) {
 					t.Errorf("the reason to skip is %q", got.Skip)
 				}
 				return
+			}
+			if gotSmall := small[slices.Index(p.Kinds, k)]; gotSmall.Fullest != nil {
+				t.Error("CollectSmall has gone on to the fullest object")
+			} else {
+				assertObject(t, "the smallest of CollectSmall", gotSmall.Smallest.Object(), c.Header.Smallest)
 			}
 			assertObject(t, "the smallest", got.Smallest.Object(), c.Header.Smallest)
 			assertObject(t, "the fullest", got.Fullest.Object(), c.Header.Fullest)

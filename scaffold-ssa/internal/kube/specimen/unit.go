@@ -8,17 +8,17 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/jsonobj"
 )
 
-// Unit is a field that a manager can set or leave out by itself: a scalar, list, map or
-// atomic struct that lies in no list, map or atomic struct.
+// Unit is a field that a manager can apply or omit independently of all others: a scalar, list, map or atomic struct
+// that is not itself inside a list, map or atomic struct.
 type Unit struct {
 	Path crdschema.Path
-	// Removable says that the field is gone when nobody sets it.
+	// Removable is true if the field disappears once no manager applies it.
 	Removable bool
-	// Other is a value over which two managers would conflict, or nil.
+	// Other is a different value for the field, which makes a second manager conflict with the first. It may be nil.
 	Other jsonobj.Value
 }
 
-// Units lists those of the draft that are no part of a status subresource: the scalars first, and the shallowest.
+// Units lists the draft's units outside the status subresource: scalars first, and in each group the shallowest first.
 func (d *Draft) Units() []Unit {
 	var scalars, others []Unit
 	d.root.walk(func(n *node) bool {
@@ -28,7 +28,7 @@ func (d *Draft) Units() []Unit {
 		if n.parent == nil || (n.isGranular() && !n.isCollection() && !n.isLeaf()) {
 			return true
 		}
-		unit := Unit{Path: n.path, Removable: n.isRemovable(), Other: n.other()}
+		unit := Unit{Path: n.path, Removable: n.isRemovable(), Other: n.conflictingValue()}
 		fields, isObject := n.value().(jsonobj.Object)
 		switch {
 		case n.isScalar():
@@ -45,24 +45,25 @@ func (d *Draft) Units() []Unit {
 }
 
 func (n *node) isRemovable() bool {
-	return !n.required && n.schema.Default == nil && !n.isAllOfRequiredStruct()
+	return !n.required && n.schema.Default == nil && !n.isOnlyFieldOfRequiredStruct()
 }
 
-// isAllOfRequiredStruct reports whether a required struct has no other field. The server makes
-// null of a struct that loses its last field, so no apply can remove this one.
-func (n *node) isAllOfRequiredStruct() bool {
+// isOnlyFieldOfRequiredStruct reports whether n is the only field of a required struct. No apply can remove such a
+// field: the server turns a struct that loses its last field into null, and then refuses that.
+func (n *node) isOnlyFieldOfRequiredStruct() bool {
 	holder := n.parent
 	if holder.parent == nil || len(holder.schema.Properties) > 1 || holder.schema.Nullable ||
 		holder.schema.Default != nil {
 		return false
 	}
-	// The CRD's own schema, since a draft requires spec where that does not.
+	// Use the CRD's own schema, since a draft always requires spec.
 	above := crdschema.At(n.draft.target.Schema(), holder.parent.path)
-	return slices.Contains(above.Required, holder.name) || holder.isAllOfRequiredStruct()
+	return slices.Contains(above.Required, holder.name) || holder.isOnlyFieldOfRequiredStruct()
 }
 
-// other is the node's value with one scalar changed that does not tell an item from the others, or nil.
-func (n *node) other() jsonobj.Value {
+// conflictingValue returns the node's value with one scalar changed, or nil. It changes no list key and no item of a
+// set, since that would add an item and cause no conflict.
+func (n *node) conflictingValue() jsonobj.Value {
 	var changeable *node
 	n.walk(func(inner *node) bool {
 		isKey := inner != n && slices.Contains(inner.parent.keyFields(), inner.name)
@@ -80,7 +81,7 @@ func (n *node) other() jsonobj.Value {
 	return n.value()
 }
 
-// otherChoice is that of a scalar's first candidate that it does not have now, or -1.
+// otherChoice returns the index of a scalar's first candidate that differs from its current value, or -1.
 func (n *node) otherChoice() int {
 	return slices.IndexFunc(n.candidates(), func(v jsonobj.Value) bool { return !reflect.DeepEqual(v, n.value()) })
 }

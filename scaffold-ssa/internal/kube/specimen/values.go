@@ -14,8 +14,8 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/jsonobj"
 )
 
-// makeCandidates lists values for a leaf, the likeliest first. The schema's own
-// bounds are met here; the server has the last word on the rest.
+// makeCandidates lists values for a leaf, the likeliest to be valid first. They meet the leaf's own bounds, patterns
+// and enum. Only the server checks the rest, such as CEL rules.
 func (n *node) makeCandidates() []jsonobj.Value {
 	s := n.schema
 	var values []jsonobj.Value
@@ -35,7 +35,7 @@ func (n *node) makeCandidates() []jsonobj.Value {
 		values = append(values, n.numbers()...)
 		values = append(values, "50%", "a")
 	case s.Type == "string" || s.XIntOrString:
-		values = append(values, n.texts()...)
+		values = append(values, n.stringValues()...)
 	default:
 		return append(values, n.opaqueValue())
 	}
@@ -68,7 +68,7 @@ func enumValues(s *crdschema.Schema) []jsonobj.Value {
 	return values
 }
 
-// isZero reports whether a plain struct would lose the value.
+// isZero reports whether omitempty would drop the value from a field that is not a pointer.
 func isZero(v jsonobj.Value) bool { return v == "" || v == int64(0) || v == false }
 
 func zerosLast(values []jsonobj.Value) []jsonobj.Value {
@@ -83,7 +83,7 @@ func zerosLast(values []jsonobj.Value) []jsonobj.Value {
 	return append(others, zeros...)
 }
 
-// literal is a string or a whole number in a CEL rule. The other field is empty.
+// literal is a string or an integer in a CEL rule. Only one of its fields is set.
 type literal struct{ text, digits string }
 
 var celLiteral = regexp.MustCompile(`'([^'\\]*)'|"([^"\\]*)"|\b(\d+)\b`)
@@ -97,7 +97,7 @@ func literalsIn(rule string, most int) []literal {
 	return literals
 }
 
-// literals are those in the CEL rules that may be about the leaf: its own, and those above that name it.
+// literals returns the literals in the leaf's own CEL rules, and in those rules of its ancestors that name it.
 func (n *node) literals() []string {
 	var found []string
 	name := ""
@@ -117,7 +117,7 @@ func (n *node) literals() []string {
 	return found
 }
 
-// largestExact is the number up to which a float64 holds every whole one.
+// largestExact is the limit up to which a float64 can hold every integer.
 const largestExact = 1 << 53
 
 func (n *node) numbers() []jsonobj.Value {
@@ -145,7 +145,7 @@ func (n *node) numbers() []jsonobj.Value {
 	return values
 }
 
-// allowedNumbers has x, or the next multiple that the schema asks for, unless that is out of its bounds.
+// allowedNumbers returns x, rounded up to the schema's multipleOf, or nothing if the schema does not allow that.
 func allowedNumbers(s *crdschema.Schema, x float64) []jsonobj.Value {
 	if s.MultipleOf != nil {
 		x = math.Ceil(x / *s.MultipleOf) * *s.MultipleOf
@@ -183,7 +183,7 @@ func (n *node) goType() types.Type {
 	return t
 }
 
-// opaqueValue is for a field whose schema says nothing of what is inside.
+// opaqueValue makes a value for a field whose schema does not describe its content.
 func (n *node) opaqueValue() jsonobj.Value {
 	switch {
 	case n.schema.XEmbeddedResource:

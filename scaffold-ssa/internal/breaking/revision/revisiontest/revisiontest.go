@@ -1,5 +1,5 @@
-// Package revisiontest has changes to CRDs that are written as schemas, since no Go source is
-// needed to judge one. The tests of the rules and of the replay read the same cases.
+// Package revisiontest loads test cases that give a CRD change as an old and a new schema, without Go source. The tests
+// of packages compat and replay share these cases.
 package revisiontest
 
 import (
@@ -22,15 +22,15 @@ import (
 type Case struct {
 	Name  string
 	Pairs []revision.Pair
-	// Rules has each finding of the rules, as "rule field: change", and Server each of the replay, as "rule field".
+	// Rules lists the findings wanted of compat, as "rule field: change", and Server those of replay, as "rule field".
 	Rules, Server []string
 }
 
-// written is a case as its file has it.
-type written struct {
+// caseFile is the YAML format of a case.
+type caseFile struct {
 	// Old and New are the schemas of spec in v1, the storage version. A side without one has no CRD.
 	Old, New *crdschema.Schema
-	// OldCRD and NewCRD say more.
+	// OldCRD and NewCRD describe the rest of each CRD, if that matters.
 	OldCRD, NewCRD *side
 	Rules, Server  []string
 }
@@ -40,11 +40,11 @@ type side struct {
 	V2      *crdschema.Schema
 	Storage string
 	Webhook bool
-	// Root is what the top of v1 has besides spec.
+	// Root holds the top-level keywords and properties of v1, other than spec.
 	Root crdschema.Schema
 	// Unserved names a version that is not served.
 	Unserved string
-	// Scale is the field of a scale subresource.
+	// Scale is the specReplicasPath of a scale subresource.
 	Scale string
 }
 
@@ -56,7 +56,7 @@ func Load(t testing.TB) []Case {
 	var cases []Case
 	for _, archive := range fixture.LoadAll[struct{}](t, dir) {
 		for _, name := range slices.Sorted(maps.Keys(archive.Files)) {
-			var w written
+			var w caseFile
 			if err := yaml.UnmarshalStrict([]byte(archive.Files[name]), &w); err != nil {
 				t.Fatalf("%s: %v", name, err)
 			}

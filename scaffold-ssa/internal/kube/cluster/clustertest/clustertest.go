@@ -17,7 +17,7 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/cluster"
 )
 
-// The server libraries would bury a test's own messages.
+// Silence the server's logs, which would bury a test's own messages.
 func init() {
 	klog.SetLogger(logr.Discard())
 	ctrllog.SetLogger(logr.Discard())
@@ -36,10 +36,10 @@ func StartUntil(t testing.TB) (c *cluster.Cluster, stop func()) {
 	return start(t, nil)
 }
 
-// Unreachable is the status of a server that gives no answer at all.
+// Unreachable is the status that makes [StartFailing] refuse the connection.
 const Unreachable = 0
 
-// StartFailing is [Start] for a server that answers some requests with a status, and never sees them.
+// StartFailing is like [Start], but the requests that fails selects get this HTTP status and never reach the server.
 func StartFailing(t testing.TB, status int, fails func(*http.Request) bool) *cluster.Cluster {
 	t.Helper()
 	c, _ := start(t, func(next http.RoundTripper) http.RoundTripper { return failing{next, status, fails} })

@@ -1,5 +1,5 @@
-// Package secrettest has the encodings through which tests pass a Secret's value. A seeded
-// manager gets a copy of this file, so it must import nothing but the standard library.
+// Package secrettest encodes a Secret's value in many ways, and finds leaks of it. The tests of package rehearse copy
+// this file into a manager's source, so it must import only the standard library.
 package secrettest
 
 import (
@@ -49,7 +49,7 @@ var encodings = []func(string) string{
 	},
 }
 
-// Forms passes a value through so many chains of up to three encodings. The seed alone decides the chains.
+// Forms returns count encoded forms of a value, each made by up to three encodings. The seed alone chooses them.
 func Forms(value string, seed uint64, count int) []string {
 	random := rand.New(rand.NewPCG(seed, 0))
 	forms := make([]string, count)
@@ -62,7 +62,7 @@ func Forms(value string, seed uint64, count int) []string {
 	return forms
 }
 
-// Letters keeps of a text its letters and digits, in lower case. That is a valid name, and survives any escaping.
+// Letters returns a text's ASCII letters and digits, in lower case. They make a valid name, and survive escaping.
 func Letters(text string) string {
 	return strings.Map(func(r rune) rune {
 		if r > unicode.MaxASCII || (!unicode.IsLetter(r) && !unicode.IsDigit(r)) {
@@ -72,7 +72,7 @@ func Letters(text string) string {
 	}, text)
 }
 
-// Canary is a password with characters that each encoding treats in its own way, as echo would save it.
+// Canary returns a password with characters that encodings treat differently, and a final newline as echo adds.
 func Canary(seed uint64) string {
 	const letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
 	random := rand.New(rand.NewPCG(seed, 1))
@@ -86,7 +86,7 @@ func Canary(seed uint64) string {
 	return canary.String()
 }
 
-// Leaked finds a part of a form in a text, however that is escaped or wrapped.
+// Leaked finds eight consecutive letters or digits of any form in a text, however that is escaped or wrapped.
 func Leaked(text string, forms []string) (part string, found bool) {
 	const length = 8
 	text = Letters(text)

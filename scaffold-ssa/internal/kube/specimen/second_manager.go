@@ -8,11 +8,12 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
-// findSecondsPart narrows what a second manager applies beside the stored draft
-// until the judge accepts it. It is empty if nothing can be shared, or with the judge's last refusal.
-func (d *Draft) findSecondsPart(judge Judge) (part jsonobj.Object, err error) {
+// findSecondManagerPart finds fields that a second manager can apply to the stored draft without a conflict. It starts
+// with all that the schema lets managers share, and leaves out what the server objects to. The result is empty if
+// nothing can be shared, and then err is the last refusal, if any.
+func (d *Draft) findSecondManagerPart(judge Judge) (part jsonobj.Object, err error) {
 	for range maxAttempts {
-		v, ok := d.root.secondsPart()
+		v, ok := d.root.secondManagerPart()
 		if !ok {
 			break
 		}
@@ -25,12 +26,12 @@ func (d *Draft) findSecondsPart(judge Judge) (part jsonobj.Object, err error) {
 		if len(objections) == 0 {
 			break
 		}
-		// All are found before any is marked, so that two in one field do not cost its parent too.
-		var blamed []*node
-		for _, n := range d.assignBlame(objections).nodes {
-			blamed = append(blamed, n.nearestShared())
+		// Find all nodes before marking any, or a second error in the same field would exclude its parent too.
+		var refused []*node
+		for _, n := range d.errorsByNode(objections).nodes {
+			refused = append(refused, n.nearestShared())
 		}
-		for _, n := range blamed {
+		for _, n := range refused {
 			n.unshared = true
 		}
 	}
@@ -40,14 +41,14 @@ func (d *Draft) findSecondsPart(judge Judge) (part jsonobj.Object, err error) {
 // CanBeShared reports whether a second manager could own a part of the draft, other than its status subresource.
 func (d *Draft) CanBeShared() bool {
 	return slices.ContainsFunc(d.root.children, func(n *node) bool {
-		_, hasPart := n.secondsPart()
+		_, hasPart := n.secondManagerPart()
 		return body.has(d.target, n.name) && (hasPart || n.isScalar())
 	})
 }
 
 func (n *node) isShared() bool { return n.on && !n.unshared && n.isGranular() }
 
-// nearestShared is n, or else the nearest node above it that the second manager still has a part of.
+// nearestShared returns n, or else its nearest ancestor, that the second manager still applies a part of.
 func (n *node) nearestShared() *node {
 	for n.parent != nil && !n.isShared() {
 		n = n.parent
@@ -55,19 +56,19 @@ func (n *node) nearestShared() *node {
 	return n
 }
 
-// secondsPart is what another manager can apply beside the node's value: an item of
-// its own in every list and map that merges, and one shared scalar in every struct.
-func (n *node) secondsPart() (v jsonobj.Value, ok bool) {
+// secondManagerPart returns what a second manager can apply to the node without a conflict: a new item in every list
+// and map that merges, and one scalar of every struct, with the same value as the first manager.
+func (n *node) secondManagerPart() (v jsonobj.Value, ok bool) {
 	switch {
 	case !n.isShared():
 		return nil, false
 	case n.isCollection():
-		return n.secondsItems()
+		return n.secondManagerItems()
 	}
-	return n.secondsFields()
+	return n.secondManagerFields()
 }
 
-func (n *node) secondsFields() (jsonobj.Value, bool) {
+func (n *node) secondManagerFields() (jsonobj.Value, bool) {
 	var hasScalar, hasMoreThanKeys bool
 	fields := n.assemble(func(child *node) (jsonobj.Value, bool) {
 		if slices.Contains(n.keyFields(), child.key) {
@@ -78,14 +79,14 @@ func (n *node) secondsFields() (jsonobj.Value, bool) {
 			hasMoreThanKeys = true
 			return child.value(), true
 		}
-		v, ok := child.secondsPart()
+		v, ok := child.secondManagerPart()
 		hasMoreThanKeys = hasMoreThanKeys || ok
 		return v, ok
 	})
 	return fields, hasMoreThanKeys
 }
 
-func (n *node) secondsItems() (jsonobj.Value, bool) {
+func (n *node) secondManagerItems() (jsonobj.Value, bool) {
 	own := n.newItem(len(n.children))
 	own.turnOn(onlyRequired)
 	repeatsItem := n.schema.Type == "array" && slices.ContainsFunc(n.children, func(item *node) bool {
@@ -100,14 +101,14 @@ func (n *node) secondsItems() (jsonobj.Value, bool) {
 		if item == own {
 			return item.value(), canAdd
 		}
-		v, ok := item.secondsPart()
+		v, ok := item.secondManagerPart()
 		hasAny = hasAny || ok
 		return v, ok
 	})
 	return items, hasAny
 }
 
-// identity is what tells a list's item from the others: its keys, or else its whole value.
+// identity returns what tells a list item from the others: its keys, or else its whole value.
 func (n *node) identity() string {
 	v := n.value()
 	fields, isObject := v.(jsonobj.Object)

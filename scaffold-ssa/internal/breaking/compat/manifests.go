@@ -22,7 +22,7 @@ func SameManifests(_ context.Context, before, after *snapshot.Snapshot) (report.
 	return part, nil
 }
 
-// SameOutput is that result for one output. It does not apply to one that the project does not have.
+// SameOutput checks that one kind of output is unchanged. applies is false if the project has no such output.
 func SameOutput(output report.Output, before, after *snapshot.Snapshot) (result report.Result, applies bool) {
 	result = sameOutput(output, before, after)
 	isEmpty := output != report.OutputCRD && len(after.Manifests.Others[output].Content) == 0

@@ -11,7 +11,7 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/jsonobj"
 )
 
-// maxLength bounds a string that is made up, whatever its minLength.
+// maxLength limits the length of a generated string, whatever its minLength.
 const maxLength = 1 << 16
 
 // byFormat holds values of each string format that the server checks.
@@ -48,14 +48,14 @@ var byGoType = map[string][]string{
 	gotypes.MetaV1 + ".MicroTime": {"2024-01-02T03:04:05.000000Z", "2025-01-02T03:04:05.000000Z"},
 }
 
-// usualTexts are strings that CEL rules, and types that parse themselves, often ask for.
-var usualTexts = []string{
+// commonStrings are values that CEL rules, and Go types that parse their own JSON, often require.
+var commonStrings = []string{
 	"1", "2", "1m0s", "https://example.com/a", "a.example.com", "192.0.2.1", "192.0.2.0/24",
 	"/a", "1.0.0", "v1.0.0", "1Gi", "A", "abcdef.0123456789abcdef",
 }
 
-// texts lists the strings that meet a leaf's bounds and patterns.
-func (n *node) texts() []jsonobj.Value {
+// stringValues lists candidate strings that meet a leaf's length bounds and patterns.
+func (n *node) stringValues() []jsonobj.Value {
 	s := n.schema
 	patterns := n.patterns()
 	tries := byGoType[gotypes.Qualified(unwrapped(n.goType()))]
@@ -66,7 +66,7 @@ func (n *node) texts() []jsonobj.Value {
 		tries = byFormat[s.Format]
 	}
 	if tries == nil {
-		tries = n.inventTexts(patterns)
+		tries = n.inventStrings(patterns)
 	}
 
 	var values []jsonobj.Value
@@ -78,7 +78,7 @@ func (n *node) texts() []jsonobj.Value {
 	return values
 }
 
-// unwrapped is the type that a struct embeds, if that is all it has.
+// unwrapped returns the embedded type of a struct that has no other field. Otherwise it returns t, without a pointer.
 func unwrapped(t types.Type) types.Type {
 	if fields := gotypes.Fields(gotypes.Deref(t)); len(fields) == 1 && fields[0].Embedded() {
 		return gotypes.Deref(fields[0].Type())
@@ -86,7 +86,7 @@ func unwrapped(t types.Type) types.Type {
 	return gotypes.Deref(t)
 }
 
-// quotedScalars are the values of a field with the json option string, which holds JSON in a string.
+// quotedScalars returns values for a field tagged json:",string", which holds JSON inside a string, or else nil.
 func (n *node) quotedScalars() []string {
 	scalar, isScalar := gotypes.Deref(n.goType()).Underlying().(*types.Basic)
 	if !isScalar || scalar.Kind() == types.Invalid {
@@ -112,21 +112,21 @@ func (n *node) patterns() []string {
 	return patterns
 }
 
-func (n *node) inventTexts(patterns []string) []string {
-	length := min(max(1, atLeast(n.schema.MinLength)), maxLength)
+func (n *node) inventStrings(patterns []string) []string {
+	length := min(max(1, lowerBound(n.schema.MinLength)), maxLength)
 	texts := []string{strings.Repeat("a", length), strings.Repeat("b", length)}
 	if n.schema.XIntOrString {
-		texts = []string{"1", "2", "50%"} // a quantity writes these as they are
+		texts = []string{"1", "2", "50%"} // a Quantity does not reformat these
 	}
 	for _, pattern := range patterns {
 		texts = append(texts, likelyMatches(pattern, length)...)
 	}
-	// A rule may want the literal, want it at the start or the end, or use it as a pattern.
+	// A rule may compare with the literal, use it as a prefix or suffix, or use it as a pattern.
 	for _, literal := range n.literals() {
 		texts = append(texts, literal, literal+"a", "a"+literal)
 		texts = append(texts, likelyMatches(literal, length)...)
 	}
-	return append(texts, usualTexts...)
+	return append(texts, commonStrings...)
 }
 
 func fitsLength(s *crdschema.Schema, text string) bool {
@@ -138,7 +138,7 @@ func (d *Draft) matchesAll(patterns []string, text string) bool {
 	for _, pattern := range patterns {
 		compiled, known := d.patterns[pattern]
 		if !known {
-			compiled, _ = regexp.Compile(pattern) // the server refuses a CRD with a bad one
+			compiled, _ = regexp.Compile(pattern) // the server refuses a CRD with an invalid pattern
 			d.patterns[pattern] = compiled
 		}
 		if compiled != nil && !compiled.MatchString(text) {

@@ -24,20 +24,20 @@ type Objection struct {
 	Field, Message string
 }
 
-// IsAboutSkippedRules reports whether the objection only says that others kept the server from the CEL rules.
+// IsAboutSkippedRules reports whether the objection only says that CEL rules were skipped because of other errors.
 func (o Objection) IsAboutSkippedRules() bool {
 	return strings.Contains(o.Message, "some validation rules were not checked")
 }
 
-// The server names some fields in its message alone.
+// For some errors, the server names the field only in the message.
 var (
-	// quotedField is how oneOf and its kin do it.
+	// quotedField matches the field in an error of oneOf, anyOf or not.
 	quotedField = regexp.MustCompile(`"([^" ]+)" must `)
-	// mergeError is a line of the answer to an object that does not fit the schema's types.
+	// mergeError matches one line of the error for an apply whose values do not have the schema's types.
 	mergeError = regexp.MustCompile(`(?m)(?:^|: +)\.([^\s:]+): (.*)`)
 )
 
-// Objections lists what the server found wrong with an object, if that is what err says.
+// Objections lists the validation errors in err. It is empty for nil and for any other kind of error.
 func Objections(err error) []Objection {
 	status, _ := statusOf(err)
 	var objections []Objection
@@ -56,14 +56,14 @@ func Objections(err error) []Objection {
 		}
 		objections = append(objections, Objection{Field: field, Message: cause.Message})
 	}
-	// The server's order varies, and what is made of its answer must not.
+	// The server's order varies between runs, and the objects and findings that are derived from it must not.
 	slices.SortFunc(objections, func(a, b Objection) int {
 		return strings.Compare(a.Field+" "+a.Message, b.Field+" "+b.Message)
 	})
 	return objections
 }
 
-// Conflicts lists the fields that another manager owns, if that is what err says.
+// Conflicts lists the fields that another manager owns, if err is an apply conflict.
 func Conflicts(err error) (conflicts []Objection, isConflict bool) {
 	status, _ := statusOf(err)
 	if !apierrors.IsConflict(err) || status.Details == nil {
