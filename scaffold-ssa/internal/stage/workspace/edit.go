@@ -11,8 +11,8 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/change"
 )
 
-// Resolve returns the real path of a file, which need not exist yet, and refuses
-// one that a link leads out of the workspace.
+// Resolve follows the symlinks in a path, and returns the result relative to the workspace. The file need not exist
+// yet. It is an error if the result is outside the workspace.
 func (w *Workspace) Resolve(name string) (string, error) {
 	existing := w.abs(name)
 	missing := ""
@@ -29,7 +29,7 @@ func (w *Workspace) Resolve(name string) (string, error) {
 	return resolved, nil
 }
 
-// Apply makes edits.
+// Apply applies edits to the workspace's files.
 func (w *Workspace) Apply(edits []change.Edit) error {
 	byFile := map[string][]change.Edit{}
 	for _, edit := range edits {
@@ -37,7 +37,7 @@ func (w *Workspace) Apply(edits []change.Edit) error {
 		if err != nil {
 			return err
 		}
-		// Through a link, a file can have two names. It is edited under the first.
+		// A symlink can give one file two paths. Keep only the edits for the first path, or they would be made twice.
 		earlier := byFile[name]
 		if len(earlier) == 0 || earlier[0].Path == edit.Path {
 			byFile[name] = append(earlier, edit)
@@ -70,7 +70,7 @@ func (w *Workspace) WriteFile(name string, data []byte) error {
 // Remove deletes a file.
 func (w *Workspace) Remove(name string) error { return os.Remove(w.abs(name)) }
 
-// Redo makes a change that was recorded earlier.
+// Redo applies changes that were recorded earlier.
 func (w *Workspace) Redo(changes change.Set) error {
 	for _, f := range changes {
 		var err error
@@ -86,10 +86,10 @@ func (w *Workspace) Redo(changes change.Set) error {
 	return nil
 }
 
-// Undo takes a change back.
+// Undo reverts changes.
 func (w *Workspace) Undo(changes change.Set) error { return w.Redo(changes.Reversed()) }
 
-// ReplaceDir makes a folder hold these files and no others.
+// ReplaceDir replaces the whole content of a folder with files.
 func (w *Workspace) ReplaceDir(dir string, files fs.FS) error {
 	if err := os.RemoveAll(w.abs(dir)); err != nil {
 		return err
@@ -97,7 +97,7 @@ func (w *Workspace) ReplaceDir(dir string, files fs.FS) error {
 	return os.CopyFS(w.abs(dir), files)
 }
 
-// MoveDir moves all that a folder holds into another, which may exist.
+// MoveDir moves the content of one folder into another, which may already exist.
 func (w *Workspace) MoveDir(from, to string) error {
 	if err := os.CopyFS(w.abs(to), os.DirFS(w.abs(from))); err != nil {
 		return err
@@ -105,8 +105,8 @@ func (w *Workspace) MoveDir(from, to string) error {
 	return os.RemoveAll(w.abs(from))
 }
 
-// MergeDir moves the files below one folder to the same place below another. A file
-// that is there already stays, unless replace is true for its path below the folder.
+// MergeDir moves each file below from to the same relative path below to. It overwrites an existing file only if
+// replace returns true for that relative path.
 func (w *Workspace) MergeDir(from, to string, replace func(name string) bool) error {
 	return fs.WalkDir(os.DirFS(w.abs(from)), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
@@ -123,13 +123,13 @@ func (w *Workspace) MergeDir(from, to string, replace func(name string) bool) er
 	})
 }
 
-// RemoveIf deletes the files below a folder that match. The folder may be
-// missing, and one outside the workspace is left alone.
+// RemoveIf deletes the files below dir for which matches returns true. It does nothing if dir does not exist or is
+// outside the workspace.
 func (w *Workspace) RemoveIf(dir string, matches func(name string, data []byte) bool) error {
 	if !filepath.IsLocal(dir) {
 		return nil
 	}
-	// A root follows no link out of the workspace.
+	// An os.Root does not follow symlinks out of the workspace.
 	root, err := os.OpenRoot(w.Dir())
 	if err != nil {
 		return err

@@ -13,12 +13,12 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/gotool"
 )
 
-// goEnv is how the go command is set up in the user's project, by variables or by go env -w.
+// goEnv holds the go command's settings in the user's project, from the environment or from go env -w.
 type goEnv struct {
-	// goWork is the absolute path of the go.work in force, or empty.
+	// goWork is the absolute path of the go.work in use, or empty.
 	goWork string
 	flags  []string
-	// toolchain is its version and folder, and settingsFile what go env -w writes.
+	// toolchain is Go's version and GOROOT. settingsFile is the path of the file that go env -w writes.
 	toolchain, settingsFile string
 }
 
@@ -28,17 +28,17 @@ func readGoEnv(ctx context.Context, project string) (goEnv, error) {
 		const next = "install the Go version that go.mod asks for, and put it on the PATH"
 		return goEnv{}, fmt.Errorf("cannot run go in %s: %w\n  %s", project, err, next)
 	}
-	var said struct{ GOWORK, GOFLAGS, GOVERSION, GOROOT, GOENV string }
-	if err := json.Unmarshal(out, &said); err != nil {
+	var output struct{ GOWORK, GOFLAGS, GOVERSION, GOROOT, GOENV string }
+	if err := json.Unmarshal(out, &output); err != nil {
 		return goEnv{}, fmt.Errorf("cannot read what go env says: %w", err)
 	}
 	env := goEnv{
-		flags:        strings.Fields(said.GOFLAGS),
-		toolchain:    said.GOVERSION + " " + said.GOROOT,
-		settingsFile: said.GOENV,
+		flags:        strings.Fields(output.GOFLAGS),
+		toolchain:    output.GOVERSION + " " + output.GOROOT,
+		settingsFile: output.GOENV,
 	}
-	if said.GOWORK != "off" {
-		env.goWork = said.GOWORK
+	if output.GOWORK != "off" {
+		env.goWork = output.GOWORK
 	}
 	for _, flag := range env.flags {
 		name, isModFile := strings.CutPrefix(strings.TrimLeft(flag, `-"'`), "modfile=")
@@ -50,30 +50,30 @@ func readGoEnv(ctx context.Context, project string) (goEnv, error) {
 	return env, nil
 }
 
-// workspace makes the go command work in a folder of a mirror as it does in the project.
-// tmp is for all temporary files.
+// workspace returns a Workspace for dir, a folder in m, where the go command behaves as it does in the project.
+// Programs that run there put their temporary files in tmp.
 func (env goEnv) workspace(m mirror, dir, tmp string) (*Workspace, error) {
-	// With -mod=mod, any go command could change go.mod behind the plan's back.
+	// With -mod=mod, any go command could make unplanned edits to go.mod.
 	flags := slices.DeleteFunc(slices.Clone(env.flags), func(flag string) bool {
 		return strings.TrimLeft(flag, "-") == "mod=mod"
 	})
-	// The copy is no checkout, and its cache folder may lie in one. This also keeps
-	// the variable from being empty, which would give way to go env -w.
+	// The copy is not a git checkout, but the cache that holds it may be inside one. The flag also keeps GOFLAGS from
+	// being empty, in which case the go command would use the value from go env -w.
 	flags = append(flags, "-buildvcs=false")
-	// The go command looks upwards for a go.work, and must not find one above the mirror.
+	// The go command searches parent folders for a go.work, and must not find one above the mirror.
 	goWork := "off"
-	if _, isThere := nearestGoWork(m.near, dir); isThere && env.goWork != "" {
+	if _, isThere := nearestGoWork(m.topCopy, dir); isThere && env.goWork != "" {
 		goWork = ""
 	}
 	runner := gotool.Runner{Dir: dir}.With("GOFLAGS="+strings.Join(flags, " "), "GOWORK="+goWork).
 		With("GOTMPDIR="+tmp, "TMPDIR="+tmp)
-	// The go command, the compiler and vet are short-lived, and by default spend a fifth of their time collecting.
+	// The go command, the compiler and vet are short-lived, and by default spend a fifth of their time in the GC.
 	runner = runner.With("GOGC=" + cmp.Or(os.Getenv("GOGC"), "400"))
 	runner, err := runner.WithLauncher()
 	return &Workspace{runner: runner}, err
 }
 
-// nearestGoWork looks in dir, and in the folders above it up to top. The path that it returns is relative to top.
+// nearestGoWork looks for a go.work in dir and its parents up to top, and returns its path relative to top.
 func nearestGoWork(top, dir string) (name string, ok bool) {
 	for ; ; dir = filepath.Dir(dir) {
 		if name := filepath.Join(dir, "go.work"); exists(name) {

@@ -11,14 +11,14 @@ import (
 	"strings"
 )
 
-// shellState are the variables that a shell changes between two commands, and that no build reads.
-var shellState = []string{"_", "PWD", "OLDPWD", "SHLVL", "LINES", "COLUMNS"}
+// shellVariables are the environment variables that a shell changes between commands, and that no build reads.
+var shellVariables = []string{"_", "PWD", "OLDPWD", "SHLVL", "LINES", "COLUMNS"}
 
-// Inputs is a digest of all that a run in this stage can depend on, besides its options: the files as
-// they were read, the environment, the Go toolchain and this program. Modules count by their go.sum.
-// It reports false if the go command would read files that the stage knows nothing of.
-func (s *Stage) Inputs() (digest [sha256.Size]byte, isWhole bool) {
-	if s.inventory.readsInPlace || slices.ContainsFunc(s.env.flags, bringsInFiles) {
+// Inputs returns a digest of everything that a run in this stage can depend on, apart from its options: the copied
+// files, the environment, the Go toolchain and this program. Dependencies are covered by go.sum. It reports false if
+// the digest is incomplete, because the go command would read files that were not copied.
+func (s *Stage) Inputs() (digest [sha256.Size]byte, isComplete bool) {
+	if s.inventory.readsInPlace || slices.ContainsFunc(s.env.flags, readsOtherFiles) {
 		return digest, false
 	}
 	hash := sha256.New()
@@ -28,18 +28,19 @@ func (s *Stage) Inputs() (digest [sha256.Size]byte, isWhole bool) {
 	return [sha256.Size]byte(hash.Sum(nil)), err == nil
 }
 
-func bringsInFiles(goFlag string) bool {
+// readsOtherFiles reports whether a flag from GOFLAGS makes the go command use files that the stage does not track.
+func readsOtherFiles(goFlag string) bool {
 	name, _, _ := strings.Cut(strings.TrimLeft(goFlag, `-"'`), "=")
 	return slices.Contains([]string{"overlay", "toolexec", "vettool", "pgo", "pkgdir"}, name)
 }
 
 func (s *Stage) describeFiles(w io.Writer) {
-	for _, place := range slices.Sorted(maps.Keys(s.staged)) {
-		f := s.staged[place]
-		_, _ = fmt.Fprintf(w, "%q %q %d %q %x %o\n", place, f.source, f.kind, f.target, f.sum, f.mode)
+	for _, copyPath := range slices.Sorted(maps.Keys(s.staged)) {
+		f := s.staged[copyPath]
+		_, _ = fmt.Fprintf(w, "%q %q %d %q %x %o\n", copyPath, f.source, f.kind, f.target, f.sum, f.mode)
 	}
-	// What was not copied still decides where a change may be written.
-	for _, paths := range []map[string]bool{s.inventory.met, s.inventory.leftOut} {
+	// Paths that were not copied matter too, as they decide whether a change may be written.
+	for _, paths := range []map[string]bool{s.inventory.seen, s.inventory.excluded} {
 		_, _ = fmt.Fprintf(w, "%q\n", slices.Sorted(maps.Keys(paths)))
 	}
 }
@@ -47,14 +48,14 @@ func (s *Stage) describeFiles(w io.Writer) {
 func (env goEnv) describe(w io.Writer) {
 	variables := slices.DeleteFunc(os.Environ(), func(variable string) bool {
 		name, _, _ := strings.Cut(variable, "=")
-		return slices.Contains(shellState, name)
+		return slices.Contains(shellVariables, name)
 	})
 	slices.Sort(variables)
 	settings, _ := os.ReadFile(env.settingsFile) // most users have none
 	_, _ = fmt.Fprintf(w, "%q %q %q %q\n", variables, settings, env.toolchain, env.goWork)
 }
 
-// describeProgram knows the running program by its size and time too, as a development build has no version.
+// describeProgram identifies the running binary. It includes the size and mtime, as a development build has no version.
 func describeProgram(w io.Writer) error {
 	name, err := os.Executable()
 	if err != nil {

@@ -8,36 +8,39 @@ import (
 	"strings"
 )
 
-// maxLinkedFiles bounds a linked folder, which may be a disk of data or a home folder.
+// maxLinkedFiles is the number of entries at which a symlinked folder's content is no longer copied. A link may lead to
+// a data disk or a home folder.
 const maxLinkedFiles = 20_000
 
-// inventory lists what a workspace is made of: the project's files, and those elsewhere that its
-// links and module files lead to. Its paths are absolute, and have no link in them.
+// inventory lists what to copy into a workspace: the project's files, and the files elsewhere that they refer to. It is
+// built by walking the project, and following each symlink and reference on the way. All its paths are absolute, with
+// the symlinks in their parent folders resolved.
 type inventory struct {
-	// home is the project, or the repository of a ref.
-	home    string
+	// root is the project's folder. In the inventory of a git ref, it is the repository's folder.
+	root    string
 	entries map[string]entry
-	// levels counts the folders above home that relative paths in its files reach.
-	levels int
-	// leftOut are folders that no walk enters.
-	leftOut map[string]bool
-	// met are the files that the walk of the project has met, whether they are staged or not.
-	met map[string]bool
-	// embeddedIgnored are the files that the code embeds, and that git ignores. No ref has them.
+	// levelsAbove is the furthest that a relative path in the project climbs above root: 2 for ../../lib.
+	levelsAbove int
+	// excluded holds the folders that are never walked.
+	excluded map[string]bool
+	// seen holds every file that the walk of the project found, whether it is copied or not.
+	seen map[string]bool
+	// embeddedIgnored holds the git-ignored files that the code embeds. A ref needs them too, but git lacks them.
 	embeddedIgnored map[string]bool
-	// readsInPlace says that a module file names a folder by its absolute path, which is not copied.
+	// readsInPlace is true if a go.mod or go.work names a folder by its absolute path. Such a folder is not copied.
 	readsInPlace bool
 
-	git    gitView
+	git    gitFiles
 	walked map[string]bool
-	// exported has the files of home at a ref, which today's must not join. It is empty for a stage.
+	// exported is set only in the inventory of a git ref. It is the folder to which git wrote the ref's files. Files
+	// from the work tree must not replace those.
 	exported string
 }
 
-// entry is one thing to make in a workspace.
+// entry is a file, symlink or folder to create in a workspace.
 type entry struct {
 	kind entryKind
-	// target is where a link leads in the end.
+	// target is the fully resolved target of a symlink.
 	target string
 }
 
@@ -45,29 +48,29 @@ type entryKind int
 
 const (
 	copiedFile entryKind = iota + 1
-	// emptyFile stands for a secret that a Makefile or a kustomization names.
+	// emptyFile is a placeholder for a secret file that a Makefile or a kustomization refers to.
 	emptyFile
 	link
 	folder
 )
 
-func newInventory(home, cache string) *inventory {
+func newInventory(root, cache string) *inventory {
 	return &inventory{
-		home:    home,
-		entries: map[string]entry{},
-		leftOut: map[string]bool{cache: true}, // or a copy could hold itself
-		met:     map[string]bool{},
-		git:     newGitView(),
-		walked:  map[string]bool{},
+		root:     root,
+		entries:  map[string]entry{},
+		excluded: map[string]bool{cache: true}, // the cache may be inside the project
+		seen:     map[string]bool{},
+		git:      newGitFiles(),
+		walked:   map[string]bool{},
 
 		embeddedIgnored: map[string]bool{},
 	}
 }
 
-// walkProject lists the files of the project's folders, but for those that are left out.
-func (inv *inventory) walkProject(enter func(dir string)) ([]found, error) {
-	return walk(inv.home, noLimit, func(dir string) bool {
-		if inv.isLeftOut(inv.home, dir) {
+// walkProject lists the files outside the excluded folders, and calls enter for each subfolder that it walks.
+func (inv *inventory) walkProject(enter func(dir string)) ([]walkedFile, error) {
+	return walk(inv.root, noLimit, func(dir string) bool {
+		if inv.isExcluded(inv.root, dir) {
 			return true
 		}
 		enter(dir)
@@ -75,20 +78,20 @@ func (inv *inventory) walkProject(enter func(dir string)) ([]found, error) {
 	})
 }
 
-func (inv *inventory) isLeftOut(root, dir string) bool {
-	return inv.leftOut[dir] || isIrrelevantDir(root, dir)
+func (inv *inventory) isExcluded(walkRoot, dir string) bool {
+	return inv.excluded[dir] || isIrrelevantDir(walkRoot, dir)
 }
 
-// addProject adds the files of home. scratch is a path that it may use.
+// addProject adds the files below root. It may create a temporary folder at scratch.
 func (inv *inventory) addProject(ctx context.Context, scratch string) error {
-	if inv.git.readRepository(ctx, inv.home) {
+	if inv.git.readRepository(ctx, inv.root) {
 		for _, dir := range inv.git.largeIgnored() {
-			inv.leftOut[dir] = true
+			inv.excluded[dir] = true
 		}
 	} else {
-		inv.git.readIgnoreFiles(ctx, inv.home, scratch)
+		inv.git.readIgnoreFiles(ctx, inv.root, scratch)
 	}
-	inv.walked[inv.home] = true
+	inv.walked[inv.root] = true
 	files, err := inv.walkProject(func(dir string) {
 		inv.walked[dir] = true
 		if exists(filepath.Join(dir, ".git")) {
@@ -99,53 +102,53 @@ func (inv *inventory) addProject(ctx context.Context, scratch string) error {
 		return err
 	}
 	for _, f := range files {
-		inv.met[f.path] = true
+		inv.seen[f.path] = true
 	}
 	for _, f := range files {
-		if err := errors.Join(ctx.Err(), inv.add(inv.home, f, inv.git.standingOf(f.path))); err != nil {
+		if err := errors.Join(ctx.Err(), inv.add(inv.root, f, inv.git.statusOf(f.path))); err != nil {
 			return err
 		}
 	}
-	return inv.addNamed(inv.home, reference{pattern: samplesDir, wants: manifest.MatchString})
+	return inv.addReferenced(inv.root, reference{pattern: samplesDir, wants: manifest.MatchString})
 }
 
-// add takes a file or a link that the walk of root has met, if a run may need it.
-func (inv *inventory) add(root string, f found, s standing) error {
-	if isVendored(root, f.path) {
+// add adds a file or symlink that a walk of walkRoot found, if a run may need it.
+func (inv *inventory) add(walkRoot string, f walkedFile, s gitStatus) error {
+	if isVendored(walkRoot, f.path) {
 		s = min(s, untracked)
 	}
 	switch base := filepath.Base(f.path); {
-	case base == ".git" || base == ScratchDir: // the first is a file in a submodule or a linked work tree
+	case base == ".git" || base == ScratchDir: // .git is a file in a submodule or a linked work tree
 		return nil
 	case !f.isLink():
 		return inv.addIfNeeded(f.path, f, s)
 	}
 	target, err := filepath.EvalSymlinks(f.path)
 	if err != nil {
-		return nil //nolint:nilerr // a link that dangles or goes round is of no use to a build
+		return nil //nolint:nilerr // a build cannot use a dangling or cyclic symlink
 	}
-	return inv.addLink(root, f.path, target)
+	return inv.addLink(walkRoot, f.path, target)
 }
 
-// addLink takes a link together with what it leads to.
-func (inv *inventory) addLink(root, name, target string) error {
+// addLink adds a symlink and its target.
+func (inv *inventory) addLink(walkRoot, name, target string) error {
 	info, err := os.Stat(target)
 	if err != nil {
 		return nil //nolint:nilerr // a build could not read it either
 	}
 	if info.IsDir() {
-		if isIrrelevantDir(root, name) {
+		if isIrrelevantDir(walkRoot, name) {
 			return nil
 		}
 		inv.entries[name] = entry{kind: link, target: target}
 		return inv.addFolder(target, maxLinkedFiles)
 	}
-	// That git holds the link says nothing of the file.
-	s := foreign
-	if inv.met[target] {
-		s = inv.git.standingOf(target)
+	// The target's own status counts: a tracked symlink may point at a secret.
+	s := external
+	if inv.seen[target] {
+		s = inv.git.statusOf(target)
 	}
-	if err := inv.addIfNeeded(name, found{path: target, info: info}, s); err != nil {
+	if err := inv.addIfNeeded(name, walkedFile{path: target, info: info}, s); err != nil {
 		return err
 	}
 	if inv.entries[target].kind == copiedFile || inv.isExported(target) {
@@ -154,7 +157,8 @@ func (inv *inventory) addLink(root, name, target string) error {
 	return nil
 }
 
-// addFolder takes what a build needs of a folder that a link or a module file leads to.
+// addFolder adds what a build needs from a folder that a symlink, a go.mod or a go.work refers to. If the folder has
+// limit entries or more, it is added empty.
 func (inv *inventory) addFolder(dir string, limit int) error {
 	if inv.isExported(dir) {
 		return nil
@@ -164,9 +168,10 @@ func (inv *inventory) addFolder(dir string, limit int) error {
 		return nil
 	}
 	files, err := walk(dir, limit, func(sub string) bool {
-		// No import leads into another module, and only a main module's vendor folder counts.
-		isApart := !isVendored(dir, sub) && (isProject(sub) || filepath.Base(sub) == "vendor")
-		return isApart || sub == inv.home || inv.walked[sub] || inv.isLeftOut(dir, sub)
+		// Skip nested modules and vendor folders: an import of this module never resolves to them, and Go uses only the
+		// main module's vendor folder.
+		isOtherModule := !isVendored(dir, sub) && (isProject(sub) || filepath.Base(sub) == "vendor")
+		return isOtherModule || sub == inv.root || inv.walked[sub] || inv.isExcluded(dir, sub)
 	})
 	if errors.Is(err, errTooMany) {
 		return nil
@@ -176,34 +181,37 @@ func (inv *inventory) addFolder(dir string, limit int) error {
 	}
 	inv.walked[dir] = true
 	for _, f := range files {
-		if err := inv.add(dir, f, foreign); err != nil {
+		if err := inv.add(dir, f, external); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// addIfNeeded takes a file that a build knows by this name, unless it is of no use or a secret.
-func (inv *inventory) addIfNeeded(name string, f found, s standing) error {
-	if fits, err := inv.fits(name, f); !fits {
+// addIfNeeded adds a file, unless no run needs it or it looks like a secret. name is the path by which a build opens
+// the file, which differs from f.path if it is a symlink.
+func (inv *inventory) addIfNeeded(name string, f walkedFile, s gitStatus) error {
+	if ok, err := inv.canCopy(name, f); !ok {
 		return err
 	}
 	if !isNeeded(name, f, s) || (s != tracked && isSecret(name, f)) {
 		return nil
 	}
 	inv.entries[f.path] = entry{kind: copiedFile}
-	return inv.addReferences(name, f)
+	return inv.addReferencesIn(name, f)
 }
 
-func (inv *inventory) fits(name string, f found) (bool, error) {
+// canCopy reports whether f is a regular file within the size limit, and not one that comes from the ref.
+func (inv *inventory) canCopy(name string, f walkedFile) (bool, error) {
 	if !f.info.Mode().IsRegular() || inv.isExported(f.path) {
 		return false, nil
 	}
-	return fitsStage(inv.relative(name), f.info)
+	return withinSizeLimit(inv.relative(name), f.info)
 }
 
-// reach follows a relative path from a folder, and adds the links on the way. It returns where the path ends.
-func (inv *inventory) reach(dir, name string) (end string, ok bool) {
+// follow resolves the path name, relative to dir, and adds each symlink on the way. It reports false if the path does
+// not exist.
+func (inv *inventory) follow(dir, name string) (resolved string, ok bool) {
 	for part := range strings.SplitSeq(filepath.Clean(name), "/") {
 		next := filepath.Join(dir, part)
 		target, err := filepath.EvalSymlinks(next)
@@ -218,14 +226,14 @@ func (inv *inventory) reach(dir, name string) (end string, ok bool) {
 	return dir, true
 }
 
-// relative is a path as seen from home.
+// relative makes a path relative to root.
 func (inv *inventory) relative(name string) string {
-	rel, _ := below(inv.home, name)
+	rel, _ := below(inv.root, name)
 	return rel
 }
 
-// isExported reports whether a ref has its own file or folder at this path.
+// isExported reports whether this is the inventory of a git ref, and the ref has a file or folder at this path.
 func (inv *inventory) isExported(name string) bool {
-	rel, inside := below(inv.home, name)
+	rel, inside := below(inv.root, name)
 	return inv.exported != "" && inside && exists(filepath.Join(inv.exported, rel))
 }

@@ -73,7 +73,7 @@ func reachable(root, dir string, depth int) []string {
 	return names
 }
 
-// assertReadsAlike holds a workspace to the project for each Go file that an import could lead to.
+// assertReadsAlike checks that every Go file that the project could import has the same content in the workspace.
 func assertReadsAlike(t *testing.T, project string, ws *Workspace) {
 	t.Helper()
 	dirs := []string{"."}
@@ -91,19 +91,19 @@ func assertReadsAlike(t *testing.T, project string, ws *Workspace) {
 	}
 }
 
-// entersModule reports whether a path leads into a module, or to a folder above the project. No import does.
+// entersModule reports whether a path enters another module or a folder above the project, which no import can do.
 func entersModule(project, from, name string) bool {
 	for dir := path.Dir(name); dir != from; dir = path.Dir(dir) {
-		end, _ := filepath.EvalSymlinks(filepath.Join(project, dir))
-		if _, isAbove := below(end, project); isAbove || isProject(end) {
+		resolved, _ := filepath.EvalSymlinks(filepath.Join(project, dir))
+		if _, isAbove := below(resolved, project); isAbove || isProject(resolved) {
 			return true
 		}
 	}
 	return false
 }
 
-// vandalise writes wherever a program in a folder can, through every link.
-func vandalise(dir string) {
+// overwriteAll writes to every path that can be reached from dir, following symlinks.
+func overwriteAll(dir string) {
 	for _, name := range reachable(dir, ".", 5) {
 		_ = os.WriteFile(filepath.Join(dir, name), []byte("overwritten"), 0o644)
 		_ = os.WriteFile(filepath.Join(dir, name, ".new"), []byte("made"), 0o644)
@@ -142,7 +142,7 @@ func TestNoLinkLeadsOutOfAWorkspace(t *testing.T) {
 				t.Errorf("%s leads to %s", f.path, target)
 			}
 		}
-		vandalise(stage.base)
+		overwriteAll(stage.base)
 		fixture.AssertTree(t, top, before)
 	})
 }

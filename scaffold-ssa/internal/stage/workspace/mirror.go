@@ -13,55 +13,57 @@ import (
 	"time"
 )
 
-// mirror gives every path of the user's a place in a private folder. Its links lead from place to
-// place, so whoever writes through one, the go command or a generator, writes to a copy.
+// mirror maps each of the user's paths to a path in a private folder. Symlinks in a mirror point at other paths in the
+// mirror, so a go command or a generator that writes through one changes only a copy.
 type mirror struct {
-	// top is the highest folder that relative paths reach, and near its place.
-	top, near string
-	// far stands for the root of the disk, for what only links lead to.
-	far string
+	// top is the highest of the user's folders that relative paths reach, and topCopy is its copy. Relative paths, such
+	// as ../lib in a replace directive, therefore work unchanged.
+	top, topCopy string
+	// linkedCopy stands for "/". It holds the files outside top, which only symlinks lead to.
+	linkedCopy string
 }
 
-func newMirror(inv *inventory, near string) mirror {
-	top := inv.home
-	for range inv.levels {
+func newMirror(inv *inventory, topCopy string) mirror {
+	top := inv.root
+	for range inv.levelsAbove {
 		top = filepath.Dir(top)
 	}
-	return mirror{top: top, near: near, far: near + "-linked"}
+	return mirror{top: top, topCopy: topCopy, linkedCopy: topCopy + "-linked"}
 }
 
-func (m mirror) place(name string) string {
-	if rel, isNear := below(m.top, name); isNear {
-		return filepath.Join(m.near, rel)
+// copyOf returns the path in the mirror for one of the user's absolute paths.
+func (m mirror) copyOf(name string) string {
+	if rel, isBelowTop := below(m.top, name); isBelowTop {
+		return filepath.Join(m.topCopy, rel)
 	}
-	return filepath.Join(m.far, name)
+	return filepath.Join(m.linkedCopy, name)
 }
 
-// staged is a file or a link that a mirror was given.
+// staged records a file or symlink that was created in a mirror.
 type staged struct {
 	entry
 	fingerprint
-	// source is the user's own.
+	// source is the path of the user's original.
 	source string
-	// made is the copy as it was made.
-	made fs.FileInfo
+	// copyInfo describes the copy just after it was created.
+	copyInfo fs.FileInfo
 }
 
-// fingerprint is a file as it was read.
+// fingerprint is the checksum and mode that a file had when it was read.
 type fingerprint struct {
 	sum  [sha256.Size]byte
 	mode fs.FileMode
 }
 
-// untouched is about the time on a staged file until something writes to it. It
-// lies in the past, as the go command indexes only files that are not brand new.
-var untouched = time.Date(2020, 1, 1, 0, 0, 0, 0, time.UTC)
+// backdateTo is the latest mtime that a copied file gets. It is in the past because the go command's package index
+// leaves out recently modified files. It also makes any later write visible in the mtime.
+var backdateTo = time.Date(2020, 1, 1, 0, 0, 0, 0, time.UTC)
 
-// fill makes the entries of an inventory, and returns the files and links by their places.
+// fill creates the entries of an inventory in the mirror. It returns the files and symlinks by their paths there.
 func (m mirror) fill(ctx context.Context, inv *inventory) (map[string]staged, error) {
 	all := map[string]staged{}
 	for _, source := range slices.Sorted(maps.Keys(inv.entries)) {
-		to := m.place(source)
+		to := m.copyOf(source)
 		s := staged{entry: inv.entries[source], source: source}
 		err := errors.Join(ctx.Err(), os.MkdirAll(filepath.Dir(to), 0o755))
 		if err != nil {
@@ -71,9 +73,9 @@ func (m mirror) fill(ctx context.Context, inv *inventory) (map[string]staged, er
 		case folder:
 			err = os.MkdirAll(to, 0o755)
 		case link:
-			err = os.Symlink(m.place(s.target), to)
+			err = os.Symlink(m.copyOf(s.target), to)
 		case emptyFile:
-			err = writeUntouched(to, nil, 0o600)
+			err = writeBackdated(to, nil, 0o600)
 		case copiedFile:
 			s.fingerprint, err = copyFile(source, to)
 		}
@@ -81,7 +83,7 @@ func (m mirror) fill(ctx context.Context, inv *inventory) (map[string]staged, er
 			continue
 		}
 		if err == nil && s.kind != folder {
-			s.made, err = os.Lstat(to)
+			s.copyInfo, err = os.Lstat(to)
 			all[to] = s
 		}
 		if err != nil {
@@ -96,7 +98,7 @@ func copyFile(from, to string) (fingerprint, error) {
 	if err != nil {
 		return fingerprint{}, err
 	}
-	return read, writeUntouched(to, data, read.mode|0o600)
+	return read, writeBackdated(to, data, read.mode|0o600)
 }
 
 func readWithFingerprint(name string) ([]byte, fingerprint, error) {
@@ -108,16 +110,17 @@ func readWithFingerprint(name string) ([]byte, fingerprint, error) {
 	return data, fingerprint{sum: sha256.Sum256(data), mode: info.Mode().Perm()}, err
 }
 
-func writeUntouched(name string, data []byte, mode fs.FileMode) error {
+func writeBackdated(name string, data []byte, mode fs.FileMode) error {
 	if err := os.WriteFile(name, data, mode); err != nil {
 		return err
 	}
-	// That index knows a file by its path, size and time, so another content needs another time.
-	modified := untouched.Add(-time.Duration(crc32.ChecksumIEEE(data)) * time.Second / 8)
+	// The go command's package index identifies a file by path, size and mtime. Derive the mtime from the content, or
+	// an edit that keeps the size would go unnoticed in the next run.
+	modified := backdateTo.Add(-time.Duration(crc32.ChecksumIEEE(data)) * time.Second / 8)
 	return os.Chtimes(name, modified, modified)
 }
 
-// isUntouched reports whether nothing has written to a copy, or put another file in its place.
+// isUntouched reports whether the copy has been neither written to nor replaced.
 func (s staged) isUntouched(now fs.FileInfo) bool {
-	return s.made != nil && os.SameFile(s.made, now) && s.made.ModTime().Equal(now.ModTime())
+	return s.copyInfo != nil && os.SameFile(s.copyInfo, now) && s.copyInfo.ModTime().Equal(now.ModTime())
 }

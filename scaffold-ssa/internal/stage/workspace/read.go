@@ -8,16 +8,15 @@ import (
 	"strings"
 )
 
-// Document is a file that was to be read.
+// Document is a file's content, or the error from reading it.
 type Document struct {
 	Path string
 	Data []byte
-	// Err says why it could not be.
-	Err error
+	Err  error
 }
 
-// ReadDocuments reads one file, or the files below a folder that have one of these
-// extensions. root may be anywhere, since the user can name files outside the project.
+// ReadDocuments reads root if it is a file, or else the files below it that have one of the extensions. root may be
+// outside any workspace, since the user can name files outside the project.
 func ReadDocuments(root string, extensions ...string) []Document {
 	if info, err := os.Stat(root); err == nil && info.IsDir() {
 		root += string(filepath.Separator) // so that the walk follows a link to a folder
@@ -36,7 +35,7 @@ func ReadDocuments(root string, extensions ...string) []Document {
 			document.Data, document.Err = os.ReadFile(document.Path)
 		}
 		documents = append(documents, document)
-		return nil //nolint:nilerr // the document has it
+		return nil //nolint:nilerr // the error is in the document
 	})
 	return documents
 }

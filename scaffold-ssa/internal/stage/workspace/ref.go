@@ -10,8 +10,8 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/gotool"
 )
 
-// Checkout makes a workspace of the project as it was at a git ref. It goes when
-// the stage does. The user's index and work tree are not touched.
+// Checkout returns a workspace with the project as it was at a git ref. It is removed when the stage is closed. The
+// user's index and work tree are not touched.
 func (s *Stage) Checkout(ctx context.Context, ref string) (*Workspace, error) {
 	project := gotool.Runner{Dir: s.project}
 	top, err := git(ctx, project, "rev-parse", "--show-toplevel")
@@ -36,14 +36,15 @@ func (s *Stage) Checkout(ctx context.Context, ref string) (*Workspace, error) {
 	if !isProject(filepath.Join(exported, prefix)) {
 		return nil, fmt.Errorf("--against %s: that commit has no %sgo.mod\n  name a later commit", ref, prefix)
 	}
-	ws, err := s.surround(ctx, top, prefix, exported)
+	ws, err := s.stageRef(ctx, top, prefix, exported)
 	if err != nil {
 		return nil, fmt.Errorf("--against %s: %w", ref, err)
 	}
 	return ws, nil
 }
 
-// InRepository is the project's folder in its git repository. It is empty for the top, and outside one.
+// InRepository returns the project's folder relative to the root of its git repository. It returns "" if the project is
+// at the root, or not in a repository.
 func (s *Stage) InRepository(ctx context.Context) string {
 	prefix, _ := git(ctx, gotool.Runner{Dir: s.project}, "rev-parse", "--show-prefix")
 	return strings.TrimSuffix(prefix, "/")
@@ -63,10 +64,10 @@ func resolveRef(ctx context.Context, project gotool.Runner, ref string) (commit 
 	return "", fmt.Errorf("--against %s: unknown ref\n  %s", ref, next)
 }
 
-// export writes a commit's files to a folder, through an index of its own.
+// export writes the files of a commit and of its submodules to a folder. It uses a temporary git index.
 func (s *Stage) export(ctx context.Context, repository, commit, to string) error {
 	runner := gotool.Runner{Dir: repository}.With("GIT_INDEX_FILE=" + s.scratch("index"))
-	// These settings of the user's would write to the repository, leave files out or run programs.
+	// Override the user's settings that would write to the repository, leave files out or run programs.
 	settings := []string{
 		"-c", "core.splitIndex=false",
 		"-c", "core.sparseCheckout=false",
@@ -95,7 +96,8 @@ func (s *Stage) export(ctx context.Context, repository, commit, to string) error
 	return nil
 }
 
-// exportSubmodule leaves out one that is not checked out, or that lacks the commit and holds no Go code.
+// exportSubmodule exports a submodule at a commit. It skips a submodule that is not checked out. A missing commit is an
+// error only if the submodule has Go code.
 func (s *Stage) exportSubmodule(ctx context.Context, submodule, commit, to string) error {
 	if !exists(filepath.Join(submodule, ".git")) {
 		return nil
@@ -111,7 +113,7 @@ func (s *Stage) exportSubmodule(ctx context.Context, submodule, commit, to strin
 		Next("run git fetch origin " + commit + " in it")
 }
 
-// git returns the line that a git command prints.
+// git runs a git command, and returns its output without the final newline.
 func git(ctx context.Context, runner gotool.Runner, args ...string) (string, error) {
 	out, err := runner.Run(ctx, "git", args...)
 	return strings.TrimSuffix(string(out), "\n"), err

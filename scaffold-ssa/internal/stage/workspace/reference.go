@@ -14,72 +14,73 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// samplesDir is where Kubebuilder keeps a project's own objects.
+// samplesDir is where Kubebuilder puts a project's sample objects.
 const samplesDir = "config/samples"
 
-// reference is a path by which one file needs others, wherever they lie and whatever git says of them.
+// reference is a path in one file that names other files, such as a go:embed pattern or a Makefile's include. Those
+// files are copied even if git ignores them or they are outside the project.
 type reference struct {
-	// pattern is relative, and may have wildcards.
+	// pattern is relative to the referring file's folder, and may have wildcards.
 	pattern string
-	// wants chooses among the files below a folder that matches, by their paths in it. If it is nil, none is wanted.
+	// wants selects files when pattern matches a folder, by their paths in that folder. If nil, none is selected.
 	wants func(name string) bool
-	// isEmbedded says that the files become part of a program, which would behave otherwise without their content.
+	// isEmbedded is true for go:embed. The program needs the real content, so a placeholder will not do.
 	isEmbedded bool
 }
 
-// addReferences takes what a file names.
-func (inv *inventory) addReferences(name string, f found) error {
+// addReferencesIn adds the files and modules that a file refers to.
+func (inv *inventory) addReferencesIn(name string, f walkedFile) error {
 	dir, base := filepath.Dir(name), filepath.Base(name)
-	_, isOwn := below(inv.home, name)
+	_, inside := below(inv.root, name)
 	var find func(data []byte) []reference
 	switch {
 	case filepath.Ext(base) == ".go":
-		find = embedded
-	case !isOwn:
+		find = embedReferences
+	case !inside:
 		return nil
 	case base == "go.mod" || base == "go.work":
 		return inv.addModulesNamedIn(inv.relative(name))
 	case makeRules.MatchString(base):
-		find = included
+		find = makefileReferences
 	case kustomization.MatchString(base):
-		find = patches
+		find = kustomizeReferences
 	default:
 		return nil
 	}
-	data, _ := os.ReadFile(f.path) // copying it reports that
+	data, _ := os.ReadFile(f.path) // an error is reported when the file is copied
 	for _, ref := range find(data) {
 		if filepath.IsAbs(ref.pattern) || ref.pattern == "" {
 			continue
 		}
-		if err := inv.addNamed(dir, ref); err != nil {
+		if err := inv.addReferenced(dir, ref); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// addNamed takes the files that a reference leads to from a folder.
-func (inv *inventory) addNamed(dir string, ref reference) error {
-	for _, name := range matches(dir, path.Clean(ref.pattern)) {
-		end, ok := inv.reach(dir, name)
+// addReferenced adds the files that ref matches, relative to dir.
+func (inv *inventory) addReferenced(dir string, ref reference) error {
+	for _, name := range glob(dir, path.Clean(ref.pattern)) {
+		resolved, ok := inv.follow(dir, name)
 		if !ok {
 			continue
 		}
-		if rel, isOwn := below(inv.home, dir); isOwn {
-			inv.levels = max(inv.levels, levelsOf(path.Join(rel, name)))
+		if rel, inside := below(inv.root, dir); inside {
+			inv.levelsAbove = max(inv.levelsAbove, levelsUp(path.Join(rel, name)))
 		}
-		files, err := walk(end, noLimit, func(sub string) bool {
+		files, err := walk(resolved, noLimit, func(sub string) bool {
 			return ref.wants == nil || filepath.Base(sub) == ".git"
 		})
 		if err != nil {
 			return err
 		}
 		for _, f := range files {
-			rel, _ := below(end, f.path)
+			rel, _ := below(resolved, f.path)
 			if rel != "." && (ref.wants == nil || !ref.wants(rel)) {
 				continue
 			}
-			if err := inv.addWanted(filepath.Join(dir, name, rel), f, ref.isEmbedded); err != nil {
+			if err := inv.addReferencedFile(filepath.Join(dir, name, rel), f, ref.isEmbedded); err != nil {
 				return err
 			}
 		}
@@ -87,40 +88,41 @@ func (inv *inventory) addNamed(dir string, ref reference) error {
 	return nil
 }
 
-// matches lists the paths that a pattern stands for.
-func matches(dir, pattern string) []string {
+// glob lists the paths that match a pattern, relative to dir. Unlike for [fs.Glob], the pattern may start with "..".
+func glob(dir, pattern string) []string {
 	if exists(filepath.Join(dir, pattern)) {
 		return []string{pattern}
 	}
-	up := strings.Repeat("../", levelsOf(pattern))
-	names, _ := fs.Glob(os.DirFS(filepath.Join(dir, up)), strings.TrimPrefix(pattern, up)) // a bad one matches nothing
+	up := strings.Repeat("../", levelsUp(pattern))
+	names, _ := fs.Glob(os.DirFS(filepath.Join(dir, up)), strings.TrimPrefix(pattern, up)) // a bad one has no match
 	for i, name := range names {
 		names[i] = up + name
 	}
 	return names
 }
 
-// addWanted takes a file that another names. Make and kustomize need no more of a secret than that it is there.
-func (inv *inventory) addWanted(name string, f found, isEmbedded bool) error {
-	end, ok := inv.reach(filepath.Dir(f.path), filepath.Base(f.path))
-	info, err := os.Stat(end)
+// addReferencedFile adds one file that a reference matched. An untracked secret becomes an empty placeholder unless it
+// is embedded, since make and kustomize only need it to exist.
+func (inv *inventory) addReferencedFile(name string, f walkedFile, isEmbedded bool) error {
+	resolved, ok := inv.follow(filepath.Dir(f.path), filepath.Base(f.path))
+	info, err := os.Stat(resolved)
 	if !ok || err != nil {
 		return nil //nolint:nilerr // a build could not read it either
 	}
-	if isEmbedded && inv.git.standingOf(end) == ignored {
-		inv.embeddedIgnored[end] = true
+	if isEmbedded && inv.git.statusOf(resolved) == ignored {
+		inv.embeddedIgnored[resolved] = true
 	}
-	if inv.entries[end].kind == copiedFile {
+	if inv.entries[resolved].kind == copiedFile {
 		return nil
 	}
-	f = found{path: end, info: info}
-	// No size limit holds for what a program embeds.
-	if fits, err := inv.fits(name, f); !fits && (!isEmbedded || !info.Mode().IsRegular()) {
+	f = walkedFile{path: resolved, info: info}
+	// The size limit does not apply to embedded files.
+	if ok, err := inv.canCopy(name, f); !ok && (!isEmbedded || !info.Mode().IsRegular()) {
 		return err
 	}
-	inv.entries[end] = entry{kind: copiedFile}
-	if !isEmbedded && !inv.git.tracked[end] && isSecret(name, f) {
-		inv.entries[end] = entry{kind: emptyFile}
+	inv.entries[resolved] = entry{kind: copiedFile}
+	if !isEmbedded && !inv.git.tracked[resolved] && isSecret(name, f) {
+		inv.entries[resolved] = entry{kind: emptyFile}
 	}
 	return nil
 }
@@ -132,8 +134,8 @@ var (
 	headerFlag   = regexp.MustCompile(`(?:headerFile=|--go-header-file[= ])["']?([\w./+-]+)`)
 )
 
-// embedded finds the go:embed patterns of a Go file, whatever its build tags.
-func embedded(data []byte) []reference {
+// embedReferences finds the go:embed patterns of a Go file, whatever its build tags.
+func embedReferences(data []byte) []reference {
 	if !bytes.Contains(data, []byte("//go:embed")) {
 		return nil
 	}
@@ -153,8 +155,8 @@ func embedded(data []byte) []reference {
 	return refs
 }
 
-// included finds the files that a Makefile includes, and its licence headers.
-func included(data []byte) []reference {
+// makefileReferences finds the files that a Makefile includes, and the licence headers that it passes to generators.
+func makefileReferences(data []byte) []reference {
 	var refs []reference
 	for _, re := range []*regexp.Regexp{includeLine, headerFlag} {
 		for _, match := range re.FindAllSubmatch(data, -1) {
@@ -166,8 +168,8 @@ func included(data []byte) []reference {
 	return refs
 }
 
-// patches finds the files by which a kustomization may change a CRD.
-func patches(data []byte) []reference {
+// kustomizeReferences finds the files with which a kustomization may change a CRD.
+func kustomizeReferences(data []byte) []reference {
 	type withPath struct{ Path string }
 	var k struct {
 		Transformers, Configurations []string
@@ -175,7 +177,7 @@ func patches(data []byte) []reference {
 		StrategicMerge               []string   `yaml:"patchesStrategicMerge"`
 		JSON                         []withPath `yaml:"patchesJson6902"`
 	}
-	_ = yaml.Unmarshal(data, &k) // building it reports one that does not parse
+	_ = yaml.Unmarshal(data, &k) // a syntax error is reported when the kustomization is built
 	var refs []reference
 	for _, name := range slices.Concat(k.Transformers, k.Configurations, k.StrategicMerge) {
 		refs = append(refs, reference{pattern: name})

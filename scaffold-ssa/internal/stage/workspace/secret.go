@@ -14,20 +14,21 @@ import (
 var (
 	secretName = regexp.MustCompile(`(?i)^\.env|\.(env|pem|key|p12|pfx|jks|keystore|token|tfvars|tfstate)$|` +
 		`^id_(rsa|dsa|ecdsa|ed25519)|^(\.netrc|\.npmrc|\.pypirc|token)$`)
-	// secretWord also matches the sample of a Kind such as ExternalSecret, so it does not judge an objectOrPatch.
+	// secretWord also matches the sample of a Kind such as ExternalSecret, so it is not applied to manifests whose
+	// content matches objectOrPatch.
 	secretWord    = regexp.MustCompile(`(?i)kubeconfig|credential|password|secret`)
 	objectOrPatch = regexp.MustCompile(`\b(apiVersion|op)"?:`)
-	// privateKey matches a key file, and that of a cloud's service account.
+	// privateKey matches a PEM key, and the JSON key of a cloud service account.
 	privateKey = regexp.MustCompile(`(?m)^-----BEGIN [A-Z ]*PRIVATE KEY|"private_key":\s*"-----BEGIN`)
 )
 
-// isSecret reports whether a file looks like one that holds a key, a token or a kubeconfig.
-// name is what a build calls it, which differs from its path if that is through a link.
-func isSecret(name string, file found) bool {
+// isSecret reports whether a file seems to hold a key, a token or a kubeconfig, judging by its name and content. name
+// is the path by which a build opens the file, which differs from file.path if it is a symlink.
+func isSecret(name string, file walkedFile) bool {
 	if goInput.MatchString(filepath.Base(name)) {
 		return false
 	}
-	data, _ := os.ReadFile(file.path) // one that cannot be read cannot be copied
+	data, _ := os.ReadFile(file.path) // an unreadable file cannot be copied either
 	isObject := manifest.MatchString(name) && objectOrPatch.Match(data)
 	for _, base := range []string{filepath.Base(name), filepath.Base(file.path)} {
 		if secretName.MatchString(base) || (secretWord.MatchString(base) && !isObject) {
@@ -40,7 +41,7 @@ func isSecret(name string, file found) bool {
 	return (bytes.Contains(data, []byte("PRIVATE KEY")) && privateKey.Match(data)) || holdsOnlyCredentials(data)
 }
 
-// holdsOnlyCredentials reports whether a file is a kubeconfig, or has no objects but Secrets.
+// holdsOnlyCredentials reports whether every YAML document in data is a kubeconfig or a Secret.
 func holdsOnlyCredentials(data []byte) bool {
 	if !bytes.Contains(data, []byte("Secret")) && !bytes.Contains(data, []byte("users")) {
 		return false

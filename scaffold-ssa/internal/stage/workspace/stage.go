@@ -12,29 +12,27 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/gotool"
 )
 
-// Stage is the workspace that is a copy of the user's project. It remembers what
-// it copied, so it can say what has changed and write that back. Its path is the
-// same in every run, so that Go's build cache knows the project's packages the second time.
+// Stage is a private copy of the user's project. It remembers what it copied, so it can tell what has changed and write
+// that back. A project's stage has the same path in every run, so later runs hit Go's build cache.
 type Stage struct {
 	*Workspace
 
-	// project is the user's folder, with links resolved.
+	// project is the user's folder, with symlinks resolved.
 	project string
 	cache   string
-	// base holds the copy and all else that goes when the stage does.
+	// base is the folder that Close removes. It holds the copy and all temporary files.
 	base      string
 	env       goEnv
 	inventory *inventory
 	mirror    mirror
-	// staged has the files and links of the mirror, by their places.
+	// staged holds the files and symlinks that were copied, by their absolute paths in the mirror.
 	staged map[string]staged
-	// readLater has the project's files that were not copied, and that the run has made too.
-	readLater map[string]fingerprint
-	close     func()
+	// readUnstaged holds the project's files that were not copied but were read later; see [Stage.readIfUnstaged].
+	readUnstaged map[string]fingerprint
+	close        func()
 }
 
-// Open locks a project against other runs, and copies it. It refuses one that a
-// killed run left half written.
+// Open locks a project against other runs, and copies it. It fails if a killed run left the project half written.
 func Open(ctx context.Context, dir string) (*Stage, error) {
 	return open(ctx, dir, func(string) error {
 		return report.InFile(dir).Problemf("an earlier run was killed while it wrote").
@@ -42,7 +40,7 @@ func Open(ctx context.Context, dir string) (*Stage, error) {
 	})
 }
 
-// OpenToWrite is [Open], but finishes the write of a killed run first.
+// OpenToWrite is like [Open], but first finishes the write of a killed run, if there is one.
 func OpenToWrite(ctx context.Context, dir string) (*Stage, error) {
 	return open(ctx, dir, func(project string) error { return withWriter(project, (*writer).resume) })
 }
@@ -60,12 +58,12 @@ func open(ctx context.Context, dir string, ifHalfWritten func(project string) er
 	if err != nil {
 		return nil, err
 	}
-	base, release, err := claim(ctx, cache, project)
+	base, release, err := claimStageDir(ctx, cache, project)
 	if err != nil {
 		unlock()
 		return nil, err
 	}
-	s := &Stage{project: project, cache: cache, base: base, readLater: map[string]fingerprint{}}
+	s := &Stage{project: project, cache: cache, base: base, readUnstaged: map[string]fingerprint{}}
 	s.close = sync.OnceFunc(func() {
 		release()
 		unlock()
@@ -85,7 +83,6 @@ func open(ctx context.Context, dir string, ifHalfWritten func(project string) er
 
 // findProject returns the real, absolute path of the folder that the user named.
 func findProject(dir string) (string, error) {
-	const next = "name the folder that holds the project's go.mod"
 	project, err := filepath.Abs(dir)
 	if err == nil {
 		project, err = filepath.EvalSymlinks(project)
@@ -94,17 +91,18 @@ func findProject(dir string) (string, error) {
 		return "", report.InFile(dir).Problemf("%v", errors.Unwrap(err)).Next("name the project's folder")
 	}
 	if !isProject(project) {
+		const next = "name the folder that holds the project's go.mod"
 		return "", report.InFile(filepath.Join(dir, "go.mod")).Problemf("no Go module here").Next(next)
 	}
 	return project, nil
 }
 
-// Original is the user's own folder. It is for reading a file that the user names, and that a copy may lack.
+// Original returns the user's own folder. Use it only to read files that the user names, which the copy may lack.
 func (s *Stage) Original() *Workspace { return InPlace(s.project) }
 
-// InProject makes a path from the command line relative to the project, or else absolute.
+// InProject makes a path from the command line relative to the project, or absolute if it is outside the project.
 func (s *Stage) InProject(name string) string {
-	absolute, _ := filepath.Abs(name) // whoever reads it says that it is missing
+	absolute, _ := filepath.Abs(name) // an error shows up when the file is read
 	if resolved, err := filepath.EvalSymlinks(absolute); err == nil {
 		absolute = resolved
 	}
@@ -114,7 +112,7 @@ func (s *Stage) InProject(name string) string {
 	return absolute
 }
 
-// scratch names a path outside the copy that goes when the stage does.
+// scratch returns a temporary path outside the copy. It is removed when the stage is closed.
 func (s *Stage) scratch(name string) string { return filepath.Join(s.base, name) }
 
 // Close removes the copy and releases the project.
@@ -135,22 +133,23 @@ func (s *Stage) copyProject(ctx context.Context) (err error) {
 	return s.fill(ctx)
 }
 
-// Twin is a further copy of the project, for work that runs side by side. It goes when s does.
+// Twin makes another copy of the project, for work that runs in parallel. Each twin needs its own number. It is removed
+// when s is closed.
 func (s *Stage) Twin(ctx context.Context, number int) (*Stage, error) {
 	twin := &Stage{
-		project:   s.project,
-		cache:     s.cache,
-		base:      s.scratch("twin-" + strconv.Itoa(number)),
-		env:       s.env,
-		inventory: s.inventory,
-		readLater: map[string]fingerprint{},
-		close:     func() {},
+		project:      s.project,
+		cache:        s.cache,
+		base:         s.scratch("twin-" + strconv.Itoa(number)),
+		env:          s.env,
+		inventory:    s.inventory,
+		readUnstaged: map[string]fingerprint{},
+		close:        func() {},
 	}
 	if err := twin.fill(ctx); err != nil {
 		return nil, err
 	}
 	for _, copied := range twin.staged {
-		if copied.fingerprint != s.staged[s.mirror.place(copied.source)].fingerprint {
+		if copied.fingerprint != s.staged[s.mirror.copyOf(copied.source)].fingerprint {
 			return nil, s.changedDuringRun(copied.source)
 		}
 	}
@@ -160,7 +159,7 @@ func (s *Stage) Twin(ctx context.Context, number int) (*Stage, error) {
 // fill copies what the inventory lists.
 func (s *Stage) fill(ctx context.Context) (err error) {
 	s.mirror = newMirror(s.inventory, s.scratch("src"))
-	dir := s.mirror.place(s.project)
+	dir := s.mirror.copyOf(s.project)
 	if err := errors.Join(os.MkdirAll(dir, 0o755), os.MkdirAll(s.scratch("tmp"), 0o700)); err != nil {
 		return err
 	}
@@ -172,9 +171,9 @@ func (s *Stage) fill(ctx context.Context) (err error) {
 	return err
 }
 
-// addGoWorkAbove adds the go.work in force, unless the inventory's home holds it.
+// addGoWorkAbove adds the go.work in use if it is outside the inventory's root.
 func (s *Stage) addGoWorkAbove(inv *inventory) error {
-	name, inside := below(inv.home, s.env.goWork)
+	name, inside := below(inv.root, s.env.goWork)
 	if s.env.goWork == "" || inside {
 		return nil
 	}

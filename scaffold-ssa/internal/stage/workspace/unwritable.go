@@ -12,7 +12,8 @@ import (
 
 const replaceLink = "replace the link with a copy of what it leads to, or remove it"
 
-// refuseUnwritable refuses a change that the project cannot take, or that the next run would not see.
+// refuseUnwritable returns an error for a change that cannot be written to the project, or that creates a file which
+// the next run would not copy.
 func (s *Stage) refuseUnwritable(f change.File) error {
 	if !filepath.IsLocal(f.Path) {
 		return s.outsideProject(s.abs(f.Path))
@@ -24,7 +25,7 @@ func (s *Stage) refuseUnwritable(f change.File) error {
 		return nil
 	}
 	for dir := path.Dir(f.Path); dir != "."; dir = path.Dir(dir) {
-		if s.inventory.leftOut[filepath.Join(s.project, dir)] || isIrrelevantDir(s.Dir(), s.abs(dir)) {
+		if s.inventory.excluded[filepath.Join(s.project, dir)] || isIrrelevantDir(s.Dir(), s.abs(dir)) {
 			return report.InFile(f.Path).Problemf("it must be written, but no later run would read %s", dir).
 				Next("choose an output folder that is not hidden, in node_modules, or large and git-ignored")
 		}
@@ -36,15 +37,15 @@ func (s *Stage) refuseUnwritable(f change.File) error {
 	return nil
 }
 
-// outsideProject is the error for a write to the copy of something that is not the project's.
-func (s *Stage) outsideProject(place string) error {
-	name := s.nameOf(place)
-	// The link that leads nearest to the file is the one to name.
+// outsideProject returns the error for a write to a path in the mirror that is outside the project's copy.
+func (s *Stage) outsideProject(copyPath string) error {
+	name := s.nameOf(copyPath)
+	// Blame the project's symlink whose target is closest to the file.
 	nearest := ""
 	for _, from := range slices.Sorted(maps.Keys(s.staged)) {
 		l := s.staged[from]
-		rest, leadsThere := below(s.mirror.place(l.target), place)
-		if _, isOwn := below(s.Dir(), from); l.kind == link && isOwn && leadsThere && len(l.target) > len(nearest) {
+		rest, leadsThere := below(s.mirror.copyOf(l.target), copyPath)
+		if _, inside := below(s.Dir(), from); l.kind == link && inside && leadsThere && len(l.target) > len(nearest) {
 			nearest = l.target
 			name = path.Join(s.nameOf(from), rest)
 		}
@@ -57,7 +58,8 @@ func (s *Stage) outsideProject(place string) error {
 		Next(replaceLink)
 }
 
-// refuseLinkOnPath refuses a path on which the project has a link that the stage has not, such as one that dangles.
+// refuseLinkOnPath returns an error if name or one of its parents is a symlink in the user's project. This catches the
+// symlinks that were not copied, such as dangling ones.
 func (s *Stage) refuseLinkOnPath(name string) error {
 	for part := name; part != "."; part = path.Dir(part) {
 		if isLink(filepath.Join(s.project, part)) {
@@ -69,7 +71,7 @@ func (s *Stage) refuseLinkOnPath(name string) error {
 	return nil
 }
 
-// linkChanged is the error for a link that the run has removed, replaced or made.
+// linkChanged returns the error for a symlink that the run has removed, replaced or created.
 func (s *Stage) linkChanged(name string) error {
 	if !filepath.IsLocal(name) {
 		return s.outsideProject(s.abs(name))

@@ -10,15 +10,19 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/change"
 )
 
-// original reads the user's file behind a path of the stage. It must be as it was when the run first read it.
-func (s *Stage) original(name string) ([]byte, error) {
-	source := filepath.Join(s.project, name)
-	read, existed := s.readLater[name]
+// firstRead returns the path of the user's version of a file, and its fingerprint if the run has read it.
+func (s *Stage) firstRead(name string) (source string, read fingerprint, wasRead bool) {
 	if copied := s.staged[s.abs(name)]; copied.kind == copiedFile {
-		source = copied.source
-		read = copied.fingerprint
-		existed = true
+		return copied.source, copied.fingerprint, true
 	}
+	read, wasRead = s.readUnstaged[name]
+	return filepath.Join(s.project, name), read, wasRead
+}
+
+// original reads the user's version of a file, which is nil if there is none. It returns an error if the file was
+// created, deleted or edited since the run first read it.
+func (s *Stage) original(name string) ([]byte, error) {
+	source, read, existed := s.firstRead(name)
 	data, err := readIfAny(source)
 	if err != nil {
 		return nil, err
@@ -35,16 +39,16 @@ func (s *Stage) changedDuringRun(source string) error {
 		Next("nothing was written; run again")
 }
 
-// Verify confirms that what was proven is still what the project holds, and
-// that the changed files may be replaced.
+// Verify checks that changes can be written: the files to replace are writable, and neither they nor the files that
+// affect the build have changed since they were copied.
 func (s *Stage) Verify(changes change.Set) error {
 	if len(changes) == 0 {
 		return nil
 	}
 	var watched []string
-	for _, place := range slices.Sorted(maps.Keys(s.staged)) {
-		if s.staged[place].kind == copiedFile && affectsBuild(place) {
-			watched = append(watched, s.nameOf(place))
+	for _, copyPath := range slices.Sorted(maps.Keys(s.staged)) {
+		if s.staged[copyPath].kind == copiedFile && affectsBuild(copyPath) {
+			watched = append(watched, s.nameOf(copyPath))
 		}
 	}
 	// A source file that has appeared since is a change too.
@@ -53,7 +57,7 @@ func (s *Stage) Verify(changes change.Set) error {
 		return err
 	}
 	for _, f := range files {
-		if !s.inventory.met[f.path] && !f.isLink() && affectsBuild(f.path) {
+		if !s.inventory.seen[f.path] && !f.isLink() && affectsBuild(f.path) {
 			watched = append(watched, s.inventory.relative(f.path))
 		}
 	}
@@ -75,7 +79,7 @@ func (s *Stage) Verify(changes change.Set) error {
 	return nil
 }
 
-// Write puts a change into the user's project: all of it or nothing.
+// Write applies changes to the user's project. It writes all of them or none.
 func (s *Stage) Write(changes change.Set) error {
 	if len(changes) == 0 {
 		return nil

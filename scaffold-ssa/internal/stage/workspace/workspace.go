@@ -1,7 +1,13 @@
-// Package workspace owns the files of a run: the private copy of a project or of
-// a git ref, what has changed in it, and the write back to the user's project. It
-// is the only package that touches a project's files. It knows which of them a run
-// needs, and must not know what else they mean.
+// Package workspace copies a project, or a git ref of it, to a private folder, and writes the changes back. It is the
+// only package that touches a project's files. It knows which files a run needs, and must not know what else they mean.
+//
+// A [Stage] is made and used in four steps:
+//
+//  1. An inventory lists the files to copy: the project's own, minus untracked secrets and folders that no build reads,
+//     plus those that its symlinks, go.mod, go.work, Makefile and kustomizations refer to (inventory.go).
+//  2. A mirror copies them, and points every symlink at a copy, so no write can reach a user's file (mirror.go).
+//  3. The run edits the copy. [Stage.Changes] compares it with the originals (changes.go).
+//  4. [Stage.Write] checks that the originals are unchanged, and replaces all of them or none (verify.go, write.go).
 package workspace
 
 import (
@@ -19,31 +25,31 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/gotool"
 )
 
-// ScratchDir names folders of a workspace that are never part of the change.
-// The underscore hides them from ./... patterns.
+// ScratchDir is the name for folders of temporary files inside a workspace, which are never written back. The
+// underscore hides them from ./... patterns.
 const ScratchDir = "_scaffold-ssa"
 
-// Workspace is a tree that a run may read, build and change. The paths that its
-// methods take are relative to its top, and use slashes.
+// Workspace is a folder that a run may read, build and change. The paths that its methods take are relative to that
+// folder, and use slashes.
 type Workspace struct {
 	runner gotool.Runner
 }
 
-// InPlace uses a folder as it is, without a copy. It is for trees that are the
-// caller's own; a user's project is opened with [Open].
+// InPlace uses a folder directly, without copying it. Use it for folders that the caller has made, and [Open] for a
+// user's project.
 func InPlace(dir string) *Workspace { return &Workspace{runner: gotool.Runner{Dir: dir}} }
 
-// Dir is the absolute path of the workspace's top.
+// Dir returns the absolute path of the workspace.
 func (w *Workspace) Dir() string { return w.runner.Dir }
 
-// Runner runs programs at the top of the workspace.
+// Runner returns a runner for the workspace's root folder.
 func (w *Workspace) Runner() gotool.Runner { return w.runner }
 
-// In runs programs in one of the workspace's modules.
+// In returns a runner for one of the workspace's modules.
 func (w *Workspace) In(m *gomod.Module) gotool.Runner {
 	runner := w.runner.In(m.Dir)
 	if m.GoWorkDir == "" {
-		// The go command refuses a module that lies below a go.work and is not in it.
+		// The go command refuses a module that has a go.work above it and is not listed there.
 		return runner.With("GOWORK=off")
 	}
 	return runner
@@ -56,7 +62,7 @@ func (w *Workspace) Relative(message string) string {
 	return strings.ReplaceAll(message, w.Dir()+string(filepath.Separator), "")
 }
 
-// FS reads the workspace's files.
+// FS returns the workspace as a file system.
 func (w *Workspace) FS() fs.FS { return os.DirFS(w.Dir()) }
 
 // ReadFile reads a file.
@@ -71,7 +77,7 @@ func (w *Workspace) Has(name string) bool {
 // HasGoFiles reports whether there is a Go file in or below a folder.
 func (w *Workspace) HasGoFiles(dir string) bool { return hasGoFiles(w.abs(dir)) }
 
-// Files lists the regular files and the links to them, without vendored code.
+// Files lists the regular files and the symlinks to regular files. It skips vendor folders.
 func (w *Workspace) Files() ([]string, error) {
 	var names []string
 	err := filepath.WalkDir(w.Dir(), func(absolute string, entry fs.DirEntry, err error) error {
@@ -90,7 +96,7 @@ func (w *Workspace) Files() ([]string, error) {
 	return names, err
 }
 
-// List returns the paths of what a folder holds. One that is missing holds nothing.
+// List returns the paths of a folder's entries, or nil if the folder does not exist.
 func (w *Workspace) List(dir string) []string {
 	entries, _ := os.ReadDir(w.abs(dir))
 	var names []string
@@ -100,8 +106,8 @@ func (w *Workspace) List(dir string) []string {
 	return names
 }
 
-// GoWorkDir returns the folder of the go.work that uses the module in moduleDir,
-// which may lie above the workspace, or "" if none does.
+// GoWorkDir returns the folder of the go.work that uses the module in moduleDir, or "" if there is none. The folder may
+// be above the workspace, as in "..".
 func (w *Workspace) GoWorkDir(moduleDir string) string {
 	if slices.Contains(w.runner.Env, "GOWORK=off") {
 		return ""
@@ -113,7 +119,7 @@ func (w *Workspace) GoWorkDir(moduleDir string) string {
 			continue
 		}
 		isModule := func(use *modfile.Use) bool { return filepath.Join(dir, use.Path) == module }
-		// A file that does not parse is for the go command to report.
+		// If go.work does not parse, keep it in use, so that the go command reports the error.
 		work, err := modfile.ParseWork("go.work", data, nil)
 		if err == nil && !slices.ContainsFunc(work.Use, isModule) {
 			return ""
@@ -136,7 +142,7 @@ func hasGoFiles(dir string) bool {
 	return found
 }
 
-// readIfAny returns nil for a file that does not exist, and never for one that does.
+// readIfAny is like [os.ReadFile], but returns nil and no error for a missing file. An empty file gives non-nil data.
 func readIfAny(name string) ([]byte, error) {
 	data, err := os.ReadFile(name)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -145,18 +151,23 @@ func readIfAny(name string) ([]byte, error) {
 	return data, err
 }
 
-// exists counts a link, wherever it leads.
+// exists reports whether a path exists. A dangling symlink does.
 func exists(name string) bool {
 	_, err := os.Lstat(name)
 	return err == nil
 }
 
-// isProject reports whether a folder can be the top of a project.
+func isLink(name string) bool {
+	_, err := os.Readlink(name)
+	return err == nil
+}
+
+// isProject reports whether a folder has a go.mod or a go.work.
 func isProject(dir string) bool {
 	return exists(filepath.Join(dir, "go.mod")) || exists(filepath.Join(dir, "go.work"))
 }
 
-// below returns name relative to dir, if that is where it lies.
+// below returns name relative to dir, and reports whether name is dir or inside it. If not, rel starts with "..".
 func below(dir, name string) (rel string, ok bool) {
 	rel, err := filepath.Rel(dir, name)
 	return filepath.ToSlash(rel), err == nil && filepath.IsLocal(rel)

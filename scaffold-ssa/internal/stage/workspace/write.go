@@ -15,21 +15,24 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/change"
 )
 
-// journalDir exists in a project only while it is written to, or after a kill.
-// It holds the list of changes, so that the next run can finish them.
+// A write is made atomic with a journal. First the old and new content of every file and the list of changes (the
+// journal) are saved in journalDir, inside the project. Then each new file is renamed into place. After an error, the
+// old files are renamed back. After a kill, the next run finds the journal and finishes the write.
+
+// journalDir exists in a project only during a write, or after a run was killed in one.
 const (
 	journalDir = ".scaffold-ssa-write"
 	journal    = journalDir + "/journal.json"
 )
 
-// oldCopy and newCopy are where the two contents of the change's i-th file wait.
+// oldCopy and newCopy name the files in journalDir that hold the old and new content of the i-th changed file.
 func oldCopy(i int) string { return path.Join(journalDir, "old"+strconv.Itoa(i)) }
 func newCopy(i int) string { return path.Join(journalDir, "new"+strconv.Itoa(i)) }
 
-// writer changes a project through an os.Root, which follows no link out of it.
+// writer changes a project through an os.Root, so it cannot follow a symlink out of the project.
 type writer struct {
 	root *os.Root
-	// beforeStep is called ahead of every step that changes the disk. Tests fail there.
+	// beforeStep is called before each change to the disk, so that tests can inject a failure.
 	beforeStep func() error
 }
 
@@ -49,8 +52,7 @@ func (w *writer) step(do func() error) error {
 	return do()
 }
 
-// commit first puts the old and the new content of every file on the disk. From
-// then on only renames are needed, forwards or back, so a full disk can do no harm.
+// commit writes the changes. After prepare it only renames and deletes, so a full disk cannot stop it half way.
 func (w *writer) commit(changes change.Set) error {
 	if err := w.prepare(changes); err != nil {
 		const next = "nothing was changed; make room or allow writing, and run again"
@@ -98,7 +100,7 @@ func (w *writer) prepare(changes change.Set) error {
 	if err != nil {
 		return err
 	}
-	// The journal appears whole or not at all.
+	// Write and then rename, so that a kill never leaves a partial journal.
 	const draft = journal + ".tmp"
 	if err := w.create(draft, list, 0o600); err != nil {
 		return err
@@ -106,7 +108,7 @@ func (w *writer) prepare(changes change.Set) error {
 	return w.step(func() error { return w.root.Rename(draft, journal) })
 }
 
-// create writes a file through to the disk. Without data there is no file to write.
+// create writes a file and syncs it to the disk. It does nothing if data is nil.
 func (w *writer) create(name string, data []byte, mode fs.FileMode) error {
 	if data == nil {
 		return nil
@@ -121,7 +123,7 @@ func (w *writer) create(name string, data []byte, mode fs.FileMode) error {
 	})
 }
 
-// replace gives a file its new content, which waits in the file named from.
+// replace renames the file from to f.Path, or removes f.Path if the change deletes it.
 func (w *writer) replace(f change.File, from string) error {
 	if f.New == nil {
 		return w.step(func() error { return w.root.Remove(f.Path) })
@@ -143,7 +145,7 @@ func (w *writer) missingDirs(name string) []string {
 	return dirs
 }
 
-// finish drops the journal, and the folders that deleted files leave empty.
+// finish removes the journal, and the folders that the deleted files have left empty.
 func (w *writer) finish(changes change.Set) error {
 	for _, f := range changes {
 		if f.Action() == change.Deleted {
@@ -169,7 +171,7 @@ func (w *writer) resume() error {
 			Next("restore the project from version control, and delete " + journalDir)
 	}
 	for i, f := range changes {
-		// A file that is new already, or that the user has edited since, stays.
+		// Skip a file that was already replaced, or that the user has edited since.
 		if !w.isStillOld(f) {
 			continue
 		}

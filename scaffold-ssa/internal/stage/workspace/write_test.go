@@ -26,7 +26,7 @@ func openStage(t *testing.T, dir string) *Stage {
 	return stage
 }
 
-// edited is a project, its stage with some of each kind of change, and those changes.
+// edited is a project whose stage has a created, a deleted and two edited files.
 type edited struct {
 	dir     string
 	stage   *Stage
@@ -97,8 +97,8 @@ func TestDiffIsWhatWriteDoes(t *testing.T) {
 	fixture.AssertTree(t, dir, newTree(t))
 }
 
-// writeUntil writes with a writer whose n-th step does what trip does. A panic stands for a kill.
-func writeUntil(e edited, n int, trip func() error) (reached bool, err error) {
+// writeUntil commits the changes, and calls fail at the n-th step. A panic in fail simulates a kill.
+func writeUntil(e edited, n int, fail func() error) (reached bool, err error) {
 	defer func() {
 		if recover() != nil {
 			err = errors.New("killed")
@@ -112,26 +112,26 @@ func writeUntil(e edited, n int, trip func() error) (reached bool, err error) {
 				return nil
 			}
 			reached = true
-			return trip()
+			return fail()
 		}
 		return w.commit(e.changes)
 	})
 	return reached, err
 }
 
-// atEveryStep trips a write at its first step, at its second, and so on.
-func atEveryStep(t *testing.T, trip func() error, judge func(e edited, before fixture.Files, err error)) {
+// atEveryStep makes a write fail at its first step, then at its second, and so on, and calls check after each.
+func atEveryStep(t *testing.T, fail func() error, check func(e edited, before fixture.Files, err error)) {
 	for n := 1; ; n++ {
 		e := newEdited(t)
 		before := fixture.Tree(t, e.dir)
-		reached, err := writeUntil(e, n, trip)
+		reached, err := writeUntil(e, n, fail)
 		if !reached {
 			if n < 15 {
 				t.Fatalf("a write has only %d steps", n-1)
 			}
 			return
 		}
-		judge(e, before, err)
+		check(e, before, err)
 	}
 }
 
@@ -164,7 +164,7 @@ func TestKillAtEveryStepIsFinishedByTheNextRun(t *testing.T) {
 		fixture.Must(t, err)
 		next.Close()
 
-		// Before the journal is whole nothing has changed, and the next run starts afresh.
+		// If the kill came before the journal was complete, nothing has changed, and the next run starts afresh.
 		if killed[journal] == "" {
 			fixture.AssertTree(t, e.dir, before)
 			return

@@ -25,12 +25,12 @@ func TestAKeptResultOpensOnlyWithItsKeyAndUndamaged(t *testing.T) {
 	if _, err := stage.Kept(Key{2}); err == nil {
 		t.Error("another key opens it")
 	}
-	for name, content := range fixture.Tree(t, filepath.Join(cache, keptDir)) {
+	for name, content := range fixture.Tree(t, filepath.Join(cache, resultsDir)) {
 		if strings.Contains(content, source) {
 			t.Errorf("%s can be read", name)
 		}
 		if strings.HasSuffix(name, "-d") {
-			fixture.Must(t, os.Truncate(filepath.Join(cache, keptDir, name), 20))
+			fixture.Must(t, os.Truncate(filepath.Join(cache, resultsDir, name), 20))
 		}
 	}
 	if _, err := stage.Kept(Key{1}); err == nil {

@@ -21,15 +21,12 @@ func TestAnyRunClearsAbandonedStages(t *testing.T) {
 	cache := t.TempDir()
 	t.Setenv("SCAFFOLD_SSA_CACHE", cache)
 	live := openStage(t, newProject(t))
-	fixture.Write(t, cache, fixture.Files{"stages/killed/bin/k8s/etcd": "", "stage/old/.env": "", "stage/new/a.go": ""})
+	fixture.Write(t, cache, fixture.Files{"stages/killed/bin/k8s/etcd": ""})
 	fixture.Must(t, os.Chmod(filepath.Join(cache, "stages/killed/bin/k8s"), 0o500))
-	fixture.Must(t, os.Chtimes(filepath.Join(cache, "stage/old"), untouched, untouched))
 
 	openStage(t, newProject(t))
-	for name, want := range map[string]bool{"stages/killed": false, "stage/old": false, "stage/new": true} {
-		if exists(filepath.Join(cache, name)) != want {
-			t.Errorf("%s: that it exists is not %v", name, want)
-		}
+	if exists(filepath.Join(cache, "stages/killed")) {
+		t.Error("the stage of a killed run is left")
 	}
 	if !live.Has("same.go") {
 		t.Error("a live stage is cleared")

@@ -11,25 +11,25 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
-// This file finds the modules around a project: those that its relative replace lines and its go.work name.
-// Its names are relative to the inventory's home, and may lead above it.
+// This file adds the modules that a project's replace directives and go.work refer to. Relative paths here start at the
+// inventory's root, and may climb above it.
 
-// addModulesNamedIn takes the modules that a go.mod or a go.work names.
+// addModulesNamedIn adds the local modules that a go.mod or a go.work refers to.
 func (inv *inventory) addModulesNamedIn(name string) error {
-	used, replacements := foldersNamedIn(inv.toRead(name))
+	used, replacements := foldersNamedIn(inv.pathToRead(name))
 	for i, target := range append(used, replacements...) {
 		if filepath.IsAbs(target) {
 			if err := inv.refuseAbsolute(name, target); err != nil {
 				return err
 			}
 			inv.readsInPlace = true
-			continue // the go command only reads it
+			continue // it need not be copied, as the go command only reads it
 		}
 		dir := path.Join(path.Dir(name), target)
 		if err := inv.addModule(dir); err != nil {
 			return err
 		}
-		// A go.work obeys the replace lines of the modules that it uses.
+		// The replace directives of the modules that a go.work uses apply too.
 		if i < len(used) {
 			if err := inv.addModulesNamedIn(path.Join(dir, "go.mod")); err != nil {
 				return err
@@ -40,26 +40,27 @@ func (inv *inventory) addModulesNamedIn(name string) error {
 }
 
 func (inv *inventory) addModule(dir string) error {
-	inv.levels = max(inv.levels, levelsOf(dir))
-	if inv.isExported(filepath.Join(inv.home, dir, "go.mod")) {
+	inv.levelsAbove = max(inv.levelsAbove, levelsUp(dir))
+	if inv.isExported(filepath.Join(inv.root, dir, "go.mod")) {
 		return nil
 	}
-	end, ok := inv.reach(inv.home, dir)
-	if !ok || !isProject(end) {
+	resolved, ok := inv.follow(inv.root, dir)
+	if !ok || !isProject(resolved) {
 		return nil // loading the project reports it
 	}
-	return inv.addFolder(end, noLimit)
+	return inv.addFolder(resolved, noLimit)
 }
 
-// addGoWork takes a go.work that lies above home, with what belongs to it.
+// addGoWork adds a go.work above root, with its go.work.sum, its vendor folder and its modules.
 func (inv *inventory) addGoWork(name string) error {
 	dir := path.Dir(name)
 	for _, file := range []string{"go.work", "go.work.sum"} {
-		if err := inv.addNamed(inv.home, reference{pattern: path.Join(dir, file)}); err != nil {
+		if err := inv.addReferenced(inv.root, reference{pattern: path.Join(dir, file)}); err != nil {
 			return err
 		}
 	}
-	if vendor, ok := inv.reach(inv.home, path.Join(dir, "vendor")); ok && exists(filepath.Join(vendor, "modules.txt")) {
+	vendor, ok := inv.follow(inv.root, path.Join(dir, "vendor"))
+	if ok && exists(filepath.Join(vendor, "modules.txt")) {
 		if err := inv.addFolder(vendor, noLimit); err != nil {
 			return err
 		}
@@ -67,11 +68,13 @@ func (inv *inventory) addGoWork(name string) error {
 	return inv.addModulesNamedIn(path.Join(dir, "go.work"))
 }
 
+// refuseAbsolute returns an error if the module file name refers to a folder of the project by its absolute path,
+// target. The copy would then build from the user's files. A ref is exempt.
 func (inv *inventory) refuseAbsolute(name, target string) error {
-	end, _ := filepath.EvalSymlinks(target) // one that is not there is judged as it is written
-	_, isInside := below(inv.home, target)
-	_, endsInside := below(inv.home, end)
-	if inv.exported != "" || (!isInside && !endsInside) {
+	resolved, _ := filepath.EvalSymlinks(target) // if it does not exist, only the literal path is checked
+	_, isInside := below(inv.root, target)
+	_, resolvesInside := below(inv.root, resolved)
+	if inv.exported != "" || (!isInside && !resolvesInside) {
 		return nil
 	}
 	return report.InFile(name).Problemf(
@@ -79,17 +82,17 @@ func (inv *inventory) refuseAbsolute(name, target string) error {
 		target).Next("make the path relative")
 }
 
-// toRead is the path of a file as a ref has it, or else as it is today.
-func (inv *inventory) toRead(name string) string {
-	today := filepath.Join(inv.home, name)
-	if inv.isExported(today) {
-		return filepath.Join(inv.exported, inv.relative(today))
+// pathToRead returns the absolute path of a file: in the export if the ref has the file, or else in the work tree.
+func (inv *inventory) pathToRead(name string) string {
+	inWorkTree := filepath.Join(inv.root, name)
+	if inv.isExported(inWorkTree) {
+		return filepath.Join(inv.exported, inv.relative(inWorkTree))
 	}
-	return today
+	return inWorkTree
 }
 
-// levelsOf says how many folders up a relative path leads.
-func levelsOf(dir string) int {
+// levelsUp counts the leading ".." elements of a relative path.
+func levelsUp(dir string) int {
 	levels := 0
 	for rest := path.Clean(dir) + "/"; strings.HasPrefix(rest, "../"); rest = rest[len("../"):] {
 		levels++
@@ -97,8 +100,8 @@ func levelsOf(dir string) int {
 	return levels
 }
 
-// foldersNamedIn lists the folders that a go.mod or go.work points to. A file that
-// does not parse has none; loading the project reports it.
+// foldersNamedIn lists the folders in the use and replace directives of a go.work or go.mod. It returns none for a file
+// that does not parse, which is reported when the project is loaded.
 func foldersNamedIn(name string) (used, replacements []string) {
 	data, _ := os.ReadFile(name)
 	var replaces []*modfile.Replace

@@ -9,29 +9,30 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/gotool"
 )
 
-// maxIgnoredSize bounds a git-ignored folder. Small ones are searched, since they may hold generated code.
+// maxIgnoredSize is the size above which a git-ignored folder is skipped. Smaller ones may hold generated code.
 const maxIgnoredSize = 16 << 20
 
-// standing says how surely a file is part of the project, the surest first.
-type standing int
+// gitStatus says how certain it is that a file belongs to the project. A lower value is more certain.
+type gitStatus int
 
 const (
-	tracked standing = iota
+	tracked gitStatus = iota
 	untracked
 	ignored
-	// foreign is a file that a link or a module file leads to.
-	foreign
+	// external is a file that was reached only through a symlink, a go.mod or a go.work.
+	external
 )
 
-// gitView is what git says of a project's files and folders, by their absolute paths.
-type gitView struct {
+// gitFiles holds the absolute paths of the files and folders that git tracks or ignores.
+type gitFiles struct {
 	tracked, ignored map[string]bool
 }
 
-func newGitView() gitView { return gitView{tracked: map[string]bool{}, ignored: map[string]bool{}} }
+func newGitFiles() gitFiles { return gitFiles{tracked: map[string]bool{}, ignored: map[string]bool{}} }
 
-// readRepository adds the files below dir. It reports false if no repository holds them.
-func (v gitView) readRepository(ctx context.Context, dir string) bool {
+// readRepository asks git about the files below dir. It reports false if dir is not in a repository, or if the
+// repository ignores dir as a whole.
+func (v gitFiles) readRepository(ctx context.Context, dir string) bool {
 	runner := gotool.Runner{Dir: dir}
 	names, err := listIgnored(ctx, runner)
 	if err != nil || (len(names) > 0 && names[0] == dir) {
@@ -40,16 +41,16 @@ func (v gitView) readRepository(ctx context.Context, dir string) bool {
 	for _, name := range names {
 		v.ignored[name] = true
 	}
-	names, _ = listFiles(ctx, runner, "--cached") // without an answer, no file counts as tracked
+	names, _ = listFiles(ctx, runner, "--cached") // if git fails, no file counts as tracked
 	for _, name := range names {
 		v.tracked[name] = true
 	}
 	return true
 }
 
-// readIgnoreFiles honours the .gitignore files of a project that is in no repository, through an
-// empty one in scratch. Without git, the names and contents of the files must do.
-func (v gitView) readIgnoreFiles(ctx context.Context, dir, scratch string) {
+// readIgnoreFiles applies the .gitignore files of a project that is not in a repository, by creating an empty
+// repository in scratch. If git is not installed, files are judged by their names and content alone.
+func (v gitFiles) readIgnoreFiles(ctx context.Context, dir, scratch string) {
 	runner := gotool.Runner{Dir: dir}.With("GIT_DIR="+scratch, "GIT_WORK_TREE="+dir)
 	if _, err := git(ctx, runner, "init", "--quiet", "--template="); err != nil {
 		return
@@ -73,11 +74,11 @@ func listFiles(ctx context.Context, runner gotool.Runner, flags ...string) ([]st
 	return names, err
 }
 
-func (v gitView) standingOf(name string) standing {
+func (v gitFiles) statusOf(name string) gitStatus {
 	if v.tracked[name] {
 		return tracked
 	}
-	// Tools keep their settings and tokens in hidden files, and outside a repository nothing else says so.
+	// Treat untracked dotfiles as ignored. Tools keep settings and tokens in them, and there may be no .gitignore.
 	if isHidden(name) {
 		return ignored
 	}
@@ -90,7 +91,7 @@ func (v gitView) standingOf(name string) standing {
 }
 
 // largeIgnored lists the large folders that git ignores.
-func (v gitView) largeIgnored() []string {
+func (v gitFiles) largeIgnored() []string {
 	var large []string
 	for name := range v.ignored {
 		// The build needs a vendor folder, whatever its size.
@@ -105,7 +106,7 @@ func isLarge(dir string) bool {
 	var size int64
 	_ = filepath.WalkDir(dir, func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || name == dir {
-			return nil //nolint:nilerr // what cannot be read is not staged, so it has no weight
+			return nil //nolint:nilerr // an unreadable file is not copied, so it does not count
 		}
 		if info, err := entry.Info(); err == nil {
 			size += info.Size()

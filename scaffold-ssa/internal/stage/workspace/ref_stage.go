@@ -8,14 +8,16 @@ import (
 	"slices"
 )
 
-// surround makes a workspace of an exported repository. What its links and module files
-// lead to, and git does not hold, is copied as it is today.
-func (s *Stage) surround(ctx context.Context, top, prefix, exported string) (*Workspace, error) {
+// stageRef turns the files that git exported for a ref into a workspace. top is the repository's folder, and prefix is
+// the project's path in it. The ref's symlinks, go.mod and go.work may refer to files that git does not have. Those are
+// copied as they are now.
+func (s *Stage) stageRef(ctx context.Context, top, prefix, exported string) (*Workspace, error) {
 	inv := newInventory(top, s.cache)
 	inv.exported = exported
-	// The samples and headers that today's files name behind links, the ref's may name too.
+	// Add the files that the ref probably needs as much as the work tree does: non-Go files outside the repository,
+	// such as symlinked samples and licence headers, and git-ignored files that the code embeds.
 	for name, e := range s.inventory.entries {
-		if _, isOwn := below(top, name); !isOwn && e.kind == copiedFile && !goInput.MatchString(filepath.Base(name)) {
+		if _, inside := below(top, name); !inside && e.kind == copiedFile && !goInput.MatchString(filepath.Base(name)) {
 			inv.entries[name] = e
 		}
 		if s.inventory.embeddedIgnored[name] && !inv.isExported(name) {
@@ -26,7 +28,7 @@ func (s *Stage) surround(ctx context.Context, top, prefix, exported string) (*Wo
 	if err != nil {
 		return nil, err
 	}
-	links = slices.DeleteFunc(links, func(f found) bool { return !f.isLink() })
+	links = slices.DeleteFunc(links, func(f walkedFile) bool { return !f.isLink() })
 	if err := inv.addExportedLinks(links); err != nil {
 		return nil, err
 	}
@@ -38,26 +40,26 @@ func (s *Stage) surround(ctx context.Context, top, prefix, exported string) (*Wo
 		return nil, err
 	}
 
-	// The mirror makes anew those that a build can use.
+	// The mirror recreates the symlinks that a build can use, pointing at copies.
 	for _, l := range links {
 		if err := os.Remove(l.path); err != nil {
 			return nil, err
 		}
 	}
 	m := newMirror(inv, s.scratch("ref"))
-	if err := os.MkdirAll(filepath.Dir(m.place(top)), 0o755); err != nil {
+	if err := os.MkdirAll(filepath.Dir(m.copyOf(top)), 0o755); err != nil {
 		return nil, err
 	}
-	if err := os.Rename(exported, m.place(top)); err != nil {
+	if err := os.Rename(exported, m.copyOf(top)); err != nil {
 		return nil, err
 	}
 	if _, err := m.fill(ctx, inv); err != nil {
 		return nil, err
 	}
-	return s.env.workspace(m, m.place(filepath.Join(top, prefix)), s.scratch("tmp"))
+	return s.env.workspace(m, m.copyOf(filepath.Join(top, prefix)), s.scratch("tmp"))
 }
 
-// addExportedModules takes the modules that the module files of an exported project name.
+// addExportedModules adds the modules that the ref's go.mod and go.work files refer to.
 func (inv *inventory) addExportedModules(project string) error {
 	files, err := walk(project, noLimit, func(dir string) bool { return isIrrelevantDir(project, dir) })
 	if err != nil {
@@ -81,26 +83,26 @@ func (inv *inventory) addExportedModules(project string) error {
 	return nil
 }
 
-// addExportedLinks takes each link as it would lead in a checkout of the ref at home.
-func (inv *inventory) addExportedLinks(links []found) error {
+// addExportedLinks adds the ref's symlinks, with the targets that they would have if the ref were checked out at root.
+func (inv *inventory) addExportedLinks(links []walkedFile) error {
 	for _, l := range links {
 		if err := inv.rebaseLink(l.path); err != nil {
 			return err
 		}
 	}
 	for _, l := range links {
-		end, err := filepath.EvalSymlinks(l.path)
+		resolved, err := filepath.EvalSymlinks(l.path)
 		if err != nil {
-			continue // a link that dangles or goes round is of no use to a build
+			continue // a build cannot use a dangling or cyclic symlink
 		}
-		name, target := inv.atHome(l.path), inv.atHome(end)
-		_, isOwn := below(inv.home, target)
+		name, target := inv.checkoutPath(l.path), inv.checkoutPath(resolved)
+		_, inside := below(inv.root, target)
 		switch {
 		case filepath.Base(name) == ScratchDir:
 		case inv.isExported(target):
 			inv.entries[name] = entry{kind: link, target: target}
-		case !isOwn:
-			err = inv.addLink(inv.home, name, target)
+		case !inside:
+			err = inv.addLink(inv.root, name, target)
 		}
 		if err != nil {
 			return err
@@ -109,7 +111,8 @@ func (inv *inventory) addExportedLinks(links []found) error {
 	return nil
 }
 
-// rebaseLink makes up for the export's lying elsewhere than home.
+// rebaseLink rewrites an exported symlink so that it resolves as it would in a checkout at root. A target inside the
+// repository is pointed into the export, and a relative target outside it is made absolute.
 func (inv *inventory) rebaseLink(name string) error {
 	target, err := os.Readlink(name)
 	if err != nil {
@@ -120,18 +123,18 @@ func (inv *inventory) rebaseLink(name string) error {
 		if filepath.IsLocal(filepath.Join(dir, target)) {
 			return nil
 		}
-		target = filepath.Join(inv.home, dir, target)
+		target = filepath.Join(inv.root, dir, target)
 	}
-	if rel, isOwn := below(inv.home, target); isOwn {
+	if rel, inside := below(inv.root, target); inside {
 		target = filepath.Join(inv.exported, rel)
 	}
 	return errors.Join(os.Remove(name), os.Symlink(target, name))
 }
 
-// atHome is the path that one in the export stands for. Any other stands for itself.
-func (inv *inventory) atHome(name string) string {
+// checkoutPath maps a path in the export to the same path below root. It returns any other path unchanged.
+func (inv *inventory) checkoutPath(name string) string {
 	if rel, inside := below(inv.exported, name); inside {
-		return filepath.Join(inv.home, rel)
+		return filepath.Join(inv.root, rel)
 	}
 	return name
 }

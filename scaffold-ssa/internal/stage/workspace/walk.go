@@ -11,36 +11,36 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
-// maxFileSize bounds a staged file. A larger Go file is refused; others are left out.
+// maxFileSize is the size of the largest file that is copied. A larger Go file is an error, and others are skipped.
 const maxFileSize = 32 << 20
 
-// found is a file or a link that a walk has met.
-type found struct {
+// walkedFile is a file or symlink that [walk] found.
+type walkedFile struct {
 	path string
 	info fs.FileInfo
 }
 
-func (f found) isLink() bool { return f.info.Mode()&fs.ModeSymlink != 0 }
+func (f walkedFile) isLink() bool { return f.info.Mode()&fs.ModeSymlink != 0 }
 
-// errTooMany ends a walk that has passed its limit.
+// errTooMany is returned by a walk that reaches its limit.
 var errTooMany = errors.New("too many files")
 
-// noLimit is for a walk that must see all.
+// noLimit lets a walk visit any number of entries.
 const noLimit = -1
 
-// walk lists the files and links below a folder, without those in the folders for which skip is true.
-// It follows no link, and gives up after limit entries.
-func walk(root string, limit int, skip func(dir string) bool) ([]found, error) {
-	var all []found
-	met := 0
+// walk lists the files and symlinks below root, leaving out the folders for which skip returns true. It does not follow
+// symlinks, and gives up after limit entries.
+func walk(root string, limit int, skip func(dir string) bool) ([]walkedFile, error) {
+	var all []walkedFile
+	seen := 0
 	err := filepath.WalkDir(root, func(name string, entry fs.DirEntry, err error) error {
-		met++
+		seen++
 		switch {
 		case errors.Is(err, fs.ErrPermission), errors.Is(err, fs.ErrNotExist):
 			return nil // a build could not read it either
 		case err != nil:
 			return err
-		case met == limit:
+		case seen == limit:
 			return errTooMany
 		case entry.IsDir() && name != root && skip(name):
 			return filepath.SkipDir
@@ -51,13 +51,14 @@ func walk(root string, limit int, skip func(dir string) bool) ([]found, error) {
 		if errors.Is(err, fs.ErrNotExist) {
 			return nil
 		}
-		all = append(all, found{path: name, info: info})
+		all = append(all, walkedFile{path: name, info: info})
 		return err
 	})
 	return all, err
 }
 
-// isIrrelevantDir reports whether no Go build reads a folder of a tree, unless a file names it.
+// isIrrelevantDir reports whether dir, a folder below root, is one that Go builds do not read, such as .git, bin or
+// node_modules. A file in it is still copied if a [reference] names it.
 func isIrrelevantDir(root, dir string) bool {
 	name := filepath.Base(dir)
 	switch {
@@ -73,14 +74,14 @@ func isIrrelevantDir(root, dir string) bool {
 
 func isHidden(name string) bool { return strings.HasPrefix(filepath.Base(name), ".") }
 
-// isVendored reports whether a path of a tree lies in a vendor folder, which may be the tree itself.
+// isVendored reports whether name, a path below root, is in a vendor folder. root itself may be that folder.
 func isVendored(root, name string) bool {
 	rel, _ := below(root, filepath.Dir(name))
 	return slices.Contains(strings.Split(rel, "/"), "vendor") || exists(filepath.Join(root, "modules.txt"))
 }
 
-// fitsStage reports whether a file is small enough to be staged, and refuses one that is not and must be.
-func fitsStage(name string, info fs.FileInfo) (bool, error) {
+// withinSizeLimit reports whether a file is small enough to copy. It returns an error for a Go file that is too large.
+func withinSizeLimit(name string, info fs.FileInfo) (bool, error) {
 	if info.Size() > maxFileSize && path.Ext(name) == ".go" {
 		return false, report.InFile(name).Problemf("it is larger than the limit of %d MiB", maxFileSize>>20).
 			Next("split the file")
@@ -88,7 +89,7 @@ func fitsStage(name string, info fs.FileInfo) (bool, error) {
 	return info.Size() <= maxFileSize, nil
 }
 
-// affectsBuild reports whether an edit to the file voids what a run has proven.
+// affectsBuild reports whether an edit to the file would invalidate the results of a run.
 func affectsBuild(name string) bool {
 	base := path.Base(name)
 	return path.Ext(base) == ".go" || strings.HasPrefix(base, "go.") || strings.EqualFold(base, "Makefile")
