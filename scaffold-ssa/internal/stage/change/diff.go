@@ -7,8 +7,8 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 )
 
-// Diff writes a patch for `git apply`. It has no "diff --git" lines: with them,
-// git would silently skip every file of a project that is not at its repository's top.
+// Diff returns the changes as a patch for git apply. It has no "diff --git" lines: with them, git would silently skip
+// every file of a project that is in a subfolder of its repository.
 func (s Set) Diff() string {
 	var out strings.Builder
 	for _, f := range s {
@@ -19,7 +19,7 @@ func (s Set) Diff() string {
 	return out.String()
 }
 
-// label names one side of a file's diff, quoted as git would.
+// label returns the file name for the --- or +++ line of a diff, quoted as git would quote it.
 func label(name string, content []byte) string {
 	switch {
 	case content == nil:

@@ -1,5 +1,5 @@
-// Package change owns edits and changed files as data, and their diff. It must
-// not touch the disk, or know what an edit means.
+// Package change represents text edits and changed files as data, and prints them as a diff. It must not touch the
+// disk, or know what an edit means.
 package change
 
 import (
@@ -10,15 +10,15 @@ import (
 	"strings"
 )
 
-// Edit replaces the bytes from Start to End of a file, which it creates if need
-// be. Text has LF line ends; they become CRLF in a file that uses those.
+// Edit replaces the bytes from Start up to End of a file with Text. A missing file is created. Text has LF line ends,
+// which are converted if the file uses CRLF.
 type Edit struct {
 	Path       string
 	Start, End int
 	Text       string
 }
 
-// Splice applies the edits of one file. Insertions at one place keep their order.
+// Splice applies edits to the content of one file. Insertions at the same offset keep their order.
 func Splice(data []byte, edits []Edit) ([]byte, error) {
 	edits = slices.Clone(edits)
 	slices.SortStableFunc(edits, func(a, b Edit) int { return cmp.Or(a.Start-b.Start, a.End-b.End) })
@@ -47,13 +47,13 @@ func UsesCRLF(data []byte) bool {
 	return 2*bytes.Count(data, []byte("\r\n")) > bytes.Count(data, []byte("\n"))
 }
 
-// ToLF gives text LF line ends.
+// ToLF converts all line ends to LF.
 func ToLF(text string) string { return strings.ReplaceAll(text, "\r\n", "\n") }
 
-// ToCRLF gives text CRLF line ends.
+// ToCRLF converts all line ends to CRLF.
 func ToCRLF(text string) string { return strings.ReplaceAll(ToLF(text), "\n", "\r\n") }
 
-// LineAt is the number of the line that holds data[offset].
+// LineAt returns the number of the line that contains data[offset], counting from 1.
 func LineAt(data []byte, offset int) int { return 1 + countLines(data[:offset]) }
 
 func countLines(data []byte) int { return bytes.Count(data, []byte("\n")) }

@@ -8,7 +8,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 )
 
-// File is one file before and after. Old is nil for a new file, and New for a deleted one.
+// File is a file's content before and after a change. Old is nil for a new file, and New is nil for a deleted one.
 type File struct {
 	Path     string
 	Old, New []byte
@@ -25,7 +25,7 @@ const (
 	Deleted Action = "delete"
 )
 
-// Action says what happens to the file.
+// Action says whether the file is created, edited or deleted.
 func (f File) Action() Action {
 	switch {
 	case f.Old == nil:
@@ -39,7 +39,7 @@ func (f File) Action() Action {
 // Reversed is the change that undoes this one.
 func (f File) Reversed() File { return File{Path: f.Path, Old: f.New, New: f.Old, Mode: f.Mode} }
 
-// hunks are the runs of whole lines that change.
+// hunks returns the groups of adjacent lines that change.
 func (f File) hunks() []udiff.Edit { return udiff.Lines(string(f.Old), string(f.New)) }
 
 // CountLines counts the lines that the change adds and removes.
@@ -63,8 +63,8 @@ func (f File) FirstLine() int {
 	return LineAt(f.Old, hunks[0].Start)
 }
 
-// newLine returns where a line of the old file stands in the new one. For a line
-// that changes, that is the most alike of those that replace it.
+// newLine maps a line number of the old file to the new file. A line that changes maps to the most similar of the lines
+// that replace it.
 func (f File) newLine(line int) int {
 	shift := 0
 	for _, hunk := range f.hunks() {
@@ -76,14 +76,14 @@ func (f File) newLine(line int) int {
 		case line >= first:
 			oldText := strings.Split(string(removed), "\n")[line-first]
 			candidates := strings.Split(strings.TrimSuffix(hunk.New, "\n"), "\n")
-			return first + shift + mostAlike(oldText, candidates)
+			return first + shift + mostSimilar(oldText, candidates)
 		}
 	}
 	return line + shift
 }
 
-// mostAlike returns the index of the candidate that differs from text in the fewest bytes.
-func mostAlike(text string, candidates []string) int {
+// mostSimilar returns the index of the candidate that differs from text in the fewest bytes.
+func mostSimilar(text string, candidates []string) int {
 	distances := make([]int, len(candidates))
 	for i, candidate := range candidates {
 		for _, edit := range udiff.Strings(text, candidate) {
@@ -123,7 +123,7 @@ func (s Set) Reversed() Set {
 	return reversed
 }
 
-// LineAfter returns where a line of a file stands once the change is made.
+// LineAfter returns the number that a line of the named file has after the change.
 func (s Set) LineAfter(name string, line int) int {
 	f, found := s.Find(name)
 	if !found || f.Action() != Edited {

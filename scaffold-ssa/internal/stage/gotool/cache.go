@@ -10,7 +10,8 @@ import (
 	"path/filepath"
 )
 
-// CacheDir is where installed tools are kept and projects are staged.
+// CacheDir returns the folder for installed tools, staged projects and stored results, and creates it if need be. The
+// path is absolute and has no symlinks.
 func CacheDir() (string, error) {
 	dir := os.Getenv("SCAFFOLD_SSA_CACHE")
 	if dir == "" {
@@ -30,13 +31,13 @@ func CacheDir() (string, error) {
 	return filepath.EvalSymlinks(dir)
 }
 
-// builder writes a program to the path that it is given.
-type builder func(program string) error
+// buildFunc builds a program and writes it to the given path.
+type buildFunc func(program string) error
 
-// cached returns the path of a program in a folder of the cache, and builds it unless an earlier run has.
-func cached(ctx context.Context, dir, name string, build builder) (string, error) {
+// cachedProgram returns the path of the program name in dir. It calls build unless an earlier run has built it.
+func cachedProgram(ctx context.Context, dir, name string, build buildFunc) (string, error) {
 	binary := filepath.Join(dir, name)
-	if found, err := verify(binary); found {
+	if found, err := verifyChecksum(binary); found {
 		return binary, err
 	}
 
@@ -49,21 +50,22 @@ func cached(ctx context.Context, dir, name string, build builder) (string, error
 	}
 	defer unlock()
 	// Another run may have built it while this one waited.
-	if found, err := verify(binary); found {
+	if found, err := verifyChecksum(binary); found {
 		return binary, err
 	}
-	return binary, buildAside(binary, build)
+	return binary, buildAtomically(binary, build)
 }
 
-// sumSuffix names the file beside a program that holds its checksum.
+// sumSuffix is added to a program's path to name the file that holds its checksum.
 const sumSuffix = ".sha256"
 
-// verify holds an installed program to its checksum, as the crash of a damaged one would look like the project's fault.
-func verify(binary string) (found bool, err error) {
+// verifyChecksum reports whether a program is in the cache, and returns an error if it does not match its checksum.
+// Without this check, the crash of a damaged program would be blamed on the project.
+func verifyChecksum(binary string) (found bool, err error) {
 	want, sumErr := os.ReadFile(binary + sumSuffix)
 	got, err := checksum(binary)
 	if sumErr != nil || err != nil {
-		return false, nil //nolint:nilerr // it is then built anew
+		return false, nil //nolint:nilerr // the caller builds it again
 	}
 	if !bytes.Equal(got, want) {
 		const next = "delete the folder %s, and run again"
@@ -83,19 +85,19 @@ func checksum(name string) ([]byte, error) {
 	return fmt.Appendf(nil, "%x\n", hash.Sum(nil)), err
 }
 
-// buildAside builds in a folder beside the binary and then renames, so that a
-// kill never leaves half a program under the right name.
-func buildAside(binary string, build builder) error {
-	aside := filepath.Join(filepath.Dir(binary), "building")
-	// The go command would take a killed run's half of a program for up to date.
-	if err := os.RemoveAll(aside); err != nil {
+// buildAtomically builds in a temporary folder and renames the result to binary, so that a killed run never leaves a
+// partial program under the final name.
+func buildAtomically(binary string, build buildFunc) error {
+	buildDir := filepath.Join(filepath.Dir(binary), "building")
+	// A killed run may have left a partial program here, which the go command would consider up to date.
+	if err := os.RemoveAll(buildDir); err != nil {
 		return err
 	}
-	defer func() { _ = os.RemoveAll(aside) }()
-	if err := os.Mkdir(aside, 0o700); err != nil {
+	defer func() { _ = os.RemoveAll(buildDir) }()
+	if err := os.Mkdir(buildDir, 0o700); err != nil {
 		return err
 	}
-	built := filepath.Join(aside, filepath.Base(binary))
+	built := filepath.Join(buildDir, filepath.Base(binary))
 	if err := build(built); err != nil {
 		return err
 	}

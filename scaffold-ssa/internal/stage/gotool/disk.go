@@ -5,17 +5,24 @@ import (
 	"syscall"
 )
 
-// FullDisk returns an error for the first of some folders whose disk has less than so many bytes free.
-// A program that runs out of room may fail with any message, or lose what it writes in silence.
-func FullDisk(least uint64, dirs ...string) error {
+// FullDisk returns an error for the first of dirs whose disk has fewer than minFree bytes free. It is worth asking,
+// because a program that runs out of space may fail with any message, or silently lose what it writes.
+func FullDisk(minFree uint64, dirs ...string) error {
 	for _, dir := range dirs {
 		var disk syscall.Statfs_t
 		if syscall.Statfs(dir, &disk) != nil || disk.Blocks == 0 {
 			continue
 		}
-		if free := disk.Bavail * uint64(disk.Bsize); free < least {
-			return fmt.Errorf("the disk of %s has %d MiB free: %w", dir, free>>20, syscall.ENOSPC)
+		if free := disk.Bavail * uint64(disk.Bsize); free < minFree {
+			return diskFullError(fmt.Sprintf("the disk of %s has %d MiB free", dir, free>>20))
 		}
 	}
 	return nil
 }
+
+// diskFullError is an ENOSPC that says how much space is left. Package cli calls SpaceLeft.
+type diskFullError string
+
+func (e diskFullError) SpaceLeft() string { return string(e) }
+func (e diskFullError) Error() string     { return string(e) + ": " + syscall.ENOSPC.Error() }
+func (e diskFullError) Unwrap() error     { return syscall.ENOSPC }

@@ -5,15 +5,17 @@ import (
 	"path/filepath"
 )
 
-// repositoryVariables aim git at one repository, whatever folder it runs in.
+// repositoryVariables are the environment variables that make git use one repository, whatever folder it runs in.
 var repositoryVariables = []string{
 	"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX", "GIT_IMPLICIT_WORK_TREE",
 	"GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_QUARANTINE_PATH",
 }
 
-// LeaveGitHook takes out of this process's environment what git sets for a hook. A run starts git in
-// other folders than the hook's, and so do the go command and kustomize, in repositories of their own.
-// The variables stay only for a work tree that git could not find without them.
+// LeaveGitHook unsets the variables that git sets when it runs a hook. They would otherwise point every git command at
+// the hook's repository, including those that the go command and kustomize run on other repositories.
+//
+// If the work tree has no .git, git cannot find the repository without GIT_DIR and GIT_WORK_TREE. Those two are then
+// kept, as absolute paths.
 func LeaveGitHook() {
 	dir, tree := os.Getenv("GIT_DIR"), os.Getenv("GIT_WORK_TREE")
 	for _, name := range repositoryVariables {

@@ -1,6 +1,5 @@
-// Package gotool runs the go command and other programs, so that none of them
-// outlives the run, and owns the cache of installed tools. It must not know
-// Kubernetes, or any other package of this module.
+// Package gotool runs the go command and other programs, and caches the tools that it installs. No process that it
+// starts outlives this one. It must not know Kubernetes, or any package outside its own folder.
 package gotool
 
 import (
@@ -22,12 +21,12 @@ type Runner struct {
 	Env []string
 }
 
-// In returns a runner for a folder below this one's.
+// In returns a runner for a subfolder of r.Dir.
 func (r Runner) In(dir string) Runner {
 	return Runner{Dir: filepath.Join(r.Dir, dir), Env: r.Env}
 }
 
-// With returns a runner with more variables.
+// With returns a runner with more environment variables, each in the form NAME=value.
 func (r Runner) With(env ...string) Runner {
 	return Runner{Dir: r.Dir, Env: slices.Concat(r.Env, env)}
 }
@@ -37,22 +36,24 @@ func (r Runner) Environ() []string {
 	return slices.Concat(os.Environ(), r.Env, []string{"PWD=" + r.Dir})
 }
 
-// Command prepares a program. It and all that it starts end with ctx, or with this process.
+// Command is like [exec.CommandContext], but the program and all its descendants are killed when ctx is done or this
+// process ends.
 func (r Runner) Command(ctx context.Context, name string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, name, args...)
 	cmd.Dir = r.Dir
 	cmd.Env = r.Environ()
-	g, err := newGroup(ctx)
+	g, err := newProcessGroup(ctx)
 	if err != nil {
 		cmd.Err = err // for Start to return
 		return cmd
 	}
 	g.add(cmd)
-	cmd.Env = append(cmd.Env, r.launcherSetting(name, g))
+	cmd.Env = append(cmd.Env, r.launcherEnv(name, g))
 	return cmd
 }
 
-// Failure is a program that ran and did not succeed, for a reason other than a signal or a [MachineFault].
+// Failure is the error for a program that exited with a nonzero status. Callers may treat it as a fact about the
+// project, so it is not used for a program that was killed by a signal or hit a [MachineFault].
 type Failure struct {
 	Program string
 	Exit    int
@@ -63,13 +64,13 @@ func (f *Failure) Error() string {
 	return fmt.Sprintf("%s exited with %d: %s", f.Program, f.Exit, f.Stderr)
 }
 
-// AsFailure returns the Failure in err, or nil if the program could not run at all.
+// AsFailure returns the [Failure] that err wraps, or nil if there is none.
 func AsFailure(err error) *Failure {
 	failure, _ := errors.AsType[*Failure](err)
 	return failure
 }
 
-// Run runs a program and returns its standard output, after a [Failure] too.
+// Run runs a program and returns its standard output, even when the error is a [Failure].
 func (r Runner) Run(ctx context.Context, name string, args ...string) ([]byte, error) {
 	ctx, endGroup := context.WithCancel(ctx)
 	defer endGroup()

@@ -9,7 +9,7 @@ import (
 	"time"
 )
 
-func TestFailureHasWhatTheProgramSaid(t *testing.T) {
+func TestFailureHasTheProgramsOutput(t *testing.T) {
 	const script = `echo "$GREETING"; echo 'go: downloading a v1' >&2; echo broken >&2; exit 3`
 	out, err := Runner{Dir: t.TempDir()}.With("GREETING=hello").Run(t.Context(), "sh", "-c", script)
 	failure := AsFailure(err)

@@ -7,31 +7,32 @@ import (
 	"syscall"
 )
 
-// group is a process group whose members end when this process does, even by SIGKILL.
-// Whatever a member starts is a member too.
+// processGroup is a process group whose members are killed when this process ends, even by SIGKILL. The children of a
+// member are members too.
 //
-// Its leader is a shell that waits for the end of its input, which only this process holds
-// open, and then kills the group. Linux's Pdeathsig would reach no grandchild, and macOS has none.
-type group struct{ id int }
+// The group's leader is a shell that reads from a pipe which only this process holds open. When the pipe closes, the
+// shell kills the group. Pdeathsig is no substitute: it does not reach grandchildren, and macOS lacks it.
+type processGroup struct{ id int }
 
-// newGroup starts a group that lasts until ctx is done.
-func newGroup(ctx context.Context) (group, error) {
+// newProcessGroup starts a group that is killed when ctx is done.
+func newProcessGroup(ctx context.Context) (processGroup, error) {
 	leader := exec.CommandContext(ctx, "/bin/sh", "-c", "read -r line; kill -s KILL 0")
 	leader.Dir = "/"
 	leader.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	lifeline, err := leader.StdinPipe()
+	stdin, err := leader.StdinPipe()
 	if err != nil {
-		return group{}, err
+		return processGroup{}, err
 	}
-	leader.Cancel = lifeline.Close
+	leader.Cancel = stdin.Close
 	if err := leader.Start(); err != nil {
-		return group{}, fmt.Errorf("cannot start a process: %w", err)
+		return processGroup{}, fmt.Errorf("cannot start a process: %w", err)
 	}
-	go func() { _ = leader.Wait() }() // it always ends by its own signal
-	return group{id: leader.Process.Pid}, nil
+	go func() { _ = leader.Wait() }() // always an error, as the leader kills itself too
+	return processGroup{id: leader.Process.Pid}, nil
 }
 
-// add makes a command a member. It joins before it runs, and holds the leader's input open until then.
-func (g group) add(cmd *exec.Cmd) {
+// add makes cmd start as a member of the group. The group cannot be killed just before cmd joins: the forked child
+// holds the leader's pipe open until exec, and has joined by then.
+func (g processGroup) add(cmd *exec.Cmd) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: g.id}
 }

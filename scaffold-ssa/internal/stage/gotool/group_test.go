@@ -3,19 +3,20 @@ package gotool
 import (
 	"bufio"
 	"context"
+	"errors"
+	"fmt"
 	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strconv"
-	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"golang.org/x/tools/go/packages"
 )
 
-// busyGo stands in for a go command that waits for a compiler. Both hold a pipe open for as long as they live.
+// busyGo is a fake go command that waits for a compiler. Both keep a pipe open for as long as they live.
 const busyGo = `#!/bin/sh
 exec > "$PIPE"
 sleep 7200 &
@@ -23,7 +24,7 @@ echo $$ $!
 wait
 `
 
-// starters are the ways in which the go command is started.
+// starters are the ways in which a run starts the go command. All but Run go through go/packages.
 var starters = map[string]func(context.Context, Runner){
 	"Run": func(ctx context.Context, r Runner) { _, _ = r.Go(ctx, "build") },
 	"a generator": func(ctx context.Context, r Runner) {
@@ -40,8 +41,8 @@ var starters = map[string]func(context.Context, Runner){
 	},
 }
 
-// assertChildrenEnd calls start, and the function that it returns once the go command is busy.
-// If a process is left, the test hangs.
+// assertChildrenEnd calls start and, once the go command is busy, the function that start returned. The go command and
+// its child must then end.
 func assertChildrenEnd(t *testing.T, start func() (end func())) {
 	dir := t.TempDir()
 	write(t, filepath.Join(dir, "go"), busyGo)
@@ -55,20 +56,26 @@ func assertChildrenEnd(t *testing.T, start func() (end func())) {
 	file, err := os.Open(pipe)
 	must(t, err)
 	defer func() { _ = file.Close() }()
-	said := bufio.NewReader(file)
-	line, err := said.ReadString('\n')
+	output := bufio.NewReader(file)
+	line, err := output.ReadString('\n')
 	must(t, err)
-	for _, word := range strings.Fields(line) {
-		pid, _ := strconv.Atoi(word)
-		if err := syscall.Kill(pid, 0); err != nil {
-			t.Errorf("process %s has ended too soon: %v", word, err)
-		}
-	}
+	var goPID, childPID int
+	_, err = fmt.Sscan(line, &goPID, &childPID)
+	must(t, errors.Join(err, syscall.Kill(goPID, 0), syscall.Kill(childPID, 0)))
+
+	timeout := time.AfterFunc(30*time.Second, func() {
+		_ = syscall.Kill(goPID, syscall.SIGKILL)
+		_ = syscall.Kill(childPID, syscall.SIGKILL)
+	})
 	end()
-	_, err = io.ReadAll(said)
+	_, err = io.ReadAll(output)
+	if !timeout.Stop() {
+		t.Error("the go command or its child outlived the run")
+	}
 	must(t, err)
 }
 
+// This test is the reason for the launcher. Without it, the go commands that go/packages starts survive a SIGKILL.
 func TestChildrenEndWithAKilledRun(t *testing.T) {
 	if os.Getenv("GENERATOR") != "" {
 		_, _ = packages.Load(&packages.Config{}, ".")

@@ -26,8 +26,7 @@ func write(t *testing.T, name, text string) {
 	must(t, os.WriteFile(name, []byte(text), 0o755))
 }
 
-// isolate gives a test a cache of its own, settings in place of those of go env -w, and a proxy
-// with one module, whose program says hello.
+// isolate gives a test its own cache, its own go env -w settings, and a module proxy with one program that says hello.
 func isolate(t *testing.T, settings string) {
 	t.Helper()
 	dir := t.TempDir()
@@ -88,7 +87,7 @@ func TestProgramsAreForThisMachineWhateverGoEnvSays(t *testing.T) {
 	}
 }
 
-// newerGo stands in for a toolchain. Its programs say which Go has built them.
+// newerGo is a fake toolchain. The programs that it builds print its version.
 const newerGo = `#!/bin/sh
 case $1 in
 env) echo '{"GOVERSION": "go1.999.0", "GOROOT": "%s", "GOHOSTARCH": "any"}'; exit ;;

@@ -16,17 +16,23 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/gotool/launch"
 )
 
-// go/packages starts go list by itself and in a new process group, here and in a generator, and lets
-// its caller choose only the environment. So a script named go comes first on the PATH. Where the environment
-// names a group, the script hands over to this program, which joins the group and becomes the real go command.
+// The launcher makes the go commands that go/packages starts end with the run.
+//
+// go/packages puts go list in a new process group, and kills that group when its context is cancelled. That covers
+// SIGINT and SIGTERM, but after a SIGKILL go list and its compilers would keep running. So would those that a generator
+// has started, whenever the generator is killed. TestChildrenEndWithAKilledRun fails without the launcher.
+//
+// A caller of go/packages controls only the environment. So the launcher is a script named go that comes first on PATH.
+// If the environment names a [processGroup], the script runs this program, in which package launch joins the group and
+// execs the real go command.
 const (
-	launcherDir   = "launcher-2"
-	selfVariable  = "SCAFFOLD_SSA_LAUNCHER"
-	groupVariable = "SCAFFOLD_SSA_GROUP"
+	launcherDir   = "launcher-2"            // the script's folder in the cache
+	selfVariable  = "SCAFFOLD_SSA_LAUNCHER" // the path of this program
+	groupVariable = "SCAFFOLD_SSA_GROUP"    // "id of the group:pid of its owner"
 )
 
-// launcher first takes itself off the PATH, where the real go command is then found.
-// The colon that splits the PATH also splits the group's variable into its id and its owner.
+// launcher is the text of the script. It first removes its own folder from PATH, in order to find the real go command.
+// With IFS set to a colon, the shell also splits groupVariable into two arguments.
 const launcher = `#!/bin/sh
 set -f
 IFS=:
@@ -39,7 +45,8 @@ PATH=${others#:}
 exec "$` + selfVariable + `" ` + launch.Flag + ` $` + groupVariable + ` $PPID "$(command -v go)" "$@"
 `
 
-// WithLauncher returns a runner whose programs take along, when they end, each go command that they have started.
+// WithLauncher returns a runner for programs that use go/packages themselves, such as generators. The go commands that
+// they start are killed together with them. It puts the launcher on this process's PATH.
 func (r Runner) WithLauncher() (Runner, error) {
 	self, err := os.Executable()
 	if err != nil {
@@ -48,31 +55,34 @@ func (r Runner) WithLauncher() (Runner, error) {
 	return r.With(selfVariable + "=" + self), putLauncherOnPath()
 }
 
-// LoaderEnv is the environment for a library that starts the go command by itself.
-// The command and all that it starts end with ctx, or with this process.
+// LoaderEnv returns the Env for a packages.Config. The go commands that the loader starts, and their descendants, are
+// killed when ctx is done or this process ends.
 func (r Runner) LoaderEnv(ctx context.Context) ([]string, error) {
 	r, err := r.WithLauncher()
 	if err != nil {
 		return nil, err
 	}
-	g, err := newGroup(ctx)
+	g, err := newProcessGroup(ctx)
 	if err != nil {
 		return nil, err
 	}
 	return r.With(g.variable()).Environ(), nil
 }
 
-// launcherSetting tells the script which group to join, if any, when a program of this name runs.
-func (r Runner) launcherSetting(name string, g group) string {
+// launcherEnv returns the variable that tells the launcher to join g if the named program starts a go command. Its
+// value is empty if the launcher has nothing to do.
+func (r Runner) launcherEnv(name string, g processGroup) string {
 	hasLauncher := slices.ContainsFunc(r.Env, func(v string) bool { return strings.HasPrefix(v, selfVariable+"=") })
-	// The go command itself is a member already.
+	// A go command that the runner starts directly is in the group already.
 	if !hasLauncher || name == "go" {
 		return groupVariable + "="
 	}
 	return g.variable()
 }
 
-func (g group) variable() string { return fmt.Sprintf("%s=%d:%d", groupVariable, g.id, os.Getpid()) }
+func (g processGroup) variable() string {
+	return fmt.Sprintf("%s=%d:%d", groupVariable, g.id, os.Getpid())
+}
 
 var pathMutex sync.Mutex
 
@@ -104,7 +114,8 @@ func writeLauncher(name string) error {
 	if err := os.MkdirAll(filepath.Dir(name), 0o700); err != nil {
 		return err
 	}
-	// A child that is forked meanwhile would hold the file open for writing, and nobody could run it.
+	// Block forks during the write. A child would inherit the open file, and running the script would fail with
+	// ETXTBSY.
 	syscall.ForkLock.RLock()
 	defer syscall.ForkLock.RUnlock()
 	return renameio.WriteFile(name, []byte(launcher), 0o700)

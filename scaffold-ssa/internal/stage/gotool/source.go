@@ -8,27 +8,25 @@ import (
 	"io/fs"
 	"os"
 	"strings"
-
-	"golang.org/x/tools/go/packages"
 )
 
-// ModuleSource downloads module@version, unless Go's cache has it, and returns its whole source.
+// ModuleSource returns the files of module@version, and downloads them unless they are in Go's module cache.
 func ModuleSource(ctx context.Context, query string) (fs.FS, error) {
-	// Outside any module, where the command has no go.sum to add to.
+	// Run outside any module, so that the command has no go.sum to modify.
 	runner := Runner{Dir: "/"}.With("GOWORK=off", "GOFLAGS=-mod=mod")
 	out, err := runner.Go(ctx, "mod", "download", "-json", query)
-	var answer struct{ Dir, Error string }
-	_ = json.Unmarshal(out, &answer) // without an answer, err says why
-	if answer.Error != "" {
-		return nil, errors.New(answer.Error)
+	var module struct{ Dir, Error string }
+	_ = json.Unmarshal(out, &module) // if there is no JSON, err says why
+	if module.Error != "" {
+		return nil, errors.New(module.Error)
 	}
 	if err != nil {
 		return nil, err
 	}
-	return os.DirFS(answer.Dir), nil
+	return os.DirFS(module.Dir), nil
 }
 
-// PackageSource returns the content of a package's Go files, wherever the build finds them.
+// PackageSource returns the content of a package's Go files, in the version that a build in r.Dir would use.
 func (r Runner) PackageSource(ctx context.Context, importPath string) ([][]byte, error) {
 	out, err := r.Go(ctx, "list", "-f", "{{range .GoFiles}}{{$.Dir}}/{{.}}\n{{end}}", importPath)
 	if err != nil {
@@ -45,19 +43,12 @@ func (r Runner) PackageSource(ctx context.Context, importPath string) ([][]byte,
 	return files, nil
 }
 
-// Listed is the part of the output of go list -json that says what a package is made of, and whether it builds.
+// Listed holds the fields of go list -json that say whether a package builds.
 type Listed struct {
-	ImportPath, Name, Dir string
-	// Module is nil in the standard library.
-	Module *packages.Module
-	// DepOnly says that no pattern has matched the package.
-	DepOnly bool
-	// Imports has the packages' own paths. ImportMap leads to them from those that the source writes otherwise.
-	Imports    []string
-	ImportMap  map[string]string
+	ImportPath string
 	Error      *ListError
 	DepsErrors []ListError
-	// Export is the compiled package, which go list -export leaves empty if it does not compile.
+	// Export is the path of the compiled package. go list -export leaves it empty if the package does not compile.
 	Export            string
 	GoFiles, CgoFiles []string
 }
@@ -65,9 +56,9 @@ type Listed struct {
 // ListError is why a package does not load or compile.
 type ListError struct{ Err string }
 
-// List runs go list -e. It returns what was listed, after a [Failure] too.
+// List runs go list -e, and returns the listed packages even when the error is a [Failure].
 func (r Runner) List(ctx context.Context, args ...string) ([]Listed, error) {
-	const fields = "-json=ImportPath,Name,Dir,Module,DepOnly,Imports,ImportMap,Error,DepsErrors,Export,GoFiles,CgoFiles"
+	const fields = "-json=ImportPath,Error,DepsErrors,Export,GoFiles,CgoFiles"
 	out, listErr := r.Go(ctx, append([]string{"list", "-e", fields}, args...)...)
 	var list []Listed
 	decoder := json.NewDecoder(bytes.NewReader(out))

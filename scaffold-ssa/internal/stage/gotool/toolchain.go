@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-// toolchain is the Go that the go command selects in a folder, by the go and toolchain lines in force there.
+// toolchain is what go env reports in a folder. It depends on the go and toolchain lines of the module there.
 type toolchain struct {
 	Version   string `json:"GOVERSION"`
 	Root      string `json:"GOROOT"`
@@ -32,27 +32,28 @@ func (r Runner) toolchain(ctx context.Context) (toolchain, error) {
 	return t, nil
 }
 
-// ForThisMachine returns a runner whose builds can run here, whatever platform the user builds the project for.
+// ForThisMachine returns a runner that builds for this machine, even if the user has set GOOS or GOARCH to another.
 func (r Runner) ForThisMachine(ctx context.Context) (Runner, error) {
 	t, err := r.toolchain(ctx)
 	return r.With(t.hostEnv()...), err
 }
 
-// hostEnv names the platform, since an empty variable gives way to what go env -w has set.
+// hostEnv returns the variables that turn cross-compiling off. It sets GOOS and GOARCH instead of clearing them,
+// because the go command replaces an empty variable with the value from go env -w.
 func (t toolchain) hostEnv() []string {
 	if t.OS == t.HostOS && t.Arch == t.HostArch {
 		return nil
 	}
-	// The user's C compiler is then one for the other platform.
+	// cgo is off because the user's C compiler targets the other platform.
 	return []string{"GOOS=" + t.HostOS, "GOARCH=" + t.HostArch, "CGO_ENABLED=0"}
 }
 
-// build runs the toolchain's own go command in a folder, without the settings that are meant for the project.
+// build runs this toolchain's go command in dir, overriding the settings that the user meant for the project.
 func (t toolchain) build(ctx context.Context, r Runner, dir string, args ...string) error {
 	runner := Runner{Dir: dir, Env: r.Env}.With(t.hostEnv()...).With(
 		"GOROOT="+t.Root,
 		"GOTOOLCHAIN="+t.thisOrNewer(),
-		"GOFLAGS= ", // no flags, and yet not empty
+		"GOFLAGS= ", // a space, as an empty value would fall back to go env -w
 		"GO111MODULE=on",
 		"GOWORK=off",
 		"GOBIN="+dir,
@@ -62,7 +63,8 @@ func (t toolchain) build(ctx context.Context, r Runner, dir string, args ...stri
 	return err
 }
 
-// thisOrNewer lets a program that needs a newer Go have one, if the user's setting allows that.
+// thisOrNewer returns a GOTOOLCHAIN value that uses this toolchain, and switches to a newer one only if a program
+// requires it and the user's own GOTOOLCHAIN allows switching.
 func (t toolchain) thisOrNewer() string {
 	for _, source := range []string{"auto", "path"} {
 		if strings.HasSuffix(t.Selection, source) {

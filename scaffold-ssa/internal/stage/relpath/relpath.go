@@ -1,5 +1,5 @@
-// Package relpath answers questions about slash-separated paths: those relative
-// to a project, and import paths. It must not look at the disk.
+// Package relpath has predicates on slash-separated paths, such as import paths and paths relative to a project. It
+// must not look at the disk.
 package relpath
 
 import (
@@ -24,7 +24,7 @@ func HasPart(name string, parts ...string) bool {
 	})
 }
 
-// HiddenFromGo reports whether the go command's ./... passes over a path.
+// HiddenFromGo reports whether the go command's ./... pattern skips a path.
 func HiddenFromGo(name string) bool {
 	return slices.ContainsFunc(strings.Split(name, "/"), func(part string) bool {
 		return part == "vendor" || part == "testdata" || strings.HasPrefix(part, "_") || strings.HasPrefix(part, ".")

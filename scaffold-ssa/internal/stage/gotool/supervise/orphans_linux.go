@@ -7,12 +7,13 @@ import (
 	"syscall"
 )
 
-// adoptOrphans makes this process the parent of each descendant that loses its own.
+// adoptOrphans makes this process a subreaper: a descendant whose parent exits becomes its child, not that of init.
 func adoptOrphans() {
 	const setChildSubreaper = 36
-	_, _, _ = syscall.RawSyscall(syscall.SYS_PRCTL, setChildSubreaper, 1, 0) // the process group is killed all the same
+	_, _, _ = syscall.RawSyscall(syscall.SYS_PRCTL, setChildSubreaper, 1, 0) // if it fails, the group is still killed
 }
 
+// children returns the pids of this process's children.
 func children() []int {
 	var found []int
 	self := strconv.Itoa(os.Getpid())
@@ -22,7 +23,7 @@ func children() []int {
 		if err != nil {
 			continue
 		}
-		// The line is "pid (name) state parent …", and the name may hold anything.
+		// The line is "pid (name) state parent …", and the name may contain spaces and parentheses.
 		stat, _ := os.ReadFile("/proc/" + entry.Name() + "/stat")
 		fields := strings.Fields(string(stat[strings.LastIndex(string(stat), ")")+1:]))
 		if len(fields) > 1 && fields[1] == self {

@@ -2,7 +2,7 @@
 
 package supervise
 
-// Only Linux lets a process adopt its descendants. Elsewhere the program's process group is all that ends with it.
+// Only Linux has subreapers. Elsewhere, the supervisor kills just the program's process group.
 
 func adoptOrphans() {}
 

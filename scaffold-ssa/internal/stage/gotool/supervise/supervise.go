@@ -1,8 +1,8 @@
-// Package supervise runs a program as the first process of a container would: when that ends, so does all that
-// it has started, in whatever process group or session. It must not know which program it runs.
+// Package supervise runs a program and, when it exits, kills all its descendants, as the end of a container would. On
+// Linux that includes those that moved to another process group or session. It must not know which program it runs.
 //
-// The supervisor is this program again, started with [Flag]. The package imports next to nothing,
-// so Go initialises it before the libraries.
+// The supervisor is this binary, started again with [Flag]. The package imports only a few small standard packages, so
+// Go runs its init function before those of the Kubernetes libraries.
 package supervise
 
 import (
@@ -10,21 +10,21 @@ import (
 	"syscall"
 )
 
-// Flag is the first argument. The program and its arguments follow.
+// Flag is the supervisor's first argument. The program's path and arguments follow.
 const Flag = "--supervise"
 
-// Files is how many the program inherits, the standard three included.
-// The supervisor gets one more: a pipe, at whose end it kills the program.
+// Files is the number of file descriptors that the program inherits, including the three standard ones. The supervisor
+// must be given one more: the read end of a pipe. When that pipe is closed, it kills the program.
 const Files = 5
 
-// Here the supervisor serves every program that links the package, tests too.
+// Doing this in init makes it work in every binary that links the package, including tests.
 func init() {
 	if len(os.Args) > 2 && os.Args[1] == Flag {
 		os.Exit(run(os.Args[2:]))
 	}
 }
 
-// run returns the program's exit status. For a signal that is 128 and its number, as in a Pod's status.
+// run supervises a command and returns its exit status. After a signal that is 128 plus its number, as in a Pod.
 func run(command []string) int {
 	adoptOrphans()
 	syscall.CloseOnExec(Files)
@@ -38,10 +38,10 @@ func run(command []string) int {
 		return 127
 	}
 	for file := range Files {
-		_ = syscall.Close(file) // so that their other ends see the program end
+		_ = syscall.Close(file) // so that the other ends get EOF when the program exits
 	}
 	go func() {
-		_, _ = os.NewFile(Files, "lifeline").Read(make([]byte, 1))
+		_, _ = os.NewFile(Files, "parent").Read(make([]byte, 1))
 		_ = syscall.Kill(program, syscall.SIGKILL)
 	}()
 
@@ -50,7 +50,7 @@ func run(command []string) int {
 		ended, err = syscall.Wait4(-1, &status, 0, nil)
 	}
 	_ = syscall.Kill(-program, syscall.SIGKILL)
-	// The children of each that is killed become ours in turn.
+	// Killing an orphan makes its children orphans, so repeat until there are none.
 	for orphans := children(); len(orphans) > 0; orphans = children() {
 		for _, orphan := range orphans {
 			if syscall.Kill(orphan, syscall.SIGKILL) != nil {
