@@ -1,10 +1,9 @@
-// Package apiserver starts throwaway Kubernetes API servers that serve
-// CustomResourceDefinitions: in the process, from envtest's binaries, or on kind.
+// Package apiserver starts throwaway Kubernetes API servers that serve CustomResourceDefinitions: in this process, from
+// envtest's binaries, or on kind.
 //
-// Every backend makes its own server. None reads or writes the user's
-// kubeconfig, and none stands in for another when it cannot start. The package
-// owns a server's life alone: it knows nothing of operator projects, nor of
-// what is installed on the server.
+// Every backend starts a new server, and none reads or writes the user's kubeconfig. If a backend cannot start, there
+// is no fallback to another. The package only starts and stops servers: it must not know operator projects, or what is
+// installed on a server.
 package apiserver
 
 import (
@@ -29,21 +28,22 @@ const (
 	Kind Backend = "kind"
 )
 
-// unthrottled is the QPS that turns a client's rate limit off. Nobody shares
-// these servers, so throttling would only cost time.
+// unthrottled is the QPS value that turns off a client's rate limit. These servers are not shared, so throttling would
+// only cost time.
 const unthrottled = -1
 
 // Server is a running API server.
 type Server struct {
-	// Config reaches the server as its administrator.
+	// Config connects to the server as its administrator.
 	Config *rest.Config
 	// Backend is what runs the server.
 	Backend Backend
 	// Version is the server's Kubernetes version, such as "v1.34.3".
 	Version string
-	// Dir is a private folder that goes with the server, after a SIGKILL too. Only [Envtest] has one.
+	// Dir is a private folder that is removed when the server stops, even if this process gets SIGKILL. It is set only
+	// for [Envtest].
 	Dir string
-	// AuditLog is the file in Dir that [EnvtestOptions.AuditPolicy] asks for.
+	// AuditLog is the path of the audit log, in Dir. It is set only if [EnvtestOptions.AuditPolicy] is.
 	AuditLog string
 
 	stop func() error
@@ -54,12 +54,11 @@ func newServer(backend Backend, config *rest.Config, version string, stop func()
 	return &Server{Config: config, Backend: backend, Version: version, stop: sync.OnceValue(stop)}
 }
 
-// Stop ends the server and removes all that it stored. It may be called again.
+// Stop ends the server and removes all that it stored. It is safe to call more than once.
 func (s *Server) Stop() error { return s.stop() }
 
-// Start starts a server and returns once it takes requests. The context bounds
-// the start alone: the server runs until [Server.Stop]. A start that fails or is
-// cancelled leaves nothing behind.
+// Start starts a server and returns once it accepts requests. The context applies only to the start: the server runs
+// until [Server.Stop]. A start that fails or is cancelled leaves nothing behind.
 func Start(ctx context.Context, backend Backend) (*Server, error) {
 	switch backend {
 	case Embedded:

@@ -9,7 +9,7 @@ import (
 	"testing"
 )
 
-// scripts holds one-line shell scripts, by the name of the program that each stands in for.
+// scripts maps the names of programs to one-line shell scripts that fake them.
 type scripts map[string]string
 
 // scriptDir returns a folder that holds the programs.

@@ -27,8 +27,8 @@ func startEmbedded(ctx context.Context) (*Server, error) {
 	return newServer(Embedded, config, embeddedVersion(), cleanup.run), nil
 }
 
-// runEmbedded starts the server's parts in turn. It adds each to cleanup at
-// once, so that a start which fails half way is undone as a whole one is.
+// runEmbedded starts etcd and then the API server. It adds each part to cleanup as soon as it exists, so the same
+// cleanup serves both Stop and a start that fails half way.
 func runEmbedded(ctx context.Context, cleanup *cleanupStack) (*rest.Config, error) {
 	dir, removeDir, err := makeTempDir("scaffold-ssa-etcd")
 	if err != nil {
@@ -68,8 +68,8 @@ func runEmbedded(ctx context.Context, cleanup *cleanupStack) (*rest.Config, erro
 		return <-stopped
 	})
 
-	// The hooks end the process if the server stops under them, so they get to
-	// finish even when ctx is cancelled.
+	// A post-start hook exits the process if the server stops while it runs. So wait for the hooks even if ctx is
+	// cancelled.
 	hooksErr := awaitPostStartHooks(untilStop, server)
 	if err := errors.Join(hooksErr, ctx.Err()); err != nil {
 		return nil, err
@@ -77,7 +77,8 @@ func runEmbedded(ctx context.Context, cleanup *cleanupStack) (*rest.Config, erro
 	return config, nil
 }
 
-// awaitPostStartHooks polls the hooks' health checks, since they offer no event.
+// awaitPostStartHooks waits until the server's post-start hooks have finished. It polls their health checks, since
+// there is no event to wait for.
 func awaitPostStartHooks(ctx context.Context, server *generic.GenericAPIServer) error {
 	checks := server.HealthzChecks()
 	finished := func(context.Context) (bool, error) {
@@ -92,10 +93,9 @@ func awaitPostStartHooks(ctx context.Context, server *generic.GenericAPIServer) 
 	return wait.PollUntilContextTimeout(ctx, 2*time.Millisecond, time.Minute, true, finished)
 }
 
-// closeIdleConnections spares Stop a wait. A client sometimes dials a connection
-// that it then does not need, and net/http's shutdown gives one that has carried
-// no request five seconds to start one. client-go shares a transport among all
-// clients with this TLS configuration, so this reaches the caller's too.
+// closeIdleConnections keeps Stop from taking five seconds. A client sometimes dials a connection and never uses it,
+// and net/http's Shutdown waits that long for such a connection's first request. client-go shares one transport among
+// all clients with the same TLS configuration, so this closes the caller's idle connections too.
 func closeIdleConnections(config *rest.Config) {
 	transport, err := rest.TransportFor(config)
 	if err != nil {
@@ -104,8 +104,7 @@ func closeIdleConnections(config *rest.Config) {
 	utilnet.CloseIdleConnectionsFor(transport)
 }
 
-// embeddedVersion is the Kubernetes release of the linked server library, whose
-// v0.N.P is Kubernetes v1.N.P.
+// embeddedVersion returns the Kubernetes version of the linked server library. Its v0.N.P is Kubernetes v1.N.P.
 func embeddedVersion() string {
 	if info, ok := debug.ReadBuildInfo(); ok {
 		for _, dep := range info.Deps {
@@ -117,14 +116,14 @@ func embeddedVersion() string {
 	return "v" + compatibility.DefaultBuildEffectiveVersion().BinaryVersion().String()
 }
 
-// A cleanupStack is defer for things that outlive the function that made them.
+// cleanupStack works like defer, for resources that outlive the function that made them.
 type cleanupStack struct {
 	steps []func() error
 }
 
 func (s *cleanupStack) add(step func() error) { s.steps = append(s.steps, step) }
 
-// run runs every step, the latest first, even if one fails.
+// run runs the steps in reverse order, and carries on after an error.
 func (s *cleanupStack) run() error {
 	var err error
 	for _, step := range slices.Backward(s.steps) {

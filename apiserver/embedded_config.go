@@ -28,8 +28,8 @@ import (
 // state in the Kubernetes libraries.
 var configuring sync.Mutex
 
-// newExtensionsServer builds the server, and a client configuration that holds
-// the only token it accepts.
+// newExtensionsServer builds an apiextensions-apiserver, and a client configuration with the only token that it
+// accepts.
 func newExtensionsServer(
 	listener net.Listener, etcd *kubernetes.Client,
 ) (*generic.GenericAPIServer, *rest.Config, error) {
@@ -56,14 +56,14 @@ func newExtensionsServer(
 	if err := storage.ApplyTo(&config.Config); err != nil {
 		return nil, nil, err
 	}
-	config.RESTOptionsGetter = inEtcd{config.RESTOptionsGetter, etcd}
+	config.RESTOptionsGetter = sharedEtcd{config.RESTOptionsGetter, etcd}
 	crdStorage := options.NewCRDRESTOptionsGetter(
 		*storage, config.ResourceTransformers, config.StorageObjectCountTracker)
 
 	extensionsConfig := &extensions.Config{
 		GenericConfig: config,
 		ExtraConfig: extensions.ExtraConfig{
-			CRDRESTOptionsGetter: inEtcd{crdStorage, etcd},
+			CRDRESTOptionsGetter: sharedEtcd{crdStorage, etcd},
 			ServiceResolver:      webhook.NewDefaultServiceResolver(),
 			MasterCount:          1,
 		},
@@ -79,7 +79,7 @@ func newExtensionsServer(
 	return server.GenericAPIServer, admin, nil
 }
 
-// genericConfig says how the server listens, whom it lets in and what it serves.
+// genericConfig configures the server's listener, authentication, authorization and APIs.
 func genericConfig(
 	listener net.Listener, cert dynamiccertificates.CertKeyContentProvider, admin *rest.Config,
 ) *generic.RecommendedConfig {
@@ -101,7 +101,7 @@ func genericConfig(
 	config.MergedResourceConfig = extensions.DefaultAPIResourceConfigSource()
 	config.EnableProfiling = false
 	config.EnableMetrics = false
-	// Field management needs the models; publishing them for every CRD is slow.
+	// Field management needs the OpenAPI models. Do not serve them, as publishing them for every CRD is slow.
 	namer := openapinamer.NewDefinitionNamer(extensions.Scheme)
 	config.OpenAPIV3Config = generic.DefaultOpenAPIV3Config(openapi.GetOpenAPIDefinitions, namer)
 	config.SkipOpenAPIInstallation = true

@@ -16,13 +16,13 @@ import (
 const installAssets = "install sigs.k8s.io/controller-runtime/tools/setup-envtest " +
 	"and run `export KUBEBUILDER_ASSETS=$(setup-envtest use -p path)`"
 
-// EnvtestOptions are the choices of [StartEnvtest].
+// EnvtestOptions configures [StartEnvtest].
 type EnvtestOptions struct {
 	// Assets is the folder with etcd and kube-apiserver. Empty means KUBEBUILDER_ASSETS.
 	Assets string
-	// Flags are added to kube-apiserver's, by their names without dashes.
+	// Flags are extra flags for kube-apiserver, keyed by name without the leading dashes.
 	Flags map[string]string
-	// AuditPolicy is a Policy of audit.k8s.io in YAML. With one, the server writes [Server.AuditLog].
+	// AuditPolicy is an audit.k8s.io Policy in YAML. If it is set, the server writes [Server.AuditLog].
 	AuditPolicy string
 }
 
@@ -41,7 +41,7 @@ func StartEnvtest(ctx context.Context, options EnvtestOptions) (*Server, error) 
 		return nil, err
 	}
 
-	// envtest forgets its own temporary folders when a start fails.
+	// Use our own temporary folder, as envtest does not remove its folders when a start fails.
 	dir, removeDir, err := makeTempDir("scaffold-ssa-envtest-")
 	if err != nil {
 		return nil, err
@@ -50,10 +50,10 @@ func StartEnvtest(ctx context.Context, options EnvtestOptions) (*Server, error) 
 	if err != nil {
 		return nil, errors.Join(err, removeDir())
 	}
-	etcd = tether(etcd, dir)
-	kubeAPIServer = tether(kubeAPIServer, dir)
+	etcd = withWatchdog(etcd, dir)
+	kubeAPIServer = withWatchdog(kubeAPIServer, dir)
 	env := &envtest.Environment{
-		// Unset, it lets USE_EXISTING_CLUSTER aim everything at the user's cluster.
+		// If this were nil, USE_EXISTING_CLUSTER could point everything at the user's cluster.
 		UseExistingCluster:       new(false),
 		ControlPlaneStartTimeout: time.Minute,
 		ControlPlane: envtest.ControlPlane{
@@ -61,7 +61,7 @@ func StartEnvtest(ctx context.Context, options EnvtestOptions) (*Server, error) 
 			APIServer: &envtest.APIServer{Path: kubeAPIServer, CertDir: dir, Out: log, Err: log},
 		},
 	}
-	// Left to find its own address, the server needs a default route.
+	// Without an address, the server looks for one, and fails on a machine that has no default route.
 	flags := env.ControlPlane.APIServer.Configure()
 	flags.Set("advertise-address", "127.0.0.1")
 	flags.Set("endpoint-reconciler-type", "none")
@@ -80,15 +80,15 @@ func StartEnvtest(ctx context.Context, options EnvtestOptions) (*Server, error) 
 	}
 	stop := func() error { return errors.Join(env.Stop(), log.Close(), removeDir()) }
 
-	// Start takes no context, and its processes are out of Ctrl-C's reach, so a
-	// cancelled start runs to its end and is then stopped.
+	// env.Start takes no context, and Ctrl-C does not reach its processes. So a cancelled start runs to its end, and
+	// the server is then stopped.
 	config, err := env.Start()
 	if err != nil {
 		output, _ := os.ReadFile(log.Name()) // only to explain err
 		err = fmt.Errorf("starting envtest: %w\n%s", cancellationOr(ctx, err), lastLines(output))
 		return nil, errors.Join(err, stop())
 	}
-	// envtest makes certificates for webhooks, which nobody uses here, in a folder that a kill would leave behind.
+	// Remove envtest's webhook certificates now. They are unused, and a kill would leave their folder behind.
 	if err := env.WebhookInstallOptions.Cleanup(); err != nil {
 		return nil, errors.Join(err, stop())
 	}
@@ -101,7 +101,7 @@ func StartEnvtest(ctx context.Context, options EnvtestOptions) (*Server, error) 
 	return server, nil
 }
 
-// findAsset looks in one folder alone, where envtest would try other places too.
+// findAsset returns the path of a program in the assets folder. Unlike envtest, it does not fall back to other places.
 func findAsset(assets, name string) (string, error) {
 	if assets == "" {
 		return "", errors.New("the envtest backend needs etcd and kube-apiserver, " +

@@ -20,22 +20,22 @@ import (
 	"k8s.io/client-go/tools/cache"
 )
 
-// startEtcd runs a one-member etcd with its data in dir. Its client calls it directly: a
-// port would be open to other users of the machine, and gRPC costs more than the calls do.
+// startEtcd runs a one-member etcd with its data in dir. The returned client calls it in-process: a port would be open
+// to other users of the machine, and gRPC would cost more than the calls themselves.
 func startEtcd(ctx context.Context, dir string) (client *kubernetes.Client, stop func(), err error) {
 	config := embed.NewConfig()
 	config.Dir = dir
 	config.ListenClientUrls = nil
 	config.ListenPeerUrls = nil
 	config.UnsafeNoFsync = true // the data does not outlive the server
-	// A lone member wins its first election; short ticks make that come at once.
+	// The only member must still win an election before it serves. Short ticks make that happen at once.
 	config.TickMs = 10
 	config.ElectionMs = 100
-	// In a cluster the API server asks for this, as often.
+	// In a cluster, the API server requests compaction at this interval. Here etcd does it by itself.
 	config.AutoCompactionMode = embed.CompactorModePeriodic
 	config.AutoCompactionRetention = storagebackend.DefaultCompactInterval.String()
 	config.ZapLoggerBuilder = embed.NewZapLoggerBuilder(zap.NewNop().WithOptions(
-		zap.WithPanicHook(withCause{dir}), zap.WithFatalHook(withCause{dir})))
+		zap.WithPanicHook(panicWithCause{dir}), zap.WithFatalHook(panicWithCause{dir})))
 
 	etcd, err := embed.StartEtcd(config)
 	if err != nil {
@@ -51,17 +51,17 @@ func startEtcd(ctx context.Context, dir string) (client *kubernetes.Client, stop
 	client = &kubernetes.Client{Client: v3client.New(etcd.Server)}
 	client.Kubernetes = client
 	stop = func() {
-		_ = client.Close() // which reports its own cancellation
+		_ = client.Close() // it returns its own context's cancellation as an error
 		etcd.Close()
 	}
 	return client, stop, nil
 }
 
-// withCause is for when etcd gives up, as on a disk that has filled. It has no way to return
-// that as an error, and by itself it would exit with status 1 and keep the cause to its log.
-type withCause struct{ dir string }
+// panicWithCause is a zap hook for etcd's fatal errors, such as a full disk. etcd cannot return them. By default it
+// would exit with status 1 and write the cause only to its log, which is discarded.
+type panicWithCause struct{ dir string }
 
-func (w withCause) OnWrite(entry *zapcore.CheckedEntry, fields []zapcore.Field) {
+func (w panicWithCause) OnWrite(entry *zapcore.CheckedEntry, fields []zapcore.Field) {
 	message := "etcd in " + w.dir + ": " + entry.Message
 	for _, field := range fields {
 		if err, isError := field.Interface.(error); isError {
@@ -71,21 +71,21 @@ func (w withCause) OnWrite(entry *zapcore.CheckedEntry, fields []zapcore.Field) 
 	panic(message)
 }
 
-// inEtcd keeps every resource through one client. Left to itself, the server
-// dials a connection for each version of each CRD, with about a megabyte of buffers.
-type inEtcd struct {
+// sharedEtcd makes the server store every resource through one etcd client. By default, the server dials a connection
+// for each version of each CRD, and each has about a megabyte of buffers.
+type sharedEtcd struct {
 	generic.RESTOptionsGetter
 	client *kubernetes.Client
 }
 
-func (e inEtcd) GetRESTOptions(resource schema.GroupResource, example runtime.Object) (generic.RESTOptions, error) {
+func (e sharedEtcd) GetRESTOptions(resource schema.GroupResource, example runtime.Object) (generic.RESTOptions, error) {
 	options, err := e.RESTOptionsGetter.GetRESTOptions(resource, example)
 	options.Decorator = e.newStore
 	return options, err
 }
 
-// newStore makes the store that a cluster's API server has, without a cache before it.
-func (e inEtcd) newStore(
+// newStore makes the same etcd store as a real API server, but without a watch cache.
+func (e sharedEtcd) newStore(
 	config *storagebackend.ConfigForResource, resourcePrefix string, _ func(runtime.Object) (string, error),
 	newObject, newList func() runtime.Object, _ storage.AttrFunc, _ storage.IndexerFuncs, _ *cache.Indexers,
 ) (storage.Interface, factory.DestroyFunc, error) {

@@ -18,12 +18,12 @@ import (
 	kindexec "sigs.k8s.io/kind/pkg/exec"
 )
 
-// KindCluster is a [Server] on kind, with what it takes to run workloads there.
+// KindCluster is a [Server] on kind, with methods for running workloads on it.
 type KindCluster struct {
 	*Server
-	// Name is the cluster's name, which no other cluster has.
+	// Name is the cluster's unique name.
 	Name string
-	// Kubeconfig is the path of the cluster's own kubeconfig, until Stop.
+	// Kubeconfig is the path of a kubeconfig for this cluster alone. Stop removes it.
 	Kubeconfig string
 
 	engine   engine
@@ -59,18 +59,14 @@ func StartKind(ctx context.Context) (*KindCluster, error) {
 		provider:   engine.provider(),
 		dir:        dir,
 	}
-	if err := c.start(ctx); err != nil {
+	if err = c.create(ctx); err == nil {
+		err = c.connect(ctx)
+	}
+	if err != nil {
 		err = fmt.Errorf("starting a kind cluster: %w", cancellationOr(ctx, err))
 		return nil, errors.Join(err, c.remove())
 	}
 	return c, nil
-}
-
-func (c *KindCluster) start(ctx context.Context) error {
-	if err := c.create(ctx); err != nil {
-		return err
-	}
-	return c.connect(ctx)
 }
 
 func (c *KindCluster) create(ctx context.Context) error {
@@ -94,14 +90,13 @@ func (c *KindCluster) create(ctx context.Context) error {
 	}
 }
 
-// abortCreate deletes the node until kind's Create ends, and returns its result.
+// abortCreate deletes the node repeatedly until kind's Create returns, and returns Create's error.
 //
-// kind takes no context, but it gives up when its node disappears: at once, or
-// within 30 s if the node was still booting. Returning any sooner would let it
-// make the node, or write the kubeconfig, after the clean-up.
+// Create takes no context, but it gives up when its node disappears: at once, or within 30 s if the node was still
+// booting. If this function returned sooner, Create could make the node or write the kubeconfig after the clean-up.
 func (c *KindCluster) abortCreate(created <-chan error) error {
 	for {
-		_ = c.provider.Delete(c.Name, c.Kubeconfig) // remove has the last word
+		_ = c.provider.Delete(c.Name, c.Kubeconfig) // remove tries again, and reports errors
 		select {
 		case err := <-created:
 			return err
@@ -111,7 +106,7 @@ func (c *KindCluster) abortCreate(created <-chan error) error {
 }
 
 func (c *KindCluster) connect(ctx context.Context) error {
-	// From bytes, because clientcmd's file loaders fall back on other clusters.
+	// Parse the bytes, because clientcmd's file loaders can fall back to other clusters.
 	kubeconfig, err := os.ReadFile(c.Kubeconfig)
 	if err != nil {
 		return err
@@ -125,7 +120,7 @@ func (c *KindCluster) connect(ctx context.Context) error {
 }
 
 func (c *KindCluster) remove() error {
-	// Ctrl-C reaches the engine's commands too, so one may die half way.
+	// Retry, because Ctrl-C also reaches the engine's commands and may kill one half way.
 	const attempts = 3
 	var err error
 	for range attempts {
@@ -145,7 +140,7 @@ func (c *KindCluster) remove() error {
 // nodeName is what kind calls the container of the only node.
 func (c *KindCluster) nodeName() string { return c.Name + "-control-plane" }
 
-// Engine is the command of the container engine that runs the cluster.
+// Engine returns the command of the container engine that runs the cluster: "docker" or "podman".
 func (c *KindCluster) Engine() string { return string(c.engine) }
 
 // LoadImage copies an image from the container engine to the cluster's node.
@@ -181,7 +176,7 @@ func (c *KindCluster) ExportLogs(dir string) error {
 	return withCommandOutput(c.provider.CollectLogs(c.Name, dir))
 }
 
-// withCommandOutput adds the cause to kind's errors, which give only an exit status.
+// withCommandOutput adds the failed command's output to an error from kind, which has only the exit status.
 func withCommandOutput(err error) error {
 	command := kindexec.RunErrorForError(err)
 	if command == nil {

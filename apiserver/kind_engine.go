@@ -21,7 +21,7 @@ const (
 	podman engine = "podman"
 )
 
-// findEngine returns the engine to use, once it has answered.
+// findEngine returns the engine to use, after checking that it responds.
 func findEngine(ctx context.Context) (engine, error) {
 	e, err := pickEngine(ctx)
 	if err != nil {
@@ -34,7 +34,7 @@ func findEngine(ctx context.Context) (engine, error) {
 	return e, nil
 }
 
-// pickEngine chooses as kind's command does, which its library does not.
+// pickEngine chooses an engine as the kind command does. kind's library ignores KIND_EXPERIMENTAL_PROVIDER.
 func pickEngine(ctx context.Context) (engine, error) {
 	asked := engine(os.Getenv("KIND_EXPERIMENTAL_PROVIDER"))
 	if asked == "" {
@@ -60,7 +60,8 @@ func firstInstalledEngine(ctx context.Context) (engine, error) {
 	return "", errors.New("the kind backend needs a container engine, and none is on the PATH: " + advice)
 }
 
-// installed goes by what the command calls itself, since Podman often stands in as docker.
+// installed reports whether the engine is on the PATH. It checks the name that -v prints, since docker is often an
+// alias for Podman.
 func (e engine) installed(ctx context.Context) bool {
 	out, err := e.run(ctx, "-v")
 	return err == nil && strings.HasPrefix(strings.ToLower(out), string(e)+" version")
@@ -81,8 +82,8 @@ func (e engine) prefetch(ctx context.Context, image string) {
 	}
 }
 
-// removeVolumes removes what kind makes on Podman ahead of a node. kind finds
-// it through the node's container, which an interrupted start may not have made.
+// removeVolumes removes the volumes that kind creates on Podman before it creates a node. kind's Delete finds them
+// through the node's container, which an interrupted start may not have created.
 func (e engine) removeVolumes(ctx context.Context, node string) error {
 	if e != podman {
 		return nil

@@ -5,7 +5,7 @@ import (
 	"math"
 	"os"
 	"os/exec"
-	"strings"
+	"regexp"
 	"syscall"
 	"testing"
 	"time"
@@ -35,10 +35,12 @@ func TestEmbeddedDataGoesWithAKilledRun(t *testing.T) {
 
 func TestAFullDiskIsNamed(t *testing.T) {
 	dir := t.TempDir()
-	if err := needRoom(dir, math.MaxUint64); !errors.Is(err, syscall.ENOSPC) || !strings.Contains(err.Error(), dir) {
+	want := "^the disk of " + regexp.QuoteMeta(dir) + ` has \d+ MiB free, and etcd needs 80: no space left on device$`
+	err := checkFreeSpace(dir, math.MaxUint64)
+	if !errors.Is(err, syscall.ENOSPC) || !regexp.MustCompile(want).MatchString(err.Error()) {
 		t.Errorf("got %v", err)
 	}
-	if err := needRoom(dir, 1); err != nil {
+	if err := checkFreeSpace(dir, 1); err != nil {
 		t.Error(err)
 	}
 }

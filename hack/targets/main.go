@@ -1,7 +1,6 @@
-// Command targets runs vet's type check and analyzers on this module's code as
-// each OS/ARCH argument sees it. go vet would first compile every dependency for
-// the target, which takes minutes; this reads their declarations from source.
-// It must run at the top of the module, and knows no more of the code than its folders.
+// Command targets type-checks and vets this module for each OS/ARCH pair in its arguments. go vet would first compile
+// every dependency for that platform, which takes minutes. This command reads only their declarations, from source. Run
+// it in the module's root folder. It must not know more of the code than its top-level folders.
 package main
 
 import (
@@ -23,7 +22,7 @@ import (
 	"golang.org/x/tools/go/packages"
 )
 
-// analyzers are those of vet whose answer can depend on the platform.
+// analyzers are the vet analyzers whose results can depend on the platform.
 var analyzers = []*analysis.Analyzer{
 	atomic.Analyzer,
 	buildtag.Analyzer,
@@ -94,15 +93,15 @@ func load(target string) ([]*packages.Package, error) {
 		if len(pkg.Errors) > 0 {
 			return nil, pkg.Errors[0]
 		}
-		// Without their bodies, dependencies have unused imports. That marks
-		// their importers too, and the analyzers would skip a marked package.
+		// Dependencies have unused imports once their function bodies are dropped. That marks the packages that import
+		// them as ill-typed too, and the analyzers would skip those.
 		pkg.IllTyped = false
 	}
 	return own, nil
 }
 
-// parseDeclarations drops the bodies of functions, which are slow to type-check
-// and say nothing to an importer.
+// parseDeclarations parses a file and drops its function bodies, which are slow to type-check and do not matter to an
+// importer.
 func parseDeclarations(fset *token.FileSet, name string, source []byte) (*ast.File, error) {
 	file, err := parser.ParseFile(fset, name, source, parser.SkipObjectResolution)
 	for _, decl := range file.Decls {

@@ -1,6 +1,5 @@
-// Package cli owns the commands and flags, progress, the exit status and the
-// Kubebuilder plugin protocol. It must not know the steps of a command: package
-// pipeline has those.
+// Package cli is the command line of scaffold-ssa: its commands, flags, progress display and exit status, and the
+// Kubebuilder plugin protocol. It must not know the steps of a command, which are in package pipeline.
 package cli
 
 import (
@@ -21,24 +20,23 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/gotool"
 )
 
-// The exit statuses.
 const (
 	exitOK     = 0
 	exitFailed = 1
 	exitError  = 2
 )
 
-// errFailed is how a command says that its report has said all.
+// errFailed makes Main exit with status 1 and print nothing more, since the report has said what failed.
 var errFailed = errors.New("a check failed")
 
 // Main runs the program and returns its exit status.
 func Main() int {
-	paceCollector()
+	tuneGC()
 	gotool.LeaveGitHook()
-	// The server libraries log much that is of no use to someone who reads a report.
+	// The logs of the API server's libraries are of no use to someone who reads a report.
 	klog.SetLogger(logr.Discard())
 	log.SetLogger(logr.Discard())
-	// A reader that goes away, such as head, must not keep the run from tidying up.
+	// Catch SIGPIPE, so that a run still cleans up when its output is piped to a program such as head.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
@@ -57,20 +55,29 @@ func Main() int {
 	return exitError
 }
 
-// fullDisk looks at the folders that a run writes to. It has removed its own files by now, so the limit is generous.
+// fullDisk returns an error if a folder that a run writes to is nearly full. The limit is generous, because the run has
+// already removed its own files.
 func fullDisk() error {
-	cache, _ := gotool.CacheDir() // a run that has none has said so
+	cache, _ := gotool.CacheDir() // the run has reported this error already
 	goCache, _ := os.UserCacheDir()
 	return gotool.FullDisk(256<<20, os.TempDir(), cache, cmp.Or(os.Getenv("GOCACHE"), goCache), ".")
 }
 
-// withDiskAdvice names a disk that is nearly full, since any failure may be its doing.
+// diskFullError is an error from [gotool.FullDisk], or from package apiserver when etcd has no room.
+type diskFullError interface {
+	error
+	// SpaceLeft returns a phrase such as "the disk of /tmp has 3 MiB free".
+	SpaceLeft() string
+}
+
+// withDiskAdvice returns the text of err. It adds which disk is nearly full, if fullDisk is not nil, and how to make
+// room, since a full disk can cause almost any error. It adds nothing that err already says.
 func withDiskAdvice(err, fullDisk error) string {
 	text := err.Error()
 	isFull := errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT)
-	if fullDisk != nil && !strings.Contains(text, " MiB free") {
-		where, _, _ := strings.Cut(fullDisk.Error(), ": "+syscall.ENOSPC.Error())
-		text += "\n  " + where + ", which may be too little"
+	_, namesDisk := errors.AsType[diskFullError](err)
+	if disk, ok := errors.AsType[diskFullError](fullDisk); ok && !namesDisk {
+		text += "\n  " + disk.SpaceLeft() + ", which may be too little"
 	}
 	if (isFull || fullDisk != nil) && !strings.Contains(text, gotool.MachineAdvice) {
 		text += "\n  " + gotool.MachineAdvice
@@ -92,7 +99,7 @@ job could not be done.`,
   scaffold-ssa check --against main     # in CI
   scaffold-ssa writes                   # which of the controllers' calls can become applies?
   scaffold-ssa rehearse --against main  # after converting a controller`,
-		// Main prints an error, and the usage would bury it.
+		// Main prints errors itself, and the usage text would bury them.
 		SilenceUsage:  true,
 		SilenceErrors: true,
 		// Kubebuilder runs a plugin without arguments.
@@ -107,7 +114,7 @@ job could not be done.`,
 	return root
 }
 
-// addCompletion adds cobra's own command, with the examples that every command has.
+// addCompletion adds cobra's completion command, and gives it examples like every other command.
 func addCompletion(root *cobra.Command) {
 	root.InitDefaultCompletionCmd()
 	completion, _, _ := root.Find([]string{"completion"})

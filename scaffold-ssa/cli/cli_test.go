@@ -3,8 +3,10 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"sync"
 	"testing"
@@ -73,12 +75,20 @@ func TestProgressOfStepsSideBySide(t *testing.T) {
 
 func TestAnErrorNamesADiskThatIsFull(t *testing.T) {
 	dir := t.TempDir()
-	failure := errors.New("git exited with 128: unable to write file")
-	got := withDiskAdvice(failure, gotool.FullDisk(math.MaxUint64, dir))
-	if !fixture.HasAll(got, failure.Error(), "the disk of "+dir+" has ", "free some disk space") {
-		t.Errorf("got %s", got)
-	}
-	if got := withDiskAdvice(failure, gotool.FullDisk(1, dir)); got != failure.Error() {
-		t.Errorf("with room: %s", got)
+	full := gotool.FullDisk(math.MaxUint64, dir)
+	failure := errors.New("git failed")
+	space, advice := "the disk of "+dir+" has N MiB free", "\n  "+gotool.MachineAdvice
+	for _, c := range []struct {
+		err, disk error
+		want      string
+	}{
+		{failure, gotool.FullDisk(1, dir), "git failed"},
+		{failure, full, "git failed\n  " + space + ", which may be too little" + advice},
+		{fmt.Errorf("step: %w", full), full, "step: " + space + ": no space left on device" + advice},
+	} {
+		got := regexp.MustCompile(`\d+ MiB`).ReplaceAllString(withDiskAdvice(c.err, c.disk), "N MiB")
+		if got != c.want {
+			t.Errorf("got %q, want %q", got, c.want)
+		}
 	}
 }

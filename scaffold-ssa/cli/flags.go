@@ -12,7 +12,7 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project/config"
 )
 
-// choice is a flag that takes one of a few words.
+// choice is a flag value that must be one of a fixed list of words.
 type choice[T ~string] struct {
 	value   *T
 	allowed []string
@@ -29,7 +29,7 @@ func (c choice[T]) Set(value string) error {
 	return nil
 }
 
-// addChoiceFlag adds a flag whose default is the first of its words.
+// addChoiceFlag adds a flag that takes one of the allowed words. The first is the default.
 func addChoiceFlag[T ~string](cmd *cobra.Command, value *T, name, usage string, allowed ...T) {
 	var words []string
 	for _, word := range allowed {
@@ -41,15 +41,15 @@ func addChoiceFlag[T ~string](cmd *cobra.Command, value *T, name, usage string, 
 	_ = cmd.RegisterFlagCompletionFunc(name, completions) // it fails only for a flag that is not there
 }
 
-// addProofFlags adds the flags of every command that runs the proof.
+// addProofFlags adds the flags of the commands that prove the builders on a server.
 func addProofFlags(cmd *cobra.Command, options *pipeline.Options) {
 	addChoiceFlag(cmd, &options.Backend, "backend", "where the proof runs",
 		apiserver.Embedded, apiserver.Envtest, apiserver.Kind, pipeline.NoBackend)
-	addJudgingFlags(cmd, options)
+	addSampleFlags(cmd, options)
 }
 
-// addJudgingFlags adds those of every command that tries objects on a server.
-func addJudgingFlags(cmd *cobra.Command, options *pipeline.Options) {
+// addSampleFlags adds the flags of the commands that send sample objects to a server.
+func addSampleFlags(cmd *cobra.Command, options *pipeline.Options) {
 	addStrictFlag(cmd, options)
 	cmd.Flags().StringArrayVar(&options.Samples, "sample", nil,
 		"a `file` or folder with valid objects, besides config/samples (repeatable)")
@@ -62,8 +62,8 @@ func addStrictFlag(cmd *cobra.Command, options *pipeline.Options) {
 
 const skipPackageUsage = "leave the API packages in this `folder` alone (repeatable)"
 
-// addMigrationFlags also adds the choices of a migration. One that is not given
-// stays as the project has recorded it.
+// addMigrationFlags adds the proof's flags and the options of a migration. An option whose flag is not given keeps the
+// value that the project's Makefile records.
 func addMigrationFlags(cmd *cobra.Command, options *pipeline.MigrateOptions) {
 	addProofFlags(cmd, &options.Options)
 	flags := cmd.Flags()
@@ -114,7 +114,7 @@ func completeFolders(*cobra.Command, []string, string) ([]string, cobra.ShellCom
 	return nil, cobra.ShellCompDirectiveFilterDirs
 }
 
-// orCurrentDir is the DIR arguments, or their default.
+// orCurrentDir returns the DIR arguments, or "." if there are none.
 func orCurrentDir(dirs []string) []string {
 	if len(dirs) == 0 {
 		return []string{"."}

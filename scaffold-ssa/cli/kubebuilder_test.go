@@ -13,16 +13,16 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/dev/fixture"
 )
 
-// These run the real CLI and the built program, both from bin/: make test-plugin.
+// These tests run the real Kubebuilder CLI and the built program, both from bin/. Run them with make test-plugin.
 
-// installed puts both on the PATH, and the plugin where Kubebuilder looks.
-func installed(t *testing.T) {
+// installPrograms puts both programs on the PATH, and the plugin where Kubebuilder looks for it.
+func installPrograms(t *testing.T) {
 	t.Setenv("PATH", filepath.Join(fixture.Repository(), "bin")+":"+os.Getenv("PATH"))
 	t.Setenv("EXTERNAL_PLUGINS_PATH", t.TempDir())
 	fixture.Run(t, ".", "scaffold-ssa", "plugin", "install")
 }
 
-// asTeammate leaves Kubebuilder without the plugin.
+// asTeammate hides the plugin from Kubebuilder, as for a teammate who has not installed it.
 func asTeammate(t *testing.T) { t.Setenv("EXTERNAL_PLUGINS_PATH", t.TempDir()) }
 
 // shell runs lines that must all succeed, and returns what they print on both streams.
@@ -31,8 +31,8 @@ func shell(t *testing.T, dir string, lines ...string) string {
 	return fixture.Run(t, dir, "sh", "-ec", "exec 2>&1\n"+strings.Join(lines, "\n"))
 }
 
-// advice is the commands that docs/plugin.md gives under a heading.
-func advice(t *testing.T, heading string) string {
+// documentedCommands returns the commands that docs/plugin.md gives under a heading.
+func documentedCommands(t *testing.T, heading string) string {
 	t.Helper()
 	block := regexp.MustCompile("(?s)\n#+ " + regexp.QuoteMeta(heading) + "\n.*?```sh\n(.*?)```")
 	match := block.FindStringSubmatch(fixture.Read(t, fixture.Repository(), "docs/plugin.md"))
@@ -42,7 +42,7 @@ func advice(t *testing.T, heading string) string {
 	return match[1]
 }
 
-func says(t *testing.T, output string, parts ...string) {
+func assertHas(t *testing.T, output string, parts ...string) {
 	t.Helper()
 	for _, part := range parts {
 		if !strings.Contains(output, part) {
@@ -51,8 +51,8 @@ func says(t *testing.T, output string, parts ...string) {
 	}
 }
 
-// quietly runs Kubebuilder, and fails if the plugin has given up.
-func quietly(t *testing.T, dir string, args ...string) {
+// runWithoutWarning runs Kubebuilder, and fails if the plugin prints a warning.
+func runWithoutWarning(t *testing.T, dir string, args ...string) {
 	t.Helper()
 	for _, line := range args {
 		if out := shell(t, dir, "kubebuilder "+line); strings.Contains(out, "scaffold-ssa: warning") {
@@ -83,9 +83,9 @@ func editInEveryWay(t *testing.T, dir string) {
 }
 
 func TestRealKubebuilderWithThePluginInTheChain(t *testing.T) {
-	installed(t)
+	installPrograms(t)
 	dir := fixture.Dir(t)
-	quietly(t, dir, initWithChain)
+	runWithoutWarning(t, dir, initWithChain)
 	for command, want := range map[string]string{
 		"":               "Available Commands",
 		"init":           "Initialize a new project",
@@ -93,12 +93,12 @@ func TestRealKubebuilderWithThePluginInTheChain(t *testing.T) {
 		"create api":     "Scaffold a Kubernetes API",
 		"create webhook": "kubebuilder create webhook --group",
 	} {
-		says(t, shell(t, dir, "kubebuilder "+command+" --help"), want)
+		assertHas(t, shell(t, dir, "kubebuilder "+command+" --help"), want)
 	}
-	quietly(t, dir, "version", "completion bash")
+	runWithoutWarning(t, dir, "version", "completion bash")
 	editInEveryWay(t, dir)
 
-	quietly(t, dir,
+	runWithoutWarning(t, dir,
 		"create api --group=apps --version=v1 --kind=Deployment --resource=false --controller",
 		createAPI+"--version=v1 --kind=Widget",
 		createAPI+"--version=v1 --kind=Widget --force",
@@ -109,18 +109,18 @@ func TestRealKubebuilderWithThePluginInTheChain(t *testing.T) {
 		"create webhook --group=shop --version=v1 --kind=Gadget --defaulting --programmatic-validation",
 	)
 	// No version is the storage version yet.
-	says(t, shell(t, dir, "kubebuilder "+createAPI+"--version=v2 --kind=Widget"), "warning", "no storage version")
-	quietly(t, dir, "create webhook --group=shop --version=v1 --kind=Widget --conversion --spoke=v2")
+	assertHas(t, shell(t, dir, "kubebuilder "+createAPI+"--version=v2 --kind=Widget"), "warning", "no storage version")
+	runWithoutWarning(t, dir, "create webhook --group=shop --version=v1 --kind=Widget --conversion --spoke=v2")
 	editInEveryWay(t, dir)
 	const check = "make manifests generate; go build ./...; scaffold-ssa check"
-	says(t, shell(t, dir, check), "example.com/new: 4 of 4 Kind versions proven")
+	assertHas(t, shell(t, dir, check), "example.com/new: 4 of 4 Kind versions proven")
 
 	withoutLint(t)
 	shell(t, dir, "kubebuilder alpha generate")
-	says(t, shell(t, dir, check), "example.com/new: 4 of 4 Kind versions proven")
+	assertHas(t, shell(t, dir, check), "example.com/new: 4 of 4 Kind versions proven")
 }
 
-// withoutLint has make pass over lint-fix, with which alpha generate ends. It would clone and build a linter.
+// withoutLint makes make skip lint-fix, the last step of alpha generate, which would clone and build a linter.
 func withoutLint(t *testing.T) {
 	program, err := exec.LookPath("make")
 	fixture.Must(t, err)
@@ -131,37 +131,37 @@ func withoutLint(t *testing.T) {
 }
 
 func TestRealKubebuilderFollowsTheManual(t *testing.T) {
-	installed(t)
+	installPrograms(t)
 	teammateCreatesAPI := func(t *testing.T, dir string) {
 		asTeammate(t)
 		shell(t, dir, "kubebuilder "+createAPI+"--version=v1 --kind=Gadget", "go build ./...")
-		says(t, fixture.Read(t, dir, "PROJECT"), "kind: Widget", "kind: Gadget")
-		says(t, fixture.Read(t, dir, "api/applyconfiguration/v1/gadget.go"), "func Gadget(")
+		assertHas(t, fixture.Read(t, dir, "PROJECT"), "kind: Widget", "kind: Gadget")
+		assertHas(t, fixture.Read(t, dir, "api/applyconfiguration/v1/gadget.go"), "func Gadget(")
 	}
 
 	t.Run("without the chain", func(t *testing.T) {
 		dir := fixture.Dir(t)
-		says(t, shell(t, dir, advice(t, "A new project")), "1 of 1")
+		assertHas(t, shell(t, dir, documentedCommands(t, "A new project")), "1 of 1")
 		teammateCreatesAPI(t, dir)
 	})
 
 	t.Run("into the chain and out of it", func(t *testing.T) {
 		dir := fixture.Dir(t)
-		says(t, shell(t, dir, advice(t, "The plugin in the chain")), "1 of 1")
+		assertHas(t, shell(t, dir, documentedCommands(t, "The plugin in the chain")), "1 of 1")
 		// Kubebuilder sends the same request for both.
-		says(t, shell(t, dir, "kubebuilder edit --plugins=scaffold-ssa/v1"), "1 of 1")
+		assertHas(t, shell(t, dir, "kubebuilder edit --plugins=scaffold-ssa/v1"), "1 of 1")
 		if out := shell(t, dir, "kubebuilder edit"); strings.Contains(out, "1 of 1") {
 			t.Errorf("a bare edit has migrated:\n%s", out)
 		}
 		asTeammate(t)
-		says(t, shell(t, dir, "! kubebuilder "+createAPI+"--version=v1 --kind=Gadget"), "scaffold-ssa/v1")
-		shell(t, dir, advice(t, "Taking it out"))
+		assertHas(t, shell(t, dir, "! kubebuilder "+createAPI+"--version=v1 --kind=Gadget"), "scaffold-ssa/v1")
+		shell(t, dir, documentedCommands(t, "Taking it out"))
 		teammateCreatesAPI(t, dir)
 	})
 }
 
 func TestRealKubebuilderEdit(t *testing.T) {
-	installed(t)
+	installPrograms(t)
 	const tool, kubebuilder = "scaffold-ssa", "kubebuilder"
 
 	t.Run("it migrates", func(t *testing.T) {
@@ -169,12 +169,12 @@ func TestRealKubebuilderEdit(t *testing.T) {
 		edited := fixture.CopySample(t, filepath.Join(top, "edited"))
 		migrated := fixture.CopySample(t, filepath.Join(top, "migrated"))
 		help := fixture.Run(t, edited, kubebuilder, "edit", "--plugins=scaffold-ssa/v1", "--help")
-		says(t, help, "--no-alias", "--backend", "Server-Side Apply")
+		assertHas(t, help, "--no-alias", "--backend", "Server-Side Apply")
 		fixture.Run(t, edited, kubebuilder, "edit", "--plugins=scaffold-ssa/v1")
 		fixture.Run(t, migrated, tool, "migrate", "--backend=none")
 		fixture.Run(t, ".", "diff", "-r", "-x", "PROJECT", edited, migrated) // which Kubebuilder writes anew
 		fixture.Run(t, edited, "make", "generate")
-		says(t, fixture.Run(t, edited, tool, "check"), "4 of 4", "1 skipped", "skipped: conversion")
+		assertHas(t, fixture.Run(t, edited, tool, "check"), "4 of 4", "1 skipped", "skipped: conversion")
 	})
 
 	t.Run("a failure writes nothing", func(t *testing.T) {
@@ -184,7 +184,7 @@ func TestRealKubebuilderEdit(t *testing.T) {
 		cmd := exec.CommandContext(t.Context(), kubebuilder, "edit", "--plugins=scaffold-ssa/v1")
 		cmd.Dir = dir
 		out, err := cmd.CombinedOutput()
-		says(t, string(out), "two different +groupName values")
+		assertHas(t, string(out), "two different +groupName values")
 		if err == nil {
 			t.Error("Kubebuilder reports success")
 		}

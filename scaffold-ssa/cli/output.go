@@ -17,13 +17,13 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report/render"
 )
 
-// output is where a command's result goes, and in what form.
+// output says where a command's result goes, and in what format.
 type output struct {
 	format render.Format
 	// file is empty for standard output.
 	file  string
 	quiet bool
-	// inputs are the files that the command line names for reading.
+	// inputs are the files named on the command line for reading, which the output must not overwrite.
 	inputs []string
 }
 
@@ -32,7 +32,7 @@ func addOutputFlags(cmd *cobra.Command) *output {
 	addChoiceFlag(cmd, &o.format, "format", "the report's format", render.Formats...)
 	cmd.Flags().StringVarP(&o.file, "output", "o", "", "write to this `file` and not to standard output")
 	cmd.Flags().BoolVarP(&o.quiet, "quiet", "q", false, "show no progress")
-	// Found out late, a bad path would cost a whole run, or follow a write to the project.
+	// Check the path first. Otherwise a bad one would waste a whole run, or fail after the project has been written.
 	cmd.PreRunE = func(cmd *cobra.Command, args []string) error {
 		samples, _ := cmd.Flags().GetStringArray("sample") // not every command has the flag
 		o.inputs = slices.Concat(args, samples)
@@ -51,7 +51,7 @@ func (o *output) validate() error {
 	if !isDir(filepath.Dir(o.file)) {
 		return fmt.Errorf("--output %s: there is no folder %s\n  make it first", o.file, filepath.Dir(o.file))
 	}
-	return refuseSource(o.file, o.inputs)
+	return refuseOverwrite(o.file, o.inputs)
 }
 
 func isDir(name string) bool {
@@ -63,7 +63,7 @@ func (o *output) showProgress(ctx context.Context, options *pipeline.Options) co
 	if o.quiet {
 		return ctx
 	}
-	return newDisplayOnStderr().follow(ctx, options)
+	return newDisplayOnStderr().attach(ctx, options)
 }
 
 func (o *output) print(reports ...*report.Report) error {
@@ -83,14 +83,14 @@ func (o *output) write(data []byte) error {
 		_, err := os.Stdout.Write(data)
 		return err
 	}
-	// The run itself may have written a file of this name.
+	// Check again, as the run itself may have written a file of this name.
 	if err := o.validate(); err != nil {
 		return err
 	}
 	return os.WriteFile(o.file, data, 0o644)
 }
 
-// printToStderr is for a report beside a result that is something else.
+// printToStderr prints a report when standard output is reserved for a diff or for the plugin protocol.
 func printToStderr(format render.Format, r *report.Report) error {
 	rendered, err := render.Reports(format, screenOf(os.Stderr), r)
 	if err != nil {
@@ -104,14 +104,12 @@ func isTerminal(file *os.File) bool {
 	return term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
 }
 
-func hasColor(file *os.File) bool { return isTerminal(file) && os.Getenv("NO_COLOR") == "" }
-
 func screenOf(file *os.File) render.Screen {
-	width, _, _ := term.GetSize(int(file.Fd())) // what is no terminal has no width
-	return render.Screen{Color: hasColor(file), Width: max(width, 0)}
+	width, _, _ := term.GetSize(int(file.Fd())) // the width stays 0 if file is not a terminal
+	return render.Screen{Color: isTerminal(file) && os.Getenv("NO_COLOR") == "", Width: max(width, 0)}
 }
 
-// printable keeps text from a project away from the terminal's controls.
+// printable replaces control characters with spaces, so that text from a project cannot send codes to the terminal.
 func printable(text string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) && r != '\n' && r != '\t' {

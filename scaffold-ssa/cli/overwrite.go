@@ -11,19 +11,20 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
-// sourceName matches the files that are a project's source even while they are empty, or have yet to be written.
+// sourceName matches the names of files that count as a project's source even if they are empty or do not exist yet.
 var sourceName = regexp.MustCompile(
 	`\.go$|^(go\.(mod|sum|work)|[Mm]akefile|GNUmakefile|PROJECT|\.scaffold-ssa\.ya?ml)$`)
 
-// refuseSource keeps --output from replacing one of the run's inputs, or a file of a project that no run has written.
-func refuseSource(name string, inputs []string) error {
+// refuseOverwrite returns an error if --output names one of the run's inputs, or a file in a Go module other than an
+// earlier report or diff.
+func refuseOverwrite(name string, inputs []string) error {
 	const next = "name a new file, or an earlier report"
 	info, err := os.Stat(name)
 	exists := err == nil
 	if (exists && !info.Mode().IsRegular()) || isDescriptor(name) {
 		return nil
 	}
-	if exists && slices.ContainsFunc(inputs, func(input string) bool { return isFile(info, input) }) {
+	if exists && slices.ContainsFunc(inputs, func(input string) bool { return isSameFile(info, input) }) {
 		return fmt.Errorf("--output %s is also an input of this run\n  name another file", name)
 	}
 	for _, alias := range aliasesOf(name) {
@@ -40,18 +41,19 @@ func refuseSource(name string, inputs []string) error {
 	return nil
 }
 
-// isDescriptor reports whether a name stands for a file that the shell has opened, and so has chosen.
+// isDescriptor reports whether name refers to an open file descriptor. The user's shell chose that file, so it is not
+// checked.
 func isDescriptor(name string) bool {
 	return name == "/dev/stdout" || name == "/dev/stderr" ||
 		strings.HasPrefix(name, "/dev/fd/") || strings.HasPrefix(name, "/proc/self/fd/")
 }
 
-func isFile(info os.FileInfo, name string) bool {
+func isSameFile(info os.FileInfo, name string) bool {
 	other, err := os.Stat(name)
 	return err == nil && os.SameFile(info, other)
 }
 
-// aliasesOf lists a file's absolute path as it is written, and then each that its links lead to.
+// aliasesOf lists a file's absolute path as written, and then each path along its chain of symlinks.
 func aliasesOf(name string) []string {
 	const maxLinks = 40
 	wd, _ := os.Getwd() // without one, the write fails too
@@ -60,7 +62,7 @@ func aliasesOf(name string) []string {
 	}
 	aliases := []string{filepath.Clean(name)}
 	for range maxLinks {
-		// No path is cleaned before this, as .. after a link is not the folder that holds the link.
+		// Do not clean name first: "link/.." is the parent of the link's target, not the folder that holds the link.
 		written, base := filepath.Split(name)
 		dir, err := filepath.EvalSymlinks(written)
 		if err != nil {
@@ -91,15 +93,16 @@ func isInProject(name string) bool {
 	}
 }
 
-// earlierOutput matches how each format starts or ends, so that a document which quotes a report is not taken for one.
+// earlierOutput matches each output format by its start or end, so that a document which only quotes a report does not
+// match. JSON reports are recognised by parsing them.
 var earlierOutput = regexp.MustCompile(strings.Join([]string{
 	// A diff.
 	`\A--- (/dev/null|"?a/.*)\n\+\+\+ `,
-	// Markdown and comments: of one project, of several, and of a study.
+	// The markdown and comment formats: for one project, for several, and for a study.
 	`\A## scaffold-ssa `,
 	`\A## Summary\s+\| Project \| Verdict \| Kind versions proven `,
 	`\A(# Can Kubebuilder's default scaffold move to Server-Side Apply|<!-- scaffold-ssa:report -->)`,
-	// Text, likewise.
+	// The text format, for the same three.
 	`;\s+checks:.*\n(    .*\n)*(passed|failed|failed under --strict|nothing failed|incomplete): .*\n\z`,
 	`\nSummary\n +Project +Verdict +Kind versions proven .*\n(  .*\n)+\z`,
 	`\nRecommendation\n(  .*\n)+\z`,

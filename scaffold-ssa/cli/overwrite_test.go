@@ -45,10 +45,10 @@ func TestOutputReplacesEveryKindOfEarlierOutput(t *testing.T) {
 	for _, text := range outputs {
 		quoting := "# Our operator\n\n```\n" + text + "```\n"
 		fixture.Write(t, dir, fixture.Files{"go.mod": "", "earlier": text, "README.md": quoting})
-		if err := refuseSource(filepath.Join(dir, "earlier"), nil); err != nil {
+		if err := refuseOverwrite(filepath.Join(dir, "earlier"), nil); err != nil {
 			t.Fatalf("%v\n%.600s", err, text)
 		}
-		if refuseSource(filepath.Join(dir, "README.md"), nil) == nil {
+		if refuseOverwrite(filepath.Join(dir, "README.md"), nil) == nil {
 			t.Fatalf("a document that quotes this may be replaced:\n%.600s", text)
 		}
 	}

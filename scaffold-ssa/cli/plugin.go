@@ -18,9 +18,8 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/change"
 )
 
-// pluginRequest and pluginResponse are the parts of Kubebuilder's protocol that
-// the plugin uses. The request also holds every file of the project, but those
-// are on the disk too, where the go command needs them.
+// pluginRequest and pluginResponse are the parts of Kubebuilder's external plugin protocol that this plugin uses. The
+// request also contains every file of the project, but the plugin reads those from the disk, as the go command must.
 type pluginRequest struct {
 	APIVersion string   `json:"apiVersion"`
 	Command    string   `json:"command"`
@@ -31,14 +30,14 @@ type pluginResponse struct {
 	APIVersion string         `json:"apiVersion"`
 	Command    string         `json:"command"`
 	Metadata   pluginMetadata `json:"metadata"`
-	// Universe holds the changed files alone.
+	// Universe maps the path of each changed file to its content.
 	Universe  map[string]string `json:"universe"`
 	Flags     []pluginFlag      `json:"flags,omitempty"`
 	Error     bool              `json:"error,omitempty"`
 	ErrorMsgs []string          `json:"errorMsgs,omitempty"`
 }
 
-// servePlugin answers Kubebuilder. With no request on standard input, it shows the help.
+// servePlugin reads a request from Kubebuilder on standard input, and answers it. Without a request, it shows the help.
 func servePlugin(root *cobra.Command, _ []string) error {
 	info, err := os.Stdin.Stat()
 	if err != nil || info.Mode()&os.ModeCharDevice != 0 {
@@ -56,29 +55,29 @@ func servePlugin(root *cobra.Command, _ []string) error {
 }
 
 func (request pluginRequest) answer(ctx context.Context) pluginResponse {
-	// The flags are declared as for a command of our own.
+	// The plugin takes the same flags as migrate, so declare them on a dummy command.
 	options := pipeline.MigrateOptions{Options: pipeline.Options{Dir: "."}, NoReuse: true}
-	ctx = newDisplayOnStderr().follow(ctx, &options.Options)
+	ctx = newDisplayOnStderr().attach(ctx, &options.Options)
 	cmd := &cobra.Command{}
 	addMigrationFlags(cmd, &options)
 
 	response := pluginResponse{APIVersion: request.APIVersion, Command: request.Command, Universe: map[string]string{}}
 	var err error
-	// Other commands get an empty answer: a new project has no API yet.
+	// Other commands, such as init, get an empty answer: a new project has no API yet.
 	switch request.Command {
 	case "metadata":
 		response.Metadata = helpByTopic[request.topic()]
 	case "flags":
 		response.Flags = request.describeFlags(cmd.Flags())
 	case "edit", "create api", "create webhook":
-		cmd.Flags().ParseErrorsAllowlist.UnknownFlags = true // they are other plugins'
+		cmd.Flags().ParseErrorsAllowlist.UnknownFlags = true // they belong to other plugins
 		err = cmd.Flags().Parse(request.Args)
 		if err == nil {
 			response.Universe, err = request.changedFiles(ctx, cmd.Flags(), options)
 		}
 	}
 	if err != nil {
-		// Kubebuilder shows the message only after an exit status of 0.
+		// The error goes into the response, as Kubebuilder shows it only if the plugin exits with status 0.
 		response.Universe = nil
 		response.Error = true
 		response.ErrorMsgs = []string{"scaffold-ssa: " + printable(err.Error())}
@@ -95,7 +94,7 @@ func (request pluginRequest) changedFiles(
 		return universeOf(migrateAndReport(ctx, options))
 	case request.Command == "create api" && (hasOwnFlag || !slices.Contains(request.Args, "--resource=false")):
 		return scaffoldOrWarn(ctx, options)
-	// A Kind's second version gives no CRD until this marks one as the storage version.
+	// A Kind with two versions has no valid CRD until its conversion webhook marks one as the storage version.
 	case request.Command == "create webhook" && slices.ContainsFunc(request.Args, isConversionFlag):
 		return scaffoldOrWarn(ctx, options)
 	}
@@ -104,8 +103,8 @@ func (request pluginRequest) changedFiles(
 
 func isConversionFlag(arg string) bool { return arg == "--conversion" || arg == "--conversion=true" }
 
-// scaffoldOrWarn does not fail. Kubebuilder has written its files by now, and after
-// an error it would neither record them in PROJECT nor take them back.
+// scaffoldOrWarn migrates a newly scaffolded API, and prints a warning instead of failing. Kubebuilder has already
+// written its files, and after an error it would neither record them in PROJECT nor remove them.
 func scaffoldOrWarn(ctx context.Context, options pipeline.MigrateOptions) (map[string]string, error) {
 	files, err := universeOf(pipeline.Scaffold(ctx, options))
 	if err == nil || ctx.Err() != nil {
@@ -116,7 +115,7 @@ func scaffoldOrWarn(ctx context.Context, options pipeline.MigrateOptions) (map[s
 	return map[string]string{}, nil
 }
 
-// universeOf turns the result of a plan into the protocol's files.
+// universeOf converts changes to the protocol's map of files. It passes err through.
 func universeOf(changes change.Set, err error) (map[string]string, error) {
 	if err != nil {
 		return nil, err
@@ -132,14 +131,15 @@ func universeOf(changes change.Set, err error) (map[string]string, error) {
 	return files, nil
 }
 
-// migrateAndReport prints its report to standard error, as standard output is the protocol's.
+// migrateAndReport runs migrate without writing, and returns the changes. The report goes to standard error, because
+// the protocol uses standard output.
 func migrateAndReport(ctx context.Context, options pipeline.MigrateOptions) (change.Set, error) {
 	outcome, err := pipeline.DryRun(ctx, options)
 	if err != nil {
 		return nil, err
 	}
 	ok := outcome.Report.OK(options.Strict)
-	outcome.Report.Written = ok // by Kubebuilder, in a moment
+	outcome.Report.Written = ok // Kubebuilder is about to write the files
 	if err := printToStderr(render.Text, outcome.Report); err != nil {
 		return nil, err
 	}

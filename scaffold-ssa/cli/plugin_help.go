@@ -7,14 +7,14 @@ import (
 	"github.com/spf13/pflag"
 )
 
-// This file answers Kubebuilder's questions for its --help.
+// This file answers the "metadata" and "flags" requests, from which Kubebuilder builds its --help.
 
 type pluginMetadata struct{ Description, Examples string }
 
 type pluginFlag struct{ Name, Type, Default, Usage string }
 
-// helpByTopic has a text for each argument that a question can have. Kubebuilder
-// shows it in place of its own, so it says what the whole command does.
+// helpByTopic holds the help for each Kubebuilder command, keyed by the request's first argument. Kubebuilder shows
+// this text instead of its own, so it describes the whole command and not just the plugin's part.
 var helpByTopic = map[string]pluginMetadata{
 	"--init": {
 		Description: `Initialize a new project.
@@ -52,7 +52,7 @@ func (request pluginRequest) topic() string {
 	return request.Args[0]
 }
 
-// createAPIFlags are those that mean something without a proof, for a new API.
+// createAPIFlags are the flags that apply to kubebuilder create api, which runs no proof.
 var createAPIFlags = []string{"generator", "extract", "output-dir"}
 
 func (request pluginRequest) describeFlags(flags *pflag.FlagSet) []pluginFlag {
@@ -63,7 +63,7 @@ func (request pluginRequest) describeFlags(flags *pflag.FlagSet) []pluginFlag {
 		if !applies {
 			return
 		}
-		// The protocol has no lists, so those are strings too.
+		// The protocol has no list type, so list flags are described as strings.
 		flagType := "string"
 		if flag.Value.Type() == "bool" {
 			flagType = "bool"

@@ -56,7 +56,7 @@ func installPlugin() (target string, err error) {
 	return target, renameio.WriteFile(target, program, 0o755)
 }
 
-// pluginsRoot is where Kubebuilder looks for plugins.
+// pluginsRoot returns the folder in which Kubebuilder looks for external plugins.
 func pluginsRoot() (string, error) {
 	if root := os.Getenv("EXTERNAL_PLUGINS_PATH"); root != "" {
 		return root, nil

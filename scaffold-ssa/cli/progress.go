@@ -11,8 +11,6 @@ import (
 	"sync"
 	"time"
 
-	"golang.org/x/term"
-
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/pipeline"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/gotool"
@@ -22,15 +20,15 @@ const (
 	spinner       = `|/-\`
 	spinnerPeriod = 120 * time.Millisecond
 
-	// The terminal's codes.
+	// ANSI escape codes.
 	clearLine  = "\r\x1b[K"
 	faint      = "\x1b[2m"
 	red        = "\x1b[31m"
 	resetStyle = "\x1b[0m"
 )
 
-// display prints a line for each step that ends. On a terminal, a last line also
-// shows the steps that are under way.
+// display shows progress. It prints a line for each step that ends. On a terminal, it also keeps a status line at the
+// bottom, with a spinner and the steps that are running.
 type display struct {
 	out             io.Writer
 	terminal, color bool
@@ -42,12 +40,12 @@ type display struct {
 }
 
 func newDisplayOnStderr() *display {
-	width, _, _ := term.GetSize(int(os.Stderr.Fd()))
-	return &display{out: os.Stderr, terminal: isTerminal(os.Stderr), color: hasColor(os.Stderr), width: width}
+	screen := screenOf(os.Stderr)
+	return &display{out: os.Stderr, terminal: isTerminal(os.Stderr), color: screen.Color, width: screen.Width}
 }
 
-// follow shows the progress of a run that has these options, and the context that it returns.
-func (d *display) follow(ctx context.Context, options *pipeline.Options) context.Context {
+// attach sets the callbacks in options, so that a run shows its progress on d. The run must use the returned context.
+func (d *display) attach(ctx context.Context, options *pipeline.Options) context.Context {
 	options.Progress = d.start
 	options.Notify = d.notify
 	return gotool.WithWaitNotice(ctx, d.notify)
@@ -88,7 +86,8 @@ func (d *display) spinUntil(ended <-chan struct{}) {
 	}
 }
 
-// printEnd says that a step came to its end. Whether its checks passed is for the report to say.
+// printEnd prints the line for a step that has ended. "done" does not mean that its checks passed: the report says
+// that.
 func (d *display) printEnd(title string, took time.Duration, err error) {
 	word, style := "done", faint
 	if err != nil {
@@ -101,7 +100,7 @@ func (d *display) printEnd(title string, took time.Duration, err error) {
 	_, _ = fmt.Fprintln(d.out, line)
 }
 
-// update takes the last line away while change runs, so that change can print above it.
+// update erases the status line, calls change, which may print, and draws the status line again.
 func (d *display) update(change func()) {
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
@@ -110,7 +109,7 @@ func (d *display) update(change func()) {
 	}
 	change()
 	if d.terminal && len(d.running) > 0 {
-		// A line that wraps could not be taken away again.
+		// Clip the line, as clearLine could not erase one that wraps.
 		titles := report.Clip(strings.Join(d.running, ", "), max(d.width-4, 20))
 		_, _ = fmt.Fprintf(d.out, "%c %s", spinner[d.frame%len(spinner)], titles)
 	}

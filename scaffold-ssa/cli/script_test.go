@@ -55,7 +55,8 @@ func TestScripts(t *testing.T) {
 	})
 }
 
-// goEnvironment is what testscript hides with HOME: Go's caches and settings, and the tool's cache.
+// goEnvironment returns the variables for Go's caches and settings and for the tool's cache. Scripts would lose them,
+// because testscript changes HOME.
 func goEnvironment(t *testing.T) []string {
 	cache, err := gotool.CacheDir()
 	fixture.Must(t, err)
@@ -98,7 +99,7 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 	}
 }
 
-// "reports FILE" holds the JSON report on stdout to a [fixture.WantReport] in YAML.
+// "reports FILE" checks the JSON report on stdout against FILE, a [fixture.WantReport] in YAML.
 func reports(ts *testscript.TestScript, _ bool, args []string) {
 	var want fixture.WantReport
 	ts.Check(yaml.UnmarshalStrict([]byte(ts.ReadFile(args[0])), &want))
@@ -116,7 +117,7 @@ func module(ts *testscript.TestScript, _ bool, args []string) {
 		"-droprequire=k8s.io/apiextensions-apiserver", "-droprequire=k8s.io/component-base")
 }
 
-// "shop FOLDER GROUP [KIND]" adds one more API package like that in api/v1, but for the files that it has.
+// "shop FOLDER GROUP [KIND]" adds a copy of the API package in api/v1. Files that FOLDER already has are kept.
 func shop(ts *testscript.TestScript, _ bool, args []string) {
 	renames := []string{"api/v1", args[0], "shop.example.com", args[1]}
 	if len(args) > 2 {

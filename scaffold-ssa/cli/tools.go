@@ -18,7 +18,7 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
-// This file has the commands that work on no project.
+// This file has the commands that do not take an operator project.
 
 func newReport() *cobra.Command {
 	cmd := &cobra.Command{
