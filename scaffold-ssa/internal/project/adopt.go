@@ -9,7 +9,7 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/relpath"
 )
 
-// adopt finds out whether the project generates a package's builders on its own.
+// adopt sets pkg.Adopted if the project generates the package's builders itself, and records where they are.
 func (p *Project) adopt(pkg *Package) {
 	for _, k := range pkg.Kinds {
 		if file := p.ownBuilderOf(k); file != nil {
@@ -17,11 +17,11 @@ func (p *Project) adopt(pkg *Package) {
 			pkg.Adopted = true
 		}
 	}
-	// It may ask controller-gen for builders, and not have committed any.
+	// The project may have controller-gen generate builders, and not commit them.
 	isMarked := slices.ContainsFunc(pkg.Files.Markers("kubebuilder:ac:generate"), func(m gosource.Marker) bool {
 		return m.Value != "false"
 	})
-	if isMarked && strings.Contains(p.Makefile.Own(), "applyconfiguration") {
+	if isMarked && strings.Contains(p.Makefile.WithoutBlock(), "applyconfiguration") {
 		pkg.Adopted = true
 	}
 	for _, k := range pkg.Kinds {
@@ -39,39 +39,37 @@ func (p *Project) ownBuilderOf(k *Kind) *gosource.File {
 		if file == nil {
 			continue
 		}
-		// A builder with a wrong apiVersion is still this Kind's, unless it is another group's.
-		isOthers := slices.ContainsFunc(p.Packages, func(other *Package) bool {
+		// A builder with a wrong apiVersion still counts, unless it names another of the project's groups.
+		isOfAnotherGroup := slices.ContainsFunc(p.Packages, func(other *Package) bool {
 			return other.Group != k.Package.Group && file.Contains(`WithAPIVersion("`+other.Group+"/")
 		})
-		if !isOthers {
+		if !isOfAnotherGroup {
 			return file
 		}
 	}
 	return nil
 }
 
-// OwnBuilder finds the file with a type's builder that the tool's Make target did
-// not write, or returns nil.
+// OwnBuilder returns the file with a builder that the project has generated itself for a type,
+// or nil. The output of the tool's Make target does not count.
 func (t *Tree) OwnBuilder(importPath, typeName string) *gosource.File {
 	suffix := "/" + path.Join(BuilderFolder(importPath), BuilderFile(typeName))
 	var nearest *gosource.File
 	for _, f := range t.Sources {
-		if !strings.HasSuffix("/"+f.Path, suffix) || !f.IsBuilder() {
+		isBuilder := strings.HasSuffix("/"+f.Path, suffix) && f.IsBuilder()
+		if !isBuilder || relpath.WithinAny(f.Path, t.Makefile.OutputDirs()) {
 			continue
 		}
-		if relpath.WithinAny(f.Path, t.Makefile.OutputDirs()) {
-			continue
-		}
-		if nearest == nil || nearness(f, importPath) > nearness(nearest, importPath) {
+		if nearest == nil || matchScore(f, importPath) > matchScore(nearest, importPath) {
 			nearest = f
 		}
 	}
 	return nearest
 }
 
-// nearness ranks the files that could hold the builders of a package: first one
-// inside that package, and then one whose folder has more of its name.
-func nearness(f *gosource.File, importPath string) int {
+// matchScore rates how likely a file is to hold the builders of a package. A file below that package
+// wins. Otherwise each element of the import path that is also in the file's folder scores one point.
+func matchScore(f *gosource.File, importPath string) int {
 	score := 0
 	if strings.HasPrefix(f.ImportPath(), importPath+"/") {
 		score += 100

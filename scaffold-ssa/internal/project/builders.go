@@ -11,33 +11,32 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/workspace"
 )
 
-// BuilderFolder is where, below their output folder, both generators put the
-// builders of a package: in the last two folders of its import path.
+// BuilderFolder returns the folder, below the output folder, in which both generators put a package's builders
+// (its apply configurations). It is the end of the import path: example.com/op/api/shop/v1 gives shop/v1.
 func BuilderFolder(importPath string) string {
 	return strings.ToLower(path.Join(path.Base(path.Dir(importPath)), path.Base(importPath)))
 }
 
-// BuilderFile is the name that both generators give the file with a type's builder.
+// BuilderFile returns the name that both generators give the file with a type's builder.
 func BuilderFile(typeName string) string { return strings.ToLower(typeName) + ".go" }
 
-// Builders says where the builders of a project's Kinds are. The model does not
-// hold that, as it depends on the migration: the study plans many for one project.
+// Builders says where the builders of a project's Kinds are. It is no part of [Project],
+// because it depends on the migration, and the study plans many migrations of one project.
 type Builders struct {
 	// Dirs are the output folders of the tool's Make target.
 	Dirs []string
-	// Generated holds the import path for each Kind that this target covers.
+	// Generated maps each Kind that the Make target covers to the import path of its builder.
 	Generated map[*Kind]string
-	// Failed says that the generator did not finish, so that none of its output is of use.
+	// Failed is true if the generator did not finish. None of its output can then be used.
 	Failed bool
 
 	missing map[*Kind]bool
 }
 
-// Of is the import path of the package that has, or would have, a Kind's builder.
-// It is empty for a Kind that is skipped.
+// Of returns the import path of the package that has, or would have, a Kind's builder. It is "" for a skipped Kind.
 func (b Builders) Of(k *Kind) string { return cmp.Or(b.Generated[k], k.OwnBuilders) }
 
-// Skip says why a Kind has no builder to prove.
+// Skip returns the reason why a Kind has no builder to prove, or [NotSkipped].
 func (b Builders) Skip(k *Kind) Skip {
 	if b.missing[k] {
 		return NotGeneratedYet
@@ -50,7 +49,7 @@ func (b Builders) Present(p *Project) []*Kind {
 	return slices.DeleteFunc(slices.Clone(p.Kinds), func(k *Kind) bool { return b.Skip(k) != NotSkipped })
 }
 
-// AsFoundIn returns b with the Kinds marked as skipped whose builder is not in the workspace.
+// AsFoundIn returns a copy of b in which a Kind is [NotGeneratedYet] if the workspace lacks its builder's file.
 func (b Builders) AsFoundIn(ws *workspace.Workspace, p *Project) Builders {
 	b.missing = map[*Kind]bool{}
 	for _, k := range Wanted(p.Kinds) {
@@ -60,7 +59,7 @@ func (b Builders) AsFoundIn(ws *workspace.Workspace, p *Project) Builders {
 	return b
 }
 
-// Patterns names the builder packages that one module of a workspace holds, for the go command.
+// Patterns returns the go command's package patterns for the builders in one module.
 func (b Builders) Patterns(ws *workspace.Workspace, p *Project, m *gomod.Module) []string {
 	var patterns []string
 	for _, dir := range b.Dirs {

@@ -10,7 +10,7 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
-// Kind is one version of a CRD, and the Go type behind it.
+// Kind is one version of a CRD, with the Go type that it was generated from.
 type Kind struct {
 	Name    string
 	Package *Package
@@ -22,16 +22,15 @@ type Kind struct {
 	Skip        Skip
 }
 
-// Skip is why a Kind has no builder to prove.
+// Skip is the reason why a Kind has no builder to prove.
 type Skip int
 
-// The reasons.
 const (
 	NotSkipped Skip = iota
 	SkippedByUser
-	// SkippedByOwnGenerator is a Kind without a builder in an adopted package.
+	// SkippedByOwnGenerator means that the project generates the package's builders, but none for this Kind.
 	SkippedByOwnGenerator
-	// NotGeneratedYet is a Kind that would get a builder, but has none in the tree.
+	// NotGeneratedYet means that a migration would generate a builder, but the project does not have it yet.
 	NotGeneratedYet
 )
 
@@ -53,7 +52,7 @@ func Wanted(kinds []*Kind) []*Kind {
 	return slices.DeleteFunc(slices.Clone(kinds), func(k *Kind) bool { return k.Skip != NotSkipped })
 }
 
-// GroupByCRD puts the versions of each CRD together, in the order in which they come.
+// GroupByCRD groups the versions of each CRD, and keeps their order.
 func GroupByCRD(kinds []*Kind) [][]*Kind {
 	var groups [][]*Kind
 	index := map[*crdschema.CRD]int{}
@@ -67,7 +66,7 @@ func GroupByCRD(kinds []*Kind) [][]*Kind {
 	return groups
 }
 
-// Summary is the Kind as a report lists it, before any proof.
+// Summary returns the Kind's entry in a report, without any result of the proof.
 func (k *Kind) Summary() report.Kind {
 	return report.Kind{
 		Group:    k.Package.Group,
@@ -78,14 +77,14 @@ func (k *Kind) Summary() report.Kind {
 	}
 }
 
-// isCalled reports whether the user means this Kind by a name.
-func (k *Kind) isCalled(name string) bool {
+// hasName reports whether name is this Kind's, written as Kind, Kind.group or Kind.version.group.
+func (k *Kind) hasName(name string) bool {
 	group, version := k.Package.Group, k.Package.Version
 	return name == k.Name || name == k.Name+"."+group || name == k.Name+"."+version+"."+group
 }
 
-// Trace follows a path through the Kind's Go types as far as they go. It
-// returns the fields on the way, inline ones too, and whether it got to the end.
+// Trace follows a schema path, such as spec.ports[*].name, through the Kind's Go types. It returns
+// the struct fields on the way, inline ones included, and whether it reached the end of the path.
 func (k *Kind) Trace(at crdschema.Path) (fields []gotypes.Field, complete bool) {
 	var t types.Type = k.Type
 	for _, name := range at {
@@ -106,8 +105,8 @@ func (k *Kind) Trace(at crdschema.Path) (fields []gotypes.Field, complete bool) 
 	return fields, true
 }
 
-// Locate returns the line of the last of these fields that the project declares,
-// or else of the Kind.
+// Locate returns the line of the last of these fields that is declared in the project and not
+// in a dependency. If there is none, it returns the line of the Kind.
 func (k *Kind) Locate(fields []gotypes.Field) report.Position {
 	for _, f := range slices.Backward(fields) {
 		if at, ok := k.Package.Loaded.Position(f.Pos()); ok {
@@ -117,7 +116,7 @@ func (k *Kind) Locate(fields []gotypes.Field) report.Position {
 	return k.Decl.Position()
 }
 
-// IsOwnField reports whether the project declares a field of the Kind's types, and so can change it.
+// IsOwnField reports whether a field is declared in the project, where the user can change it.
 func (k *Kind) IsOwnField(f gotypes.Field) bool {
 	_, ok := k.Package.Loaded.Position(f.Pos())
 	return ok

@@ -14,19 +14,19 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/relpath"
 )
 
-// maxKinds bounds the Kind versions of one project.
+// maxKinds is the most Kind versions that a project may have.
 const maxKinds = 2000
 
-// PackageSource is a Go package with a +groupName marker, as its source reads.
+// PackageSource is a Go package with a +groupName marker, before it is type-checked.
 type PackageSource struct {
 	Dir, ImportPath, Name string
 	Group, Version        string
 	Module                *gomod.Module
-	// Files are those that build here, without tests.
+	// Files are the files that a plain go build compiles.
 	Files        gosource.Files
 	GroupMarkers gosource.Markers
 
-	// objects are the types that may be Kinds.
+	// objects are the types that embed TypeMeta and ObjectMeta, and so may be Kinds.
 	objects []*gosource.TypeDecl
 }
 
@@ -36,10 +36,9 @@ type LeftAlone struct {
 	Why WhyLeftAlone
 }
 
-// WhyLeftAlone is the reason for that.
+// WhyLeftAlone is the reason why a package is not migrated.
 type WhyLeftAlone int
 
-// The reasons.
 const (
 	NamedByUser WhyLeftAlone = iota
 	IsTestFixture
@@ -56,7 +55,7 @@ func (why WhyLeftAlone) String() string {
 	return "it has no CRD"
 }
 
-// APIVersion is the package's group and version, as objects carry them.
+// APIVersion returns the apiVersion of the package's objects.
 func (pkg *PackageSource) APIVersion() string { return pkg.Group + "/" + pkg.Version }
 
 // HasObjects reports whether the package has a type that looks like a Kind.
@@ -68,8 +67,8 @@ func (pkg *PackageSource) Position() report.Position { return pkg.GroupMarkers[0
 // apiDirNames are the names of the folders in which projects keep their API packages.
 var apiDirNames = []string{"api", "apis"}
 
-// Root is the folder that holds this package and its fellow API packages: the
-// nearest one named api or apis, or else the package's parent in its module.
+// Root returns the folder that holds this package and the API packages beside it. That is the
+// nearest folder named api or apis, or else the package's parent within its module.
 func (pkg *PackageSource) Root() string {
 	isAPIDir := func(dir string) bool { return slices.Contains(apiDirNames, path.Base(dir)) }
 	for dir := path.Dir(pkg.Dir); dir != "." && relpath.Within(dir, pkg.Module.Dir); dir = path.Dir(dir) {
@@ -83,8 +82,8 @@ func (pkg *PackageSource) Root() string {
 	return path.Dir(pkg.Dir)
 }
 
-// findPackages sorts the packages that have a group into API packages and the rest.
-// It reports the errors of all of them at once.
+// findPackages splits the packages that have a +groupName marker into API packages and the
+// rest. It joins the errors of all packages, so that one run shows them all.
 func findPackages(sources gosource.Files, skipDirs []string) (api []*PackageSource, rest []LeftAlone, err error) {
 	var errs []error
 	kinds := 0

@@ -1,7 +1,7 @@
-// Package project owns the model of what is there: API packages, Kinds and their
-// CRDs. It comes from the Go source and its markers, since PROJECT is often missing
-// or wrong. [Scan], [TypeCheck] and [New] make it in that order, and nothing changes
-// it afterwards. The package must not know what a migration needs.
+// Package project builds the model of a Kubebuilder project: its API packages, Kinds and CRDs. The
+// model comes from the Go source and its markers, because the PROJECT file is often missing or
+// wrong. [Scan] reads the files, [TypeCheck] loads the API types, and [New] joins both with the
+// CRDs; nothing changes the model afterwards. The package must not know what a migration needs.
 package project
 
 import (
@@ -17,27 +17,27 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
-// Project is a tree with the Go types and CRDs of its API.
+// Project is a [Tree] together with the Go types and the CRDs of its API.
 type Project struct {
-	// Tree lists under API only the packages that turned out to have a CRD.
+	// Here Tree.API has only the packages that turned out to have a CRD. The others have moved to LeftAlone.
 	Tree
 	Packages []*Package
-	// Kinds are those of all Packages.
+	// Kinds are the Kinds of all Packages, in one list.
 	Kinds []*Kind
 }
 
-// Package is an API package: one with a group and at least one Kind.
+// Package is a type-checked API package. It has a group and at least one Kind.
 type Package struct {
 	*PackageSource
 	Loaded *typecheck.Package
 	Kinds  []*Kind
-	// Adopted means that the project generates this package's builders itself.
+	// Adopted is true if the project generates this package's builders itself. The tool then only proves them.
 	Adopted bool
 
 	fields *gotypes.Index
 }
 
-// New joins what was scanned with its types and with the CRDs that controller-gen made of it.
+// New builds the model from a scanned tree, its types, and the CRDs that controller-gen made of them.
 func New(tree *Tree, loaded Types, crds []*crdschema.CRD) (*Project, error) {
 	p := &Project{Tree: *tree}
 	p.API = nil
@@ -52,7 +52,7 @@ func New(tree *Tree, loaded Types, crds []*crdschema.CRD) (*Project, error) {
 		p.Packages = append(p.Packages, pkg)
 		p.Kinds = append(p.Kinds, pkg.Kinds...)
 	}
-	if err := refuseTwins(p.Kinds); err != nil {
+	if err := refuseDuplicates(p.Kinds); err != nil {
 		return nil, err
 	}
 	for _, pkg := range p.Packages {
@@ -64,7 +64,7 @@ func New(tree *Tree, loaded Types, crds []*crdschema.CRD) (*Project, error) {
 	return p, nil
 }
 
-// newPackage keeps as Kinds the types that have a CRD.
+// newPackage makes a Kind of each of the package's types for which there is a CRD.
 func newPackage(source *PackageSource, loaded *typecheck.Package, crds []*crdschema.CRD) *Package {
 	pkg := &Package{PackageSource: source, Loaded: loaded, fields: new(gotypes.Index)}
 	for decl, goType := range source.objectTypes(loaded) {
@@ -85,12 +85,12 @@ func newPackage(source *PackageSource, loaded *typecheck.Package, crds []*crdsch
 	return pkg
 }
 
-// refuseTwins refuses two Go types for one version of one Kind.
-func refuseTwins(kinds []*Kind) error {
+// refuseDuplicates returns an error if two Go types declare the same version of the same Kind.
+func refuseDuplicates(kinds []*Kind) error {
 	seen := map[string]*Kind{}
 	for _, k := range kinds {
-		if twin := seen[k.Subject()]; twin != nil {
-			return k.Decl.Position().Problemf("%s is declared at %s too", k.Subject(), twin.Decl.Position()).
+		if other := seen[k.Subject()]; other != nil {
+			return k.Decl.Position().Problemf("%s is declared at %s too", k.Subject(), other.Decl.Position()).
 				Next("leave one out with --skip-package")
 		}
 		seen[k.Subject()] = k
@@ -102,7 +102,7 @@ func (p *Project) skipKinds() error {
 	for _, name := range p.Options.SkipKinds {
 		found := false
 		for _, k := range p.Kinds {
-			if k.isCalled(name) {
+			if k.hasName(name) {
 				k.Skip = SkippedByUser
 				k.OwnBuilders = ""
 				found = true
@@ -126,11 +126,11 @@ func (p *Project) Package(importPath string) *Package {
 	return nil
 }
 
-// Locate finds the line of the source that is nearest to a field of a CRD. The CRD
-// may be an older one, whose field, version or Kind the source no longer has.
+// Locate returns the line of Go source that is nearest to a field of a CRD. The CRD may come from
+// an older revision, so the source may no longer have the field, the version or even the Kind.
 func (p *Project) Locate(crd *crdschema.CRD, version string, at crdschema.Path) report.Position {
-	// The Kind's name counts for more than its group and version together.
-	likeness := func(k *Kind) int {
+	// A matching name outweighs a matching group and version together.
+	similarity := func(k *Kind) int {
 		score := 0
 		if k.Name == crd.Spec.Names.Kind {
 			score += 4
@@ -143,7 +143,7 @@ func (p *Project) Locate(crd *crdschema.CRD, version string, at crdschema.Path) 
 		}
 		return score
 	}
-	nearest := slices.MaxFunc(p.Kinds, func(a, b *Kind) int { return likeness(a) - likeness(b) })
+	nearest := slices.MaxFunc(p.Kinds, func(a, b *Kind) int { return similarity(a) - similarity(b) })
 	if nearest.Name != crd.Spec.Names.Kind {
 		return nearest.Package.Position()
 	}
@@ -154,8 +154,8 @@ func (p *Project) Locate(crd *crdschema.CRD, version string, at crdschema.Path) 
 // SchemeBuilder is the name of the variable that registers a package's Kinds.
 const SchemeBuilder = "SchemeBuilder"
 
-// ClassicSchemeBuilder returns the declaration of the package's SchemeBuilder if
-// that is controller-runtime's, and otherwise nil.
+// ClassicSchemeBuilder returns the declaration of the package's SchemeBuilder variable if its
+// type is controller-runtime's scheme.Builder, and otherwise nil.
 func (pkg *Package) ClassicSchemeBuilder() *gosource.VarDecl {
 	object := pkg.Loaded.Types.Scope().Lookup(SchemeBuilder)
 	if object == nil || gotypes.Qualified(object.Type()) != gomod.ControllerRuntime+"/pkg/scheme.Builder" {

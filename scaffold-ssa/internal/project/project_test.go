@@ -33,7 +33,7 @@ func TestRefused(t *testing.T) {
 	}
 }
 
-// nested is a spec whose type T0 holds T1, and so on, each in so many fields.
+// nested returns a spec in which type T0 has the given number of fields of type T1, and so on down to depth.
 func nested(depth, fields int) fixture.Files {
 	var text strings.Builder
 	text.WriteString("package v1\ntype WidgetSpec = T0\n")
@@ -57,7 +57,7 @@ func manyKinds(count int) fixture.Files {
 	return fixture.Files{"api/v1/widget.go": text.String()}
 }
 
-// These inputs are too long to write out.
+// These inputs are generated, because they are too long for a txtar file.
 func TestLimits(t *testing.T) {
 	t.Parallel()
 	pastLimit := fixture.Want{Error: []string{"Widget is past the limit"}}

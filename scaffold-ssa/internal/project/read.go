@@ -57,7 +57,7 @@ func readSources(ws *workspace.Workspace, files []string, modules gomod.Modules)
 
 func readMakefile(ws *workspace.Workspace, files []string) (makefile.File, error) {
 	for _, name := range makefile.Names {
-		// The list has each name as it is spelled, even where the disk ignores case.
+		// Look in the list and not on the disk, which may ignore case and take "makefile" for "Makefile".
 		if !slices.Contains(files, name) {
 			continue
 		}
@@ -87,11 +87,11 @@ func readConfig(ws *workspace.Workspace) (config.Config, error) {
 	return settings, nil
 }
 
-// readBoilerplate takes the header that the Makefile names, or else one from where scaffolds keep it.
+// readBoilerplate reads the licence header that the Makefile names, or else the one in a scaffold's usual place.
 func readBoilerplate(ws *workspace.Workspace, files []string, rules makefile.File) Document {
 	for _, name := range append(rules.HeaderFiles(), "hack/boilerplate.go.txt", "hack/boilerplate/boilerplate.go.txt") {
 		if slices.Contains(files, name) {
-			data, _ := ws.ReadFile(name) // the generator reports one that cannot be read
+			data, _ := ws.ReadFile(name) // an unreadable header is left for the generator to report
 			return Document{Path: name, Data: data}
 		}
 	}

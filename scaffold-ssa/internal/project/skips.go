@@ -9,7 +9,7 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/relpath"
 )
 
-var idleSkip = report.Define(report.Rule{
+var unusedSkip = report.Define(report.Rule{
 	Name:     "unused-skip",
 	Topic:    report.ProjectLayout,
 	Severity: report.Note,
@@ -17,8 +17,8 @@ var idleSkip = report.Define(report.Rule{
 	Summary:  "The Makefile's block records a `--skip-package` for a folder that has no API package.",
 })
 
-// IdleSkips finds each --skip-package that names no package. One that has just been given is
-// an error. One that the Makefile records is a finding, as its folder may have gone since.
+// IdleSkips looks for each --skip-package that matches no package. One from the command line is an error.
+// One that the Makefile records is only a finding, because its folder may have been deleted since.
 func (t *Tree) IdleSkips() ([]report.Finding, error) {
 	recorded, err := t.Makefile.Options()
 	if err != nil {
@@ -35,7 +35,7 @@ func (t *Tree) IdleSkips() ([]report.Finding, error) {
 		case !slices.Contains(recorded.SkipPackages, dir):
 			return nil, errors.New(cause + "\n  name a folder as it is from the project's top, such as " + t.API[0].Dir)
 		default:
-			findings = append(findings, idleSkip.Found(report.Finding{
+			findings = append(findings, unusedSkip.Found(report.Finding{
 				Position: report.TopOf(t.Makefile.Path),
 				Field:    dir,
 				Message:  cause,

@@ -15,28 +15,28 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/workspace"
 )
 
-// Tree is what can be known of a project without building it. All paths in it
-// are relative to its top, and use slashes.
+// Tree is what can be read from a project's files without building anything. All paths in it
+// are relative to the project's root, and use slashes.
 type Tree struct {
 	Modules gomod.Modules
-	// Sources are all Go files, whatever their build tags, but for the program that the Make target runs.
+	// Sources are all Go files, whatever their build tags, except the tool's own [makefile.Program].
 	Sources gosource.Files
-	// API are the packages with a group and a type that may be a Kind.
+	// API lists the packages that have a group and a type that may be a Kind.
 	API       []*PackageSource
 	LeftAlone []LeftAlone
 
 	Makefile makefile.File
-	// CRDOptions are those that the Makefile gives controller-gen.
+	// CRDOptions are the options that the Makefile passes to controller-gen.
 	CRDOptions makefile.CRDOptions
 	Config     config.Config
 	Options    config.Options
-	// Boilerplate is the licence header for generated code. Its Path is empty without one.
+	// Boilerplate is the licence header for generated code. Its Path is empty if the project has none.
 	Boilerplate Document
-	// ProjectFile is Kubebuilder's PROJECT, or nil.
+	// ProjectFile is the content of Kubebuilder's PROJECT file, or nil.
 	ProjectFile []byte
 	// CommittedCRDs are the files in the project's crd/bases folders.
 	CommittedCRDs []Document
-	// Roles are the files that may have the manager's RBAC.
+	// Roles are the YAML files that may hold the manager's roles and their bindings.
 	Roles []Document
 	// HasClientset says whether the project has code from client-gen.
 	HasClientset bool
@@ -53,7 +53,7 @@ type Document struct {
 // ProjectFileName is where Kubebuilder keeps its record of a project.
 const ProjectFileName = "PROJECT"
 
-// ScanSource reads the modules, the Go files and the config of a workspace, and no more.
+// ScanSource reads only the modules, the Go files and the config file. Unlike [Scan], it needs no API package.
 func ScanSource(ws *workspace.Workspace) (*Tree, error) {
 	files, err := ws.Files()
 	if err != nil {
@@ -72,14 +72,13 @@ func ScanSource(ws *workspace.Workspace) (*Tree, error) {
 	return t, err
 }
 
-// Scan reads a workspace and finds its API packages.
+// Scan reads a workspace and finds its API packages. It returns [ErrNoAPI] if there is none.
 func Scan(ws *workspace.Workspace, override config.Override) (*Tree, error) {
 	t, err := ScanSource(ws)
 	if err != nil {
 		return nil, err
 	}
-	files := t.files
-	t.Makefile, err = readMakefile(ws, files)
+	t.Makefile, err = readMakefile(ws, t.files)
 	if err != nil {
 		return nil, err
 	}
@@ -96,11 +95,11 @@ func Scan(ws *workspace.Workspace, override config.Override) (*Tree, error) {
 	}
 
 	t.CRDOptions = t.Makefile.CRDOptions(ws.FS())
-	t.Boilerplate = readBoilerplate(ws, files, t.Makefile)
-	t.CommittedCRDs = readDocuments(ws, files, func(name string) bool {
+	t.Boilerplate = readBoilerplate(ws, t.files, t.Makefile)
+	t.CommittedCRDs = readDocuments(ws, t.files, func(name string) bool {
 		return strings.HasSuffix(path.Dir(name), "crd/bases")
 	})
-	t.Roles = readDocuments(ws, files, t.mayHaveRoles)
+	t.Roles = readDocuments(ws, t.files, t.mayHaveRoles)
 	t.ProjectFile, _ = ws.ReadFile(ProjectFileName) // it is only a hint, and many projects have none
 	t.HasClientset = slices.ContainsFunc(t.Sources, func(f *gosource.File) bool {
 		return f.Contains(gosource.GeneratedBy + "client-gen")
@@ -108,8 +107,9 @@ func Scan(ws *workspace.Workspace, override config.Override) (*Tree, error) {
 	return t, t.requireAPI()
 }
 
-// mayHaveRoles takes the manifests that the config names, and config/rbac unless those are
-// all files. A folder among them may be a kustomization that leads there.
+// mayHaveRoles reports whether a file belongs in Roles: it is YAML, and lies in rehearse.manifests
+// of the config or in config/rbac. If rehearse.manifests names only files, they replace config/rbac.
+// A folder there does not, because it may be a kustomization that refers to config/rbac.
 func (t *Tree) mayHaveRoles(name string) bool {
 	isYAML := strings.HasPrefix(path.Ext(name), ".y")
 	named := t.Config.Rehearse.Manifests
@@ -120,13 +120,12 @@ func (t *Tree) mayHaveRoles(name string) bool {
 	return !areAllFiles && strings.Contains("/"+name, "/config/rbac/")
 }
 
-// Name is the path of the outermost module.
+// Name returns the project's name, which is the path of its outermost module.
 func (t *Tree) Name() string { return t.Modules[0].Path }
 
-// Files lists all of the project's, but for vendored ones.
+// Files lists the project's files, except vendored ones.
 func (t *Tree) Files() []string { return t.files }
 
-// HasFile reports whether the project has this file.
 func (t *Tree) HasFile(name string) bool { return slices.Contains(t.files, name) }
 
 // APIModules lists the modules that hold API packages.
@@ -145,7 +144,7 @@ func (t *Tree) APIIn(m *gomod.Module) []string {
 	return importPaths
 }
 
-// ErrNoAPI is in the error for a project that has no API package.
+// ErrNoAPI is wrapped by the error for a project that has no API package.
 var ErrNoAPI = errors.New("no API package")
 
 func (t *Tree) requireAPI() error {

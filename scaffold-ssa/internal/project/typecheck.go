@@ -17,7 +17,7 @@ import (
 // Types holds the type-checked API packages, by import path.
 type Types map[string]*typecheck.Package
 
-// TypeCheck loads the API packages. They must compile, and have types that the generators can take.
+// TypeCheck loads the API packages. It fails if one does not compile, or has a type that the generators cannot handle.
 func TypeCheck(ctx context.Context, ws *workspace.Workspace, tree *Tree) (Types, error) {
 	modules := tree.APIModules()
 	perModule := make([][]*typecheck.Package, len(modules))
@@ -50,7 +50,7 @@ func TypeCheck(ctx context.Context, ws *workspace.Workspace, tree *Tree) (Types,
 	return all, errors.Join(errs...)
 }
 
-// objectTypes yields the types that may be Kinds. An alias is none.
+// objectTypes yields the declaration and the Go type of each possible Kind. An alias cannot be a Kind.
 func (pkg *PackageSource) objectTypes(loaded *typecheck.Package) iter.Seq2[*gosource.TypeDecl, *types.Named] {
 	return func(yield func(*gosource.TypeDecl, *types.Named) bool) {
 		for _, decl := range pkg.objects {

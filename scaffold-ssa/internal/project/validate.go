@@ -8,17 +8,17 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gocode/typecheck"
 )
 
-// maxFields bounds one Kind. Kubernetes' own Pod template has under 2,000 fields.
+// maxFields is the most fields that a Kind's schema may have. Kubernetes' own Pod template has under 2,000.
 const maxFields = 100_000
 
-// typeValidator finds the types on which the generators fail without naming a place.
+// typeValidator finds the Go types that the generators cannot handle, since their own errors name no file or line.
 type typeValidator struct {
 	loaded *typecheck.Package
 	sizes  map[types.Type]schemaSize
 	errs   []error
 }
 
-// schemaSize is that of a type's schema, in which every use of a type is written out.
+// schemaSize is the size of a type's schema. A schema has no references, so a nested type counts at each use.
 type schemaSize struct{ fields, depth int }
 
 func validateTypes(source *PackageSource, loaded *typecheck.Package) error {
@@ -35,17 +35,17 @@ func validateTypes(source *PackageSource, loaded *typecheck.Package) error {
 	return errors.Join(v.errs...)
 }
 
-// measure validates each field on its way, once.
+// measure returns the size of a type's schema, and validates each field that it meets, once.
 func (v *typeValidator) measure(t types.Type) schemaSize {
 	t = gotypes.Innermost(t)
 	size, known := v.sizes[t]
 	if known || gotypes.WritesOwnJSON(t) {
 		return size
 	}
-	v.sizes[t] = schemaSize{} // for a type that holds itself
+	v.sizes[t] = schemaSize{} // ends the recursion if the type contains itself
 	for _, f := range gotypes.Fields(t) {
-		isSent := !f.Hidden && (f.Exported() || f.Embedded())
-		if !isSent || !v.validate(f) {
+		isSerialized := !f.Hidden && (f.Exported() || f.Embedded())
+		if !isSerialized || !v.validate(f) {
 			continue
 		}
 		inner := v.measure(f.Type())
@@ -57,8 +57,8 @@ func (v *typeValidator) measure(t types.Type) schemaSize {
 	return size
 }
 
-// validate reports whether the field is fit to be followed. One that is not, and
-// that the project can change, is an error.
+// validate reports whether the generators can handle a field. If they cannot, it records an
+// error, unless the field belongs to a dependency, which the user cannot change.
 func (v *typeValidator) validate(f gotypes.Field) bool {
 	at, isOwn := v.loaded.Position(f.Pos())
 	generic := isInstantiated(f.Type()) || isInstantiated(gotypes.Innermost(f.Type()))

@@ -13,13 +13,12 @@ import (
 type TypeDecl struct {
 	File *File
 	Spec *ast.TypeSpec
-	// Start is where the declaration starts: at "type", or at the name in a group.
+	// Start is the offset of the keyword "type", or of the name in a type ( … ) block.
 	Start int
-	// Markers are those of the two nearest comment blocks, which is where generators look.
+	// Markers come from the two comment blocks above the type, which is where the generators look for them.
 	Markers Markers
 }
 
-// Name is the type's name.
 func (d *TypeDecl) Name() string { return d.Spec.Name.Name }
 
 // Position is the line of the declaration.
@@ -78,7 +77,7 @@ func (f *File) specs() iter.Seq2[*ast.GenDecl, ast.Spec] {
 	}
 }
 
-// startOf is the keyword of a declaration that stands alone, and the name of one in a group.
+// startOf returns the position of a declaration's keyword, or of the name if it is one in a ( … ) block.
 func startOf(decl *ast.GenDecl, spec ast.Spec) token.Pos {
 	if decl.Lparen.IsValid() {
 		return spec.Pos()
@@ -86,7 +85,7 @@ func startOf(decl *ast.GenDecl, spec ast.Spec) token.Pos {
 	return decl.Pos()
 }
 
-// ObjectMetaFields lists the struct fields named ObjectMeta of the file's types.
+// ObjectMetaFields lists the fields named ObjectMeta, embedded or not, in the file's struct types.
 func (f *File) ObjectMetaFields() []*ast.Field {
 	if !f.Contains("ObjectMeta") {
 		return nil
@@ -112,7 +111,7 @@ func fieldName(field *ast.Field) string {
 	return typeName(field.Type)
 }
 
-// typeName is the T of T or pkg.T, and "" for any other type.
+// typeName returns the T of T or pkg.T, and "" for any other expression.
 func typeName(expr ast.Expr) string {
 	switch expr := expr.(type) {
 	case *ast.SelectorExpr:
@@ -128,17 +127,17 @@ type VarDecl struct {
 	File *File
 	Decl *ast.GenDecl
 	Spec *ast.ValueSpec
-	// Index is that of the variable among the names of Spec.
+	// Index is the variable's place in Spec.Names: 1 for b in "var a, b int".
 	Index int
 }
 
-// Ident is the variable's name where it is declared.
+// Ident returns the identifier that declares the variable.
 func (v *VarDecl) Ident() *ast.Ident { return v.Spec.Names[v.Index] }
 
 // InGroup reports whether the declaration is in a var ( … ) block.
 func (v *VarDecl) InGroup() bool { return v.Decl.Lparen.IsValid() }
 
-// Start is where the declaration starts: at "var", or at the name in a group.
+// Start returns the offset of the keyword "var", or of the name in a var ( … ) block.
 func (v *VarDecl) Start() int { return v.File.Offset(startOf(v.Decl, v.Spec)) }
 
 // Doc is the comment above the variable, or nil.

@@ -8,7 +8,7 @@ import (
 // Files are several files, such as those of one package.
 type Files []*File
 
-// Markers lists the markers with this name, wherever they stand.
+// Markers lists the markers with this name in any comment of the files.
 func (files Files) Markers(name string) Markers {
 	var markers Markers
 	for _, f := range files {

@@ -9,15 +9,15 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
-// Marker is a comment line such as "+groupName=shop.example.com". controller-tools
-// has a parser for them, but it gives no offsets, and only for markers that it knows.
+// Marker is a comment line such as "+groupName=shop.example.com". controller-tools has a
+// parser for markers, but it gives no offsets, and reads only the markers that it knows.
 type Marker struct {
 	File *File
-	// Start and End bound the text from the plus sign on.
+	// Start and End are the offsets of the marker's text, which starts at the plus sign.
 	Start, End int
-	// Name is what stands between the plus sign and the first equals sign.
+	// Name is the text between the plus sign and the first equals sign.
 	Name string
-	// Value is what follows, without quotes.
+	// Value is the text after that equals sign, without quotes.
 	Value string
 	// InBlock is true inside a /* */ comment.
 	InBlock bool
@@ -32,7 +32,7 @@ func (m Marker) Text() string { return string(m.File.Data[m.Start:m.End]) }
 // IsAbovePackage reports whether the marker stands before the package clause.
 func (m Marker) IsAbovePackage() bool { return m.Start < m.File.Offset(m.File.AST().Package) }
 
-// Markers are in the order in which they are written.
+// Markers is a list of markers in source order.
 type Markers []Marker
 
 // Find returns the first marker with this name.
@@ -53,11 +53,11 @@ func (markers Markers) Has(name string) bool {
 
 // Markers lists the file's markers with this name.
 func (f *File) Markers(name string) Markers {
-	return slices.DeleteFunc(f.MarkersBelow(name), func(m Marker) bool { return m.Name != name })
+	return slices.DeleteFunc(f.MarkersWithPrefix(name), func(m Marker) bool { return m.Name != name })
 }
 
-// MarkersBelow lists the file's markers whose names start like this.
-func (f *File) MarkersBelow(name string) Markers {
+// MarkersWithPrefix lists the file's markers whose names start with name.
+func (f *File) MarkersWithPrefix(name string) Markers {
 	if !f.Contains("+" + name) {
 		return nil
 	}
@@ -96,8 +96,8 @@ func (f *File) markersIn(group *ast.CommentGroup) Markers {
 	return markers
 }
 
-// markersAbove reads the doc comment of a declaration, and the block that ends
-// one blank line above that.
+// markersAbove returns the markers in a declaration's doc comment, and in the comment block
+// that ends one blank line above it.
 func (f *File) markersAbove(pos token.Pos) Markers {
 	comments := f.AST().Comments
 	lineOf := func(pos token.Pos) int { return f.fset.PositionFor(pos, false).Line }

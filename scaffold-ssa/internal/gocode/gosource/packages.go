@@ -7,17 +7,17 @@ import (
 	"strconv"
 )
 
-// Packages has the files that a plain build compiles, by import path.
+// Packages is the import graph of a project's packages, by import path.
 type Packages map[string]*Package
 
-// Package is one of them.
+// Package holds the files of one package that a plain go build compiles, and their imports.
 type Package struct {
 	Files   Files
 	IsMain  bool
 	Imports []string
 }
 
-// Packages reads no more of the files than their imports.
+// Packages groups the files by package. It parses only their imports.
 func (files Files) Packages() Packages {
 	packages := Packages{}
 	for _, f := range files {
@@ -29,7 +29,7 @@ func (files Files) Packages() Packages {
 		}
 		pkg := packages[f.ImportPath()]
 		pkg.Files = append(pkg.Files, f)
-		// The compiler reports what does not parse.
+		// A syntax error is left for the compiler to report.
 		head, _ := parser.ParseFile(token.NewFileSet(), f.Path, f.Data, parser.ImportsOnly)
 		pkg.IsMain = pkg.IsMain || head.Name.Name == "main"
 		for _, spec := range head.Imports {
@@ -40,7 +40,7 @@ func (files Files) Packages() Packages {
 	return packages
 }
 
-// WithImports lists some of the packages, and then those among the rest that they need.
+// WithImports returns roots, followed by all packages of the graph that they import, directly or not.
 func (packages Packages) WithImports(roots ...string) []string {
 	found := slices.Clone(roots)
 	for i := 0; i < len(found); i++ {

@@ -1,5 +1,5 @@
-// Package typecheck owns the loading of Go packages with their types, and says
-// why one does not build. It must not know what the packages are for.
+// Package typecheck loads Go packages with their syntax and types, and reports why a package
+// does not build. It must not know what the packages are for.
 package typecheck
 
 import (
@@ -23,18 +23,18 @@ import (
 const mode = packages.NeedName | packages.NeedFiles | packages.NeedImports |
 	packages.NeedTypes | packages.NeedTypesSizes | packages.NeedSyntax | packages.NeedTypesInfo
 
-// Package is a package with its syntax and types, as far as they could be worked out.
+// Package is a loaded package. Its syntax and types may be incomplete if it has Problems.
 type Package struct {
 	*packages.Package
-	// Problems says why it does not build, the deepest cause first.
+	// Problems lists the errors that keep the package from building, those of its dependencies first.
 	Problems []string
 
-	// root is the top of the workspace from which it was loaded.
+	// root is the folder of the workspace from which the package was loaded.
 	root string
 }
 
-// Load type-checks packages of a module from source, and takes what they import
-// from the compiler's export data. An error means that the module does not load at all.
+// Load type-checks packages of a module from source, and reads their imports from the compiler's export data.
+// An error means that the module does not load at all; the errors of a single package are in its Problems.
 func Load(ctx context.Context, ws *workspace.Workspace, m *gomod.Module, patterns []string) ([]*Package, error) {
 	if len(patterns) == 0 {
 		return nil, nil
@@ -49,7 +49,7 @@ func Load(ctx context.Context, ws *workspace.Workspace, m *gomod.Module, pattern
 	settings := &packages.Config{Context: ctx, Mode: mode, Dir: runner.Dir, Env: env}
 	loaded, err := packages.Load(settings, patterns...)
 	if err == nil && len(loaded) == 0 {
-		// The loader keeps quiet about a module that does not resolve; go list does not.
+		// go/packages returns no error for a module whose dependencies do not resolve, so ask go list for it.
 		_, err = runner.Go(ctx, append([]string{"list", "-deps"}, patterns...)...)
 	}
 	if ctx.Err() != nil {
@@ -72,8 +72,9 @@ func Load(ctx context.Context, ws *workspace.Workspace, m *gomod.Module, pattern
 	return list, nil
 }
 
-// KeepOnlyTypes frees the syntax, but for each file's package clause. That of generated code can be large.
-func (pkg *Package) KeepOnlyTypes() {
+// DropSyntax frees the syntax trees and TypesInfo, and keeps only each file's package clause.
+// With many Kinds, the syntax of the generated builders takes much memory.
+func (pkg *Package) DropSyntax() {
 	pkg.TypesInfo = nil
 	for i, file := range pkg.Syntax {
 		pkg.Syntax[i] = &ast.File{Package: file.Package, Name: file.Name}
@@ -83,7 +84,7 @@ func (pkg *Package) KeepOnlyTypes() {
 // Builds reports whether the package compiles.
 func (pkg *Package) Builds() bool { return len(pkg.Problems) == 0 }
 
-// Position is the file and line of pos, if that is in a file of the project.
+// Position returns the file and line of pos, and false if that file is not the project's.
 func (pkg *Package) Position(pos token.Pos) (report.Position, bool) {
 	at := pkg.Fset.Position(pos)
 	rel, err := filepath.Rel(pkg.root, at.Filename)
@@ -104,7 +105,7 @@ func problemsOf(ws *workspace.Workspace, root *packages.Package) []string {
 			return e.Kind == packages.TypeError
 		})
 		for _, e := range pkg.Errors {
-			// The compiler's output, which starts like this, only repeats the type checker's.
+			// The compiler's output, which starts with "# package", only repeats the type checker's errors.
 			if hasTypeError && strings.HasPrefix(e.Msg, "# ") {
 				continue
 			}

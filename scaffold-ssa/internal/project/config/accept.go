@@ -27,10 +27,11 @@ var (
 	})
 )
 
-// Accept is a decision to live with findings of one rule. File, Field and Change narrow it.
+// Accept is an entry under "accept": the project's decision to live with the findings of one
+// rule. File, Field and Change, where set, narrow it to the findings that match them.
 type Accept struct {
 	Rule, File, Field, Change, Reason string
-	// At is where the entry stands.
+	// At is the entry's line in the config file.
 	At report.Position
 }
 
@@ -41,8 +42,7 @@ func (a Accept) covers(f report.Finding) bool {
 	return a.Rule == f.Rule && inFile && atField && isChange
 }
 
-// Apply returns the findings with the project's severities, and with the reason on
-// those that it has decided to live with.
+// Apply returns a copy of the findings with the project's severities, and with the reason on each accepted one.
 func (c Config) Apply(findings []report.Finding) []report.Finding {
 	marked := slices.Clone(findings)
 	for i, f := range marked {
@@ -57,14 +57,14 @@ func (c Config) Apply(findings []report.Finding) []report.Finding {
 	return marked
 }
 
-// ReviewAccepts reports the entries that match none of a run's findings, or may match too
-// many. wasTried says of which rules the run could have had findings.
-func (c Config) ReviewAccepts(findings []report.Finding, wasTried func(report.Rule) bool) []report.Finding {
+// ReviewAccepts returns a note for each accept entry that matches no finding, or is so broad that it would
+// hide later breaking changes. wasChecked reports whether this run has looked for a rule's findings at all.
+func (c Config) ReviewAccepts(findings []report.Finding, wasChecked func(report.Rule) bool) []report.Finding {
 	var notes []report.Finding
 	for i, entry := range c.Accept {
 		rule := report.RuleNamed(entry.Rule)
 		isAboutEntries := rule == unusedAccept || rule == broadAccept
-		couldMatch := !isAboutEntries && wasTried(rule)
+		couldMatch := !isAboutEntries && wasChecked(rule)
 		match := slices.IndexFunc(findings, entry.covers)
 		name := fmt.Sprintf("accept entry %d (%s)", i+1, entry.Rule)
 		note := report.Finding{Position: entry.At, Field: name}

@@ -12,8 +12,8 @@ import (
 )
 
 var (
-	note  = report.Define(report.Rule{Name: "a-note", Topic: report.APITypes, Severity: report.Note})
-	split = report.Define(report.Rule{Name: "a-break", Topic: report.BreakingChanges, Severity: report.Error})
+	note     = report.Define(report.Rule{Name: "a-note", Topic: report.APITypes, Severity: report.Note})
+	breaking = report.Define(report.Rule{Name: "a-break", Topic: report.BreakingChanges, Severity: report.Error})
 )
 
 func parse(t *testing.T, text string) Config {
@@ -72,7 +72,7 @@ rehearse: {manifests: [m], crds: [c], objects: [o], ignore: [Secret.data]}`
 			{Rule: note.Name, File: "api/v1", Reason: "12", At: report.Position{File: File, Line: 4}},
 			{Rule: note.Name, File: "internal/ops", Reason: "12", At: report.Position{File: File, Line: 8}},
 		},
-		Rules:    map[string]report.Severity{split.Name: report.Off},
+		Rules:    map[string]report.Severity{breaking.Name: report.Off},
 		Samples:  []string{"examples"},
 		External: map[string]string{"a.B": "c"},
 		Rehearse: Rehearse{
@@ -98,8 +98,8 @@ rules: {a-note: error}`)
 		note.Found(report.Finding{Position: report.TopOf("api/v1/a.go"), Field: "Widget.spec.x"}),
 		note.Found(report.Finding{Position: report.TopOf("api/v1/a.go"), Field: "Widget.spec.y"}),
 		note.Found(report.Finding{Position: report.TopOf("api/v1beta1/a.go"), Field: "Widget.spec.x"}),
-		split.Found(report.Finding{Change: "maximum 300 -> 255"}),
-		split.Found(report.Finding{Change: "maximum 255 -> 20"}),
+		breaking.Found(report.Finding{Change: "maximum 300 -> 255"}),
+		breaking.Found(report.Finding{Change: "maximum 255 -> 20"}),
 	}
 	var open []bool
 	for _, f := range c.Apply(findings) {
@@ -115,7 +115,7 @@ func TestReviewAccepts(t *testing.T) {
 - {rule: a-break, field: A.x, reason: broad}
 - {rule: a-break, field: A.x, change: removed, reason: exact}
 - {rule: a-break, field: A.y, change: removed, reason: long gone}`)
-	findings := []report.Finding{split.Found(report.Finding{Field: "A.x", Change: "removed"})}
+	findings := []report.Finding{breaking.Found(report.Finding{Field: "A.x", Change: "removed"})}
 	got := c.ReviewAccepts(findings, func(report.Rule) bool { return true })
 	fixture.Want{Findings: []fixture.WantFinding{
 		{Rule: "broad-accept", Says: []string{File + ":2", `change: "removed"`}},

@@ -11,8 +11,8 @@ const (
 	ControllerGen = "controller-gen"
 )
 
-// Options are the choices of a migration. The Makefile's block records them, so
-// that later runs and check agree with the first.
+// Options are the choices made for a migration. The tool's block in the Makefile records them,
+// so that check and later migrations use the same ones.
 type Options struct {
 	// Generator is ControllerGen, or empty for CodeGenerator.
 	Generator    string   `json:"generator,omitempty"`
@@ -22,11 +22,11 @@ type Options struct {
 	SkipPackages []string `json:"skipPackages,omitempty"`
 	// CompleteBuilders lets a migration change the types and import paths of builders that exist.
 	CompleteBuilders bool `json:"completeBuilders,omitempty"`
-	// Helpers gives the project a package for converting its controllers.
+	// Helpers copies the package of helpers for converting controllers into the project.
 	Helpers bool `json:"helpers,omitempty"`
 }
 
-// SetGenerator chooses a generator by its name. The default is not recorded.
+// SetGenerator chooses a generator by name. The default is stored as "", so the Makefile does not record it.
 func (o *Options) SetGenerator(name string) {
 	o.Generator = name
 	if name == CodeGenerator {
@@ -34,16 +34,16 @@ func (o *Options) SetGenerator(name string) {
 	}
 }
 
-var plainWord = regexp.MustCompile(`^[\w./+=-]+$`)
+var needsNoQuotes = regexp.MustCompile(`^[\w./+=-]+$`)
 
-// Command is the command line that migrates a project with these options.
+// Command returns the shell command that migrates a project with these options.
 func (o Options) Command() string {
 	words := []string{"scaffold-ssa", "migrate"}
 	add := func(flag string, values ...string) {
 		for _, value := range values {
 			switch {
 			case value == "":
-			case plainWord.MatchString(value):
+			case needsNoQuotes.MatchString(value):
 				words = append(words, flag, value)
 			default:
 				words = append(words, flag, "'"+strings.ReplaceAll(value, "'", `'\''`)+"'")
@@ -66,5 +66,5 @@ func (o Options) Command() string {
 	return strings.Join(words, " ")
 }
 
-// Override changes the options that a project has recorded. It may be nil.
+// Override changes the options that a project has recorded, as flags on the command line do. It may be nil.
 type Override func(*Options)

@@ -2,35 +2,36 @@ package config
 
 import "time"
 
-// Rehearse is what a project says about running its manager, where its files do not. Paths are relative to the project.
+// Rehearse is the "rehearse" section. It says how to run the project's manager where the tool
+// cannot tell from the project's files. Paths are relative to the project.
 type Rehearse struct {
 	// Main is the folder of the manager's main package, and Binary its name in production.
 	Main, Binary string
-	// Manifests stand in for config/default: kustomizations, files, or folders of files.
+	// Manifests replace config/default. Each is a kustomization, a file or a folder of files.
 	Manifests []string
-	// Args follow those of the manifest, and Env overrides its variables.
+	// Args are appended to the manager's arguments in the manifests, and Env overrides its variables there.
 	Args []string
 	Env  map[string]string
-	// CRDs are those of other projects, and Objects what the samples need beside them.
+	// CRDs are the files with other projects' CRDs, and Objects those with objects that the samples depend on.
 	CRDs, Objects []string
-	// Ignore has fields as findings name them, each with all that is below it.
+	// Ignore lists fields, named as in findings, that the rehearsal ignores. Each includes the fields below it.
 	Ignore []string
 	// NoWebhooks leaves the admission webhooks out.
 	NoWebhooks bool
-	// Patience is how long a reconcile may wait in one place. Zero is the default.
+	// Patience is how long a reconcile may wait in one place. Zero selects the default.
 	Patience time.Duration
 }
 
 func (r *Rehearse) keys() map[string]reader {
 	return map[string]reader{
-		"main":      into(&r.Main),
-		"binary":    into(&r.Binary),
-		"manifests": appendTo(&r.Manifests),
-		"args":      appendTo(&r.Args),
-		"env":       addTo(&r.Env),
-		"crds":      appendTo(&r.CRDs),
-		"objects":   appendTo(&r.Objects),
-		"ignore":    appendTo(&r.Ignore),
+		"main":      readString(&r.Main),
+		"binary":    readString(&r.Binary),
+		"manifests": readList(&r.Manifests),
+		"args":      readList(&r.Args),
+		"env":       readMap(&r.Env),
+		"crds":      readList(&r.CRDs),
+		"objects":   readList(&r.Objects),
+		"ignore":    readList(&r.Ignore),
 		"webhooks":  r.setWebhooks,
 		"patience":  r.setPatience,
 	}

@@ -12,7 +12,7 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/change"
 )
 
-// withBlock is a Makefile after rules have been put into it, unless it is refused.
+// withBlock returns a Makefile with rules in its block. ok is false if the Makefile is refused.
 func withBlock(t *testing.T, text, rules string) (after File, ok bool) {
 	t.Helper()
 	before, err := Parse("Makefile", text)
@@ -29,9 +29,9 @@ func withBlock(t *testing.T, text, rules string) (after File, ok bool) {
 	if err != nil {
 		t.Fatalf("%v in %q", err, data)
 	}
-	added, kept := strings.CutPrefix(after.Own(), before.Own())
+	added, kept := strings.CutPrefix(after.WithoutBlock(), before.WithoutBlock())
 	if !kept || strings.Trim(added, "\r\n") != "" {
-		t.Fatalf("the project's own lines have changed from %q to %q", before.Own(), after.Own())
+		t.Fatalf("the project's own lines have changed from %q to %q", before.WithoutBlock(), after.WithoutBlock())
 	}
 	return after, true
 }
@@ -49,14 +49,17 @@ func FuzzSetBlock(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		first, ok := withBlock(t, text, "A = 1\n")
-		if !ok {
-			t.Skip()
+		if !ok && (strings.Contains(text, "scaffold-ssa") || strings.Contains(text, Target)) {
+			t.Skip("it has half a block, or a target of the same name")
+		}
+		if !first.HasBlock() {
+			t.Fatalf("%q got no block", text)
 		}
 		if second, _ := withBlock(t, first.text, "A = 1\n"); second.text != first.text {
 			t.Fatalf("a second run changes %q to %q", first.text, second.text)
 		}
 		third, ok := withBlock(t, first.text, "A = 2\n")
-		if ok && (third.blockValue("A") != "2" || third.Own() != first.Own()) {
+		if ok && (third.blockValue("A") != "2" || third.WithoutBlock() != first.WithoutBlock()) {
 			t.Fatalf("new rules give %q", third.text)
 		}
 	})

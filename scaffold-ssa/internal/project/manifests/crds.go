@@ -37,12 +37,12 @@ func (g *Generator) CRDs() (crds []*crdschema.CRD, err error) {
 	return crds, nil
 }
 
-// parseCRDs drives the parser as crd.Generator does, which would only give YAML to be read back.
+// parseCRDs does what crd.Generator does, but returns the CRDs as values, where that would write YAML.
 func (g *Generator) parseCRDs(loaded *genall.Runtime, roots []*loader.Package, meta *loader.Package) []*crdschema.CRD {
 	parser := &crd.Parser{
 		Collector: loaded.Collector,
 		Checker:   loaded.Checker,
-		// These two only allow more, so projects with and without them get the same CRDs.
+		// These two options only accept more input, so they change no CRD of a project that does not set them.
 		IgnoreUnexportedFields:     true,
 		AllowDangerousTypes:        true,
 		GenerateEmbeddedObjectMeta: g.options.EmbedsObjectMeta,

@@ -1,6 +1,5 @@
-// Package manifests runs controller-gen in this process, and owns what that makes:
-// CRDs, deepcopy code, RBAC and webhooks. All of it stays in memory. The package
-// must not know why the output is wanted, or how builders are generated.
+// Package manifests runs controller-gen as a library, and keeps its output in memory: CRDs, deepcopy code,
+// RBAC and webhook configurations. It must not know why the output is wanted, or how builders are generated.
 package manifests
 
 import (
@@ -26,7 +25,7 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/workspace"
 )
 
-// ControllerTools is the library that makes them. A test holds its version to go.mod.
+// ControllerTools is the linked release of controller-gen. A test checks that its version is the one in go.mod.
 var ControllerTools = report.Tool{Name: "controller-tools", Version: "v0.23.0"}
 
 // Set is controller-gen's output for a project.
@@ -38,20 +37,20 @@ type Set struct {
 	Others map[report.Output]Files
 }
 
-// Files is one of controller-gen's outputs.
+// Files is the output of one generator.
 type Files struct {
-	// Content holds the text of each file. One for a package is named "import/path/name".
+	// Content maps file names to their text. A file that belongs to a package is named "import/path/name".
 	Content map[string]string
 	// Problem says why the output is not complete.
 	Problem string
 }
 
-// Generator is controller-gen with a project's packages listed.
+// Generator is controller-gen, ready to run on a project's packages.
 type Generator struct {
-	ws        *workspace.Workspace
-	options   makefile.CRDOptions
-	modules   []loadedModule
-	positions *token.FileSet
+	ws      *workspace.Workspace
+	options makefile.CRDOptions
+	modules []loadedModule
+	fset    *token.FileSet
 }
 
 type loadedModule struct {
@@ -63,27 +62,27 @@ type loadedModule struct {
 // inputs are the import paths that controller-gen reads in one module.
 type inputs struct {
 	all []string
-	// The CRD and deepcopy generators type-check what they are given, which is
-	// slow. So they get only the packages that have Kinds, and that ask for deepcopy.
+	// The CRD and deepcopy generators type-check their input, which is slow. So the first gets
+	// only the API packages, and the second those and the packages with a deepcopy marker.
 	api, deepCopied []string
 }
 
-// Load lists the API packages and every package with one of controller-gen's
-// markers. Most projects run controller-gen on ./..., so it reads the markers in
-// generated code too: builders has the import paths of that. earlier may be zero.
+// Load prepares controller-gen to run on the API packages, and on every package that has one of its markers.
+// Most projects run it on ./..., where it also sees the markers in generated code, so builders has the import
+// paths of the generated packages. earlier is the [Parsed] of a previous Generator, or the zero value.
 func Load(
 	ctx context.Context, ws *workspace.Workspace, tree *project.Tree, builders []string, earlier Parsed,
 ) (*Generator, error) {
 	ctx, endChildren := context.WithCancel(ctx)
 	defer endChildren()
-	g := &Generator{ws: ws, options: tree.CRDOptions, positions: cmp.Or(earlier.positions, token.NewFileSet())}
+	g := &Generator{ws: ws, options: tree.CRDOptions, fset: cmp.Or(earlier.fset, token.NewFileSet())}
 	for _, m := range tree.Modules {
 		in := inputsOf(tree, m, builders)
 		if len(in.all) == 0 {
 			continue
 		}
-		// API types are the same without cgo, and the compiler's input is then the source
-		// itself. Asking go list for that input would have it hash every dependency.
+		// To work out CompiledGoFiles, go list would hash every dependency. Without cgo, which makes no
+		// difference to API types, those are simply the GoFiles. So pass -compiled=false, and fill them in below.
 		runner := ws.In(m).With("CGO_ENABLED=0")
 		env, err := runner.LoaderEnv(ctx)
 		if err != nil {
@@ -95,7 +94,7 @@ func Load(
 			Dir:        runner.Dir,
 			Env:        env,
 			BuildFlags: []string{"-compiled=false"},
-			Fset:       g.positions,
+			Fset:       g.fset,
 		}
 		loaded, err := allGenerators().ForRootsWithConfig(settings, in.all...)
 		if err != nil {
@@ -104,7 +103,7 @@ func Load(
 		}
 		for pkg := range withImports(loaded.Roots) {
 			pkg.CompiledGoFiles = filesToParse(pkg)
-			pkg.Syntax = earlier.syntax[filesOf(pkg)]
+			pkg.Syntax = earlier.syntax[cacheKey(pkg)]
 		}
 		g.modules = append(g.modules, loadedModule{dir: m.Dir, runtime: loaded, inputs: in})
 	}
@@ -153,9 +152,9 @@ func withImports(roots []*loader.Package) iter.Seq[*packages.Package] {
 	return packages.Postorder(plain)
 }
 
-// filesToParse leaves out most of what the generators would parse, as it has no API
-// types: the protobuf code and Swagger texts of the Kubernetes libraries, and Go's
-// package runtime, which they reach through os.File.
+// filesToParse returns a package's files without those that are slow to parse and have no API
+// types. These are most of the input: the protobuf code and Swagger texts of the Kubernetes
+// libraries, and Go's package runtime, which the generators reach through os.File.
 func filesToParse(pkg *packages.Package) []string {
 	switch {
 	case pkg.PkgPath == "runtime" || pkg.PkgPath == "unsafe":
@@ -168,13 +167,12 @@ func filesToParse(pkg *packages.Package) []string {
 	return pkg.GoFiles
 }
 
-// textTypeConflict matches what controller-tools v0.23 says of a list or map type that
-// writes itself as a string, such as net.IP. Earlier releases accept those, and
-// the schema is the same: a string.
+// textTypeConflict matches the error of controller-tools v0.23 for a list or map type that marshals as a string,
+// such as net.IP. It is ignored, because earlier releases accept such types and the schema is the same: a string.
 var textTypeConflict = regexp.MustCompile(`^conflicting types in allOf branches in schema: string vs (array|object)$`)
 
-// problems lists what the generators have noted on packages. Like controller-gen,
-// it passes over type errors: only the part of a package that is needed gets checked.
+// problems lists the errors that the generators have recorded on packages. Like controller-gen, it
+// ignores type errors, which are expected since only the needed part of a package is type-checked.
 func (g *Generator) problems(roots []*loader.Package) []string {
 	var problems []string
 	for pkg := range withImports(roots) {

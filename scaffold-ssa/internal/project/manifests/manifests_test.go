@@ -15,12 +15,7 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/workspace"
 )
 
-func load(t *testing.T, dir string) *Generator {
-	t.Helper()
-	return loadAfter(t, dir, Parsed{})
-}
-
-func loadAfter(t *testing.T, dir string, earlier Parsed) *Generator {
+func load(t *testing.T, dir string, earlier Parsed) *Generator {
 	t.Helper()
 	ws := workspace.InPlace(dir)
 	tree, err := project.Scan(ws, nil)
@@ -40,7 +35,7 @@ func TestControllerToolsIsTheLinkedOne(t *testing.T) {
 func TestOutputsStayInMemory(t *testing.T) {
 	dir := fixture.New(t, fixture.Load[struct{}](t, "testdata/outputs.txtar").Files)
 	before := fixture.Tree(t, dir)
-	generator := load(t, dir)
+	generator := load(t, dir, Parsed{})
 	crds, err := generator.CRDs()
 	fixture.Must(t, err)
 	data, _ := json.Marshal(crds)
@@ -63,13 +58,13 @@ func TestOutputsStayInMemory(t *testing.T) {
 
 func TestALaterGeneratorParsesOnlyWhatCanHaveChanged(t *testing.T) {
 	dir := fixture.New(t, fixture.Load[struct{}](t, "testdata/edited.txtar").Files)
-	first := load(t, dir)
+	first := load(t, dir, Parsed{})
 	_, err := first.CRDs()
 	fixture.Must(t, err)
 
 	fixture.Replace(t, dir, "api/v1/spec.go", "ownBefore", "ownAfter")
 	fixture.Replace(t, dir, "beside/beside.go", "besideBefore", "besideAfter")
-	later := loadAfter(t, dir, first.Parsed())
+	later := load(t, dir, first.Parsed())
 	if meta := later.modules[0].runtime.Roots[0].Imports()[gotypes.MetaV1]; meta.Syntax == nil {
 		t.Errorf("%s would be parsed again", meta.PkgPath)
 	}
@@ -84,7 +79,7 @@ func TestBadMarker(t *testing.T) {
 	c := fixture.Load[fixture.Want](t, "testdata/bad-marker.txtar")
 	dir := fixture.New(t, c.Files)
 	c.Header.AssertRefusal(t, dir, func() error {
-		_, err := load(t, dir).CRDs()
+		_, err := load(t, dir, Parsed{}).CRDs()
 		return err
 	})
 }

@@ -21,7 +21,7 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
-// others are the generators besides that of the CRDs.
+// others are all the generators except the one for CRDs.
 var others = []struct {
 	output    report.Output
 	generator genall.Generator
@@ -31,7 +31,7 @@ var others = []struct {
 	{report.OutputWebhook, webhook.Generator{}},
 }
 
-// allGenerators is what a load needs, to know their markers and which types they look into.
+// allGenerators lists every generator. The loader needs them to know which markers to parse and types to check.
 func allGenerators() genall.Generators {
 	var all genall.Generators
 	for _, other := range others {
@@ -40,7 +40,7 @@ func allGenerators() genall.Generators {
 	return append(all, new(genall.Generator(crd.Generator{})))
 }
 
-// Others makes every output but the CRDs.
+// Others runs the deepcopy, RBAC and webhook generators.
 func (g *Generator) Others() map[report.Output]Files {
 	outputs := map[report.Output]Files{}
 	for _, other := range others {
@@ -60,7 +60,7 @@ func (g *Generator) Others() map[report.Output]Files {
 
 // generate runs one generator, and returns its last problem or "".
 func (g *Generator) generate(generator genall.Generator, run *genall.GenerationContext, m loadedModule) string {
-	// Generators note most problems on the packages, where those of earlier ones are too.
+	// Generators record most problems on the packages, which still carry the problems of earlier generators.
 	earlier := g.problems(m.runtime.Roots)
 	problem := ""
 	if err := generateOrRecover(generator, run); err != nil {
@@ -83,7 +83,7 @@ func generateOrRecover(generator genall.Generator, run *genall.GenerationContext
 	return generator.Generate(run)
 }
 
-// memoryOutput keeps what a generator writes.
+// memoryOutput is a genall.OutputRule that collects a generator's files in a map.
 type memoryOutput struct {
 	content map[string]string
 	dir     string
@@ -104,7 +104,8 @@ type memoryFile struct {
 }
 
 func (f *memoryFile) Close() error {
-	// The generator names this import only while the package has no import of it.
+	// The deepcopy generator gives this import a name only if the package does not import it already.
+	// Drop the name, so that a migration that adds the import does not count as changing the output.
 	quoted := strconv.Quote(gotypes.Runtime)
 	f.content[f.name] = strings.Replace(f.String(), "\truntime "+quoted, "\t"+quoted, 1)
 	return nil

@@ -8,28 +8,25 @@ import (
 	"golang.org/x/tools/go/packages"
 )
 
-// Parsed has the syntax of the dependencies that a generator has read, which spares
-// a later one most of its work. Nothing changes it, so goroutines may share it.
+// Parsed holds the syntax trees of the dependencies that a [Generator] has parsed. assess runs controller-gen before
+// and after the migration, and reusing them halves the second run. It is never changed, so goroutines may share it.
 type Parsed struct {
-	positions *token.FileSet
-	syntax    map[fileList][]*ast.File
+	fset   *token.FileSet
+	syntax map[string][]*ast.File
 }
 
-// fileList is the paths of a package's files, in one text.
-type fileList string
+// cacheKey identifies a package by its files, because two modules can use different versions of one import path.
+func cacheKey(pkg *packages.Package) string { return strings.Join(pkg.CompiledGoFiles, "\x00") }
 
-func filesOf(pkg *packages.Package) fileList {
-	return fileList(strings.Join(pkg.CompiledGoFiles, "\x00"))
-}
-
-// Parsed leaves out the project's own packages, since a rewrite edits those.
+// Parsed returns what g has parsed so far. It leaves out the project's modules and replaced
+// ones, since a rewrite may edit those.
 func (g *Generator) Parsed() Parsed {
-	parsed := Parsed{positions: g.positions, syntax: map[fileList][]*ast.File{}}
+	parsed := Parsed{fset: g.fset, syntax: map[string][]*ast.File{}}
 	for _, m := range g.modules {
 		for pkg := range withImports(m.runtime.Roots) {
-			isFixed := pkg.Module == nil || (!pkg.Module.Main && pkg.Module.Replace == nil)
-			if isFixed && pkg.Syntax != nil {
-				parsed.syntax[filesOf(pkg)] = pkg.Syntax
+			isImmutable := pkg.Module == nil || (!pkg.Module.Main && pkg.Module.Replace == nil)
+			if isImmutable && pkg.Syntax != nil {
+				parsed.syntax[cacheKey(pkg)] = pkg.Syntax
 			}
 		}
 	}

@@ -1,5 +1,5 @@
-// Package rbac owns what a project lets its manager do: its +kubebuilder:rbac markers, and the
-// roles that it binds. It must not know what the manager does.
+// Package rbac tells whether a project's RBAC rules allow its manager a verb on a resource. It reads the
+// +kubebuilder:rbac markers, and the roles that the manifests bind. It must not know what the manager does.
 package rbac
 
 import (
@@ -19,34 +19,35 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
-// Grants are a project's.
+// Grants are the permissions that a project gives its manager.
 type Grants struct {
 	marked, bound []rule
-	// paths has the resource of each Kind that a marker gives one, by "Kind.group".
-	paths map[string]string
+	// plurals holds the names that +kubebuilder:resource:path= markers give, by "Kind.group".
+	plurals map[string]string
 }
 
-// rule is a role's, with where that holds.
+// rule is a policy rule, and whether it holds in one namespace or in the whole cluster.
 type rule struct {
 	rbacv1.PolicyRule
 	isInOneNamespace bool
 }
 
-// covers reports whether a rule is for all objects that another is for, as far as that can be told without names.
+// covers reports whether r applies to all objects that other applies to. It compares only
+// whether each is limited to a namespace or to resourceNames, and not to which.
 func (r rule) covers(other rule) bool {
 	return (!r.isInOneNamespace || other.isInOneNamespace) &&
 		(len(r.ResourceNames) == 0 || len(other.ResourceNames) > 0)
 }
 
-// Read finds them.
+// Read collects a project's grants from its markers and its manifests.
 func Read(tree *project.Tree) Grants {
-	g := Grants{bound: boundRules(tree.Roles), paths: map[string]string{}}
+	g := Grants{bound: boundRules(tree.Roles), plurals: map[string]string{}}
 	for _, f := range tree.Sources {
 		if !f.IsCompiled() {
 			continue
 		}
-		for _, marker := range f.MarkersBelow("kubebuilder:rbac") {
-			// controller-gen reports a marker that it cannot read.
+		for _, marker := range f.MarkersWithPrefix("kubebuilder:rbac") {
+			// A marker that does not parse is left for controller-gen to report.
 			if parsed, err := markers.RuleDefinition.Parse(marker.Text()); err == nil {
 				marked := parsed.(markers.Rule)
 				g.marked = append(g.marked, rule{marked.ToRule(), marked.Namespace != ""})
@@ -59,7 +60,7 @@ func Read(tree *project.Tree) Grants {
 				options, isResource := strings.CutPrefix(marker.Text(), "+kubebuilder:resource:")
 				for option := range strings.SplitSeq(options, ",") {
 					if path, ok := strings.CutPrefix(option, "path="); ok && isResource {
-						g.paths[decl.Name()+"."+pkg.Group] = strings.Trim(path, `"`)
+						g.plurals[decl.Name()+"."+pkg.Group] = strings.Trim(path, `"`)
 					}
 				}
 			}
@@ -68,7 +69,8 @@ func Read(tree *project.Tree) Grants {
 	return g
 }
 
-// boundRules leaves out the roles that are only there for users to bind, such as an editor's.
+// boundRules returns the rules of the roles that a binding refers to. That leaves out the roles that are only
+// there for users to bind, such as a scaffold's editor role. It returns nil if a bound role is not in the files.
 func boundRules(files []project.Document) []rule {
 	type object struct {
 		rbacv1.ClusterRole
@@ -76,7 +78,7 @@ func boundRules(files []project.Document) []rule {
 	}
 	var objects []object
 	for _, file := range files {
-		documents, _ := jsonobj.DecodeAll(file.Data) // a template or a patch is no role
+		documents, _ := jsonobj.DecodeAll(file.Data) // what does not decode, such as a template, is no role
 		for _, document := range documents {
 			var o object
 			data, _ := json.Marshal(document)
@@ -90,7 +92,7 @@ func boundRules(files []project.Document) []rule {
 		ref := binding.RoleRef
 		isBound := func(role object) bool { return role.Kind == ref.Kind && role.Name == ref.Name }
 		if ref.Name != "" && !slices.ContainsFunc(objects, isBound) {
-			return nil // it is the cluster's own, or generated at build time, and may allow anything
+			return nil // the role is built in, or generated at build time, and may allow anything
 		}
 		for _, role := range objects {
 			if !isBound(role) {
@@ -104,21 +106,21 @@ func boundRules(files []project.Document) []rule {
 	return rules
 }
 
-// Unknown is why nothing can be said of a project for which [Grants.IsKnown] is false.
+// Unknown is the reason to give for a check that is skipped because [Grants.IsKnown] is false.
 const Unknown = "the project has no +kubebuilder:rbac marker, and no config/rbac with a role and its binding"
 
-// IsKnown reports whether the project says anything of its RBAC.
+// IsKnown reports whether the project has any marker or bound role to judge by.
 func (g Grants) IsKnown() bool { return len(g.marked)+len(g.bound) > 0 }
 
-// Resource is what RBAC calls a Kind. Its group may be unknown.
+// Resource is a Kind to look up in the rules. HasGroup is false if its group is unknown; "" is the core group.
 type Resource struct {
 	Kind, Group string
 	HasGroup    bool
 }
 
-// Lacks returns those of some verbs that are not granted on a Kind, or on a subresource of it.
+// Lacks returns the permissions that are missing for these verbs on a Kind, or on its subresource if one is given.
 func (g Grants) Lacks(r Resource, subresource string, verbs ...string) []report.Permission {
-	name := g.nameOf(r)
+	name := g.pluralOf(r)
 	if !r.HasGroup {
 		r.Group = g.groupOf(name)
 	}
@@ -127,9 +129,10 @@ func (g Grants) Lacks(r Resource, subresource string, verbs ...string) []report.
 	}
 	var lacking []report.Permission
 	for _, verb := range verbs {
-		// The markers make the role, so either may be ahead of the other. A role by hand has no markers.
-		isMarked := allow(g.marked, r.Group, name, verb) || (len(g.bound) > 0 && !allow(g.marked, r.Group, name, ""))
-		isBound := len(g.bound) == 0 || allow(g.bound, r.Group, name, verb)
+		// The role is generated from the markers, and either may be out of date, so both must grant the
+		// verb. If no marker covers the resource, the role is taken to be hand-written, and decides alone.
+		isMarked := grants(g.marked, r.Group, name, verb) || (len(g.bound) > 0 && !grants(g.marked, r.Group, name, ""))
+		isBound := len(g.bound) == 0 || grants(g.bound, r.Group, name, verb)
 		if g.IsKnown() && (!isMarked || !isBound) {
 			lacking = append(lacking, report.Permission{Group: r.Group, Resource: name, Verb: verb})
 		}
@@ -137,9 +140,10 @@ func (g Grants) Lacks(r Resource, subresource string, verbs ...string) []report.
 	return lacking
 }
 
-// allow takes an empty verb for any. A verb must be granted for all objects that the manager may
-// write today, so the role for leader election, in the manager's own namespace, grants none on its children.
-func allow(rules []rule, group, resource, verb string) bool {
+// grants reports whether the rules grant a verb on a resource; the verb "" stands for any. The grant must
+// cover all objects that the rules let the manager update or patch. For example, patch on ConfigMaps in the
+// namespaced role for leader election is not enough for a manager that updates ConfigMaps in all namespaces.
+func grants(rules []rule, group, resource, verb string) bool {
 	has := func(list []string, names ...string) bool {
 		return slices.ContainsFunc(list, func(item string) bool { return item == "*" || slices.Contains(names, item) })
 	}
@@ -158,13 +162,14 @@ func allow(rules []rule, group, resource, verb string) bool {
 	})
 }
 
-// nameOf takes the plural that the rules have, since those of other projects' Kinds follow no one rule.
-func (g Grants) nameOf(r Resource) string {
+// pluralOf returns the name of a Kind's resource. The Kinds of other projects form their
+// plurals in several ways, so it tries each and prefers one that the rules mention.
+func (g Grants) pluralOf(r Resource) string {
 	lower := strings.ToLower(r.Kind)
 	guessed, _ := meta.UnsafeGuessKindToResource(schema.GroupVersionKind{Kind: r.Kind})
-	usual := cmp.Or(g.paths[r.Kind+"."+r.Group], flect.Pluralize(lower))
+	usual := cmp.Or(g.plurals[r.Kind+"."+r.Group], flect.Pluralize(lower))
 	for _, name := range []string{usual, guessed.Resource, lower} {
-		if g.mentioning(name) != nil {
+		if g.firstRuleFor(name) != nil {
 			return name
 		}
 	}
@@ -172,13 +177,13 @@ func (g Grants) nameOf(r Resource) string {
 }
 
 func (g Grants) groupOf(resource string) string {
-	if rule := g.mentioning(resource); rule != nil && len(rule.APIGroups) > 0 {
+	if rule := g.firstRuleFor(resource); rule != nil && len(rule.APIGroups) > 0 {
 		return rule.APIGroups[0]
 	}
 	return "GROUP"
 }
 
-func (g Grants) mentioning(resource string) *rule {
+func (g Grants) firstRuleFor(resource string) *rule {
 	for _, r := range slices.Concat(g.marked, g.bound) {
 		if slices.Contains(r.Resources, resource) {
 			return &r

@@ -14,10 +14,10 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/secret"
 )
 
-// kustomizeLock is for the library's global state.
+// kustomizeLock serializes builds, because the kustomize library has global state.
 var kustomizeLock sync.Mutex
 
-// kustomize builds the source in memory, where there is nothing but its inputs.
+// kustomize builds the source in an in-memory file system that holds only its inputs.
 func (s *Source) kustomize() ([]byte, error) {
 	memory := filesys.MakeFsInMemory()
 	for name, data := range s.inputs {
@@ -28,8 +28,8 @@ func (s *Source) kustomize() ([]byte, error) {
 	return build(&inputFiles{FileSystem: memory}, path.Join("/", s.Name))
 }
 
-// Render builds the whole of the kustomization in a folder, if that has one. No plugin runs.
-// ifMissing may give the content of a file that a kustomization names, and that is not there.
+// Render runs kustomize build, without plugins, on a folder on disk, if the folder has a kustomization.
+// ifMissing, which may be nil, can supply a file that a kustomization names but that does not exist.
 func Render(dir string, ifMissing func(name string) ([]byte, bool)) (text []byte, isKustomization bool, err error) {
 	disk := filesys.MakeFsOnDisk()
 	for _, name := range konfig.RecognizedKustomizationFileNames() {
@@ -56,7 +56,8 @@ func build(files *inputFiles, dir string) ([]byte, error) {
 	return text, secret.WithoutQuotes(err, files.read)
 }
 
-// inputFiles remembers what kustomize has read, which is all that its errors can quote.
+// inputFiles is a file system that records what kustomize reads. Errors can quote those files,
+// so the record is needed to keep the values of Secrets out of them.
 type inputFiles struct {
 	filesys.FileSystem
 	ifMissing func(name string) ([]byte, bool)
@@ -65,7 +66,7 @@ type inputFiles struct {
 
 func (files *inputFiles) ReadFile(name string) ([]byte, error) {
 	data, err := files.FileSystem.ReadFile(name)
-	// kustomize tries each name that a kustomization may have, and must find only one.
+	// Never supply a kustomization file: kustomize tries each of its possible names, and fails if two exist.
 	if errors.Is(err, fs.ErrNotExist) && files.ifMissing != nil && !isKustomization(name) {
 		if other, found := files.ifMissing(name); found {
 			data, err = other, nil

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"regexp"
 
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 
@@ -16,7 +14,7 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/relpath"
 )
 
-// Build gives the source's CRDs as they are installed.
+// Build returns the source's CRDs as they are installed, with its patches applied.
 func (s *Source) Build() ([]*crdschema.CRD, error) {
 	if !s.Kustomized {
 		return s.Unpatched()
@@ -28,11 +26,11 @@ func (s *Source) Build() ([]*crdschema.CRD, error) {
 	return decodeCRDs(built)
 }
 
-// Unpatched gives them as their files have them.
+// Unpatched returns the source's CRDs as they are in their files.
 func (s *Source) Unpatched() ([]*crdschema.CRD, error) {
 	var all []*crdschema.CRD
 	for _, name := range s.crdFiles {
-		crds, err := decodeCRDs(s.plain(name))
+		crds, err := decodeCRDs(s.withoutActions(name))
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", name, err)
 		}
@@ -41,14 +39,15 @@ func (s *Source) Unpatched() ([]*crdschema.CRD, error) {
 	return all, nil
 }
 
-// A chart's actions put conditions and labels around a CRD, and leave its schema alone.
+// These match the {{ … }} actions of a Helm template. Charts use them for conditions and
+// labels around a CRD, and not in its schema, so they can be removed without running Helm.
 var (
 	actionLine = regexp.MustCompile(`(?m)^(?:[ \t]*\{\{.*?\}\})+[ \t\r]*$`)
 	action     = regexp.MustCompile(`\{\{.*?\}\}`)
 )
 
-// plain is one of the source's files, line for line, without the actions of a chart's template.
-func (s *Source) plain(name string) []byte {
+// withoutActions returns one of the source's files without Helm's template actions. Line numbers stay the same.
+func (s *Source) withoutActions(name string) []byte {
 	data := bytes.TrimPrefix(s.inputs[name], []byte(change.BOM))
 	if s.Kustomized || !relpath.HasPart(name, "templates") {
 		return data
@@ -61,14 +60,13 @@ func decodeCRDs(data []byte) ([]*crdschema.CRD, error) {
 	if err != nil {
 		return nil, err
 	}
-	wanted := metav1.TypeMeta{APIVersion: apiextensionsv1.SchemeGroupVersion.String(), Kind: crdKind}
 	var crds []*crdschema.CRD
 	for _, object := range objects {
 		isPatch := !jsonobj.Has(object, "spec", "names")
-		if object["apiVersion"] != wanted.APIVersion || object["kind"] != wanted.Kind || isPatch {
+		if object["apiVersion"] != "apiextensions.k8s.io/v1" || object["kind"] != crdKind || isPatch {
 			continue
 		}
-		// No check needs these, and a template's action may have left anything in them.
+		// Drop the metadata and the webhook: no check needs them, and a removed action may have left them invalid.
 		object["metadata"] = jsonobj.Object{"name": jsonobj.Get(object, "metadata", "name")}
 		unstructured.RemoveNestedField(object, "spec", "conversion", "webhook")
 		crd := &crdschema.CRD{}

@@ -6,21 +6,21 @@ import (
 	"slices"
 	"sync"
 
-	yamlnodes "go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v3"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/crdschema"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
-// Locator returns a function that finds the line of the source which is nearest to a field of a CRD.
+// Locator returns a function that finds the line in the source's files that is nearest to a field of a CRD.
 func (s *Source) Locator() func(crd *crdschema.CRD, version string, at crdschema.Path) report.Position {
 	type document struct {
 		file string
-		top  *yamlnodes.Node
+		top  *yaml.Node
 	}
 	parse := sync.OnceValue(func() (documents []document) {
 		for _, name := range s.crdFiles {
-			for _, top := range parseNodes(s.plain(name)) {
+			for _, top := range parseNodes(s.withoutActions(name)) {
 				documents = append(documents, document{name, top})
 			}
 		}
@@ -28,7 +28,7 @@ func (s *Source) Locator() func(crd *crdschema.CRD, version string, at crdschema
 	})
 	return func(crd *crdschema.CRD, version string, at crdschema.Path) report.Position {
 		for _, d := range parse() {
-			if name := (place{node: d.top}).to("metadata", "name").node; name != nil && name.Value == crd.Name {
+			if name := (cursor{node: d.top}).to("metadata", "name").node; name != nil && name.Value == crd.Name {
 				return report.Position{File: d.file, Line: lineOf(d.top, version, at)}
 			}
 		}
@@ -36,7 +36,7 @@ func (s *Source) Locator() func(crd *crdschema.CRD, version string, at crdschema
 	}
 }
 
-// Position is the top of the source's own file.
+// Position returns the first line of the source's kustomization, or of its one file.
 func (s *Source) Position() report.Position {
 	for name := range s.inputs {
 		if isKustomization(name) && path.Dir(name) == s.Name {
@@ -46,12 +46,12 @@ func (s *Source) Position() report.Position {
 	return report.TopOf(s.Name)
 }
 
-// parseNodes returns the documents up to the first that does not parse.
-func parseNodes(data []byte) []*yamlnodes.Node {
-	var tops []*yamlnodes.Node
-	decoder := yamlnodes.NewDecoder(bytes.NewReader(data))
+// parseNodes returns the root node of each YAML document, and stops at the first that does not parse.
+func parseNodes(data []byte) []*yaml.Node {
+	var tops []*yaml.Node
+	decoder := yaml.NewDecoder(bytes.NewReader(data))
 	for {
-		var document yamlnodes.Node
+		var document yaml.Node
 		if decoder.Decode(&document) != nil {
 			return tops
 		}
@@ -59,34 +59,34 @@ func parseNodes(data []byte) []*yamlnodes.Node {
 	}
 }
 
-// place is a node of a document, or nil, and the line of the last key that was found on the way to it.
-type place struct {
-	node *yamlnodes.Node
+// cursor walks down a YAML document. After a missing key, node is nil and line is that of the last key found.
+type cursor struct {
+	node *yaml.Node
 	line int
 }
 
-func (p place) to(keys ...string) place {
-	if len(keys) == 0 || p.node == nil {
-		return p
+func (c cursor) to(keys ...string) cursor {
+	if len(keys) == 0 || c.node == nil {
+		return c
 	}
-	for pair := range slices.Chunk(p.node.Content, 2) {
-		if p.node.Kind == yamlnodes.MappingNode && pair[0].Value == keys[0] {
-			return place{node: pair[1], line: pair[0].Line}.to(keys[1:]...)
+	for pair := range slices.Chunk(c.node.Content, 2) {
+		if c.node.Kind == yaml.MappingNode && pair[0].Value == keys[0] {
+			return cursor{node: pair[1], line: pair[0].Line}.to(keys[1:]...)
 		}
 	}
-	return place{line: p.line}
+	return cursor{line: c.line}
 }
 
-func lineOf(top *yamlnodes.Node, version string, at crdschema.Path) int {
-	versions := place{node: top, line: top.Line}.to("spec", "versions")
+func lineOf(top *yaml.Node, version string, at crdschema.Path) int {
+	versions := cursor{node: top, line: top.Line}.to("spec", "versions")
 	if versions.node == nil || version == "" {
-		return place{node: top, line: top.Line}.to("spec").line
+		return cursor{node: top, line: top.Line}.to("spec").line
 	}
 	for _, item := range versions.node.Content {
-		if name := (place{node: item}).to("name").node; name == nil || name.Value != version {
+		if name := (cursor{node: item}).to("name").node; name == nil || name.Value != version {
 			continue
 		}
-		field := place{node: item, line: item.Line}.to("schema", "openAPIV3Schema")
+		field := cursor{node: item, line: item.Line}.to("schema", "openAPIV3Schema")
 		for _, step := range at {
 			next := field.to("properties", step)
 			if step == crdschema.Each {

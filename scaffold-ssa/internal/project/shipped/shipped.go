@@ -1,6 +1,6 @@
-// Package shipped owns the CRDs that a project commits, as its users get them: from
-// kustomizations with their patches applied, from charts and from plain files. It must
-// not know Go source, or what the CRDs are compared with.
+// Package shipped reads the CRDs that a project commits, in the form in which its users
+// install them: from kustomizations with their patches applied, from Helm charts and from
+// plain files. It must not know Go source, or what the CRDs are compared with.
 package shipped
 
 import (
@@ -14,16 +14,16 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/relpath"
 )
 
-// Source is one place from which CRDs are installed. Finding it is cheap, and
-// reading its CRDs is not, so that is left until a source has changed.
+// Source is a kustomization or a file from which CRDs are installed. It holds only bytes,
+// since decoding CRDs is slow, and a caller needs that only for a source that has changed.
 type Source struct {
 	// Name is the folder of a kustomization, or else a file.
 	Name       string
 	Kustomized bool
-	// NotApplied says why patches are missing from what [Source.Build] gives.
+	// NotApplied, if not empty, says why [Source.Build] cannot apply all of the kustomization's patches.
 	NotApplied string
 
-	// inputs is all that its CRDs depend on, and crdFiles names those that hold them.
+	// inputs holds every file that the CRDs depend on, by path. crdFiles names the ones with the CRDs themselves.
 	inputs   map[string][]byte
 	crdFiles []string
 }
@@ -33,7 +33,7 @@ func (s *Source) SameAs(other *Source) bool {
 	return other != nil && s.NotApplied == other.NotApplied && maps.EqualFunc(s.inputs, other.inputs, bytes.Equal)
 }
 
-// Mentions reports whether one of the source's files has a text.
+// Mentions reports whether one of the source's files contains text.
 func (s *Source) Mentions(text string) bool {
 	for _, data := range s.inputs {
 		if bytes.Contains(data, []byte(text)) {
@@ -43,7 +43,8 @@ func (s *Source) Mentions(text string) bool {
 	return false
 }
 
-// Find lists the sources among a project's files.
+// Find returns the sources among a project's files: each kustomization that lists or patches
+// CRDs, and then each file with a CRD that none of those uses.
 func Find(tree fs.FS, names []string) []*Source {
 	names = slices.DeleteFunc(slices.Clone(names), func(name string) bool {
 		return relpath.HiddenFromGo(name) || relpath.HasPart(name, "test", "tests", "e2e", "node_modules", "bin")
@@ -55,7 +56,7 @@ func Find(tree fs.FS, names []string) []*Source {
 			continue
 		}
 		l := readLayer(tree, path.Dir(name), nil)
-		if len(l.crdFiles) == 0 || !l.bearsOnCRDs {
+		if len(l.crdFiles) == 0 || !l.affectsCRDs {
 			continue
 		}
 		sources = append(sources, &l.Source)
@@ -68,7 +69,7 @@ func Find(tree fs.FS, names []string) []*Source {
 		if !isManifest || kustomized[name] {
 			continue
 		}
-		if data, err := fs.ReadFile(tree, name); err == nil && holdsCRD(data) {
+		if data, err := fs.ReadFile(tree, name); err == nil && containsCRD(data) {
 			source := &Source{Name: name, inputs: map[string][]byte{name: data}, crdFiles: []string{name}}
 			sources = append(sources, source)
 		}
@@ -78,7 +79,7 @@ func Find(tree fs.FS, names []string) []*Source {
 
 const crdKind = "CustomResourceDefinition"
 
-// holdsCRD tells by its text a file with a whole CRD from one with a patch, or with something else.
-func holdsCRD(data []byte) bool {
+// containsCRD guesses from its text whether a file has a whole CRD. A patch names the Kind too, but has no "plural".
+func containsCRD(data []byte) bool {
 	return bytes.Contains(data, []byte(crdKind)) && bytes.Contains(data, []byte("plural"))
 }

@@ -12,19 +12,20 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/workspace"
 )
 
-// Code is the type-checked packages of a workspace.
+// Code holds the type-checked packages of a workspace.
 type Code struct {
 	// API holds the API packages and their builders.
 	API []*typecheck.Package
 	// Controllers holds the packages that may write to a cluster.
 	Controllers []*typecheck.Package
-	// Programs has, for each module, the packages that build among its controllers and what those use.
+	// Programs is the input of calls.Of. It has one list for each module: the packages that may write,
+	// their importers, and what those import from the module. Packages that do not build are left out.
 	Programs [][]*typecheck.Package
-	// Unloaded says, by module path, why a module without an API does not load.
+	// Unloaded holds the error of each module that has no API and does not load, by module path.
 	Unloaded map[string]error
 }
 
-// IsWhole reports whether all of it was loaded, and builds.
+// IsWhole reports whether every module was loaded, and all API, builder and controller packages build.
 func (c Code) IsWhole() bool {
 	return len(c.API) > 0 && len(c.Unloaded) == 0 && len(Broken(slices.Concat(c.API, c.Controllers))) == 0
 }
@@ -39,8 +40,8 @@ func Broken(list []*typecheck.Package) []*typecheck.Package {
 	return slices.DeleteFunc(slices.Clone(list), (*typecheck.Package).Builds)
 }
 
-// addBuilders loads only the builders, since the model has just loaded the API packages.
-func addBuilders(
+// loadBuilders returns the API packages, which the model has loaded already, and loads their builders.
+func loadBuilders(
 	ctx context.Context, ws *workspace.Workspace, p *project.Project, builders project.Builders,
 ) (Code, error) {
 	var code Code
@@ -57,8 +58,9 @@ func addBuilders(
 	return code, nil
 }
 
-// loadCode loads all of a module's packages at once, since each load has the go command list all dependencies.
-// With onlyControllers it leaves the API out, and takes the controllers of every module, whichever API they use.
+// loadCode fills s.Code. It loads each module in one call, because every call makes go list go
+// through all dependencies. It loads the API, the builders, and the controllers of the modules that
+// can use that API. With onlyControllers it loads the controllers of every module, and nothing else.
 func (s *Snapshot) loadCode(ctx context.Context, ws *workspace.Workspace, onlyControllers bool) error {
 	p := s.Project
 	s.Code = Code{Unloaded: map[string]error{}}
@@ -88,7 +90,7 @@ func (s *Snapshot) loadCode(ctx context.Context, ws *workspace.Workspace, onlyCo
 				s.Code.Controllers = append(s.Code.Controllers, pkg)
 			}
 			if !slices.Contains(controllers.all, pkg.PkgPath) {
-				pkg.KeepOnlyTypes()
+				pkg.DropSyntax()
 			} else if pkg.Builds() {
 				program = append(program, pkg)
 			}
@@ -98,7 +100,7 @@ func (s *Snapshot) loadCode(ctx context.Context, ws *workspace.Workspace, onlyCo
 	return nil
 }
 
-// TakeCode reads no more of a scanned workspace than what bears on its writes. The snapshot has no Kinds.
+// TakeCode makes a snapshot of only the code that may write to a cluster. The snapshot has no Kinds.
 func TakeCode(ctx context.Context, ws *workspace.Workspace, tree *project.Tree) (*Snapshot, error) {
 	s := &Snapshot{Project: &project.Project{Tree: *tree}}
 	return s, s.loadCode(ctx, ws, true)

@@ -10,12 +10,25 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/relpath"
 )
 
-// scope is the packages of a module that bear on its writes to a cluster. They are found
-// by their text, so that no others need type-checking, or their dependencies compiling.
+// scope lists the packages of a module that matter for its writes to a cluster. They are chosen by searching
+// their text, so that the other packages need not be type-checked, nor their dependencies compiled.
 type scope struct {
-	// writers may have a call that writes. all adds those that call them, and what any of these import.
+	// writers are the packages that may have a call that writes. all has the writers, the packages
+	// that import them, and everything in the module that any of those import.
 	writers, all []string
 }
+
+// The texts that suggest a write to a cluster.
+var (
+	// likelyWrites count in any package, and possibleWrites only in one that imports Kubernetes. Both lists
+	// are generous: a false match only has one more package type-checked, and a miss would lose a write.
+	likelyWrites   = []string{".Update(", ".Patch(", ".Apply", "CreateOr"}
+	possibleWrites = []string{".Create", ".Update", ".Patch", ".Delete", ".Evict", ".Upsert", ".Ensure",
+		".Post(", ".Put(", ".HandOver(", "csaupgrade.", "FieldOwner", ".UserAgent", "UserAgent:"}
+	// reportedWrites is narrower, because a file behind a build tag is never type-checked. Nothing
+	// would correct a false match, and the user would see it as a skipped check.
+	reportedWrites = []string{".Create(", ".Update(", ".UpdateStatus(", ".Patch(", ".CreateOr"}
+)
 
 func scopeIn(sources gosource.Files, m *gomod.Module) scope {
 	if !m.Requires(gomod.ControllerRuntime) && !m.Requires(gomod.ClientGo) {
@@ -25,7 +38,7 @@ func scopeIn(sources gosource.Files, m *gomod.Module) scope {
 	packages := slices.DeleteFunc(slices.Clone(sources), isElsewhere).Packages()
 	dropTestSupport(packages)
 	var s scope
-	var users []string
+	var importers []string
 	names := slices.Sorted(maps.Keys(packages))
 	for _, name := range names {
 		if mayWrite(packages[name]) {
@@ -35,11 +48,12 @@ func scopeIn(sources gosource.Files, m *gomod.Module) scope {
 	isWriter := func(name string) bool { return slices.Contains(s.writers, name) }
 	for _, name := range names {
 		if slices.ContainsFunc(packages.WithImports(name), isWriter) {
-			users = append(users, name)
+			importers = append(importers, name)
 		}
 	}
-	// A main package only joins the others, and has the most dependencies.
-	s.all = slices.DeleteFunc(packages.WithImports(users...), func(name string) bool {
+	// Drop main packages, which only wire the others together and have the most dependencies, and
+	// generated packages other than builders. A writer always stays.
+	s.all = slices.DeleteFunc(packages.WithImports(importers...), func(name string) bool {
 		pkg := packages[name]
 		isWorthReading := func(f *gosource.File) bool { return !isGenerated(f) || f.IsBuilder() }
 		return !isWriter(name) && (pkg.IsMain || !slices.ContainsFunc(pkg.Files, isWorthReading))
@@ -54,14 +68,12 @@ func mayWrite(pkg *gosource.Package) bool {
 		return strings.Contains(imported, "k8s.io/")
 	})
 	return slices.ContainsFunc(pkg.Files, func(f *gosource.File) bool {
-		surely := f.Contains(".Update(", ".Patch(", ".Apply", "CreateOr")
-		perhaps := f.Contains(".Create", ".Update", ".Patch", ".Delete", ".Evict", ".Upsert", ".Ensure",
-			".Post(", ".Put(", ".HandOver(", "csaupgrade.", "FieldOwner", ".UserAgent", "UserAgent:")
-		return !isGenerated(f) && (surely || (perhaps && usesKubernetes))
+		return !isGenerated(f) && (f.Contains(likelyWrites...) || (usesKubernetes && f.Contains(possibleWrites...)))
 	})
 }
 
-// dropTestSupport leaves out the packages that help tests, and that no program imports.
+// dropTestSupport removes the packages that only serve tests. No main package imports such a
+// package, and it lies in a test folder or imports a test library.
 func dropTestSupport(packages gosource.Packages) {
 	var mains []string
 	for name, pkg := range packages {
@@ -69,18 +81,18 @@ func dropTestSupport(packages gosource.Packages) {
 			mains = append(mains, name)
 		}
 	}
-	shipped := packages.WithImports(mains...)
+	inPrograms := packages.WithImports(mains...)
 	isForTests := func(imported string) bool {
 		return relpath.WithinAny(imported,
 			[]string{"testing", "github.com/onsi", "github.com/stretchr/testify", "sigs.k8s.io/e2e-framework"})
 	}
 	maps.DeleteFunc(packages, func(name string, pkg *gosource.Package) bool {
 		isBelowTests := len(mains) > 0 && relpath.HasPart(pkg.Files[0].Path, "test", "tests", "e2e")
-		return !slices.Contains(shipped, name) && (isBelowTests || slices.ContainsFunc(pkg.Imports, isForTests))
+		return !slices.Contains(inPrograms, name) && (isBelowTests || slices.ContainsFunc(pkg.Imports, isForTests))
 	})
 }
 
-// WritersLeftOut lists the files that may write to a cluster, and that a build tag keeps out of this build.
+// WritersLeftOut lists the files that seem to write to a cluster, but that a build tag kept from being loaded.
 func (s *Snapshot) WritersLeftOut() []string {
 	isRead := map[string]bool{}
 	for _, pkg := range slices.Concat(s.Code.API, s.Code.Controllers) {
@@ -92,9 +104,8 @@ func (s *Snapshot) WritersLeftOut() []string {
 	var names []string
 	for _, f := range s.Project.Sources {
 		isForTests := f.IsTest() || relpath.HasPart(f.Path, "test", "tests", "e2e") || f.Contains("//go:build ignore")
-		mayWrite := f.Contains(gomod.ControllerRuntime, gomod.ClientGo) &&
-			f.Contains(".Create(", ".Update(", ".UpdateStatus(", ".Patch(", ".CreateOr")
-		if mayWrite && !isForTests && !f.Builds() && !isRead[f.Path] {
+		writes := f.Contains(gomod.ControllerRuntime, gomod.ClientGo) && f.Contains(reportedWrites...)
+		if writes && !isForTests && !f.Builds() && !isRead[f.Path] {
 			names = append(names, f.Path)
 		}
 	}

@@ -1,6 +1,5 @@
-// Package snapshot owns what a workspace held at one moment: the model,
-// controller-gen's output and the loaded packages. It must not know what changed
-// the workspace, or what is checked.
+// Package snapshot records what a workspace holds at one moment: the project's model, controller-gen's
+// output and the type-checked packages. It must not know what changed the workspace, or what is checked.
 package snapshot
 
 import (
@@ -28,26 +27,27 @@ type Snapshot struct {
 	Builders  project.Builders
 	Manifests manifests.Set
 	Code      Code
-	// Shipped are the places from which the project ships CRDs.
+	// Shipped are the kustomizations and files from which users install the project's CRDs.
 	Shipped []*shipped.Source
 
-	// undo leads from the workspace's files back to the user's.
+	// undo reverses the changes made to the workspace, which maps its line numbers back to the user's.
 	undo   change.Set
 	parsed manifests.Parsed
 }
 
-// Parts says which of the slower parts of a snapshot are wanted.
+// Parts selects the optional, slower parts of a snapshot.
 type Parts struct {
-	// Manifests is controller-gen's output besides the CRDs.
+	// Manifests asks for controller-gen's deepcopy, RBAC and webhook output. [Take] always makes the CRDs.
 	Manifests bool
 	Code      bool
 	Shipped   bool
 }
 
-// Empty is the snapshot of a project that has no API yet.
+// Empty returns the snapshot of a project that has no API yet.
 func Empty() *Snapshot { return &Snapshot{Project: &project.Project{}} }
 
-// Take reads a scanned workspace. Its API packages must compile and give CRDs.
+// Take makes the first snapshot of a scanned workspace. It fails unless the API packages
+// compile and controller-gen can make CRDs of them.
 func Take(ctx context.Context, ws *workspace.Workspace, tree *project.Tree, wanted Parts) (*Snapshot, error) {
 	var generator *manifests.Generator
 	var listing errgroup.Group
@@ -56,7 +56,7 @@ func Take(ctx context.Context, ws *workspace.Workspace, tree *project.Tree, want
 		return err
 	})
 	loaded, typeErr := project.TypeCheck(ctx, ws, tree)
-	// The type checker's error comes first, since it names the cause.
+	// If both fail, return the type checker's error, which names the cause.
 	if err := cmp.Or(typeErr, listing.Wait()); err != nil {
 		return nil, err
 	}
@@ -82,20 +82,19 @@ func Take(ctx context.Context, ws *workspace.Workspace, tree *project.Tree, want
 		s.Shipped = shipped.Find(ws.FS(), tree.Files())
 	}
 	if wanted.Code {
-		s.Code, err = addBuilders(ctx, ws, p, s.Builders)
+		s.Code, err = loadBuilders(ctx, ws, p, s.Builders)
 	}
 	return s, err
 }
 
-// Rewritten is what has become of a workspace since its first snapshot.
+// Rewritten describes what a migration has done to a workspace since its first snapshot.
 type Rewritten struct {
 	Builders project.Builders
 	Changes  change.Set
 }
 
-// Retake reads the workspace again. The new snapshot shares the model of s: a
-// rewrite adds and removes no Kind, and findings name the lines of the user's
-// files. Unless they are wanted anew, it shares the manifests too.
+// Retake makes a second snapshot after a rewrite. It shares the model of s, because a rewrite adds and removes no
+// Kind, and findings must name lines of the user's files. It also shares the manifests, unless wanted asks for them.
 func (s *Snapshot) Retake(
 	ctx context.Context, ws *workspace.Workspace, now Rewritten, wanted Parts,
 ) (*Snapshot, error) {
@@ -118,37 +117,31 @@ func (s *Snapshot) Retake(
 	return next, nil
 }
 
-// WithManifests is s with controller-gen's output made anew. It is for a caller whose other work need not wait.
+// WithManifests returns a copy of s with controller-gen run again. It is separate from
+// [Snapshot.Retake] so that assess can run it during the proof. If controller-gen now fails to make
+// CRDs, the rewrite has caused that, so the failure goes into Manifests.CRDError for a check to report.
 func (s *Snapshot) WithManifests(ctx context.Context, ws *workspace.Workspace) (*Snapshot, error) {
-	next := *s
-	var err error
-	next.Manifests, err = s.remakeManifests(ctx, ws)
-	return &next, err
-}
-
-// remakeManifests records a failure to make CRDs, which is now the rewrite's doing.
-func (s *Snapshot) remakeManifests(ctx context.Context, ws *workspace.Workspace) (manifests.Set, error) {
 	var generated []string
 	if !s.Builders.Failed {
 		generated = slices.Collect(maps.Values(s.Builders.Generated))
 	}
 	generator, err := manifests.Load(ctx, ws, &s.Project.Tree, generated, s.parsed)
 	if err != nil {
-		return manifests.Set{}, err
+		return nil, err
 	}
-	var set manifests.Set
-	set.CRDs, set.CRDError = generator.CRDs()
-	set.Others = generator.Others()
-	return set, nil
+	next := *s
+	next.Manifests.CRDs, next.Manifests.CRDError = generator.CRDs()
+	next.Manifests.Others = generator.Others()
+	return &next, nil
 }
 
-// NotCompiled is why a check is skipped when [Snapshot.Compiles] is false.
+// NotCompiled is the reason to give for a check that is skipped because [Snapshot.Compiles] is false.
 const NotCompiled = "the builders were not generated, or do not compile"
 
 // Compiles reports whether the API packages and their builders were loaded, and build.
 func (s *Snapshot) Compiles() bool { return len(s.Code.API) > 0 && len(Broken(s.Code.API)) == 0 }
 
-// Position is the line in the user's files of a position in one of the loaded packages.
+// Position returns the line in the user's files, before any rewrite, of a position in a loaded package.
 func (s *Snapshot) Position(pkg *typecheck.Package, pos token.Pos) (report.Position, bool) {
 	at, ok := pkg.Position(pos)
 	at.Line = s.undo.LineAfter(at.File, at.Line)

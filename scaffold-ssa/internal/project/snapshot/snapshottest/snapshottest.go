@@ -1,4 +1,4 @@
-// Package snapshottest takes snapshots for tests, of folders that are the test's own.
+// Package snapshottest takes snapshots for tests. It works in the test's own folder, and makes no copy.
 package snapshottest
 
 import (
@@ -13,7 +13,7 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/workspace"
 )
 
-// Take reads a folder in place, which must not be refused.
+// Take returns the snapshot of a folder, and fails the test if the project is refused.
 func Take(t testing.TB, dir string, wanted snapshot.Parts) *snapshot.Snapshot {
 	t.Helper()
 	s, err := Try(t.Context(), dir, nil, wanted)
@@ -21,13 +21,13 @@ func Take(t testing.TB, dir string, wanted snapshot.Parts) *snapshot.Snapshot {
 	return s
 }
 
-// Model is the model of a folder.
+// Model returns the model of the project in a folder.
 func Model(t testing.TB, dir string) *project.Project {
 	t.Helper()
 	return Take(t, dir, snapshot.Parts{}).Project
 }
 
-// Try is [Take] with options, for a project that may be refused.
+// Try is like [Take], but takes options, and returns the error of a project that is refused.
 func Try(ctx context.Context, dir string, override config.Override, wanted snapshot.Parts) (*snapshot.Snapshot, error) {
 	ws := workspace.InPlace(dir)
 	tree, err := project.Scan(ws, override)
@@ -37,7 +37,7 @@ func Try(ctx context.Context, dir string, override config.Override, wanted snaps
 	return snapshot.Take(ctx, ws, tree, wanted)
 }
 
-// Pair takes the two snapshots for a batch of cases whose files are below old/ and new/.
+// Pair builds two projects from the old/ and new/ folders of a batch of cases, and returns their snapshots.
 func Pair[H any](t testing.TB, cases []fixture.Case[H], wanted snapshot.Parts) (before, after *snapshot.Snapshot) {
 	t.Helper()
 	top := fixture.Dir(t)

@@ -10,15 +10,16 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/change"
 )
 
-// rules is what can be read of a Makefile and the files that it includes without
-// running make, which would run the project's $(shell …) calls too.
+// rules is an approximate reading of a Makefile and the files that it includes. Asking make itself
+// would run the project's $(shell …) calls. So this goes through the lines once, follows includes and
+// records assignments. It evaluates no condition, and no function but the $(wildcard …) of an include.
 type rules struct {
 	files fs.FS
 	read  []string
-	// lines have no comments, and each is whole.
+	// lines have their comments removed and their continuation lines joined.
 	lines     []string
 	variables map[string]string
-	// conditions counts the ifeq lines and their kin that are open.
+	// conditions counts the open ifeq, ifneq, ifdef and ifndef directives.
 	conditions int
 }
 
@@ -26,18 +27,18 @@ type rules struct {
 const unknown = "$(?)"
 
 var (
-	comment    = regexp.MustCompile(`(^|[^\\])#.*`)
-	shellNote  = regexp.MustCompile(`(^[\s@+-]*|\s)#[^"']*$|^[\s@+-]*#.*`)
-	include    = regexp.MustCompile(`^ *[-s]?include\s+(.*)`)
-	assignment = regexp.MustCompile(`^\s*(?:(?:export|override)\s+)*([\w.-]+)\s*(:{0,2}|[?+!])=\s*(.*)`)
-	reference  = regexp.MustCompile(`\$\(([\w.-]+)\)|\$\{([\w.-]+)\}`)
-	wildcard   = regexp.MustCompile(`\$\(wildcard ([^()]*)\)`)
-	condition  = regexp.MustCompile(`^\s*(ifn?eq|ifn?def|endif)\b`)
+	makeComment  = regexp.MustCompile(`(^|[^\\])#.*`)
+	shellComment = regexp.MustCompile(`(^[\s@+-]*|\s)#[^"']*$|^[\s@+-]*#.*`)
+	include      = regexp.MustCompile(`^ *[-s]?include\s+(.*)`)
+	assignment   = regexp.MustCompile(`^\s*(?:(?:export|override)\s+)*([\w.-]+)\s*(:{0,2}|[?+!])=\s*(.*)`)
+	reference    = regexp.MustCompile(`\$\(([\w.-]+)\)|\$\{([\w.-]+)\}`)
+	wildcard     = regexp.MustCompile(`\$\(wildcard ([^()]*)\)`)
+	condition    = regexp.MustCompile(`^\s*(ifn?eq|ifn?def|endif)\b`)
 )
 
 func (f File) readRules(files fs.FS) *rules {
 	r := &rules{files: files, read: []string{f.Path}, variables: map[string]string{"CURDIR": ".", "PWD": "."}}
-	r.add(f.Own())
+	r.add(f.WithoutBlock())
 	return r
 }
 
@@ -45,10 +46,10 @@ func (r *rules) add(text string) {
 	text = strings.ReplaceAll(change.ToLF(strings.TrimPrefix(text, change.BOM)), "\\\n", " ")
 	for line := range strings.SplitSeq(text, "\n") {
 		if strings.HasPrefix(line, "\t") {
-			r.lines = append(r.lines, shellNote.ReplaceAllString(line, ""))
+			r.lines = append(r.lines, shellComment.ReplaceAllString(line, ""))
 			continue
 		}
-		line = comment.ReplaceAllString(line, "$1")
+		line = makeComment.ReplaceAllString(line, "$1")
 		r.lines = append(r.lines, line)
 		if match := include.FindStringSubmatch(line); match != nil {
 			r.include(match[1])
@@ -64,7 +65,7 @@ func (r *rules) add(text string) {
 
 func (r *rules) include(patterns string) {
 	for pattern := range strings.FieldsSeq(wildcard.ReplaceAllString(r.expand(patterns), "$1")) {
-		names, _ := fs.Glob(r.files, path.Clean(pattern)) // one that is not there may be made by a rule
+		names, _ := fs.Glob(r.files, path.Clean(pattern)) // a missing file is fine: a rule may make it
 		for _, name := range names {
 			data, err := fs.ReadFile(r.files, name)
 			if err == nil && !slices.Contains(r.read, name) {
@@ -81,7 +82,7 @@ func (r *rules) assign(name, operator, value string) {
 	case operator == "?" && isSet:
 	case operator == "!":
 		r.variables[name] = unknown
-	case operator == "+", isSet && r.conditions > 0: // either value may be the one in force
+	case operator == "+", isSet && r.conditions > 0: // under a condition, keep both values
 		r.variables[name] = old + " " + value
 	case strings.HasPrefix(operator, ":"):
 		r.variables[name] = r.expand(value)
@@ -90,9 +91,9 @@ func (r *rules) assign(name, operator, value string) {
 	}
 }
 
-// expand leaves calls of functions, and variables that have no value, as they are.
+// expand replaces references to variables with their values. Function calls and unset variables stay as written.
 func (r *rules) expand(text string) string {
-	// A variable may refer to itself, and more than once.
+	// A variable may refer to itself, even several times, so both the depth and the length need a limit.
 	const maxDepth, maxLength = 10, 1 << 16
 	for depth := 0; depth < maxDepth && len(text) < maxLength; depth++ {
 		text = reference.ReplaceAllStringFunc(text, func(use string) string {
