@@ -1,5 +1,5 @@
-// Package compile owns the checks that a project builds and vets, tests too, no
-// worse after a change than before. It must not know what the change is for.
+// Package compile checks that a change breaks neither the build nor go vet, in tests too. It also tells the
+// user when Go's first build of the dependencies is what takes time. It must not know what the change is for.
 package compile
 
 import (
@@ -11,8 +11,8 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report/check"
 )
 
-// Builders is the check that the API packages and the builders compile. If they
-// do not, it reports what blame makes of the compiler's problems.
+// Builders returns the check that the API packages and the builders compile. If they do not,
+// blame turns the compiler's errors into findings.
 func Builders(blame func(problems []string) []report.Finding) check.Check {
 	return func(_ context.Context, _, after *snapshot.Snapshot) (report.Part, error) {
 		claim := report.Claim{ID: "compile", Subject: after.Project.Name()}
@@ -23,7 +23,7 @@ func Builders(blame func(problems []string) []report.Finding) check.Check {
 			evidence := report.Count(len(after.Code.API), "API or builder package") + " compile"
 			return report.PartOf(claim.Passed(evidence)), nil
 		}
-		// A package has the problems of those that it imports too.
+		// Each package repeats the problems of its imports, so remove the duplicates.
 		var problems []string
 		for _, pkg := range after.Code.API {
 			problems = append(problems, pkg.Problems...)

@@ -14,7 +14,7 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/workspace"
 )
 
-// rename renames the API's variable where it is declared, and in the other packages.
+// rename renames GroupVersion in its declaration and in other packages, but not in the API package's other files.
 var rename = strings.NewReplacer(
 	"var GroupVersion", "var SchemeGroupVersion",
 	"v1.GroupVersion", "v1.SchemeGroupVersion",

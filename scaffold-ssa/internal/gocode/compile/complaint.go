@@ -11,105 +11,106 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/workspace"
 )
 
-// complaint is one thing that go vet objects to, or that keeps it from a package.
+// complaint is a diagnostic of go vet, or a build error that keeps vet from looking at a package.
 type complaint struct {
-	// pattern names the package, for vetting it again.
+	// pattern selects the package for the go command, to vet it again.
 	pattern string
-	// unbuilt names what does not build, if that is the complaint.
-	unbuilt string
-	// identity is the same before and after the change, so it has no line number.
+	// broken names the module, package or tests that do not build. It is empty for a diagnostic.
+	broken string
+	// identity matches a diagnostic across the change. So it has no line number, and ignores the
+	// migration's rename of GroupVersion.
 	identity string
 	message  string
 }
 
 func (c complaint) isSameAs(other complaint) bool {
-	if c.unbuilt != "" {
-		return c.unbuilt == other.unbuilt // for whatever reason
+	if c.broken != "" {
+		return c.broken == other.broken // even if the errors differ
 	}
-	return other.unbuilt == "" && c.identity == other.identity
+	return other.broken == "" && c.identity == other.identity
 }
 
-func (u unit) vet(ctx context.Context, ws *workspace.Workspace) ([]complaint, error) {
-	if len(u.patterns) == 0 {
+func (r vetRun) vet(ctx context.Context, ws *workspace.Workspace) ([]complaint, error) {
+	if len(r.patterns) == 0 {
 		return nil, nil
 	}
-	complaints, err := u.findComplaints(ctx, ws.In(u.module))
+	complaints, err := r.findComplaints(ctx, ws.In(r.module))
 	for i := range complaints {
 		complaints[i].message = ws.Relative(complaints[i].message)
 	}
 	return complaints, err
 }
 
-func (u unit) findComplaints(ctx context.Context, runner gotool.Runner) ([]complaint, error) {
-	_, err := runner.Go(ctx, u.withTags("vet", u.patterns)...)
+func (r vetRun) findComplaints(ctx context.Context, runner gotool.Runner) ([]complaint, error) {
+	_, err := runner.Go(ctx, r.args("vet")...)
 	failure := gotool.AsFailure(err)
 	if failure == nil {
 		return nil, err
 	}
-	// One package that does not load stops vet for all, so it gets the others alone.
-	sound, unbuilt, err := u.splitByBuild(ctx, runner)
-	if err != nil || len(sound) == 0 {
-		return unbuilt, err
+	// One package that does not load stops vet for all of them, so run it again without such packages.
+	good, broken, err := r.splitByBuild(ctx, runner)
+	if err != nil || len(good) == 0 {
+		return broken, err
 	}
-	if len(unbuilt) > 0 {
-		_, err = runner.Go(ctx, u.withTags("vet", sound)...)
+	if len(broken) > 0 {
+		r.patterns = good
+		_, err = runner.Go(ctx, r.args("vet")...)
 		failure = gotool.AsFailure(err)
 		if failure == nil {
-			return unbuilt, err
+			return broken, err
 		}
 	}
-	return append(unbuilt, u.parse(failure.Stderr)...), nil
+	return append(broken, r.parse(failure.Stderr)...), nil
 }
 
-// withTags is the arguments of a go command: first, the unit's tags, and the rest.
-func (u unit) withTags(first string, rest []string) []string {
-	if u.tags == "" {
-		return append([]string{first}, rest...)
+// args appends the run's build tags and package patterns to the first arguments of a go command.
+func (r vetRun) args(first ...string) []string {
+	if r.tags != "" {
+		first = append(first, "-tags="+r.tags)
 	}
-	return append([]string{first, "-tags=" + u.tags}, rest...)
+	return append(first, r.patterns...)
 }
 
-// diagnostic matches a line of go vet, which puts "vet: " before a type error.
-// go vet -json would not spare this: it still writes type errors as text, and a
-// test that no longer compiles is the complaint that matters most after a rename.
+// diagnostic matches a line of go vet's output; a type error has "vet: " in front. go vet -json is no alternative: it
+// still prints type errors as text, and after a rename the most important complaint is a test that no longer compiles.
 var diagnostic = regexp.MustCompile(`(?m)^(vet: )?(?:\./)?(\S[^:\n]*\.go):\d+(?::\d+)?: (.*)$`)
 
-func (u unit) parse(stderr string) []complaint {
+func (r vetRun) parse(stderr string) []complaint {
 	var complaints []complaint
 	for _, match := range diagnostic.FindAllStringSubmatch(stderr, -1) {
 		line, typeErrorMark, file, text := match[0], match[1], match[2], match[3]
-		importPath := path.Join(u.module.Path, path.Dir(file))
+		importPath := path.Join(r.module.Path, path.Dir(file))
 		c := complaint{
 			pattern:  importPath,
 			identity: file + strings.ReplaceAll(text, "SchemeGroupVersion", "GroupVersion"),
 			message:  strings.TrimPrefix(line, typeErrorMark),
 		}
-		if typeErrorMark != "" { // the package itself has compiled
-			c.unbuilt = testsOf(importPath)
+		if typeErrorMark != "" { // the package itself has compiled, so the error is in its tests
+			c.broken = testsOf(importPath)
 		}
 		complaints = append(complaints, c)
 	}
 	if len(complaints) == 0 {
-		return []complaint{u.moduleComplaint(stderr)}
+		return []complaint{r.moduleComplaint(stderr)}
 	}
 	return complaints
 }
 
 func testsOf(importPath string) string { return importPath + " (tests)" }
 
-func (u unit) moduleComplaint(stderr string) complaint {
-	return complaint{pattern: wholeModule, unbuilt: u.module.Path, message: stderr}
+func (r vetRun) moduleComplaint(stderr string) complaint {
+	return complaint{pattern: wholeModule, broken: r.module.Path, message: stderr}
 }
 
-// splitByBuild tells the packages that vet can take from those that do not build, or whose tests do not.
-func (u unit) splitByBuild(ctx context.Context, runner gotool.Runner) (sound []string, unbuilt []complaint, err error) {
-	compiled, err := u.list(ctx, runner, "-export")
+// splitByBuild returns the packages that build with their tests, and a complaint for each of the others.
+func (r vetRun) splitByBuild(ctx context.Context, runner gotool.Runner) (good []string, broken []complaint, err error) {
+	compiled, err := r.list(ctx, runner, "-export")
 	var withTests []gotool.Listed
 	if err == nil {
-		withTests, err = u.list(ctx, runner, "-export", "-test")
+		withTests, err = r.list(ctx, runner, "-export", "-test")
 	}
 	if failure := gotool.AsFailure(err); failure != nil {
-		return nil, []complaint{u.moduleComplaint(failure.Stderr)}, nil //nolint:nilerr // it is the complaint
+		return nil, []complaint{r.moduleComplaint(failure.Stderr)}, nil //nolint:nilerr // returned as a complaint
 	}
 	if err != nil {
 		return nil, nil, err
@@ -121,30 +122,31 @@ func (u unit) splitByBuild(ctx context.Context, runner gotool.Runner) (sound []s
 			why = importDoesNotCompile
 		}
 		if why == "" {
-			sound = append(sound, pkg.ImportPath)
+			good = append(good, pkg.ImportPath)
 		} else {
-			unbuilt = append(unbuilt, complaint{pattern: pkg.ImportPath, unbuilt: pkg.ImportPath, message: why})
+			broken = append(broken, complaint{pattern: pkg.ImportPath, broken: pkg.ImportPath, message: why})
 		}
 	}
 	for _, pkg := range withTests {
-		// The program of a package's tests has the errors of all that those are made of.
+		// go list shows a package's test binary as "path.test", with the errors of everything that goes into it.
 		tested, isProgram := strings.CutSuffix(pkg.ImportPath, ".test")
 		why := loadError(pkg)
 		if why == "" && isProgram && pkg.Export == "" {
 			why = whyTestsFail(tested, withTests)
 		}
-		i := slices.Index(sound, tested)
+		i := slices.Index(good, tested)
 		if why != "" && i >= 0 {
-			sound = slices.Delete(sound, i, i+1)
-			unbuilt = append(unbuilt, complaint{pattern: tested, unbuilt: testsOf(tested), message: why})
+			good = slices.Delete(good, i, i+1)
+			broken = append(broken, complaint{pattern: tested, broken: testsOf(tested), message: why})
 		}
 	}
-	return sound, unbuilt, nil
+	return good, broken, nil
 }
 
 const importDoesNotCompile = "a package that it imports does not compile"
 
-// whyTestsFail looks at the variants of a package that are built for its tests.
+// whyTestsFail returns the first error among the packages that are compiled for a test binary,
+// which go list shows as "path [tested.test]".
 func whyTestsFail(tested string, listed []gotool.Listed) string {
 	for _, variant := range listed {
 		if why := loadError(variant); why != "" && strings.HasSuffix(variant.ImportPath, " ["+tested+".test]") {
@@ -154,9 +156,9 @@ func whyTestsFail(tested string, listed []gotool.Listed) string {
 	return importDoesNotCompile
 }
 
-// list gives a [gotool.Failure] only if the go command could list nothing at all.
-func (u unit) list(ctx context.Context, runner gotool.Runner, flags ...string) ([]gotool.Listed, error) {
-	listed, err := runner.List(ctx, u.withTags(flags[0], slices.Concat(flags[1:], u.patterns))...)
+// list runs go list on the run's packages. It returns a [gotool.Failure] only if nothing at all could be listed.
+func (r vetRun) list(ctx context.Context, runner gotool.Runner, flags ...string) ([]gotool.Listed, error) {
+	listed, err := runner.List(ctx, r.args(flags...)...)
 	if gotool.AsFailure(err) != nil && len(listed) > 0 {
 		return listed, nil
 	}

@@ -11,75 +11,64 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/gotool"
 )
 
-// lookPeriod is longer than most runs with a warm build cache, which so pay nothing for the watch.
-const lookPeriod = 10 * time.Second
+// pollInterval is longer than most runs with a warm build cache, so those runs never poll.
+const pollInterval = 10 * time.Second
 
-// Watch explains a run that takes minutes. Whichever step first needs a dependency has Go compile
-// it, in silence, so this looks from the side at how many are left. A nil one does nothing.
+// Watch tells the user why a first run takes minutes. The go command prints nothing while it compiles the project's
+// dependencies, and any step may be the one that waits for it. So a goroutine polls how many are left.
 type Watch struct {
-	cancel   context.CancelFunc
-	watching sync.WaitGroup
+	cancel  context.CancelFunc
+	polling sync.WaitGroup
 }
 
-// WatchFirstBuild starts a watch, which the caller stops.
+// WatchFirstBuild starts a Watch of a module's dependencies. The caller must stop it.
 func WatchFirstBuild(ctx context.Context, module gotool.Runner, notify func(line string)) *Watch {
-	return watch(ctx, func(ctx context.Context) (int, error) { return uncompiled(ctx, module) }, notify)
-}
-
-func watch(ctx context.Context, look func(context.Context) (left int, err error), notify func(line string)) *Watch {
 	ctx, cancel := context.WithCancel(ctx)
 	w := &Watch{cancel: cancel}
-	w.watching.Go(func() {
-		build := firstBuild{notify: notify}
-		for {
-			select {
-			case <-ctx.Done():
-				return
-			case <-time.After(lookPeriod):
-			}
-			// A look can fail while the run edits go.mod or downloads modules.
-			left, err := look(ctx)
-			if err == nil && !build.goesOn(left) {
-				return
-			}
-		}
-	})
+	w.polling.Go(func() { poll(ctx, func() (int, error) { return uncompiled(ctx, module) }, notify) })
 	return w
 }
 
-// Stop returns when no look is under way.
+// Stop ends the polling, and waits until its go command has exited. It does nothing on a nil Watch.
 func (w *Watch) Stop() {
 	if w != nil {
 		w.cancel()
-		w.watching.Wait()
+		w.polling.Wait()
+	}
+}
+
+// poll reports the count of uncompiled packages each time it falls, until it is zero. A count that stays
+// the same is not reported, because a command may never need the remaining dependencies.
+func poll(ctx context.Context, count func() (int, error), notify func(line string)) {
+	explain := sync.OnceFunc(func() {
+		notify("Go is compiling the project's dependencies. That takes minutes, but only once: it keeps them.")
+	})
+	previous := 0
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(pollInterval):
+		}
+		left, err := count()
+		if err != nil {
+			continue // go list can fail while the run edits go.mod or downloads modules
+		}
+		if left < previous {
+			explain()
+			notify(fmt.Sprintf("compiling dependencies: %s to go", report.Count(left, "package")))
+		}
+		if left == 0 {
+			return
+		}
+		previous = left
 	}
 }
 
 // uncompiled counts the dependencies of a module and of its tests that are not in Go's build cache.
 func uncompiled(ctx context.Context, module gotool.Runner) (int, error) {
 	const markIfUncompiled = `{{if and (or .Stale .Error) (not .Standard) (not (and .Module .Module.Main))}}x{{end}}`
-	// Looking must download nothing.
+	// GOPROXY=off, because counting must not download anything.
 	out, err := module.With("GOPROXY=off").Go(ctx, "list", "-e", "-deps", "-test", "-f", markIfUncompiled, "./...")
 	return bytes.Count(out, []byte("x")), err
-}
-
-// firstBuild is what has been seen and said.
-type firstBuild struct {
-	notify      func(line string)
-	left        int
-	isAnnounced bool
-}
-
-// goesOn takes a new count. Only one that falls is news, since a command need not compile all dependencies.
-func (b *firstBuild) goesOn(left int) bool {
-	hasFallen := left < b.left
-	b.left = left
-	if hasFallen && !b.isAnnounced {
-		b.isAnnounced = true
-		b.notify("Go is compiling the project's dependencies. That takes minutes, but only once: it keeps them.")
-	}
-	if hasFallen {
-		b.notify(fmt.Sprintf("compiling dependencies: %s to go", report.Count(left, "package")))
-	}
-	return left > 0
 }

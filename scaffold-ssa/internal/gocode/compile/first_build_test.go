@@ -2,53 +2,46 @@ package compile
 
 import (
 	"context"
+	"io"
 	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
-	"time"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/dev/fixture"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/gotool"
 )
 
-func TestAFirstBuildIsAnnouncedOnce(t *testing.T) {
+func TestOnlyAFallingCountIsReported(t *testing.T) {
+	const fails = -1
 	for name, c := range map[string]struct {
 		counts []int
+		polls  int
 		want   []string
 	}{
-		"cold":         {[]int{900, 700, 700, 1, 0}, []string{"Go is", "700 packages", "1 package to", "0 packages"}},
-		"warm":         {[]int{0}, nil},
-		"never needed": {[]int{40, 40, 40}, nil},
+		"cold":         {[]int{900, 700, fails, 700, 1, 0}, 6, []string{"Go is", "700 pack", "1 package ", "0 pack"}},
+		"warm":         {[]int{0}, 1, nil},
+		"never needed": {[]int{40}, 8, nil},
 	} {
-		var lines []string
-		build := firstBuild{notify: func(line string) { lines = append(lines, line) }}
-		for _, left := range c.counts {
-			if build.goesOn(left) != (left > 0) {
-				t.Errorf("%s: wrong end at %d", name, left)
+		synctest.Test(t, func(t *testing.T) {
+			// Only a count of zero ends the polling before this deadline, which allows eight polls.
+			ctx, cancel := context.WithTimeout(t.Context(), pollInterval*17/2)
+			defer cancel()
+			var lines []string
+			polls := 0
+			count := func() (int, error) {
+				polls++
+				if left := c.counts[min(polls, len(c.counts))-1]; left != fails {
+					return left, nil
+				}
+				return 0, io.EOF
 			}
-		}
-		if !slices.EqualFunc(lines, c.want, strings.Contains) {
-			t.Errorf("%s: got %q", name, lines)
-		}
+			poll(ctx, count, func(line string) { lines = append(lines, line) })
+			if !slices.EqualFunc(lines, c.want, strings.Contains) || polls != c.polls {
+				t.Errorf("%s: got %q after %d polls", name, lines, polls)
+			}
+		})
 	}
-}
-
-func TestTheWatchLooksOnceInEachPeriod(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		start := time.Now()
-		var looks []time.Duration
-		look := func(context.Context) (int, error) {
-			looks = append(looks, time.Since(start))
-			return 40, nil
-		}
-		w := watch(t.Context(), look, func(string) {})
-		time.Sleep(lookPeriod * 5 / 2)
-		w.Stop()
-		if want := []time.Duration{lookPeriod, 2 * lookPeriod}; !slices.Equal(looks, want) {
-			t.Errorf("it looks after %v, want %v", looks, want)
-		}
-	})
 }
 
 func TestOnlyDependenciesThatGoHasNotCompiledCount(t *testing.T) {

@@ -13,17 +13,17 @@ import (
 
 const vetID = "vet"
 
-// Vetted is what go vet says of the changed project. Whether that is worse than
-// before is for [Vetted.Compare] to find out.
+// Vetted holds go vet's complaints about the changed project. Only new complaints fail the
+// check, so [Vetted.Compare] then vets the same packages in the project as it was.
 type Vetted struct {
-	units   []vettedUnit
+	runs    []finishedRun
 	skipped []report.Result
 }
 
-type vettedUnit struct {
-	unit
+type finishedRun struct {
+	vetRun
 	complaints []complaint
-	// packages counts those that its patterns cover.
+	// packages is the number of packages that the run covers.
 	packages int
 }
 
@@ -34,81 +34,81 @@ func Vet(ctx context.Context, ws *workspace.Workspace, after *snapshot.Snapshot,
 		claim := report.Claim{ID: vetID, Subject: p.Name()}
 		return Vetted{skipped: []report.Result{claim.Skipped(snapshot.NotCompiled)}}, nil
 	}
-	tagged, skipped := taggedUnits(p.Sources, changes)
+	tagged, skipped := taggedRuns(p.Sources, changes)
 	vetted := Vetted{skipped: skipped}
-	for _, u := range slices.Concat(moduleUnits(p, changes), tagged) {
-		complaints, err := u.vet(ctx, ws)
+	for _, r := range slices.Concat(moduleRuns(p, changes), tagged) {
+		complaints, err := r.vet(ctx, ws)
 		if err != nil {
 			return Vetted{}, err
 		}
-		vetted.units = append(vetted.units, vettedUnit{unit: u, complaints: complaints, packages: u.count(p.Sources)})
+		vetted.runs = append(vetted.runs, finishedRun{r, complaints, r.countPackages(p.Sources)})
 	}
 	return vetted, nil
 }
 
 // AllBuilt reports whether vet could look at every package that it was given.
 func (v Vetted) AllBuilt() bool {
-	return !slices.ContainsFunc(v.units, func(u vettedUnit) bool {
-		return slices.ContainsFunc(u.complaints, func(c complaint) bool { return c.unbuilt != "" })
+	return !slices.ContainsFunc(v.runs, func(r finishedRun) bool {
+		return slices.ContainsFunc(r.complaints, func(c complaint) bool { return c.broken != "" })
 	})
 }
 
-// Compare finds out which complaints are new. The workspace must hold the project
-// as it was before the change. Only packages with a complaint are vetted there.
+// Compare returns the results of the vet check, which fails on a complaint that is new. The workspace
+// must hold the project as it was before the change. Only the packages with a complaint are vetted there.
 func (v Vetted) Compare(ctx context.Context, unchanged *workspace.Workspace) (report.Part, error) {
 	results := slices.Clone(v.skipped)
-	for _, u := range v.units {
-		earlier, err := u.withComplaints().vet(ctx, unchanged)
+	for _, r := range v.runs {
+		earlier, err := r.withComplaints().vet(ctx, unchanged)
 		if err != nil {
 			return report.Part{}, err
 		}
-		results = append(results, u.judge(earlier)...)
+		results = append(results, r.judge(earlier)...)
 	}
 	return report.PartOf(results...), nil
 }
 
-// withComplaints narrows the unit to the packages that have one.
-func (u vettedUnit) withComplaints() unit {
-	narrowed := unit{module: u.module, tags: u.tags}
-	for _, c := range u.complaints {
+// withComplaints returns the run, narrowed to the packages that have a complaint.
+func (r finishedRun) withComplaints() vetRun {
+	narrowed := vetRun{module: r.module, tags: r.tags}
+	for _, c := range r.complaints {
 		narrowed.add(c.pattern)
 	}
 	return narrowed
 }
 
-func (u vettedUnit) judge(earlier []complaint) []report.Result {
+func (r finishedRun) judge(earlier []complaint) []report.Result {
 	var results []report.Result
-	var fresh []string
-	var old, unbuilt int
-	for _, c := range u.complaints {
+	var added []string
+	var old, broken int
+	for _, c := range r.complaints {
 		i := slices.IndexFunc(earlier, c.isSameAs)
 		if i < 0 {
-			fresh = append(fresh, c.message)
+			added = append(added, c.message)
 			continue
 		}
-		if c.unbuilt == "" {
+		if c.broken == "" {
 			old++
 		} else {
-			unbuilt++
-			claim := report.Claim{ID: vetID, Subject: c.unbuilt}
+			broken++
+			claim := report.Claim{ID: vetID, Subject: c.broken}
 			results = append(results, claim.Skipped("it did not build before: "+report.Clip(earlier[i].message, 300)))
 		}
-		// Each earlier complaint excuses one, so that a second of its kind is new.
+		// Each earlier complaint matches only once, so that a second, equal complaint counts as new.
 		earlier = slices.Delete(earlier, i, i+1)
 	}
 
-	claim := report.Claim{ID: vetID, Subject: u.subject()}
-	packages := report.Count(u.packages, "package")
-	moduleIsUnbuilt := slices.Contains(u.withComplaints().patterns, wholeModule)
-	allTaggedAreUnbuilt := u.tags != "" && unbuilt >= len(u.patterns)
+	claim := report.Claim{ID: vetID, Subject: r.subject()}
+	packages := report.Count(r.packages, "package")
+	moduleIsBroken := slices.Contains(r.withComplaints().patterns, wholeModule)
+	allTaggedAreBroken := r.tags != "" && broken >= len(r.patterns)
 	switch {
-	case len(fresh) > 0:
-		return append(results, claim.Failed("new after the change: "+report.Clip(report.Some(fresh, 3), 700)))
-	case moduleIsUnbuilt || allTaggedAreUnbuilt:
+	case len(added) > 0:
+		return append(results, claim.Failed("new after the change: "+report.Clip(report.Some(added, 3), 700)))
+	case moduleIsBroken || allTaggedAreBroken:
 		return results // nothing was vetted, and the skipped results say why
-	case old+unbuilt > 0:
+	case old+broken > 0:
 		const evidence = "go vet finds nothing new in %s; it had %s before, and %d did not build"
-		return append(results, claim.Passed(fmt.Sprintf(evidence, packages, report.Count(old, "complaint"), unbuilt)))
+		return append(results, claim.Passed(fmt.Sprintf(evidence, packages, report.Count(old, "complaint"), broken)))
 	}
 	return append(results, claim.Passed("go vet passes on "+packages+", tests included"))
 }

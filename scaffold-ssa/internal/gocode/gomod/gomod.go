@@ -1,5 +1,5 @@
-// Package gomod owns what a project's go.mod files say: versions, which module
-// holds a path, and which sees which. It must not read files or run the go command.
+// Package gomod answers questions about a project's go.mod files: which version of a dependency a module uses,
+// which module holds a path, and which modules build with each other. It must not read files or run the go command.
 package gomod
 
 import (
@@ -23,8 +23,8 @@ const (
 	ControllerRuntime = "sigs.k8s.io/controller-runtime"
 )
 
-// The releases v0.N of controller-runtime that brought Client.Apply and Status().Apply,
-// and the oldest that the package of --helpers works with.
+// Minor versions of controller-runtime (the N of v0.N): the first with Client.Apply, the first
+// with Status().Apply, and the oldest that the package from --helpers works with.
 const (
 	RuntimeWithApply       = 22
 	RuntimeWithStatusApply = 23
@@ -33,8 +33,8 @@ const (
 
 // Module is one go.mod of the project.
 type Module struct {
-	// Dir is relative to the project. Path is empty if the file is a mere fence
-	// around files that are not Go.
+	// Dir is relative to the project. Path is empty if the go.mod declares no module: projects use
+	// such a file to keep the go command out of a folder.
 	Dir, Path string
 	// GoWorkDir is the folder of the go.work that uses the module, or empty.
 	GoWorkDir string
@@ -42,7 +42,7 @@ type Module struct {
 	file *modfile.File
 }
 
-// Parse reads the go.mod at a path of the project.
+// Parse parses the go.mod at a path of the project. Only the one at the project's root has to be valid.
 func Parse(name string, data []byte, goWorkDir string) (*Module, error) {
 	m := &Module{Dir: path.Dir(name), GoWorkDir: goWorkDir}
 	file, err := modfile.Parse(name, data, nil)
@@ -76,7 +76,7 @@ func (m *Module) Require(dependency string) *modfile.Require {
 // Requires reports whether the module has a dependency.
 func (m *Module) Requires(dependency string) bool { return m.Version(dependency) != "" }
 
-// Version is the version of a dependency after replace lines, or empty.
+// Version returns the version of a dependency, with replace directives applied, or "" if it is not required.
 func (m *Module) Version(dependency string) string {
 	require := m.Require(dependency)
 	if require == nil {
@@ -91,7 +91,7 @@ func (m *Module) Version(dependency string) string {
 	return require.Mod.Version
 }
 
-// PositionOf is the line that requires a dependency, or else the top of go.mod.
+// PositionOf returns the line that requires a dependency, or else the first line of go.mod.
 func (m *Module) PositionOf(dependency string) report.Position {
 	at := report.TopOf(m.GoMod())
 	if require := m.Require(dependency); require != nil {
@@ -100,17 +100,17 @@ func (m *Module) PositionOf(dependency string) report.Position {
 	return at
 }
 
-// Kubernetes is the version of client-go that the module has, or would get.
+// Kubernetes returns the module's version of client-go, or else of apimachinery, which client-go would match.
 func (m *Module) Kubernetes() string { return cmp.Or(m.Version(ClientGo), m.Version(APIMachinery)) }
 
-// Minor is the N of v0.N.P, and 0 for any other version.
+// Minor returns the N of v0.N.P, and 0 for any other version.
 func Minor(version string) int {
 	n, _ := strconv.Atoi(strings.TrimPrefix(semver.MajorMinor(version), "v0."))
 	return n
 }
 
-// Sees reports whether m builds with the project's own copy of other, and not
-// with a published one.
+// Sees reports whether m would build with the project's own copy of other, through go.work or
+// a replace directive, and not with a published version.
 func (m *Module) Sees(other *Module) bool {
 	if m == other {
 		return true
@@ -138,8 +138,8 @@ func (m *Module) Rel(name string) string {
 	return filepath.ToSlash(rel)
 }
 
-// VisibleFrom is the outermost folder of the module whose packages may import the
-// one in dir: the parent of the nearest folder named internal.
+// VisibleFrom returns the outermost folder of the module whose packages may import the package
+// in dir. That is the parent of the nearest folder named internal, or else the module's root.
 func (m *Module) VisibleFrom(dir string) string {
 	for ; dir != m.Dir; dir = path.Dir(dir) {
 		if path.Base(dir) == "internal" {

@@ -19,10 +19,10 @@ func TestNestedModules(t *testing.T) {
 	top := parse(t, "go.mod", "module example.com/op"+requireAPI+"replace example.com/op/api => ./api")
 	api := parse(t, "api/go.mod", "module example.com/op/api")
 	published := parse(t, "tools/x/go.mod", "module example.com/tools"+requireAPI)
-	fence := parse(t, "docs/go.mod", "this is no module")
-	modules := OuterFirst([]*Module{published, api, fence, top})
+	docs := parse(t, "docs/go.mod", "this is no module")
+	modules := OuterFirst([]*Module{published, api, docs, top})
 
-	if modules[0] != top || modules.Holding("api/v1") != api || modules.Holding("apis") != top || fence.Path != "" {
+	if modules[0] != top || modules.Holding("api/v1") != api || modules.Holding("apis") != top || docs.Path != "" {
 		t.Errorf("got %+v", modules)
 	}
 	if m, dir := modules.Locate("example.com/op/api/v1"); m != api || dir != "api/v1" {

@@ -8,10 +8,10 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/relpath"
 )
 
-// Modules are those of one project, the outer ones first.
+// Modules are the modules of one project, the outer ones first.
 type Modules []*Module
 
-// OuterFirst puts modules in the order that [Modules] has.
+// OuterFirst sorts modules by the depth of their folders.
 func OuterFirst(modules []*Module) Modules {
 	depth := func(m *Module) int { return strings.Count(m.GoMod(), "/") }
 	return slices.SortedStableFunc(slices.Values(modules), func(a, b *Module) int { return depth(a) - depth(b) })

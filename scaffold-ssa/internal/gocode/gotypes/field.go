@@ -7,14 +7,14 @@ import (
 	"strings"
 )
 
-// Field is a struct field with what its json tag says.
+// Field is a struct field with its parsed json tag.
 type Field struct {
 	*types.Var
-	// Owner is the type that declares it.
+	// Owner is the struct type that declares the field.
 	Owner types.Type
-	// Tagged is false without a json tag, and for json:"-", which is Hidden.
+	// Hidden is true for json:"-". Tagged is true for any other json tag.
 	Tagged, Hidden bool
-	// JSONName and Options are the parts of the tag.
+	// JSONName is the name in the tag, which may be empty, and Options are the words after it.
 	JSONName string
 	Options  []string
 }
@@ -25,7 +25,7 @@ func (f Field) Inline() bool { return f.Embedded() && f.JSONName == "" && !f.Hid
 // HasOption reports whether the json tag has an option, such as omitempty.
 func (f Field) HasOption(option string) bool { return slices.Contains(f.Options, option) }
 
-// Label names the field as its source does.
+// Label returns the field's Go name for a message, such as WidgetSpec.Size.
 func (f Field) Label() string {
 	if owner := Named(f.Owner); owner != nil {
 		return owner.Obj().Name() + "." + f.Name()
@@ -56,7 +56,7 @@ func Fields(t types.Type) []Field {
 	return fields
 }
 
-// TaggedFields lists the fields that the generators see.
+// TaggedFields lists the fields that have a json tag other than "-". The generators see only those.
 func TaggedFields(t types.Type) []Field {
 	return slices.DeleteFunc(Fields(t), func(f Field) bool { return !f.Tagged })
 }

@@ -1,6 +1,5 @@
-// Package gotypes owns the view that encoding/json has of Go types: which fields
-// a struct sends, and under which names. go/types resolves Go names and knows no
-// tags, so its lookups cannot do this. The package must not know projects or CRDs.
+// Package gotypes looks at Go types as encoding/json does: which fields of a struct are serialized, and under
+// which names. The lookups of go/types cannot tell, as they ignore struct tags. It must not know projects or CRDs.
 package gotypes
 
 import "go/types"
@@ -11,11 +10,11 @@ const (
 	Runtime = "k8s.io/apimachinery/pkg/runtime"
 )
 
-// MaxDepth bounds every walk through types, since one like `type T []T` never ends.
+// MaxDepth limits every walk through types, since a type like `type T []T` never ends.
 // Kubernetes' own Pod template is 10 types deep.
 const MaxDepth = 50
 
-// Deref looks through aliases and pointers.
+// Deref returns the type behind any aliases and pointers.
 func Deref(t types.Type) types.Type {
 	for {
 		pointer, ok := types.Unalias(t).(*types.Pointer)
@@ -32,13 +31,13 @@ func IsPointer(t types.Type) bool {
 	return ok
 }
 
-// Named is the defined type behind aliases and pointers, or nil.
+// Named returns the defined type behind any aliases and pointers, or nil.
 func Named(t types.Type) *types.Named {
 	named, _ := Deref(t).(*types.Named)
 	return named
 }
 
-// PackageOf is the import path of a defined type's package, and "" for other types.
+// PackageOf returns the import path of a defined type's package, and "" for other types.
 func PackageOf(t types.Type) string {
 	named := Named(t)
 	if named == nil || named.Obj().Pkg() == nil {
@@ -47,7 +46,7 @@ func PackageOf(t types.Type) string {
 	return named.Obj().Pkg().Path()
 }
 
-// Qualified names a defined type as "import/path.Name", and others as "".
+// Qualified returns "import/path.Name" for a defined type, and "" for other types.
 func Qualified(t types.Type) string {
 	if PackageOf(t) == "" {
 		return ""
@@ -55,10 +54,10 @@ func Qualified(t types.Type) string {
 	return PackageOf(t) + "." + Named(t).Obj().Name()
 }
 
-// Short writes a type as source code outside its package would.
+// Short formats a type with package names in place of import paths, as in []v1.Pod.
 func Short(t types.Type) string { return types.TypeString(t, (*types.Package).Name) }
 
-// Elem is the type of a list's items or a map's values, or nil.
+// Elem returns the element type of a slice, an array or a map, and nil for other types.
 func Elem(t types.Type) types.Type {
 	switch collection := Deref(t).Underlying().(type) {
 	case *types.Slice:
@@ -71,7 +70,7 @@ func Elem(t types.Type) types.Type {
 	return nil
 }
 
-// Innermost looks through pointers, lists and maps.
+// Innermost returns the type behind any pointers, slices, arrays and maps: T for map[string][]*T.
 func Innermost(t types.Type) types.Type {
 	for range MaxDepth {
 		elem := Elem(t)
@@ -90,7 +89,7 @@ func HasMethod(t types.Type, name string) bool {
 	return isMethod
 }
 
-// WritesOwnJSON reports whether a type, and not encoding/json, decides what its JSON is.
+// WritesOwnJSON reports whether a type has a custom marshaler, so that its fields say nothing about its JSON.
 func WritesOwnJSON(t types.Type) bool {
 	return HasMethod(t, "MarshalJSON") || HasMethod(t, "MarshalText")
 }

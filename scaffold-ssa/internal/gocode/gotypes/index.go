@@ -5,8 +5,8 @@ import (
 	"sync"
 )
 
-// Index finds the fields of structs by their names in JSON. It reads each struct once,
-// as a walk through a schema asks for every field on every path. Goroutines may share it.
+// Index finds the fields of structs by their JSON names. It caches each struct's fields, because a walk through
+// a schema looks up every field, which would take quadratic time in a wide struct. Goroutines may share it.
 type Index struct {
 	// structs maps a types.Type to its *structIndex.
 	structs sync.Map
@@ -17,8 +17,8 @@ type structIndex struct {
 	inline []Field
 }
 
-// Find returns the inline fields on the way to the field that has a name in a struct's JSON, and then that field.
-// Without one it returns nil.
+// Find returns the field that has this name in a struct's JSON, preceded by the inline fields
+// that lead to it. It returns nil if there is no such field.
 func (index *Index) Find(t types.Type, name string) []Field { return index.find(t, name, 0) }
 
 func (index *Index) find(t types.Type, name string, depth int) []Field {

@@ -16,57 +16,58 @@ import (
 
 const wholeModule = "./..."
 
-// unit is one run of go vet: a whole module, or the packages behind some build tags.
-type unit struct {
+// vetRun is one run of go vet: on a whole module, or on the packages that need some build tags.
+type vetRun struct {
 	module   *gomod.Module
 	tags     string
 	patterns []string
 }
 
-func (u *unit) add(pattern string) {
-	if !slices.Contains(u.patterns, pattern) {
-		u.patterns = append(u.patterns, pattern)
+func (r *vetRun) add(pattern string) {
+	if !slices.Contains(r.patterns, pattern) {
+		r.patterns = append(r.patterns, pattern)
 	}
 }
 
-func (u unit) count(sources gosource.Files) int {
-	if u.tags != "" {
-		return len(u.patterns)
+func (r vetRun) countPackages(sources gosource.Files) int {
+	if r.tags != "" {
+		return len(r.patterns)
 	}
 	dirs := map[string]bool{}
 	for _, f := range sources {
-		if f.Module == u.module && !dirs[f.Dir()] && f.Builds() {
+		if f.Module == r.module && !dirs[f.Dir()] && f.Builds() {
 			dirs[f.Dir()] = true
 		}
 	}
 	return len(dirs)
 }
 
-func (u unit) subject() string {
-	if u.tags == "" {
-		return u.module.Path
+func (r vetRun) subject() string {
+	if r.tags == "" {
+		return r.module.Path
 	}
-	return u.module.Path + " with -tags=" + u.tags
+	return r.module.Path + " with -tags=" + r.tags
 }
 
-// moduleUnits has the modules that hold or use an API package, or have a Go file that changes.
-func moduleUnits(p *project.Project, changes change.Set) []unit {
+// moduleRuns returns a run for each module that holds or uses an API package, or in which a Go file changes.
+func moduleRuns(p *project.Project, changes change.Set) []vetRun {
 	apiModules := p.APIModules()
-	var units []unit
+	var runs []vetRun
 	for _, m := range p.Modules {
 		usesAPI := slices.Contains(apiModules, m) || slices.ContainsFunc(apiModules, m.DependsOn)
 		isEdited := slices.ContainsFunc(changes, func(f change.File) bool {
 			return path.Ext(f.Path) == ".go" && p.Modules.Holding(f.Path) == m
 		})
 		if usesAPI || isEdited {
-			units = append(units, unit{module: m, patterns: []string{wholeModule}})
+			runs = append(runs, vetRun{module: m, patterns: []string{wholeModule}})
 		}
 	}
-	return units
+	return runs
 }
 
-// taggedUnits covers the edited files that a plain build leaves out. Those that no tag brings in are skipped.
-func taggedUnits(sources gosource.Files, changes change.Set) (units []unit, skipped []report.Result) {
+// taggedRuns returns the runs for the edited files that need build tags. An edited file that
+// no tag brings into the build, such as one for another platform, gets a skipped result.
+func taggedRuns(sources gosource.Files, changes change.Set) (runs []vetRun, skipped []report.Result) {
 	for _, f := range sources {
 		if !changes.Touches(f.Path) || f.Builds() {
 			continue
@@ -78,14 +79,14 @@ func taggedUnits(sources gosource.Files, changes change.Set) (units []unit, skip
 			continue
 		}
 		joined := strings.Join(tags, ",")
-		i := slices.IndexFunc(units, func(u unit) bool { return u.module == f.Module && u.tags == joined })
+		i := slices.IndexFunc(runs, func(r vetRun) bool { return r.module == f.Module && r.tags == joined })
 		if i < 0 {
-			i = len(units)
-			units = append(units, unit{module: f.Module, tags: joined})
+			i = len(runs)
+			runs = append(runs, vetRun{module: f.Module, tags: joined})
 		}
-		units[i].add("./" + f.Module.Rel(f.Dir()))
+		runs[i].add("./" + f.Module.Rel(f.Dir()))
 	}
-	return units, skipped
+	return runs, skipped
 }
 
 // buildTags lists the tags that a user would pass to build a file.
@@ -98,7 +99,7 @@ func buildTags(f *gosource.File) []string {
 	return nil
 }
 
-// neverPassed are the tags that a user does not pass: platforms, and the one for files that no build wants.
+// neverPassed matches the tags that nobody passes with -tags: those that the toolchain sets, and "ignore".
 var neverPassed = regexp.MustCompile(`^(ignore|cgo|unix|go1\..*|` +
 	`aix|android|darwin|dragonfly|freebsd|illumos|ios|js|linux|netbsd|openbsd|plan9|solaris|wasip1|windows|` +
 	`386|amd64|arm|arm64|loong64|mips.*|ppc64.*|riscv64|s390x|wasm)$`)
