@@ -1,5 +1,6 @@
-// Package check owns what a check is, and the ways to come to a result. It must
-// not know any particular check.
+// Package check defines what a check is, and has the code that checks share: [Judge] derives a
+// result from findings, a [Sheet] collects results as evidence comes in, and [CompareFindings]
+// tells which findings are new since a git ref. It must not know any particular check.
 package check
 
 import (
@@ -11,12 +12,11 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
-// Check judges a project by two snapshots: before is what it is compared with,
-// and after is what is proven. It changes neither. What is wrong with the project
-// goes into the part; an error is the tool's own failure, and never a result.
+// Check judges the snapshot after, by comparing it with before. It changes neither. Anything wrong with
+// the project goes into the returned part. An error means that the tool has failed, and is never a result.
 type Check func(ctx context.Context, before, after *snapshot.Snapshot) (report.Part, error)
 
-// Run runs checks one after another, and joins what they have to say.
+// Run runs checks one after another, and joins their results and findings. It stops at the first error.
 func Run(ctx context.Context, before, after *snapshot.Snapshot, checks ...Check) (report.Part, error) {
 	var all report.Part
 	for _, check := range checks {
@@ -29,34 +29,33 @@ func Run(ctx context.Context, before, after *snapshot.Snapshot, checks ...Check)
 	return all, nil
 }
 
-// Judge decides a claim by the findings that speak against it. An error fails it. A
-// warning limits it, and so does either one that the project has waived, in whatever way.
+// Judge decides a claim from the findings against it. An error fails the claim, and a warning makes it limited. An
+// error or warning that the config has accepted, lowered or turned off also makes it limited. Otherwise it passes.
 func Judge(claim report.Claim, evidence string, findings []report.Finding, settings config.Config) report.Part {
-	// A rehearsal gives a warning of a rule that has errors too, so each finding's own severity counts.
+	// Keep each finding's severity from before the config is applied. The rule's own severity
+	// would not do: a rehearsal reports some findings of an error rule as warnings.
 	asFound := slices.Clone(findings)
 	report.SortFindings(asFound)
 	findings = settings.Apply(asFound)
 	failure := slices.IndexFunc(findings, func(f report.Finding) bool { return f.IsOpen(report.Error) })
-	warning, waived := -1, -1
+	warning := -1
 	for i, f := range slices.Backward(findings) {
 		if f.IsOpen(report.Warning) && asFound[i].Severity == report.Warning {
 			warning = i
 		}
-		// Unless one of those is found, the config has waived it.
-		if asFound[i].Severity != report.Note {
-			waived = i
-		}
 	}
+	// This is used only if there is no failure and no warning, and then the config must have waived it.
+	waived := slices.IndexFunc(asFound, func(f report.Finding) bool { return f.Severity != report.Note })
 
-	const butFor = "holds but for: "
+	const exception = "holds but for: "
 	result := claim.Passed(evidence)
 	switch {
 	case failure >= 0:
 		result = claim.Failed(findings[failure].Message).By(report.OpenFindings)
 	case warning >= 0:
-		result = claim.Limited(butFor + findings[warning].Message).By(report.OpenFindings)
+		result = claim.Limited(exception + findings[warning].Message).By(report.OpenFindings)
 	case waived >= 0:
-		result = claim.Limited(butFor + findings[waived].Message).By(report.WaivedFindings)
+		result = claim.Limited(exception + findings[waived].Message).By(report.WaivedFindings)
 	}
 	return report.Part{Checks: []report.Result{result}, Findings: findings}
 }

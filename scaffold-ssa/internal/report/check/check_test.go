@@ -37,7 +37,7 @@ func TestJudge(t *testing.T) {
 	failure, accepted := finding("an-error", report.Error), finding("accepted", report.Error)
 	lowered, off := finding("lowered", report.Error), finding("off", report.Warning)
 	raised := finding("raised", report.Note)
-	// A rehearsal makes an error that both builds have a warning.
+	// A rehearsal lowers an error to a warning if both the old and the new build have it.
 	shared := finding("shared", report.Error)
 	shared.Severity = report.Warning
 	settings := config.Config{

@@ -10,11 +10,11 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
-// maxReason bounds a reason, which may quote a server.
+// maxReason is the length at which a reason is cut, since it may quote a long answer from the server.
 const maxReason = 700
 
-// Sheet holds the claims about one subject while evidence comes in. Each starts
-// as skipped, so one that the code never reaches cannot pass. Goroutines may share it.
+// Sheet collects the results of the claims about one subject. Each claim starts as skipped, so
+// a claim that the code never reaches cannot pass. Goroutines may share a Sheet.
 type Sheet struct {
 	subject string
 	ids     []string
@@ -23,15 +23,15 @@ type Sheet struct {
 	results map[string]report.Result
 }
 
-// NewSheet lists the claims that are to be decided.
+// NewSheet returns a Sheet for the claims with these IDs.
 func NewSheet(subject string, ids ...string) *Sheet {
 	return &Sheet{subject: subject, ids: ids, results: map[string]report.Result{}}
 }
 
-// Has reports whether a claim is one of those that are to be decided.
+// Has reports whether a claim was passed to [NewSheet].
 func (s *Sheet) Has(id string) bool { return slices.Contains(s.ids, id) }
 
-// Set decides a claim.
+// Set records a claim's result, and replaces any earlier one.
 func (s *Sheet) Set(id string, status report.Status, reason string) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
@@ -39,19 +39,19 @@ func (s *Sheet) Set(id string, status report.Status, reason string) {
 	s.results[id] = report.Result{Claim: claim, Status: status, Reason: report.Clip(reason, maxReason)}
 }
 
-// Explained says that findings give the reason of a claim's result.
+// Explained marks a claim's result as decided by findings, which give the details.
 func (s *Sheet) Explained(id string) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	s.results[id] = s.results[id].By(report.OpenFindings)
 }
 
-// Undecidable is an obstacle that is no fault of the subject. It skips a claim, and does not fail it.
+// Undecidable wraps an error that is not the subject's fault. [Sheet.Record] skips the claim for it.
 type Undecidable struct{ Cause error }
 
 func (u Undecidable) Error() string { return u.Cause.Error() }
 
-// Record passes a claim on its evidence, unless something has gone wrong.
+// Record passes a claim with its evidence if problem is nil. An [Undecidable] skips it, and any other error fails it.
 func (s *Sheet) Record(id, evidence string, problem error) {
 	switch {
 	case problem == nil:
@@ -63,20 +63,20 @@ func (s *Sheet) Record(id, evidence string, problem error) {
 	}
 }
 
-// Status is that of a claim so far.
+// Status returns a claim's status so far.
 func (s *Sheet) Status(id string) report.Status {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	return cmp.Or(s.results[id].Status, report.Skipped)
 }
 
-// Holds reports whether a claim has passed, with or without exceptions.
+// Holds reports whether a claim is passed or limited.
 func (s *Sheet) Holds(id string) bool {
 	status := s.Status(id)
 	return status == report.Passed || status == report.Limited
 }
 
-// Results returns every result. Claims without one are skipped, for this reason.
+// Results returns all results, sorted by ID. A claim without one is skipped, with whyUndecided as its reason.
 func (s *Sheet) Results(whyUndecided string) []report.Result {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()

@@ -8,7 +8,7 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
-func TestCompare(t *testing.T) {
+func TestCompareFindings(t *testing.T) {
 	at := func(file string, line int, message string) report.Finding {
 		return report.Finding{Rule: "rule", Position: report.Position{File: file, Line: line}, Message: message}
 	}
@@ -25,13 +25,13 @@ func TestCompare(t *testing.T) {
 			at("e.go", 1, "moved"), at("d.go", 1, "in v2"), {Rule: "judged already", New: new(false)},
 		},
 	}
-	marked, mended := CompareFindings(atRef, today)
+	marked, fixed := CompareFindings(atRef, today)
 	var isNew []bool
 	for _, f := range marked {
 		isNew = append(isNew, *f.New)
 	}
 	want := []bool{true, false, false, false, true, false}
-	if !slices.Equal(isNew, want) || len(mended) != 1 || mended[0].File != "d.go" {
-		t.Errorf("new: %v; mended: %+v", isNew, mended)
+	if !slices.Equal(isNew, want) || len(fixed) != 1 || fixed[0].File != "d.go" {
+		t.Errorf("new: %v; fixed: %+v", isNew, fixed)
 	}
 }
