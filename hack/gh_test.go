@@ -1,6 +1,6 @@
 package hack_test
 
-// A stand-in for the GitHub CLI, so that no test reaches GitHub.
+// This file is a stand-in for the GitHub CLI, so that no test reaches GitHub.
 
 import (
 	"bytes"
@@ -19,15 +19,15 @@ import (
 const (
 	// issueURL is the only issue that the stand-in knows.
 	issueURL = "https://github.com/acme/tool/issues/7"
-	// issueFileVariable names the file in which it keeps that issue between calls.
+	// issueFileVariable is the environment variable that names the file in which the issue is kept between calls.
 	issueFileVariable = "STAND_IN_ISSUE"
 	// firstNewID is the ID of a comment posted on an issue that has none.
 	firstNewID = 100
-	// writeNotice is what it prints before it changes the issue.
+	// writeNotice is what the stand-in prints before it changes the issue.
 	writeNotice = "stand-in writes"
 )
 
-// The calls that it knows, less any --jq filter.
+// The command lines that the stand-in accepts, without any --jq filter.
 const (
 	apiCall    = "api --hostname github.com "
 	userCall   = apiCall + "user"
@@ -36,7 +36,7 @@ const (
 	postCall   = "issue comment " + issueURL + " --body-file -"
 )
 
-// TestMain makes the test binary the stand-in when it is called by the name gh.
+// TestMain runs the stand-in in place of the tests if the test binary is called by the name gh.
 func TestMain(m *testing.M) {
 	if filepath.Base(os.Args[0]) != "gh" {
 		os.Exit(m.Run())

@@ -22,8 +22,7 @@ import (
 	webv1 "example.com/project-v4/api/web/v1"
 )
 
-// Each spec first shows the sound case passing, so that the change is the only
-// possible cause of the failure that follows.
+// Each spec first shows that the unchanged case passes, so that only the change can cause the failure that follows.
 var _ = Describe("A breaking change is seen:", Label("breaking"), func() {
 	It("the server refuses builders that were generated without doc.go", func(ctx SpecContext) {
 		key := siteV1.newKey(ctx)
@@ -94,7 +93,7 @@ var _ = Describe("A breaking change is seen:", Label("breaking"), func() {
 		alices := fields{Items: map[string]string{"one": "1"}}
 		Expect(region.apply(ctx, key, "alice", alices)).To(Succeed())
 		Expect(region.apply(ctx, key, "bob", fields{Items: map[string]string{"two": "2"}})).To(Succeed())
-		// The server takes a moment to use a new schema, and a dry run can be polled.
+		// The server takes a moment to use a new schema. A dry run stores nothing, so it can be repeated until then.
 		repeat := func(ctx context.Context) error {
 			return region.apply(ctx, key, "alice", alices, client.DryRunAll)
 		}

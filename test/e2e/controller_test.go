@@ -117,7 +117,7 @@ var _ = Describe("The deployed controller", Label("controller"), needsNode, Orde
 	It("stops writing once settled", func(ctx SpecContext) {
 		// An apply that changes nothing leaves no trace in the object, so count requests.
 		count := func(g Gomega) int { return applyRequests(ctx, g) }
-		// The spare Pod of the drift spec wakes the controller when it goes.
+		// The drift spec leaves an extra Pod, whose deletion triggers a reconcile. Wait until it is gone.
 		Eventually(ctx, func(g Gomega) []corev1.Pod { return podsIn(ctx, g, key.Namespace) }).Should(HaveLen(1))
 		settled := awaitSteadyApplyRequests(ctx)
 		Consistently(ctx, count).WithTimeout(3 * time.Second).Should(Equal(settled))
@@ -139,10 +139,10 @@ var _ = Describe("The deployed controller", Label("controller"), needsNode, Orde
 	})
 })
 
-// appliedResources are what the controller applies, once each in a reconcile.
+// appliedResources are the resources that the controller applies, each once in a reconcile.
 var appliedResources = []string{"sites", "configmaps", "deployments"}
 
-// applyRequests is the server's count of applies to the appliedResources.
+// applyRequests returns the server's count of apply requests for the appliedResources.
 func applyRequests(ctx context.Context, g Gomega) int {
 	GinkgoHelper()
 	return sumOfMetrics(ctx, g, countsApplies)

@@ -14,13 +14,13 @@ import (
 	corev1 "k8s.io/api/core/v1"
 )
 
-// loadedImages saves a second build when two Ginkgo containers deploy one release.
+// loadedImages avoids a second build when two Ginkgo containers deploy the same release.
 var loadedImages = map[string]bool{}
 
-// managerImage names the image of a release of the operator, once the node has it.
+// managerImage builds the image of a release of the operator, loads it into the node, and returns its name.
 func managerImage(ctx context.Context, p project, release string) string {
 	GinkgoHelper()
-	// A full name, because Podman and Kubernetes complete a short one differently.
+	// Use a fully qualified name, because Podman and Kubernetes expand a short one differently.
 	image := "localhost/" + cluster.Name + "/manager:" + release
 	if !loadedImages[image] {
 		By("building and loading the " + release + " image")
@@ -37,14 +37,14 @@ func loadManagerImage(ctx context.Context, p project, image string) {
 	buildStatic(ctx, p, binary)
 	Expect(os.Chmod(binary, 0o755)).To(Succeed()) // whatever the umask, the Pod's user must run it
 
-	// Without a context: the image has to go after Ctrl-C too.
+	// Use a fresh context, because the image must be removed after Ctrl-C too.
 	defer func() { _, _ = p.try(context.Background(), cluster.Engine(), "rmi", image) }()
 	p.run(ctx, cluster.Engine(), "build", "--tag", image, "--file", testdata("Dockerfile"), dir)
 	Expect(cluster.LoadImage(ctx, image)).To(Succeed())
 }
 
-// buildStatic builds the manager for an empty Linux image. Turning cgo off
-// recompiles every dependency, so it first tries to link what is in the cache.
+// buildStatic builds the manager as a static binary, for an otherwise empty Linux image. Turning cgo
+// off recompiles every dependency, so it first tries to link the packages that are in the build cache.
 func buildStatic(ctx context.Context, p project, binary string) {
 	GinkgoHelper()
 	if runtime.GOOS == "linux" {
@@ -57,7 +57,7 @@ func buildStatic(ctx context.Context, p project, binary string) {
 	p.run(ctx, "env", "CGO_ENABLED=0", "GOOS=linux", "go", "build", "-o", binary, "-ldflags=-s -w", "./cmd")
 }
 
-// idleImage names the node's pause image, which lets a Site's Pods run with no registry.
+// idleImage returns the name of the node's pause image, with which a Site's Pods run without a registry.
 func idleImage(ctx context.Context) string {
 	GinkgoHelper()
 	var image string

@@ -23,8 +23,8 @@ import (
 
 const sitesCRD = "sites.web.example.com"
 
-// serveWebhooks runs the migrated manager on this machine until the container's specs
-// have ended, and has the server call its webhooks. Only envtest's server can reach it.
+// serveWebhooks runs the migrated manager on the host until the Ginkgo container's specs have
+// ended, and has the API server call its webhooks. Only envtest's server can reach the host.
 func serveWebhooks(ctx context.Context) {
 	GinkgoHelper()
 	dir := GinkgoT().TempDir()
@@ -62,7 +62,7 @@ func setConversion(ctx context.Context, conversion string) {
 	mergePatch(ctx, sites, "suite", `{"spec": {"conversion": `+conversion+`}}`)
 }
 
-// dryRunSiteV2 goes through each webhook that the server has been told of, and stores nothing.
+// dryRunSiteV2 sends a dry run of a v2 Site, which calls every registered webhook and stores nothing.
 func dryRunSiteV2(ctx context.Context) error {
 	key := client.ObjectKey{Namespace: metav1.NamespaceDefault, Name: "dry-run"}
 	return siteV2.apply(ctx, key, "suite", fields{}, client.DryRunAll)

@@ -11,7 +11,7 @@ import (
 	. "github.com/onsi/gomega"
 )
 
-// sumOfMetrics adds up those of the API server's counters whose lines match.
+// sumOfMetrics adds up the counters on the matching lines of the API server's /metrics.
 func sumOfMetrics(ctx context.Context, g Gomega, matches func(line string) bool) int {
 	GinkgoHelper()
 	metrics, err := clientset.CoreV1().RESTClient().Get().AbsPath("/metrics").DoRaw(ctx)

@@ -22,15 +22,14 @@ func newNamespace(ctx context.Context) string {
 	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{GenerateName: "e2e-"}}
 	Expect(k8s.Create(ctx, namespace)).To(Succeed())
 	DeferCleanup(func(ctx SpecContext) {
-		// A namespace takes its time, and a later operator must not find these.
+		// Deleting a namespace is slow, and the operator of a later spec must not find these Sites.
 		Expect(k8s.DeleteAllOf(ctx, &webv1.Site{}, client.InNamespace(namespace.Name))).To(Succeed())
 		Expect(k8s.Delete(ctx, namespace)).To(Succeed())
 	})
 	return namespace.Name
 }
 
-// objectPointer lets get be called with the struct's type alone, although it is
-// the pointer to the struct that is a client.Object.
+// objectPointer lets callers write get[corev1.Pod], although only *corev1.Pod is a client.Object.
 type objectPointer[T any] interface {
 	*T
 	client.Object
@@ -52,7 +51,7 @@ func podsIn(ctx context.Context, g Gomega, namespace string) []corev1.Pod {
 	return pods.Items
 }
 
-// applySiteSpec is for the fields of a Site that a subject cannot set.
+// applySiteSpec applies a Site's spec directly, for the fields that a subject cannot set.
 func applySiteSpec(
 	ctx context.Context, key client.ObjectKey, manager string, spec *webv1ac.SiteSpecApplyConfiguration,
 ) error {
@@ -60,7 +59,7 @@ func applySiteSpec(
 	return k8s.Apply(ctx, site, client.FieldOwner(manager))
 }
 
-// mergePatch writes as kubectl patch does, and leaves the response in obj.
+// mergePatch sends a JSON merge patch, as kubectl patch does, and leaves the response in obj.
 func mergePatch(ctx context.Context, obj client.Object, manager, patch string) {
 	GinkgoHelper()
 	raw := client.RawPatch(types.MergePatchType, []byte(patch))

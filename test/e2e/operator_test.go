@@ -25,8 +25,8 @@ const (
 	oldManager = "manager"
 )
 
-// deploy rolls a release of the operator out with the project's own manifests, less the webhooks,
-// and returns its Pod once that is the only one and leads.
+// deploy rolls out a release of the operator with the project's own manifests, without the
+// webhooks. It returns the operator's Pod once that is the only one, and the leader.
 func deploy(ctx context.Context, p project, release string) *corev1.Pod {
 	GinkgoHelper()
 	Expect(cluster).NotTo(BeNil(), "this spec needs a node: run it on kind")
@@ -52,13 +52,13 @@ func deploy(ctx context.Context, p project, release string) *corev1.Pod {
 	return leader
 }
 
-// undeploy stops the operator, which would write to the objects of other specs.
-// The sample's own target would take the CRDs with it.
+// undeploy stops the operator, so that it does not write to the objects of other specs. The
+// sample's own make undeploy would delete the CRDs too.
 func undeploy(ctx SpecContext) {
 	inNamespace := client.InNamespace(operatorNamespace)
 	Expect(k8s.DeleteAllOf(ctx, &appsv1.Deployment{}, inNamespace)).To(Succeed())
 	Eventually(ctx, func(g Gomega) []corev1.Pod { return podsIn(ctx, g, operatorNamespace) }).Should(BeEmpty())
-	// The next operator need not wait for this one's lease to run out.
+	// Delete the lease, so that the next operator need not wait for it to expire.
 	Expect(k8s.DeleteAllOf(ctx, &coordinationv1.Lease{}, inNamespace)).To(Succeed())
 }
 
@@ -74,7 +74,7 @@ func awaitServing(ctx context.Context, key client.ObjectKey) {
 	}).Should(Succeed())
 }
 
-// expectHealthy expects the operator to have run without a restart, and RBAC to have refused it nothing.
+// expectHealthy expects that the operator has not restarted, and that RBAC has denied none of its requests.
 func expectHealthy(ctx context.Context, operator *corev1.Pod) {
 	GinkgoHelper()
 	pod := get[corev1.Pod](ctx, Default, client.ObjectKeyFromObject(operator))
@@ -82,6 +82,6 @@ func expectHealthy(ctx context.Context, operator *corev1.Pod) {
 	log, err := clientset.CoreV1().Pods(pod.Namespace).GetLogs(pod.Name, &corev1.PodLogOptions{}).DoRaw(ctx)
 	Expect(err).To(Succeed())
 	Expect(string(log)).To(ContainSubstring("Starting workers"))
-	// Not "forbidden", which is also the answer in a namespace that is being deleted.
+	// Do not look for "forbidden": a write to a namespace that is being deleted gets that answer too.
 	Expect(string(log)).NotTo(MatchRegexp(`cannot \w+ resource`))
 }

@@ -45,8 +45,7 @@ func managers(obj metav1.Object) []string {
 	return names
 }
 
-// conflicts lists the fields over which the server refused an apply, and is
-// empty for any other outcome.
+// conflicts lists the conflicting fields in the error of an apply. It is empty for any other error, and for nil.
 func conflicts(err error) []string {
 	var status *apierrors.StatusError
 	if !errors.As(err, &status) || !apierrors.IsConflict(err) || status.ErrStatus.Details == nil {
@@ -61,8 +60,8 @@ func conflicts(err error) []string {
 	return fields
 }
 
-// awaitNextSecond waits until a new write would get a later time than any in
-// obj's managedFields. Those have whole seconds, which would hide a rewrite.
+// awaitNextSecond waits until a new write would get a later time than any in obj's managedFields.
+// Those times are whole seconds, so a second write within the same second would not show.
 func awaitNextSecond(ctx context.Context, obj metav1.Object) {
 	GinkgoHelper()
 	for _, entry := range obj.GetManagedFields() {

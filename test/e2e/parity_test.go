@@ -15,7 +15,7 @@ import (
 	. "github.com/onsi/gomega"
 )
 
-// report is the part of the tool's JSON that backends are compared on.
+// report is the part of the tool's JSON report that must be the same on every backend.
 type report struct {
 	Verdict string
 	Server  struct{ Backend, Version string }
@@ -25,22 +25,22 @@ type report struct {
 type check struct{ ID, Subject, Status string }
 
 var _ = Describe("The backends", Label("parity"), func() {
-	// Where envtest and kind cannot run in one place, each run finds the other's report.
+	// envtest and kind may be tested in separate runs, so reports are saved where the other run finds them.
 	It("give every check of the sample the same status", func(ctx SpecContext) {
 		dir := reportsDir()
-		// A run locks its project, and the study may be running on the sample's own folder.
+		// Use a copy: the tool locks its project, and the study may be running on the sample's own folder.
 		sample := classicSample().copy()
 		for _, name := range []string{"embedded", *backend} {
 			By("assessing the classic sample on " + name)
-			// A report is saved only whole, and only from a run that succeeded.
+			// Save only a complete report from a run that succeeded.
 			args := []string{"assess", "--backend", name, "--format", "json", "."}
 			result := sample.run(ctx, tool("scaffold-ssa"), args...)
 			Expect(os.WriteFile(filepath.Join(dir, name+".json"), []byte(result), 0o644)).To(Succeed())
 		}
 		Expect(readReport(dir, *backend).Server.Version).To(Equal(server.Version))
 
-		// Backends that all skipped the proof would agree too. The proof runs no
-		// conversion webhook and says so; the specs labelled webhook run it.
+		// Backends that all skipped the proof would agree too, so make sure that it ran. The proof
+		// runs no conversion webhook, and reports that; the specs labelled webhook cover it.
 		embedded := readReport(dir, "embedded")
 		Expect(embedded.Verdict).To(Equal("incomplete"))
 		hasPassed := func(c check) bool { return c.Status == "passed" }
@@ -64,8 +64,8 @@ var _ = Describe("The backends", Label("parity"), func() {
 	})
 })
 
-// reportsDir is named for the tool and the sample, so that a report of other
-// code is never compared.
+// reportsDir returns the folder for saved reports. Its name has a hash of the tool and the
+// sample, so that reports of different code are never compared.
 func reportsDir() string {
 	GinkgoHelper()
 	binary, err := os.ReadFile(tool("scaffold-ssa"))

@@ -23,14 +23,14 @@ import (
 // project is the folder of a Kubebuilder project.
 type project string
 
-// classicSample is the repository's own file tree: copy it before changing it.
+// classicSample returns the sample in the repository itself. Copy it before changing it.
 func classicSample() project { return project(filepath.Join(*repo, "testdata", "project-v4")) }
 
 func migratedSample() project { return project(*migrated) }
 
 func tool(name string) string { return filepath.Join(*repo, "bin", name) }
 
-// testdata goes by the repository, since the suite's binary does not run in its own folder.
+// testdata returns the full path of a file in testdata, since the suite's binary does not run in this folder.
 func testdata(name string) string { return filepath.Join(*repo, "test", "e2e", "testdata", name) }
 
 func (p project) path(name string) string { return filepath.Join(string(p), name) }
@@ -43,15 +43,14 @@ func (p project) copy() project {
 	return project(dir)
 }
 
-// addCommand puts one of the suite's programs in the project, and returns its package.
+// addCommand copies one of the suite's programs into the project, and returns its package.
 func (p project) addCommand(name string) string {
 	GinkgoHelper()
 	Expect(os.CopyFS(p.path("cmd/"+name), os.DirFS(testdata(name)))).To(Succeed())
 	return "./cmd/" + name
 }
 
-// make runs the project's own Makefile. -o keeps that from installing second
-// copies of the repository's tools.
+// make runs the project's own Makefile. The -o flags keep it from installing tools that the repository already has.
 func (p project) make(ctx context.Context, args ...string) {
 	GinkgoHelper()
 	useOurTools := []string{
@@ -83,7 +82,7 @@ func (p project) try(ctx context.Context, name string, args ...string) (string, 
 	if cluster != nil {
 		cmd.Env = append(cmd.Env, "KUBECONFIG="+cluster.Kubeconfig, "KUBECACHEDIR="+filepath.Dir(cluster.Kubeconfig))
 	}
-	// In its own group, a command gets one interrupt and the time to clean up.
+	// In a process group of its own, a command gets only one interrupt after Ctrl-C, and has time to clean up.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGINT) }
 	cmd.WaitDelay = time.Minute

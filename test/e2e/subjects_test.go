@@ -23,7 +23,7 @@ import (
 	webv2 "example.com/project-v4/api/web/v2"
 )
 
-// fields is what every Kind of the sample has, under one name or another.
+// fields are the fields that every Kind of the sample has, though each Kind has its own names for them.
 type fields struct {
 	Replicas   int32             // has a default; zero leaves it out
 	Hosts      []string          // an atomic list
@@ -31,14 +31,14 @@ type fields struct {
 	Conditions []string          // the types of the status conditions
 }
 
-// subject is a Kind and version, with the way to its generated builders.
+// subject is a Kind and version under test, with functions that call its generated builders.
 type subject struct {
 	name            string
 	apiVersion      string
 	clusterScoped   bool
 	defaultReplicas int32
 	list            keyedList
-	// requiredPaths is what build always sets, because the schema demands it.
+	// requiredPaths are the fields that build always sets, because the schema requires them.
 	requiredPaths []string
 
 	build func(client.ObjectKey, fields) runtime.ApplyConfiguration
@@ -48,18 +48,18 @@ type subject struct {
 // keyedList names a list of the spec, and the two fields of its items.
 type keyedList struct{ name, keyField, valueField string }
 
-// itemPaths lists what the manager of one item of the keyed list owns.
+// itemPaths lists the fields that a manager owns after applying one item of the keyed list.
 func (s subject) itemPaths(key string) []string {
 	item := fmt.Sprintf(".spec.%s[%s=%q].", s.list.name, s.list.keyField, key)
 	return []string{item + s.list.keyField, item + s.list.valueField}
 }
 
-// requiredAnd lists what a manager owns that has set these paths through build.
+// requiredAnd lists the fields that a manager owns after setting these paths through build.
 func (s subject) requiredAnd(paths ...string) []string {
 	return slices.Concat(s.requiredPaths, paths)
 }
 
-// stored expects the object to exist.
+// stored reads the object from the server, and expects it to exist.
 func (s subject) stored(ctx context.Context, key client.ObjectKey) (client.Object, fields) {
 	GinkgoHelper()
 	obj, f, err := s.read(ctx, key)
@@ -67,7 +67,7 @@ func (s subject) stored(ctx context.Context, key client.ObjectKey) (client.Objec
 	return obj, f
 }
 
-// newKey names an object that no other spec has.
+// newKey returns a key that no other spec uses.
 func (s subject) newKey(ctx context.Context) client.ObjectKey {
 	GinkgoHelper()
 	namespace := newNamespace(ctx)
@@ -206,7 +206,7 @@ var region = subject{
 	},
 }
 
-// commonFields takes what has the same Go type in every Kind.
+// commonFields converts the fields that have the same Go type in every Kind.
 func commonFields(replicas *int32, hosts []string, conditions []metav1.Condition) fields {
 	f := fields{Hosts: hosts}
 	if replicas != nil {
@@ -218,7 +218,7 @@ func commonFields(replicas *int32, hosts []string, conditions []metav1.Condition
 	return f
 }
 
-// addItem makes the map only now, so that an empty list equals a literal that leaves Items out.
+// addItem adds an item to Items. The map stays nil until then, so that an empty list equals a literal without Items.
 func (f *fields) addItem(key, value string) {
 	if f.Items == nil {
 		f.Items = map[string]string{}
@@ -226,7 +226,7 @@ func (f *fields) addItem(key, value string) {
 	f.Items[key] = value
 }
 
-// templatePaths lists what the manager of a podTemplate owns.
+// templatePaths lists the fields that a manager owns after applying a podTemplate.
 var templatePaths = []string{
 	`.spec.template.spec.containers[name="server"].name`,
 	`.spec.template.spec.containers[name="server"].image`,

@@ -108,12 +108,13 @@ var _ = AfterSuite(func(SpecContext) {
 	}
 })
 
-// Later failures mostly follow from the first few, and each export takes seconds.
+// maxLogExports limits how often logs are exported. That takes seconds, and later failures
+// mostly follow from the first.
 const maxLogExports = 3
 
 var logExports int
 
-// This runs ahead of a spec's clean-up, which takes the logs of its Pods away.
+// JustAfterEach runs before a spec's clean-up, which deletes its Pods and their logs.
 var _ = JustAfterEach(func() {
 	spec := CurrentSpecReport()
 	failedByItself := spec.Failed() && spec.State != types.SpecStateInterrupted

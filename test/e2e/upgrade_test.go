@@ -69,8 +69,8 @@ func describeUpgrade() {
 
 		operator = deploy(ctx, migratedSample(), "migrated")
 
-		// The hand-over gives the new manager the Pod template's defaults too, and
-		// its first apply lets them go.
+		// The hand-over also makes the new field manager own the Pod template's defaults. Its first
+		// apply releases them.
 		By("waiting for the new controller to apply")
 		Eventually(ctx, func(g Gomega) {
 			g.Expect(managers(get[webv1.Site](ctx, g, key))).To(ContainElement(newManager + " Apply status"))
@@ -93,7 +93,8 @@ func describeUpgrade() {
 		now := get[webv1.Site](ctx, Default, key)
 		Expect(managers(now)).To(ConsistOf("user Update", newManager+" Apply status"))
 		Expect(owned(now, "user")).To(Equal(owned(site, "user")))
-		// The old name keeps what the sample does not name: the owner reference, and the server's defaults.
+		// The old field manager keeps the fields that the sample does not hand over: the owner
+		// reference, and the server's defaults.
 		ownerReference := HavePrefix(".metadata.ownerReferences")
 		Expect(owned(get[corev1.ConfigMap](ctx, Default, key), oldManager)).To(HaveEach(ownerReference))
 		left := owned(get[appsv1.Deployment](ctx, Default, key), oldManager)
@@ -137,7 +138,7 @@ func expectOnlyHandedOver(now, before client.Object) {
 	Expect(withoutOwnership(now)).To(BeComparableTo(withoutOwnership(before)))
 }
 
-// withoutOwnership is a copy of obj without the two things that a hand-over changes.
+// withoutOwnership returns a copy of obj without managedFields and resourceVersion, which a hand-over changes.
 func withoutOwnership(obj client.Object) client.Object {
 	obj = obj.DeepCopyObject().(client.Object)
 	obj.SetManagedFields(nil)

@@ -64,7 +64,7 @@ func describeWebhooks() {
 	})
 
 	It("refuses an invalid apply, in either version", func(ctx SpecContext) {
-		// The group in the message is the webhook's use of the renamed GroupVersion.
+		// The message has the group only if the webhook's use of the renamed GroupVersion still works.
 		beRefused := And(
 			MatchError(apierrors.IsInvalid, "IsInvalid"),
 			MatchError(ContainSubstring(`admission webhook "vsite-v1.kb.io" denied the request`)),
@@ -81,7 +81,7 @@ func describeWebhooks() {
 	})
 
 	It("converts an apply of v2, which comes back whole and owned", func(ctx SpecContext) {
-		// Every field is set, and none to its default, which would hide its loss.
+		// Set every field to a value other than its default, so that a field lost in conversion shows.
 		spec := webv2ac.SiteSpec().
 			WithReplicas(3).
 			WithSuspend(true).
@@ -149,7 +149,7 @@ func describeWebhooks() {
 	})
 }
 
-// countsConversionsToV1 matches the line of the server's calls of the conversion webhook that gave it a Site of v1.
+// countsConversionsToV1 matches the metrics line that counts the conversion webhook's conversions of a Site to v1.
 func countsConversionsToV1(line string) bool {
 	const counter = "apiserver_crd_conversion_webhook_duration_seconds_count"
 	const labels = `{crd_name="` + sitesCRD + `",from_version="v2",succeeded="true",to_version="v1"}`
