@@ -161,7 +161,7 @@ func (l *layer) detectTransformers(name string, k types.Kustomization) {
 	}
 	if text := strings.Join(texts, "\n"); strings.Contains(text, "openAPIV3Schema") {
 		l.NotApplied = "a transformer or replacement in it edits a schema"
-		l.inputs[name+" edits"] = []byte(text)
+		l.inputs[name+".edits"] = []byte(text)
 		l.affectsCRDs = true
 	}
 }

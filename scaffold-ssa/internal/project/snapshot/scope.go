@@ -27,7 +27,8 @@ var (
 		".Post(", ".Put(", ".HandOver(", "csaupgrade.", "FieldOwner", ".UserAgent", "UserAgent:"}
 	// reportedWrites is narrower, because a file behind a build tag is never type-checked. Nothing
 	// would correct a false match, and the user would see it as a skipped check.
-	reportedWrites = []string{".Create(", ".Update(", ".UpdateStatus(", ".Patch(", ".CreateOr"}
+	reportedWrites = []string{".Create(", ".Update(", ".UpdateStatus(", ".Patch(", ".CreateOr",
+		".Apply(", ".ApplyStatus(", ".Delete(", ".DeleteAllOf("}
 )
 
 func scopeIn(sources gosource.Files, m *gomod.Module) scope {

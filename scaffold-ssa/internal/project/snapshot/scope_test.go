@@ -23,7 +23,7 @@ func TestScope(t *testing.T) {
 	if !slices.Equal(got.writers, c.Header.Writers) || !slices.Equal(got.all, c.Header.All) {
 		t.Errorf("got %+v", got)
 	}
-	if leftOut := s.WritersLeftOut(); !slices.Equal(leftOut, c.Header.LeftOut) {
+	if leftOut := slices.Sorted(slices.Values(s.WritersLeftOut())); !slices.Equal(leftOut, c.Header.LeftOut) {
 		t.Errorf("left out: %q", leftOut)
 	}
 }
