@@ -47,7 +47,6 @@ func Check(ctx context.Context, options CheckOptions) (*Outcome, error) {
 		hasRef = options.Against != ""
 
 		atRef                    = base{Snapshot: snapshot.Empty()}
-		provenAtRef              *prove.Ref
 		model, today             *snapshot.Snapshot
 		specimens                pendingSpecimens
 		plan                     *rewrite.Rewrite
@@ -75,7 +74,6 @@ func Check(ctx context.Context, options CheckOptions) (*Outcome, error) {
 		}),
 		meanwhile("load the project at "+options.Against, func(ctx context.Context) (err error) {
 			atRef, err = loadBase(ctx, checkout, in.tree, options.Against)
-			provenAtRef = atRef.forProof()
 			return err
 		}).onlyIf(hasRef),
 		// The generator ran only to show what is out of date. What is proven is the code in the work tree.
@@ -87,7 +85,9 @@ func Check(ctx context.Context, options CheckOptions) (*Outcome, error) {
 		}),
 		then("compile the builders", func(ctx context.Context) (err error) {
 			proof, err = newProof(ctx, ws, today, plan.Recipe, done)
-			proof.AtRef = provenAtRef
+			if hasRef {
+				proof.AtRef = &prove.Ref{Kinds: atRef.Project.Kinds, Explain: atRef.explain}
+			}
 			return err
 		}),
 		then("prove the builders", func(ctx context.Context) (err error) {

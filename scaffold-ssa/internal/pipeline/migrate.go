@@ -58,7 +58,7 @@ func DryRun(ctx context.Context, options MigrateOptions) (*Outcome, error) {
 	})
 }
 
-// migrateThen calls finish only for a migration that may be made, while the project is still locked.
+// migrateThen migrates a copy and, unless that fails, calls finish while the project is still locked.
 func migrateThen(
 	ctx context.Context, open opener, options MigrateOptions, finish func(*workspace.Stage, *Outcome) error,
 ) (*Outcome, error) {
@@ -161,7 +161,7 @@ func migrateCopy(ctx context.Context, in staged, options MigrateOptions, name re
 			vetted, err = complaints.Compare(ctx, ws)
 			return err
 		}),
-		// Before any write, so that an error here leaves the project as it was.
+		// The server stops before any write, so that a failure of it leaves the project as it was.
 		then("", func(context.Context) error { return server.stop() }),
 	)
 	if err != nil {
@@ -171,7 +171,7 @@ func migrateCopy(ctx context.Context, in staged, options MigrateOptions, name re
 	result := newReport(ctx, in, options.Options, plan, done.Changes)
 	result.Command = name
 	result.Server = server.describe()
-	// Totals that leave calls out would mislead.
+	// The totals of the writes are given only if every call was seen, since partial ones would mislead.
 	if after.Code.IsWhole() && inventory.Failure == "" {
 		result.Writes = &report.Writes{Totals: writes.Judge(inventory).Totals()}
 	}

@@ -26,13 +26,12 @@ type Options struct {
 	Notify func(line string)
 }
 
-// Outcome is what a command has found, and the change that goes with it. An error
-// in its place means that the job could not be done; what is wrong with the
-// project is in the report.
+// Outcome is what a command has found, and the change that goes with it. What is wrong with the project
+// is in the report. A command returns an error only if it could not do its job.
 type Outcome struct {
 	Report  *report.Report
 	Changes change.Set
 
-	// allBuilt says of a migration that every package could be loaded and vetted.
+	// allBuilt says that every package could be loaded and vetted.
 	allBuilt bool
 }

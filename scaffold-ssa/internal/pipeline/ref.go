@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/builders/generate"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/builders/prove"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/builders/rewrite"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/controllers/calls"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/crdschema"
@@ -24,7 +23,7 @@ import (
 type base struct {
 	*snapshot.Snapshot
 	samples specimen.Samples
-	// findings are those that need no run of the generator.
+	// findings are the ref's, as far as they can be found without running the generator.
 	findings []report.Finding
 	// recipe is nil if the ref cannot be migrated.
 	recipe *generate.Recipe
@@ -43,11 +42,11 @@ func loadBase(ctx context.Context, ws *workspace.Workspace, today *project.Tree,
 }
 
 func readBase(ctx context.Context, ws *workspace.Workspace, today *project.Tree) (base, error) {
-	// Today's config decides, and may be the very change that mends the ref's.
+	// The work tree's config holds for the ref too. The ref's own may be broken, and the change under test may fix it.
 	for _, name := range config.Files {
 		_ = ws.Remove(name) // it is optional
 	}
-	// Both sides leave out the same packages. A Kind that had no builder then still had its objects.
+	// Both sides skip the same packages. No Kind is skipped: one without a builder still has stored objects to protect.
 	tree, err := project.Scan(ws, func(recorded *config.Options) {
 		recorded.SkipPackages = today.Options.SkipPackages
 		recorded.SkipKinds = nil
@@ -63,7 +62,7 @@ func readBase(ctx context.Context, ws *workspace.Workspace, today *project.Tree)
 
 	var b base
 	builders := model.Builders
-	// Without a plan, what only a plan can find counts as new.
+	// If the ref cannot be planned, that is no error: the findings of today's plan then all count as new.
 	if plan, err := planRewrite(ctx, ws, model.Project, rewrite.ChoicesAsMigrated); err == nil {
 		b.recipe = plan.Recipe
 		b.findings = plan.Findings
@@ -82,14 +81,6 @@ func readBase(ctx context.Context, ws *workspace.Workspace, today *project.Tree)
 	b.samples = samples
 	b.findings = slices.Concat(b.findings, linted.Findings, unread)
 	return b, err
-}
-
-// forProof is nil for a ref that could not be read.
-func (b base) forProof() *prove.Ref {
-	if b.Snapshot == nil {
-		return nil
-	}
-	return &prove.Ref{Kinds: b.Project.Kinds, Explain: b.explain}
 }
 
 // explain says which limit of the generator lay behind a fault in the ref's builder of a Kind, if it had one.

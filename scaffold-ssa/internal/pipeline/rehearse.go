@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"github.com/scaffold-ssa/scaffold-ssa/apiserver"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gocode/compile"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/specimen"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project/config"
@@ -29,9 +28,18 @@ type RehearseOptions struct {
 
 // Rehearse runs the manager of the work tree, and that of a ref, on a real API server.
 func Rehearse(ctx context.Context, options RehearseOptions) (*Outcome, error) {
+	in, err := stageWith(ctx, workspace.Open, options.Options, func(in *staged) (err error) {
+		in.tree, err = project.ScanSource(in.stage.Workspace)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	defer in.close()
 	var (
-		stage      *workspace.Stage
-		tree       *project.Tree
+		stage, tree = in.stage, in.tree
+		hasRef      = options.Against != ""
+
 		today, old *rehearse.Operator
 		objects    *rehearse.Objects
 		unread     []report.Finding
@@ -40,30 +48,13 @@ func Rehearse(ctx context.Context, options RehearseOptions) (*Outcome, error) {
 		writes     []rehearse.Write
 		rehearsal  *rehearse.Rehearsal
 		judgement  *judge.Judgement
-		watch      *compile.Watch
 	)
 	defer func() {
-		watch.Stop()
 		if server != nil {
 			server.Stop()
 		}
-		if stage != nil {
-			stage.Close()
-		}
 	}()
-	hasRef := options.Against != ""
-	err := runSteps(ctx, options.Progress,
-		then("stage the project", func(ctx context.Context) (err error) {
-			stage, err = workspace.Open(ctx, options.Dir)
-			if err == nil {
-				tree, err = project.ScanSource(stage.Workspace)
-			}
-			return err
-		}),
-		then("", func(context.Context) error {
-			watch = options.watchFirstBuild(ctx, stage, tree)
-			return nil
-		}),
+	err = runSteps(ctx, options.Progress,
 		then("read the manifests", func(ctx context.Context) (err error) {
 			today, old, err = readOperators(ctx, stage, tree, options)
 			return err

@@ -13,7 +13,7 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/change"
 )
 
-// newReport is the head of a report, with what a run has planned and changed.
+// newReport starts a report with the tools that a run has used, and the files that it has changed.
 func newReport(
 	ctx context.Context, in staged, options Options, plan *rewrite.Rewrite, changes change.Set,
 ) *report.Report {
@@ -46,22 +46,22 @@ func withConfig(in staged, plan *rewrite.Rewrite, found report.Part, hasRef bool
 	return found
 }
 
-// markNew tells what a change has brought from what the ref had, and lists what it has mended.
+// markNew marks the findings that the ref did not have, and lists those of the ref that are gone.
 func markNew(result *report.Report, atRef base, today *snapshot.Snapshot) {
-	// The config may have turned a rule off, and one finding may have come up twice.
+	// Finish drops the ref's findings whose rules the config turns off, and its duplicates, as it did for today's.
 	var known report.Report
 	known.Finish(report.Part{Findings: today.Project.Config.Apply(atRef.findings)})
 	result.Findings, result.Mended = check.CompareFindings(
 		check.Revision{Findings: known.Findings, Sources: atRef.Project.Sources},
 		check.Revision{Findings: result.Findings, Sources: today.Project.Sources},
 	)
-	// In code that could not be read, a finding is only out of sight.
+	// A finding in code that could not be read is not fixed, only unseen.
 	if !today.Code.IsWhole() {
 		result.Mended = nil
 	}
 }
 
-// markWritten makes a report speak of the files as they are once the change is made.
+// markWritten moves the findings to the lines that they have once the change is written.
 func markWritten(outcome *Outcome) {
 	outcome.Report.Written = len(outcome.Changes) > 0
 	for i, f := range outcome.Report.Findings {

@@ -26,7 +26,7 @@ type migrationInputs struct {
 	Year int
 }
 
-// migrationKey reports false if no key can cover the inputs.
+// migrationKey returns a digest of the inputs. It reports false if some of them cannot go into one.
 func migrationKey(in staged, options MigrateOptions) (workspace.Key, bool) {
 	// The other backends are programs and images of the user's, which can change under one name.
 	isBuiltIn := options.Backend == apiserver.Embedded || options.Backend == NoBackend
@@ -43,14 +43,14 @@ func migrationKey(in staged, options MigrateOptions) (workspace.Key, bool) {
 	return sha256.Sum256(inputs), isBuiltIn && isWhole && err == nil
 }
 
-// keepAssessment keeps no outcome in which something failed or did not build, as the
-// cause of that can lie outside the key: a module that could not be downloaded, say.
+// keepAssessment stores an outcome for a later migrate, unless something failed or did not build.
+// The cause of that can lie outside the key: a module that could not be downloaded, say.
 func keepAssessment(in staged, key workspace.Key, outcome *Outcome) {
 	if outcome.Report.Verdict == report.VerdictFailed || !outcome.allBuilt {
 		return
 	}
 	if data, err := json.Marshal(outcome); err == nil {
-		_ = in.stage.Keep(key, data) // migrate then does the work itself
+		_ = in.stage.Keep(key, data) // if this fails, migrate does the work itself
 	}
 }
 

@@ -64,7 +64,7 @@ func scaffold(ctx context.Context, options MigrateOptions) (change.Set, error) {
 	if err != nil {
 		return nil, err
 	}
-	// What completing the copy has changed, Kubebuilder is about to change itself.
+	// The changes of completeScaffold are left out, since Kubebuilder is about to make them itself.
 	return changes.Without(func(f change.File) bool { return !plan.Plans(f.Path) }), nil
 }
 

@@ -12,7 +12,7 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
-// server starts in the background, and looks for valid objects while the generator runs.
+// server is the API server of a run. It starts in the background, and looks for valid objects while the generator runs.
 type server struct {
 	// lifetime ends when the server is stopped, or the run ends.
 	lifetime    context.Context
@@ -58,7 +58,7 @@ func inBackground[T any](s *server, work func() (T, error)) (wait func() (T, err
 	return wait
 }
 
-// connect returns a server that has started even with an error, so that it can be stopped.
+// connect starts the server. If that works and a later part fails, it still returns the server, to be stopped.
 func (s *server) connect(backend apiserver.Backend) (connection, error) {
 	var c connection
 	if backend == NoBackend {
@@ -107,7 +107,7 @@ func (s *server) shutDown() error {
 	return errors.Join(failure, c.running.Stop())
 }
 
-// close is for every way out of a run. One that gets to its end has called stop, and seen its error.
+// close is deferred by every command. It ignores the error of stop, which a run that gets to its end has seen.
 func (s *server) close() {
 	_ = s.stop()
 	s.abortRun(nil)

@@ -25,7 +25,7 @@ type staged struct {
 	stage   *workspace.Stage
 	tree    *project.Tree
 	samples specimen.Samples
-	// findings are about the input that was not used.
+	// findings name the input that was not used, such as a sample that does not parse.
 	findings []report.Finding
 	watch    *compile.Watch
 }
@@ -35,31 +35,35 @@ func (in staged) close() {
 	in.stage.Close()
 }
 
-// watchFirstBuild must be stopped before the stage is closed.
-func (options Options) watchFirstBuild(ctx context.Context, stage *workspace.Stage, tree *project.Tree) *compile.Watch {
-	if options.Notify == nil {
-		return nil
-	}
-	return compile.WatchFirstBuild(ctx, stage.In(tree.Modules[0]), options.Notify)
-}
-
 // opener is [workspace.Open] or [workspace.OpenToWrite].
 type opener func(ctx context.Context, dir string) (*workspace.Stage, error)
 
-// stageProject comes before every list, so that bad input is refused before a
-// server starts. The caller closes what it returns.
-func stageProject(ctx context.Context, open opener, options Options) (staged, error) {
+// stageWith copies the project, and lets read fill in the tree. It comes before every list of steps,
+// so that bad input is refused before a server starts. The caller closes what it returns.
+func stageWith(ctx context.Context, open opener, options Options, read func(*staged) error) (staged, error) {
 	var in staged
 	err := options.Progress.Track(ctx, "stage the project", func(ctx context.Context) (err error) {
-		in.stage, err = open(ctx, options.Dir)
-		if err != nil {
+		if in.stage, err = open(ctx, options.Dir); err != nil {
 			return err
 		}
-		in.tree, err = project.Scan(in.stage.Workspace, options.Override)
-		if err != nil {
+		return read(&in)
+	})
+	switch {
+	case err != nil && in.stage != nil:
+		in.stage.Close()
+	case err == nil && options.Notify != nil:
+		in.watch = compile.WatchFirstBuild(ctx, in.stage.In(in.tree.Modules[0]), options.Notify)
+	}
+	return in, err
+}
+
+// stageProject is [stageWith] for the commands that need API packages and a generator.
+func stageProject(ctx context.Context, open opener, options Options) (staged, error) {
+	return stageWith(ctx, open, options, func(in *staged) (err error) {
+		if in.tree, err = project.Scan(in.stage.Workspace, options.Override); err != nil {
 			return err
 		}
-		// Libraries that are too old for any generator would otherwise be compiled first.
+		// Refuse libraries that are too old for any generator now, before minutes go into compiling them.
 		if _, err := generate.ToolFor(in.tree, in.tree.Options.Generator); err != nil {
 			return err
 		}
@@ -71,12 +75,6 @@ func stageProject(ctx context.Context, open opener, options Options) (staged, er
 		in.findings = append(in.findings, idle...)
 		return err
 	})
-	if err == nil {
-		in.watch = options.watchFirstBuild(ctx, in.stage, in.tree)
-	} else if in.stage != nil {
-		in.stage.Close()
-	}
-	return in, err
 }
 
 // chooser says how a project is to be rewritten.
@@ -130,7 +128,7 @@ func newProof(
 	return proof, err
 }
 
-// runProof first waits for the search for valid objects.
+// runProof waits until valid objects have been found, and then proves the builders with them.
 func runProof(
 	ctx context.Context, proof prove.Proof, specimens pendingSpecimens, kinds []*project.Kind,
 ) (proven report.Part, err error) {
@@ -140,7 +138,7 @@ func runProof(
 	return proof.Run(ctx, kinds)
 }
 
-// compareCRDs is the check of what has become of the CRDs: by the rules, and then on the server.
+// compareCRDs is the check of changes to the CRDs. Rules judge them first, and a replay on the server confirms that.
 func compareCRDs(server *server, samples specimen.Samples) check.Check {
 	return func(ctx context.Context, before, after *snapshot.Snapshot) (report.Part, error) {
 		set := revision.Of(before, after)

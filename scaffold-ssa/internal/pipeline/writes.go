@@ -8,7 +8,6 @@ import (
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/controllers/calls"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/controllers/writes"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gocode/compile"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gocode/gomod"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gocode/gosource"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/lint"
@@ -23,35 +22,24 @@ import (
 
 // Writes lists the calls that write to a cluster, each with a verdict. It needs no server, and no API package.
 func Writes(ctx context.Context, options Options) (*Outcome, error) {
+	in, err := stageWith(ctx, workspace.Open, options, func(in *staged) (err error) {
+		if in.tree, err = project.Scan(in.stage.Workspace, nil); errors.Is(err, project.ErrNoAPI) {
+			return nil
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	defer in.close()
 	var (
-		stage     *workspace.Stage
-		tree      *project.Tree
+		stage, tree = in.stage, in.tree
+
 		code      *snapshot.Snapshot
 		inventory *calls.Inventory
 		binary    deploy.Binary
-		watch     *compile.Watch
 	)
-	defer func() {
-		watch.Stop()
-		if stage != nil {
-			stage.Close()
-		}
-	}()
-	err := runSteps(ctx, options.Progress,
-		then("stage the project", func(ctx context.Context) (err error) {
-			stage, err = workspace.Open(ctx, options.Dir)
-			if err == nil {
-				tree, err = project.Scan(stage.Workspace, nil)
-			}
-			if errors.Is(err, project.ErrNoAPI) {
-				return nil
-			}
-			return err
-		}),
-		then("", func(context.Context) error {
-			watch = options.watchFirstBuild(ctx, stage, tree)
-			return nil
-		}),
+	err = runSteps(ctx, options.Progress,
 		then("follow the calls", func(ctx context.Context) (err error) {
 			code, err = snapshot.TakeCode(ctx, stage.Workspace, tree)
 			if err == nil {
@@ -90,7 +78,7 @@ func Writes(ctx context.Context, options Options) (*Outcome, error) {
 	return &Outcome{Report: result}, nil
 }
 
-// productionOf works out the manager's name, and has a check that says how sure that is.
+// productionOf works out the field manager that the operator has in production. The result says how sure that is.
 func productionOf(
 	tree *project.Tree, binary deploy.Binary, renames []calls.Rename,
 ) (writes.Production, report.Result) {
