@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kubebuilder/study"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kubebuilder/study/trial"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project/manifests"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project/snapshot"
@@ -12,10 +11,10 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/workspace"
 )
 
-// StudyOptions are those of [Study].
+// StudyOptions are the options of [Study].
 type StudyOptions struct {
 	Options
-	Versions trial.Versions
+	Versions study.Versions
 	// NextSteps also runs the Kubebuilder CLI and the project's Makefile, in the stage.
 	NextSteps bool
 }
@@ -32,10 +31,10 @@ func Study(ctx context.Context, options StudyOptions) (*Outcome, error) {
 	var (
 		before    *snapshot.Snapshot
 		specimens pendingSpecimens
-		schedule  trial.Schedule
-		trials    trial.Results
-		next      = trial.NextStepsUntried(in.tree)
-		uses      study.GroupNameUses
+		schedule  study.Schedule
+		trials    study.Results
+		next      = study.NextStepsUntried(in.tree)
+		noSource  report.Part
 	)
 	err = runSteps(ctx, options.Progress,
 		then("load the API packages", func(ctx context.Context) (err error) {
@@ -47,20 +46,20 @@ func Study(ctx context.Context, options StudyOptions) (*Outcome, error) {
 			return nil
 		}),
 		then("", func(context.Context) (err error) {
-			schedule, err = trial.Plan(before.Project, options.Versions)
+			schedule, err = study.Plan(before.Project, options.Versions)
 			return err
 		}),
 		then("", func(ctx context.Context) (err error) {
-			lab := trial.Lab{Stage: in.stage, Before: before, Specimens: specimens, Progress: options.Progress}
+			lab := study.Lab{Stage: in.stage, Before: before, Specimens: specimens, Progress: options.Progress}
 			trials, err = lab.Run(ctx, schedule.Series)
 			return err
 		}),
 		then("", func(ctx context.Context) (err error) {
-			next, err = trial.TryNextSteps(ctx, in.stage, before.Project, trials.Migration, options.Progress)
+			next, err = study.TryNextSteps(ctx, in.stage, before.Project, trials.Migration, options.Progress)
 			return err
 		}).onlyIf(options.NextSteps),
 		then("", func(ctx context.Context) error {
-			uses = study.FindGroupNameUses(ctx, manifests.ControllerTools)
+			trials.Study.GroupNameUses, noSource = study.FindGroupNameUses(ctx, manifests.ControllerTools)
 			return nil
 		}),
 		then("", func(context.Context) error { return server.stop() }),
@@ -69,25 +68,19 @@ func Study(ctx context.Context, options StudyOptions) (*Outcome, error) {
 		return nil, err
 	}
 
-	results := study.Study{Study: &report.Study{
-		Rows:          trials.Rows,
-		Conclusions:   study.Conclude(trials.Rows),
-		NextSteps:     next.Steps,
-		GroupNameUses: uses.Links,
-		Diff:          trials.Diff,
-	}}
+	trials.Study.NextSteps = next.Steps
 	result := &report.Report{
 		Command: report.CommandStudy,
 		Project: in.tree.Name(),
 		Server:  server.describe(),
-		Tools:   append([]report.Tool{manifests.ControllerTools}, results.Generators()...),
+		Tools:   append([]report.Tool{manifests.ControllerTools}, trials.Study.Generators()...),
 		Kinds:   trials.Kinds,
-		Study:   results.Study,
+		Study:   trials.Study,
 	}
 	if options.NextSteps {
-		result.Tools = append(result.Tools, trial.Kubebuilder)
+		result.Tools = append(result.Tools, study.Kubebuilder)
 	}
 	input := report.Part{Findings: in.tree.Config.Apply(in.findings)}
-	result.Finish(input, schedule.Skipped, uses.Skipped, report.PartOf(next.Result, results.Result()))
+	result.Finish(input, schedule.Skipped, noSource, report.PartOf(next.Result, study.Result(trials.Study)))
 	return &Outcome{Report: result}, nil
 }

@@ -41,8 +41,8 @@ func TestStudy(t *testing.T) {
 		t.Errorf("without doc.go: %+v", row)
 	}
 	for _, row := range got.Study.Rows {
-		hasFault := slices.Contains([]report.Answer{row.Compiles, row.APIVersion, row.Scope, row.OnlySet}, report.No)
-		if hasFault && row.Accepted != report.Untried {
+		isWrong := slices.Contains([]report.Answer{row.Compiles, row.APIVersion, row.Scope, row.OnlySet}, report.No)
+		if isWrong && row.Accepted != report.Untried {
 			t.Errorf("the server is asked about builders that are known to be wrong: %+v", row)
 		}
 	}

@@ -1,106 +1,23 @@
 package report
 
-// Study is the result of leaving out each edit in turn. This is its saved form;
-// package study draws the conclusions, and words them.
+import (
+	"path"
+	"slices"
+)
+
+// Study is the result of the study command, which migrates a project many times with one edit left out each time.
 type Study struct {
-	// Rows come in the order of their generators, each led by the row with every edit.
+	// Rows are grouped by generator. Each group starts with its control: the trial that makes every edit.
 	Rows        []Trial      `json:"rows"`
 	Conclusions []Conclusion `json:"conclusions"`
 	NextSteps   []NextStep   `json:"nextSteps"`
-	// GroupNameUses are the places in controller-tools that read +groupName.
+	// GroupNameUses are the lines in controller-tools that handle +groupName.
 	GroupNameUses []SourceLink `json:"groupNameUses"`
-	// Diff is the migration without its generated files.
+	// Diff shows the migration with every edit, without its generated files.
 	Diff string `json:"diff"`
 }
 
-// Edit is what a trial leaves out.
-type Edit string
-
-// The single edits, and the two extremes.
-const (
-	Nothing       Edit = "nothing"
-	EditDocGo     Edit = "doc.go"
-	EditRename    Edit = "rename"
-	EditAlias     Edit = "alias"
-	EditGenclient Edit = "+genclient"
-	EditScope     Edit = "scope marker"
-	EditMapping   Edit = "type mapping"
-	Everything    Edit = "everything"
-)
-
-// Answer is what a trial found for one question.
-type Answer string
-
-// The answers. InPart is that of a check that is limited. Untried means that the trial did not get that far.
-const (
-	Yes     Answer = "yes"
-	InPart  Answer = "in part"
-	No      Answer = "no"
-	Untried Answer = "untried"
-)
-
-// AnswerOf is Yes or No.
-func AnswerOf(yes bool) Answer {
-	if yes {
-		return Yes
-	}
-	return No
-}
-
-// Trial is one staged migration.
-type Trial struct {
-	Generator Tool `json:"generator"`
-	LeftOut   Edit `json:"leftOut"`
-	// Inapplicable says why leaving it out changes nothing, in which case nothing ran.
-	Inapplicable string `json:"inapplicable,omitempty"`
-	Exit         int    `json:"exit"`
-	// Builders is whether every Kind got one.
-	Builders Answer `json:"builders"`
-	Compiles Answer `json:"compiles"`
-	// APIVersions are what the constructors set, and APIVersion whether those are the CRDs'.
-	APIVersions []string `json:"apiVersions"`
-	APIVersion  Answer   `json:"apiVersionRight"`
-	Scope       Answer   `json:"scopeRight"`
-	OnlySet     Answer   `json:"sendsOnlySet"`
-	Accepted    Answer   `json:"accepted"`
-	// Same says for each Output that the project has whether it is unchanged.
-	Same     map[Output]Answer `json:"unchanged"`
-	Importer Answer            `json:"importerCompiles"`
-	// Problems says for each question that is answered no what went wrong.
-	Problems map[Question]string `json:"problems"`
-}
-
-// Output is one of the things that controller-gen makes.
-type Output string
-
-// The outputs.
-const (
-	OutputCRD      Output = "crd"
-	OutputDeepCopy Output = "deepcopy"
-	OutputRBAC     Output = "rbac"
-	OutputWebhook  Output = "webhook"
-)
-
-// Outputs lists them all.
-var Outputs = []Output{OutputCRD, OutputDeepCopy, OutputRBAC, OutputWebhook}
-
-// Question is one that each trial answers.
-type Question string
-
-// The questions.
-const (
-	AskExit       Question = "exit"
-	AskBuilders   Question = "builders"
-	AskCompiles   Question = "compiles"
-	AskAPIVersion Question = "apiVersionRight"
-	AskScope      Question = "scopeRight"
-	AskOnlySet    Question = "sendsOnlySet"
-	AskAccepted   Question = "accepted"
-	AskUnchanged  Question = "unchanged"
-	AskImporter   Question = "importerCompiles"
-)
-
-// Conclusion is what the trials say about one edit under one generator.
+// Conclusion says whether one generator needs one edit.
 type Conclusion struct {
 	Generator Tool      `json:"generator"`
 	Edit      Edit      `json:"edit"`
@@ -108,21 +25,20 @@ type Conclusion struct {
 	Because   string    `json:"because"`
 }
 
-// Necessity is whether an edit must be made.
+// Necessity says whether an edit must be made.
 type Necessity string
 
-// The necessities.
 const (
 	Necessary    Necessity = "necessary"
 	NotNecessary Necessity = "not necessary"
-	// BreakingEdit is an edit that breaks users, or whose absence does.
+	// BreakingEdit means that making the edit breaks users, or that leaving it out does.
 	BreakingEdit Necessity = "breaking"
 	DoesNotApply Necessity = "does not apply here"
-	// Undecided is for a generator that does not work even with every edit.
+	// Undecided means that the builders were not shown to work even with every edit.
 	Undecided Necessity = "undecided"
 )
 
-// NextStep is one thing that users do next with the Kubebuilder CLI.
+// NextStep is a Kubebuilder command that users may run later, tried before and after the migration.
 type NextStep struct {
 	Name    Task    `json:"name"`
 	Command string  `json:"command"`
@@ -130,10 +46,9 @@ type NextStep struct {
 	After   Attempt `json:"after"`
 }
 
-// Task tells one next step from another.
+// Task names a NextStep.
 type Task string
 
-// The tasks.
 const (
 	AddGroup   Task = "create api in a new group"
 	AddVersion Task = "create api for a new version"
@@ -142,15 +57,15 @@ const (
 	AddSSAKind Task = "create api --ssa"
 )
 
-// Attempt is a CLI command, make generate manifests and a build.
+// Attempt is the outcome of a Kubebuilder command followed by "make generate manifests" and "go build".
 type Attempt struct {
 	Works  bool   `json:"works"`
 	Detail string `json:"detail,omitempty"`
-	// Builder is whether the new Kind then has a builder.
+	// Builder says whether the new Kind got a builder.
 	Builder bool `json:"builder"`
 }
 
-// SourceLink is a line in the source of a pinned tool.
+// SourceLink points to a line in the source of a tool's release.
 type SourceLink struct {
 	Position
 	URL  string `json:"url"`
@@ -160,9 +75,105 @@ type SourceLink struct {
 // Role is what a line of source does with a marker.
 type Role string
 
-// The roles.
 const (
 	RoleDefines Role = "defines the marker"
 	RoleReads   Role = "reads the marker"
 	RoleUses    Role = "uses what was read"
 )
+
+// Generators lists the generators in the order in which they were tried:
+// applyconfiguration-gen, and then controller-gen from the newest release to the oldest.
+func (s *Study) Generators() []Tool {
+	var tools []Tool
+	for _, row := range s.Rows {
+		if !slices.Contains(tools, row.Generator) {
+			tools = append(tools, row.Generator)
+		}
+	}
+	return tools
+}
+
+// Primary returns the first generator, applyconfiguration-gen, which Kubebuilder's issue asks about.
+func (s *Study) Primary() Tool {
+	if len(s.Rows) == 0 {
+		return Tool{}
+	}
+	return s.Rows[0].Generator
+}
+
+// Row returns the trial of a generator with an edit left out, or the zero Trial if the study has none.
+func (s *Study) Row(generator Tool, leftOut Edit) Trial {
+	for _, row := range s.Rows {
+		if row.Generator == generator && row.LeftOut == leftOut {
+			return row
+		}
+	}
+	return Trial{}
+}
+
+// Control returns the primary generator's trial with every edit made.
+func (s *Study) Control() Trial { return s.Row(s.Primary(), Nothing) }
+
+// Conclusion returns the conclusion about an edit. Its result is "not tried" if the study has none.
+func (s *Study) Conclusion(generator Tool, edit Edit) Conclusion {
+	for _, c := range s.Conclusions {
+		if c.Generator == generator && c.Edit == edit {
+			return c
+		}
+	}
+	return Conclusion{Result: "not tried"}
+}
+
+// BreaksIfLeftOut reports whether users break when an edit is left out, as opposed to when it is made.
+func (s *Study) BreaksIfLeftOut(generator Tool, edit Edit) bool {
+	return s.Conclusion(generator, edit).Result == BreakingEdit && s.Row(generator, edit).Breaks()
+}
+
+// Failures counts the Trials in which a generator's builders were wrong or missing.
+// Silent counts those among them in which the generator still exited 0.
+type Failures struct{ Trials, Silent int }
+
+// FailuresOf counts the failures of one generator.
+func (s *Study) FailuresOf(generator Tool) Failures {
+	var failures Failures
+	for _, row := range s.Rows {
+		if row.Generator != generator || row.Inapplicable != "" || !row.BuildersFail() {
+			continue
+		}
+		failures.Trials++
+		if row.Exit == 0 {
+			failures.Silent++
+		}
+	}
+	return failures
+}
+
+// Regressions lists the next steps that work before the migration and fail after it.
+func (s *Study) Regressions() []string {
+	var names []string
+	for _, step := range s.NextSteps {
+		if step.Before.Works && !step.After.Works {
+			names = append(names, string(step.Name))
+		}
+	}
+	return names
+}
+
+// GroupNameReaders returns the lines of controller-tools that read +groupName.
+func (s *Study) GroupNameReaders() []SourceLink {
+	return slices.DeleteFunc(slices.Clone(s.GroupNameUses), func(link SourceLink) bool {
+		return link.Role != RoleReads
+	})
+}
+
+// GroupNameUsers names the generators of controller-tools that use the marker's value.
+func (s *Study) GroupNameUsers() []string {
+	var users []string
+	for _, link := range s.GroupNameUses {
+		generator := path.Base(path.Dir(link.File))
+		if link.Role == RoleUses && !slices.Contains(users, generator) {
+			users = append(users, generator)
+		}
+	}
+	return users
+}

@@ -9,7 +9,7 @@ import (
 	"os"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/builders/generate"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kubebuilder/study/trial"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kubebuilder/study"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project/config"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/workspace"
@@ -40,6 +40,6 @@ func install(ctx context.Context, controllerGenVersions []string) error {
 			return err
 		}
 	}
-	_, err = trial.InstallKubebuilder(ctx)
+	_, err = study.InstallKubebuilder(ctx)
 	return err
 }

@@ -12,7 +12,6 @@ import (
 	"text/template"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kubebuilder/study"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kubebuilder/study/trial"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report/render"
 )
@@ -25,7 +24,7 @@ var templates embed.FS
 
 // facts is all that the templates know.
 type facts struct {
-	study.Study
+	*report.Study
 	Report  *report.Report
 	Command string
 	// CodeGenerator and ControllerGen are the two generators that got every trial.
@@ -50,10 +49,10 @@ func gatherFacts(ctx context.Context, result *report.Report, command string) (*f
 
 // read takes a study, and the recorded evidence.
 func (f *facts) read(result *report.Report, command string) error {
-	f.Study = study.Study{Study: result.Study}
+	f.Study = result.Study
 	f.Report = result
 	f.Command = command
-	f.Kubebuilder = trial.Kubebuilder
+	f.Kubebuilder = study.Kubebuilder
 	generators := f.Generators()
 	if len(generators) < 2 {
 		return errors.New("the study has no trial of controller-gen")
@@ -68,26 +67,21 @@ func (f *facts) read(result *report.Report, command string) error {
 	)
 }
 
-func (f *facts) searchKubebuilder(ctx context.Context) error {
-	f.Source = map[string][]report.SourceLink{}
-	for name, pattern := range map[string]string{
-		"rename":        `SchemeGroupVersion = schema`,
-		"alias":         `GroupVersion = SchemeGroupVersion`,
-		"flag":          `SSA, "ssa"`,
-		"flagIsAlpha":   `\(ALPHA\).*Server-Side Apply`,
-		"docGo":         `"doc\.go"`,
-		"codeGenerator": `applyconfiguration-gen`,
-		"mapping":       `externalApplyConfigurations`,
-		"controllerGen": `ControllerToolsVersion = "` + regexp.QuoteMeta(f.ControllerGen.Version) + `"`,
-		"schemeBuilder": `SchemeBuilder = runtime\.NewSchemeBuilder`,
-	} {
-		links, err := study.Search(ctx, trial.KubebuilderModule, f.Kubebuilder.Version, regexp.MustCompile(pattern))
-		if err != nil {
-			return err
-		}
-		f.Source[name] = links
-	}
-	return nil
+// searchKubebuilder fills in Source. The templates link to some of these lines, and claim that others do not exist.
+func (f *facts) searchKubebuilder(ctx context.Context) (err error) {
+	re := regexp.MustCompile
+	f.Source, err = study.Search(ctx, study.KubebuilderModule, f.Kubebuilder.Version, map[string]*regexp.Regexp{
+		"rename":        re(`SchemeGroupVersion = schema`),
+		"alias":         re(`GroupVersion = SchemeGroupVersion`),
+		"flag":          re(`SSA, "ssa"`),
+		"flagIsAlpha":   re(`\(ALPHA\).*Server-Side Apply`),
+		"docGo":         re(`"doc\.go"`),
+		"codeGenerator": re(`applyconfiguration-gen`),
+		"mapping":       re(`externalApplyConfigurations`),
+		"controllerGen": re(`ControllerToolsVersion = "` + regexp.QuoteMeta(f.ControllerGen.Version) + `"`),
+		"schemeBuilder": re(`SchemeBuilder = runtime\.NewSchemeBuilder`),
+	})
+	return err
 }
 
 // Step finds a next step by its name.
@@ -142,19 +136,18 @@ func address(links []report.SourceLink) (string, error) {
 }
 
 var templateFuncs = template.FuncMap{
-	"must":        must,
-	"address":     address,
-	"contains":    strings.Contains,
-	"has":         slices.Contains[[]string],
-	"join":        strings.Join,
-	"add":         func(a, b int) int { return a + b },
-	"count":       report.Count,
-	"regressions": study.Regressions,
-	"failing":     failing,
-	"text":        render.Escape,
-	"fence":       render.Fence,
-	"link":        render.Link,
-	"matrix":      render.Matrix,
+	"must":     must,
+	"address":  address,
+	"contains": strings.Contains,
+	"has":      slices.Contains[[]string],
+	"join":     strings.Join,
+	"add":      func(a, b int) int { return a + b },
+	"count":    report.Count,
+	"failing":  failing,
+	"text":     render.Escape,
+	"fence":    render.Fence,
+	"link":     render.Link,
+	"matrix":   render.Matrix,
 }
 
 // files returns the content of each file that follows from the facts.

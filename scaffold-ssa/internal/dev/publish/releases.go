@@ -9,7 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kubebuilder/study/trial"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kubebuilder/study"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kubebuilder/upstream"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/gotool"
 )
@@ -21,7 +21,7 @@ const (
 	patchedRelease = "v4.99.0"
 )
 
-var pinnedRelease = trial.Kubebuilder.Version
+var pinnedRelease = study.Kubebuilder.Version
 
 // releases are three builds of the Kubebuilder CLI. alpha update downloads the two releases that it
 // compares, and the patched one is on no server. So each build is pointed at a local one that has all three.
@@ -56,7 +56,7 @@ func (r *releases) build(ctx context.Context, checkout string) error {
 	}
 
 	pinned := folderAt(filepath.Join(r.dir, "pinned"))
-	source, err := gotool.ModuleSource(ctx, trial.KubebuilderModule+"@"+pinnedRelease)
+	source, err := gotool.ModuleSource(ctx, study.KubebuilderModule+"@"+pinnedRelease)
 	if err != nil {
 		return err
 	}

@@ -6,41 +6,35 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
-// Conclude compares each trial with the one of its generator that has every edit.
-func Conclude(rows []report.Trial) []report.Conclusion {
-	s := Study{&report.Study{Rows: rows}}
+// conclude compares each trial that leaves out a single edit with its control.
+func conclude(s *report.Study) []report.Conclusion {
 	conclusions := []report.Conclusion{}
-	for _, row := range rows {
-		if !slices.Contains(Edits, row.LeftOut) {
-			continue
+	for _, row := range s.Rows {
+		if slices.Contains(report.Edits, row.LeftOut) {
+			c := report.Conclusion{Generator: row.Generator, Edit: row.LeftOut}
+			c.Result, c.Because = necessity(row, s.Row(row.Generator, report.Nothing))
+			conclusions = append(conclusions, c)
 		}
-		result, because := necessity(Row{row}, s.Row(row.Generator, report.Nothing))
-		conclusions = append(conclusions, report.Conclusion{
-			Generator: row.Generator,
-			Edit:      row.LeftOut,
-			Result:    result,
-			Because:   because,
-		})
 	}
 	return conclusions
 }
 
-func necessity(without, control Row) (result report.Necessity, because string) {
-	question, isWorse := without.worseThan(control)
+func necessity(without, control report.Trial) (result report.Necessity, because string) {
+	question, isWorse := firstWorseAnswer(without, control)
 	controlProblem, controlFails := control.FirstProblem()
 	switch {
 	case without.Inapplicable != "":
 		return report.DoesNotApply, without.Inapplicable
-	case without.breaks() && !control.breaks():
-		return report.BreakingEdit, "without it, " + without.breakage()
-	case control.breaks() && !without.breaks():
-		return report.BreakingEdit, "with it, " + control.breakage()
+	case without.Breaks() && !control.Breaks():
+		return report.BreakingEdit, "without it, " + without.Breakage()
+	case control.Breaks() && !without.Breaks():
+		return report.BreakingEdit, "with it, " + control.Breakage()
 	case isWorse:
 		return report.Necessary, "without it, " + without.Problems[question]
-	case without.works():
+	case without.BuildersWork():
 		return report.NotNecessary, "the builders work without it"
 	case without.LeftOut == report.EditDocGo && without.APIVersion == report.Yes && controlFails:
-		// The apiVersion is all that doc.go is for, so other faults of the generator do not matter here.
+		// doc.go only affects the apiVersion, so the generator's other failures do not matter here.
 		return report.NotNecessary, "the apiVersion is right without it, and nothing else gets worse"
 	case !controlFails:
 		return report.Undecided, "no server judged the builders"
@@ -48,34 +42,31 @@ func necessity(without, control Row) (result report.Necessity, because string) {
 	return report.Undecided, "even with every edit, " + controlProblem
 }
 
-// BreaksIfLeftOut tells an edit whose absence breaks users from one that breaks them itself.
-func (s Study) BreaksIfLeftOut(generator report.Tool, edit report.Edit) bool {
-	return s.Conclusion(generator, edit).Result == report.BreakingEdit && s.Row(generator, edit).breaks()
+// firstWorseAnswer finds the first question about the builders that trial answers worse than control.
+// Untried is neither better nor worse than any answer.
+func firstWorseAnswer(trial, control report.Trial) (report.Question, bool) {
+	worstFirst := []report.Answer{report.No, report.InPart, report.Yes}
+	for _, question := range report.BuilderQuestions {
+		rank := slices.Index(worstFirst, trial.Answer(question))
+		if rank >= 0 && rank < slices.Index(worstFirst, control.Answer(question)) {
+			return question, true
+		}
+	}
+	return "", false
 }
 
-// Result is that of the study as a whole: whether the migration holds with every edit made.
-func (s Study) Result() report.Result {
+// Result returns the check "study", which passes if the builders work and nothing breaks with every edit made.
+func Result(s *report.Study) report.Result {
 	claim := report.Claim{ID: "study", Subject: s.Primary().Name}
-	problem, fails := s.control().FirstProblem()
+	control := s.Control()
+	problem, fails := control.FirstProblem()
 	switch {
-	case s.control().Flawless():
+	case control.Flawless():
 		return claim.Passed("with every edit, the builders work and nothing breaks")
-	case s.control().OnlySet == report.InPart && !s.control().anyNo(builderQuestions) && !s.control().breaks():
+	case control.OnlySet == report.InPart && !control.BuildersFail() && !control.Breaks():
 		return claim.Limited("with every edit, " + problem)
 	case fails:
 		return claim.Failed("with every edit, " + problem)
 	}
 	return claim.Skipped("with every edit nothing went wrong, but not all could be tried")
-}
-
-// NextStepsResult says whether the migration breaks any of the next steps.
-func NextStepsResult(claim report.Claim, steps []report.NextStep) report.Result {
-	broken := Regressions(steps)
-	switch {
-	case len(broken) > 0:
-		return claim.Failed("works before the migration and fails after it: " + listOrNone(broken))
-	case !slices.ContainsFunc(steps, func(step report.NextStep) bool { return step.Before.Works }):
-		return claim.Skipped("no command works before the migration either")
-	}
-	return claim.Passed("every command that works before the migration works after it")
 }

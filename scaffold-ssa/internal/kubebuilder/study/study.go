@@ -1,92 +1,187 @@
-// Package study says what follows from a study's trials: which edits are
-// necessary, and the answers to Kubebuilder's questions a) to f). It reads saved
-// results as well as fresh ones, so it must not know how a trial is run (package
-// trial does that), or in which format its words are shown.
+// Package study finds out which edits of the migration are necessary, by leaving out each in turn.
+//
+// A trial migrates a staged copy of the project with one generator and one edit left out. It then compiles
+// the result, compares controller-gen's output with the original, applies the builders to an API server, and
+// restores the copy. A conclusion comes from comparing a trial with its control: the trial of the same
+// generator that makes every edit.
+//
+// The package must not know how a study is shown: package render words the answers and the recommendation.
 package study
 
 import (
-	"slices"
+	"context"
+	"fmt"
+	"strings"
 
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/breaking/compat"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/builders/generate"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/builders/rewrite"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/specimen"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project/snapshot"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/change"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/gotool"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/workspace"
 )
 
-// Edits lists the single edits that a trial can leave out.
-var Edits = []report.Edit{
-	report.EditDocGo, report.EditRename, report.EditAlias, report.EditGenclient, report.EditScope, report.EditMapping,
+// Lab holds what the trials need. Each trial leaves the stage as it found it.
+type Lab struct {
+	Stage *workspace.Stage
+	// Before is a snapshot of the unchanged stage, with all of controller-gen's output.
+	Before *snapshot.Snapshot
+	// Specimens waits for valid objects of the project's Kinds. It returns nil if there is no server.
+	Specimens func() (*specimen.Collection, error)
+	Progress  report.Progress
+
+	// proofs holds the result for each set of builders that was proven, by their source text.
+	proofs map[string]proofResult
 }
 
-// Study is a study's results, with the methods that interpret them.
-type Study struct{ *report.Study }
-
-// Generators lists them as they were tried: applyconfiguration-gen, and then
-// controller-gen from the newest to the oldest.
-func (s Study) Generators() []report.Tool {
-	var tools []report.Tool
-	for _, row := range s.Rows {
-		if !slices.Contains(tools, row.Generator) {
-			tools = append(tools, row.Generator)
-		}
-	}
-	return tools
+// Results is the outcome of all trials.
+type Results struct {
+	// Study has no NextSteps and no GroupNameUses yet.
+	Study *report.Study
+	// Kinds and Migration come from the first trial, which makes every edit.
+	Kinds     []report.Kind
+	Migration change.Set
 }
 
-// Primary is the generator that Kubebuilder's question is about.
-func (s Study) Primary() report.Tool {
-	if len(s.Rows) == 0 {
-		return report.Tool{}
-	}
-	return s.Rows[0].Generator
+// trialResult is the outcome of one trial.
+type trialResult struct {
+	row     report.Trial
+	kinds   []report.Kind
+	changes change.Set
 }
 
-// Row finds a trial. For one that did not run, it has no answers.
-func (s Study) Row(generator report.Tool, leftOut report.Edit) Row {
-	for _, row := range s.Rows {
-		if row.Generator == generator && row.LeftOut == leftOut {
-			return Row{row}
+// Run runs the trials in order, and draws the conclusions.
+func (lab Lab) Run(ctx context.Context, schedule []Series) (Results, error) {
+	p, ws := lab.Before.Project, lab.Stage.Workspace
+	lab.proofs = map[string]proofResult{}
+	if err := writeImporters(ws, p); err != nil {
+		return Results{}, err
+	}
+	s := &report.Study{}
+	results := Results{Study: s}
+	for _, series := range schedule {
+		var control *rewrite.Rewrite
+		for _, leftOut := range series.LeftOut {
+			plan, err := rewrite.Plan(ctx, ws, p, choicesWithout(leftOut, series.Tool, p))
+			if err != nil {
+				return Results{}, err
+			}
+			trial := trialResult{row: untried(series.Tool, leftOut)}
+			if control == nil {
+				control = plan
+			} else if plan.SameAs(control) {
+				trial.row.Inapplicable = whyInapplicable(leftOut, series.Tool, p)
+				s.Rows = append(s.Rows, trial.row)
+				continue
+			}
+
+			isFirst := len(s.Rows) == 0
+			title := fmt.Sprintf("%s, leaving out %s", trial.row.Generator, leftOut)
+			err = lab.Progress.Track(ctx, title, func(ctx context.Context) error {
+				return lab.try(ctx, plan, isFirst, &trial)
+			})
+			if err != nil {
+				return Results{}, err
+			}
+			s.Rows = append(s.Rows, trial.row)
+			if isFirst {
+				results.Kinds, results.Migration = trial.kinds, trial.changes
+				s.Diff = trial.changes.Without(plan.IsGenerated).Diff()
+			}
 		}
 	}
-	return Row{}
+	s.Conclusions = conclude(s)
+	return results, nil
 }
 
-// control is the primary generator's trial with every edit made.
-func (s Study) control() Row { return s.Row(s.Primary(), report.Nothing) }
-
-// Conclusion finds what was concluded about an edit.
-func (s Study) Conclusion(generator report.Tool, edit report.Edit) report.Conclusion {
-	for _, c := range s.Conclusions {
-		if c.Generator == generator && c.Edit == edit {
-			return c
-		}
+// untried returns a row in which no question has an answer yet.
+func untried(tool generate.Tool, leftOut report.Edit) report.Trial {
+	row := report.Trial{
+		Generator:   report.Tool(tool),
+		LeftOut:     leftOut,
+		Builders:    report.Untried,
+		Compiles:    report.Untried,
+		APIVersions: []string{},
+		APIVersion:  report.Untried,
+		Scope:       report.Untried,
+		OnlySet:     report.Untried,
+		Accepted:    report.Untried,
+		Same:        map[report.Output]report.Answer{},
+		Importer:    report.Untried,
+		Problems:    map[report.Question]string{},
 	}
-	return report.Conclusion{Result: "not tried"}
+	for _, output := range report.Outputs {
+		row.Same[output] = report.Untried
+	}
+	return row
 }
 
-// Faults counts the trials of a generator whose builders were wrong or missing, and those in which it still exited 0.
-type Faults struct{ Trials, Silent int }
+// try migrates the stage, fills in the trial's answers, and restores the stage.
+func (lab Lab) try(ctx context.Context, plan *rewrite.Rewrite, isFirst bool, trial *trialResult) error {
+	ws, row := lab.Stage.Workspace, &trial.row
+	if err := ws.Apply(plan.Edits); err != nil {
+		return err
+	}
+	failure, err := plan.Recipe.Run(ctx, ws)
+	if err != nil {
+		return err
+	}
+	builders := plan.Recipe.Builders
+	if failure != nil {
+		builders.Failed = true
+		row.Exit = failure.Exit
+		row.Problems[report.AskExit] = "the generator fails: " + firstLine(ws.Relative(failure.Stderr))
+	}
 
-// FaultsOf counts them for one generator.
-func (s Study) FaultsOf(generator report.Tool) Faults {
-	var faults Faults
-	for _, trial := range s.Rows {
-		row := Row{trial}
-		if row.Generator != generator || row.Inapplicable != "" || !row.anyNo(builderQuestions) {
-			continue
-		}
-		faults.Trials++
-		if row.Exit == 0 {
-			faults.Silent++
+	// The first trial's changes are shown as the migration, so its go.mod must be what migrate would write.
+	if !builders.Failed && (isFirst || !lab.compileUpdatesGoMod()) {
+		if _, err := plan.Recipe.UpdateModules(ctx, ws); err != nil {
+			return err
 		}
 	}
-	return faults
+	if err := lab.compile(ctx, builders, row); err != nil {
+		return err
+	}
+	after, err := lab.Before.Retake(ctx, ws, snapshot.Rewritten{Builders: builders}, snapshot.Parts{Manifests: true})
+	if err != nil {
+		return err
+	}
+	compareOutputs(lab.Before, after, row)
+
+	if !builders.Failed {
+		proven, err := lab.proveOnce(ctx, plan, row.Compiles == report.Yes)
+		if err != nil {
+			return err
+		}
+		proven.record(row)
+		trial.kinds = proven.kinds
+	}
+	if trial.changes, err = lab.Stage.Changes(); err != nil {
+		return err
+	}
+	return ws.Undo(trial.changes)
 }
 
-// Regressions lists the next steps that the migration breaks. What failed before is not its doing.
-func Regressions(steps []report.NextStep) []report.Task {
-	var tasks []report.Task
-	for _, step := range steps {
-		if step.Before.Works && !step.After.Works {
-			tasks = append(tasks, step.Name)
+// compareOutputs records in row which of controller-gen's outputs are unchanged.
+func compareOutputs(before, after *snapshot.Snapshot, row *report.Trial) {
+	for _, output := range report.Outputs {
+		result, applies := compat.SameOutput(output, before, after)
+		switch {
+		case !applies:
+			delete(row.Same, output)
+		case result.Status == report.Passed:
+			row.Same[output] = report.Yes
+		case result.Status == report.Failed:
+			row.Same[output] = report.No
+			row.Problems[report.AskUnchanged] = result.Reason
 		}
 	}
-	return tasks
+}
+
+// firstLine returns the first message in the output of a compiler or generator.
+func firstLine(output string) string {
+	return strings.TrimSpace(strings.Join(gotool.FirstLines(output, 1), ""))
 }

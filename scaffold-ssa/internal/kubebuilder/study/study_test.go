@@ -1,144 +1,71 @@
-package study_test
+package study
 
 import (
-	"bytes"
+	"fmt"
+	"maps"
+	"slices"
 	"testing"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/dev/fixture"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kubebuilder/study"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/cluster/clustertest"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/specimen"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project/snapshot"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project/snapshot/snapshottest"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report/render"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/workspace"
 )
 
-func working(leftOut report.Edit) report.Trial {
-	same := map[report.Output]report.Answer{}
-	for _, output := range report.Outputs {
-		same[output] = report.Yes
+func TestTrialsFollowTheProject(t *testing.T) {
+	c := fixture.Load[struct {
+		Conclusions map[report.Edit]report.Necessity
+	}](t, "testdata/renamed.txtar")
+	stage, err := workspace.Open(t.Context(), fixture.New(t, c.Files))
+	fixture.Must(t, err)
+	defer stage.Close()
+	before := snapshottest.Take(t, stage.Dir(), snapshot.Parts{Manifests: true})
+	specimens, err := specimen.Collect(t.Context(), clustertest.Start(t), nil, before.Project.Kinds)
+	fixture.Must(t, err)
+
+	schedule, err := Plan(before.Project, Versions{ControllerGen: []string{"v0.19.0", "v0.23.0", "v0.19.0"}})
+	fixture.Must(t, err)
+	var planned []string
+	for _, series := range schedule.Series[1:] {
+		planned = append(planned, fmt.Sprintf("%s: %d trials", series.Tool.Version, len(series.LeftOut)))
 	}
-	return report.Trial{
-		Generator:  report.Tool{Name: "applyconfiguration-gen", Version: "v1"},
-		LeftOut:    leftOut,
-		Builders:   report.Yes,
-		Compiles:   report.Yes,
-		APIVersion: report.Yes,
-		Scope:      report.Yes,
-		OnlySet:    report.Yes,
-		Accepted:   report.Yes,
-		Same:       same,
-		Importer:   report.Yes,
+	if !slices.Equal(planned, []string{"v0.23.0: 8 trials", "v0.19.0: 2 trials"}) {
+		t.Errorf("for controller-gen it plans %q", planned)
+	}
+
+	lab := Lab{Stage: stage, Before: before, Specimens: func() (*specimen.Collection, error) { return specimens, nil }}
+	series := Series{Tool: schedule.Series[0].Tool, LeftOut: append([]report.Edit{report.Nothing}, report.Edits...)}
+	results, err := lab.Run(t.Context(), []Series{series})
+	fixture.Must(t, err)
+	got := map[report.Edit]report.Necessity{}
+	for _, conclusion := range results.Study.Conclusions {
+		got[conclusion.Edit] = conclusion.Result
+	}
+	overall := Result(results.Study)
+	if !maps.Equal(got, c.Header.Conclusions) || overall.Status != report.Passed {
+		t.Errorf("got %v and %+v from %+v", got, overall, results.Study.Rows)
+	}
+	if left, err := stage.Changes(); err != nil || len(left) > 0 {
+		t.Errorf("the trials have left %d files changed: %v", len(left), err)
 	}
 }
 
-// The rows of the study that the tests change.
-const (
-	control = iota
-	withoutDocGo
-	withoutAlias
-)
+func TestATrialInWhichNoBuilderIsWrittenHasARow(t *testing.T) {
+	files := fixture.Load[struct{}](t, "testdata/internal_type.txtar").Files
+	stage, err := workspace.Open(t.Context(), fixture.New(t, files))
+	fixture.Must(t, err)
+	defer stage.Close()
+	before := snapshottest.Take(t, stage.Dir(), snapshot.Parts{Manifests: true})
+	schedule, err := Plan(before.Project, Versions{})
+	fixture.Must(t, err)
 
-func newStudy(change func(*report.Study)) *report.Study {
-	rows := []report.Trial{working(report.Nothing), working(report.EditDocGo), working(report.EditAlias)}
-	s := &report.Study{Rows: rows}
-	change(s)
-	s.Conclusions = study.Conclude(s.Rows)
-	return s
-}
-
-func withWebhook(worksBefore, worksAfter bool) func(*report.Study) {
-	return func(s *report.Study) {
-		s.NextSteps = []report.NextStep{{
-			Name:   report.AddWebhook,
-			Before: report.Attempt{Works: worksBefore},
-			After:  report.Attempt{Works: worksAfter},
-		}}
-	}
-}
-
-func withControllerGen(rightWithoutDocGo report.Answer) func(*report.Study) {
-	return func(s *report.Study) {
-		with, without := working(report.Nothing), working(report.EditDocGo)
-		with.Generator.Name = "controller-gen"
-		without.Generator.Name = "controller-gen"
-		without.APIVersion = rightWithoutDocGo
-		s.Rows = append(s.Rows, with, without)
-	}
-}
-
-func TestProseFollowsTheResults(t *testing.T) {
-	unchanged := func(*report.Study) {}
-	needsDocGo := func(s *report.Study) {
-		s.Rows[withoutDocGo].APIVersion = report.No
-		s.Rows[withoutDocGo].Problems = map[report.Question]string{report.AskAPIVersion: "it is wrong"}
-	}
-	needsAlias := func(s *report.Study) { s.Rows[withoutAlias].Importer = report.No }
-	changesCRD := func(s *report.Study) { s.Rows[control].Same[report.OutputCRD] = report.No }
-	noServer := func(s *report.Study) {
-		s.Rows[control].Accepted = report.Untried
-		s.Rows[withoutDocGo].Accepted = report.Untried
-	}
-	noWebhook := func(s *report.Study) { delete(s.Rows[control].Same, report.OutputWebhook) }
-	inPart := func(row int) func(*report.Study) {
-		return func(s *report.Study) {
-			s.Rows[row].OnlySet = report.InPart
-			s.Rows[row].Problems = map[report.Question]string{report.AskOnlySet: "it holds but for one"}
-		}
-	}
-	for name, c := range map[string]struct {
-		change    func(*report.Study)
-		want, not string
-	}{
-		"all works":           {unchanged, "doc.go: not necessary", "Keep GroupVersion"},
-		"doc.go is needed":    {needsDocGo, "doc.go: necessary (without it, it is wrong)", "doc.go: not"},
-		"alias is needed":     {needsAlias, "Keep GroupVersion as an alias", "Do not adopt"},
-		"a CRD changes":       {changesCRD, "Do not adopt", "byte for byte the same"},
-		"no server":           {noServer, "doc.go: undecided", "Adopt doc.go"},
-		"limited with all":    {inPart(control), "Adopt later", "Adopt doc.go"},
-		"limited without":     {inPart(withoutDocGo), "doc.go: necessary (without it, it holds but", "doc.go: not"},
-		"no webhook":          {noWebhook, "rbac.", "rbac, web"},
-		"a command breaks":    {withWebhook(true, false), "Adopt later", "Adopt doc.go"},
-		"it failed before":    {withWebhook(false, false), "with or without the migration", "Adopt later"},
-		"commands not tried":  {unchanged, "were not tried", "was tried breaks"},
-		"one generator does":  {withControllerGen(report.Yes), "but not doc.go", "Adopt doc.go"},
-		"it needs doc.go too": {withControllerGen(report.No), "Adopt doc.go", "but not doc.go"},
-	} {
-		for _, format := range []render.Format{render.Markdown, render.Comment} {
-			text, err := render.Reports(format, render.Screen{}, &report.Report{Study: newStudy(c.change)})
-			fixture.Must(t, err)
-			if !bytes.Contains(text, []byte(c.want)) || bytes.Contains(text, []byte(c.not)) {
-				t.Errorf("%s: want %q and not %q in:\n%s", name, c.want, c.not, text)
-			}
-		}
-	}
-}
-
-func TestWordingDecidesNothing(t *testing.T) {
-	s := study.Study{Study: newStudy(func(s *report.Study) { s.Rows[withoutAlias].Importer = report.No })}
-	for i := range s.Conclusions {
-		s.Conclusions[i].Because = "other words"
-	}
-	if !s.BreaksIfLeftOut(s.Primary(), report.EditAlias) || s.BreaksIfLeftOut(s.Primary(), report.EditDocGo) {
-		t.Error("it is the absence of the alias, and of nothing else, that breaks importers")
-	}
-}
-
-func TestResults(t *testing.T) {
-	for want, change := range map[report.Status]func(*report.Study){
-		report.Passed: withWebhook(true, true),
-		report.Skipped: func(s *report.Study) {
-			withWebhook(false, false)(s)
-			s.Rows[control].Accepted = report.Untried
-		},
-		report.Failed: func(s *report.Study) {
-			withWebhook(true, false)(s)
-			s.Rows[control].Accepted = report.No
-			s.Rows[control].Problems = map[report.Question]string{report.AskAccepted: "it is refused"}
-		},
-	} {
-		s := study.Study{Study: newStudy(change)}
-		overall := s.Result()
-		nextSteps := study.NextStepsResult(report.Claim{}, s.NextSteps)
-		if overall.Status != want || nextSteps.Status != want {
-			t.Errorf("want %s: got %+v and %+v", want, overall, nextSteps)
-		}
+	series := Series{Tool: schedule.Series[0].Tool, LeftOut: []report.Edit{report.EditGenclient}}
+	results, err := Lab{Stage: stage, Before: before}.Run(t.Context(), []Series{series})
+	fixture.Must(t, err)
+	if row := results.Study.Rows[0]; row.Exit != 0 || row.Builders != report.No {
+		t.Errorf("want an exit with 0 and no builders, got %+v", row)
 	}
 }

@@ -10,18 +10,18 @@ import (
 	"testing"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/dev/fixture"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kubebuilder/study/trial"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kubebuilder/study"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/gotool"
 )
 
 // This patches the source of the pinned Kubebuilder: make test-plugin.
 func TestRealKubebuilderTakesThePatches(t *testing.T) {
-	if !strings.HasSuffix(knownReleases, trial.Kubebuilder.Version) {
-		t.Errorf("errors name the releases %s, but %s is the one that is tested", knownReleases, trial.Kubebuilder)
+	if !strings.HasSuffix(knownReleases, study.Kubebuilder.Version) {
+		t.Errorf("errors name the releases %s, but %s is the one that is tested", knownReleases, study.Kubebuilder)
 	}
 	top := fixture.Dir(t)
 	kb := folder{T: t, dir: filepath.Join(top, "kubebuilder")}
-	source, err := gotool.ModuleSource(t.Context(), trial.KubebuilderModule+"@"+trial.Kubebuilder.Version)
+	source, err := gotool.ModuleSource(t.Context(), study.KubebuilderModule+"@"+study.Kubebuilder.Version)
 	kb.must(err)
 	kb.must(os.CopyFS(kb.dir, source))
 	fixture.Commit(t, kb.dir)

@@ -16,9 +16,9 @@ var markup = strings.NewReplacer(
 	`\`, `\\`, "`", "&#96;", "*", `\*`, "_", `\_`, "[", `\[`, "]", `\]`, "<", "&lt;", ">", "&gt;",
 	"&", "&amp;", "|", `\|`, "~", `\~`, "$", `\$`)
 
-// escape makes text show as it is in GitHub's Markdown, in a table or after the
+// Escape makes text show as it is in GitHub's Markdown, in a table or after the
 // start of a line.
-func escape(text string) string {
+func Escape(text string) string {
 	text = oneLine(text)
 	var out strings.Builder
 	done := 0
@@ -30,9 +30,6 @@ func escape(text string) string {
 	}
 	return out.String() + markup.Replace(text[done:])
 }
-
-// Escape is for Markdown that is written outside this package.
-func Escape(text string) string { return escape(text) }
 
 // oneLine keeps text from a project on its line, and away from the terminal's controls.
 func oneLine(text string) string {
@@ -68,7 +65,7 @@ func tableHead(header []string) string {
 }
 
 func tableRow(cells []string) string {
-	return "| " + strings.Join(mapCells(cells, escape), " | ") + " |\n"
+	return "| " + strings.Join(mapCells(cells, Escape), " | ") + " |\n"
 }
 
 func mapCells(row []string, convert func(string) string) []string {
@@ -83,7 +80,7 @@ func mapCells(row []string, convert func(string) string) []string {
 // plain address on GitHub stays a link.
 func Link(link report.SourceLink) string {
 	if !strings.HasPrefix(link.URL, "https://github.com/") || strings.ContainsAny(link.URL, " ()<>\\\n\r\t") {
-		return "At " + escape(link.String())
+		return "At " + Escape(link.String())
 	}
-	return "[" + escape(link.String()) + "](" + link.URL + ")"
+	return "[" + Escape(link.String()) + "](" + link.URL + ")"
 }

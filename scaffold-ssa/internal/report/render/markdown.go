@@ -102,7 +102,7 @@ func sectionsOf(r *report.Report) []section {
 		hiddenSection(r),
 		gapsSection(r),
 		changesSection(r),
-		tableSection("### "+escape(proofTitle(r)), "Kind", kindsHeader, kindRows(r)),
+		tableSection("### "+Escape(proofTitle(r)), "Kind", kindsHeader, kindRows(r)),
 	}
 	if r.Rehearsed != nil {
 		sections = append(sections, rehearsalSections(r)...)
@@ -114,23 +114,23 @@ func sectionsOf(r *report.Report) []section {
 		snippet := section{head: "\n### Use it\n\n", noun: "snippet", items: []string{Fence("go", r.Snippet)}}
 		sections = append(sections, snippet)
 	}
-	tools := "\nTools: " + escape(toolList(r)) + ".\n"
+	tools := "\nTools: " + Escape(toolList(r)) + ".\n"
 	return append(sections, section{noun: "tool list", items: []string{tools}})
 }
 
 func headlineSection(r *report.Report) section {
 	c := conclude(r)
 	text := fmt.Sprintf("\n## scaffold-ssa %s: %s\n\nIn short: %s.\n\nProject %s",
-		escape(string(r.Command)), escape(c.outcome), escape(c.next), escape(r.Project))
+		Escape(string(r.Command)), Escape(c.outcome), Escape(c.next), Escape(r.Project))
 	if r.Against != "" {
-		text += ", against " + escape(r.Against)
+		text += ", against " + Escape(r.Against)
 	}
 	text += ": " + headline(r) + ".\n"
 	if ids := passedOverall(r); ids != "" && r.Rehearsed == nil {
-		text += "Passed for the whole project: " + escape(ids) + ".\n"
+		text += "Passed for the whole project: " + Escape(ids) + ".\n"
 	}
 	if r.Reused {
-		text += escape(reusedNotice) + "\n"
+		text += Escape(reusedNotice) + "\n"
 	}
 	return section{noun: "headline", items: []string{text}}
 }
@@ -160,7 +160,7 @@ func findingsSection(r *report.Report) section {
 		for i, e := range group {
 			var heading string
 			if i == 0 {
-				heading = fmt.Sprintf("\n**%s** (%s, %d)\n\n", escape(e[0].Rule), escape(standing(e[0])), len(group))
+				heading = fmt.Sprintf("\n**%s** (%s, %d)\n\n", Escape(e[0].Rule), Escape(standing(e[0])), len(group))
 			}
 			s.items = append(s.items, heading+entryItem(e, isLastWithAdvice(group, i)))
 		}
@@ -172,8 +172,8 @@ func findingsSection(r *report.Report) section {
 const maxInlineWitness = 8 << 10
 
 func entryItem(e entry, withAdvice bool) string {
-	item := fmt.Sprintf("- At %s: %s\n", escape(e[0].Position.String()), escape(e[0].Message))
-	point := func(text string) { item += "  - " + escape(strings.ToUpper(text[:1])+text[1:]) + "\n" }
+	item := fmt.Sprintf("- At %s: %s\n", Escape(e[0].Position.String()), Escape(e[0].Message))
+	point := func(text string) { item += "  - " + Escape(strings.ToUpper(text[:1])+text[1:]) + "\n" }
 	code := func(yaml string) {
 		for line := range strings.Lines(Fence("yaml", yaml)) {
 			item += "    " + oneLine(strings.TrimSuffix(line, "\n")) + "\n"
@@ -206,7 +206,7 @@ func entryItem(e entry, withAdvice bool) string {
 func mendedSection(r *report.Report) section {
 	s := section{head: "\n### Mended\n\n", noun: "mended finding"}
 	for _, e := range entriesOf(r.Mended) {
-		s.items = append(s.items, "- "+escape(mendedLine(e))+"\n")
+		s.items = append(s.items, "- "+Escape(mendedLine(e))+"\n")
 	}
 	return s
 }
@@ -214,7 +214,7 @@ func mendedSection(r *report.Report) section {
 func hiddenSection(r *report.Report) section {
 	s := section{noun: "count"}
 	if line := hiddenLine(r); line != "" {
-		s.items = []string{"\n" + escape(line) + "\n"}
+		s.items = []string{"\n" + Escape(line) + "\n"}
 	}
 	return s
 }

@@ -59,10 +59,10 @@ func (w *textWriter) rehearsal(r *report.Report) {
 }
 
 func rehearsalSections(r *report.Report) []section {
-	samples := tableSection("### "+escape(samplesTitle(r)), "sample", sampleHeader, sampleRows(r))
+	samples := tableSection("### "+Escape(samplesTitle(r)), "sample", sampleHeader, sampleRows(r))
 	limits := section{head: "\n### " + limitsTitle + "\n\n", noun: "limit"}
 	for _, limit := range r.Rehearsed.Limits {
-		limits.items = append(limits.items, "- "+escape(limit)+"\n")
+		limits.items = append(limits.items, "- "+Escape(limit)+"\n")
 	}
 	return []section{samples, limits}
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kubebuilder/study"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
@@ -12,21 +11,22 @@ import (
 const commentMark = "<!-- scaffold-ssa:report -->"
 
 func studyComment(r *report.Report) string {
-	s := study.Study{Study: r.Study}
-	recommended, policy := s.Recommendation()
-	text := fmt.Sprintf("%s\n**Recommendation.** %s %s\n\n", commentMark, escape(recommended), escape(policy))
-	for _, reply := range s.Replies() {
-		text += fmt.Sprintf("**%s) %s** %s\n\n", reply.Letter, reply.Question, escape(report.Clip(reply.Answer, 2000)))
+	recommended, policy := recommendation(r.Study)
+	text := fmt.Sprintf("%s\n**Recommendation.** %s %s\n\n", commentMark, Escape(recommended), Escape(policy))
+	for _, q := range issueQuestions {
+		text += fmt.Sprintf("**%s) %s** %s\n\n", q.letter, q.text, Escape(report.Clip(q.answer(r.Study), 2000)))
 	}
-	return text + fmt.Sprintf("From `scaffold-ssa study` on %s, with %s.\n", escape(r.Project), escape(toolList(r)))
+	return text + fmt.Sprintf("From `scaffold-ssa study` on %s, with %s.\n", Escape(r.Project), Escape(toolList(r)))
 }
 
-// studyAsMarkdown is the report of a study of any project. REPORT.md has a template of its own.
+// studyAsMarkdown writes the page for a study of any project. This repository's REPORT.md comes from dev/publish.
 func studyAsMarkdown(r *report.Report) string {
-	p := &studyPage{report: r, study: study.Study{Study: r.Study}}
+	p := &studyPage{report: r, study: r.Study}
 	p.recommendation()
-	for _, reply := range p.study.Replies() {
-		p.reply(reply)
+	for _, q := range issueQuestions {
+		p.paragraph("## %s) %s", q.letter, q.text)
+		p.paragraph("%s", Escape(q.answer(r.Study)))
+		p.evidence(q.letter)
 	}
 	p.matrix()
 	p.paragraph("## The change")
@@ -40,7 +40,7 @@ func studyAsMarkdown(r *report.Report) string {
 type studyPage struct {
 	strings.Builder
 	report *report.Report
-	study  study.Study
+	study  *report.Study
 }
 
 func (p *studyPage) paragraph(format string, args ...any) {
@@ -57,41 +57,39 @@ func (p *studyPage) table(header []string, rows [][]string) {
 
 func (p *studyPage) recommendation() {
 	const issue = "[kubernetes-sigs/kubebuilder issue 3692](https://github.com/kubernetes-sigs/kubebuilder/issues/3692)"
-	recommended, policy := p.study.Recommendation()
+	recommended, policy := recommendation(p.study)
 	p.paragraph("# Can Kubebuilder's default scaffold move to Server-Side Apply?")
 	p.paragraph("This answers %s from a study of %s. It was written by a program from that study's results.",
-		issue, escape(p.report.Project))
+		issue, Escape(p.report.Project))
 	p.paragraph("A builder is a generated apply configuration. A type mapping tells a generator " +
 		"which builder a type from another package has.")
 	p.paragraph("## Recommendation")
-	p.paragraph("%s", escape(recommended))
-	p.paragraph("%s", escape(policy))
+	p.paragraph("%s", Escape(recommended))
+	p.paragraph("%s", Escape(policy))
 	p.table(conclusionTable(p.study))
 }
 
-// reply writes an answer, what backs it up, and where the evidence is.
-func (p *studyPage) reply(reply study.Reply) {
+// evidence writes the details behind the answer to a question, and says where its evidence is.
+func (p *studyPage) evidence(letter string) {
 	const matrix = "the [matrix](#matrix)"
-	p.paragraph("## %s) %s", reply.Letter, reply.Question)
-	p.paragraph("%s", escape(reply.Answer))
 	var evidence string
-	switch reply.Letter {
-	case study.HowUsed:
+	switch letter {
+	case "a":
 		p.groupNameUses()
 		evidence = "the source lines above, and the doc.go row of " + matrix
-	case study.Feasible:
+	case "b":
 		evidence = "the row of " + matrix + " in which nothing is left out"
-	case study.StillWorks:
+	case "c":
 		evidence = "the same row"
 		if len(p.study.NextSteps) > 0 {
 			p.nextSteps()
 			evidence += ", and the table above"
 		}
-	case study.BreaksUsers:
+	case "d":
 		evidence = "the last column of " + matrix
-	case study.NeedsChanges:
+	case "e":
 		evidence = "the doc.go and rename rows of " + matrix
-	case study.NeedsMore:
+	case "f":
 		p.otherEdits()
 		evidence = "the other rows of " + matrix + ", and the Makefile in [the diff](#the-change)"
 	}
@@ -100,7 +98,7 @@ func (p *studyPage) reply(reply study.Reply) {
 
 func (p *studyPage) groupNameUses() {
 	for _, link := range p.study.GroupNameUses {
-		p.bullet("%s %s", Link(link), escape(string(link.Role)))
+		p.bullet("%s %s", Link(link), Escape(string(link.Role)))
 	}
 	p.WriteString("\n")
 }
@@ -115,9 +113,9 @@ func (p *studyPage) nextSteps() {
 }
 
 func (p *studyPage) otherEdits() {
-	p.bullet("The +genclient marker: %s.", escape(p.study.VerdictOn(report.EditGenclient)))
-	p.bullet("The scope marker: %s.", escape(p.study.VerdictOn(report.EditScope)))
-	p.bullet("The type mapping: %s.", escape(p.study.VerdictOn(report.EditMapping)))
+	p.bullet("The +genclient marker: %s.", Escape(verdictOn(p.study, report.EditGenclient)))
+	p.bullet("The scope marker: %s.", Escape(verdictOn(p.study, report.EditScope)))
+	p.bullet("The type mapping: %s.", Escape(verdictOn(p.study, report.EditMapping)))
 	p.WriteString("\n")
 }
 
@@ -126,10 +124,10 @@ func (p *studyPage) matrix() {
 	p.paragraph("Each row is one staged migration. ✅ holds, ❌ does not, – was not tried, as after a fault. " +
 		"controller-gen's rows always have its `+kubebuilder:ac:generate` markers.")
 	for _, generator := range p.study.Generators() {
-		p.paragraph("### %s", escape(generator.String()))
+		p.paragraph("### %s", Escape(generator.String()))
 		p.paragraph("%s", strings.TrimSpace(Matrix(p.study, generator)))
 		if problem, ok := p.study.Row(generator, report.Nothing).FirstProblem(); ok {
-			p.paragraph("With every edit that it can take, %s.", escape(problem))
+			p.paragraph("With every edit that it can take, %s.", Escape(problem))
 		}
 	}
 }
@@ -140,7 +138,7 @@ func (p *studyPage) limits() {
 	p.bullet(`"Stored as sent" means that the smallest and the fullest valid object were applied and read back. ` +
 		"No controller or webhook ran for it.")
 	for _, g := range gapsOf(p.report) {
-		p.bullet("Check %s is %s: %s.", escape(g.what()), g.status, escape(g.reason))
+		p.bullet("Check %s is %s: %s.", Escape(g.what()), g.status, Escape(g.reason))
 	}
 	p.WriteString("\n")
 }
@@ -148,8 +146,8 @@ func (p *studyPage) limits() {
 func (p *studyPage) tools() {
 	p.paragraph("## Tools")
 	if server := p.report.Server; server != nil {
-		backend, version := escape(server.Backend), escape(server.Version)
+		backend, version := Escape(server.Backend), Escape(server.Version)
 		p.WriteString("The API server was the " + backend + " one, Kubernetes " + version + ". ")
 	}
-	p.WriteString("The tools were " + escape(toolList(p.report)) + ".\n")
+	p.WriteString("The tools were " + Escape(toolList(p.report)) + ".\n")
 }

@@ -3,28 +3,26 @@ package render
 import (
 	"strconv"
 
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kubebuilder/study"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
-// matrixColumns follow "Left out" and "Exit".
+// matrixColumns are the columns after "Left out" and "Exit".
 var matrixColumns = []struct {
-	title          string
-	question       report.Question
-	needsCompiling bool
+	title    string
+	question report.Question
 }{
-	{"Builders", report.AskBuilders, false},
-	{"Compiles", report.AskCompiles, false},
-	{"apiVersion", report.AskAPIVersion, true},
-	{"Scope", report.AskScope, true},
-	{"Only set fields", report.AskOnlySet, true},
-	{"Stored as sent", report.AskAccepted, true},
-	{"controller-gen output same", report.AskUnchanged, false},
-	{"Importer compiles", report.AskImporter, false},
+	{"Builders", report.AskBuilders},
+	{"Compiles", report.AskCompiles},
+	{"apiVersion", report.AskAPIVersion},
+	{"Scope", report.AskScope},
+	{"Only set fields", report.AskOnlySet},
+	{"Stored as sent", report.AskAccepted},
+	{"controller-gen output same", report.AskUnchanged},
+	{"Importer compiles", report.AskImporter},
 }
 
-// matrixTable has a row for each trial of a generator. cells says how to show an answer.
-func matrixTable(s study.Study, generator report.Tool, cells map[report.Answer]string) ([]string, [][]string) {
+// matrixTable returns a table with a row for each trial of a generator. cells gives the text for each answer.
+func matrixTable(s *report.Study, generator report.Tool, cells map[report.Answer]string) ([]string, [][]string) {
 	header := []string{"Left out", "Exit"}
 	for _, column := range matrixColumns {
 		header = append(header, column.title)
@@ -32,24 +30,20 @@ func matrixTable(s study.Study, generator report.Tool, cells map[report.Answer]s
 	var rows [][]string
 	for _, trial := range s.Rows {
 		if trial.Generator == generator {
-			rows = append(rows, matrixRow(study.Row{Trial: trial}, cells))
+			rows = append(rows, matrixRow(trial, cells))
 		}
 	}
 	return header, rows
 }
 
-func matrixRow(trial study.Row, cells map[report.Answer]string) []string {
+func matrixRow(trial report.Trial, cells map[report.Answer]string) []string {
 	exit := strconv.Itoa(trial.Exit)
 	if trial.Inapplicable != "" {
 		exit = "n/a"
 	}
 	row := []string{string(trial.LeftOut), exit}
 	for _, column := range matrixColumns {
-		answer := trial.Answer(column.question)
-		// Single packages may run even so, but nothing holds of output that does not compile.
-		if trial.Compiles == report.No && answer == report.Yes && column.needsCompiling {
-			answer = report.Untried
-		}
+		answer := trial.EffectiveAnswer(column.question)
 		cell := cells[answer]
 		if column.question == report.AskAPIVersion && answer == report.No && len(trial.APIVersions) > 0 {
 			cell += " " + trial.APIVersions[0] // the wrong ones come first
@@ -59,15 +53,15 @@ func matrixRow(trial study.Row, cells map[report.Answer]string) []string {
 	return row
 }
 
-// conclusionTable has a column for the two generators that got every trial.
-func conclusionTable(s study.Study) (header []string, rows [][]string) {
+// conclusionTable returns a table with a row for each edit, and a column for the two generators that got every trial.
+func conclusionTable(s *report.Study) (header []string, rows [][]string) {
 	generators := s.Generators()
 	generators = generators[:min(2, len(generators))]
 	header = []string{"Edit"}
 	for _, generator := range generators {
 		header = append(header, generator.String())
 	}
-	for _, edit := range study.Edits {
+	for _, edit := range report.Edits {
 		row := []string{string(edit)}
 		for _, generator := range generators {
 			cell := string(s.Conclusion(generator, edit).Result)
@@ -81,10 +75,10 @@ func conclusionTable(s study.Study) (header []string, rows [][]string) {
 	return header, rows
 }
 
-func nextStepsTable(s study.Study) (header []string, rows [][]string) {
+func nextStepsTable(s *report.Study) (header []string, rows [][]string) {
 	for _, step := range s.NextSteps {
 		builder := "–"
-		if step.After.Works && step.Name != report.AddWebhook { // a webhook is no new Kind
+		if step.After.Works && step.Name != report.AddWebhook { // a webhook adds no Kind
 			builder = string(report.AnswerOf(step.After.Builder))
 		}
 		rows = append(rows, []string{string(step.Name), attemptCell(step.Before), attemptCell(step.After), builder})
@@ -99,8 +93,8 @@ func attemptCell(attempt report.Attempt) string {
 	return "fails"
 }
 
-// nextStepErrors has in full what the table of next steps calls a failure.
-func nextStepErrors(s study.Study) []string {
+// nextStepErrors returns the error message of each next step that fails.
+func nextStepErrors(s *report.Study) []string {
 	var lines []string
 	for _, step := range s.NextSteps {
 		switch {
@@ -117,7 +111,7 @@ var markdownCells = map[report.Answer]string{
 	report.Yes: "✅", report.InPart: "in part", report.No: "❌", report.Untried: "–",
 }
 
-// Matrix is the Markdown table of one generator's trials.
-func Matrix(s study.Study, generator report.Tool) string {
+// Matrix returns the Markdown table of one generator's trials.
+func Matrix(s *report.Study, generator report.Tool) string {
 	return Table(matrixTable(s, generator, markdownCells))
 }

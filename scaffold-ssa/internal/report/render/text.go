@@ -8,7 +8,6 @@ import (
 
 	"github.com/mitchellh/go-wordwrap"
 
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kubebuilder/study"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
@@ -227,7 +226,7 @@ func (w *textWriter) entry(e entry, withAdvice bool) {
 }
 
 func (w *textWriter) study(r *report.Report) {
-	s := study.Study{Study: r.Study}
+	s := r.Study
 	cells := map[report.Answer]string{report.Yes: "yes", report.InPart: "in part", report.No: "NO", report.Untried: "-"}
 	for _, generator := range s.Generators() {
 		w.title(generator.String())
@@ -246,7 +245,7 @@ func (w *textWriter) study(r *report.Report) {
 		}
 	}
 	w.gaps(r)
-	recommended, policy := s.Recommendation()
+	recommended, policy := recommendation(s)
 	w.title("Recommendation")
 	w.line(2, recommended)
 	w.line(2, policy)

@@ -102,9 +102,9 @@ func writeSections(r *report.Report) []section {
 	}
 	var sections []section
 	for _, g := range r.Writes.Groups {
-		title := "### " + escape(g.Subject()) + ": " + g.Verdict.Words() + "\n"
+		title := "### " + Escape(g.Subject()) + ": " + g.Verdict.Words() + "\n"
 		for _, line := range groupFacts(g) {
-			title += "\n- " + escape(line)
+			title += "\n- " + Escape(line)
 		}
 		var rows [][]string
 		for _, call := range g.Calls {

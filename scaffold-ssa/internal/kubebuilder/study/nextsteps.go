@@ -1,4 +1,4 @@
-package trial
+package study
 
 import (
 	"cmp"
@@ -10,7 +10,6 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gocode/gosource"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kubebuilder/study"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/change"
@@ -18,7 +17,7 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/workspace"
 )
 
-// Kubebuilder is the pinned CLI.
+// Kubebuilder is the release of the CLI that a study runs.
 var Kubebuilder = report.Tool{Name: "kubebuilder", Version: "v4.16.0"}
 
 // KubebuilderModule is the CLI's module.
@@ -29,7 +28,7 @@ func InstallKubebuilder(ctx context.Context) (string, error) {
 	return gotool.Install(ctx, KubebuilderModule, Kubebuilder.Name, Kubebuilder.Version)
 }
 
-// NextSteps is how the things that users do next have fared.
+// NextSteps is the outcome of the Kubebuilder commands that users may run after a migration.
 type NextSteps struct {
 	Steps  []report.NextStep
 	Result report.Result
@@ -43,14 +42,14 @@ func skippedNextSteps(tree *project.Tree, reason string) NextSteps {
 	return NextSteps{Steps: []report.NextStep{}, Result: nextStepsClaim(tree).Skipped(reason)}
 }
 
-// NextStepsUntried is what a study says that was not asked to try them.
+// NextStepsUntried returns the outcome for a study without --next-steps.
 func NextStepsUntried(tree *project.Tree) NextSteps {
 	return skippedNextSteps(tree, "pass --next-steps to run the Kubebuilder CLI and the project's Makefile on a copy")
 }
 
-// TryNextSteps runs each on the project as it is, and with a migration made.
+// TryNextSteps runs each Kubebuilder command twice: on the unchanged project, and on the migrated one.
 func TryNextSteps(
-	ctx context.Context, stage *workspace.Stage, p *project.Project, migration change.Set, reporter report.Progress,
+	ctx context.Context, stage *workspace.Stage, p *project.Project, migration change.Set, progress report.Progress,
 ) (NextSteps, error) {
 	var file projectFile
 	if p.ProjectFile == nil || yaml.Unmarshal(p.ProjectFile, &file) != nil {
@@ -66,7 +65,7 @@ func TryNextSteps(
 	for _, t := range tasksFor(p, file) {
 		next := report.NextStep{Name: t.name, Command: "kubebuilder " + strings.Join(t.args, " ")}
 		command := slices.Concat([]string{cli}, t.args, []string{"--make=false"})
-		err := reporter.Track(ctx, string(t.name)+", before and after", func(ctx context.Context) (err error) {
+		err := progress.Track(ctx, string(t.name)+", before and after", func(ctx context.Context) (err error) {
 			next.Before, err = attempt(ctx, stage, nil, command)
 			if err != nil {
 				return err
@@ -79,10 +78,22 @@ func TryNextSteps(
 		}
 		steps = append(steps, next)
 	}
-	return NextSteps{Steps: steps, Result: study.NextStepsResult(nextStepsClaim(&p.Tree), steps)}, nil
+	return NextSteps{Steps: steps, Result: nextStepsResult(nextStepsClaim(&p.Tree), steps)}, nil
 }
 
-// task is a next step, as arguments of the CLI.
+// nextStepsResult fails the claim if the migration breaks a command that worked before.
+func nextStepsResult(claim report.Claim, steps []report.NextStep) report.Result {
+	broken := (&report.Study{NextSteps: steps}).Regressions()
+	switch {
+	case len(broken) > 0:
+		return claim.Failed("works before the migration and fails after it: " + strings.Join(broken, ", "))
+	case !slices.ContainsFunc(steps, func(step report.NextStep) bool { return step.Before.Works }):
+		return claim.Skipped("no command works before the migration either")
+	}
+	return claim.Passed("every command that works before the migration works after it")
+}
+
+// task is a next step to try, with the arguments for the CLI.
 type task struct {
 	name report.Task
 	args []string
@@ -97,12 +108,12 @@ type projectFile struct {
 	}
 }
 
-// groupOf is a Kind's group as the CLI takes it.
+// groupOf returns a Kind's group without the project's domain, as --group takes it.
 func (file projectFile) groupOf(k *project.Kind) string {
 	return strings.TrimSuffix(strings.TrimSuffix(k.Package.Group, file.Domain), ".")
 }
 
-// withoutDefaulter prefers a Kind for which the CLI will scaffold a defaulting webhook: it refuses a second.
+// withoutDefaulter picks a Kind that has no defaulting webhook, if there is one. The CLI refuses to add a second.
 func (file projectFile) withoutDefaulter(kinds []*project.Kind) *project.Kind {
 	for _, r := range file.Resources {
 		i := slices.IndexFunc(kinds, func(k *project.Kind) bool {
@@ -116,7 +127,7 @@ func (file projectFile) withoutDefaulter(kinds []*project.Kind) *project.Kind {
 }
 
 func tasksFor(p *project.Project, file projectFile) []task {
-	// A Kind that has several versions has a storage version marked, so it can take another.
+	// Prefer a Kind with several versions: its storage version is marked already, so another can be added.
 	k := p.Kinds[0]
 	for _, candidate := range p.Kinds {
 		if len(candidate.CRD.Spec.Versions) > 1 && candidate.Version.Storage {
@@ -142,12 +153,12 @@ func tasksFor(p *project.Project, file projectFile) []task {
 	}
 }
 
-// attempt runs a CLI command, the generators and a build on one state of the project, and takes it all back.
+// attempt applies the changes in state, runs a CLI command, the generators and a build, and restores the stage.
 func attempt(ctx context.Context, stage *workspace.Stage, state change.Set, command []string) (report.Attempt, error) {
 	if err := stage.Redo(state); err != nil {
 		return report.Attempt{}, err
 	}
-	result, err := runInTurn(ctx, stage.Workspace, command, []string{"make", "generate", "manifests"},
+	result, err := runAll(ctx, stage.Workspace, command, []string{"make", "generate", "manifests"},
 		[]string{"go", "build", "./..."})
 	if err != nil {
 		return result, err
@@ -166,15 +177,15 @@ func attempt(ctx context.Context, stage *workspace.Stage, state change.Set, comm
 // errorLine finds the line of a program's output that says what went wrong.
 var errorLine = regexp.MustCompile(`(?m)^\S+\.go:\d+:.*|(?i)\berror\b.*`)
 
-// runInTurn stops at the first command that fails.
-func runInTurn(ctx context.Context, ws *workspace.Workspace, commands ...[]string) (report.Attempt, error) {
-	// A make around this program must not pass its flags and variables on.
+// runAll runs commands in order, up to the first that fails.
+func runAll(ctx context.Context, ws *workspace.Workspace, commands ...[]string) (report.Attempt, error) {
+	// If make started this program, its flags and variables must not reach the project's Makefile.
 	runner := ws.Runner().With("MAKEFLAGS=", "MAKELEVEL=", "NO_COLOR=1")
 	for _, command := range commands {
 		out, err := runner.Run(ctx, command[0], command[1:]...)
 		if failure := gotool.AsFailure(err); failure != nil {
-			said := ws.Relative(failure.Stderr + "\n" + string(out))
-			why := cmp.Or(errorLine.FindString(said), firstLine(said))
+			output := ws.Relative(failure.Stderr + "\n" + string(out))
+			why := cmp.Or(errorLine.FindString(output), firstLine(output))
 			detail := failure.Program + ": " + report.Clip(why, 2000)
 			return report.Attempt{Detail: detail}, nil //nolint:nilerr // the failure is the result
 		}

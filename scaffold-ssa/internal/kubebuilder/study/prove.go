@@ -1,13 +1,11 @@
-package trial
+package study
 
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"fmt"
 	"maps"
 	"slices"
-	"sync"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/builders/generate"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/builders/prove"
@@ -17,19 +15,9 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
-// fingerprint stands for the content of a set of builders.
-type fingerprint [sha256.Size]byte
-
-// proofs holds what is known of each set of builders, as many trials give the
-// same bytes. Proofs take turns, since they share the specimens and may change them.
-type proofs struct {
-	sync.Mutex
-	known map[fingerprint]proofResult
-}
-
 // proofResult is the part of a trial that depends on the builders alone.
 type proofResult struct {
-	// answers lacks the questions that were not reached.
+	// answers has no key for a question that was not reached.
 	answers     map[report.Question]report.Answer
 	problems    map[report.Question]string
 	apiVersions []string
@@ -52,34 +40,31 @@ func (r proofResult) record(row *report.Trial) {
 	maps.Copy(row.Problems, r.problems)
 }
 
-// proveOnce proves the builders in the stage, unless an earlier trial has had the same.
-func (e *experiment) proveOnce(ctx context.Context, plan *rewrite.Rewrite, compiles bool) (proofResult, error) {
-	changes, err := e.Stage.Changes()
+// proveOnce proves the builders in the stage, or returns the result of an earlier trial that had the same.
+// Many trials generate the same builders, and a proof may change the specimens that the next one uses.
+func (lab Lab) proveOnce(ctx context.Context, plan *rewrite.Rewrite, compiles bool) (proofResult, error) {
+	changes, err := lab.Stage.Changes()
 	if err != nil {
 		return proofResult{}, err
 	}
-	content := fmt.Append(nil, compiles)
+	key := fmt.Append(nil, compiles)
 	for _, f := range changes {
 		if plan.IsGenerated(f) && !rewrite.IsDependency(f) {
-			content = fmt.Appendf(content, "%s %d %s", f.Path, len(f.New), f.New)
+			key = fmt.Appendf(key, "%s %d %s", f.Path, len(f.New), f.New)
 		}
 	}
-	key := fingerprint(sha256.Sum256(content))
-	e.proofs.Lock()
-	defer e.proofs.Unlock()
-	if known, ok := e.proofs.known[key]; ok {
-		return known, nil
-	}
-	result, err := e.prove(ctx, plan.Recipe, compiles)
-	if err == nil {
-		e.proofs.known[key] = result
+	result, known := lab.proofs[string(key)]
+	if !known {
+		result, err = lab.prove(ctx, plan.Recipe, compiles)
+		lab.proofs[string(key)] = result
 	}
 	return result, err
 }
 
-// prove goes no further than the first fault, so that no later question takes the blame for it.
-func (e *experiment) prove(ctx context.Context, recipe *generate.Recipe, compiles bool) (proofResult, error) {
-	p, ws := e.project, e.Stage.Workspace
+// prove answers the questions about the builders. It stops at the first failure,
+// which would otherwise make the later questions fail too.
+func (lab Lab) prove(ctx context.Context, recipe *generate.Recipe, compiles bool) (proofResult, error) {
+	p, ws := lab.Before.Project, lab.Stage.Workspace
 	result := proofResult{answers: map[report.Question]report.Answer{}, problems: map[report.Question]string{}}
 	kinds := project.Wanted(p.Kinds)
 	builders := recipe.Builders.AsFoundIn(ws, p)
@@ -104,7 +89,7 @@ func (e *experiment) prove(ctx context.Context, recipe *generate.Recipe, compile
 		return result, nil
 	}
 
-	specimens, err := e.Specimens()
+	specimens, err := lab.Specimens()
 	if err != nil {
 		return result, err
 	}
@@ -118,11 +103,11 @@ func (e *experiment) prove(ctx context.Context, recipe *generate.Recipe, compile
 	return result, err
 }
 
-// askConstructors answers the questions of apiVersion and scope, which the identity
-// check does not tell apart. Builders that do not run are the problem that it returns.
+// askConstructors calls each Kind's constructor and checks its apiVersion and scope. The proof's identity
+// check covers both, but gives one result for the two. The error says why a builder could not be called.
 func (r *proofResult) askConstructors(probes *prove.Probes, kinds []*project.Kind) (problem error) {
 	var all, wrong []string
-	var misfit *project.Kind
+	var wrongScope *project.Kind
 	for _, k := range kinds {
 		built, err := probes.Build(k, prove.ExampleName, jsonobj.Object{})
 		if err != nil {
@@ -133,7 +118,7 @@ func (r *proofResult) askConstructors(probes *prove.Probes, kinds []*project.Kin
 			wrong = append(wrong, built.APIVersion())
 		}
 		if built.Namespaced != k.Namespaced() {
-			misfit = k
+			wrongScope = k
 		}
 	}
 	r.answers[report.AskAPIVersion] = report.Yes
@@ -141,16 +126,17 @@ func (r *proofResult) askConstructors(probes *prove.Probes, kinds []*project.Kin
 		r.no(report.AskAPIVersion, fmt.Sprintf("a builder sends apiVersion %q", wrong[0]))
 	}
 	r.answers[report.AskScope] = report.Yes
-	if misfit != nil {
+	if wrongScope != nil {
 		const doesNotFit = "the constructor of %s does not fit its %s scope"
-		r.no(report.AskScope, fmt.Sprintf(doesNotFit, misfit.Name, misfit.CRD.Spec.Scope))
+		r.no(report.AskScope, fmt.Sprintf(doesNotFit, wrongScope.Name, wrongScope.CRD.Spec.Scope))
 	}
 	right := slices.DeleteFunc(all, func(apiVersion string) bool { return slices.Contains(wrong, apiVersion) })
 	r.apiVersions = slices.Compact(append(wrong, right...))
 	return nil
 }
 
-// answerFrom says no if one of these checks has failed for any Kind, and yes only if all have passed.
+// answerFrom answers a question from the checks with these IDs:
+// No if one failed for any Kind, and Yes only if all passed.
 func (r proofResult) answerFrom(results []report.Result, question report.Question, ids ...string) {
 	r.answers[question] = report.Yes
 	for _, id := range ids {

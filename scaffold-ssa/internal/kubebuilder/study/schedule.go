@@ -1,7 +1,4 @@
-// Package trial owns the experiments of a study. It migrates one stage many times
-// over, each time with an edit left out, and tries what users do next. It records
-// what happened, and must not say what follows from that: package study does.
-package trial
+package study
 
 import (
 	"cmp"
@@ -13,30 +10,28 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/builders/generate"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/builders/migrate"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/builders/rewrite"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kubebuilder/study"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project/config"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
-// Versions say which releases of the generators to try. Without any, they follow the project.
+// Versions names the releases of the generators to try. An empty field means the release that suits the project.
 type Versions struct {
 	CodeGenerator string
-	// ControllerGen may hold several. The newest gets every trial, and the
-	// others those that show whether they need doc.go.
+	// The newest release in ControllerGen gets every trial. The others are only tried with and without doc.go.
 	ControllerGen []string
 }
 
-// Series is the trials of one generator. The first leaves out nothing.
+// Series lists the trials of one generator. The first is the control, which leaves out nothing.
 type Series struct {
 	Tool    generate.Tool
 	LeftOut []report.Edit
 }
 
-// Schedule is all the trials of a study.
+// Schedule lists all trials of a study.
 type Schedule struct {
 	Series []Series
-	// Skipped names a generator that the project cannot use.
+	// Skipped holds a skipped check if the project cannot use controller-gen.
 	Skipped report.Part
 }
 
@@ -50,7 +45,7 @@ func Plan(p *project.Project, versions Versions) (Schedule, error) {
 		return Schedule{}, err
 	}
 	primary.Version = cmp.Or(versions.CodeGenerator, primary.Version)
-	all := slices.Concat([]report.Edit{report.Nothing}, study.Edits, []report.Edit{report.Everything})
+	all := slices.Concat([]report.Edit{report.Nothing}, report.Edits, []report.Edit{report.Everything})
 	schedule := Schedule{Series: []Series{{Tool: primary, LeftOut: all}}}
 
 	releases := slices.Clone(versions.ControllerGen)
@@ -93,8 +88,8 @@ func validate(p *project.Project, versions Versions) error {
 	return nil
 }
 
-// choicesWithout is a migration that has every edit but one. Of the project's
-// options it keeps only what to skip, so that all projects are studied alike.
+// choicesWithout describes a migration with one edit left out. It ignores the project's options,
+// except for the Kinds and packages to skip, so that all projects are studied alike.
 func choicesWithout(leftOut report.Edit, tool generate.Tool, p *project.Project) rewrite.Choices {
 	has := func(edit report.Edit) bool { return leftOut != edit && leftOut != report.Everything }
 	options := config.Options{SkipKinds: p.Options.SkipKinds, SkipPackages: p.Options.SkipPackages}
