@@ -8,10 +8,10 @@ type Position struct {
 	Line int    `json:"line"`
 }
 
-// InFile is the position of a whole file or folder.
+// InFile returns the position of a whole file or folder.
 func InFile(name string) Position { return Position{File: name} }
 
-// TopOf is the first line of a file, for a finding that has no better place.
+// TopOf returns the first line of a file, for a finding that has no better place.
 func TopOf(name string) Position { return Position{File: name, Line: 1} }
 
 func (p Position) String() string {
@@ -21,14 +21,14 @@ func (p Position) String() string {
 	return fmt.Sprintf("%s:%d", p.File, p.Line)
 }
 
-// Problem is bad input that keeps the tool from its job. It becomes an error
-// only through [Problem.Next], so that no such error lacks a next step.
+// Problem describes bad input that stops a run. It is not an error itself: only [Problem.Next]
+// makes one of it, so that every such error tells the user what to do next.
 type Problem struct {
 	at    Position
 	cause string
 }
 
-// Problemf says what is wrong at p.
+// Problemf returns a Problem at p.
 func (p Position) Problemf(format string, args ...any) Problem {
 	return Problem{at: p, cause: fmt.Sprintf(format, args...)}
 }

@@ -2,11 +2,12 @@ package report
 
 import "context"
 
-// Progress is told when a piece of work starts, and returns what to call when that
-// ends. Goroutines may share it. A nil one reports nothing.
+// Progress shows the user what a run is doing. It is called when a step starts, and returns the function
+// to call when the step ends. It must be safe for concurrent use. A nil Progress shows nothing.
 type Progress func(title string) (done func(error))
 
-// Track does work under a title. Work without one shows nothing of its own.
+// Track runs work, and reports its start and end unless the title is empty. If ctx was cancelled,
+// Track returns the cause, because work's own error is then only a symptom.
 func (p Progress) Track(ctx context.Context, title string, work func(context.Context) error) error {
 	done := func(error) {}
 	if p != nil && title != "" {
@@ -14,7 +15,7 @@ func (p Progress) Track(ctx context.Context, title string, work func(context.Con
 	}
 	err := work(ctx)
 	if ctx.Err() != nil {
-		err = context.Cause(ctx) // and not what the interruption did to the work
+		err = context.Cause(ctx)
 	}
 	done(err)
 	return err

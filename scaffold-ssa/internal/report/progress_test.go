@@ -1,4 +1,4 @@
-package report
+package report_test
 
 import (
 	"context"
@@ -6,26 +6,26 @@ import (
 	"fmt"
 	"slices"
 	"testing"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/dev/fixture"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
 func TestTrackReportsTheCauseOfAnInterruption(t *testing.T) {
 	var log []string
-	reporter := Progress(func(title string) func(error) {
+	progress := report.Progress(func(title string) func(error) {
 		return func(err error) { log = append(log, fmt.Sprint(title, ": ", err)) }
 	})
 	ctx, abort := context.WithCancelCause(t.Context())
 	cause := errors.New("the server is gone")
 	succeed := func(context.Context) error { return nil }
 
-	err := errors.Join(
-		reporter.Track(ctx, "first", succeed),
-		reporter.Track(ctx, "", succeed),
-		Progress(nil).Track(ctx, "unreported", succeed),
-	)
-	if err != nil {
-		t.Fatal(err)
-	}
-	err = reporter.Track(ctx, "second", func(context.Context) error {
+	fixture.Must(t, errors.Join(
+		progress.Track(ctx, "first", succeed),
+		progress.Track(ctx, "", succeed),
+		report.Progress(nil).Track(ctx, "unreported", succeed),
+	))
+	err := progress.Track(ctx, "second", func(context.Context) error {
 		abort(cause)
 		return errors.New("connection refused")
 	})

@@ -1,30 +1,31 @@
 package report
 
-// Rehearsed is what a rehearsal has covered.
+// Rehearsed says how much of a controller a rehearsal covered.
 type Rehearsed struct {
 	Samples []Sample `json:"samples"`
 	// Runs counts the scripts that were played from an empty cluster.
 	Runs int `json:"runs"`
-	// Writes counts the manager's calls that write to the cluster, and WritesRan those that sent a request.
+	// Writes counts the calls in the manager's source that write to the cluster.
+	// WritesRan counts how many of them sent a request during the rehearsal.
 	Writes    int `json:"writes"`
 	WritesRan int `json:"writesRan"`
-	// Limits says in sentences what the run had to do without.
+	// Limits has a sentence for each thing that the run had to do without.
 	Limits []string `json:"limits"`
 }
 
-// Sample is a custom resource that a manager was given.
+// Sample is a custom resource that a rehearsal gave the manager to reconcile.
 type Sample struct {
-	// Subject is how checks name it.
+	// Subject is the name that checks use for the sample.
 	Subject string `json:"subject"`
-	// File is empty for one that the search has made.
+	// File is empty for a sample that the tool generated.
 	File string `json:"file,omitempty"`
-	// Children counts the objects that the new build has made for it on an empty cluster.
+	// Children counts the objects that the new build created for the sample on an empty cluster.
 	Children int `json:"children"`
-	// NoOps counts the requests that a reconcile of it sends at rest, and that change nothing.
+	// NoOps counts the writes that change nothing in one reconcile of the sample, once the cluster has settled.
 	NoOps int `json:"noOps"`
 }
 
-// Observation is what a rehearsal has seen of one field, or of a whole object.
+// Observation is what a rehearsal saw of one field, or of a whole object.
 type Observation struct {
 	Object string `json:"object,omitempty"`
 	Path   string `json:"path,omitempty"`
@@ -32,20 +33,20 @@ type Observation struct {
 	Old      string    `json:"old,omitempty"`
 	New      string    `json:"new,omitempty"`
 	Requests []Request `json:"requests,omitempty"`
-	// Cause is the likely one.
+	// Cause is the likely cause of what was seen.
 	Cause string `json:"cause,omitempty"`
 }
 
-// Request is one of a manager's, from the audit log.
+// Request is a request that the manager sent, as the audit log recorded it.
 type Request struct {
-	// Verb is the server's, or else "apply" or "hand-over".
+	// Verb is the audit log's verb, or the more specific "apply" or "hand-over".
 	Verb   string `json:"verb"`
 	Object string `json:"object"`
 	// Manager is the field manager.
 	Manager string `json:"manager"`
 	Code    int    `json:"code"`
-	// Result says what has come of it.
+	// Result describes the effect of the request.
 	Result string `json:"result"`
-	// Stack has the project's lines that have sent it, the innermost first.
+	// Stack lists the project's frames of the call stack that sent the request, the innermost first.
 	Stack []Position `json:"stack,omitempty"`
 }

@@ -1,24 +1,24 @@
-// Package report owns the result of a run, and its JSON form. Every step speaks
-// to the user through these types. It must not know how a result comes about, or
-// how it is shown to people: package render does that.
+// Package report defines what a run tells its user: the [Report] and its JSON form, the [Progress] of
+// the steps, and the error for bad input ([Problem]). It must not know how a result comes about,
+// or how it is shown to people: package render does that.
 package report
 
 // SchemaVersion is the version of the JSON form. Fields are only ever added to it.
 const SchemaVersion = 1
 
-// Report is all that one run found out about one project.
+// Report is the result of one command on one project.
 type Report struct {
 	SchemaVersion int     `json:"schemaVersion"`
 	Command       Command `json:"command"`
 	Project       string  `json:"project"`
-	// Directory is the project's folder in its git repository, unless that is the top.
+	// Directory is the project's path in its git repository. It is empty at the top.
 	Directory string  `json:"directory,omitempty"`
 	Verdict   Verdict `json:"verdict"`
 	// Strict says that a warning or an incomplete verdict fails the run.
 	Strict bool `json:"strict,omitempty"`
-	// Reused says that the results are those of an earlier assess, whose inputs were all the same.
+	// Reused says that the results come from an earlier assess with the same inputs.
 	Reused bool `json:"reused,omitempty"`
-	// Breaking is true for a breaking change, be it asked for or accepted.
+	// Breaking says that a breaking change was found, even if the user asked for it, accepted it or turned it off.
 	Breaking bool      `json:"breaking"`
 	Against  string    `json:"against,omitempty"`
 	Written  bool      `json:"written"`
@@ -28,7 +28,7 @@ type Report struct {
 	Changes  []Change  `json:"changes"`
 	Checks   []Result  `json:"checks"`
 	Findings []Finding `json:"findings"`
-	// Mended are the findings that the ref has, at its own lines, and that are gone.
+	// Mended lists the findings of the git ref that have since been fixed. Their positions are in the ref's files.
 	Mended    []Finding  `json:"mended,omitempty"`
 	Snippet   string     `json:"snippet,omitempty"`
 	Study     *Study     `json:"study,omitempty"`
@@ -36,10 +36,9 @@ type Report struct {
 	Writes    *Writes    `json:"writes,omitempty"`
 }
 
-// Command is the one that wrote a report.
+// Command names the subcommand that wrote a report.
 type Command string
 
-// The commands that write a report.
 const (
 	CommandAssess   Command = "assess"
 	CommandMigrate  Command = "migrate"
@@ -49,13 +48,13 @@ const (
 	CommandWrites   Command = "writes"
 )
 
-// Server is where the proof ran.
+// Server describes the API server that the run used.
 type Server struct {
 	Backend string `json:"backend"`
 	Version string `json:"version"`
 }
 
-// Tool is a program or library whose version bears on the result.
+// Tool is a program or library whose version can affect the result.
 type Tool struct {
 	Name    string `json:"name"`
 	Version string `json:"version"`
@@ -69,20 +68,19 @@ type Kind struct {
 	Version string `json:"version"`
 	Kind    string `json:"kind"`
 	Scope   string `json:"scope"`
-	// Unserved marks a version that the CRD has and does not serve, so that nothing can be applied to it.
+	// Unserved marks a version with "served: false", to which nothing can be applied.
 	Unserved bool `json:"unserved,omitempty"`
 	// Builders is the import path of the Kind's builders.
 	Builders string `json:"builders,omitempty"`
-	// Proven means that its builder's JSON was applied and read back, and that
-	// none of its checks failed.
+	// Proven means that an object from the Kind's builder was applied and read back, and no check of the Kind failed.
 	Proven bool `json:"proven"`
-	// Fields counts the schema's leaves, and Exercised those that went through
-	// a setter to the server and came back.
+	// Fields counts the leaf fields of the schema. Exercised counts the leaf fields that were
+	// set through a builder, applied, and read back from the server.
 	Fields    int `json:"fields"`
 	Exercised int `json:"fieldsExercised"`
 }
 
-// Subject is how checks name the Kind.
+// Subject returns the name that checks use for the Kind, such as "shop.example.com/v1 Widget".
 func (k Kind) Subject() string { return k.Group + "/" + k.Version + " " + k.Kind }
 
 // Change is one file that the migration touches.
@@ -94,17 +92,17 @@ type Change struct {
 	Removed   int    `json:"linesRemoved"`
 }
 
-// Part is what one step has to say.
+// Part is one step's contribution to a report.
 type Part struct {
 	Kinds    []Kind
 	Checks   []Result
 	Findings []Finding
 }
 
-// PartOf is the part that holds these results and nothing else.
+// PartOf returns a Part that holds only these results.
 func PartOf(results ...Result) Part { return Part{Checks: results} }
 
-// Join puts parts together.
+// Join concatenates parts.
 func Join(parts ...Part) Part {
 	var all Part
 	for _, part := range parts {

@@ -67,7 +67,7 @@ func TestFindingsComeInOrder(t *testing.T) {
 	}
 }
 
-// This file is what the first release wrote. It never changes.
+// schema-1.json is a report that the first release wrote. Never change it.
 func TestFirstReleaseOpensWhole(t *testing.T) {
 	saved := fixture.Read(t, "testdata", "schema-1.json")
 	reports, err := report.Parse([]byte(saved))

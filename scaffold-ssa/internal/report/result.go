@@ -3,58 +3,58 @@ package report
 // Status is how a check ended.
 type Status string
 
-// The statuses. Limited means that the check holds but for what findings name.
 const (
-	Passed  Status = "passed"
+	Passed Status = "passed"
+	// Limited means that the check passed with exceptions, which its reason or the findings name.
 	Limited Status = "limited"
 	Skipped Status = "skipped"
 	Failed  Status = "failed"
 )
 
-// Claim is what a check sets out to show about one subject.
+// Claim identifies one check of one subject, such as a Kind. Its methods make the check's Result.
 type Claim struct {
 	// ID names the check, and is stable.
 	ID      string `json:"id"`
 	Subject string `json:"subject"`
 }
 
-// Result is a claim with the evidence for or against it.
+// Result is the outcome of a check, with the reason for it.
 type Result struct {
 	Claim
 	Status Status `json:"status"`
 	Reason string `json:"reason"`
-	// DecidedBy is empty unless findings say all that the reason does.
+	// DecidedBy is set if the check did not pass because of findings, and Reason adds nothing to them.
 	DecidedBy Decider `json:"decidedBy,omitempty"`
 }
 
-// Decider is what has kept a check from passing.
+// Decider says which findings kept a check from passing.
 type Decider string
 
 const (
-	// OpenFindings are those that the project has yet to deal with.
+	// OpenFindings are findings that the project has yet to deal with.
 	OpenFindings Decider = "findings"
-	// WaivedFindings are those that the project has accepted, lowered or turned off.
+	// WaivedFindings are findings that the project's config accepts, lowers in severity or turns off.
 	WaivedFindings Decider = "config"
 )
 
-// By returns the result with its decider.
+// By returns r with DecidedBy set.
 func (r Result) By(decider Decider) Result {
 	r.DecidedBy = decider
 	return r
 }
 
-func (c Claim) ends(status Status, reason string) Result {
+func (c Claim) result(status Status, reason string) Result {
 	return Result{Claim: c, Status: status, Reason: reason}
 }
 
-// Passed is the result of a claim that evidence has shown.
-func (c Claim) Passed(evidence string) Result { return c.ends(Passed, evidence) }
+// Passed returns the result of a check that the evidence confirms.
+func (c Claim) Passed(evidence string) Result { return c.result(Passed, evidence) }
 
-// Limited is the result of a claim that holds with exceptions.
-func (c Claim) Limited(exceptions string) Result { return c.ends(Limited, exceptions) }
+// Limited returns the result of a check that passed with exceptions.
+func (c Claim) Limited(exceptions string) Result { return c.result(Limited, exceptions) }
 
-// Skipped is the result of a claim that was not put to the test.
-func (c Claim) Skipped(reason string) Result { return c.ends(Skipped, reason) }
+// Skipped returns the result of a check that did not run.
+func (c Claim) Skipped(reason string) Result { return c.result(Skipped, reason) }
 
-// Failed is the result of a claim that was shown to be false.
-func (c Claim) Failed(reason string) Result { return c.ends(Failed, reason) }
+// Failed returns the result of a check that the evidence refutes.
+func (c Claim) Failed(reason string) Result { return c.result(Failed, reason) }

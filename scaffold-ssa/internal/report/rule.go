@@ -7,23 +7,22 @@ import (
 	"slices"
 )
 
-// Severity says how much a finding matters.
+// Severity says how much a finding matters. An error that is not accepted fails the run.
 type Severity string
 
-// The severities. An error that is not accepted fails the run.
 const (
 	Error   Severity = "error"
 	Warning Severity = "warning"
 	Note    Severity = "note"
-	// Off is for the findings of a rule that the project has turned off. No report has them.
+	// Off marks the findings of a rule that the project has turned off. [Report.Finish] drops them.
 	Off Severity = "off"
 )
 
 // Topic is the heading under which the manual lists a rule.
 type Topic string
 
-// The topics. A breaking change is one that breaks importers or stored objects.
 const (
+	// BreakingChanges are changes that break importers or stored objects.
 	BreakingChanges   Topic = "Breaking changes"
 	OtherChanges      Topic = "Other changes"
 	Rehearsal         Topic = "Rehearsal"
@@ -33,30 +32,30 @@ const (
 	ProjectLayout     Topic = "Project"
 )
 
-// topics has the most important first.
+// topics lists every Topic, the most important first.
 var topics = []Topic{
 	BreakingChanges, OtherChanges, Rehearsal, GeneratedBuilders, APITypes, ControllerCode, ProjectLayout,
 }
 
-// Rule is a kind of finding. Each is defined beside the code that finds it.
+// Rule is a kind of finding. Each rule is defined beside the code that finds it.
 type Rule struct {
 	// Name is stable: users accept findings by it.
 	Name     string
 	Topic    Topic
 	Severity Severity
-	// Rank orders the rules of one topic, 1 first. Those without one follow, by name.
+	// Rank orders the rules of one topic, 1 first. Rules without a rank follow, sorted by name.
 	Rank int
 	// Summary is the rule's sentence in docs/rules.md and in SARIF.
 	Summary string
-	// NeedsMending marks a rule about the builders, for whose errors no accept entry is offered.
+	// NeedsMending marks a rule about the builders whose errors should be fixed, so reports suggest no accept entry.
 	NeedsMending bool
 }
 
 // defined is filled while the program initialises, and only read afterwards.
 var defined = map[string]Rule{}
 
-// Define makes a rule known to reports, the config file and the manual. It is
-// for package-level variables and init functions.
+// Define registers a rule for reports, the config file and the manual.
+// Call it only from a package-level variable or an init function.
 func Define(rule Rule) Rule {
 	if IsRule(rule.Name) || !slices.Contains(topics, rule.Topic) {
 		panic("the rule " + rule.Name + " is defined twice, or has no topic")
@@ -65,7 +64,7 @@ func Define(rule Rule) Rule {
 	return rule
 }
 
-// DefineBreaking is [Define] for a rule whose findings break users, and so are errors.
+// DefineBreaking registers a rule of the topic BreakingChanges, whose findings are errors.
 func DefineBreaking(rank int, name, summary string) Rule {
 	return Define(Rule{Name: name, Topic: BreakingChanges, Severity: Error, Rank: rank, Summary: summary})
 }
@@ -76,7 +75,8 @@ func IsRule(name string) bool {
 	return ok
 }
 
-// RuleNamed finds a rule. It also serves saved reports, which may name a rule of a later release.
+// RuleNamed looks up a rule. For an unknown name it returns a placeholder,
+// since a saved report may name a rule of a later release.
 func RuleNamed(name string) Rule {
 	if rule, ok := defined[name]; ok {
 		return rule
@@ -99,10 +99,10 @@ func compareRules(a, b Rule) int {
 // IsBreaking reports whether the rule's findings make a change a breaking one.
 func (r Rule) IsBreaking() bool { return r.Topic == BreakingChanges }
 
-// IsAboutChanges reports whether the rule compares two revisions, where the others judge one.
+// IsAboutChanges reports whether the rule compares two revisions, rather than looking at one.
 func (r Rule) IsAboutChanges() bool { return r.IsBreaking() || r.Topic == OtherChanges }
 
-// Found returns f as a finding of this rule.
+// Found returns f with the rule's name and severity filled in.
 func (r Rule) Found(f Finding) Finding {
 	f.Rule = r.Name
 	f.Severity = r.Severity

@@ -5,18 +5,16 @@ import (
 	"slices"
 )
 
-// Verdict sums up the checks.
+// Verdict sums up the checks and findings. It is incomplete if nothing failed but a check was skipped or limited.
 type Verdict string
 
-// The verdicts. Incomplete means that a check was skipped or limited.
 const (
 	VerdictPassed     Verdict = "passed"
 	VerdictIncomplete Verdict = "incomplete"
 	VerdictFailed     Verdict = "failed"
 )
 
-// Finish adds what the steps have said to the report, puts it in order, and
-// works out what follows from it.
+// Finish adds the steps' parts to the report, sorts its lists, drops duplicate findings, and sets the verdict.
 func (r *Report) Finish(parts ...Part) {
 	all := Join(parts...)
 	r.SchemaVersion = SchemaVersion
@@ -26,7 +24,7 @@ func (r *Report) Finish(parts ...Part) {
 	r.Checks = notNil(append(r.Checks, all.Checks...))
 	r.Findings = notNil(append(r.Findings, all.Findings...))
 
-	// Steps end in any order, and the report must not show it.
+	// Steps end in any order, and the same input must give the same report.
 	slices.SortFunc(r.Kinds, func(a, b Kind) int { return cmp.Compare(a.Subject(), b.Subject()) })
 	slices.SortStableFunc(r.Checks, func(a, b Result) int {
 		return cmp.Or(cmp.Compare(a.Subject, b.Subject), cmp.Compare(a.ID, b.ID), cmp.Compare(a.Reason, b.Reason))
@@ -57,7 +55,7 @@ func (r *Report) verdict() Verdict {
 	return VerdictIncomplete
 }
 
-// OK reports whether the run earns exit status 0.
+// OK reports whether the run should exit with status 0.
 func (r *Report) OK(strict bool) bool {
 	if strict {
 		return r.Verdict == VerdictPassed && r.CountOpen(Warning) == 0
@@ -80,18 +78,19 @@ func (r *Report) CountProven() int {
 	return CountIf(r.Kinds, func(k Kind) bool { return k.Proven })
 }
 
-// IsProvenInPart is true if a check of the Kind's builder was skipped or limited. A break that is accepted is not one.
+// IsProvenInPart reports whether a Kind is proven, but one of its checks was skipped or limited.
+// A check that is limited only by findings which the config waives does not count.
 func (r *Report) IsProvenInPart(k Kind) bool {
 	return k.Proven && slices.ContainsFunc(r.Checks, func(c Result) bool {
 		return c.Subject == k.Subject() && c.Status != Passed && c.DecidedBy != WaivedFindings
 	})
 }
 
-// CountIf counts the items for which a test holds.
-func CountIf[T any](list []T, counts func(T) bool) int {
+// CountIf counts the items that match.
+func CountIf[T any](list []T, matches func(T) bool) int {
 	n := 0
 	for _, item := range list {
-		if counts(item) {
+		if matches(item) {
 			n++
 		}
 	}

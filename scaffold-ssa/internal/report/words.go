@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// Count writes a number with its noun, as in "1 file" and "2 files".
+// Count formats a number with its noun, as in "1 file" and "2 files".
 func Count(n int, noun string) string {
 	if n != 1 {
 		noun += "s"
@@ -13,7 +13,7 @@ func Count(n int, noun string) string {
 	return fmt.Sprintf("%d %s", n, noun)
 }
 
-// Some lists the first few items and counts the rest.
+// Some joins the first few items and counts the rest, as in "a, b and 3 more".
 func Some(items []string, most int) string {
 	if len(items) <= most {
 		return strings.Join(items, ", ")
@@ -21,7 +21,7 @@ func Some(items []string, most int) string {
 	return fmt.Sprintf("%s and %d more", strings.Join(items[:most], ", "), len(items)-most)
 }
 
-// Clip shortens text to about the given number of characters.
+// Clip cuts text that has more than the given number of characters, and marks the cut with an ellipsis.
 func Clip(text string, most int) string {
 	runes := []rune(text)
 	if len(runes) > most {

@@ -7,69 +7,69 @@ import (
 	"strings"
 )
 
-// Writes are the calls of a project that write to a cluster.
+// Writes describes the calls in a project's code that write to a cluster.
 type Writes struct {
 	Totals WriteTotals `json:"totals"`
-	// Groups are only in a report of the writes command.
+	// Groups is filled only by the writes command.
 	Groups []WriteGroup `json:"groups,omitempty"`
 }
 
-// WriteTotals counts each call once, in however many groups it is.
+// WriteTotals counts the calls. A call that is in several groups counts once.
 type WriteTotals struct {
-	// Convert, Rehearse and Leave count the calls of each verdict, but for deletes.
+	// Convert, Rehearse and Leave count the calls with each verdict. They do not include deletes.
 	Convert  int `json:"convert"`
 	Rehearse int `json:"rehearse"`
 	Leave    int `json:"leave"`
-	// Applies and Unresolved are among those to leave alone.
+	// Applies counts the calls that apply already, and Unresolved the calls of an unknown Kind. Leave includes both.
 	Applies    int `json:"applies"`
 	Unresolved int `json:"unresolved"`
 	Deletes    int `json:"deletes"`
 }
 
-// Conversion is the verdict on a call, or on a group of them.
+// Conversion is the verdict on whether a call, or a group of calls, can be converted to an apply.
 type Conversion string
 
-// The verdicts, from the boldest to the most careful.
 const (
 	Convert            Conversion = "convert"
 	ConvertAndRehearse Conversion = "rehearse"
 	LeaveAlone         Conversion = "leave"
 )
 
-// Words is the verdict for people.
+// Words returns the verdict as the formats for people show it.
 func (c Conversion) Words() string {
 	words := map[Conversion]string{ConvertAndRehearse: "convert and rehearse", LeaveAlone: "leave alone"}
 	return cmp.Or(words[c], string(c))
 }
 
-// IsMoreCareful compares two verdicts.
+// IsMoreCareful reports whether c advises more caution than another verdict.
 func (c Conversion) IsMoreCareful(than Conversion) bool {
 	order := []Conversion{Convert, ConvertAndRehearse, LeaveAlone}
 	return slices.Index(order, c) > slices.Index(order, than)
 }
 
-// WriteGroup is the calls that write one Kind, or one subresource of it. They convert together or not at all.
+// WriteGroup holds the calls that write one Kind, or one subresource of it. They must be converted together.
 type WriteGroup struct {
-	// Kind is empty for the calls whose Kind the source does not show. Group is nil if it does not show that.
+	// Kind is empty, and Group is nil, where the source does not show it. An empty Group is the core group.
 	Kind        string     `json:"kind"`
 	Group       *string    `json:"group,omitempty"`
 	Subresource string     `json:"subresource,omitempty"`
 	Verdict     Conversion `json:"verdict"`
-	// OldManagers are the names under which the calls write today.
+	// OldManagers are the field managers under which the calls write today.
 	OldManagers []string `json:"oldManagers"`
-	// Paths are those to hand over. OpenPaths are shared maps and lists whose own keys the source does not show.
+	// Paths are the fields to hand over from the old managers to the new one. OpenPaths are maps and lists
+	// that other managers share, where the source does not show which entries are the controller's.
 	Paths     []string `json:"paths"`
 	OpenPaths []string `json:"openPaths"`
 	// CreatePaths are set only when the object is created.
 	CreatePaths []string `json:"createPaths,omitempty"`
 	// UnknownPaths is set if the source does not show all paths. Paths is then empty.
 	UnknownPaths *UnknownPaths `json:"unknownPaths,omitempty"`
-	// Lacks is what an apply needs, and the project's RBAC does not grant.
+	// Lacks lists the permissions that an apply needs and the project's RBAC does not grant.
 	Lacks []Permission `json:"lacks"`
 	Calls []Write      `json:"calls"`
 }
 
-// UnknownPaths says why a group's paths are not known, and has those that the source shows.
+// UnknownPaths says why a group's paths are not known, and lists the paths that the source does show.
 type UnknownPaths struct {
 	Reason string   `json:"reason"`
 	Seen   []string `json:"seen"`
@@ -84,16 +84,16 @@ func (g WriteGroup) Subject() string {
 	return strings.TrimSuffix(name+"/"+g.Subresource, "/")
 }
 
-// Write is a call in the source.
+// Write is one call in the source that writes to a cluster.
 type Write struct {
 	Position
-	// Call is as in r.Status().Update, and In names the function that has it.
+	// Call is the called expression, such as r.Status().Update. In names the enclosing function.
 	Call    string     `json:"call"`
 	In      string     `json:"in"`
 	Verb    string     `json:"verb"`
 	Verdict Conversion `json:"verdict"`
 	Reason  string     `json:"reason"`
-	// Callers are the calls of that function from which the group's Kind reaches it.
+	// Callers are the calls of the enclosing function that pass it an object of the group's Kind.
 	Callers []Position `json:"callers,omitempty"`
 }
 
@@ -104,7 +104,8 @@ type Permission struct {
 	Verb     string `json:"verb"`
 }
 
-// Markers has the +kubebuilder:rbac comments that grant permissions, one for each resource.
+// Markers returns the +kubebuilder:rbac markers that grant permissions.
+// Adjacent permissions on the same resource share a marker.
 func Markers(permissions []Permission) []string {
 	var markers []string
 	for i, p := range permissions {

@@ -9,29 +9,29 @@ import (
 )
 
 // autolinked matches a word that GitHub would turn into a mention, a reference or
-// a link. It does so even after a backslash, but never inside code.
+// a link. A backslash does not prevent that, but a code span does.
 var autolinked = regexp.MustCompile("(?i)[^\\s|`]*(?:@|#|://|www\\.|gh-\\d|mailto:|xmpp:)[^\\s|`]*")
 
-var markup = strings.NewReplacer(
+var markupEscaper = strings.NewReplacer(
 	`\`, `\\`, "`", "&#96;", "*", `\*`, "_", `\_`, "[", `\[`, "]", `\]`, "<", "&lt;", ">", "&gt;",
 	"&", "&amp;", "|", `\|`, "~", `\~`, "$", `\$`)
 
-// Escape makes text show as it is in GitHub's Markdown, in a table or after the
-// start of a line.
+// Escape makes text show literally in GitHub's Markdown. The result is safe in a table
+// cell or within a line, but not at the start of one.
 func Escape(text string) string {
 	text = oneLine(text)
 	var out strings.Builder
 	done := 0
 	for _, match := range autolinked.FindAllStringIndex(text, -1) {
 		start, end := match[0], match[1]
-		out.WriteString(markup.Replace(text[done:start]))
+		out.WriteString(markupEscaper.Replace(text[done:start]))
 		out.WriteString("`" + text[start:end] + "`")
 		done = end
 	}
-	return out.String() + markup.Replace(text[done:])
+	return out.String() + markupEscaper.Replace(text[done:])
 }
 
-// oneLine keeps text from a project on its line, and away from the terminal's controls.
+// oneLine replaces line breaks and control characters with spaces.
 func oneLine(text string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) || unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp) {
@@ -50,14 +50,13 @@ func Fence(language, text string) string {
 	return fence + language + "\n" + strings.TrimSuffix(text, "\n") + "\n" + fence + "\n"
 }
 
-// Table writes a Markdown table whose cells are all plain text.
+// Table returns a Markdown table whose cells are all plain text.
 func Table(header []string, rows [][]string) string {
-	var out strings.Builder
-	out.WriteString(tableHead(header))
+	table := tableHead(header)
 	for _, row := range rows {
-		out.WriteString(tableRow(row))
+		table += tableRow(row)
 	}
-	return out.String()
+	return table
 }
 
 func tableHead(header []string) string {
@@ -65,19 +64,19 @@ func tableHead(header []string) string {
 }
 
 func tableRow(cells []string) string {
-	return "| " + strings.Join(mapCells(cells, Escape), " | ") + " |\n"
+	return "| " + strings.Join(mapStrings(cells, Escape), " | ") + " |\n"
 }
 
-func mapCells(row []string, convert func(string) string) []string {
-	cells := make([]string, len(row))
-	for i, cell := range row {
-		cells[i] = convert(cell)
+func mapStrings(items []string, convert func(string) string) []string {
+	converted := make([]string, len(items))
+	for i, item := range items {
+		converted[i] = convert(item)
 	}
-	return cells
+	return converted
 }
 
-// Link links to a line of source. A saved report may have been edited, so only a
-// plain address on GitHub stays a link.
+// Link returns a Markdown link to a line of source. A saved report may have been
+// edited, so anything but a plain GitHub URL is shown as text.
 func Link(link report.SourceLink) string {
 	if !strings.HasPrefix(link.URL, "https://github.com/") || strings.ContainsAny(link.URL, " ()<>\\\n\r\t") {
 		return "At " + Escape(link.String())

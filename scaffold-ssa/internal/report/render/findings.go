@@ -10,37 +10,44 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
-// entry is the findings of one fact. The first speaks for it; the others have it in
-// another place, or show it on a server.
+// entry holds the findings that share a [report.Finding.Fact], and is shown as one item. The first finding
+// gives the message. The others are the same finding in another place, or confirm it on a server.
 type entry []report.Finding
 
-// entriesOf keeps the findings' order.
+// entriesOf groups findings into entries, and keeps their order.
 func entriesOf(findings []report.Finding) []entry {
-	type key struct{ fact, standing, accepted string }
-	var entries []entry
-	index := map[key]int{}
-	for _, f := range findings {
-		k := key{report.FactOf(f), standing(f), f.Accepted}
-		if _, known := index[k]; !known {
-			index[k] = len(entries)
-			entries = append(entries, nil)
-		}
-		entries[index[k]] = append(entries[index[k]], f)
-	}
-	return entries
+	type key struct{ fact, severity, accepted string }
+	return groupBy(entry(findings), func(f report.Finding) key {
+		return key{report.FactOf(f), severityLabel(f), f.Accepted}
+	})
 }
 
-// shownEntries leaves out what the ref has too, unless that is why the run fails.
+// groupBy groups the items that have the same key, in the order in which the keys first occur.
+func groupBy[S ~[]T, T any, K comparable](items S, keyOf func(T) K) []S {
+	var groups []S
+	index := map[K]int{}
+	for _, item := range items {
+		key := keyOf(item)
+		if _, known := index[key]; !known {
+			index[key] = len(groups)
+			groups = append(groups, nil)
+		}
+		groups[index[key]] = append(groups[index[key]], item)
+	}
+	return groups
+}
+
 func shownEntries(r *report.Report) []entry {
 	return entriesOf(slices.DeleteFunc(slices.Clone(r.Findings), func(f report.Finding) bool { return isHidden(r, f) }))
 }
 
+// isHidden reports whether to leave a finding out: the git ref has it too, and it does not fail the run.
 func isHidden(r *report.Report, f report.Finding) bool {
 	failsRun := f.IsOpen(report.Error) || (r.Strict && f.IsOpen(report.Warning))
 	return f.IsOld() && !failsRun
 }
 
-// hiddenLine counts the findings that are left out, or is empty.
+// hiddenLine says how many findings are hidden. It is empty if none are.
 func hiddenLine(r *report.Report) string {
 	hidden := report.CountIf(r.Findings, func(f report.Finding) bool { return isHidden(r, f) })
 	if hidden == 0 {
@@ -50,7 +57,7 @@ func hiddenLine(r *report.Report) string {
 		report.Count(hidden, "finding"), r.Against)
 }
 
-func mendedLine(e entry) string {
+func fixedLine(e entry) string {
 	line := "no longer so: " + e[0].Message + " [" + e[0].Rule + "]"
 	if others := len(e.otherPlaces()); others > 0 {
 		line += ", and in " + report.Count(others, "other place")
@@ -58,7 +65,7 @@ func mendedLine(e entry) string {
 	return line
 }
 
-// byRule splits entries into runs of one rule and standing.
+// byRule splits entries into runs that have the same rule and severity.
 func byRule(entries []entry) [][]entry {
 	var groups [][]entry
 	for i, e := range entries {
@@ -71,8 +78,8 @@ func byRule(entries []entry) [][]entry {
 	return groups
 }
 
-func countEntries(entries []entry, counts func(report.Finding) bool) int {
-	return report.CountIf(entries, func(e entry) bool { return counts(e[0]) })
+func countEntries(entries []entry, matches func(report.Finding) bool) int {
+	return report.CountIf(entries, func(e entry) bool { return matches(e[0]) })
 }
 
 func findingsTitle(entries []entry) string {
@@ -89,8 +96,8 @@ func findingsTitle(entries []entry) string {
 	return "Findings: " + strings.Join(counts, ", ")
 }
 
-// standing is a finding's severity, and whether it is accepted.
-func standing(f report.Finding) string {
+// severityLabel returns "error" or "accepted error", for example.
+func severityLabel(f report.Finding) string {
 	if f.Accepted != "" {
 		return "accepted " + string(f.Severity)
 	}
@@ -104,17 +111,18 @@ func (e entry) advice() string {
 	return e[0].Fix
 }
 
-// isLastWithAdvice reports whether group[i] ends a run with the same advice, which is given once.
-func isLastWithAdvice(group []entry, i int) bool {
+// showsAdvice reports whether to print the advice of group[i]. Consecutive entries with
+// the same advice print it once, after the last of them, unless they have accept entries.
+func showsAdvice(group []entry, i int) bool {
 	return i == len(group)-1 || group[i+1].advice() != group[i].advice() || group[i].acceptEntries() != ""
 }
 
-// places has the findings that are of the first one's rule.
+// places returns the findings of the entry's own rule, without those that confirm it on a server.
 func (e entry) places() []report.Finding {
 	return slices.DeleteFunc(slices.Clone(e), func(f report.Finding) bool { return f.Rule != e[0].Rule })
 }
 
-// otherPlaces names those after the first.
+// otherPlaces names the distinct places after the first.
 func (e entry) otherPlaces() []string {
 	var names []string
 	for _, f := range e.places() {
@@ -129,8 +137,8 @@ func (e entry) otherPlaces() []string {
 	return names[1:]
 }
 
-// shown is the finding that has the entry's evidence from a server, if one has.
-func (e entry) shown() (f report.Finding, found bool) {
+// serverFinding returns the finding that holds the entry's evidence from a server, if there is one.
+func (e entry) serverFinding() (f report.Finding, found bool) {
 	i := slices.IndexFunc(e, func(f report.Finding) bool { return f.Rule != e[0].Rule || len(f.Applies) > 0 })
 	if i < 0 {
 		return f, false
@@ -138,12 +146,12 @@ func (e entry) shown() (f report.Finding, found bool) {
 	return e[i], true
 }
 
-// evidence is what the server has done, in sentences. A witness says it better, where there is one.
+// evidence describes in sentences what happened on the server. It leaves out the applies if a witness shows them.
 func (e entry) evidence() []string {
 	if e[0].Observed != nil {
 		return observationLines(e[0].Observed)
 	}
-	f, found := e.shown()
+	f, found := e.serverFinding()
 	var lines []string
 	if found && f.Rule != e[0].Rule {
 		lines = append(lines, "the server confirms it: "+f.Message+" ["+f.Rule+"]")
@@ -160,13 +168,13 @@ func (e entry) evidence() []string {
 }
 
 func (e entry) witness() string {
-	f, _ := e.shown()
+	f, _ := e.serverFinding()
 	return f.Witness
 }
 
 const acceptIntro = "to accept it, put this under accept: in .scaffold-ssa.yaml, with your reason"
 
-// acceptEntries is the YAML that accepts an open error, or is empty.
+// acceptEntries returns the YAML for the config file that accepts an open error. It is empty for other entries.
 func (e entry) acceptEntries() string {
 	type accept struct {
 		Rule   string `yaml:"rule"`

@@ -8,17 +8,17 @@ import (
 )
 
 const (
-	// commentLimit is GitHub's limit in characters. Counting bytes stays under it.
+	// commentLimit is the most characters that GitHub takes in a comment. We count bytes, which is on the safe side.
 	commentLimit = 65536
-	// roomForNotice is kept free for saying what was cut.
+	// roomForNotice is reserved for the notice that says what was cut.
 	roomForNotice = 1024
 )
 
-// section is a list under a heading. A comment may cut its items, but never half of one.
+// section is a list under a heading. To fit a comment, whole items are dropped from its end.
 type section struct {
-	// head is written before the first item, and not at all without one.
+	// head is written before the first item, so a section without items writes nothing.
 	head string
-	// noun is what the notice of a cut calls an item.
+	// noun names an item in the notice that says what was cut.
 	noun  string
 	items []string
 }
@@ -30,7 +30,7 @@ func asComment(reports []*report.Report) string {
 	return asMarkdown(reports, commentLimit)
 }
 
-// asMarkdown writes at most limit bytes.
+// asMarkdown returns at most limit bytes.
 func asMarkdown(reports []*report.Report, limit int) string {
 	var sections []section
 	if len(reports) > 1 {
@@ -63,7 +63,7 @@ func fit(sections []section, limit int) string {
 		cut[s.noun] += left
 	}
 	if len(cutNouns) > 0 {
-		counts := mapCells(cutNouns, func(noun string) string { return report.Count(cut[noun], noun) })
+		counts := mapStrings(cutNouns, func(noun string) string { return report.Count(cut[noun], noun) })
 		const notice = "\n**Cut to fit a comment:** %s. `--format markdown` has all of it.\n"
 		fmt.Fprintf(&out, notice, strings.Join(counts, ", "))
 	}
@@ -98,9 +98,9 @@ func sectionsOf(r *report.Report) []section {
 	sections := []section{
 		headlineSection(r),
 		findingsSection(r),
-		mendedSection(r),
+		fixedSection(r),
 		hiddenSection(r),
-		gapsSection(r),
+		notPassedSection(r),
 		changesSection(r),
 		tableSection("### "+Escape(proofTitle(r)), "Kind", kindsHeader, kindRows(r)),
 	}
@@ -108,7 +108,7 @@ func sectionsOf(r *report.Report) []section {
 		sections = append(sections, rehearsalSections(r)...)
 	}
 	if r.Writes != nil {
-		sections = append(sections, writeSections(r)...)
+		sections = append(sections, writesSections(r)...)
 	}
 	if r.Snippet != "" {
 		snippet := section{head: "\n### Use it\n\n", noun: "snippet", items: []string{Fence("go", r.Snippet)}}
@@ -119,9 +119,9 @@ func sectionsOf(r *report.Report) []section {
 }
 
 func headlineSection(r *report.Report) section {
-	c := conclude(r)
+	last := lastLineOf(r)
 	text := fmt.Sprintf("\n## scaffold-ssa %s: %s\n\nIn short: %s.\n\nProject %s",
-		Escape(string(r.Command)), Escape(c.outcome), Escape(c.next), Escape(r.Project))
+		Escape(string(r.Command)), Escape(last.outcome), Escape(last.next), Escape(r.Project))
 	if r.Against != "" {
 		text += ", against " + Escape(r.Against)
 	}
@@ -135,9 +135,9 @@ func headlineSection(r *report.Report) section {
 	return section{noun: "headline", items: []string{text}}
 }
 
-func gapsSection(r *report.Report) section {
+func notPassedSection(r *report.Report) section {
 	var rows [][]string
-	for _, g := range gapsOf(r) {
+	for _, g := range notPassedGroups(r) {
 		row := []string{string(g.status), strings.Join(g.ids, ", "), strings.Join(g.subjects, ", "), g.reason}
 		rows = append(rows, row)
 	}
@@ -160,15 +160,16 @@ func findingsSection(r *report.Report) section {
 		for i, e := range group {
 			var heading string
 			if i == 0 {
-				heading = fmt.Sprintf("\n**%s** (%s, %d)\n\n", Escape(e[0].Rule), Escape(standing(e[0])), len(group))
+				rule, severity := Escape(e[0].Rule), Escape(severityLabel(e[0]))
+				heading = fmt.Sprintf("\n**%s** (%s, %d)\n\n", rule, severity, len(group))
 			}
-			s.items = append(s.items, heading+entryItem(e, isLastWithAdvice(group, i)))
+			s.items = append(s.items, heading+entryItem(e, showsAdvice(group, i)))
 		}
 	}
 	return s
 }
 
-// A witness that is longer than this would push other findings out of a comment.
+// maxInlineWitness is the longest witness to show, in bytes. A longer one would push other findings out of a comment.
 const maxInlineWitness = 8 << 10
 
 func entryItem(e entry, withAdvice bool) string {
@@ -203,10 +204,10 @@ func entryItem(e entry, withAdvice bool) string {
 	return item
 }
 
-func mendedSection(r *report.Report) section {
+func fixedSection(r *report.Report) section {
 	s := section{head: "\n### Mended\n\n", noun: "mended finding"}
 	for _, e := range entriesOf(r.Mended) {
-		s.items = append(s.items, "- "+Escape(mendedLine(e))+"\n")
+		s.items = append(s.items, "- "+Escape(fixedLine(e))+"\n")
 	}
 	return s
 }

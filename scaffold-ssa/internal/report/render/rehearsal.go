@@ -9,7 +9,7 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
-// This file has the parts of a report that only a rehearsal has.
+// This file renders the parts of a report that only a rehearsal has.
 
 func samplesTitle(r *report.Report) string {
 	if r.Server == nil {
@@ -67,7 +67,7 @@ func rehearsalSections(r *report.Report) []section {
 	return []section{samples, limits}
 }
 
-// observationLines has what the finding's message does not say.
+// observationLines describes the requests and the likely cause. The finding's message has the rest.
 func observationLines(o *report.Observation) []string {
 	var lines []string
 	for _, request := range o.Requests {

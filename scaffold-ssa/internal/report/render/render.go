@@ -1,6 +1,6 @@
-// Package render shows reports as text, Markdown, a GitHub comment, JSON or SARIF,
-// and keeps text from a project from meaning anything in them. It works from a
-// report alone, saved or fresh, so it must not know projects or servers.
+// Package render formats reports as text, Markdown, a GitHub comment, JSON or SARIF. It escapes all text
+// that comes from a project, so that none acts as markup or as a terminal code. A report may have been
+// loaded from a file, so the package must not know projects or servers.
 package render
 
 import (
@@ -12,10 +12,9 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
-// Format is a way to show reports.
+// Format is an output format.
 type Format string
 
-// The formats.
 const (
 	Text     Format = "text"
 	Markdown Format = "markdown"
@@ -24,13 +23,13 @@ const (
 	SARIF    Format = "sarif"
 )
 
-// Formats lists them all, the default first.
+// Formats lists every Format, the default first.
 var Formats = []Format{Text, Markdown, Comment, JSON, SARIF}
 
-// Screen is what the Text format is written for.
+// Screen describes the terminal for the Text format.
 type Screen struct {
 	Color bool
-	// Width is in columns. Zero stands for one that is not known.
+	// Width is in columns, or 0 if it is unknown.
 	Width int
 }
 

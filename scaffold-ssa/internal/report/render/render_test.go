@@ -29,7 +29,7 @@ func rendered(t *testing.T, format Format, reports ...*report.Report) string {
 const hostile = "@team #12 GH-3 a@b.co www.x.io https://x.io [a](b) ![i](j) <img src=x> a|b `c` **d** _e_ ~~f~~ " +
 	"$g$ &amp; {0} \\| ```\n# h\r\x1b[31m"
 
-// hostileReport has text from a project in every place that can hold some.
+// hostileReport returns a report with markup and control characters in every field that holds text from a project.
 func hostileReport(findings int) *report.Report {
 	r := &report.Report{
 		Command: report.CommandCheck,
@@ -63,7 +63,7 @@ func hostileReport(findings int) *report.Report {
 	return r
 }
 
-// hostileRehearsal has it in every place that only a rehearsal has.
+// hostileRehearsal is hostileReport with the fields of a rehearsal.
 func hostileRehearsal() *report.Report {
 	r := hostileReport(2)
 	r.Command = report.CommandRehearse

@@ -88,7 +88,7 @@ func TestTextWraps(t *testing.T) {
 	}
 }
 
-// printedConfig is a config that has the entries of a report pasted into it.
+// printedConfig returns a config into which the accept entries that a report suggests have been pasted.
 func printedConfig(t *testing.T) config.Config {
 	t.Helper()
 	_, entries, _ := strings.Cut(rendered(t, Text, pullRequest(config.Config{})), acceptIntro+":\n")
@@ -120,6 +120,21 @@ func TestLastLine(t *testing.T) {
 		last := lines[len(lines)-1]
 		if !strings.HasPrefix(last, want) || strings.HasPrefix(last, "failed") == r.OK(r.Strict) {
 			t.Errorf("got %q, want %q", last, want)
+		}
+	}
+}
+
+func TestChangesTitle(t *testing.T) {
+	changes := []report.Change{{Path: "a.go"}}
+	for want, r := range map[string]*report.Report{
+		"Nothing to change":                  {Command: report.CommandMigrate, Written: true},
+		"Changed":                            {Command: report.CommandMigrate, Written: true, Changes: changes},
+		"Would change (nothing was written)": {Command: report.CommandAssess, Changes: changes},
+		"Out of date":                        {Command: report.CommandCheck, Changes: changes},
+		"Kinds (no server was used)":         {Command: report.CommandCheck},
+	} {
+		if first, _, _ := strings.Cut(rendered(t, Text, r), "\n"); first != want {
+			t.Errorf("the text starts with %q, want %q", first, want)
 		}
 	}
 }

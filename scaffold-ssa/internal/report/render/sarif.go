@@ -11,7 +11,7 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
-// The part of SARIF 2.1.0 that a report needs, and that GitHub's code scanning reads.
+// These types are the part of SARIF 2.1.0 that a report needs and that GitHub's code scanning reads.
 type (
 	sarifLog struct {
 		Schema  string     `json:"$schema"`
@@ -50,7 +50,7 @@ type (
 		Message      sarifText        `json:"message"`
 		Locations    [1]sarifLocation `json:"locations"`
 		Fingerprints struct {
-			// Code scanning reads no other.
+			// This is the only fingerprint that code scanning reads.
 			Primary string `json:"primaryLocationLineHash"`
 		} `json:"partialFingerprints"`
 	}
@@ -72,12 +72,12 @@ const (
 	manual   = home + "/blob/main/docs/"
 )
 
-// sarifPlain keeps text from being read as SARIF's links and placeholders.
-var sarifPlain = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "{", "{{", "}", "}}")
+// sarifEscaper keeps text from being read as SARIF's links and placeholders.
+var sarifEscaper = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "{", "{{", "}", "}}")
 
 func asSARIF(reports []*report.Report) sarifLog {
 	log := sarifLog{Schema: "https://json.schemastore.org/sarif-2.1.0.json", Version: "2.1.0"}
-	// Code scanning refuses two runs of one category, which is the id up to its last slash.
+	// Code scanning refuses two runs with the same category. A run's category is its id up to the last slash.
 	runs := map[string]int{}
 	for _, r := range reports {
 		run := sarifRunOf(r)
@@ -113,7 +113,7 @@ func sarifRunOf(r *report.Report) sarifRun {
 		}
 	}
 	for _, e := range entriesOf(r.Findings) {
-		// Code scanning passes over suppressions, and would show an accepted finding as an open alert.
+		// Code scanning ignores suppressions, and would show an accepted finding as an open alert.
 		if e[0].Accepted == "" {
 			w.addEntry(e)
 		}
@@ -121,13 +121,13 @@ func sarifRunOf(r *report.Report) sarifRun {
 	if r.Writes != nil {
 		w.addWrites(r.Writes)
 	}
-	// Without these, a failed or skipped check that no finding speaks of would look like a clean run.
-	for _, g := range gapsOf(r) {
+	// A check that did not pass becomes a result unless findings explain it. Otherwise the run would look clean.
+	for _, g := range notPassedGroups(r) {
 		if g.decidedBy != "" {
 			continue
 		}
-		f := report.Finding{Rule: "check-" + string(g.status), Severity: report.Note, Field: g.what()}
-		f.Message = g.what() + ": " + g.reason
+		f := report.Finding{Rule: "check-" + string(g.status), Severity: report.Note, Field: g.title()}
+		f.Message = g.title() + ": " + g.reason
 		if g.status == report.Failed {
 			f.Severity = report.Error
 		}
@@ -136,7 +136,7 @@ func sarifRunOf(r *report.Report) sarifRun {
 	return w.sarifRun
 }
 
-// addEntry adds a result for each line that has the fact.
+// addEntry adds a result for each distinct position of the entry's findings.
 func (w *sarifWriter) addEntry(e entry) {
 	rule := report.RuleNamed(e[0].Rule)
 	anchor := strings.ToLower(strings.ReplaceAll(string(rule.Topic), " ", "-"))
@@ -164,12 +164,12 @@ func (w *sarifWriter) add(f report.Finding, summary, link string) {
 	if f.Fix != "" {
 		text += ". Next: " + f.Fix
 	}
-	result := sarifResult{RuleID: f.Rule, Level: f.Severity, Message: sarifText{sarifPlain.Replace(oneLine(text))}}
-	// It has no line in it, so that an alert outlives an edit above it.
+	result := sarifResult{RuleID: f.Rule, Level: f.Severity, Message: sarifText{sarifEscaper.Replace(oneLine(text))}}
+	// The fingerprint leaves out the line number, so that an alert survives an edit above it.
 	fingerprint := report.Digest(f.Rule, f.File, f.Field, f.Change)
 	w.seen[fingerprint]++
 	result.Fingerprints.Primary = fmt.Sprintf("%s:%d", fingerprint, w.seen[fingerprint])
-	// Code scanning drops a result that has no place, and starts paths at the top of the repository.
+	// Code scanning drops a result that has no location, and resolves paths from the top of the repository.
 	at := &result.Locations[0].Physical
 	at.Artifact.URI = (&url.URL{Path: path.Join(w.directory, cmp.Or(f.File, "go.mod"))}).String()
 	at.Region.StartLine = max(f.Line, 1)

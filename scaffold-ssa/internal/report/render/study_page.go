@@ -108,7 +108,7 @@ func (p *studyPage) nextSteps() {
 	p.paragraph("Each command is followed by `make generate manifests` and `go build ./...`. " +
 		"The last column is whether that alone gives the new Kind a builder.")
 	if lines := nextStepErrors(p.study); len(lines) > 0 {
-		p.paragraph("%s", Fence("text", strings.Join(mapCells(lines, oneLine), "\n")))
+		p.paragraph("%s", Fence("text", strings.Join(mapStrings(lines, oneLine), "\n")))
 	}
 }
 
@@ -137,8 +137,8 @@ func (p *studyPage) limits() {
 	p.bullet("The matrix is of one project, with %s.", report.Count(len(p.report.Kinds), "Kind version"))
 	p.bullet(`"Stored as sent" means that the smallest and the fullest valid object were applied and read back. ` +
 		"No controller or webhook ran for it.")
-	for _, g := range gapsOf(p.report) {
-		p.bullet("Check %s is %s: %s.", Escape(g.what()), g.status, Escape(g.reason))
+	for _, g := range notPassedGroups(p.report) {
+		p.bullet("Check %s is %s: %s.", Escape(g.title()), g.status, Escape(g.reason))
 	}
 	p.WriteString("\n")
 }

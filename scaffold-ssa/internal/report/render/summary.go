@@ -1,7 +1,6 @@
 package render
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -11,7 +10,7 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
-// This file words the parts of a report that every format for people shares.
+// This file has the wording that the text and Markdown formats share.
 
 func statusCounts(checks []report.Result) string {
 	var counts []string
@@ -31,12 +30,12 @@ func headline(r *report.Report) string {
 		covered = rehearsedCount(r)
 	}
 	if r.Command == report.CommandWrites && r.Writes != nil {
-		covered = writeTotals(r.Writes.Totals)
+		covered = totalsLine(r.Writes.Totals)
 	}
 	return covered + "; checks: " + statusCounts(r.Checks)
 }
 
-// provenCount counts as proven only the Kinds that are so in full.
+// provenCount returns "2 of 3" followed by what. Kinds that are proven only in part are counted separately.
 func provenCount(r *report.Report, what string) string {
 	inPart := report.CountIf(r.Kinds, r.IsProvenInPart)
 	served := report.CountIf(r.Kinds, func(k report.Kind) bool { return !k.Unserved })
@@ -47,29 +46,23 @@ func provenCount(r *report.Report, what string) string {
 	return text
 }
 
-// changeTitles are the headings for a list of changes that were not written, and
-// for an empty one. No heading means that there is nothing to say.
-type changeTitles struct{ some, none string }
-
-var proposedChanges = changeTitles{some: "Would change (nothing was written)", none: "Nothing to change"}
-
-// titlesByCommand has the reports whose changes are not a proposal.
-var titlesByCommand = map[report.Command]changeTitles{
-	report.CommandCheck: {some: "Out of date"},
-}
-
-func titlesOf(r *report.Report) changeTitles {
-	return cmp.Or(titlesByCommand[r.Command], proposedChanges)
-}
-
+// changesTitle returns the heading for the changed files, or "" if there is nothing to say.
 func changesTitle(r *report.Report) string {
-	if r.Written {
+	isCheck := r.Command == report.CommandCheck
+	switch {
+	case len(r.Changes) == 0 && isCheck:
+		return ""
+	case len(r.Changes) == 0:
+		return "Nothing to change"
+	case r.Written:
 		return "Changed"
+	case isCheck:
+		return "Out of date"
 	}
-	return titlesOf(r).some
+	return "Would change (nothing was written)"
 }
 
-// changesToReview are those that a person must read.
+// changesToReview returns the changes to files that are not generated.
 func changesToReview(r *report.Report) []report.Change {
 	return slices.DeleteFunc(slices.Clone(r.Changes), func(c report.Change) bool { return c.Generated })
 }
@@ -102,12 +95,12 @@ func proofTitle(r *report.Report) string {
 func kindRows(r *report.Report) [][]string {
 	var rows [][]string
 	for _, k := range r.Kinds {
-		rows = append(rows, []string{k.Subject(), k.Scope, howFarProven(r, k), share(k.Exercised, k.Fields)})
+		rows = append(rows, []string{k.Subject(), k.Scope, proofStatus(r, k), fieldCoverage(k.Exercised, k.Fields)})
 	}
 	return rows
 }
 
-func howFarProven(r *report.Report, k report.Kind) string {
+func proofStatus(r *report.Report, k report.Kind) string {
 	switch {
 	case k.Unserved:
 		return "not served"
@@ -119,8 +112,8 @@ func howFarProven(r *report.Report, k report.Kind) string {
 	return "proven"
 }
 
-// share rounds down, so that only all of them is 100%.
-func share(part, whole int) string {
+// fieldCoverage rounds the percentage down, so that 100% means every field.
+func fieldCoverage(part, whole int) string {
 	if whole == 0 {
 		return "no fields"
 	}
@@ -169,7 +162,7 @@ func summaryRows(reports []*report.Report) [][]string {
 			r.Project,
 			string(r.Verdict),
 			provenCount(r, ""),
-			share(exercised, fields),
+			fieldCoverage(exercised, fields),
 			strconv.Itoa(linesToReview(r)),
 			string(report.AnswerOf(r.Breaking)),
 		})

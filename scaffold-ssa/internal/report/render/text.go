@@ -12,14 +12,14 @@ import (
 )
 
 const (
-	// The text format lists so many warnings or notes of one rule, and so many places of one fact.
+	// The text format shows at most this many warnings or notes of a rule, and this many other places of an entry.
 	shownPerRule = 3
 	shownPlaces  = 6
 	// Lines are no longer than maxWidth, even on a wider screen.
 	minWidth, maxWidth = 40, 100
 )
 
-// The terminal's codes for styles.
+// ANSI codes for text styles.
 const (
 	bold   = "1"
 	red    = "31"
@@ -28,7 +28,7 @@ const (
 	cyan   = "36"
 )
 
-// colors has the style of each status and severity.
+// colors maps each status and severity to its style.
 var colors = map[string]string{
 	"failed": red, "error": red,
 	"limited": yellow, "skipped": yellow, "warning": yellow,
@@ -53,7 +53,7 @@ func (w *textWriter) styled(code, text string) string {
 
 func (w *textWriter) title(title string) { w.printf("\n%s\n", w.styled(bold, title)) }
 
-// wrapped is a sentence as lines. Those after the first are indented further.
+// wrapped breaks text into indented lines, with a hanging indent for all but the first.
 func (w *textWriter) wrapped(indent int, text string) string {
 	const hanging = "    "
 	margin := strings.Repeat(" ", indent)
@@ -63,14 +63,14 @@ func (w *textWriter) wrapped(indent int, text string) string {
 
 func (w *textWriter) line(indent int, text string) { w.WriteString(w.wrapped(indent, text)) }
 
-// marked is a line that has a status or a severity after its lead.
-func (w *textWriter) marked(indent int, lead, word, rest string) {
+// statusLine writes "<lead><word>: <rest>", where word is a status or a severity and is shown in its color.
+func (w *textWriter) statusLine(indent int, lead, word, rest string) {
 	plain := word + ":"
 	line := w.wrapped(indent, lead+plain+" "+rest)
 	w.WriteString(strings.Replace(line, plain, w.styled(colors[word], word)+":", 1))
 }
 
-// block is for code, which must stay as it is to be pasted.
+// block writes code without wrapping it, so that it can be pasted.
 func (w *textWriter) block(indent int, code string) {
 	for line := range strings.Lines(code) {
 		line = oneLine(strings.ReplaceAll(strings.TrimSuffix(line, "\n"), "\t", "    "))
@@ -84,7 +84,7 @@ func (w *textWriter) block(indent int, code string) {
 func (w *textWriter) table(rows [][]string) {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	for _, row := range rows {
-		_, _ = fmt.Fprintln(table, "  "+strings.Join(mapCells(row, oneLine), "\t"))
+		_, _ = fmt.Fprintln(table, "  "+strings.Join(mapStrings(row, oneLine), "\t"))
 	}
 	_ = table.Flush() // a strings.Builder never fails
 }
@@ -109,7 +109,7 @@ func asText(reports []*report.Report, screen Screen) string {
 	return strings.TrimPrefix(w.String(), "\n")
 }
 
-// report ends with the verdict, since the end is what stays on the screen.
+// report writes one report. The verdict comes last, since the end is what stays on the screen.
 func (w *textWriter) report(r *report.Report) {
 	switch {
 	case r.Command == report.CommandWrites && r.Writes != nil:
@@ -122,7 +122,7 @@ func (w *textWriter) report(r *report.Report) {
 		w.findings(r)
 		w.proof(r)
 	}
-	w.gaps(r)
+	w.notPassed(r)
 	if r.Snippet != "" {
 		w.title("Use it")
 		w.block(2, r.Snippet)
@@ -132,9 +132,9 @@ func (w *textWriter) report(r *report.Report) {
 		w.line(0, reusedNotice)
 	}
 	w.line(0, r.Project+": "+headline(r))
-	// One line whatever its length, for those who read only the last.
-	c := conclude(r)
-	w.printf("%s: %s\n", w.styled(c.color, c.outcome), oneLine(c.next))
+	// This line is never wrapped, so that "tail -1" shows all of it.
+	last := lastLineOf(r)
+	w.printf("%s: %s\n", w.styled(last.color, last.outcome), oneLine(last.next))
 }
 
 func (w *textWriter) proof(r *report.Report) {
@@ -146,18 +146,17 @@ func (w *textWriter) proof(r *report.Report) {
 	}
 	if r.Writes != nil {
 		w.title(writesTitle)
-		w.block(2, writeTotals(r.Writes.Totals))
+		w.block(2, totalsLine(r.Writes.Totals))
 	}
 }
 
 func (w *textWriter) changes(r *report.Report) {
+	if title := changesTitle(r); title != "" {
+		w.title(title)
+	}
 	if len(r.Changes) == 0 {
-		if title := titlesOf(r).none; title != "" {
-			w.title(title)
-		}
 		return
 	}
-	w.title(changesTitle(r))
 	var rows [][]string
 	for _, c := range changesToReview(r) {
 		rows = append(rows, []string{c.Action, c.Path, lineCounts(c)})
@@ -166,13 +165,13 @@ func (w *textWriter) changes(r *report.Report) {
 	w.line(2, changesTotal(r))
 }
 
-func (w *textWriter) gaps(r *report.Report) {
-	gaps := gapsOf(r)
-	if len(gaps) > 0 {
+func (w *textWriter) notPassed(r *report.Report) {
+	groups := notPassedGroups(r)
+	if len(groups) > 0 {
 		w.title("Not passed")
 	}
-	for _, g := range gaps {
-		w.marked(2, "", string(g.status), g.what())
+	for _, g := range groups {
+		w.statusLine(2, "", string(g.status), g.title())
 		w.line(4, g.reason)
 	}
 }
@@ -184,11 +183,11 @@ func (w *textWriter) findings(r *report.Report) {
 	}
 	for _, group := range byRule(entries) {
 		shown := group
-		if first := group[0][0]; !first.IsOpen(report.Error) && !report.RuleNamed(first.Rule).IsBreaking() {
+		if first := group[0][0]; !first.IsOpen(report.Error) && !isBreaking(first) {
 			shown = group[:min(len(group), shownPerRule)]
 		}
 		for i, e := range shown {
-			w.entry(e, isLastWithAdvice(shown, i))
+			w.entry(e, showsAdvice(shown, i))
 		}
 		if more := len(group) - len(shown); more > 0 {
 			w.line(2, fmt.Sprintf("%d more of [%s]; --format markdown or json lists all", more, group[0][0].Rule))
@@ -198,7 +197,7 @@ func (w *textWriter) findings(r *report.Report) {
 		w.title("Mended since " + r.Against)
 	}
 	for _, e := range entriesOf(r.Mended) {
-		w.line(2, mendedLine(e))
+		w.line(2, fixedLine(e))
 	}
 	if line := hiddenLine(r); line != "" {
 		w.WriteString("\n")
@@ -208,7 +207,7 @@ func (w *textWriter) findings(r *report.Report) {
 
 func (w *textWriter) entry(e entry, withAdvice bool) {
 	f := e[0]
-	w.marked(0, f.Position.String()+": ", standing(f), f.Message+" ["+f.Rule+"]")
+	w.statusLine(0, f.Position.String()+": ", severityLabel(f), f.Message+" ["+f.Rule+"]")
 	if others := e.otherPlaces(); len(others) > 0 {
 		w.line(2, "also at "+report.Some(others, shownPlaces))
 	}
@@ -244,7 +243,7 @@ func (w *textWriter) study(r *report.Report) {
 			w.line(2, line)
 		}
 	}
-	w.gaps(r)
+	w.notPassed(r)
 	recommended, policy := recommendation(s)
 	w.title("Recommendation")
 	w.line(2, recommended)

@@ -2,17 +2,15 @@ package render
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
-// This file has the parts of a report that are about the calls that write.
+// This file renders the part of a report that lists the calls which write to a cluster.
 
-// writeTotals fits into one line.
-func writeTotals(t report.WriteTotals) string {
+func totalsLine(t report.WriteTotals) string {
 	text := fmt.Sprintf("%s: %d to convert, %d to convert and rehearse, %d to leave alone",
 		report.Count(t.Convert+t.Rehearse+t.Leave, "write"), t.Convert, t.Rehearse, t.Leave)
 	var among []string
@@ -33,15 +31,15 @@ func writeTotals(t report.WriteTotals) string {
 
 const writesTitle = "Controllers (scaffold-ssa writes lists the calls)"
 
-// groupFacts are the lines below a group's title.
-func groupFacts(g report.WriteGroup) []string {
+// groupDetails returns the lines below a group's title.
+func groupDetails(g report.WriteGroup) []string {
 	var lines []string
 	add := func(lead string, items []string) {
 		if len(items) > 0 {
 			lines = append(lines, lead+strings.Join(items, ", "))
 		}
 	}
-	add("old manager: ", mapCells(g.OldManagers, strconv.Quote))
+	add("old manager: ", mapStrings(g.OldManagers, strconv.Quote))
 	if g.Verdict != report.LeaveAlone {
 		add("hand over: ", g.Paths)
 		if unknown := g.UnknownPaths; unknown != nil {
@@ -57,20 +55,6 @@ func groupFacts(g report.WriteGroup) []string {
 	return lines
 }
 
-// sameRuling is the calls of a group that have one verdict for one reason.
-func sameRuling(g report.WriteGroup) [][]report.Write {
-	var sets [][]report.Write
-	for _, call := range g.Calls {
-		i := slices.IndexFunc(sets, func(set []report.Write) bool { return set[0].Reason == call.Reason })
-		if i < 0 {
-			i = len(sets)
-			sets = append(sets, nil)
-		}
-		sets[i] = append(sets[i], call)
-	}
-	return sets
-}
-
 func callLine(call report.Write) string {
 	return call.Position.String() + ": " + call.Call + " in " + call.In
 }
@@ -78,32 +62,32 @@ func callLine(call report.Write) string {
 func (w *textWriter) writeGroups(r *report.Report) {
 	for _, g := range r.Writes.Groups {
 		w.title(g.Subject() + ": " + g.Verdict.Words())
-		for _, line := range groupFacts(g) {
-			// A marker must stay in one line, to be pasted.
+		for _, line := range groupDetails(g) {
+			// An RBAC marker must not be wrapped, so that it can be pasted.
 			if strings.Contains(line, "// +") {
 				w.block(2, line)
 			} else {
 				w.line(2, line)
 			}
 		}
-		for _, set := range sameRuling(g) {
-			for _, call := range set {
+		for _, calls := range groupBy(g.Calls, func(call report.Write) string { return call.Reason }) {
+			for _, call := range calls {
 				w.block(2, callLine(call))
 			}
-			w.line(4, set[0].Verdict.Words()+": "+set[0].Reason)
+			w.line(4, calls[0].Verdict.Words()+": "+calls[0].Reason)
 		}
 	}
 }
 
-func writeSections(r *report.Report) []section {
+func writesSections(r *report.Report) []section {
 	if r.Command != report.CommandWrites {
-		line := "\n### " + writesTitle + "\n\n" + writeTotals(r.Writes.Totals) + ".\n"
+		line := "\n### " + writesTitle + "\n\n" + totalsLine(r.Writes.Totals) + ".\n"
 		return []section{{noun: "count", items: []string{line}}}
 	}
 	var sections []section
 	for _, g := range r.Writes.Groups {
 		title := "### " + Escape(g.Subject()) + ": " + g.Verdict.Words() + "\n"
-		for _, line := range groupFacts(g) {
+		for _, line := range groupDetails(g) {
 			title += "\n- " + Escape(line)
 		}
 		var rows [][]string
@@ -116,7 +100,7 @@ func writeSections(r *report.Report) []section {
 	return sections
 }
 
-// addWrites has a note for each call in each of its groups.
+// addWrites adds a note for each call. A call that is in several groups gets a note for each.
 func (w *sarifWriter) addWrites(writes *report.Writes) {
 	for _, g := range writes.Groups {
 		for _, call := range g.Calls {

@@ -7,60 +7,59 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
-// conclusion says in plain words what has happened, and what to do next. It agrees with the exit status.
-type conclusion struct {
-	// outcome is the verdict, unless that would mislead.
+// lastLine ends a report as "outcome: what to do next". It always agrees with the exit status.
+type lastLine struct {
+	// outcome is the verdict, or clearer words where the verdict alone would mislead, as under --strict.
 	outcome string
 	next    string
 	color   string
 }
 
-func conclude(r *report.Report) conclusion {
+func lastLineOf(r *report.Report) lastLine {
 	entries := entriesOf(r.Findings)
-	isBreak := func(f report.Finding) bool { return report.RuleNamed(f.Rule).IsBreaking() }
-	breaks := countEntries(entries, isBreak)
+	breaks := countEntries(entries, isBreaking)
 	notPassed := len(r.Checks) - r.CountChecks(report.Passed)
-	gaps := report.CountIf(r.Checks, func(c report.Result) bool {
+	notWaived := report.CountIf(r.Checks, func(c report.Result) bool {
 		return c.Status != report.Passed && c.DecidedBy != report.WaivedFindings
 	})
 
 	switch {
 	case r.Verdict == report.VerdictFailed:
-		return conclusion{string(r.Verdict), whatFailed(r, entries), red}
+		return lastLine{string(r.Verdict), failureSummary(r, entries), red}
 	case !r.OK(r.Strict):
 		warnings := countEntries(entries, func(f report.Finding) bool { return f.IsOpen(report.Warning) })
 		next := fmt.Sprintf("%s, and %s not passed; mend them, or leave the flag out",
 			report.Count(warnings, "warning"), report.Count(notPassed, "check"))
-		return conclusion{"failed under --strict", next, red}
+		return lastLine{"failed under --strict", next, red}
 	case r.Verdict == report.VerdictPassed:
-		return conclusion{string(r.Verdict), whatFollows(r), green}
+		return lastLine{string(r.Verdict), nextAction(r), green}
 	}
 
-	tell := func(noun string) string {
+	tellUsers := func(noun string) string {
 		if breaks == 0 {
 			return "tell users of the breaks that the config turns off"
 		}
 		return "tell users of " + report.Count(breaks, noun)
 	}
 	switch {
-	case gaps == 0 && notPassed > 0 && r.Breaking:
-		return conclusion{"nothing failed", tell("accepted breaking change") + " when you release", green}
-	case gaps == 0 && notPassed > 0:
-		return conclusion{"nothing failed", "the config waives what did not pass; " + whatFollows(r), green}
+	case notWaived == 0 && notPassed > 0 && r.Breaking:
+		return lastLine{"nothing failed", tellUsers("accepted breaking change") + " when you release", green}
+	case notWaived == 0 && notPassed > 0:
+		return lastLine{"nothing failed", "the config waives what did not pass; " + nextAction(r), green}
 	case r.Breaking:
-		next := tell("breaking change") + " when you release, and see what was not passed above"
-		return conclusion{"nothing failed", next, yellow}
+		next := tellUsers("breaking change") + " when you release, and see what was not passed above"
+		return lastLine{"nothing failed", next, yellow}
 	}
-	next := "nothing failed, but see above what " + report.Count(gaps, "check") + " could not show"
+	next := "nothing failed, but see above what " + report.Count(notWaived, "check") + " could not show"
 	if r.Written || isProposal(r) {
-		next += "; " + whatFollows(r)
+		next += "; " + nextAction(r)
 	}
-	return conclusion{string(r.Verdict), next, yellow}
+	return lastLine{string(r.Verdict), next, yellow}
 }
 
-func whatFailed(r *report.Report, entries []entry) string {
+func failureSummary(r *report.Report, entries []entry) string {
 	errors := slices.DeleteFunc(slices.Clone(entries), func(e entry) bool { return !e[0].IsOpen(report.Error) })
-	breaks := countEntries(errors, func(f report.Finding) bool { return report.RuleNamed(f.Rule).IsBreaking() })
+	breaks := countEntries(errors, isBreaking)
 	unexplained := report.CountIf(r.Checks, func(c report.Result) bool {
 		return c.Status == report.Failed && c.DecidedBy == ""
 	})
@@ -82,11 +81,14 @@ func whatFailed(r *report.Report, entries []entry) string {
 	return next
 }
 
+func isBreaking(f report.Finding) bool { return report.RuleNamed(f.Rule).IsBreaking() }
+
+// isProposal reports whether the report describes a change that migrate would make.
 func isProposal(r *report.Report) bool {
 	return r.Command == report.CommandAssess && len(r.Changes) > 0
 }
 
-func whatFollows(r *report.Report) string {
+func nextAction(r *report.Report) string {
 	switch {
 	case r.Written:
 		return "the change is written; review it and commit it"
