@@ -20,16 +20,17 @@ import (
 //go:embed controllers.txtar.tmpl
 var controllersTemplate []byte
 
-// printAnalysis measures writes on each shape of controller: with one function, and at two sizes.
+// printAnalysis measures the writes command on each generated controller, with 1, 500 and 5,000 functions.
 func (b bench) printAnalysis(ctx context.Context) error {
 	sizes := []int{1, 500, 5000}
 	archive := txtar.Parse(controllersTemplate)
 	var rows [][]string
 	for _, shape := range archive.Files[1:] {
 		text := string(archive.Files[0].Data) + string(shape.Data)
-		var runs []func() (time.Duration, error)
-		peaks := make([][]int, len(sizes))
-		// A run that the budget has ended says little of how the work grows.
+		var runs []timer
+		peaks := make([]int, len(sizes))
+		// followed is the largest size that stayed within the analysis's budget.
+		// A run that gave up early says little about how the work grows.
 		followed := 0
 		for i, functions := range sizes {
 			dir, err := b.generateController(ctx, text, shape.Name, functions)
@@ -44,7 +45,7 @@ func (b bench) printAnalysis(ctx context.Context) error {
 				if !strings.Contains(output.String(), "too much code to follow") {
 					followed = max(followed, functions)
 				}
-				peaks[i] = append(peaks[i], peakKiB)
+				peaks[i] = max(peaks[i], peakKiB)
 				return took, err
 			})
 		}
@@ -52,7 +53,7 @@ func (b bench) printAnalysis(ctx context.Context) error {
 		if err != nil {
 			return fmt.Errorf("%s: %w", shape.Name, err)
 		}
-		one, small, large := slices.Max(peaks[0]), slices.Max(peaks[1]), slices.Max(peaks[2])
+		one, small, large := peaks[0], peaks[1], peaks[2]
 		rows = append(rows, []string{
 			shape.Name, seconds(took[0]), seconds(took[1]), seconds(took[2]), ratio(took[2], took[1]),
 			mebibytes(one), mebibytes(small), mebibytes(large), fmt.Sprintf("%.2f", float64(large)/float64(small)),

@@ -1,5 +1,5 @@
-// Command bench measures scaffold-ssa beside doing its job by hand, and prints
-// Markdown. It runs from the top of the repository, after make build.
+// Command bench measures the time and memory that scaffold-ssa needs, compares them with doing the
+// job by hand, and prints Markdown tables. Run it from the top of the repository, after make build.
 package main
 
 import (
@@ -35,20 +35,19 @@ type bench struct {
 	tool, controllerGen, scratch string
 	// rounds is how many runs are measured, after one that warms the caches.
 	rounds int
-	// backends are those whose start is measured.
+	// backends names the API servers whose start is measured.
 	backends []string
-	// sizes are the numbers of Kinds in the generated projects, and others the user's own.
+	// sizes are the numbers of Kinds in the generated projects. others are the projects named on the command line.
 	sizes  []int
 	others []string
 }
 
-// parts are in the order in which they run.
+// parts lists the measurements that -parts chooses from, in the order in which they run.
 var parts = []struct {
 	name  string
 	print func(bench, context.Context) error
 }{
 	{"projects", bench.printProjects},
-	{"study", bench.printStudy},
 	{"wide", bench.printWide},
 	{"large", bench.printLarge},
 	{"writes", bench.printWrites},
@@ -62,10 +61,7 @@ func main() {
 	flag.IntVar(&b.rounds, "rounds", 5, "measured runs of each thing, after one that warms the caches")
 	sizes := flag.String("kinds", "1,10,100", "the numbers of Kinds in the generated projects")
 	backends := flag.String("backends", "embedded,envtest,kind", "the backends whose start is measured")
-	wanted := flag.String("parts", "projects,study,wide,large,writes,analysis,rehearse,start", "what to measure")
-	for _, part := range []string{"rehearse", "writes"} {
-		flag.BoolFunc("only-"+part, "the same as -parts "+part, func(string) error { return flag.Set("parts", part) })
-	}
+	wanted := flag.String("parts", "projects,wide,large,writes,analysis,rehearse,start", "what to measure")
 	flag.Parse()
 	klog.SetLogger(logr.Discard())
 	ctrllog.SetLogger(logr.Discard())
@@ -167,9 +163,7 @@ func (b bench) printStartUps(ctx context.Context) error {
 		{"--help", `"$0" --help`},
 		{"The plugin's metadata call", `echo '{"command":"metadata"}' | "$0"`},
 	} {
-		took, err := b.medians(func() (time.Duration, error) {
-			return timeCommands(ctx, b.scratch, []string{"sh", "-c", call.script, b.tool})
-		})
+		took, err := b.medians(timed(ctx, b.scratch, "sh", "-c", call.script, b.tool))
 		if err != nil {
 			return err
 		}

@@ -29,7 +29,7 @@ import (
 //go:embed project.txtar.tmpl
 var projectTemplate string
 
-// shape is that of a generated project. MoreFields go into the spec of each Kind.
+// shape is the size of a generated project. MoreFields is the number of fields to add to each Kind's spec.
 type shape struct{ Kinds, MoreFields int }
 
 func (s shape) String() string {
@@ -62,9 +62,9 @@ func (b bench) generateProject(ctx context.Context, s shape) (string, error) {
 
 type measurement struct {
 	byHand, assess, check, against time.Duration
-	// migrate follows that assess, with nothing changed.
+	// migrate runs straight after assess, and so reuses its result.
 	migrate time.Duration
-	// target is a warm run of the Make target, and generator one of the generator by itself.
+	// target is a warm run of the Make target, and generator a run of the generator by itself.
 	target, generator time.Duration
 	peakKiB           int
 	steps             []stepTime
@@ -76,9 +76,9 @@ func (b bench) measure(ctx context.Context, dir string) (measurement, error) {
 	if err != nil {
 		return m, err
 	}
-	// The work by hand starts where a maintainer is after making the edits.
+	// The work by hand is timed on a migrated project, so making the edits is not counted.
 	edited := filepath.Join(b.scratch, "edited", filepath.Base(dir))
-	if err := copyAnew(ctx, dir, edited); err != nil {
+	if err := freshCopy(ctx, dir, edited); err != nil {
 		return m, err
 	}
 	migrate := []string{b.tool, "migrate", "--backend=none"}
@@ -94,18 +94,16 @@ func (b bench) measure(ctx context.Context, dir string) (measurement, error) {
 	times, err := b.medians(
 		func() (time.Duration, error) { return b.byHand(ctx, edited) },
 		func() (took time.Duration, err error) {
-			if err := copyAnew(ctx, dir, classic); err != nil {
+			if err := freshCopy(ctx, dir, classic); err != nil {
 				return 0, err
 			}
 			took, m.peakKiB, err = b.assess(ctx, classic)
 			return took, err
 		},
-		func() (time.Duration, error) { return timeCommands(ctx, classic, []string{b.tool, "migrate"}) },
-		func() (time.Duration, error) { return timeCommands(ctx, edited, []string{b.tool, "check"}) },
-		func() (time.Duration, error) {
-			return timeCommands(ctx, edited, []string{b.tool, "check", "--against=HEAD"})
-		},
-		func() (time.Duration, error) { return timeCommands(ctx, edited, []string{"make", makefile.Target}) },
+		timed(ctx, classic, b.tool, "migrate"),
+		timed(ctx, edited, b.tool, "check"),
+		timed(ctx, edited, b.tool, "check", "--against=HEAD"),
+		timed(ctx, edited, "make", makefile.Target),
 		func() (time.Duration, error) { return b.bareGenerator(ctx, edited) },
 	)
 	if err != nil {
@@ -114,20 +112,20 @@ func (b bench) measure(ctx context.Context, dir string) (measurement, error) {
 	m.byHand, m.assess, m.migrate = times[0], times[1], times[2]
 	m.check, m.against = times[3], times[4]
 	m.target, m.generator = times[5], times[6]
-	// In the folder whose packages Go's build cache has.
-	if err := copyAnew(ctx, dir, classic); err != nil {
+	// Use the same folder again, since Go's build cache knows packages by their path.
+	if err := freshCopy(ctx, dir, classic); err != nil {
 		return m, err
 	}
 	m.steps, err = timeSteps(ctx, classic)
 	return m, err
 }
 
-// copyAnew makes to a copy of from, whatever it held.
-func copyAnew(ctx context.Context, from, to string) error {
+// freshCopy replaces the folder to with a copy of from.
+func freshCopy(ctx context.Context, from, to string) error {
 	if err := errors.Join(os.RemoveAll(to), os.MkdirAll(to, 0o755)); err != nil {
 		return err
 	}
-	// A repository of its own, or git would take it for an ignored folder of this one.
+	// The copy needs its own repository, or git would treat it as an ignored folder of this one.
 	_, err := timeCommands(ctx, to, []string{"cp", "-R", from + "/.", "."}, []string{"git", "init", "--quiet"})
 	return err
 }
@@ -187,7 +185,7 @@ func (b bench) bareGenerator(ctx context.Context, dir string) (time.Duration, er
 	}
 	var total time.Duration
 	for _, m := range tree.APIModules() {
-		output := filepath.Join(b.scratch, "_builders") // which this module's ./... must not cover
+		output := filepath.Join(b.scratch, "_builders") // the underscore keeps it out of this module's ./...
 		command := []string{generator, "--output-dir=" + output, "--output-pkg=" + m.Path + "/builders"}
 		took, err := timeCommands(ctx, filepath.Join(dir, m.Dir), append(command, tree.APIIn(m)...))
 		if err != nil {

@@ -23,7 +23,7 @@ func (b bench) printRehearsals(ctx context.Context) error {
 		return err
 	}
 	peaks := make([]int, 2)
-	rehearse := func(i int, args ...string) func() (time.Duration, error) {
+	rehearse := func(i int, args ...string) timer {
 		return func() (time.Duration, error) {
 			cmd := gotool.Runner{Dir: "."}.Command(ctx, "hack/rehearse.sh", args...)
 			took, peak, err := timeAndWatch(cmd, withChildren)
@@ -44,7 +44,7 @@ func (b bench) printRehearsals(ctx context.Context) error {
 	return nil
 }
 
-// copySamples writes so many copies of each, with names and hosts of their own. It counts the originals.
+// copySamples writes copies of the sample's objects, each with its own name and host. It counts the originals.
 func copySamples(dir string, copies int) (count int, err error) {
 	var all []byte
 	for _, document := range workspace.ReadDocuments(filepath.Join(sample, "config/samples"), ".yaml") {

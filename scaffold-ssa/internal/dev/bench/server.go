@@ -19,7 +19,7 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/crdschema"
 )
 
-// This file uses plain clients and not package cluster, as it stands for the work by hand.
+// This file uses plain clients instead of package cluster, because it measures the work by hand.
 
 func tinyCRD() *crdschema.CRD {
 	anyObject := &apiextensionsv1.CustomResourceValidation{OpenAPIV3Schema: &crdschema.Schema{Type: "object"}}
@@ -77,7 +77,7 @@ func applyOnceServed(ctx context.Context, objects dynamic.Interface, crd *crdsch
 	}
 	resource := objects.Resource(version.WithResource(crd.Spec.Names.Plural)).Namespace(object.GetNamespace())
 	apply := func(ctx context.Context) (bool, error) {
-		// An object that lacks a required field has made the same round trip.
+		// The server may refuse the empty object as invalid, which takes the same round trip.
 		_, err := resource.Apply(ctx, object.GetName(), object, metav1.ApplyOptions{FieldManager: "bench"})
 		return err == nil || apierrors.IsInvalid(err), nil
 	}

@@ -18,11 +18,15 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/gotool"
 )
 
-// medians measures several things. They take turns, so that a busy moment hits all alike.
-func (b bench) medians(things ...func() (time.Duration, error)) ([]time.Duration, error) {
-	times := make([][]time.Duration, len(things))
+// A timer does something once, and returns how long that took.
+type timer func() (time.Duration, error)
+
+// medians returns the median time of each timer. The timers take turns, so that a busy moment
+// on the machine affects all alike. The first round only warms the caches.
+func (b bench) medians(timers ...timer) ([]time.Duration, error) {
+	times := make([][]time.Duration, len(timers))
 	for range 1 + b.rounds {
-		for i, once := range things {
+		for i, once := range timers {
 			took, err := once()
 			if err != nil {
 				return nil, err
@@ -38,15 +42,12 @@ func (b bench) medians(things ...func() (time.Duration, error)) ([]time.Duration
 	return medians, nil
 }
 
-// besideAssess gives the medians of assess and of another of the tool's commands.
-func (b bench) besideAssess(ctx context.Context, dir, other string) ([]time.Duration, error) {
-	command := func(name string) func() (time.Duration, error) {
-		return func() (time.Duration, error) { return timeCommands(ctx, dir, []string{b.tool, name}) }
-	}
-	return b.medians(command("assess"), command(other))
+// timed returns a timer that runs one command in a folder.
+func timed(ctx context.Context, dir string, command ...string) timer {
+	return func() (time.Duration, error) { return timeCommands(ctx, dir, command) }
 }
 
-// timeCommands runs commands in a folder, one after another.
+// timeCommands runs commands in a folder, one after another, and returns the total time.
 func timeCommands(ctx context.Context, dir string, commands ...[]string) (time.Duration, error) {
 	runner := gotool.Runner{Dir: dir}
 	began := time.Now()
@@ -63,7 +64,7 @@ var (
 	anonymous     = regexp.MustCompile(`RssAnon:\s*(\d+) kB`)
 )
 
-// statusKiB reads a size of a process, or 0 without /proc.
+// statusKiB reads a size from /proc/PID/status. It returns 0 on a system without /proc.
 func statusKiB(pid int, line *regexp.Regexp) int {
 	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
 	match := line.FindSubmatch(status)
@@ -74,10 +75,10 @@ func statusKiB(pid int, line *regexp.Regexp) int {
 	return size
 }
 
-// ownPeak is that of one process. What wait reports would include its children's.
+// ownPeak returns the peak memory of one process. The rusage from wait would include its children.
 func ownPeak(pid int) int { return statusKiB(pid, highWaterMark) }
 
-// withChildren is the memory that a process and all below it hold now. It leaves out
+// withChildren returns the memory that a process and its descendants hold now. It leaves out
 // mapped files, such as the build cache that the linker reads, which the system can drop.
 func withChildren(pid int) int {
 	size := statusKiB(pid, anonymous)
@@ -92,7 +93,7 @@ func withChildren(pid int) int {
 	return size
 }
 
-// timeAndWatch also finds the most that a measure of memory comes to.
+// timeAndWatch runs cmd, and returns its time and the highest value of sizeKiB, which it polls meanwhile.
 func timeAndWatch(cmd *exec.Cmd, sizeKiB func(pid int) int) (took time.Duration, peakKiB int, err error) {
 	began := time.Now()
 	if err := cmd.Start(); err != nil {
@@ -117,7 +118,7 @@ type stepTime struct {
 	took  time.Duration
 }
 
-// timeSteps assesses a project in this process, where the steps report their ends as values.
+// timeSteps returns the time of each step of assess. It runs assess in this process, to be its Progress.
 func timeSteps(ctx context.Context, dir string) ([]stepTime, error) {
 	var mutex sync.Mutex
 	var steps []stepTime

@@ -8,11 +8,11 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report/render"
 )
 
-// printWrites measures writes, which must take no longer than assess.
+// printWrites measures the writes command, which should take no longer than assess.
 func (b bench) printWrites(ctx context.Context) error {
 	var rows [][]string
 	for _, dir := range append([]string{sample}, b.others...) {
-		took, err := b.besideAssess(ctx, dir, "writes")
+		took, err := b.medians(timed(ctx, dir, b.tool, "assess"), timed(ctx, dir, b.tool, "writes"))
 		if err != nil {
 			return fmt.Errorf("%s: %w", dir, err)
 		}

@@ -1,6 +1,5 @@
-// Command generators fills scaffold-ssa's cache with the programs that it would
-// otherwise install on first use for the sample, and with the releases of
-// controller-gen that the arguments name.
+// Command generators installs the generators that the sample needs, and the Kubebuilder CLI, into
+// scaffold-ssa's cache ahead of their first use. Its arguments name further releases of controller-gen.
 package main
 
 import (

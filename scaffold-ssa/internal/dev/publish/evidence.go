@@ -15,8 +15,8 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/gotool"
 )
 
-// evidence is a result that needs checkouts, a container engine or many minutes. It is
-// recorded with its date when it is asked for, and otherwise stays as it was.
+// evidence is the content of a file in docs/evidence. Each needs checkouts, a container engine or many
+// minutes to produce, so it is recorded with its date on request, and otherwise read from the file.
 type evidence interface {
 	operators | suite | scaffolds | rehearsals
 }
@@ -39,7 +39,7 @@ func read[T evidence](name string, record *T) error {
 	return json.Unmarshal(data, record)
 }
 
-func load(name string) (*report.Report, error) {
+func loadReport(name string) (*report.Report, error) {
 	data, err := os.ReadFile(name)
 	if err != nil {
 		return nil, err
@@ -56,7 +56,7 @@ type folder struct{ gotool.Runner }
 
 func folderAt(dir string) folder {
 	return folder{gotool.Runner{Dir: dir}.With(
-		// Neither the make around this program nor the user's git settings may show.
+		// The commands must not inherit the flags of a calling make, or the user's git settings.
 		"MAKEFLAGS=", "MAKELEVEL=", "GIT_CONFIG_GLOBAL="+os.DevNull,
 		"GIT_AUTHOR_NAME=study", "GIT_AUTHOR_EMAIL=study@example.com",
 		"GIT_COMMITTER_NAME=study", "GIT_COMMITTER_EMAIL=study@example.com",
@@ -65,7 +65,7 @@ func folderAt(dir string) folder {
 
 func (f folder) path(name string) string { return filepath.Join(f.Dir, name) }
 
-// output runs a command that must succeed.
+// output runs a command and returns its trimmed output.
 func (f folder) output(ctx context.Context, command ...string) (string, error) {
 	out, err := f.Run(ctx, command[0], command[1:]...)
 	if err != nil {
@@ -74,7 +74,7 @@ func (f folder) output(ctx context.Context, command ...string) (string, error) {
 	return strings.TrimSpace(string(out)), nil
 }
 
-// run stops at the first command that fails.
+// run runs commands in order, up to the first that fails.
 func (f folder) run(ctx context.Context, commands ...[]string) error {
 	for _, command := range commands {
 		if _, err := f.output(ctx, command...); err != nil {
@@ -92,7 +92,7 @@ func (f folder) commit(ctx context.Context) error {
 	)
 }
 
-// replace edits a file, which must hold the old text.
+// replace replaces text in a file. It is an error if the file does not contain the text.
 func (f folder) replace(name, old, replacement string) error {
 	data, err := os.ReadFile(f.path(name))
 	if err != nil {
@@ -104,7 +104,7 @@ func (f folder) replace(name, old, replacement string) error {
 	return os.WriteFile(f.path(name), []byte(strings.ReplaceAll(string(data), old, replacement)), 0o644)
 }
 
-// scaffoldSSA runs the built program, and returns its report. A check that fails is a result too.
+// scaffoldSSA runs bin/scaffold-ssa and returns its report. Exit status 1, for a failed check, is not an error.
 func (f folder) scaffoldSSA(ctx context.Context, args ...string) (*report.Report, error) {
 	program, err := filepath.Abs("bin/scaffold-ssa")
 	if err != nil {
@@ -124,8 +124,8 @@ func (f folder) scaffoldSSA(ctx context.Context, args ...string) (*report.Report
 	return reports[0], nil
 }
 
-// checksThat lists the names of the checks that have a status, each once.
-func checksThat(r *report.Report, status report.Status) []string {
+// checksWithStatus returns the sorted, distinct IDs of the checks that have a status.
+func checksWithStatus(r *report.Report, status report.Status) []string {
 	var ids []string
 	for _, c := range r.Checks {
 		if c.Status == status {

@@ -16,13 +16,13 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report/render"
 )
 
-// The templates hold the argument as prose. They take every figure from the facts, and before each
-// sentence that rests on a result they call must, which stops the page if the result is another.
+// templates hold the prose of the pages, and take every figure from the facts. Before a sentence that
+// depends on a result they call must, which fails if the result no longer supports the sentence.
 //
 //go:embed templates
 var templates embed.FS
 
-// facts is all that the templates know.
+// facts is the data that the templates get.
 type facts struct {
 	*report.Study
 	Report  *report.Report
@@ -30,7 +30,7 @@ type facts struct {
 	// CodeGenerator and ControllerGen are the two generators that got every trial.
 	CodeGenerator, ControllerGen report.Tool
 	Kubebuilder                  report.Tool
-	// Source has, by a name, the lines of that Kubebuilder which a search has found.
+	// Source holds the lines found in Kubebuilder's source, by the name of the search.
 	Source map[string][]report.SourceLink
 
 	Operators  operators
@@ -47,7 +47,7 @@ func gatherFacts(ctx context.Context, result *report.Report, command string) (*f
 	return f, f.searchKubebuilder(ctx)
 }
 
-// read takes a study, and the recorded evidence.
+// read fills in the facts from a study and from the files in docs/evidence.
 func (f *facts) read(result *report.Report, command string) error {
 	f.Study = result.Study
 	f.Report = result
@@ -104,7 +104,7 @@ func (f *facts) Needs(generator report.Tool) string {
 	return strings.Join(edits, ", ")
 }
 
-// Problem is the first thing that went wrong in a trial.
+// Problem returns the first thing that went wrong in a trial.
 func (f *facts) Problem(generator report.Tool, leftOut report.Edit) (string, error) {
 	problem, found := f.Row(generator, leftOut).FirstProblem()
 	if !found {
@@ -127,7 +127,7 @@ func must(sentence string, conditions ...bool) (string, error) {
 	return "", nil
 }
 
-// address is that of the first line that a search has found.
+// address returns the URL of the first line that a search found.
 func address(links []report.SourceLink) (string, error) {
 	if len(links) == 0 {
 		return "", errors.New("the source no longer has the line that this links to")
@@ -150,7 +150,7 @@ var templateFuncs = template.FuncMap{
 	"matrix":   render.Matrix,
 }
 
-// files returns the content of each file that follows from the facts.
+// files returns the content of the two pages and of study.json, by path.
 func (f *facts) files() (map[string][]byte, error) {
 	pages, err := template.New("").Option("missingkey=error").Funcs(templateFuncs).ParseFS(templates, "templates/*")
 	if err != nil {
@@ -172,7 +172,7 @@ func (f *facts) files() (map[string][]byte, error) {
 	return files, err
 }
 
-// These match the lines that continue no other, and those that no other continues.
+// blockStart matches a line that is never joined to the one above, and blockEnd one that the next is never joined to.
 var (
 	blockStart = regexp.MustCompile("^(- |\\d+\\. |```|\\s*$)")
 	blockEnd   = regexp.MustCompile("^(<!--|```|\\s*$)")

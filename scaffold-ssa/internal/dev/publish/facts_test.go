@@ -20,12 +20,12 @@ func TestASentenceWithoutEvidenceStopsThePages(t *testing.T) {
 		t.Fatalf("no trial of %s without %s", generator, leftOut)
 		return nil
 	}
-	whole, err := gatherFacts(t.Context(), mustLoad(t), "")
+	whole, err := gatherFacts(t.Context(), mustLoadStudy(t), "")
 	fixture.Must(t, err)
 	_, err = whole.files()
 	fixture.Must(t, err)
 
-	// Each name is a part of the sentence that the change takes the ground from.
+	// Each key is part of the sentence that the change makes false.
 	for sentence, change := range map[string]func(*facts){
 		"controller-gen works without doc.go": func(f *facts) {
 			trial(f, f.ControllerGen, report.EditDocGo).Accepted = report.No
@@ -43,7 +43,7 @@ func TestASentenceWithoutEvidenceStopsThePages(t *testing.T) {
 		"the e2e suite passes":   func(f *facts) { f.Suite.Specs["failed"] = 1 },
 	} {
 		known := &facts{Source: maps.Clone(whole.Source)}
-		fixture.Must(t, known.read(mustLoad(t), ""))
+		fixture.Must(t, known.read(mustLoadStudy(t), ""))
 		change(known)
 		_, err := known.files()
 		if err == nil || !strings.Contains(err.Error(), sentence) {
@@ -52,8 +52,8 @@ func TestASentenceWithoutEvidenceStopsThePages(t *testing.T) {
 	}
 }
 
-func mustLoad(t *testing.T) *report.Report {
-	saved, err := load(studyFile)
+func mustLoadStudy(t *testing.T) *report.Report {
+	saved, err := loadReport(studyFile)
 	fixture.Must(t, err)
 	return saved
 }

@@ -1,5 +1,6 @@
-// Command publish writes REPORT.md and its comment from a study's JSON and the other evidence
-// in docs/evidence, which it can record anew. It runs from the top of the repository.
+// Command publish writes REPORT.md and the comment for Kubebuilder's issue. It fills in templates from
+// a study's JSON, which the argument names, and from the results recorded in docs/evidence. Its flags
+// record those results again. Run it from the top of the repository.
 package main
 
 import (
@@ -49,33 +50,33 @@ func (o options) run(ctx context.Context, freshStudy string) error {
 	if err := o.record(ctx); err != nil {
 		return err
 	}
-	fresh, err := load(freshStudy)
+	fresh, err := loadReport(freshStudy)
 	if err != nil {
 		return err
 	}
 	if fresh.Study == nil {
 		return fmt.Errorf("%s is no study", freshStudy)
 	}
-	known, err := gatherFacts(ctx, fresh, o.command)
+	data, err := gatherFacts(ctx, fresh, o.command)
 	if err != nil {
 		return err
 	}
-	files, err := known.files()
+	files, err := data.files()
 	if err != nil {
 		return err
 	}
 	if o.onlyVerify {
 		return verify(fresh, files)
 	}
-	for name, data := range files {
-		if err := os.WriteFile(name, data, 0o644); err != nil {
+	for name, content := range files {
+		if err := os.WriteFile(name, content, 0o644); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// record makes the evidence that is asked for.
+// record updates the files in docs/evidence that the flags ask for.
 func (o options) record(ctx context.Context) error {
 	for _, recorder := range []struct {
 		wanted bool

@@ -17,7 +17,7 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/gotool"
 )
 
-// operators is what assess says of real projects.
+// operators records the results of assess on public operators.
 type operators struct {
 	Date      string     `json:"date"`
 	Operators []operator `json:"operators"`
@@ -26,13 +26,13 @@ type operators struct {
 type operator struct {
 	Repository string `json:"repository"`
 	Commit     string `json:"commit"`
-	// Kinds counts the served versions. Proven includes those that are so in part.
+	// Kinds counts the served Kind versions. Proven includes the versions that are proven only in part.
 	Kinds  int `json:"kinds"`
 	Proven int `json:"proven"`
 	InPart int `json:"provenInPart"`
 	// Gaps are the checks that were skipped or limited for one of the Kinds that are proven in part.
 	Gaps []string `json:"gaps,omitempty"`
-	// SameCRDs is the check same-crd.
+	// SameCRDs says whether the check same-crd passed.
 	SameCRDs        bool          `json:"sameCRDs"`
 	BreakingWith    report.Answer `json:"breakingWithAlias"`
 	BreakingWithout report.Answer `json:"breakingWithoutAlias"`
@@ -40,7 +40,7 @@ type operator struct {
 	Writes *report.WriteTotals `json:"writes,omitempty"`
 }
 
-// recordOperators takes a folder, or several with spaces between them.
+// recordOperators assesses the operators in the named folder, or in several folders separated by spaces.
 func recordOperators(ctx context.Context, named string) error {
 	dirs := []string{named}
 	if _, err := os.Stat(named); err != nil {
@@ -60,7 +60,7 @@ func recordOperators(ctx context.Context, named string) error {
 	return save(operatorsFile, record)
 }
 
-// operatorsIn takes a checkout, or a folder of checkouts and of saved reports.
+// operatorsIn returns a row for the checkout dir, or else for each checkout and saved report in dir.
 func operatorsIn(ctx context.Context, dir string) ([]operator, error) {
 	names := []string{dir}
 	if !isCheckout(dir) {
@@ -98,11 +98,11 @@ func isCheckout(dir string) bool {
 	return err == nil
 }
 
-// ownerAndName matches the end of a remote's address.
+// ownerAndName matches OWNER/REPO at the end of a git remote's URL.
 var ownerAndName = regexp.MustCompile(`([\w.-]+/[\w.-]+?)(\.git)?/?$`)
 
-// pinOf refuses a checkout that its commit does not describe.
-func pinOf(ctx context.Context, checkout folder) (repository, commit string, err error) {
+// repositoryAndCommit identifies a checkout. It refuses one with uncommitted changes, which nobody could reproduce.
+func repositoryAndCommit(ctx context.Context, checkout folder) (repository, commit string, err error) {
 	changed, err := checkout.output(ctx, "git", "status", "--porcelain")
 	if err != nil {
 		return "", "", err
@@ -124,8 +124,8 @@ func assessOperator(ctx context.Context, dir string) (operator, error) {
 	if err != nil {
 		return operator{}, err
 	}
-	checkout := folder{gotool.Runner{Dir: dir}} // with the user's git settings, which say what is ignored
-	repository, commit, err := pinOf(ctx, checkout)
+	checkout := folder{gotool.Runner{Dir: dir}} // keep the user's git settings: they say which files are ignored
+	repository, commit, err := repositoryAndCommit(ctx, checkout)
 	if err != nil {
 		return operator{}, err
 	}
@@ -138,15 +138,16 @@ func assessOperator(ctx context.Context, dir string) (operator, error) {
 	return operatorOf(repository, commit, withAlias, withoutAlias), err
 }
 
-// savedReport matches OWNER+REPO@COMMIT.json. That of --no-alias lies beside it, as OWNER+REPO@COMMIT.no-alias.json.
+// savedReport matches the name of a saved assess report, OWNER+REPO@COMMIT.json.
+// The report with --no-alias may be beside it, as OWNER+REPO@COMMIT.no-alias.json.
 var savedReport = regexp.MustCompile(`([^/]+)@(\w+)\.json$`)
 
 func readOperator(name string) (operator, error) {
-	withAlias, err := load(name)
+	withAlias, err := loadReport(name)
 	if err != nil {
 		return operator{}, err
 	}
-	withoutAlias, err := load(strings.TrimSuffix(name, ".json") + ".no-alias.json")
+	withoutAlias, err := loadReport(strings.TrimSuffix(name, ".json") + ".no-alias.json")
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return operator{}, err
 	}
@@ -154,7 +155,7 @@ func readOperator(name string) (operator, error) {
 	return operatorOf(strings.Replace(match[1], "+", "/", 1), match[2], withAlias, withoutAlias), nil
 }
 
-// operatorOf sums up two reports, of which the second may be nil.
+// operatorOf sums up an operator's two reports. withoutAlias may be nil.
 func operatorOf(repository, commit string, withAlias, withoutAlias *report.Report) operator {
 	row := operator{
 		Repository:      repository,
@@ -162,7 +163,7 @@ func operatorOf(repository, commit string, withAlias, withoutAlias *report.Repor
 		Kinds:           report.CountIf(withAlias.Kinds, func(k report.Kind) bool { return !k.Unserved }),
 		Proven:          withAlias.CountProven(),
 		InPart:          report.CountIf(withAlias.Kinds, withAlias.IsProvenInPart),
-		SameCRDs:        slices.Contains(checksThat(withAlias, report.Passed), "same-crd"),
+		SameCRDs:        slices.Contains(checksWithStatus(withAlias, report.Passed), "same-crd"),
 		BreakingWith:    isBreaking(withAlias),
 		BreakingWithout: isBreaking(withoutAlias),
 	}
@@ -180,7 +181,7 @@ func operatorOf(repository, commit string, withAlias, withoutAlias *report.Repor
 	return row
 }
 
-// isBreaking says no only if the comparison was made.
+// isBreaking says whether a report has a breaking change, or Untried if it did not compare the Go API.
 func isBreaking(r *report.Report) report.Answer {
 	comparedGoAPI := func(c report.Result) bool { return c.ID == "go-api" && c.Status != report.Skipped }
 	if r == nil || !slices.ContainsFunc(r.Checks, comparedGoAPI) {
@@ -192,15 +193,15 @@ func isBreaking(r *report.Report) report.Answer {
 // InFull counts the Kind versions of which every check passed.
 func (o operator) InFull() int { return o.Proven - o.InPart }
 
-// operatorTotals adds the operators up.
+// operatorTotals holds sums over all operators.
 type operatorTotals struct {
 	Kinds, InFull, InPart, Unproven int
-	// These count operators.
+	// These three count operators, and the last three count calls.
 	SafeWithAlias, BrokenWithout, WithWrites int
 	Convert, Rehearse, Leave                 int
 }
 
-// Total is for the templates.
+// Total adds up the operators.
 func (record operators) Total() operatorTotals {
 	var total operatorTotals
 	for _, o := range record.Operators {

@@ -16,12 +16,12 @@ func TestACheckoutIsPinnedByItsCommit(t *testing.T) {
 	fixture.Run(t, dir, "git", "remote", "add", "origin", "git@example.com:shop/widget-operator.git")
 	head := strings.TrimSpace(fixture.Run(t, dir, "git", "rev-parse", "HEAD"))
 
-	repository, commit, err := pinOf(t.Context(), folderAt(dir))
+	repository, commit, err := repositoryAndCommit(t.Context(), folderAt(dir))
 	if err != nil || repository != "shop/widget-operator" || commit != head {
 		t.Errorf("got %s at %s, %v", repository, commit, err)
 	}
 	fixture.Write(t, dir, fixture.Files{"main.go": "package main\n"})
-	_, _, err = pinOf(t.Context(), folderAt(dir))
+	_, _, err = repositoryAndCommit(t.Context(), folderAt(dir))
 	if err == nil || !strings.Contains(err.Error(), "commit or stash") {
 		t.Errorf("with a file that no commit has: %v", err)
 	}

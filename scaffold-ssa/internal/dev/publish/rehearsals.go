@@ -10,7 +10,7 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
-// rehearsals is what rehearse says of the sample's converted controller, and of two ways to get it wrong.
+// rehearsals records the results of rehearse on the sample's converted controller, and on two broken variants of it.
 type rehearsals struct {
 	Date       string    `json:"date"`
 	Right      rehearsal `json:"right"`
@@ -66,7 +66,7 @@ func recordRehearsals(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		*c.result = rehearsal{r.Verdict, checksThat(r, report.Passed), checksThat(r, report.Failed)}
+		*c.result = rehearsal{r.Verdict, checksWithStatus(r, report.Passed), checksWithStatus(r, report.Failed)}
 	}
 	return save(rehearsalsFile, record)
 }

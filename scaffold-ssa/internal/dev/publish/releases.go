@@ -15,16 +15,17 @@ import (
 )
 
 const (
-	// classicRelease is the last that scaffolds GroupVersion alone.
+	// classicRelease is the last release that scaffolds GroupVersion without SchemeGroupVersion.
 	classicRelease = "v4.13.0"
-	// patchedRelease stands for the pinned release with both patches.
+	// patchedRelease is a made-up version for the pinned release with both patches.
 	patchedRelease = "v4.99.0"
 )
 
 var pinnedRelease = study.Kubebuilder.Version
 
-// releases are three builds of the Kubebuilder CLI. alpha update downloads the two releases that it
-// compares, and the patched one is on no server. So each build is pointed at a local one that has all three.
+// releases holds three builds of the Kubebuilder CLI, and a local HTTP server that serves them. alpha update
+// downloads the two releases that it compares, and GitHub does not have the patched one. So the builds that
+// run alpha update are edited to download from this server.
 type releases struct {
 	dir    string
 	server *httptest.Server
@@ -44,7 +45,7 @@ func (r *releases) cli(version string) string {
 	return filepath.Join(r.dir, filepath.Base(version), "kubebuilder")
 }
 
-// build takes the classic release from a checkout, and the pinned one from its module.
+// build compiles the classic release from a checkout, and the pinned and patched ones from the Go module.
 func (r *releases) build(ctx context.Context, checkout string) error {
 	classic := folderAt(filepath.Join(r.dir, "classic"))
 	clone := []string{"git", "clone", "--quiet", "--shared", "--branch=" + classicRelease, "--", checkout, classic.Dir}
@@ -100,8 +101,8 @@ func (r *releases) patch(ctx context.Context, source folder) error {
 	return nil
 }
 
-// withoutLint puts a make on the PATH that passes over lint-fix, with which
-// alpha update ends each of its three scaffolds. That would clone and build a linter.
+// withoutLint puts a wrapper for make on the PATH that skips the target lint-fix. alpha update
+// runs that target after each of its three scaffolds, and it would clone and build a linter.
 func (r *releases) withoutLint(f folder) (folder, error) {
 	program, err := exec.LookPath("make")
 	if err != nil {

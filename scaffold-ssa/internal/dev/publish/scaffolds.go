@@ -10,7 +10,7 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
-// scaffolds is what real Kubebuilder CLIs do, with the two patches and without them.
+// scaffolds records what real Kubebuilder CLIs do, with and without the two patches of package upstream.
 type scaffolds struct {
 	Date    string `json:"date"`
 	Classic string `json:"classicRelease"`
@@ -18,18 +18,18 @@ type scaffolds struct {
 	// WithFlag is create api --ssa of the pinned release, and Patched a plain create api of the patched one.
 	WithFlag newAPI `json:"withFlag"`
 	Patched  newAPI `json:"patched"`
-	// The first two go from the classic release to the pinned one, and the others from that to the patched one.
+	// The first two update from the classic to the pinned release, the others from the pinned to the patched one.
 	UpdateClassic  update `json:"updateClassic"`
 	UpdateMigrated update `json:"updateMigrated"`
 	UpdatePlain    update `json:"updatePlain"`
 	UpdateWithFlag update `json:"updateWithFlag"`
 }
 
-// newAPI is the proof of the builders that a scaffold's own Makefile writes.
+// newAPI records the result of assess on the builders that a scaffold's own Makefile generates.
 type newAPI struct {
-	// Passes is whether every check does, on the Kind as it is scaffolded.
+	// Passes says whether every check passes on the Kind as it is scaffolded.
 	Passes bool `json:"passes"`
-	// SendsOnlySet is the check only-set, once the spec has a corev1.PodSpec.
+	// SendsOnlySet is the status of the check only-set after a corev1.PodSpec is added to the spec.
 	SendsOnlySet report.Status `json:"sendsOnlySetWithPodSpec"`
 }
 
@@ -51,25 +51,25 @@ func recordScaffolds(ctx context.Context, checkout string) error {
 
 	record := scaffolds{Date: today(), Classic: classicRelease, Pinned: pinnedRelease}
 	for _, experiment := range []struct {
-		start  shop
+		start  newProject
 		result *newAPI
 	}{
-		{shop{release: pinnedRelease, withFlag: true}, &record.WithFlag},
-		{shop{release: patchedRelease}, &record.Patched},
+		{newProject{release: pinnedRelease, withFlag: true}, &record.WithFlag},
+		{newProject{release: patchedRelease}, &record.Patched},
 	} {
 		if *experiment.result, err = r.proveNewAPI(ctx, experiment.start); err != nil {
 			return err
 		}
 	}
 	for _, experiment := range []struct {
-		start  shop
+		start  newProject
 		to     string
 		result *update
 	}{
-		{shop{release: classicRelease}, pinnedRelease, &record.UpdateClassic},
-		{shop{release: classicRelease, migrated: true}, pinnedRelease, &record.UpdateMigrated},
-		{shop{release: pinnedRelease}, patchedRelease, &record.UpdatePlain},
-		{shop{release: pinnedRelease, withFlag: true}, patchedRelease, &record.UpdateWithFlag},
+		{newProject{release: classicRelease}, pinnedRelease, &record.UpdateClassic},
+		{newProject{release: classicRelease, migrated: true}, pinnedRelease, &record.UpdateMigrated},
+		{newProject{release: pinnedRelease}, patchedRelease, &record.UpdatePlain},
+		{newProject{release: pinnedRelease, withFlag: true}, patchedRelease, &record.UpdateWithFlag},
 	} {
 		if *experiment.result, err = r.tryUpdate(ctx, experiment.start, experiment.to); err != nil {
 			return err
@@ -78,8 +78,8 @@ func recordScaffolds(ctx context.Context, checkout string) error {
 	return save(scaffoldsFile, record)
 }
 
-// shop is a new project with the one Kind Widget.
-type shop struct {
+// newProject says how to scaffold a project whose only Kind is Widget.
+type newProject struct {
 	release string
 	// withFlag passes --ssa, and has the controller use the builders. migrated runs scaffold-ssa migrate.
 	withFlag, migrated bool
@@ -102,9 +102,9 @@ var (
 	tidy     = []string{"go", "mod", "tidy"}
 )
 
-func (r *releases) scaffold(ctx context.Context, s shop) (folder, error) {
+func (r *releases) scaffold(ctx context.Context, s newProject) (folder, error) {
 	log.Printf("scaffolding %+v", s)
-	// One path for all, so that Go's build cache serves them.
+	// All projects have the same path, so that they share Go's build cache.
 	project, err := r.withoutLint(folderAt(filepath.Join(r.dir, "shop")))
 	if err := errors.Join(err, os.RemoveAll(project.Dir), os.Mkdir(project.Dir, 0o755)); err != nil {
 		return project, err
@@ -126,8 +126,8 @@ func (r *releases) scaffold(ctx context.Context, s shop) (folder, error) {
 	return project, err
 }
 
-// proveNewAPI relies on assess, which proves the builders that a project generates itself as they are.
-func (r *releases) proveNewAPI(ctx context.Context, s shop) (newAPI, error) {
+// proveNewAPI scaffolds a project and assesses it. If a project generates its own builders, assess proves those.
+func (r *releases) proveNewAPI(ctx context.Context, s newProject) (newAPI, error) {
 	project, err := r.scaffold(ctx, s)
 	if err != nil {
 		return newAPI{}, err

@@ -9,11 +9,12 @@ import (
 	"strings"
 )
 
+// suite records the result of the e2e suite on kind.
 type suite struct {
 	Date       string  `json:"date"`
 	Kubernetes string  `json:"kubernetes"`
 	Seconds    float64 `json:"seconds"`
-	// Specs counts those of each status.
+	// Specs counts the specs by status.
 	Specs map[string]int `json:"specs"`
 }
 
@@ -32,6 +33,7 @@ type junit struct {
 // kubernetesEntry matches the suite's report entry with the server's version. JUnit has it only as text.
 var kubernetesEntry = regexp.MustCompile(`(?s)Kubernetes.{0,200}?(v1\.\d+\.\d+)`)
 
+// recordSuite reads the JUnit file of the last e2e run, and does nothing if there is none.
 func recordSuite() error {
 	data, err := os.ReadFile(junitFile)
 	if errors.Is(err, fs.ErrNotExist) {

@@ -11,21 +11,21 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/gotool"
 )
 
-// update is a project after alpha update.
+// update records the state of a project after "kubebuilder alpha update".
 type update struct {
 	Conflicts []string `json:"conflicts,omitempty"`
-	// The rest is of the project with the new scaffold's side of each conflict, and then a new field.
-	// Problem says why it does not build.
+	// The other fields describe the project after we take the new scaffold's side of each conflict
+	// and add a field to the API. Problem says why the project then does not build.
 	Problem string `json:"problem,omitempty"`
-	// Builders are the folders that have the Kind's builder, and Stale those in which the field has no setter.
+	// Builders lists the folders with a builder for the Kind, and Stale those whose builder lacks the new field.
 	Builders []string `json:"builders,omitempty"`
 	Stale    []string `json:"stale,omitempty"`
 }
 
-// Works is for the templates.
+// Works reports whether the project builds and all its builders are current.
 func (u update) Works() bool { return u.Problem == "" && len(u.Stale) == 0 }
 
-func (r *releases) tryUpdate(ctx context.Context, s shop, to string) (update, error) {
+func (r *releases) tryUpdate(ctx context.Context, s newProject, to string) (update, error) {
 	project, err := r.scaffold(ctx, s)
 	if err != nil {
 		return update{}, err
@@ -33,7 +33,7 @@ func (r *releases) tryUpdate(ctx context.Context, s shop, to string) (update, er
 	if err := project.commit(ctx); err != nil {
 		return update{}, err
 	}
-	// With --force it commits the markers of a conflict, and ends on the branch that has its result.
+	// With --force, alpha update commits conflict markers, and ends on the branch with its result.
 	command := []string{r.cli(to), "alpha", "update", "--force", "--from-version=" + s.release, "--to-version=" + to}
 	if err := project.run(ctx, command); err != nil {
 		return update{}, err
@@ -67,7 +67,8 @@ func (r *releases) tryUpdate(ctx context.Context, s shop, to string) (update, er
 	return result, err
 }
 
-// migrateAgain follows the manual. The update has raised client-go, which the Make target's generator must match.
+// migrateAgain runs migrate after an update, as the manual advises.
+// The update raised client-go, and the Make target's generator must match it.
 func (f folder) migrateAgain(ctx context.Context) error {
 	if err := f.run(ctx, tidy); err != nil {
 		return err
@@ -76,7 +77,8 @@ func (f folder) migrateAgain(ctx context.Context) error {
 	return err
 }
 
-// conflict matches one that git has marked. alpha update merges the project into the new scaffold, so that comes first.
+// conflict matches a merge conflict and captures its first side. That side is the
+// new scaffold's, since alpha update merges the project into the new scaffold.
 var conflict = regexp.MustCompile(`(?ms)^<<<<<<< [^\n]*\n(.*?)^=======\n.*?^>>>>>>> [^\n]*\n`)
 
 func (f folder) takeScaffoldsSide(names []string) error {
@@ -93,6 +95,6 @@ func (f folder) takeScaffoldsSide(names []string) error {
 }
 
 func (f folder) filesWith(ctx context.Context, pattern string) []string {
-	names, _ := f.output(ctx, "git", "grep", "--untracked", "--files-with-matches", "-e", pattern) // 1 is for none
+	names, _ := f.output(ctx, "git", "grep", "--untracked", "--files-with-matches", "-e", pattern) // fails if no match
 	return strings.Fields(names)
 }

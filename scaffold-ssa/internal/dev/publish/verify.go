@@ -12,9 +12,9 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
-// verify holds the committed study to a fresh one, and the committed pages to those that it gives.
+// verify checks that the committed study has the verdicts of a fresh one, and that the committed pages equal files.
 func verify(fresh *report.Report, files map[string][]byte) error {
-	committed, err := load(studyFile)
+	committed, err := loadReport(studyFile)
 	if err != nil {
 		return err
 	}
@@ -28,7 +28,7 @@ func verify(fresh *report.Report, files map[string][]byte) error {
 	return errors.Join(errs...)
 }
 
-// verdicts is a study without its wording, which may vary with a tool's messages.
+// verdicts returns a study's results without their wording, which may vary with a tool's messages.
 func verdicts(r *report.Report) map[string]string {
 	all := map[string]string{
 		"the verdict":           string(r.Verdict),

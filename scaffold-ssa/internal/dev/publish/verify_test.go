@@ -22,9 +22,9 @@ func TestAChangedVerdictIsSeen(t *testing.T) {
 		"a row less": {func(s *report.Study) { s.Rows = s.Rows[1:] }, true},
 	} {
 		saved := filepath.Join(fixture.Repository(), studyFile)
-		committed, err := load(saved)
+		committed, err := loadReport(saved)
 		fixture.Must(t, err)
-		fresh, err := load(saved)
+		fresh, err := loadReport(saved)
 		fixture.Must(t, err)
 		c.change(fresh.Study)
 		err = sameVerdicts(committed, fresh)
