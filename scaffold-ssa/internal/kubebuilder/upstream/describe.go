@@ -2,7 +2,7 @@ package upstream
 
 import "regexp"
 
-// description fills in the template of a pull request's text.
+// description is the data for the template of a pull request's text.
 type description struct {
 	Title     string
 	Commit    string

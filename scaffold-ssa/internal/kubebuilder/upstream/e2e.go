@@ -16,8 +16,7 @@ var e2eHelpers = []string{
 	"NewTestContext", "Prepare", "Init", "CreateAPI", "Make", "LoadImageToKindCluster", "Destroy", "Command",
 }
 
-// addE2ETest adds the test to the package of go/v4's own, so that whatever
-// runs those runs it too.
+// addE2ETest adds an e2e test to the package that holds go/v4's e2e tests, so that it runs with them.
 func addE2ETest(t *tree) (string, error) {
 	var suites []*source
 	var utilities []string
@@ -37,7 +36,8 @@ func addE2ETest(t *tree) (string, error) {
 			suites = append(suites, s)
 		}
 	}
-	if len(suites) == 0 || !inOneFolder(suites) {
+	inOtherFolder := func(s *source) bool { return path.Dir(s.path) != path.Dir(suites[0].path) }
+	if len(suites) == 0 || slices.ContainsFunc(suites, inOtherFolder) {
 		return "", unrecognised(e2eDir, `one package with a Ginkgo container "plugin go/v4"`)
 	}
 	for _, name := range e2eHelpers {
@@ -60,13 +60,4 @@ func addE2ETest(t *tree) (string, error) {
 func isGoV4Container(call *ast.CallExpr) bool {
 	isContainer := writtenAs(call.Fun, "Context") || writtenAs(call.Fun, "Describe")
 	return isContainer && len(call.Args) > 0 && stringValue(call.Args[0]) == "plugin go/v4"
-}
-
-func inOneFolder(files []*source) bool {
-	for _, s := range files {
-		if path.Dir(s.path) != path.Dir(files[0].path) {
-			return false
-		}
-	}
-	return true
 }

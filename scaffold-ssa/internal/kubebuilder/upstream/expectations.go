@@ -7,27 +7,21 @@ import (
 	"strings"
 )
 
-// The steps here update those of Kubebuilder's tests that pin behaviour which
-// the patches change on purpose. A checkout without such tests needs neither.
+// The steps in this file update Kubebuilder's own tests where they expect behaviour that
+// the patches change on purpose. In a checkout without such tests, the steps do nothing.
 
-// expectGenclient turns round the assertions that a plain Kind has no +genclient.
+// expectGenclient inverts the assertions that a plain Kind has no +genclient.
 func expectGenclient(t *tree) (string, error) {
 	if !t.written(typesFile) {
 		return unchanged, nil
 	}
-	edited, err := editTests(t, func(s *source) {
+	const summary = "Expect `+genclient` in the unit tests that asserted its absence."
+	return editTests(t, summary, func(s *source) {
 		for _, assertion := range find(s.file, assertsNoGenclient) {
 			notTo := assertion.Fun.(*ast.SelectorExpr).Sel
 			s.replaceNode(notTo, "To")
 		}
 	})
-	if err != nil {
-		return "", err
-	}
-	if !edited {
-		return unchanged, nil
-	}
-	return "Expect `+genclient` in the unit tests that asserted its absence.", nil
 }
 
 func assertsNoGenclient(call *ast.CallExpr) bool {
@@ -36,13 +30,15 @@ func assertsNoGenclient(call *ast.CallExpr) bool {
 		writtenAs(call.Args[0], `ContainSubstring("+genclient")`)
 }
 
-// expectSharedOutput points the specs of "create api --ssa" that look for
-// builders in api/VERSION/applyconfiguration at the new target and its folder.
+// expectSharedOutput updates the specs of "create api --ssa" that look for builders in
+// api/VERSION/applyconfiguration. They now run the new target, and look in api/applyconfiguration.
 func expectSharedOutput(t *tree) (string, error) {
 	if !t.written(makefileFile) {
 		return unchanged, nil
 	}
-	edited, err := editTests(t, func(s *source) {
+	const summary = "Expect the builders in `api/applyconfiguration`, after `make generate`, " +
+		"in the integration tests of `--ssa`."
+	return editTests(t, summary, func(s *source) {
 		for _, spec := range find(s.file, isGinkgoSpec) {
 			if contains(spec, isPerVersionOutput) {
 				dropVersionFolders(s, spec)
@@ -50,14 +46,6 @@ func expectSharedOutput(t *tree) (string, error) {
 			}
 		}
 	})
-	if err != nil {
-		return "", err
-	}
-	if !edited {
-		return unchanged, nil
-	}
-	return "Expect the builders in `api/applyconfiguration`, after `make generate`, " +
-		"in the integration tests of `--ssa`.", nil
 }
 
 func isGinkgoSpec(call *ast.CallExpr) bool { return writtenAs(call.Fun, "It") }
@@ -100,24 +88,24 @@ func expectMakeTarget(s *source, spec *ast.CallExpr) {
 	}
 }
 
-// editTests lets plan edit each test file of the Go plugins, and reports whether it did.
-func editTests(t *tree, plan func(*source)) (bool, error) {
-	edited := false
+// editTests calls plan on each test file of the Go plugins. It returns summary if plan edited any, or else unchanged.
+func editTests(t *tree, summary string, plan func(*source)) (string, error) {
+	result := unchanged
 	for _, path := range t.goFilesUnder(pluginsDir) {
 		if !isTestFile(path) {
 			continue
 		}
 		s, err := t.parse(path)
 		if err != nil {
-			return false, err
+			return "", err
 		}
 		plan(s)
 		if s.edited() {
-			edited = true
+			result = summary
 		}
 		if err := s.save(); err != nil {
-			return false, err
+			return "", err
 		}
 	}
-	return edited, nil
+	return result, nil
 }

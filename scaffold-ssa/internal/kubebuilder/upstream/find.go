@@ -26,7 +26,7 @@ func find[N ast.Node](root ast.Node, match func(N) bool) []N {
 	return found
 }
 
-// findOne is find for a place that must be unambiguous. what names it in the error.
+// findOne returns the only matching node in a file. what describes the node for the error if there is not exactly one.
 func findOne[N ast.Node](s *source, what string, match func(N) bool) (N, error) {
 	found := find(s.file, match)
 	if len(found) != 1 {
@@ -39,10 +39,10 @@ func findOne[N ast.Node](s *source, what string, match func(N) bool) (N, error) 
 // contains reports whether a node in or below root matches.
 func contains[N ast.Node](root ast.Node, match func(N) bool) bool { return len(find(root, match)) > 0 }
 
-// writtenAs reports whether e is written as code, give or take spacing.
+// writtenAs reports whether e is written as code, ignoring spacing.
 func writtenAs(e ast.Expr, code string) bool { return e != nil && types.ExprString(e) == code }
 
-// selects reports whether e is the field or method of this name, of whatever value.
+// selects reports whether e has the form x.name, for any x.
 func selects(e ast.Expr, name string) bool {
 	selector, ok := e.(*ast.SelectorExpr)
 	return ok && selector.Sel.Name == name
@@ -64,10 +64,7 @@ func stringValue(e ast.Expr) string {
 	if !ok || lit.Kind != token.STRING {
 		return ""
 	}
-	value, err := strconv.Unquote(lit.Value)
-	if err != nil {
-		return ""
-	}
+	value, _ := strconv.Unquote(lit.Value) // the parser has validated it
 	return value
 }
 
@@ -95,7 +92,7 @@ func (s *source) structType(name string) (*ast.StructType, error) {
 	return spec.Type.(*ast.StructType), nil
 }
 
-// needFields checks for the fields of a struct that added code relies on.
+// needFields checks that a struct has the fields which the added code uses.
 func (s *source) needFields(structName string, needed ...string) error {
 	typ, err := s.structType(structName)
 	if err != nil {

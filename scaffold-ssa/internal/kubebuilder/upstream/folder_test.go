@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"golang.org/x/tools/txtar"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/dev/fixture"
 )
 
 // A folder is a checkout or a project, with shorthands that fail the test.
@@ -19,28 +21,19 @@ type folder struct {
 
 func newFolder(t *testing.T) folder { return folder{T: t, dir: t.TempDir()} }
 
-// packageFolder is this package's own folder, for reading.
-func packageFolder(t *testing.T) folder { return folder{T: t, dir: "."} }
-
 func (f folder) must(err error) {
 	f.Helper()
-	if err != nil {
-		f.Fatal(err)
-	}
+	fixture.Must(f, err)
 }
 
 func (f folder) read(path string) string {
 	f.Helper()
-	data, err := os.ReadFile(filepath.Join(f.dir, path))
-	f.must(err)
-	return string(data)
+	return fixture.Read(f, f.dir, path)
 }
 
 func (f folder) write(path, content string) {
 	f.Helper()
-	path = filepath.Join(f.dir, path)
-	f.must(os.MkdirAll(filepath.Dir(path), 0o755))
-	f.must(os.WriteFile(path, []byte(content), 0o644))
+	fixture.Write(f, f.dir, fixture.Files{path: content})
 }
 
 // unpack writes the files of an archive in testdata.

@@ -78,9 +78,9 @@ func marksEveryKind(types *templateBody) bool {
 	return len(found) == 1 && types.unconditional(found[0])
 }
 
-// freeMarkersFromSSAFlag takes the markers out of the condition that checkouts
-// with "create api --ssa" have them in. Other markers stay in it. Without any, an
-// "else if" branch becomes a condition of its own, which holds for the same Kinds as before.
+// freeMarkersFromSSAFlag moves the +genclient markers out of the template's condition on "create api --ssa".
+// Other markers stay inside the condition. If there are none, the condition goes, and its "else if"
+// branch becomes a condition of its own that holds for the same Kinds as before.
 func freeMarkersFromSSAFlag(types *templateBody) error {
 	const (
 		opening = "{{- if " + ssaField + " }}"

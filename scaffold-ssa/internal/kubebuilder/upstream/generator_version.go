@@ -55,8 +55,8 @@ func pinGenerator(t *tree) (string, error) {
 	return version, s.save()
 }
 
-// appendElement goes straight after the last element, so that it does not
-// matter whether a comma follows that.
+// appendElement adds an element to a composite literal. It inserts straight after
+// the last element, so that it works with and without a trailing comma.
 func appendElement(s *source, lit *ast.CompositeLit, element string) {
 	if len(lit.Elts) == 0 {
 		s.insert(lit.Rbrace, element)

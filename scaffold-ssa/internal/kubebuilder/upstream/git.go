@@ -33,8 +33,8 @@ func gitIn(ctx context.Context, dir string) gitRunner {
 	}
 }
 
-// namesRepository matches the environment variables that win over -C. Inside a
-// git hook they are set, and to another repository.
+// namesRepository matches the environment variables that override git -C.
+// Inside a git hook they point to the hook's repository.
 func namesRepository(variable string) bool {
 	name, _, _ := strings.Cut(variable, "=")
 	return slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"}, name)
@@ -69,10 +69,10 @@ func (git gitRunner) read(commit, path string) (string, error) {
 	return git("cat-file", "blob", commit+":"+path)
 }
 
-// anonymous signs the patches when git has no identity: "git am" needs one.
+// anonymous is the author of the patches if git has no identity configured. "git am" needs an author.
 var anonymous = mail.Address{Name: "scaffold-ssa", Address: "scaffold-ssa@example.invalid"}
 
-// author is whom git would credit with a commit, or else anonymous.
+// author returns git's configured identity, or else anonymous.
 func (git gitRunner) author() mail.Address {
 	name := git.setting("user.name")
 	email := git.setting("user.email")
@@ -82,11 +82,8 @@ func (git gitRunner) author() mail.Address {
 	return mail.Address{Name: name, Address: email}
 }
 
-// setting returns "" for a key that is not set, which git reports by failing.
+// setting returns a value from git's config, or "" if the key is not set.
 func (git gitRunner) setting(key string) string {
-	value, err := git("config", key)
-	if err != nil {
-		return ""
-	}
+	value, _ := git("config", key) // git fails for a key that is not set
 	return strings.TrimSpace(value)
 }

@@ -81,7 +81,7 @@ func needAPIFolders(group *source) error {
 }
 
 // cutPackageComment removes the package comment, which belongs in doc.go, and
-// returns it. One that not every project gets is left where it is.
+// returns it. A comment inside a template condition is left where it is.
 func cutPackageComment(group *templateBody) string {
 	found := group.matches(packageComment)
 	if len(found) != 1 || !group.unconditional(found[0]) {
@@ -91,8 +91,8 @@ func cutPackageComment(group *templateBody) string {
 	return found[0].text
 }
 
-// callDocScaffolder puts the call ahead of the statement that writes
-// groupversion_info.go, whose absence is how a new package is told from an old one.
+// callDocScaffolder inserts the call that writes doc.go before the statement that writes
+// groupversion_info.go. The order matters: the call recognises a new package by that file's absence.
 func callDocScaffolder(t *tree) error {
 	s, err := t.parse(apiScaffolderFile)
 	if err != nil {
@@ -112,7 +112,7 @@ func callDocScaffolder(t *tree) error {
 		return err
 	}
 
-	// The added call uses the names that the method has for these two.
+	// The added call must use the method's own names for its receiver and its scaffold.
 	receiver := method.Recv.List[0].Names[0].Name
 	execute := find(stmt.Init, callOfMethod("Execute"))[0].Fun.(*ast.SelectorExpr)
 	scaffold := types.ExprString(execute.X)
@@ -138,7 +138,7 @@ func hasNamedReceiver(fn *ast.FuncDecl, typ string) bool {
 
 // scaffoldsDocFile reports whether a template with +groupName writes doc.go and a scaffolder uses it.
 func scaffoldsDocFile(t *tree) (bool, error) {
-	var docTemplates []string // their types, as a scaffolder names them
+	var docTemplates []string // type names as a scaffolder writes them, such as api.Doc
 	var scaffolders []*source
 	for _, path := range t.goFilesUnder(scaffoldsDir) {
 		isAPITemplate := strings.HasPrefix(path, apiDir+"/")

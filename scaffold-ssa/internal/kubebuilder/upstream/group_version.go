@@ -12,14 +12,14 @@ const (
 
 // renameGroupVersion declares SchemeGroupVersion, which the generated utils.go
 // refers to. It renames in place and puts the alias below, as Kubebuilder did
-// in v4.13.1, so that projects from either have the same declarations.
+// in v4.13.1, so that patched and newer releases scaffold the same declarations.
 func renameGroupVersion(t *tree) (string, error) {
 	group, err := t.templateBody(groupFile)
 	if err != nil {
 		return "", err
 	}
 	if group.contains(schemeGroupVersionDeclaration) {
-		// The declaration counts only if every project gets it.
+		// The declaration counts only if it is outside any template condition.
 		_, err := group.onlyMatch("declaration of SchemeGroupVersion", schemeGroupVersionDeclaration)
 		return unchanged, err
 	}
@@ -38,7 +38,7 @@ func renameGroupVersion(t *tree) (string, error) {
 		"`GroupVersion` stays as an alias, so code that uses it still compiles.", nil
 }
 
-// renamedDeclaration keeps the comment and the value of a groupVersionDeclaration.
+// renamedDeclaration returns the text that replaces a groupVersionDeclaration. It keeps the comment and the value.
 func renamedDeclaration(old match) string {
 	var comment string
 	if old.groups["firstLine"] != "" {

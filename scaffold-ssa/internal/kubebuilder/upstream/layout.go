@@ -19,10 +19,11 @@ const (
 	deployImageTypesFile = pluginsDir + "/deploy-image/v1alpha1/scaffolds/internal/templates/api/types.go"
 )
 
-// knownReleases start with the first whose projects have Client.Apply. A later commit works if its layout is the same.
+// knownReleases are the releases that the patches are known to fit. v4.9.0 is the first whose
+// projects have Client.Apply. A later commit works too if its layout is the same.
 const knownReleases = "v4.9.0 to v4.16.0"
 
-// unrecognised is the error for a checkout that is not laid out as expected.
+// unrecognised returns the error for a checkout that is not laid out as expected.
 // Guessing would give a patch that applies and does the wrong thing.
 func unrecognised(file, expected string) error {
 	return fmt.Errorf("%s: layout not recognised: expected %s\n"+

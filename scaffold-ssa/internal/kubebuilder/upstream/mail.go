@@ -14,7 +14,7 @@ import (
 // zeros stand for the commit, which does not exist yet.
 const mailStart = "From 0000000000000000000000000000000000000000 Mon Sep 17 00:00:00 2001"
 
-// mail lays a commit out as "git format-patch" does. It has no date, so the
+// mail formats a commit as "git format-patch" does. It has no date, so the
 // same checkout always gives the same bytes and "git am" uses the current time.
 func (pr pullRequest) mail(author mail.Address, summaries []string, changes []change) []byte {
 	var out bytes.Buffer
@@ -29,8 +29,8 @@ func (pr pullRequest) mail(author mail.Address, summaries []string, changes []ch
 	return out.Bytes()
 }
 
-// wrap fills paragraphs to the width of a commit message. The printer of doc
-// comments is the standard library's only way to fill text.
+// wrap wraps paragraphs to the width of a commit message. The printer of doc
+// comments is the standard library's only way to wrap text.
 func wrap(paragraphs []string) []byte {
 	var parser comment.Parser
 	printer := comment.Printer{TextWidth: 72}

@@ -13,9 +13,9 @@ const (
 	installMacro = `^define go-install-tool\n(?:.*\n)*?.*\$\(2\)@\$\(3\)`
 )
 
-// makefileAdditions put the generator next to controller-gen, and in its manner.
+// makefileAdditions declare, install and run the generator, each beside the matching lines for controller-gen.
 var makefileAdditions = []struct {
-	anchor  string // what the text goes after, as an error names it
+	anchor  string // describes, for errors, the place after which text goes
 	pattern string // finds the anchor
 	text    string
 }{
@@ -74,7 +74,7 @@ func addMakeTarget(t *tree) (string, error) {
 		"pinned to the minor version of the scaffold's client-go.", nil
 }
 
-// checkMakefile checks that the added rules have what they use, and no rival.
+// checkMakefile checks that the template has what the added rules use, and generates no builders already.
 func checkMakefile(makefile *templateBody) error {
 	if makefile.contains(`(?i)applyconfiguration`) {
 		const expected = "a Makefile template that does not generate apply configurations in another way"

@@ -1,6 +1,10 @@
 package upstream
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/dev/fixture"
+)
 
 func TestMakeTarget(t *testing.T) {
 	t.Parallel()
@@ -9,7 +13,7 @@ func TestMakeTarget(t *testing.T) {
 	project.run(cli)
 	project.write("go.mod", "module example.com/op\n")
 	// The stand-in's Makefile installs every tool by copying this file.
-	project.write("tool.sh", packageFolder(t).read("testdata/generator.sh"))
+	project.write("tool.sh", fixture.Read(t, "testdata", "generator.sh"))
 
 	const out = "api/applyconfiguration"
 	generate := func() text {

@@ -35,7 +35,7 @@ func (s *source) offset(pos token.Pos) int { return int(pos - s.file.FileStart) 
 // span returns the offsets at which n starts and ends.
 func (s *source) span(n ast.Node) (start, end int) { return s.offset(n.Pos()), s.offset(n.End()) }
 
-// replace plans an edit. Offsets stay those of the text as it was parsed, however many are planned.
+// replace plans an edit. Offsets always refer to the text as it was parsed, whatever edits are planned already.
 func (s *source) replace(start, end int, text string) {
 	s.edits = append(s.edits, udiff.Edit{Start: start, End: end, New: text})
 }
@@ -62,7 +62,7 @@ func (s *source) save() error {
 }
 
 // licence returns the header that a new file beside this one should carry: the
-// first comment, if that is above the package clause and is not the package's own.
+// first comment, if that is above the package clause and is not the package comment.
 func (s *source) licence() string {
 	if len(s.file.Comments) == 0 {
 		return ""

@@ -11,8 +11,8 @@ import (
 // A templateBody is the text/template that a Kubebuilder template file scaffolds from.
 //
 // Its text is the Go source of the constant, after the opening quote. A template
-// that holds a backtick is several literals joined by "+"; to the template parser
-// the joins are plain text, so its offsets differ from the file's only by start.
+// that holds a backtick is several literals joined by "+". The template parser takes the
+// joins for plain text, so an offset in the template plus start is the offset in the file.
 type templateBody struct {
 	*source
 	start    int
@@ -89,8 +89,8 @@ func namedGroups(re *regexp.Regexp, submatch []string) map[string]string {
 
 func (b *templateBody) contains(pattern string) bool { return len(b.matches(pattern)) > 0 }
 
-// onlyMatch returns the match of a pattern that must occur once, in text that
-// every project gets. what names it in the error.
+// onlyMatch returns the match of a pattern that must occur exactly once, outside any
+// template condition. what describes the match for the error.
 func (b *templateBody) onlyMatch(what, pattern string) (match, error) {
 	found := b.matches(pattern)
 	if len(found) != 1 {

@@ -10,7 +10,7 @@ var (
 	//go:embed templates/*.tmpl
 	templateFiles embed.FS
 
-	// The delimiters leave {{ and }} to the templates that these contain.
+	// The delimiters are << and >>, because these files contain Kubebuilder's own templates with {{ and }}.
 	templates = template.Must(template.New("").Delims("<<", ">>").ParseFS(templateFiles, "templates/*.tmpl"))
 
 	//go:embed templates/target.mk
@@ -19,7 +19,7 @@ var (
 	installRule string
 )
 
-// goFile fills in the template of a Go file that a patch adds.
+// goFile is the data for the template of a Go file that a patch adds.
 type goFile struct {
 	Licence string
 	Module  string // Kubebuilder's module path

@@ -32,7 +32,7 @@ type change struct {
 	path, before, after string
 }
 
-// passTopFolder is the next step after any error that means a wrong folder.
+// passTopFolder is the advice in every error about a wrong folder.
 const passTopFolder = "pass the top folder of a git clone of Kubebuilder"
 
 func openTree(ctx context.Context, checkout string) (*tree, error) {
@@ -116,7 +116,7 @@ func (t *tree) read(path string) (string, error) {
 	return text, nil
 }
 
-// write formats a Go file, which also proves that the edits left it well formed.
+// write formats a Go file and stores it in the tree. Formatting also checks that the edits left valid Go.
 func (t *tree) write(path, text string) error {
 	formatted, err := format.Source([]byte(text))
 	if err != nil {

@@ -2,8 +2,9 @@
 // configurations to Kubebuilder's own scaffold: for each, a patch that
 // "git am" takes and its description.
 //
-// It owns the knowledge of how Kubebuilder's source is laid out. It knows
-// nothing of operator projects, and it builds and runs nothing but git.
+// The patches are not stored as diffs, since they must apply to several releases. Each step finds its
+// place in Kubebuilder's Go source and templates, edits an in-memory copy of HEAD, and fails if the
+// layout is not as expected. The package must not know operator projects, and runs nothing but git.
 package upstream
 
 import (
@@ -27,7 +28,7 @@ type step func(*tree) (summary string, err error)
 const unchanged = ""
 
 type pullRequest struct {
-	name    string // of the patch, of the description and of its template
+	name    string // base name of the patch, the description and the description's template
 	subject string
 	reason  string // opens the commit message
 	steps   []step
