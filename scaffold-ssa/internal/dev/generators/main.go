@@ -1,6 +1,5 @@
-// Command generators fills scaffold-ssa's cache with the programs that it would
-// otherwise install on first use for the sample, and with the releases of
-// controller-gen that the arguments name.
+// Command generators installs the generators that the sample needs, and the Kubebuilder CLI, into
+// scaffold-ssa's cache ahead of their first use. Its arguments name further releases of controller-gen.
 package main
 
 import (
@@ -9,7 +8,7 @@ import (
 	"os"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/builders/generate"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kubebuilder/study/trial"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kubebuilder/study"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project/config"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/workspace"
@@ -40,6 +39,6 @@ func install(ctx context.Context, controllerGenVersions []string) error {
 			return err
 		}
 	}
-	_, err = trial.InstallKubebuilder(ctx)
+	_, err = study.InstallKubebuilder(ctx)
 	return err
 }

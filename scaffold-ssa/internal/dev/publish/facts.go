@@ -12,26 +12,25 @@ import (
 	"text/template"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kubebuilder/study"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kubebuilder/study/trial"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report/render"
 )
 
-// The templates hold the argument as prose. They take every figure from the facts, and before each
-// sentence that rests on a result they call must, which stops the page if the result is another.
+// templates hold the prose of the pages, and take every figure from the facts. Before a sentence that
+// depends on a result they call must, which fails if the result no longer supports the sentence.
 //
 //go:embed templates
 var templates embed.FS
 
-// facts is all that the templates know.
+// facts is the data that the templates get.
 type facts struct {
-	study.Study
+	*report.Study
 	Report  *report.Report
 	Command string
 	// CodeGenerator and ControllerGen are the two generators that got every trial.
 	CodeGenerator, ControllerGen report.Tool
 	Kubebuilder                  report.Tool
-	// Source has, by a name, the lines of that Kubebuilder which a search has found.
+	// Source holds the lines found in Kubebuilder's source, by the name of the search.
 	Source map[string][]report.SourceLink
 
 	Operators  operators
@@ -48,12 +47,12 @@ func gatherFacts(ctx context.Context, result *report.Report, command string) (*f
 	return f, f.searchKubebuilder(ctx)
 }
 
-// read takes a study, and the recorded evidence.
+// read fills in the facts from a study and from the files in docs/evidence.
 func (f *facts) read(result *report.Report, command string) error {
-	f.Study = study.Study{Study: result.Study}
+	f.Study = result.Study
 	f.Report = result
 	f.Command = command
-	f.Kubebuilder = trial.Kubebuilder
+	f.Kubebuilder = study.Kubebuilder
 	generators := f.Generators()
 	if len(generators) < 2 {
 		return errors.New("the study has no trial of controller-gen")
@@ -68,26 +67,21 @@ func (f *facts) read(result *report.Report, command string) error {
 	)
 }
 
-func (f *facts) searchKubebuilder(ctx context.Context) error {
-	f.Source = map[string][]report.SourceLink{}
-	for name, pattern := range map[string]string{
-		"rename":        `SchemeGroupVersion = schema`,
-		"alias":         `GroupVersion = SchemeGroupVersion`,
-		"flag":          `SSA, "ssa"`,
-		"flagIsAlpha":   `\(ALPHA\).*Server-Side Apply`,
-		"docGo":         `"doc\.go"`,
-		"codeGenerator": `applyconfiguration-gen`,
-		"mapping":       `externalApplyConfigurations`,
-		"controllerGen": `ControllerToolsVersion = "` + regexp.QuoteMeta(f.ControllerGen.Version) + `"`,
-		"schemeBuilder": `SchemeBuilder = runtime\.NewSchemeBuilder`,
-	} {
-		links, err := study.Search(ctx, trial.KubebuilderModule, f.Kubebuilder.Version, regexp.MustCompile(pattern))
-		if err != nil {
-			return err
-		}
-		f.Source[name] = links
-	}
-	return nil
+// searchKubebuilder fills in Source. The templates link to some of these lines, and claim that others do not exist.
+func (f *facts) searchKubebuilder(ctx context.Context) (err error) {
+	re := regexp.MustCompile
+	f.Source, err = study.Search(ctx, study.KubebuilderModule, f.Kubebuilder.Version, map[string]*regexp.Regexp{
+		"rename":        re(`SchemeGroupVersion = schema`),
+		"alias":         re(`GroupVersion = SchemeGroupVersion`),
+		"flag":          re(`SSA, "ssa"`),
+		"flagIsAlpha":   re(`\(ALPHA\).*Server-Side Apply`),
+		"docGo":         re(`"doc\.go"`),
+		"codeGenerator": re(`applyconfiguration-gen`),
+		"mapping":       re(`externalApplyConfigurations`),
+		"controllerGen": re(`ControllerToolsVersion = "` + regexp.QuoteMeta(f.ControllerGen.Version) + `"`),
+		"schemeBuilder": re(`SchemeBuilder = runtime\.NewSchemeBuilder`),
+	})
+	return err
 }
 
 // Step finds a next step by its name.
@@ -110,7 +104,7 @@ func (f *facts) Needs(generator report.Tool) string {
 	return strings.Join(edits, ", ")
 }
 
-// Problem is the first thing that went wrong in a trial.
+// Problem returns the first thing that went wrong in a trial.
 func (f *facts) Problem(generator report.Tool, leftOut report.Edit) (string, error) {
 	problem, found := f.Row(generator, leftOut).FirstProblem()
 	if !found {
@@ -133,7 +127,7 @@ func must(sentence string, conditions ...bool) (string, error) {
 	return "", nil
 }
 
-// address is that of the first line that a search has found.
+// address returns the URL of the first line that a search found.
 func address(links []report.SourceLink) (string, error) {
 	if len(links) == 0 {
 		return "", errors.New("the source no longer has the line that this links to")
@@ -142,22 +136,21 @@ func address(links []report.SourceLink) (string, error) {
 }
 
 var templateFuncs = template.FuncMap{
-	"must":        must,
-	"address":     address,
-	"contains":    strings.Contains,
-	"has":         slices.Contains[[]string],
-	"join":        strings.Join,
-	"add":         func(a, b int) int { return a + b },
-	"count":       report.Count,
-	"regressions": study.Regressions,
-	"failing":     failing,
-	"text":        render.Escape,
-	"fence":       render.Fence,
-	"link":        render.Link,
-	"matrix":      render.Matrix,
+	"must":     must,
+	"address":  address,
+	"contains": strings.Contains,
+	"has":      slices.Contains[[]string],
+	"join":     strings.Join,
+	"add":      func(a, b int) int { return a + b },
+	"count":    report.Count,
+	"failing":  failing,
+	"text":     render.Escape,
+	"fence":    render.Fence,
+	"link":     render.Link,
+	"matrix":   render.Matrix,
 }
 
-// files returns the content of each file that follows from the facts.
+// files returns the content of the two pages and of study.json, by path.
 func (f *facts) files() (map[string][]byte, error) {
 	pages, err := template.New("").Option("missingkey=error").Funcs(templateFuncs).ParseFS(templates, "templates/*")
 	if err != nil {
@@ -179,7 +172,7 @@ func (f *facts) files() (map[string][]byte, error) {
 	return files, err
 }
 
-// These match the lines that continue no other, and those that no other continues.
+// blockStart matches a line that is never joined to the one above, and blockEnd one that the next is never joined to.
 var (
 	blockStart = regexp.MustCompile("^(- |\\d+\\. |```|\\s*$)")
 	blockEnd   = regexp.MustCompile("^(<!--|```|\\s*$)")
