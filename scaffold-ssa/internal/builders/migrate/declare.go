@@ -13,7 +13,7 @@ const (
 	oldName = "GroupVersion"
 	newName = "SchemeGroupVersion"
 
-	// `kubebuilder alpha update` merges cleanly only with the scaffold's own two comments.
+	// These are Kubebuilder's own comments, word for word, so that `kubebuilder alpha update` merges cleanly.
 	usedByComment = "// This name is used by applyconfiguration generators (e.g. controller-gen)."
 	aliasComment  = "// GroupVersion is an alias for SchemeGroupVersion, for backward compatibility."
 )
@@ -26,9 +26,9 @@ var groupMismatch = report.Define(report.Rule{
 	Summary:  "`GroupVersion` and the `+groupName` marker disagree.",
 })
 
-// declareSchemeGroupVersion sees to it that the package has that variable, which
-// generated code refers to. It reports whether the uses of the old name must follow.
-func (plan *planner) declareSchemeGroupVersion(pkg *project.Package) (usesFollow bool, err error) {
+// declareSchemeGroupVersion makes sure that the package declares SchemeGroupVersion, which
+// generated code refers to. It reports whether the uses of GroupVersion must be renamed.
+func (plan *planner) declareSchemeGroupVersion(pkg *project.Package) (mustRenameUses bool, err error) {
 	old := lookUpVariable(pkg, oldName)
 	current := lookUpVariable(pkg, newName)
 	if err := refuseUnrelated(pkg, old, current); err != nil {
@@ -50,7 +50,7 @@ func (plan *planner) declareSchemeGroupVersion(pkg *project.Package) (usesFollow
 	case plan.choice.Alias:
 		return false, nil // it has both names already
 	case current.aliasOf == oldName:
-		// The old name holds the value, so it is the one to keep, under the new name.
+		// SchemeGroupVersion is only an alias, so remove it and rename the declaration that has the value.
 		err = plan.removeDeclaration(current)
 		plan.renameDeclaration(old)
 	default:
@@ -62,7 +62,7 @@ func (plan *planner) declareSchemeGroupVersion(pkg *project.Package) (usesFollow
 	return true, err
 }
 
-// refuseUnrelated refuses a package that uses the new name for something else.
+// refuseUnrelated returns an error if the package uses the name SchemeGroupVersion for something else.
 func refuseUnrelated(pkg *project.Package, old, current *variable) error {
 	object := pkg.Loaded.Types.Scope().Lookup(newName)
 	if object == nil {
@@ -74,7 +74,7 @@ func refuseUnrelated(pkg *project.Package, old, current *variable) error {
 	if current == nil {
 		return at.Problemf(cause + "it is not a schema.GroupVersion variable").Next(next)
 	}
-	// If it agrees with the old name, it is the package's own, and merely wrong.
+	// A wrong value that GroupVersion has too is a mistake, which reportMismatch reports, and no unrelated variable.
 	agreesWithOld := old != nil && (old.aliasOf == newName || old.value == current.value)
 	if current.isKnownNotToBe(pkg.APIVersion()) && !agreesWithOld {
 		return at.Problemf(cause+"it is %s, and the package is %s", current.value, pkg.APIVersion()).Next(next)
@@ -114,7 +114,7 @@ func (plan *planner) declareInNewFile(pkg *project.Package) error {
 
 var docStartsWithName = regexp.MustCompile(`^//\s*` + oldName + `\b`)
 
-// renameDeclaration renames in place, in the comment too, as the scaffold has it.
+// renameDeclaration renames the variable in place, and words its doc comment as Kubebuilder's scaffold does.
 func (plan *planner) renameDeclaration(v *variable) {
 	if doc := v.Doc(); doc != nil && v.hasOwnLines() {
 		if start := docStartsWithName.FindString(doc.List[0].Text); start != "" {
@@ -126,8 +126,8 @@ func (plan *planner) renameDeclaration(v *variable) {
 	plan.replaceNode(v.File, v.Ident(), newName)
 }
 
-// addAlias declares the old name below the renamed variable. If that shares its
-// line with other code, the alias goes to the end of the file.
+// addAlias declares the old name below the renamed variable. If the variable shares its line with
+// other code, the alias goes to the end of the file.
 func (plan *planner) addAlias(v *variable) {
 	f := v.File
 	at := len(f.Data)
@@ -154,7 +154,7 @@ func (plan *planner) addAlias(v *variable) {
 	plan.insert(f, at, text)
 }
 
-// removeDeclaration deletes an alias with its comment, and a blank line above that.
+// removeDeclaration deletes an alias, its comment, and a blank line above the comment.
 func (plan *planner) removeDeclaration(v *variable) error {
 	f := v.File
 	if !v.hasOwnLines() || len(v.Spec.Names) > 1 {

@@ -11,17 +11,17 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
-// moveGroup leaves one +groupName, in doc.go: gengo reads no other file, and
-// without it takes the folder's name for the group.
+// moveGroup leaves exactly one +groupName marker, in doc.go. applyconfiguration-gen reads it from
+// no other file, and without it takes the folder's name for the group.
 func (plan *planner) moveGroup(pkg *project.PackageSource) error {
 	name := path.Join(pkg.Dir, "doc.go")
 	kept := false
 	for _, m := range pkg.GroupMarkers {
-		// controller-gen reads no marker in a block comment, so such a one stays only if there is no other.
+		// controller-gen ignores markers in block comments, so such a marker stays only if it is the only one.
 		isUsable := m.File.Path == name && (!m.InBlock || len(pkg.GroupMarkers) == 1)
 		if isUsable && !kept {
 			kept = true
-			plan.tidyGroup(m)
+			plan.normalizeGroup(m)
 		} else {
 			plan.removeMarker(m)
 		}
@@ -40,7 +40,7 @@ func (plan *planner) moveGroup(pkg *project.PackageSource) error {
 			Problemf("the generator reads the group from this file, but it is not part of the build").
 			Next("remove its build constraint, or rename it")
 	}
-	// The doc comment stays where it is, and the blank line keeps this from being another.
+	// The package comment stays where it is. The blank line keeps the marker from becoming a second one.
 	plan.create(pkg, name, marker+"\npackage "+pkg.Name+"\n")
 	return nil
 }
@@ -59,21 +59,21 @@ func (plan *planner) addAbovePackageClause(pkg *project.PackageSource, f *gosour
 	plan.insert(f, at, marker)
 }
 
-// tidyGroup drops quotes and spaces, which the generators copy into Go strings.
-func (plan *planner) tidyGroup(m gosource.Marker) {
+// normalizeGroup removes quotes and spaces from the marker, since the generators would copy them into Go strings.
+func (plan *planner) normalizeGroup(m gosource.Marker) {
 	plain := "+groupName=" + m.Value
 	if m.Text() != plain {
 		plan.replace(m.File, m.Start, m.End, plain)
 	}
 }
 
-// line is one line of a file. Its text has no space around it.
+// line is one line of a file. Its text is trimmed of white space.
 type line struct {
 	text       string
 	start, end int
 }
 
-// lineAt returns an empty line for an offset outside the file.
+// lineAt returns the line that contains an offset, or an empty line if the offset is outside the file.
 func lineAt(f *gosource.File, offset int) line {
 	if offset < 0 || offset >= len(f.Data) {
 		return line{start: offset, end: offset}
@@ -99,7 +99,7 @@ func (plan *planner) removeMarker(m gosource.Marker) {
 	}
 }
 
-// removeCommentLine also removes a separator that would be left with nothing to separate.
+// removeCommentLine removes a line, and a blank or "//" line next to it that would no longer separate anything.
 func (plan *planner) removeCommentLine(f *gosource.File, own line) {
 	const blank, emptyComment = "", "//"
 	above, below := lineAt(f, own.start-1), lineAt(f, own.end)

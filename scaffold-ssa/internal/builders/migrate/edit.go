@@ -46,7 +46,7 @@ func (plan *planner) insertAbove(f *gosource.File, offset int, lines ...string) 
 	plan.insert(f, start, text.String())
 }
 
-// create adds a file to a package, with the header and line ends of the one that has its group.
+// create adds a file to a package, with the licence header and line endings of the file that has +groupName.
 func (plan *planner) create(pkg *project.PackageSource, name, body string) {
 	like := pkg.GroupMarkers[0].File
 	header := cmp.Or(licenceNotice(like), BoilerplateNotice(plan.project.Boilerplate))
@@ -59,13 +59,13 @@ func (plan *planner) create(pkg *project.PackageSource, name, body string) {
 
 var licenceWords = regexp.MustCompile(`(?i)copyright|licen[sc]e`)
 
-// licenceNotice is the comments at the top of a file from the first that speaks of
-// a licence on, each with a blank line after it.
+// licenceNotice returns a file's licence header: the comments above the package clause, starting
+// with the first that mentions a licence or copyright. Each is followed by a blank line.
 func licenceNotice(f *gosource.File) string {
 	syntax := f.AST()
 	var notice string
 	for _, group := range syntax.Comments {
-		if group.Pos() >= syntax.Package || group == syntax.Doc || slices.ContainsFunc(group.List, isForTools) {
+		if group.Pos() >= syntax.Package || group == syntax.Doc || slices.ContainsFunc(group.List, isDirective) {
 			continue
 		}
 		if notice != "" || licenceWords.MatchString(group.Text()) {
@@ -75,14 +75,14 @@ func licenceNotice(f *gosource.File) string {
 	return notice
 }
 
-// isForTools reports whether a comment would have an effect in another file.
-func isForTools(comment *ast.Comment) bool {
+// isDirective reports whether tools act on a comment, so that it must not be copied into another file.
+func isDirective(comment *ast.Comment) bool {
 	text := strings.TrimSpace(strings.TrimPrefix(comment.Text, "//"))
 	return constraint.IsGoBuild(comment.Text) || strings.HasPrefix(text, "+") ||
 		strings.HasPrefix(text, "Code generated")
 }
 
-// BoilerplateNotice is the project's licence header, as it stands at the top of a new file.
+// BoilerplateNotice returns the project's licence header for the top of a new file, with the year filled in.
 func BoilerplateNotice(boilerplate project.Document) string {
 	text := strings.TrimSpace(strings.TrimPrefix(string(boilerplate.Data), change.BOM))
 	if text == "" {

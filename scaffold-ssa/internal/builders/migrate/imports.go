@@ -11,15 +11,16 @@ import (
 	"strings"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gocode/gosource"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/relpath"
 )
 
-// astutil.AddImport would do this on the syntax tree, but printing that reformats
-// the whole file, and the user is to review only what had to change.
+// Imports are edited as text. astutil.AddImport works on the syntax tree, and printing that would
+// reformat the whole file, while the user should have to review only what had to change.
 
 // newImports holds, for each file, the names of the imports to add, by import path.
 type newImports map[*gosource.File]map[string]string
 
-// nameOf returns what a file calls a package. If it has no such import, it will get one under this name.
+// nameOf returns the name by which a file refers to a package. A missing import is added under the given name.
 func (imports newImports) nameOf(f *gosource.File, importPath, name string) string {
 	if spec := importOf(f, importPath); spec != nil {
 		return importName(spec)
@@ -39,8 +40,7 @@ func (plan *planner) addImports(imports newImports) {
 	}
 }
 
-// addImport puts an import in its sorted place among the k8s.io ones of a group,
-// or else into a declaration of its own.
+// addImport inserts an import in sorted order among the k8s.io imports of a block, or else as a new declaration.
 func (plan *planner) addImport(f *gosource.File, importPath, name string) {
 	quoted := strconv.Quote(importPath)
 	text := quoted
@@ -96,10 +96,29 @@ func importOf(f *gosource.File, importPath string) *ast.ImportSpec {
 	return nil
 }
 
-// importName suits packages that are named after their folder.
+// importName returns the name that an import declares. It assumes that the package is named after its folder.
 func importName(spec *ast.ImportSpec) string {
 	if spec.Name != nil {
 		return spec.Name.Name
 	}
 	return path.Base(strings.Trim(spec.Path.Value, `"`))
+}
+
+// moveImports updates the project's imports of the builders that move.
+func (plan *planner) moveImports() {
+	if len(plan.choice.MovedImports) == 0 {
+		return
+	}
+	for _, f := range plan.project.Sources {
+		isRegenerated := relpath.WithinAny(f.Path, plan.project.Makefile.OutputDirs())
+		if isRegenerated {
+			continue
+		}
+		for _, spec := range f.AST().Imports {
+			importPath, _ := strconv.Unquote(spec.Path.Value) // a malformed path matches nothing
+			if moved := plan.choice.MovedImports[importPath]; moved != "" {
+				plan.replaceNode(f, spec.Path, strconv.Quote(moved))
+			}
+		}
+	}
 }

@@ -23,7 +23,8 @@ var clientsetGrows = report.Define(report.Rule{
 	Summary:  "`+genclient` is new on a Kind in a project that generates a clientset.",
 })
 
-// markKinds asks the generator for a builder of each Kind.
+// markKinds adds the markers that turn each Kind's builder on or off, and deals with markers that
+// would break the generator.
 func (plan *planner) markKinds(pkg *project.Package) error {
 	var errs []error
 	for _, decl := range pkg.Files.Types() {
@@ -31,10 +32,10 @@ func (plan *planner) markKinds(pkg *project.Package) error {
 			switch {
 			case plan.choice.ReadsCopy:
 				plan.reportUnknown(m)
-			case plan.isStray(decl, m):
+			case plan.isMisplaced(decl, m):
 				plan.removeMarker(m)
 			default:
-				errs = append(errs, plan.mendUnknown(m))
+				errs = append(errs, plan.fixUnknown(m))
 			}
 		}
 	}
@@ -43,25 +44,25 @@ func (plan *planner) markKinds(pkg *project.Package) error {
 	}
 	for _, k := range pkg.Kinds {
 		if k.Skip == project.NotSkipped {
-			errs = append(errs, plan.askForBuilder(k))
+			errs = append(errs, plan.enableBuilder(k))
 		} else {
-			errs = append(errs, plan.askForNoBuilder(k))
+			errs = append(errs, plan.disableBuilder(k))
 		}
 	}
 	return errors.Join(errs...)
 }
 
-// isStray reports whether m is a +genclient that must go. On a spec or a template,
-// it makes the generator skip a builder that others refer to. On a list it does
-// nothing, and a clientset may depend on it.
-func (plan *planner) isStray(decl *gosource.TypeDecl, m gosource.Marker) bool {
+// isMisplaced reports whether m is a +genclient marker on a type that is no Kind, and must be
+// removed. On a spec or a template, it makes the generator skip a builder that other builders refer
+// to. On a list type it is harmless, and in a project with a clientset that may depend on it.
+func (plan *planner) isMisplaced(decl *gosource.TypeDecl, m gosource.Marker) bool {
 	if !plan.choice.Genclient || plan.project.HasClientset || !strings.HasPrefix(m.Name, genclient) {
 		return false
 	}
 	return !decl.IsObject() && !strings.HasSuffix(decl.Name(), "List")
 }
 
-func (plan *planner) askForBuilder(k *project.Kind) error {
+func (plan *planner) enableBuilder(k *project.Kind) error {
 	has := withoutRemarks(k.Decl.Markers).Has
 	if blocker, blocked := plan.findBlocker(k); blocked && !plan.choice.ReadsCopy {
 		return blocker.Position().Problemf("%s keeps %s from getting a builder", blocker.Text(), k.Name).
@@ -76,7 +77,7 @@ func (plan *planner) askForBuilder(k *project.Kind) error {
 	if plan.choice.Scope && !k.Namespaced() && (gainsClient || has(genclient)) {
 		wanted = append(wanted, genclient+":nonNamespaced")
 	}
-	// On a Kind that has a client already, noStatus would remove its UpdateStatus.
+	// Only a new client gets noStatus, which would remove UpdateStatus from an existing one.
 	if gainsClient && !k.HasStatus() {
 		wanted = append(wanted, genclient+":noStatus")
 	}
@@ -86,7 +87,7 @@ func (plan *planner) askForBuilder(k *project.Kind) error {
 	return plan.addMarkers(k, wanted)
 }
 
-func (plan *planner) askForNoBuilder(k *project.Kind) error {
+func (plan *planner) disableBuilder(k *project.Kind) error {
 	var wanted []string
 	// Taking +genclient away would take the Kind out of an existing clientset.
 	_, hasNoApply := findWithoutApply(k.Decl.Markers)
@@ -138,7 +139,7 @@ func findWithoutApply(markers gosource.Markers) (gosource.Marker, bool) {
 	return gosource.Marker{}, false
 }
 
-// addMarkers adds those of the wanted markers whose name the Kind does not have.
+// addMarkers adds the wanted markers to a Kind, unless it already has a marker of the same name.
 func (plan *planner) addMarkers(k *project.Kind, wanted []string) error {
 	decl := k.Decl
 	var lines []string
@@ -151,8 +152,8 @@ func (plan *planner) addMarkers(k *project.Kind, wanted []string) error {
 	if len(lines) == 0 {
 		return nil
 	}
-	// Beside the other markers if there are any. A block above the type would
-	// push those out of the two blocks that generators read.
+	// Put them beside the other markers, if there are any. Generators read only the two comment
+	// blocks nearest to a type, and a new block would push those markers out.
 	for _, m := range decl.Markers {
 		if !m.InBlock {
 			plan.insertAbove(decl.File, m.Start, lines...)
@@ -167,7 +168,7 @@ func (plan *planner) addMarkers(k *project.Kind, wanted []string) error {
 	return nil
 }
 
-// markPackage turns controller-gen's generator on, beside the group's marker.
+// markPackage turns on controller-gen's applyconfiguration generator for a package, with a marker beside +groupName.
 func (plan *planner) markPackage(pkg *project.Package) {
 	if slices.ContainsFunc(pkg.Files.Markers(acGenerate), gosource.Marker.IsAbovePackage) {
 		return

@@ -1,6 +1,6 @@
-// Package migrate decides what to change in a project's Go files, as byte edits.
-// On a migrated project it plans nothing. It reads the model alone, so it must not
-// touch files, run programs or know how builders are generated.
+// Package migrate plans the edits to a project's Go files that a generator needs: markers, doc.go and the variable
+// SchemeGroupVersion. Edits are byte ranges, so the rest of each file stays as it is, and a migrated project gets
+// none. It reads only the model, and must not touch files, run programs or know how builders are generated.
 package migrate
 
 import (
@@ -18,20 +18,21 @@ type Choice struct {
 	DocGo bool
 	// Rename declares SchemeGroupVersion, and Alias keeps GroupVersion beside it.
 	Rename, Alias bool
-	// Genclient marks each Kind +genclient, and Scope a cluster-scoped one as such.
+	// Genclient adds +genclient to each Kind, and Scope adds +genclient:nonNamespaced to a cluster-scoped one.
 	Genclient, Scope bool
 	// ACMarkers adds the +kubebuilder:ac markers of controller-gen's generator.
 	ACMarkers bool
 	// SchemeBuilder converts controller-runtime's scheme.Builder.
 	SchemeBuilder bool
-	// ReadsCopy says that the generator reads a copy of the types, so that nothing in the source can trip it.
+	// ReadsCopy says that the generator reads a copy of the types. The edits that only keep it
+	// from failing on the real source are then left out.
 	ReadsCopy bool
-	// MovedImports has the new import paths of packages that move.
+	// MovedImports maps the old import paths of builders that move to their new ones.
 	MovedImports map[string]string
 }
 
-// Default is what a generator needs. controller-gen reads the group from any
-// file and the scope from the CRD's marker.
+// Default returns the edits that a generator needs. controller-gen needs fewer, since it reads
+// the group from any file and the scope from the CRD's marker.
 func Default(generator string) Choice {
 	if generator == config.ControllerGen {
 		return Choice{Rename: true, Alias: true, ACMarkers: true}
@@ -39,7 +40,7 @@ func Default(generator string) Choice {
 	return Choice{DocGo: true, Rename: true, Alias: true, Genclient: true, Scope: true, ReadsCopy: true}
 }
 
-// Plan is the edits, and what there is to say about them.
+// Plan is the edits to a project, and the findings about them.
 type Plan struct {
 	Edits    []change.Edit
 	Findings []report.Finding
@@ -48,7 +49,7 @@ type Plan struct {
 	Breaks []string
 }
 
-// planner adds to a plan for one project.
+// planner builds up the plan for one project.
 type planner struct {
 	Plan
 	project *project.Project
@@ -68,16 +69,16 @@ func Sources(p *project.Project, choice Choice) (Plan, error) {
 			continue
 		}
 		if choice.Rename {
-			usesFollow, err := plan.declareSchemeGroupVersion(pkg)
+			mustRenameUses, err := plan.declareSchemeGroupVersion(pkg)
 			errs = append(errs, err)
-			if usesFollow {
+			if mustRenameUses {
 				renamed = append(renamed, pkg.PackageSource)
 			}
 		}
 		if choice.DocGo {
 			errs = append(errs, plan.moveGroup(pkg.PackageSource))
 		} else if !choice.ReadsCopy {
-			plan.tidyGroup(pkg.GroupMarkers[0])
+			plan.normalizeGroup(pkg.GroupMarkers[0])
 		}
 		errs = append(errs, plan.markKinds(pkg))
 		if !choice.ReadsCopy {

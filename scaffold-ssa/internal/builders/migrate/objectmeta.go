@@ -9,9 +9,8 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
 )
 
-// tagObjectMeta gives every ObjectMeta field a json tag that leaves its JSON as
-// it is. The generator looks at one such field, chosen at random, and skips the
-// whole package if that has no tag.
+// tagObjectMeta gives every ObjectMeta field a json tag that does not change its JSON. The generator
+// looks at one such field, chosen at random, and skips the whole package if that field has no tag.
 func (plan *planner) tagObjectMeta(pkg *project.Package) error {
 	for _, f := range pkg.Files {
 		for _, field := range f.ObjectMetaFields() {

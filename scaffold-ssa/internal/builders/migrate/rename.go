@@ -12,8 +12,8 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
 )
 
-// renameUses follows the rename in every file that sees the project's own copy
-// of a package. A nested module that requires a published version keeps the old name.
+// renameUses changes GroupVersion to SchemeGroupVersion in every file that builds with the project's
+// own copy of a renamed package. A nested module that requires a published version keeps the old name.
 func (plan *planner) renameUses(renamed []*project.PackageSource) {
 	for _, f := range plan.project.Sources {
 		if !f.Contains(oldName) {
@@ -36,12 +36,11 @@ func (plan *planner) renameUses(renamed []*project.PackageSource) {
 	}
 }
 
-// findUses returns the offsets of the identifiers in a file that denote the
-// GroupVersion of one of these packages, and that can take the new name.
+// findUses returns the offsets of the identifiers in a file that refer to the GroupVersion of one
+// of these packages, and that can safely take the new name.
 //
-// Which variable a name denotes depends on scopes alone, so the type checker
-// sees the file by itself, with stand-ins for the packages. That works the same
-// behind any build tag, and in modules whose dependencies are not at hand.
+// Which variable a name refers to depends only on scopes, so the file is type-checked by itself, with stubs
+// for its imports. That works behind any build tag, and in modules whose dependencies are not available.
 func findUses(f *gosource.File, renamed []*project.PackageSource) []int {
 	fset := token.NewFileSet()
 	file, err := parser.ParseFile(fset, f.Path, f.Data, parser.SkipObjectResolution)
@@ -53,7 +52,7 @@ func findUses(f *gosource.File, renamed []*project.PackageSource) []int {
 		return pkg.Dir == f.Dir() && pkg.Name == file.Name.Name
 	})
 	if isInRenamed {
-		// Where the file has the declaration itself, this one is a harmless duplicate.
+		// Declare the variable in a second file. If this file declares it too, the duplicate does no harm.
 		text := fmt.Sprintf("package %s; var %s struct{ Group, Version string }", file.Name.Name, oldName)
 		sibling, _ := parser.ParseFile(fset, "", text, 0)
 		files = append(files, sibling)
@@ -61,9 +60,9 @@ func findUses(f *gosource.File, renamed []*project.PackageSource) []int {
 
 	self := types.NewPackage(f.ImportPath(), file.Name.Name)
 	info := &types.Info{Uses: map[*ast.Ident]types.Object{}}
-	importer := &standIns{renamed: renamed}
+	importer := &stubImporter{renamed: renamed}
 	settings := &types.Config{Importer: importer, Error: func(error) {}, FakeImportC: true}
-	_ = types.NewChecker(settings, fset, self, info).Files(files) // all that other files declare is undefined
+	_ = types.NewChecker(settings, fset, self, info).Files(files) // names from other files are undefined
 	variables := importer.variables
 	if isInRenamed {
 		variables = append(variables, self.Scope().Lookup(oldName))
@@ -71,7 +70,7 @@ func findUses(f *gosource.File, renamed []*project.PackageSource) []int {
 
 	var offsets []int
 	for ident, object := range info.Uses {
-		if slices.Contains(variables, object) && !wouldBeCaptured(self, file, ident) {
+		if slices.Contains(variables, object) && !wouldBeShadowed(self, file, ident) {
 			offsets = append(offsets, int(ident.Pos()-file.FileStart))
 		}
 	}
@@ -79,39 +78,39 @@ func findUses(f *gosource.File, renamed []*project.PackageSource) []int {
 	return offsets
 }
 
-// wouldBeCaptured reports whether the new name would denote a local variable at this place.
-func wouldBeCaptured(self *types.Package, file *ast.File, use *ast.Ident) bool {
+// wouldBeShadowed reports whether a local variable hides the new name at this place.
+func wouldBeShadowed(self *types.Package, file *ast.File, use *ast.Ident) bool {
 	scope, other := self.Scope().Innermost(use.Pos()).LookupParent(newName, use.Pos())
 	if other == nil || scope == self.Scope() {
 		return false
 	}
 	for node := range ast.Preorder(file) {
 		if selector, ok := node.(*ast.SelectorExpr); ok && selector.Sel == use {
-			return false // no scope is searched for the x of pkg.x
+			return false // the x of pkg.x cannot be shadowed
 		}
 	}
 	return true
 }
 
-// standIns imports the renamed packages as just their one variable, and others as empty.
-type standIns struct {
+// stubImporter imports a renamed package as just its GroupVersion variable, and any other package as empty.
+type stubImporter struct {
 	renamed   []*project.PackageSource
 	variables []types.Object
 	imported  int
 }
 
-func (s *standIns) Import(importPath string) (*types.Package, error) {
-	// The real name is not known, and this one can clash with none.
+func (s *stubImporter) Import(importPath string) (*types.Package, error) {
+	// The package's real name is unknown, so give it one that cannot clash with any identifier.
 	s.imported++
-	standIn := types.NewPackage(importPath, fmt.Sprintf("unknown·%d", s.imported))
+	stub := types.NewPackage(importPath, fmt.Sprintf("unknown·%d", s.imported))
 	for _, pkg := range s.renamed {
 		if pkg.ImportPath == importPath {
-			standIn.SetName(pkg.Name)
-			variable := types.NewVar(token.NoPos, standIn, oldName, types.NewStruct(nil, nil))
-			standIn.Scope().Insert(variable)
+			stub.SetName(pkg.Name)
+			variable := types.NewVar(token.NoPos, stub, oldName, types.NewStruct(nil, nil))
+			stub.Scope().Insert(variable)
 			s.variables = append(s.variables, variable)
 		}
 	}
-	standIn.MarkComplete()
-	return standIn, nil
+	stub.MarkComplete()
+	return stub, nil
 }

@@ -16,9 +16,9 @@ import (
 
 const classicPackage = gomod.ControllerRuntime + "/pkg/scheme"
 
-// convertSchemeBuilder replaces controller-runtime's scheme.Builder with
-// apimachinery's runtime.SchemeBuilder, which newer Kubebuilder CLIs write code for.
-// Other uses of the variable are left to the compile check.
+// convertSchemeBuilder replaces controller-runtime's scheme.Builder with apimachinery's
+// runtime.SchemeBuilder, which the code from newer Kubebuilder CLIs expects. It converts the
+// calls of Register too. If another use of the variable breaks, the compile check reports it.
 func (plan *planner) convertSchemeBuilder(pkg *project.Package) error {
 	decl := pkg.ClassicSchemeBuilder()
 	if decl == nil {
@@ -55,8 +55,8 @@ func (plan *planner) convertSchemeBuilder(pkg *project.Package) error {
 	return nil
 }
 
-// registersOwnGroup reports whether the SchemeBuilder is a literal that has the group
-// and version of the variable which the new one uses, and no other field.
+// registersOwnGroup reports whether SchemeBuilder is a literal that sets only GroupVersion, to
+// the value that SchemeGroupVersion will have.
 func registersOwnGroup(pkg *project.Package) bool {
 	info := pkg.Loaded.TypesInfo
 	i := slices.IndexFunc(info.InitOrder, func(initializer *types.Initializer) bool {
@@ -78,41 +78,42 @@ func registersOwnGroup(pkg *project.Package) bool {
 		return false
 	}
 
-	// What the new name will stand for.
+	// wanted is the value that SchemeGroupVersion will have.
 	wanted := pkg.APIVersion()
 	if lookUpVariable(pkg, newName) != nil {
-		wanted = meaningOf(pkg, newName)
+		wanted = resolveVariable(pkg, newName)
 	} else if lookUpVariable(pkg, oldName) != nil {
-		wanted = meaningOf(pkg, oldName)
+		wanted = resolveVariable(pkg, oldName)
 	}
 	switch given := field.Value.(type) {
 	case *ast.Ident:
-		return meaningOf(pkg, given.Name) == wanted
+		return resolveVariable(pkg, given.Name) == wanted
 	case *ast.CompositeLit:
 		return constantValue(info, given) == wanted
 	}
 	return false
 }
 
-// meaningOf is a variable's "group/version", or else the name of the one that it is a copy of in the end.
-func meaningOf(pkg *project.Package, name string) string {
+// resolveVariable follows aliases to a variable's "group/version". If that is no constant, it
+// returns the name of the last variable in the chain.
+func resolveVariable(pkg *project.Package, name string) string {
 	v := lookUpVariable(pkg, name)
 	switch {
 	case v == nil:
 		return name
 	case v.aliasOf != "":
-		return meaningOf(pkg, v.aliasOf) // the compiler allows no circle
+		return resolveVariable(pkg, v.aliasOf) // the compiler allows no cycle
 	}
 	return cmp.Or(v.value, name)
 }
 
-// indentedLike joins lines that start in the middle of a node's line.
+// indentedLike joins lines, and indents all but the first like the line on which node starts.
 func indentedLike(f *gosource.File, node ast.Node, lines ...string) string {
 	return strings.Join(lines, "\n"+f.Indent(f.Offset(node.Pos())))
 }
 
-// unnameRuntimeImport does what make generate would do to the deepcopy file, now
-// that the package has that import too.
+// unnameRuntimeImport drops the explicit name of the runtime import in the deepcopy file. make
+// generate would do the same, once the package itself imports runtime.
 func (plan *planner) unnameRuntimeImport(f *gosource.File) {
 	spec := importOf(f, gotypes.Runtime)
 	isNamed := spec != nil && spec.Name != nil && spec.Name.Name == "runtime"
@@ -121,7 +122,7 @@ func (plan *planner) unnameRuntimeImport(f *gosource.File) {
 	}
 }
 
-// convertRegisterCalls wraps the arguments of SchemeBuilder.Register in the function that it now takes.
+// convertRegisterCalls wraps the arguments of SchemeBuilder.Register in a function, as the new type requires.
 func (plan *planner) convertRegisterCalls(f *gosource.File, imports newImports) {
 	for node := range ast.Preorder(f.AST()) {
 		call, ok := node.(*ast.CallExpr)

@@ -9,7 +9,7 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
-// genclientTags are those that the generators know. They panic on any other.
+// genclientTags are the options of +genclient that the generators know. They panic on any other.
 var genclientTags = []string{"nonNamespaced", "noVerbs", "onlyVerbs", "skipVerbs", "noStatus", "readonly", "method"}
 
 var unknownMarker = report.Define(report.Rule{
@@ -29,7 +29,7 @@ func isUnknown(m gosource.Marker) bool {
 	return strings.HasPrefix(m.Name, genclient) && (!hasTag || !slices.Contains(genclientTags, tag))
 }
 
-// withoutRemark is a marker without the words that follow it.
+// withoutRemark drops the words after a marker: "+genclient for now" becomes "+genclient".
 func withoutRemark(m gosource.Marker) gosource.Marker {
 	if i := strings.IndexAny(m.Name, " \t"); i >= 0 {
 		m.Name = m.Name[:i]
@@ -46,7 +46,7 @@ func withoutRemarks(markers gosource.Markers) gosource.Markers {
 	return plain
 }
 
-// reportUnknown leaves a marker as it is, for whichever tool reads it.
+// reportUnknown notes an unknown marker but leaves it in place, since the copy of the types will not have it.
 func (plan *planner) reportUnknown(m gosource.Marker) {
 	if isUnknown(m) {
 		plan.noteUnknown(m, "is kept from applyconfiguration-gen, which would crash on it",
@@ -63,9 +63,9 @@ func (plan *planner) noteUnknown(m gosource.Marker, what, fix string) {
 	}))
 }
 
-// mendUnknown is for a generator that reads the source. Words after a marker go on a line
-// of their own, and behind a plus sign, so that they stay out of the CRD's description.
-func (plan *planner) mendUnknown(m gosource.Marker) error {
+// fixUnknown keeps a generator that reads the source from panicking on a marker. Words after the marker
+// move to a line of their own, behind a plus sign, so that they stay out of the CRD's description.
+func (plan *planner) fixUnknown(m gosource.Marker) error {
 	known := withoutRemark(m)
 	switch {
 	case !isUnknown(m):

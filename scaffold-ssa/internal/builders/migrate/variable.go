@@ -16,13 +16,13 @@ const schemaPackage = "k8s.io/apimachinery/pkg/runtime/schema"
 // variable is a package-level schema.GroupVersion.
 type variable struct {
 	*gosource.VarDecl
-	// aliasOf is the variable that it is a copy of, if any.
+	// aliasOf is the name of the variable with which this one is initialized, if any.
 	aliasOf string
-	// value is "group/version", if constants give it.
+	// value is "group/version", or "" if the variable is not initialized with constants.
 	value string
 }
 
-// lookUpVariable returns nil if the package has no such variable of that type.
+// lookUpVariable returns the package's schema.GroupVersion variable of this name, or nil.
 func lookUpVariable(pkg *project.Package, name string) *variable {
 	object, ok := pkg.Loaded.Types.Scope().Lookup(name).(*types.Var)
 	if !ok || types.Unalias(object.Type()).String() != schemaPackage+".GroupVersion" {
@@ -69,7 +69,7 @@ func (v *variable) name() string { return v.Ident().Name }
 
 func (v *variable) position() report.Position { return v.File.PositionOf(v.Ident()) }
 
-// isKnownNotToBe reports whether constants give the variable another value.
+// isKnownNotToBe reports whether the variable's value is known, and differs from the given one.
 func (v *variable) isKnownNotToBe(value string) bool { return v.value != "" && v.value != value }
 
 // lineEnd is the end of the declaration's last line.

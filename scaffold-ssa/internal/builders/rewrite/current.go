@@ -40,35 +40,35 @@ var programDiffers = report.Define(report.Rule{
 	Summary:  "The Make target's program is not as this release writes it.",
 })
 
-// staleness says what it means for a file that migrating again would do this to it.
+// staleness describes a file by what migrating again would do to it.
 var staleness = map[change.Action]string{
 	change.Created: "is missing",
 	change.Edited:  "is out of date",
 	change.Deleted: "is no longer generated",
 }
 
-// StaleFiles are the changes which show that a migrated project is out of date.
+// StaleFiles returns the changes of a repeated migration that show the project to be out of date.
 func (r *Rewrite) StaleFiles(outcome Outcome) change.Set {
 	if outcome.Builders.Failed {
 		return nil
 	}
-	// Whether go.mod suffices is the compile check's to say.
+	// Dependencies do not count, since the compile check tells whether go.mod is sufficient.
 	return outcome.Changes.Without(func(f change.File) bool {
-		return IsDependency(f) || r.differsOnlyInLicence(f) || r.followsOtherOptions(f)
+		return IsDependency(f) || r.differsOnlyInLicence(f) || r.mayDifferByEmbeddedMeta(f)
 	})
 }
 
-// differsOnlyInLicence allows for a builder's licence header, which may hold this year's number.
+// differsOnlyInLicence reports whether a builder has changed only in its licence header, as it does each new year.
 func (r *Rewrite) differsOnlyInLicence(f change.File) bool {
 	oldHeader, before, isSigned := bytes.Cut(f.Old, []byte(gosource.GeneratedBy))
 	newHeader, after, _ := bytes.Cut(f.New, []byte(gosource.GeneratedBy))
 	isBuilder := path.Ext(f.Path) == ".go" && r.Recipe.Wrote(f)
 	return isBuilder && isSigned && bytes.Equal(before, after) &&
-		slices.Equal(effectiveText(oldHeader), effectiveText(newHeader))
+		slices.Equal(significantTokens(oldHeader), significantTokens(newHeader))
 }
 
-// effectiveText is all of a Go file's start but its plain comments.
-func effectiveText(header []byte) []string {
+// significantTokens returns the tokens of a Go file's header, without its comments but with build constraints.
+func significantTokens(header []byte) []string {
 	var s scanner.Scanner
 	s.Init(token.NewFileSet().AddFile("", -1, len(header)), header, nil, scanner.ScanComments)
 	var texts []string
@@ -83,16 +83,17 @@ func effectiveText(header []byte) []string {
 	}
 }
 
-// followsOtherOptions reports whether a file holds the schema for Extract functions, in a project
-// whose schema may have been made with what the Makefile only seems to ask for.
-func (r *Rewrite) followsOtherOptions(f change.File) bool {
+// mayDifferByEmbeddedMeta reports whether a changed file holds the schema for Extract functions, in a project
+// where the Makefile's text and the options that controller-gen really gets disagree on
+// generateEmbeddedObjectMeta. The committed schema may follow either, so a difference does not make it stale.
+func (r *Rewrite) mayDifferByEmbeddedMeta(f change.File) bool {
 	options := r.project.CRDOptions
 	holdsSchema := r.Recipe.Schemas[f.Path] != nil || strings.HasSuffix(f.Path, "/internal/internal.go")
 	return options.EmbedsObjectMeta != options.SeemsToEmbed && len(r.Recipe.Schemas) > 0 &&
 		holdsSchema && f.Action() == change.Edited
 }
 
-// Current judges a migrated project by what migrating it again has changed.
+// Current is the check "current": a migrated project is up to date if migrating it again changes nothing.
 func (r *Rewrite) Current(outcome Outcome) report.Part {
 	const id = "current"
 	var part report.Part
@@ -123,7 +124,7 @@ func (r *Rewrite) Current(outcome Outcome) report.Part {
 		part.Checks = append(part.Checks, claim.Skipped("the generator failed"))
 	case len(files) > 0:
 		part = report.Join(part, r.outOfDate(claim, files))
-	case slices.ContainsFunc(outcome.Changes, r.followsOtherOptions):
+	case slices.ContainsFunc(outcome.Changes, r.mayDifferByEmbeddedMeta):
 		const reason = "holds but for openapi.json, which may rest on a generateEmbeddedObjectMeta " +
 			"that controller-gen does not get, or lack one that it does; run scaffold-ssa migrate"
 		part.Checks = append(part.Checks, claim.Limited(reason))
@@ -146,14 +147,14 @@ func (r *Rewrite) olderTarget() report.Finding {
 }
 
 func (r *Rewrite) outOfDate(claim report.Claim, files change.Set) report.Part {
-	// make remakes the builders, and nothing else.
+	// make regenerates only the builders. Any other file needs migrate.
 	fix := "run make " + makefile.Target
 	for _, f := range files {
 		if !r.Recipe.Wrote(f) || f.Path == makefile.Program || r.Recipe.Schemas[f.Path] != nil {
 			fix = "run scaffold-ssa migrate"
 		}
 	}
-	if r.hasOtherProgram { // which may write other builders than this release does
+	if r.hasOtherProgram { // that program may write other builders than this release's
 		fix = "run scaffold-ssa migrate"
 	}
 	var findings []report.Finding

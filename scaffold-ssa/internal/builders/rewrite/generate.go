@@ -12,16 +12,16 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/workspace"
 )
 
-// Outcome is what came of carrying out a rewrite.
+// Outcome is the result of [Rewrite.Generate].
 type Outcome struct {
 	snapshot.Rewritten
-	// Part says how the generator fared.
+	// Part has the check "generate" and its findings.
 	Part report.Part
-	// WrongSchemas says why the Extract functions of a Kind are wrong.
+	// WrongSchemas has the Kinds whose Extract functions would return wrong fields, with the reason.
 	WrongSchemas map[*project.Kind]string
 }
 
-// Generate runs the generator in a stage that has the rewrite's edits, and updates the modules.
+// Generate runs the generator and updates the modules, in a stage to which the rewrite's edits have been applied.
 func (r *Rewrite) Generate(ctx context.Context, stage *workspace.Stage) (Outcome, error) {
 	failure, err := r.Recipe.Run(ctx, stage.Workspace)
 	if err != nil {
@@ -55,6 +55,7 @@ func (r *Rewrite) Generate(ctx context.Context, stage *workspace.Stage) (Outcome
 	return outcome, refuseOverwrite(outcome.Changes)
 }
 
+// refuseOverwrite returns an error if the generator has replaced a hand-written file. A bare generator does not check.
 func refuseOverwrite(changes change.Set) error {
 	for _, f := range changes {
 		if f.Action() == change.Edited && generate.IsOutput(f.Path, f.New) && !generate.IsOutput(f.Path, f.Old) {

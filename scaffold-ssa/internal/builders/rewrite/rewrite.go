@@ -1,6 +1,7 @@
-// Package rewrite owns a whole migration as data: the edits that package migrate
-// plans, and the recipe that package generate does. It carries one out in a stage,
-// and says what came of it. It must not know how the result is checked.
+// Package rewrite plans a whole migration as data, and runs its generator in a staged copy of the
+// project. It joins the source edits of package migrate, the recipe of package generate, the Make
+// target and the helpers. It also tells whether a migrated project is out of date, and what to
+// advise the user afterwards. It must not know how the result is checked.
 package rewrite
 
 import (
@@ -18,27 +19,27 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/workspace"
 )
 
-// Rewrite is all that migrating a project takes. It does not change once it is
-// planned. A diff, a write and a plugin's answer are three uses of it.
+// Rewrite is the plan for migrating a project. It does not change once it is planned, and the
+// same value serves for a diff, for writing the files, and for the answer to Kubebuilder.
 type Rewrite struct {
-	// Plan has the edits to the Go files and to the Makefile.
+	// Plan has all edits: to the Go files, the Makefile, the Make target's program and the helpers.
 	migrate.Plan
 	Recipe *generate.Recipe
 
 	project *project.Project
-	// hasOtherProgram says that the Make target keeps a program which is not this release's.
+	// hasOtherProgram says that the project keeps a program for its Make target that differs from this release's.
 	hasOtherProgram bool
 }
 
-// Choices are what a rewrite depends on, besides the project.
+// Choices are the inputs of [Plan], besides the project.
 type Choices struct {
 	Edits     migrate.Choice
 	Generator generate.Settings
-	// KeepsOurCode leaves the Make target's program and the helpers as they are, whichever release wrote them.
-	KeepsOurCode bool
+	// keepInstalledCode leaves the Make target's program and the helpers as they are, whichever release wrote them.
+	keepInstalledCode bool
 }
 
-// DefaultChoices are those that follow from the project's options.
+// DefaultChoices returns the choices that follow from the project's options.
 func DefaultChoices(p *project.Project) (Choices, error) {
 	tool, err := generate.ToolFor(&p.Tree, p.Options.Generator)
 	if err != nil {
@@ -50,16 +51,17 @@ func DefaultChoices(p *project.Project) (Choices, error) {
 	}, nil
 }
 
-// ChoicesAsMigrated are those that the project's own Make target stands for. They are what check judges by.
+// ChoicesAsMigrated returns the choices that match the project's existing Make target. check uses
+// them, so that a project which an earlier release has migrated does not count as out of date.
 func ChoicesAsMigrated(p *project.Project) (Choices, error) {
 	choices, err := DefaultChoices(p)
-	choices.KeepsOurCode = true
+	choices.keepInstalledCode = true
 	switch {
 	case p.Makefile.RunsBareGenerator():
 		choices.Generator.Bare = true
 		choices.Edits.ReadsCopy = false
 	case p.Makefile.RunsProgram() && choices.Edits.ReadsCopy:
-		// The program needs no edit to the source, so a Kind that Kubebuilder has added is as good as any.
+		// The program needs no edits to the source, so a Kind that Kubebuilder has added since needs none either.
 		choices.Edits = migrate.Choice{ReadsCopy: true}
 	}
 	return choices, err
@@ -81,13 +83,13 @@ func Plan(ctx context.Context, ws *workspace.Workspace, p *project.Project, choi
 	if err != nil {
 		return nil, err
 	}
-	hasOtherProgram := choices.KeepsOurCode && len(program) > 0 && generate.ProgramBuilds(ctx, ws)
+	hasOtherProgram := choices.keepInstalledCode && len(program) > 0 && generate.ProgramBuilds(ctx, ws)
 	if !hasOtherProgram {
 		plan.Edits = append(plan.Edits, program...)
 	}
 	hasHelpers := helpers.Dir(p.Sources) != ""
 	switch {
-	case hasHelpers && choices.KeepsOurCode && recipe.Options.Helpers:
+	case hasHelpers && choices.keepInstalledCode && recipe.Options.Helpers:
 		plan.Findings = append(plan.Findings, helpers.Review(p.Sources)...)
 	case recipe.Options.Helpers:
 		edits, findings, err := helpers.Plan(p.Modules, p.Sources, migrate.BoilerplateNotice(p.Boilerplate))
@@ -96,13 +98,13 @@ func Plan(ctx context.Context, ws *workspace.Workspace, p *project.Project, choi
 		}
 		plan.Edits = append(plan.Edits, edits...)
 		plan.Findings = append(plan.Findings, findings...)
-	default: // a version that the user keeps may be an unsafe one too
+	default: // helpers that were installed earlier may still be an unsafe version
 		plan.Findings = append(plan.Findings, helpers.Unsafe(p.Sources)...)
 	}
 	if err := refuseLinks(ws, recipe.Builders.Dirs); err != nil {
 		return nil, err
 	}
-	// A project that generates all of its builders itself needs no block, unless that has a choice to record.
+	// A project that generates all of its builders itself needs no block in its Makefile, except to record an option.
 	if !recipe.Empty() || p.Makefile.HasBlock() || len(recipe.Options.SkipKinds) > 0 || recipe.Options.Helpers {
 		edits, err := p.Makefile.SetBlock(recipe.MakeRules())
 		if err != nil {
@@ -127,27 +129,28 @@ func refuseLinks(ws *workspace.Workspace, outputDirs []string) error {
 	return nil
 }
 
-// SameAs reports whether two rewrites would do the same.
+// SameAs reports whether two rewrites have the same edits and run the generator in the same way.
 func (r *Rewrite) SameAs(other *Rewrite) bool {
 	return slices.Equal(r.Edits, other.Edits) && r.Recipe.MakeRules() == other.Recipe.MakeRules()
 }
 
-// Corrects reports whether the rewrite replaces a target that may have left fields of other packages' types plain.
+// Corrects reports whether the rewrite replaces a bare generator's Make target while keeping the builders' Go
+// API. That target may have missed the builders for fields of other packages' types, which then get them now.
 func (r *Rewrite) Corrects() bool {
 	return r.project.Makefile.RunsBareGenerator() && !r.Recipe.Options.CompleteBuilders
 }
 
-// Plans reports whether the rewrite itself has the content of a file, which no generator need make.
+// Plans reports whether one of the rewrite's edits writes a file. It is false for the generator's output.
 func (r *Rewrite) Plans(name string) bool {
 	return slices.ContainsFunc(r.Edits, func(e change.Edit) bool { return e.Path == name })
 }
 
-// IsGenerated tells the changed files that nobody needs to review.
+// IsGenerated reports whether a changed file is generated or vendored, so that nobody needs to review it.
 func (r *Rewrite) IsGenerated(f change.File) bool {
 	return r.Recipe.Wrote(f) || helpers.IsFile(f.New) || (IsDependency(f) && path.Base(f.Path) != "go.mod")
 }
 
-// IsDependency reports whether a file says or holds what a module depends on.
+// IsDependency reports whether a file is a go.mod, a go.sum or vendored.
 func IsDependency(f change.File) bool {
 	name := path.Base(f.Path)
 	return name == "go.mod" || name == "go.sum" || relpath.HasPart(f.Path, "vendor")

@@ -47,7 +47,7 @@ func TestRefused(t *testing.T) {
 
 type planner func(context.Context, string, *project.Project) (*rewrite.Rewrite, error)
 
-// generateInStage carries out a rewrite in a stage of a project.
+// generateInStage plans and runs a rewrite in a staged copy of a project.
 func generateInStage(t *testing.T, dir string, planner planner) (*rewrite.Rewrite, rewrite.Outcome, error) {
 	t.Helper()
 	stage, err := workspace.Open(t.Context(), dir)
@@ -152,7 +152,7 @@ func TestCurrent(t *testing.T) {
 	}
 }
 
-// The Makefile's comment once made the schema for Extract functions say more than the CRD.
+// A committed schema may follow an option that is only in a comment of the Makefile, and so say more than the CRD.
 func TestSchemaFromMisreadOptionsIsNotStale(t *testing.T) {
 	t.Parallel()
 	dir := fixture.New(t, fixture.Files{"Makefile": "# crd:generateEmbeddedObjectMeta=true\n"})
@@ -166,7 +166,7 @@ func TestSchemaFromMisreadOptionsIsNotStale(t *testing.T) {
 	fixture.WantCheck{ID: "current", Status: report.Limited}.Assert(t, plan.Current(outcome).Checks)
 }
 
-// The study relies on this, and so do steps that run side by side.
+// The study plans many rewrites from one model, and steps that run side by side share it.
 func TestPlanningLeavesTheModelAlone(t *testing.T) {
 	t.Parallel()
 	dir := fixture.New(t)

@@ -15,14 +15,14 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
-// Snippet shows the call that applies one of a project's Kinds with the project's own
-// controller-runtime. results says which Kinds are proven. It is empty if none has a builder.
+// Snippet returns example code for the report, which applies one of the project's Kinds with the project's
+// version of controller-runtime. results says which Kinds are proven. It returns "" if no Kind has a builder.
 func Snippet(p *project.Project, builders project.Builders, results []report.Kind) string {
 	kinds := builders.Present(p)
 	if len(kinds) == 0 {
 		return ""
 	}
-	k := slices.MaxFunc(kinds, func(a, b *project.Kind) int { return merit(a, results) - merit(b, results) })
+	k := slices.MaxFunc(kinds, func(a, b *project.Kind) int { return exampleScore(a, results) - exampleScore(b, results) })
 	alias := path.Base(builders.Of(k)) + "ac"
 	constructorArgs := `"example"`
 	metadata := `Name: "example"`
@@ -56,20 +56,21 @@ if err == nil { // this controller-runtime has no Client.Apply
 }
 `
 
-// hasClientApply is also true without controller-runtime, as the project would then get a recent one.
+// hasClientApply reports whether the project's controller-runtime has Client.Apply. A project
+// without controller-runtime would get a recent one, which has it.
 func hasClientApply(p *project.Project) bool {
 	m := p.Modules.Requiring(gomod.ControllerRuntime)
 	return m == nil || gomod.Minor(m.Version(gomod.ControllerRuntime)) >= gomod.RuntimeWithApply
 }
 
-// merit says how good an example a Kind is. Each virtue outweighs all that follow it.
-func merit(k *project.Kind, results []report.Kind) int {
+// exampleScore says how good an example a Kind makes. Each criterion outweighs all that follow it.
+func exampleScore(k *project.Kind, results []report.Kind) int {
 	isProven := slices.ContainsFunc(results, func(r report.Kind) bool { return r.Proven && r.Subject() == k.Subject() })
 	_, _, hasPlainField := plainSpecField(k)
 	score := 0
-	for _, virtue := range []bool{isProven, hasPlainField, k.Version.Storage, k.Namespaced(), k.HasStatus()} {
+	for _, criterion := range []bool{isProven, hasPlainField, k.Version.Storage, k.Namespaced(), k.HasStatus()} {
 		score *= 2
-		if virtue {
+		if criterion {
 			score++
 		}
 	}

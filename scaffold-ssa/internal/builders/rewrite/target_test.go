@@ -21,12 +21,12 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/gotool"
 )
 
-// These tests run the real make, without the tool: that on the PATH, or the one that TEST_MAKE names.
+// These tests run the Make target without scaffold-ssa. They use the make on the PATH, or the one that TEST_MAKE names.
 
 // migrated is a project that a teammate has cloned.
 type migrated struct {
 	dir string
-	// generator is where its Makefile keeps that program.
+	// generator is the path at which the Make target looks for the generator.
 	generator string
 }
 
@@ -38,7 +38,7 @@ func migrate(t *testing.T, options config.Options, files ...fixture.Files) migra
 	plan, err := rewritetest.Plan(t.Context(), dir, s.Project)
 	fixture.Must(t, err)
 	rewritetest.CarryOut(t, dir, plan)
-	return migrated{dir: dir, generator: rewritetest.LendGenerator(t, dir)}
+	return migrated{dir: dir, generator: rewritetest.LinkGenerator(t, dir)}
 }
 
 func (m migrated) runner(env ...string) gotool.Runner {
@@ -47,8 +47,8 @@ func (m migrated) runner(env ...string) gotool.Runner {
 
 func (m migrated) arguments() []string { return []string{"generate", "APPLYCONFIGURATION_GEN_DIR=bin"} }
 
-// make returns what it has said on standard error, and whether it has succeeded.
-func (m migrated) make(t *testing.T, env ...string) (said string, ok bool) {
+// make runs make generate, and returns its standard error and whether it succeeded.
+func (m migrated) make(t *testing.T, env ...string) (stderr string, ok bool) {
 	t.Helper()
 	_, err := m.runner(env...).Run(t.Context(), fixture.Make(), m.arguments()...)
 	if failure := gotool.AsFailure(err); failure != nil {
@@ -60,8 +60,8 @@ func (m migrated) make(t *testing.T, env ...string) (said string, ok bool) {
 
 func (m migrated) mustMake(t *testing.T, env ...string) {
 	t.Helper()
-	if said, ok := m.make(t, env...); !ok {
-		t.Fatal(said)
+	if stderr, ok := m.make(t, env...); !ok {
+		t.Fatal(stderr)
 	}
 }
 
@@ -70,11 +70,11 @@ type teammatesChange struct {
 	fixture.Want
 	Options config.Options
 	Remove  []string
-	// Links are made after the files, and lead to these targets.
+	// Links are symbolic links to create after the files, with their targets.
 	Links map[string]string
 	// Gone are the files that make must delete, and Untouched those that it must not write.
 	Gone, Untouched []string
-	// Uncompiled is for a change after which only controller-gen's DeepCopy methods would make the API compile.
+	// Uncompiled says that the changed API does not compile until controller-gen has written its DeepCopy methods.
 	Uncompiled bool
 }
 
@@ -93,9 +93,9 @@ func TestMakeAfterAChange(t *testing.T) {
 			}
 			if want.Error != nil {
 				before := fixture.Tree(t, m.dir)
-				said, ok := m.make(t)
-				if ok || !fixture.HasAll(said, want.Error...) || strings.Contains(said, "goroutine") {
-					t.Errorf("make has said:\n%s", said)
+				stderr, ok := m.make(t)
+				if ok || !fixture.HasAll(stderr, want.Error...) || strings.Contains(stderr, "goroutine") {
+					t.Errorf("make has said:\n%s", stderr)
 				}
 				fixture.AssertTree(t, m.dir, before)
 				return
@@ -125,8 +125,8 @@ func TestMakeAfterAChange(t *testing.T) {
 	}
 }
 
-// standIn has make run a script in the generator's place. Without -install, nothing builds the real one over it.
-func (m migrated) standIn(t *testing.T, script string) {
+// fakeGenerator replaces the generator with a script. It drops -install, or make would build the real one over it.
+func (m migrated) fakeGenerator(t *testing.T, script string) {
 	t.Helper()
 	fixture.Must(t, os.Remove(m.generator))
 	fixture.Must(t, os.WriteFile(m.generator, []byte("#!/bin/sh\n"+script), 0o755))
@@ -140,14 +140,14 @@ func TestMakeThatFailsOrIsKilledLeavesTheBuilders(t *testing.T) {
 	fixture.Replace(t, m.dir, "api/v1/spec.go", "Size int32", "Count int32")
 	generate := "'" + rewritetest.Generator(t, m.dir) + "' \"$@\"\n"
 
-	m.standIn(t, generate+"exit 1\n")
+	m.fakeGenerator(t, generate+"exit 1\n")
 	before := fixture.Tree(t, m.dir)
 	if _, ok := m.make(t); ok {
 		t.Error("make hides a generator that fails")
 	}
 	fixture.AssertTree(t, m.dir, before)
 
-	// The generator has written its files when it says so, and then waits for the signal.
+	// The script writes a line to the pipe once the generator has written its files, and then waits for the signal.
 	pipe := filepath.Join(t.TempDir(), "pipe")
 	fixture.Must(t, syscall.Mkfifo(pipe, 0o600))
 	waits := "#!/bin/sh\n" + generate + "exec >'" + pipe + "'\necho\nexec sleep 600\n"
@@ -178,13 +178,13 @@ func TestMakeBuildsTheGenerator(t *testing.T) {
 		fixture.Must(t, err)
 		return info
 	}
-	lent := installed()
+	linked := installed()
 	m.mustMake(t)
-	if !os.SameFile(lent, installed()) {
+	if !os.SameFile(linked, installed()) {
 		t.Error("a generator of this toolchain was built again")
 	}
 
-	// The generator's record of its toolchain is all that make goes by.
+	// Fake a generator from another toolchain. The Go version in its build information is all that make looks at.
 	info, err := buildinfo.ReadFile(m.generator)
 	fixture.Must(t, err)
 	older := strings.Replace(info.GoVersion, "go1.", "go0.", 1)

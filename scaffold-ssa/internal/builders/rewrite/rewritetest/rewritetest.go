@@ -1,4 +1,4 @@
-// Package rewritetest plans and runs rewrites for tests, in folders that are the test's own.
+// Package rewritetest plans and runs rewrites for tests, directly in a test's folder and without a stage.
 package rewritetest
 
 import (
@@ -25,7 +25,7 @@ func Plan(ctx context.Context, dir string, p *project.Project) (*rewrite.Rewrite
 	return rewrite.Plan(ctx, workspace.InPlace(dir), p, choices)
 }
 
-// CarryOut makes a rewrite's edits in a folder, and runs the real generator there.
+// CarryOut applies a rewrite's edits to a folder, and runs the real generator there.
 func CarryOut(t testing.TB, dir string, plan *rewrite.Rewrite) {
 	t.Helper()
 	ws := workspace.InPlace(dir)
@@ -37,7 +37,7 @@ func CarryOut(t testing.TB, dir string, plan *rewrite.Rewrite) {
 	}
 }
 
-// MigrateBare migrates a folder to a Make target of the first format.
+// MigrateBare migrates a folder to a Make target of the first format, which runs the generator directly.
 func MigrateBare(t testing.TB, dir string) {
 	t.Helper()
 	p := snapshottest.Model(t, dir)
@@ -57,7 +57,7 @@ func PlanBare(ctx context.Context, dir string, p *project.Project) (*rewrite.Rew
 	return rewrite.Plan(ctx, workspace.InPlace(dir), p, choices)
 }
 
-// Generator is the path of the generator that the tool installs for a project.
+// Generator installs the generator for a project, and returns its path in scaffold-ssa's cache.
 func Generator(t fixture.T, dir string) string {
 	t.Helper()
 	tree, err := project.Scan(workspace.InPlace(dir), nil)
@@ -69,8 +69,8 @@ func Generator(t fixture.T, dir string) string {
 	return generator
 }
 
-// LendGenerator puts the [Generator] into a project's bin, to spare make a link, and returns its path there.
-func LendGenerator(t fixture.T, dir string) string {
+// LinkGenerator links the [Generator] into a project's bin, so that make need not build it, and returns the link.
+func LinkGenerator(t fixture.T, dir string) string {
 	t.Helper()
 	generator := Generator(t, dir)
 	fixture.Run(t, dir, "mkdir", "-p", "bin")
@@ -81,7 +81,7 @@ func LendGenerator(t fixture.T, dir string) string {
 // RunMake runs a migrated project's Make target.
 func RunMake(t fixture.T, dir string) {
 	t.Helper()
-	LendGenerator(t, dir)
+	LinkGenerator(t, dir)
 	fixture.Run(t, dir, "env", "GOGC=off", fixture.Make(), makefile.Target, "APPLYCONFIGURATION_GEN_DIR=bin")
 }
 
