@@ -9,8 +9,8 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gocode/gotypes"
 )
 
-// addBareSteps plans the commands that run the generator on the project's own source.
-// Makefiles hold them word for word, so they must stay as they are.
+// addBareSteps plans the commands that run the generator on the project's own source. Users'
+// Makefiles hold these commands word for word and check compares them, so they must not change.
 func (recipe *Recipe) addBareSteps() error {
 	for _, out := range recipe.outputs {
 		if recipe.Tool.isControllerGen() {
@@ -22,35 +22,34 @@ func (recipe *Recipe) addBareSteps() error {
 	return nil
 }
 
-// addCodeGenerator adds the steps for one output tree.
+// addCodeGenerator adds the applyconfiguration-gen steps for one output.
 func (recipe *Recipe) addCodeGenerator(out *output) error {
 	schema, err := recipe.addSchema(out)
 	if err != nil {
 		return err
 	}
-	moved := slices.DeleteFunc(slices.Clone(out.helpers), func(helper string) bool {
-		return out.finalDir(helper) == out.generatedDir(helper)
+	moved := slices.DeleteFunc(slices.Clone(out.extraInputs), func(extra string) bool {
+		return out.finalDir(extra) == out.generatedDir(extra)
 	})
-	// A second pass takes the helpers' builders as external ones. It is for what
-	// one pass gets wrong: builders that nothing could import, private copies of
-	// ObjectMeta's builder, and a type converter that would go with utils.go.
-	hasHelpers := len(out.helpers) > 0
-	twoPasses := len(moved) > 0 || out.isHelper(gotypes.MetaV1) || (hasHelpers && schema != "")
+	// With extra inputs, a single pass can write builders below a folder named internal, private copies
+	// of ObjectMeta's builder, or a type converter that is lost when utils.go is removed. A second pass
+	// avoids all three, by treating the first pass's builders for the extra inputs as external ones.
+	hasExtras := len(out.extraInputs) > 0
+	twoPasses := len(moved) > 0 || out.isExtraInput(gotypes.MetaV1) || (hasExtras && schema != "")
 	if twoPasses {
-		recipe.addPass(out, pass{external: out.external, helpers: out.helpers})
-		for _, helper := range moved {
-			recipe.steps = append(recipe.steps, moveBuilders{from: out.generatedDir(helper), to: out.finalDir(helper)})
+		recipe.addPass(out, pass{external: out.external, extraInputs: out.extraInputs})
+		for _, extra := range moved {
+			recipe.steps = append(recipe.steps, moveBuilders{from: out.generatedDir(extra), to: out.finalDir(extra)})
 		}
-		recipe.addPass(out, pass{external: out.externalWithHelpers(), schema: schema})
+		recipe.addPass(out, pass{external: out.externalWithExtras(), schema: schema})
 	} else {
-		recipe.addPass(out, pass{external: out.external, helpers: out.helpers, schema: schema})
+		recipe.addPass(out, pass{external: out.external, extraInputs: out.extraInputs, schema: schema})
 	}
 
-	// utils.go needs a SchemeGroupVersion in every input and a recent client-go, and
-	// changes from run to run when two inputs have one group and version. No
-	// builder depends on it.
+	// No builder depends on utils.go, so it is removed where it would be broken. It needs a SchemeGroupVersion in every
+	// input and a recent client-go, and it differs from run to run if two inputs have the same group and version.
 	isClientGoOld := gomod.Minor(out.module.Kubernetes()) < oldestForUtils
-	if (hasHelpers && !twoPasses) || out.repeatsGroupVersion() || isClientGoOld {
+	if (hasExtras && !twoPasses) || out.repeatsGroupVersion() || isClientGoOld {
 		recipe.steps = append(recipe.steps, removeUtils{file: path.Join(out.dir, "utils.go")})
 	}
 	return nil
@@ -58,9 +57,9 @@ func (recipe *Recipe) addCodeGenerator(out *output) error {
 
 // pass is what differs between two runs of applyconfiguration-gen for one output tree.
 type pass struct {
-	external map[string]string
-	helpers  []string
-	schema   string
+	external    map[string]string
+	extraInputs []string
+	schema      string
 }
 
 func (recipe *Recipe) addPass(out *output, p pass) {
@@ -78,11 +77,11 @@ func (recipe *Recipe) addPass(out *output, p pass) {
 	for _, pkg := range out.packages {
 		args = append(args, dotSlash(m.Rel(pkg.Dir)))
 	}
-	recipe.steps = append(recipe.steps, &runGenerator{module: m, args: append(args, p.helpers...)})
+	recipe.steps = append(recipe.steps, &runGenerator{module: m, args: append(args, p.extraInputs...)})
 }
 
-// addControllerGen adds the step for one output, which is always of one package.
-// Packages that need the same flags share a process.
+// addControllerGen adds the step for one output, which with controller-gen always has one API
+// package. Packages that need the same options share one run.
 func (recipe *Recipe) addControllerGen(out *output) {
 	m := out.module
 	var options []string
@@ -116,8 +115,8 @@ func dotSlash(dir string) string {
 	return "./" + dir
 }
 
-// mappingEntries lists a mapping in order, without the types that the generator maps
-// by itself: naming one of those is a usage error.
+// mappingEntries formats a map as sorted flag values. It leaves out the types whose builders the
+// generator already knows, since naming such a type is a usage error.
 func mappingEntries(external map[string]string, separator string) []string {
 	var entries []string
 	for typeName, builders := range external {

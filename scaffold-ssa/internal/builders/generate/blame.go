@@ -11,16 +11,16 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
-// blamed is a finding, and the Kinds that its cause keeps from having builders.
-type blamed struct {
+// blocker is a finding, together with the Kinds that cannot have builders because of it.
+type blocker struct {
 	report.Finding
 	kinds []*project.Kind
 }
 
-// Blame names the fields behind what the generator or the compiler has said, and gives
-// the command that migrates the Kinds which have no such field.
+// Blame turns the error lines of the generator or the compiler into findings about the fields that
+// cause them. Each fix ends with a command that migrates only the Kinds without such a field.
 func (recipe *Recipe) Blame(problems []string) []report.Finding {
-	var all []blamed
+	var all []blocker
 	if recipe.copiesTypes() {
 		all = recipe.blameFiles(problems)
 	} else {
@@ -39,16 +39,16 @@ func (recipe *Recipe) Blame(problems []string) []report.Finding {
 	return findings
 }
 
-// CommandWithout is the one that makes this migration without some Kinds.
+// CommandWithout returns the scaffold-ssa command line for this migration with the given Kinds skipped.
 func (recipe *Recipe) CommandWithout(kinds []*project.Kind) string {
 	options := recipe.Options
 	options.SkipKinds = slices.Clone(options.SkipKinds)
 	for _, k := range kinds {
 		name := k.Name
-		hasNamesake := slices.ContainsFunc(project.Wanted(recipe.project.Kinds), func(other *project.Kind) bool {
+		isAmbiguous := slices.ContainsFunc(project.Wanted(recipe.project.Kinds), func(other *project.Kind) bool {
 			return other.Name == k.Name && !slices.Contains(kinds, other)
 		})
-		if hasNamesake {
+		if isAmbiguous {
 			name += "." + k.Package.Version + "." + k.Package.Group
 		}
 		if !slices.Contains(options.SkipKinds, name) {
@@ -58,9 +58,9 @@ func (recipe *Recipe) CommandWithout(kinds []*project.Kind) string {
 	return options.Command()
 }
 
-// blameFiles follows each Kind to the types whose builders the problems name.
-func (recipe *Recipe) blameFiles(problems []string) []blamed {
-	var all []blamed
+// blameFiles finds, below each Kind, the types whose builder file an error line names.
+func (recipe *Recipe) blameFiles(problems []string) []blocker {
+	var all []blocker
 	for _, k := range project.Wanted(recipe.project.Kinds) {
 		eachStruct(k, func(t *types.Named, trail []gotypes.Field) {
 			folder := recipe.folderOf(gotypes.PackageOf(t), k.Package)
@@ -73,7 +73,7 @@ func (recipe *Recipe) blameFiles(problems []string) []blamed {
 			if len(trail) > 0 {
 				field = trail[len(trail)-1].Label()
 			}
-			all = append(all, blamed{kinds: []*project.Kind{k}, Finding: report.Finding{
+			all = append(all, blocker{kinds: []*project.Kind{k}, Finding: report.Finding{
 				Position: k.Locate(trail),
 				Field:    field,
 				Message:  field + " has a type whose builder does not compile: " + report.Clip(problems[i], 200),
@@ -84,7 +84,8 @@ func (recipe *Recipe) blameFiles(problems []string) []blamed {
 	return all
 }
 
-// eachStruct visits each named struct that a Kind leads to once, with the fields on the way there.
+// eachStruct visits, once each, the structs that need a builder and are reachable from a Kind.
+// trail is the chain of fields from the Kind to the struct.
 func eachStruct(k *project.Kind, visit func(t *types.Named, trail []gotypes.Field)) {
 	seen := map[types.Type]bool{}
 	var walk func(t types.Type, trail []gotypes.Field)
@@ -104,7 +105,7 @@ func eachStruct(k *project.Kind, visit func(t *types.Named, trail []gotypes.Fiel
 	walk(k.Type, nil)
 }
 
-// kindsWith lists the Kinds that lead to a struct.
+// kindsWith lists the Kinds from which a struct is reachable.
 func (recipe *Recipe) kindsWith(structure types.Type) []*project.Kind {
 	return slices.DeleteFunc(project.Wanted(recipe.project.Kinds), func(k *project.Kind) bool {
 		found := false

@@ -19,11 +19,12 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/workspace"
 )
 
-// builderFinder looks for builders that exist already, or that another output has.
+// builderFinder looks for a type's builder outside the output that needs it: in the config file, in
+// another output, among the builders that the project generates itself, and in Kubernetes' libraries.
 type builderFinder struct {
 	ws     *workspace.Workspace
 	recipe *Recipe
-	// sources holds the dependencies that have been looked into, by module@version.
+	// sources caches the source of each library, by module@version.
 	sources map[string]fs.FS
 }
 
@@ -49,7 +50,6 @@ func (f *builderFinder) inOtherOutput(out *output, t *types.Named) string {
 	return ""
 }
 
-// inProject looks among the builders that the project generates itself.
 func (f *builderFinder) inProject(out *output, t *types.Named) string {
 	from := gotypes.PackageOf(t)
 	file := f.recipe.project.OwnBuilder(from, t.Obj().Name())
@@ -59,7 +59,6 @@ func (f *builderFinder) inProject(out *output, t *types.Named) string {
 	return file.ImportPath()
 }
 
-// inKubernetes looks among the builders that come with Kubernetes' own libraries.
 func (f *builderFinder) inKubernetes(ctx context.Context, m *gomod.Module, t *types.Named) (string, error) {
 	const apiExtensions = "k8s.io/apiextensions-apiserver"
 	from := gotypes.PackageOf(t)
@@ -78,7 +77,7 @@ func (f *builderFinder) inKubernetes(ctx context.Context, m *gomod.Module, t *ty
 		return "", nil
 	}
 
-	// The whole source, which vendor/ would not have.
+	// Read the whole module, since vendor/ has only the packages that are imported already.
 	query := library + "@" + version
 	if f.sources[query] == nil {
 		source, err := gotool.ModuleSource(ctx, query)
@@ -93,11 +92,11 @@ func (f *builderFinder) inKubernetes(ctx context.Context, m *gomod.Module, t *ty
 	return library + "/" + dir, nil
 }
 
-// goOnline is the next step when a module cannot be downloaded.
+// goOnline is the advice when a module cannot be downloaded.
 const goOnline = "run once where the Go module proxy can be reached"
 
-// whyUnfit says why a package cannot be an input of the generator, or returns "".
-func (f *builderFinder) whyUnfit(ctx context.Context, out *output, importPath string) (string, error) {
+// whyUnusable says why a package cannot be an extra input of the generator, or returns "" if it can.
+func (f *builderFinder) whyUnusable(ctx context.Context, out *output, importPath string) (string, error) {
 	p := f.recipe.project
 	switch {
 	case f.recipe.Tool.isControllerGen():
@@ -107,7 +106,7 @@ func (f *builderFinder) whyUnfit(ctx context.Context, out *output, importPath st
 	case !strings.Contains(importPath, "/") || !token.IsIdentifier(path.Base(importPath)):
 		return "its folder's name is no Go package name", nil
 	}
-	for _, input := range slices.Concat(out.helpers, p.APIIn(out.module)) {
+	for _, input := range slices.Concat(out.extraInputs, p.APIIn(out.module)) {
 		if project.BuilderFolder(input) == project.BuilderFolder(importPath) {
 			return "its output folder would collide with that of " + input, nil
 		}

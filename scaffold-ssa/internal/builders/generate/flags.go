@@ -13,8 +13,8 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/workspace"
 )
 
-// addProgram plans the flags of the program. They say only what it cannot find out
-// by itself, so that a new field, Kind or package needs no other.
+// addProgram plans the program's flags. They hold only what the program cannot find out by
+// itself, so that the Makefile need not change when a field, Kind or package is added.
 func (recipe *Recipe) addProgram(ctx context.Context, ws *workspace.Workspace) error {
 	if recipe.copiesTypes() {
 		if err := recipe.planKept(ctx, ws); err != nil {
@@ -50,10 +50,10 @@ func (recipe *Recipe) flagsWith(k kept) []string {
 	return flags
 }
 
-// source is a folder of API packages, and the one for their builders.
+// source is the value of an -api flag: a folder of API packages, and the output folder for their builders.
 type source struct{ root, out string }
 
-// sources has the folders whose types others use first, so that those can use their builders.
+// sources lists the -api flags with imported packages first, so that their importers can use their builders.
 func (recipe *Recipe) sources(k kept) []source {
 	var sources []source
 	seen := map[*project.Package]bool{}
@@ -80,24 +80,24 @@ func (recipe *Recipe) sourceOf(pkg *project.Package, k kept) source {
 	if out := k.outputs[pkg.Dir]; out != "" {
 		return source{pkg.Dir, out}
 	}
-	if recipe.Tool.isControllerGen() { // whose markers say where it writes
+	if recipe.Tool.isControllerGen() { // controller-gen takes its output folder from markers
 		return source{pkg.Root(), pkg.Root()}
 	}
-	out, _ := recipe.topDir(pkg) // assignOutputs has seen to that
+	out, _ := recipe.topDir(pkg) // assignOutputs has already returned any error
 	return source{pkg.Root(), out}
 }
 
 // isWanted reports whether the recipe makes builders for a package.
 func isWanted(pkg *project.Package) bool { return !pkg.Adopted && len(project.Wanted(pkg.Kinds)) > 0 }
 
-// skippedPackages are those that the program would find, and must leave alone.
+// skippedPackages lists the -skip-package flags: packages that the program would find, but must leave alone.
 func (recipe *Recipe) skippedPackages() []string {
 	p := recipe.project
 	var roots []string
 	for _, s := range recipe.sources(kept{}) {
 		roots = append(roots, s.root)
 	}
-	// Outside its roots, the program looks in api, where Kubebuilder puts a new package.
+	// Besides its roots, the program searches the folder api, where Kubebuilder puts a new package.
 	var skipped []string
 	consider := func(dir string, hasKinds bool) {
 		isInRoot := relpath.WithinAny(dir, roots)
@@ -126,7 +126,8 @@ func (recipe *Recipe) skippedPackages() []string {
 	return skipped
 }
 
-// external has the builders that exist, beyond those of Kubernetes' own libraries, by type or by package.
+// external returns the -external flags: the import paths of existing builders, by type or by
+// package. The program finds the builders in Kubernetes' libraries by itself.
 func (recipe *Recipe) external() map[string]string {
 	p := recipe.project
 	external := map[string]string{}
@@ -143,7 +144,7 @@ func (recipe *Recipe) external() map[string]string {
 			}
 		}
 	}
-	// Before a field names one of their types, too.
+	// Name the builders that the project generates itself even if no field uses them yet, since one may be added.
 	for _, k := range p.Kinds {
 		isImported := slices.ContainsFunc(p.Packages, func(pkg *project.Package) bool {
 			return isWanted(pkg) && pkg.Module.Sees(k.Package.Module)
@@ -155,8 +156,8 @@ func (recipe *Recipe) external() map[string]string {
 	return external
 }
 
-// packageOf is "import/path" of "import/path.Name".
+// packageOf returns "import/path" for "import/path.Name".
 func packageOf(typeName string) string { return typeName[:len(typeName)-len(path.Ext(typeName))] }
 
-// fieldName is "import/path.Type.Field".
+// fieldName returns "import/path.Type.Field".
 func fieldName(owner types.Type, name string) string { return gotypes.Qualified(owner) + "." + name }

@@ -21,7 +21,7 @@ var builderDoesNotCompile = report.Define(report.Rule{
 	Summary:      "For this field the generator writes code that does not compile.",
 })
 
-// cause is what is wrong with a field, and the fix. why goes on from the field's name.
+// cause says what is wrong with a field, and how to fix it. why continues a sentence that starts with the field's name.
 type cause struct{ why, fix string }
 
 // nameExternalBuilder is the fix for a type of another module that has no builder.
@@ -34,13 +34,13 @@ type hazard struct {
 	cause
 }
 
-// findHazards looks at a type that gets a builder. A helper with a hazard is
-// dropped, since plain types are better than code that does not compile.
+// findHazards records the hazards in a struct that gets a builder. If the struct is in an extra input,
+// that whole input is dropped instead, since plain types are better than code that does not compile.
 func (out *output) findHazards(k *project.Kind, t types.Type) {
 	from := gotypes.PackageOf(t)
-	if out.isHelper(from) && gotypes.WritesOwnJSON(t) && !onlyEmbeds(t) && from != gotypes.MetaV1 {
+	if out.isExtraInput(from) && gotypes.WritesOwnJSON(t) && !onlyEmbeds(t) && from != gotypes.MetaV1 {
 		name := gotypes.Named(t).Obj().Name()
-		out.unfit[from] = name + " in its package writes its own JSON, which a builder would not"
+		out.unusable[from] = name + " in its package writes its own JSON, which a builder would not"
 	}
 	pointedLists := map[string]bool{}
 	for _, f := range gotypes.TaggedFields(t) {
@@ -48,55 +48,56 @@ func (out *output) findHazards(k *project.Kind, t types.Type) {
 		if !found {
 			continue
 		}
-		if out.isHelper(from) {
-			out.unfit[from] = f.Label() + " in its package " + c.why
+		if out.isExtraInput(from) {
+			out.unusable[from] = f.Label() + " in its package " + c.why
 		} else {
 			out.hazards = append(out.hazards, hazard{kind: k, field: f, cause: c})
 		}
 	}
 }
 
-// onlyEmbeds reports whether a struct is a mere wrapper, whose builder embeds what it does.
+// onlyEmbeds reports whether all fields of a struct are embedded. Its builder then embeds the same types.
 func onlyEmbeds(t types.Type) bool {
 	return !slices.ContainsFunc(gotypes.TaggedFields(t), func(f gotypes.Field) bool { return !f.Embedded() })
 }
 
-// hazardOf judges one field. pointedLists collects the T of the struct's fields of type *[]T.
+// hazardOf reports whether one field is a hazard. pointedLists collects the T of the struct's fields of type *[]T.
 func (out *output) hazardOf(f gotypes.Field, pointedLists map[string]bool) (cause, bool) {
-	slot := builderSlot(f.Type())
+	elem := elementType(f.Type())
 	inner := gotypes.Innermost(f.Type())
-	getsBuilder := out.hasBuilder(slot) || (wantsBuilder(slot) && out.isInput(gotypes.PackageOf(slot)))
+	getsBuilder := out.hasBuilder(elem) || (wantsBuilder(elem) && out.isInput(gotypes.PackageOf(elem)))
 	list, isList := gotypes.Deref(f.Type()).(*types.Slice)
 	isPointer := gotypes.IsPointer(f.Type())
-	plainList := "change it to []" + gotypes.Short(slot)
+	plainList := "change it to []" + gotypes.Short(elem)
 	switch {
 	case gotypes.PackageOf(inner) != "" && !gotypes.Named(inner).Obj().Exported():
 		why := "has the unexported type " + gotypes.Named(inner).Obj().Name()
 		return cause{why: why, fix: "export that type, or use the default generator"}, true
-	case f.Embedded() && wantsBuilder(slot) && !getsBuilder:
-		why := "embeds " + gotypes.Qualified(slot) + ", which has no builder"
-		if unfit := out.unfit[gotypes.PackageOf(slot)]; unfit != "" {
-			why += " (" + unfit + ")"
+	case f.Embedded() && wantsBuilder(elem) && !getsBuilder:
+		why := "embeds " + gotypes.Qualified(elem) + ", which has no builder"
+		if unusable := out.unusable[gotypes.PackageOf(elem)]; unusable != "" {
+			why += " (" + unusable + ")"
 		}
 		return cause{why: why, fix: "copy its fields into a type of your own, or " + nameExternalBuilder}, true
 	case isList && !isPointer && !getsBuilder && gotypes.IsPointer(list.Elem()):
 		return cause{why: "is a list of pointers", fix: plainList + ", which has the same JSON and CRD"}, true
 	case isList && isPointer && getsBuilder:
-		// The generator writes a helper method for each, and names it after the item type.
-		isSecond := pointedLists[gotypes.Qualified(slot)]
-		pointedLists[gotypes.Qualified(slot)] = true
-		why := "is the struct's second pointer to a list of " + gotypes.Short(slot)
+		// The generator writes a method for each such field and names it after the item type, so a second collides.
+		isSecond := pointedLists[gotypes.Qualified(elem)]
+		pointedLists[gotypes.Qualified(elem)] = true
+		why := "is the struct's second pointer to a list of " + gotypes.Short(elem)
 		return cause{why: why, fix: plainList}, isSecond
 	}
 	return cause{}, false
 }
 
-// blameHazards names what is known to make a generator that reads the source fail, or its output not compile.
-func (recipe *Recipe) blameHazards() []blamed {
-	var all []blamed
+// blameHazards lists all known causes for which a generator that reads the source fails, or
+// writes code that does not compile.
+func (recipe *Recipe) blameHazards() []blocker {
+	var all []blocker
 	for _, out := range recipe.outputs {
 		for _, h := range out.hazards {
-			all = append(all, blamed{kinds: recipe.kindsWith(h.field.Owner), Finding: report.Finding{
+			all = append(all, blocker{kinds: recipe.kindsWith(h.field.Owner), Finding: report.Finding{
 				Position: h.kind.Locate([]gotypes.Field{h.field}),
 				Field:    h.field.Label(),
 				Message:  h.field.Label() + " " + h.why + ", so its builder does not compile",
@@ -110,12 +111,12 @@ func (recipe *Recipe) blameHazards() []blamed {
 	return all
 }
 
-// nameHazards finds the names that a generator turns into identifiers that are none.
-func (recipe *Recipe) nameHazards(pkg *project.Package) []blamed {
-	var all []blamed
+// nameHazards finds the names of Kinds and folders that a generator would use as invalid Go identifiers.
+func (recipe *Recipe) nameHazards(pkg *project.Package) []blocker {
+	var all []blocker
 	for _, k := range project.Wanted(pkg.Kinds) {
 		if recipe.Tool.isControllerGen() && breaksExtract(k) {
-			all = append(all, blamed{kinds: []*project.Kind{k}, Finding: report.Finding{
+			all = append(all, blocker{kinds: []*project.Kind{k}, Finding: report.Finding{
 				Position: k.Decl.Position(),
 				Field:    k.Name,
 				Message:  "controller-gen names a parameter after " + k.Name + ", which is a reserved word there",
@@ -125,7 +126,7 @@ func (recipe *Recipe) nameHazards(pkg *project.Package) []blamed {
 	}
 	folder := path.Base(pkg.ImportPath)
 	if !token.IsIdentifier(folder) {
-		all = append(all, blamed{kinds: project.Wanted(pkg.Kinds), Finding: report.Finding{
+		all = append(all, blocker{kinds: project.Wanted(pkg.Kinds), Finding: report.Finding{
 			Position: pkg.Position(),
 			Message: "the generator names the builders' package after the folder " + folder +
 				", which is no Go identifier",

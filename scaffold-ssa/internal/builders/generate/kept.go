@@ -14,14 +14,14 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/workspace"
 )
 
-// The program's flags that later runs read back from the Makefile. They are a released format.
+// Later runs read these flags of the program back from users' Makefiles, so their names must not change.
 const (
 	apiFlag    = "api"
 	folderFlag = "folder"
 	keepFlag   = "keep-field"
 )
 
-// completeBuilders is the fix for what is kept.
+// completeBuilders is the advice for getting rid of kept fields and folders.
 const completeBuilders = "run scaffold-ssa migrate --complete-builders, which changes the builders' Go API"
 
 var buildersKept = report.Define(report.Rule{
@@ -32,11 +32,12 @@ var buildersKept = report.Define(report.Rule{
 	Summary:  "Builders keep types or import paths that `--complete-builders` would improve.",
 })
 
-// kept is what stays of the builders that a bare generator once wrote, since they are the user's Go API.
+// kept is what must stay as a bare generator wrote it, when the program takes over. The builders' import
+// paths and field types are part of the user's Go API, so they change only under --complete-builders.
 type kept struct {
-	// folders has where in its output a package has its builders, by import path.
+	// folders maps a package's import path to the folder of its builders, relative to the output.
 	folders map[string]string
-	// outputs has the API packages with an output folder of their own, by folder.
+	// outputs maps an API package's folder to its output folder, if it has an output to itself.
 	outputs map[string]string
 	// fields go to the generator as they are declared. Each is "import/path.Type.Field".
 	fields []string
@@ -44,6 +45,7 @@ type kept struct {
 
 func nothingKept() kept { return kept{folders: map[string]string{}, outputs: map[string]string{}} }
 
+// planKept decides what is kept: what a bare generator wrote, or else what the Makefile already keeps.
 func (recipe *Recipe) planKept(ctx context.Context, ws *workspace.Workspace) error {
 	rules := recipe.project.Makefile
 	recorded, err := rules.Options()
@@ -66,7 +68,7 @@ func (recipe *Recipe) planKept(ctx context.Context, ws *workspace.Workspace) err
 		if err != nil {
 			return err
 		}
-		// A kept field needs to know which packages have builders.
+		// The folders stay if any field does, since they tell the program which packages had builders.
 		if len(existing.fields) == 0 && len(recipe.moves(existing)) == 0 {
 			existing = nothingKept()
 		}
@@ -76,7 +78,7 @@ func (recipe *Recipe) planKept(ctx context.Context, ws *workspace.Workspace) err
 	return nil
 }
 
-// recordedKept reads the Makefile's block.
+// recordedKept reads what is kept from the flags in the Makefile.
 func (recipe *Recipe) recordedKept() kept {
 	rules := recipe.project.Makefile
 	k := nothingKept()
@@ -94,7 +96,7 @@ func (recipe *Recipe) recordedKept() kept {
 	return k
 }
 
-// bareLayout is where a bare generator puts the builders.
+// bareLayout returns the folders in which a bare generator puts the builders.
 func (recipe *Recipe) bareLayout() kept {
 	k := nothingKept()
 	for _, out := range recipe.outputs {
@@ -104,21 +106,21 @@ func (recipe *Recipe) bareLayout() kept {
 				k.outputs[pkg.Dir] = out.dir
 			}
 		}
-		for _, helper := range out.helpers {
-			k.folders[helper] = strings.TrimPrefix(out.finalDir(helper), out.dir+"/")
+		for _, extra := range out.extraInputs {
+			k.folders[extra] = strings.TrimPrefix(out.finalDir(extra), out.dir+"/")
 		}
 	}
 	return k
 }
 
-// incompleteFields asks the program which fields of the builders in that layout it would change.
+// incompleteFields asks the program which fields would get another type or setter than a bare generator gave them.
 func (recipe *Recipe) incompleteFields(ctx context.Context, ws *workspace.Workspace, layout kept) ([]string, error) {
 	flags := append(recipe.flagsWith(layout), "-list-incomplete")
 	listed, err := recipe.runProgram(ctx, ws, recipe.Tool.Name, flags, "audit")
 	if err != nil {
 		return nil, fmt.Errorf("cannot tell which builders must keep their types: %w", err)
 	}
-	// No Go API has a field whose builder does not compile, or has yet to be generated.
+	// A field is nobody's Go API, and need not be kept, if its builder does not compile or was never generated.
 	var uncompiled []string
 	for _, out := range recipe.outputs {
 		for _, h := range out.hazards {
@@ -139,7 +141,7 @@ func (recipe *Recipe) incompleteFields(ctx context.Context, ws *workspace.Worksp
 	return slices.Compact(fields), nil
 }
 
-// moves lists the packages of builders that lie elsewhere once nothing is kept.
+// moves maps the old import paths of builders to the new ones that they would have if nothing were kept.
 func (recipe *Recipe) moves(existing kept) map[string]string {
 	moved := map[string]string{}
 	for _, user := range recipe.project.Packages {
@@ -152,7 +154,7 @@ func (recipe *Recipe) moves(existing kept) map[string]string {
 				continue
 			}
 			oldDir := path.Join(from, existing.folders[importPath])
-			newDir := path.Join(to, recipe.usualFolder(importPath, user))
+			newDir := path.Join(to, recipe.defaultFolder(importPath, user))
 			if oldDir != newDir {
 				moved[user.Module.ImportPath(oldDir)] = user.Module.ImportPath(newDir)
 			}

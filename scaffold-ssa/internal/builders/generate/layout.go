@@ -8,7 +8,7 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/relpath"
 )
 
-// placeBuilders says where the program puts the builders of each Kind.
+// placeBuilders records the package in which the program puts each Kind's builder.
 func (recipe *Recipe) placeBuilders() {
 	taken := map[string]bool{}
 	for _, pkg := range recipe.project.Packages {
@@ -17,9 +17,9 @@ func (recipe *Recipe) placeBuilders() {
 		}
 		out := recipe.sourceOf(pkg, recipe.kept).out
 		folder := recipe.folderOf(pkg.ImportPath, pkg)
-		// With --output-dir, packages of two roots may have one name.
+		// With --output-dir, packages of two API roots can ask for the same folder.
 		if taken[path.Join(out, folder)] {
-			folder = openToAll(pkg.Module.Rel(pkg.Dir))
+			folder = importable(pkg.Module.Rel(pkg.Dir))
 			recipe.kept.folders[pkg.ImportPath] = folder
 		}
 		taken[path.Join(out, folder)] = true
@@ -29,20 +29,20 @@ func (recipe *Recipe) placeBuilders() {
 	}
 }
 
-// folderOf is the one that is kept for a package, or else the usual one.
+// folderOf returns the kept folder for a package's builders, or else the default one.
 func (recipe *Recipe) folderOf(importPath string, user *project.Package) string {
 	if folder, isKept := recipe.kept.folders[importPath]; isKept {
 		return folder
 	}
-	return recipe.usualFolder(importPath, user)
+	return recipe.defaultFolder(importPath, user)
 }
 
-// usualFolder is where, in the output for an API package, the program puts the builders of
-// a package unless told otherwise. It has the same rule, for the packages that come later.
-func (recipe *Recipe) usualFolder(importPath string, user *project.Package) string {
+// defaultFolder returns the folder for a package's builders, relative to the output of the API package that uses
+// them. tree.folderOf in the program must follow the same rule, since it places the packages that are added later.
+func (recipe *Recipe) defaultFolder(importPath string, user *project.Package) string {
 	m, dir := recipe.project.Modules.Locate(importPath)
 	if m != user.Module {
-		return openToAll(importPath)
+		return importable(importPath)
 	}
 	root := m.Dir
 	if relpath.Within(dir, user.Root()) {
@@ -51,7 +51,7 @@ func (recipe *Recipe) usualFolder(importPath string, user *project.Package) stri
 	if dir == root {
 		return recipe.packageName(dir)
 	}
-	return openToAll(strings.TrimPrefix(dir, root+"/"))
+	return importable(strings.TrimPrefix(dir, root+"/"))
 }
 
 func (recipe *Recipe) packageName(dir string) string {
@@ -63,8 +63,8 @@ func (recipe *Recipe) packageName(dir string) string {
 	return path.Base(dir)
 }
 
-// openToAll renames the folders that the go command keeps importers out of.
-func openToAll(dir string) string {
+// importable renames the folders from which the go command forbids imports: internal becomes internaltypes.
+func importable(dir string) string {
 	parts := strings.Split(dir, "/")
 	for i, part := range parts {
 		if part == "internal" || part == "vendor" || part == "testdata" {

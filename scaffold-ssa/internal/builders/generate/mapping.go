@@ -13,23 +13,27 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/workspace"
 )
 
-// mapping says where the builder of each struct type of an output comes from. A type
-// without one stays plain in the builders, and sends its zero values.
+// mapping says where the builder of each struct type in an output comes from. A struct without a
+// builder stays "plain": setters take the API type itself, which also sends its zero values.
+//
+// It is worked out by walking the fields of each Kind, as the generator will. A struct from another package gets
+// an existing builder if there is one. Otherwise its package becomes an extra input of the generator, unless that
+// is known to break the output. Each such decision can change others, so the walk repeats until nothing changes.
 type mapping struct {
-	// helpers are the inputs that hold field types and no Kinds, by import path.
-	helpers []string
-	// built are the types of the inputs that get a builder, and external those
-	// that have one elsewhere. The keys are "import/path.Name".
+	// extraInputs are the import paths of the generator's inputs that have field types but no Kinds.
+	extraInputs []string
+	// built has the types that get a builder in this output, and external the import paths of
+	// builders that are elsewhere. The keys are "import/path.Name".
 	built    map[string]*types.Named
 	external map[string]string
-	// unfit says why a package cannot be a helper.
-	unfit map[string]string
-	// immovable are the helpers whose builders those of another helper import.
+	// unusable has the packages that cannot be extra inputs, with the reason.
+	unusable map[string]string
+	// immovable has the inputs whose builders cannot be moved, since those of an extra input import them.
 	immovable map[string]bool
 	hazards   []hazard
 }
 
-// builtIn are the types of package metav1 that the generator maps by itself.
+// builtIn are the types of package metav1 whose builders the generator knows without a flag.
 var builtIn = []string{
 	"Condition", "DeleteOptions", "LabelSelector", "LabelSelectorRequirement",
 	"ManagedFieldsEntry", "ObjectMeta", "OwnerReference", "TypeMeta",
@@ -45,33 +49,35 @@ func (out *output) hasBuilder(t types.Type) bool {
 	return out.built[name] != nil || out.external[name] != "" || isBuiltIn(name)
 }
 
-func (out *output) isHelper(importPath string) bool { return slices.Contains(out.helpers, importPath) }
+func (out *output) isExtraInput(importPath string) bool {
+	return slices.Contains(out.extraInputs, importPath)
+}
 
 func (out *output) isInput(importPath string) bool {
-	return out.isHelper(importPath) || slices.ContainsFunc(out.packages, func(pkg *project.Package) bool {
+	return out.isExtraInput(importPath) || slices.ContainsFunc(out.packages, func(pkg *project.Package) bool {
 		return pkg.ImportPath == importPath
 	})
 }
 
-// externalWithHelpers is the mapping for a pass in which the helpers are no longer inputs.
-func (out *output) externalWithHelpers() map[string]string {
+// externalWithExtras returns the external builders for the second pass, which include those of the extra inputs.
+func (out *output) externalWithExtras() map[string]string {
 	external := maps.Clone(out.external)
 	for name, t := range out.built {
-		if input := gotypes.PackageOf(t); out.isHelper(input) {
+		if input := gotypes.PackageOf(t); out.isExtraInput(input) {
 			external[name] = out.buildersOf(input)
 		}
 	}
 	return external
 }
 
-// wantsBuilder is the generator's own test: a struct with a json tag.
+// wantsBuilder is the generator's own test for writing a builder: a named struct with a json tag.
 func wantsBuilder(t types.Type) bool {
 	return gotypes.Qualified(t) != "" && len(gotypes.TaggedFields(t)) > 0
 }
 
-// builderSlot is the type for which a field would take a builder: its own, or
-// that of its items. Inside any other collection the generator keeps the plain type.
-func builderSlot(t types.Type) types.Type {
+// elementType returns the type whose builder a field's setter would take: T for T, *T, []T, []*T
+// and map[K]T. In any other collection, the generator keeps the plain type.
+func elementType(t types.Type) types.Type {
 	switch collection := gotypes.Deref(t).(type) {
 	case *types.Slice:
 		return gotypes.Deref(collection.Elem())
@@ -81,22 +87,21 @@ func builderSlot(t types.Type) types.Type {
 	return gotypes.Deref(t)
 }
 
-// mapTypes walks every output's types until nothing changes, since the builders of
-// one may serve another, and a helper may turn out to be unfit.
+// mapTypes works out the mapping of every output.
 func (recipe *Recipe) mapTypes(ctx context.Context, ws *workspace.Workspace) error {
 	finder := &builderFinder{ws: ws, recipe: recipe, sources: map[string]fs.FS{}}
 	for _, out := range recipe.outputs {
-		out.unfit = map[string]string{}
+		out.unusable = map[string]string{}
 	}
 	for {
 		settled := true
 		for _, out := range recipe.outputs {
 			previous := out.mapping
-			unfitBefore := len(out.unfit)
+			unusableBefore := len(out.unusable)
 			if err := remap(ctx, out, finder); err != nil {
 				return err
 			}
-			if !out.mapping.sameAs(previous) || len(out.unfit) != unfitBefore {
+			if !out.mapping.sameAs(previous) || len(out.unusable) != unusableBefore {
 				settled = false
 			}
 		}
@@ -107,20 +112,20 @@ func (recipe *Recipe) mapTypes(ctx context.Context, ws *workspace.Workspace) err
 }
 
 func (m mapping) sameAs(other mapping) bool {
-	return slices.Equal(m.helpers, other.helpers) &&
+	return slices.Equal(m.extraInputs, other.extraInputs) &&
 		len(m.built) == len(other.built) &&
 		maps.Equal(m.external, other.external)
 }
 
-// remap works out an output's mapping anew, from what is known of its helpers so far.
+// remap works out an output's mapping again, starting from the extra inputs that are still usable.
 func remap(ctx context.Context, out *output, finder *builderFinder) error {
-	isUnfit := func(helper string) bool { return out.unfit[helper] != "" }
+	isUnusable := func(extra string) bool { return out.unusable[extra] != "" }
 	out.mapping = mapping{
-		helpers:   slices.DeleteFunc(slices.Clone(out.helpers), isUnfit),
-		built:     map[string]*types.Named{},
-		external:  map[string]string{},
-		unfit:     out.unfit,
-		immovable: map[string]bool{},
+		extraInputs: slices.DeleteFunc(slices.Clone(out.extraInputs), isUnusable),
+		built:       map[string]*types.Named{},
+		external:    map[string]string{},
+		unusable:    out.unusable,
+		immovable:   map[string]bool{},
 	}
 	w := &walker{output: out, finder: finder, seen: map[types.Type]bool{}}
 	for _, pkg := range out.packages {
@@ -131,13 +136,13 @@ func remap(ctx context.Context, out *output, finder *builderFinder) error {
 		}
 	}
 
-	// A helper that only an unfit one needed is not needed any more.
+	// Drop the extra inputs that only an unusable one needed.
 	needed := map[string]bool{}
 	for _, t := range out.built {
 		needed[gotypes.PackageOf(t)] = true
 	}
-	out.helpers = slices.DeleteFunc(out.helpers, func(helper string) bool { return !needed[helper] })
-	slices.Sort(out.helpers)
+	out.extraInputs = slices.DeleteFunc(out.extraInputs, func(extra string) bool { return !needed[extra] })
+	slices.Sort(out.extraInputs)
 	return nil
 }
 
@@ -148,7 +153,7 @@ type walker struct {
 	seen   map[types.Type]bool
 }
 
-// visit maps a type that a Kind leads to, and all below it.
+// visit maps a type that is reachable from a Kind, and all types below it.
 func (w *walker) visit(ctx context.Context, k *project.Kind, t types.Type) error {
 	t = gotypes.Innermost(t)
 	if w.seen[t] {
@@ -176,16 +181,16 @@ func (w *walker) visit(ctx context.Context, k *project.Kind, t types.Type) error
 // mapFields finds builders for the fields of a struct.
 func (w *walker) mapFields(ctx context.Context, owner types.Type) error {
 	for _, f := range gotypes.TaggedFields(owner) {
-		slot := builderSlot(f.Type())
-		if gotypes.IsPointer(slot) || !wantsBuilder(slot) {
+		elem := elementType(f.Type())
+		if gotypes.IsPointer(elem) || !wantsBuilder(elem) {
 			continue
 		}
-		if err := w.mapType(ctx, gotypes.Named(slot), gotypes.PackageOf(owner)); err != nil {
+		if err := w.mapType(ctx, gotypes.Named(elem), gotypes.PackageOf(owner)); err != nil {
 			return err
 		}
-		// The setters of an embedded struct are written again on its owner, so its fields need builders too.
-		if f.Embedded() && w.external[gotypes.Qualified(slot)] != "" {
-			if err := w.mapFields(ctx, slot); err != nil {
+		// The generator repeats an embedded struct's setters on the outer builder, so its fields need builders too.
+		if f.Embedded() && w.external[gotypes.Qualified(elem)] != "" {
+			if err := w.mapFields(ctx, elem); err != nil {
 				return err
 			}
 		}
@@ -193,11 +198,11 @@ func (w *walker) mapFields(ctx context.Context, owner types.Type) error {
 	return nil
 }
 
-// mapType finds a builder for a type that a struct of the package user has a field of.
+// mapType finds a builder for a field's type. user is the import path of the struct that has the field.
 func (w *walker) mapType(ctx context.Context, t *types.Named, user string) error {
 	from := gotypes.PackageOf(t)
 	if w.isInput(from) {
-		if from != user && w.isHelper(user) {
+		if from != user && w.isExtraInput(user) {
 			w.immovable[from] = true
 		}
 		return nil
@@ -213,15 +218,15 @@ func (w *walker) mapType(ctx context.Context, t *types.Named, user string) error
 		w.external[gotypes.Qualified(t)] = builders
 		return nil
 	}
-	// An external builder keeps the types that it has, so a new one for them would be of no use.
-	if !w.isInput(user) || gotypes.WritesOwnJSON(t) || w.unfit[from] != "" {
+	// An external builder's setters are fixed, so it could not use a new builder for one of its fields.
+	if !w.isInput(user) || gotypes.WritesOwnJSON(t) || w.unusable[from] != "" {
 		return nil
 	}
-	why, err := w.finder.whyUnfit(ctx, w.output, from)
+	why, err := w.finder.whyUnusable(ctx, w.output, from)
 	if why == "" {
-		w.helpers = append(w.helpers, from)
+		w.extraInputs = append(w.extraInputs, from)
 	} else {
-		w.unfit[from] = why
+		w.unusable[from] = why
 	}
 	return err
 }

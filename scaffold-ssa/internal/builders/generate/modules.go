@@ -26,18 +26,17 @@ var newDependency = report.Define(report.Rule{
 	Summary:  "The generated code adds modules to a `go.mod`.",
 })
 
-// UpdateModules changes go.mod, go.sum and vendor as far as the generated code
-// needs. It is narrower than go mod tidy, which makes unrelated changes and
-// needs every module that any test imports.
+// UpdateModules changes go.mod, go.sum and vendor as far as the generated code needs. It does not
+// use go mod tidy, which makes unrelated changes and needs every module that any test imports.
 func (recipe *Recipe) UpdateModules(ctx context.Context, ws *workspace.Workspace) ([]report.Finding, error) {
 	var findings []report.Finding
 	for _, m := range slices.Backward(recipe.project.Modules) { // an API module before the one around it
-		needs := moduleNeeds{module: m, builders: recipe.builderPatterns(m)}
-		// What one module gains, those that build with it must have too.
+		// Once an API module has gained dependencies, the modules that import it need them too.
+		var imported []string
 		if len(findings) > 0 {
-			needs.importedAPI = importedAPI(recipe.project, m)
+			imported = importedAPI(recipe.project, m)
 		}
-		added, err := needs.satisfy(ctx, ws)
+		added, err := requireImports(ctx, ws, m, recipe.builderPatterns(m), imported)
 		if err != nil {
 			return nil, err
 		}
@@ -80,20 +79,15 @@ func importedAPI(p *project.Project, m *gomod.Module) []string {
 	return importPaths
 }
 
-// moduleNeeds are the packages that must resolve in a module.
-type moduleNeeds struct {
-	module                *gomod.Module
-	builders, importedAPI []string
-}
-
-// satisfy has the go command add what is missing, and returns the modules that are new.
-func (needs moduleNeeds) satisfy(ctx context.Context, ws *workspace.Workspace) (added []string, err error) {
-	m := needs.module
-	patterns := slices.Concat(needs.builders, needs.importedAPI)
+// requireImports adds to a go.mod what the builders and the API packages import, and returns the new modules.
+func requireImports(
+	ctx context.Context, ws *workspace.Workspace, m *gomod.Module, builders, apiPackages []string,
+) (added []string, err error) {
+	patterns := slices.Concat(builders, apiPackages)
 	if len(patterns) == 0 {
 		return nil, nil
 	}
-	hasBuilders := len(needs.builders) > 0
+	hasBuilders := len(builders) > 0
 	alone := ws.In(m).With("GOWORK=off") // in a workspace, the go command does not edit go.mod
 	if hasBuilders && !m.Requires(gomod.ClientGo) {
 		// Left to itself, go would take the newest client-go and upgrade the rest to match.
@@ -103,7 +97,7 @@ func (needs moduleNeeds) satisfy(ctx context.Context, ws *workspace.Workspace) (
 	}
 	listQuietly := []string{"list", "-e", "-mod=mod", "-deps", "-f", "{{/* the side effect is wanted */}}"}
 	_, err = alone.Go(ctx, append(listQuietly, patterns...)...)
-	// A module that resolves only in its workspace, or not at all, is the compile check's to judge.
+	// A module may resolve only in its workspace, or not at all. The compile check reports that later.
 	mayFail := !hasBuilders || m.GoWorkDir != ""
 	if err != nil && (!mayFail || gotool.AsFailure(err) == nil) {
 		return nil, report.InFile(m.GoMod()).Problemf("cannot add what the builders need: %v", err).Next(goOnline)
@@ -111,7 +105,7 @@ func (needs moduleNeeds) satisfy(ctx context.Context, ws *workspace.Workspace) (
 	return addedModules(ws, m)
 }
 
-// addedModules compares a go.mod with what it was. An upgrade is the user's to decide, and so an error.
+// addedModules lists the modules that a go.mod has gained. An upgrade is an error, since the user must decide on it.
 func addedModules(ws *workspace.Workspace, m *gomod.Module) ([]string, error) {
 	data, err := ws.ReadFile(m.GoMod())
 	if err != nil {
@@ -152,7 +146,7 @@ func (recipe *Recipe) updateVendor(ctx context.Context, ws *workspace.Workspace,
 	if _, err := ws.In(m).Go(ctx, command, "vendor", "-o", filepath.Join(ws.Dir(), fresh)); err != nil {
 		return report.InFile(vendor).Problemf("cannot vendor what the builders need: %v", err).Next(goOnline)
 	}
-	// Other files that are there already stay as they are, since projects patch them.
+	// Only modules.txt and the project's own API modules are overwritten, since projects patch other vendored files.
 	outdated := []string{"modules.txt"}
 	for _, api := range recipe.project.APIModules() {
 		outdated = append(outdated, api.Path)

@@ -28,11 +28,11 @@ func (out *output) generatedDir(input string) string {
 	return path.Join(out.dir, project.BuilderFolder(input))
 }
 
-// finalDir is where they end up. A helper's are moved from below a folder named
-// internal, where no controller could import them.
+// finalDir is where an input's builders end up. Those of an extra input are moved out of a folder
+// named internal, where no controller could import them.
 func (out *output) finalDir(input string) string {
 	folder := project.BuilderFolder(input)
-	if path.Dir(folder) == "internal" && out.isHelper(input) && !out.immovable[input] {
+	if path.Dir(folder) == "internal" && out.isExtraInput(input) && !out.immovable[input] {
 		return path.Join(out.dir, "internaltypes", path.Base(folder))
 	}
 	return out.generatedDir(input)
@@ -41,7 +41,8 @@ func (out *output) finalDir(input string) string {
 // buildersOf is the import path of the builders for an input package.
 func (out *output) buildersOf(input string) string { return out.module.ImportPath(out.finalDir(input)) }
 
-// repeatsGroupVersion reports whether two packages have what the generator takes for one group and version.
+// repeatsGroupVersion reports whether two packages have the same group and the same folder name,
+// which the generator takes for the version.
 func (out *output) repeatsGroupVersion() bool {
 	distinct := map[string]bool{}
 	for _, pkg := range out.packages {
@@ -71,8 +72,8 @@ func (recipe *Recipe) assignOutputs() error {
 
 	for _, pkg := range wanted {
 		dir := tops[pkg]
-		// The generator names a package's output by its last two folders, and of
-		// two that collide it silently drops one.
+		// The generator names a package's output after its last two folders, and silently drops
+		// one of two packages that collide. Such packages get separate outputs.
 		collides := slices.ContainsFunc(wanted, func(other *project.Package) bool {
 			sameFolder := project.BuilderFolder(other.ImportPath) == project.BuilderFolder(pkg.ImportPath)
 			return other != pkg && tops[other] == dir && sameFolder
@@ -149,8 +150,8 @@ func (recipe *Recipe) validateOutputDir(dir string, pkg *project.Package) error 
 
 var notInIdentifier = regexp.MustCompile(`[^A-Za-z0-9_/]`)
 
-// distinguishingDir is the part of a package's path between its API root and the two
-// folders that the generator keeps, made fit to be a Go package that others can import.
+// distinguishingDir returns the part of a package's path between its API root and the two folders that
+// the generator keeps: "a" for api/a/web/v1. It is changed as needed to be an importable Go package.
 func distinguishingDir(pkg *project.Package) string {
 	dir := path.Dir(path.Dir(strings.TrimPrefix(pkg.Dir, pkg.Root()+"/")))
 	if dir == "." {

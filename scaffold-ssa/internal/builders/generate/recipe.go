@@ -1,3 +1,12 @@
+// Package generate plans and runs the generator that writes a project's builders (apply configurations).
+// It chooses the generator and its flags, writes the Make rules, and knows which Go types a generator
+// gets wrong. It must not edit the project's own source, or know how builders are proven.
+//
+// A [Recipe] runs the generator in one of two ways:
+//   - Through the program in the folder target, which each project gets (flags.go, bundle.go). The
+//     program gives applyconfiguration-gen a copy of the types, in shapes that it handles correctly.
+//   - "Bare", directly on the project's source (bare.go). The study does that, and so do Make
+//     targets of the first format, which check must still accept.
 package generate
 
 import (
@@ -9,39 +18,38 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/workspace"
 )
 
-// Settings are what a recipe depends on, besides the project.
+// Settings are the inputs of [Plan], besides the project.
 type Settings struct {
 	Tool Tool
 	// Options are recorded in the Make rules.
 	Options config.Options
-	// Bare runs the generator by itself, without the program around it. The study asks what
-	// that does, and check judges by it a project whose block is of the first format.
+	// Bare runs the generator directly on the source, without the program.
 	Bare bool
-	// LeaveForeignTypes gives the types of other packages no builders, as a generator
-	// does without flags. Only the study wants that.
+	// LeaveForeignTypes gives the types of other packages no builders, as a generator without
+	// flags does. Only the study sets it.
 	LeaveForeignTypes bool
 }
 
-// Recipe is all that generating a project's builders takes. The Make target and
-// the tool run the same program with the same flags, so they cannot differ.
-// It does not change once it is planned.
+// Recipe is the plan for generating a project's builders. [Recipe.MakeRules] and [Recipe.Run] run the same program
+// with the same flags, so make and scaffold-ssa write the same files. A Recipe does not change once it is planned.
 type Recipe struct {
 	Settings
-	// Builders says where the output goes. Its folders are cleared of the generator's files first.
+	// Builders says where the output goes. A run deletes the generated files there that it no longer writes.
 	Builders project.Builders
-	// NoExtract says why Extract functions that were asked for are missing.
+	// NoExtract has the Kinds that get no Extract functions despite --extract, with the reason.
 	NoExtract map[*project.Kind]string
-	// Schemas are the files that a bare generator reads and make cannot write, by path.
+	// Schemas are the OpenAPI files for a bare generator, by path. Only scaffold-ssa can write them; make cannot.
 	Schemas map[string][]byte
-	// Moved has the new import path of each package of builders that the user has asked to move.
+	// Moved maps the old import paths of builders to their new ones, under --complete-builders.
 	Moved map[string]string
-	// Findings are about the recipe itself.
+	// Findings are the notes that planning has produced.
 	Findings []report.Finding
 
 	project *project.Project
-	// outputs say what the generator does by itself.
+	// outputs describe what a bare generator would write. The program needs them too: they tell which
+	// builders exist already, which fields must be kept after a bare generator, and why a builder is limited.
 	outputs []*output
-	// A recipe has the steps of a bare generator, or else the flags of the program.
+	// A bare recipe has steps. Any other has the program's flags, and what is kept of older builders.
 	steps []step
 	flags []string
 	kept  kept
@@ -80,5 +88,5 @@ func Plan(ctx context.Context, ws *workspace.Workspace, p *project.Project, sett
 // Empty reports whether there is nothing to generate.
 func (recipe *Recipe) Empty() bool { return len(recipe.outputs) == 0 }
 
-// copiesTypes reports whether the generator reads a copy of the types, which it gets right.
+// copiesTypes reports whether the generator reads a copy of the types, and not the project's source.
 func (recipe *Recipe) copiesTypes() bool { return !recipe.Bare && !recipe.Tool.isControllerGen() }

@@ -45,7 +45,7 @@ func TestBareRecipe(t *testing.T) {
 	t.Run("only a known limit explains a fault", func(t *testing.T) {
 		for field, want := range map[string]bool{"parts": true, "ports": false} {
 			at := crdschema.Path{"spec", field, crdschema.Each, "name"}
-			if limit, explained := recipe.Explain(p.Kinds[0], Unasked, at); explained != want {
+			if limit, explained := recipe.Explain(p.Kinds[0], FaultSendsUnset, at); explained != want {
 				t.Errorf("%s: got %+v", at, limit)
 			}
 		}
@@ -54,7 +54,7 @@ func TestBareRecipe(t *testing.T) {
 		recipe, err := plan(Settings{Tool: tool})
 		fixture.Must(t, err)
 		at := crdschema.Path{"spec", "parts", crdschema.Each, "name"}
-		if limit, explained := recipe.Explain(p.Kinds[0], Unasked, at); explained {
+		if limit, explained := recipe.Explain(p.Kinds[0], FaultSendsUnset, at); explained {
 			t.Errorf("got %+v", limit)
 		}
 	})

@@ -17,21 +17,22 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/workspace"
 )
 
-// Run does in a workspace what the Make target does. A generator that ran and
-// failed is a fact about the project, so it is returned apart from the error.
+// Run does in a workspace what the Make target does. If the generator runs and fails, that is a
+// fact about the project, so it is returned as a Failure and not as the error.
 func (recipe *Recipe) Run(ctx context.Context, ws *workspace.Workspace) (*gotool.Failure, error) {
-	// The program deletes its generator's files by itself, unless a package seems to have lost its Kinds.
-	isInTheWay := func(name string, data []byte) bool {
+	// Delete old builders first, except those of the program's own generator. The program deletes
+	// those itself, and needs to see them to notice a package that has lost its Kinds.
+	isOutdated := func(name string, data []byte) bool {
 		isOwn := !recipe.Bare && !recipe.Empty() && isSignedBy(recipe.Tool.Name, data)
 		return IsOutput(name, data) && !isOwn
 	}
-	for _, dir := range recipe.dirsNowAndBefore() {
-		if err := ws.RemoveIf(dir, isInTheWay); err != nil {
+	for _, dir := range recipe.currentAndOldDirs() {
+		if err := ws.RemoveIf(dir, isOutdated); err != nil {
 			return nil, err
 		}
 	}
 	if recipe.Empty() {
-		return nil, recipe.removeProgram(ws)
+		return nil, removeProgram(ws)
 	}
 	generator, err := recipe.Tool.Install(ctx, ws)
 	if err != nil {
@@ -69,7 +70,7 @@ func (recipe *Recipe) runBare(ctx context.Context, ws *workspace.Workspace, gene
 // exitRefused is the program's status when a file is in the way of the builders.
 const exitRefused = 3
 
-// runProgram builds the tool's own copy, so that no run executes the project's.
+// runProgram builds and runs scaffold-ssa's embedded text of the program. The project's file is never executed.
 func (recipe *Recipe) runProgram(
 	ctx context.Context, ws *workspace.Workspace, generator string, flags []string, moreParts ...string,
 ) ([]byte, error) {
@@ -77,7 +78,7 @@ func (recipe *Recipe) runProgram(
 	if err != nil {
 		return nil, err
 	}
-	args := slices.Concat([]string{"-generator=" + generator}, flags, recipe.dirsNowAndBefore())
+	args := slices.Concat([]string{"-generator=" + generator}, flags, recipe.currentAndOldDirs())
 	out, err := tunedForGenerators(ws.Runner()).Run(ctx, program, args...)
 	if failure := gotool.AsFailure(err); failure != nil && failure.Exit == exitRefused {
 		return nil, errors.New(strings.Replace(failure.Stderr, "; ", "\n  ", 1) + ", or choose another --output-dir")
@@ -90,12 +91,12 @@ func tunedForGenerators(runner gotool.Runner) gotool.Runner {
 	return runner.With("GOGC=off", "GOMEMLIMIT=1536MiB")
 }
 
-// dirsNowAndBefore has the output folders of an earlier recipe too, whose files must go.
-func (recipe *Recipe) dirsNowAndBefore() []string {
+// currentAndOldDirs lists the recipe's output folders and those in the Makefile, which may hold outdated builders.
+func (recipe *Recipe) currentAndOldDirs() []string {
 	return slices.Concat(recipe.Builders.Dirs, recipe.project.Makefile.OutputDirs())
 }
 
-// IsOutput reports whether a file is of a kind that a recipe writes.
+// IsOutput reports whether a file is a generated builder or schema, judging by its name and content.
 func IsOutput(name string, data []byte) bool {
 	base := path.Base(name)
 	if base == schemaFile {
@@ -108,16 +109,16 @@ func IsOutput(name string, data []byte) bool {
 	return isSignedBy(config.CodeGenerator, data) || isSignedBy(config.ControllerGen, data)
 }
 
-// isSignedBy looks above the package clause alone. Further down, a file only quotes the signature.
+// isSignedBy looks for a generator's signature above the package clause. Further down, it would only be a quote.
 func isSignedBy(generator string, data []byte) bool {
 	head, _, _ := strings.Cut("\n"+string(data), "\npackage ")
 	return strings.Contains(head, "\n"+Tool{Name: generator}.signature())
 }
 
-// Wrote reports whether a changed file is the generator's or the program, before the change or after it.
+// Wrote reports whether a changed file is the program or the generator's output, before or after the change.
 func (recipe *Recipe) Wrote(f change.File) bool {
 	if f.Path == makefile.Program {
 		return true
 	}
-	return relpath.WithinAny(f.Path, recipe.dirsNowAndBefore()) && (IsOutput(f.Path, f.New) || IsOutput(f.Path, f.Old))
+	return relpath.WithinAny(f.Path, recipe.currentAndOldDirs()) && (IsOutput(f.Path, f.New) || IsOutput(f.Path, f.Old))
 }

@@ -13,7 +13,6 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/crdschema"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/jsonobj"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/specimen"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
@@ -34,51 +33,51 @@ var (
 	})
 )
 
-// applyUnstructured is the way around a setter. docs/builders.md has the code.
+// applyUnstructured is the advice for a value that no setter can send. docs/builders.md has the code.
 const applyUnstructured = "to say that, convert the builder with ToUnstructured, " +
 	"set the value with SetNestedField, and apply ApplyConfigurationFromUnstructured of it"
 
-// maxBlanksTried is how many blanks of one sort go to the server, until its rules let one show something.
-const maxBlanksTried = 3
+// maxEmptiesTried is how many empty values of one kind are applied, in search of one that the Kind's rules allow.
+const maxEmptiesTried = 3
 
-// triedBlanks is what the builder has made of each blank.
-type triedBlanks struct {
-	sent, unsent []blank
-	// problem is about one for which it sends something else.
+// triedEmpties sorts a Kind's empty values by whether its builder can send them.
+type triedEmpties struct {
+	sent, unsent []emptyValue
+	// problem is set if the builder fails on an empty list or map, or sends another value in its place.
 	problem error
 }
 
-// tryBlanks asks the builder for each blank by itself, which needs no valid object.
-func (p *kindProof) tryBlanks() triedBlanks {
-	var tried triedBlanks
-	for _, b := range p.blanks {
-		built, err := p.buildExample(b.alone(p.kind.Schema(), 0).(jsonobj.Object))
-		v, found := b.in(built.Object)
-		isCollection := b.sort == emptyList || b.sort == emptyMap
+// tryEmpties builds each empty value by itself, which needs no valid object and no server.
+func (p *kindProof) tryEmpties() triedEmpties {
+	var tried triedEmpties
+	for _, e := range p.empties {
+		built, err := p.buildExample(e.wrap(p.kind.Schema(), 0).(jsonobj.Object))
+		v, found := e.valueIn(built.Object)
+		isCollection := e.kind == emptyList || e.kind == emptyMap
 		switch {
-		case err == nil && found && reflect.DeepEqual(v, b.value()):
-			tried.sent = append(tried.sent, b)
+		case err == nil && found && reflect.DeepEqual(v, e.value()):
+			tried.sent = append(tried.sent, e)
 		case isCollection && err != nil:
-			tried.problem = during("build "+b.String(), err)
-		case isCollection && found && !p.rewritesItself(b.path) && !p.isLimited(b.path):
-			tried.problem = fmt.Errorf("for %s, the builder sends %s", b, jsonobj.Encode(v))
-		case b.sort != emptyStruct || (b.required && !found):
-			tried.unsent = append(tried.unsent, b)
+			tried.problem = during("build "+e.String(), err)
+		case isCollection && found && !p.normalizesValue(e.path) && !p.isLimited(e.path):
+			tried.problem = fmt.Errorf("for %s, the builder sends %s", e, jsonobj.Encode(v))
+		case e.kind != emptyStruct || (e.required && !found):
+			tried.unsent = append(tried.unsent, e)
 		}
 	}
 	return tried
 }
 
-// unsentFindings has one for each field of the project's own that leads to such blanks.
-func (p *kindProof) unsentFindings(unsent []blank) []report.Finding {
+// unsentFindings reports the empty values that the builder cannot send, grouped by the project's own fields.
+func (p *kindProof) unsentFindings(unsent []emptyValue) []report.Finding {
 	var findings []report.Finding
 	examples := map[string][]string{}
-	for _, b := range unsent {
-		f := p.findingAbout(b)
+	for _, e := range unsent {
+		f := p.findingAbout(e)
 		if examples[f.Field] == nil {
 			findings = append(findings, f)
 		}
-		examples[f.Field] = append(examples[f.Field], b.String())
+		examples[f.Field] = append(examples[f.Field], e.String())
 	}
 	for i, f := range findings {
 		f.Message = "the builder of " + p.kind.Name + " cannot send " + report.Some(examples[f.Field], 3)
@@ -88,9 +87,9 @@ func (p *kindProof) unsentFindings(unsent []blank) []report.Finding {
 	return findings
 }
 
-// findingAbout points at the last field on a blank's path that the project declares.
-func (p *kindProof) findingAbout(b blank) report.Finding {
-	fields, _ := p.kind.Trace(b.path)
+// findingAbout starts a finding at the last field on an empty value's path that the project declares.
+func (p *kindProof) findingAbout(e emptyValue) report.Finding {
+	fields, _ := p.kind.Trace(e.path)
 	f := report.Finding{Position: p.kind.Locate(fields), Field: p.kind.Name}
 	for _, field := range fields {
 		if p.kind.IsOwnField(field) {
@@ -98,38 +97,37 @@ func (p *kindProof) findingAbout(b blank) report.Finding {
 		}
 	}
 	if p.AtRef != nil {
-		f.New = new(!slices.ContainsFunc(p.AtRef.Kinds, func(old *project.Kind) bool {
-			return old.Subject() == p.kind.Subject() && slices.ContainsFunc(blanksOf(old), b.equal)
-		}))
+		f.New = new(!slices.ContainsFunc(p.emptiesAtRef, e.equal))
 	}
 	return f
 }
 
-// checkEmpty tries blanks in dry runs on an object that these applies have made, and that has no other manager.
+// checkEmpty applies empty values as dry runs, until the server has stored or refused one of each
+// kind. The named object must have been made by these applies, and have no other manager.
 func (p *serverProof) checkEmpty(ctx context.Context, name string, applies []specimen.Applied) []report.Finding {
-	tried := p.inspected.blanks
-	evidence := fmt.Sprintf("the builder sends %d of %s", len(tried.sent), report.Count(len(p.blanks), "empty value"))
+	tried := p.inspected.empties
+	evidence := fmt.Sprintf("the builder sends %d of %s", len(tried.sent), report.Count(len(p.empties), "empty value"))
 	if len(tried.unsent) > 0 {
 		evidence += fmt.Sprintf(", and a note names %d that it cannot", len(tried.unsent))
 	}
 	problem := tried.problem
 	var findings []report.Finding
-	for _, sort := range []blankSort{emptyList, emptyMap, nullValue, emptyStruct} {
-		for _, b := range p.blanksToApply(sort, applies) {
-			stored, err := p.applyBlank(ctx, name, b, applyOf(b, applies))
-			if b.value() != nil && isRefusedAsNull(err, b.path) {
-				findings = append(findings, p.emptiedFinding(b))
-				evidence += "; the server refuses " + b.String() + " once it had fields, as a note says"
+	for _, kind := range []emptyKind{emptyList, emptyMap, nullValue, emptyStruct} {
+		for _, e := range p.emptiesToApply(kind, applies) {
+			stored, err := p.applyEmpty(ctx, name, e, applyOf(e, applies))
+			if e.value() != nil && isRefusedAsNull(err, e.path) {
+				findings = append(findings, p.emptiedFinding(e))
+				evidence += "; the server refuses " + e.String() + " once it had fields, as a note says"
 				break
 			}
-			if apierrors.IsInvalid(err) || (sort == emptyStruct && err == nil) {
-				continue // the Kind's own rules, or a default inside
+			if apierrors.IsInvalid(err) || (kind == emptyStruct && err == nil) {
+				continue // the Kind's own rules refuse it, or a default inside keeps it from being empty
 			}
-			if err == nil && !jsonobj.Has(stored, b.path...) {
-				err = fmt.Errorf("%s was not stored", b.path)
+			if err == nil && !jsonobj.Has(stored, e.path...) {
+				err = fmt.Errorf("%s was not stored", e.path)
 			}
-			problem = cmp.Or(problem, during("apply "+b.String(), err))
-			evidence += "; the server stores " + b.String()
+			problem = cmp.Or(problem, during("apply "+e.String(), err))
+			evidence += "; the server stores " + e.String()
 			break
 		}
 	}
@@ -141,46 +139,47 @@ func isRefusedAsNull(err error, at crdschema.Path) bool {
 	return apierrors.IsInvalid(err) && strings.Contains(err.Error(), at.String()+`: Invalid value: "null"`)
 }
 
-// applyOf finds the apply that has set a blank's field. Without one, it has no fields.
-func applyOf(b blank, applies []specimen.Applied) specimen.Applied {
+// applyOf returns the apply that has set an empty value's field, or the zero value if none has.
+func applyOf(e emptyValue, applies []specimen.Applied) specimen.Applied {
 	for _, apply := range applies {
-		if !slices.Contains(b.path, crdschema.Each) && holds(apply.Fields, b.path) {
+		if !slices.Contains(e.path, crdschema.Each) && hasValue(apply.Fields, e.path) {
 			return apply
 		}
 	}
 	return specimen.Applied{}
 }
 
-// blanksToApply has the required ones first, as those cannot be left out instead.
-func (p *serverProof) blanksToApply(sort blankSort, applies []specimen.Applied) []blank {
-	var required, optional []blank
-	for _, b := range p.blanks {
+// emptiesToApply picks the empty values to try. Required ones come first, since a user cannot leave those out.
+func (p *serverProof) emptiesToApply(kind emptyKind, applies []specimen.Applied) []emptyValue {
+	var required, optional []emptyValue
+	for _, e := range p.empties {
 		switch {
-		case b.sort != sort || applyOf(b, applies).Fields == nil:
-		case b.required:
-			required = append(required, b)
+		case e.kind != kind || applyOf(e, applies).Fields == nil:
+		case e.required:
+			required = append(required, e)
 		default:
-			optional = append(optional, b)
+			optional = append(optional, e)
 		}
 	}
 	all := append(required, optional...)
-	return all[:min(len(all), maxBlanksTried)]
+	return all[:min(len(all), maxEmptiesTried)]
 }
 
-// applyBlank sends the builder's JSON, and puts the blank there as the findings advise if the builder cannot.
-func (p *serverProof) applyBlank(
-	ctx context.Context, name string, b blank, apply specimen.Applied,
+// applyEmpty repeats an apply as a dry run, with an empty value in it. If the builder cannot send
+// that value, it is put into the builder's JSON, as the findings advise users to do.
+func (p *serverProof) applyEmpty(
+	ctx context.Context, name string, e emptyValue, apply specimen.Applied,
 ) (jsonobj.Object, error) {
-	isSent := slices.ContainsFunc(p.inspected.blanks.sent, b.equal)
+	isSent := slices.ContainsFunc(p.inspected.empties.sent, e.equal)
 	if isSent {
-		apply.Fields = jsonobj.With(apply.Fields, b.value(), b.path...)
+		apply.Fields = jsonobj.With(apply.Fields, e.value(), e.path...)
 	}
 	built, err := p.build(name, apply.Fields)
 	if err != nil {
 		return nil, err
 	}
 	if !isSent {
-		built.Object = jsonobj.With(built.Object, b.value(), b.path...)
+		built.Object = jsonobj.With(built.Object, e.value(), e.path...)
 	}
 	stored, err := p.specimens.Apply(ctx, built.Object, dryRun(apply.How))
 	if err != nil {
@@ -189,14 +188,15 @@ func (p *serverProof) applyBlank(
 	return stored.Object, nil
 }
 
-// emptiedFinding is about the struct or map that the server has shown it for, and names the Kind's others.
-func (p *serverProof) emptiedFinding(shown blank) report.Finding {
+// emptiedFinding reports a struct or map that the server has refused as null. The fix also names
+// the Kind's other fields of that kind.
+func (p *serverProof) emptiedFinding(shown emptyValue) report.Finding {
 	var required, optional []string
-	for _, b := range p.blanks {
-		if b.sort == shown.sort && b.required && crdschema.SharesMembers(crdschema.At(p.kind.Schema(), b.path)) {
-			required = append(required, b.path.String())
-		} else if b.sort == shown.sort && !b.required {
-			optional = append(optional, b.path.String())
+	for _, e := range p.empties {
+		if e.kind == shown.kind && e.required && crdschema.SharesMembers(crdschema.At(p.kind.Schema(), e.path)) {
+			required = append(required, e.path.String())
+		} else if e.kind == shown.kind && !e.required {
+			optional = append(optional, e.path.String())
 		}
 	}
 	var fixes []string

@@ -20,7 +20,7 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report/check"
 )
 
-// fullObject is the fullest object, once it is on the server.
+// fullObject is the object with as many fields as the Kind's rules allow, once it is on the server.
 type fullObject struct {
 	name string
 	// fields are what the first manager has set.
@@ -29,7 +29,8 @@ type fullObject struct {
 	createdAt time.Time
 }
 
-// withMetadataOf adds metadata of each topology that tells one manager from another.
+// withMetadataOf adds a label, a finalizer and an owner reference that are named after a manager.
+// They cover the three ways in which metadata merges: a map, a set and a keyed list.
 func withMetadataOf(manager string, fields jsonobj.Object) jsonobj.Object {
 	// No garbage collector knows the owner's Kind, so none deletes the object.
 	owner := jsonobj.Object{
@@ -43,9 +44,9 @@ func withMetadataOf(manager string, fields jsonobj.Object) jsonobj.Object {
 	return jsonobj.With(fields, metadata, "metadata")
 }
 
-// followFullest takes the fullest object from its creation to a repeated apply.
-func (p *serverProof) followFullest(ctx context.Context) progress {
-	name, done := p.objectFor(ctx, "full")
+// checkFullest creates the fullest object, and runs all checks that use it.
+func (p *serverProof) checkFullest(ctx context.Context) progress {
+	name, done := p.reserveName(ctx, "full")
 	defer done()
 	fields := withMetadataOf(specimen.First, p.specimens.Fullest.Object())
 	applied, err := p.send(ctx, name, fields, asFirst)
@@ -62,7 +63,7 @@ func (p *serverProof) followFullest(ctx context.Context) progress {
 	if err == nil {
 		exercised = p.countExercised(fields, applied.sent)
 	}
-	if !p.hasFailed(ReadBack) { // on the smallest object
+	if !p.hasFailed(ReadBack) { // keep a failure on the smallest object
 		evidence := report.Count(exercised, "field") +
 			" came back as sent, but for defaults, and their manager owns only what it sent"
 		p.sheet.Record(ReadBack, evidence, during("the full object", err))
@@ -83,6 +84,7 @@ func (p *serverProof) followFullest(ctx context.Context) progress {
 	return reached
 }
 
+// shareAndRepeat runs the second-manager and repeat checks. narrow is the full object with fewer scalar fields.
 func (p *serverProof) shareAndRepeat(ctx context.Context, full fullObject, narrow jsonobj.Object) {
 	share := func() {
 		if p.sheet.Has(SecondManager) {
@@ -98,14 +100,14 @@ func (p *serverProof) shareAndRepeat(ctx context.Context, full fullObject, narro
 		repeat()
 		return
 	}
-	// An update is slow by the fields that the object has both before and after it. So the second
-	// manager joins a narrow object, and the first one's next apply brings all of its fields back.
+	// An update takes time in proportion to the fields that the object has both before and after it. So a very wide
+	// object is narrowed before the second manager applies, and the first manager's next apply widens it again.
 	repeat()
 	_, _ = p.send(ctx, full.name, narrow, asFirst) // if the Kind's rules refuse that, the check takes longer
 	share()
 }
 
-// appliedStatus is a status that has come back as it was sent. Without one, it is zero.
+// appliedStatus is a status that was read back as it was sent. It is zero if there is none.
 type appliedStatus struct {
 	fields    jsonobj.Object
 	exercised int
@@ -126,7 +128,7 @@ func (p *serverProof) checkStatus(ctx context.Context, full fullObject) appliedS
 }
 
 func (p *serverProof) applyStatus(ctx context.Context, full fullObject) (appliedStatus, error) {
-	if err := p.fit(ctx, p.specimens.Status, full.name, asFirstStatus); err != nil {
+	if err := p.adaptDraft(ctx, p.specimens.Status, full.name, asFirstStatus); err != nil {
 		return appliedStatus{}, err
 	}
 	fields := p.specimens.Status.Object()
@@ -150,9 +152,9 @@ func (p *serverProof) applyStatus(ctx context.Context, full fullObject) (applied
 	return appliedStatus{fields: fields, exercised: p.countExercised(fields, applied.sent)}, nil
 }
 
-// secondsFields is what the second manager applies. If that is only metadata, it says why. A builder
-// with limits may send more than it is given, so that the server refuses the rest.
-func (p *serverProof) secondsFields(ctx context.Context, name string) (fields jsonobj.Object, whyNoMore string) {
+// secondManagersFields returns what the second manager applies, and the reason to give if that is only metadata.
+// A limited builder may send more than was set, so a dry run first asks whether the server accepts the fields.
+func (p *serverProof) secondManagersFields(ctx context.Context, name string) (fields jsonobj.Object, whyNoMore string) {
 	fields = withMetadataOf(specimen.Second, p.specimens.SecondsPart)
 	if p.inexact.Load() {
 		if _, err := p.send(ctx, name, fields, dryRun(asSecond)); cluster.IsRefusal(err) {
@@ -164,7 +166,7 @@ func (p *serverProof) secondsFields(ctx context.Context, name string) (fields js
 }
 
 func (p *serverProof) checkSecondManager(ctx context.Context, full fullObject) (evidence string, problem error) {
-	fields, whyNoMore := p.secondsFields(ctx, full.name)
+	fields, whyNoMore := p.secondManagersFields(ctx, full.name)
 	second, err := p.send(ctx, full.name, fields, asSecond)
 	if err != nil {
 		return "", during("the second manager's apply", err)
@@ -187,14 +189,16 @@ func (p *serverProof) checkSecondManager(ctx context.Context, full fullObject) (
 	return "a second manager's metadata and " + shared + " outlived the first one's next apply", nil
 }
 
-// repeat allows for one fault of the server's. Where the schema has a default inside an atomic list, the server takes
-// every apply for a change, and then puts its manager's time back. It fails to if the new time moves that manager
-// behind another in managedFields. That happens once, and is no doing of the builder's.
+// repeat checks that the same apply, more than a second later, leaves resourceVersion as it is.
+//
+// It tolerates one change that is the server's fault. If the schema has a default inside an atomic list,
+// the server treats every apply as a change, and then restores the manager's old time in managedFields.
+// It fails to restore it if the new time sorts that manager after another. That can happen only once.
 func (p *serverProof) repeat(ctx context.Context, full fullObject) error {
 	lastWrite, hasMoved := full.createdAt, false
 	last, _ := cluster.OwnershipOf(full.created, specimen.First, "")
 	for {
-		// Times in managedFields have whole seconds, so a sooner write could hide.
+		// Times in managedFields are in whole seconds, so a write within the same second could go unnoticed.
 		cluster.SleepUntil(ctx, lastWrite.Add(time.Second))
 		before, err := p.specimens.Get(ctx, full.name)
 		if err != nil {
@@ -214,7 +218,7 @@ func (p *serverProof) repeat(ctx context.Context, full fullObject) error {
 		case owned.Time.Equal(last.Time):
 			return nil
 		}
-		// This apply, or one since the last that was waited for, has moved the time on.
+		// The manager's time has moved, by this apply or an earlier one, so wait a second from now and try again.
 		last, lastWrite = owned, time.Now()
 	}
 }

@@ -20,7 +20,7 @@ var wrongIdentity = report.Define(report.Rule{
 
 const regenerate = "generate the builders again"
 
-// checkIdentity holds what the constructor sets to the CRD.
+// checkIdentity compares the apiVersion, kind and scope that the constructor sets with the CRD's.
 func (p *kindProof) checkIdentity() []report.Finding {
 	k := p.kind
 	built, err := p.buildExample(jsonobj.Object{})
@@ -40,7 +40,7 @@ func (p *kindProof) checkIdentity() []report.Finding {
 	return []report.Finding{wrongIdentity.Found(finding)}
 }
 
-func identityProblem(k *project.Kind, built Built) (problem, fix string) {
+func identityProblem(k *project.Kind, built BuiltObject) (problem, fix string) {
 	name := jsonobj.Get(built.Object, "metadata", "name")
 	namespace := jsonobj.Get(built.Object, "metadata", "namespace")
 	switch {

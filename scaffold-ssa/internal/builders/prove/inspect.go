@@ -11,38 +11,38 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
-// inspection is what comparing a builder's JSON with what was set has shown.
+// inspection is the result of comparing a builder's JSON with what was set.
 type inspection struct {
 	findings []report.Finding
 	// bypassed are the fields that had to be set without a setter.
 	bypassed []crdschema.Path
-	blanks   triedBlanks
+	empties  triedEmpties
 }
 
 // hasLimits reports whether there are fields that the generator cannot express.
 func (i inspection) hasLimits() bool { return len(i.findings) > 0 }
 
-// observed is a fault of a builder at one path.
-type observed struct {
+// observedFault is a fault of a builder at one path.
+type observedFault struct {
 	fault generate.Fault
 	jsonobj.Difference
 }
 
-// inspect decides only-set and setters. It needs no valid object, so it reaches every field of the schema.
+// inspect runs the only-set and setters checks. They need no valid object, so they cover every field of the schema.
 func (p *kindProof) inspect() inspection {
 	draft, depth := specimen.EveryField(p.kind)
 	unparsed := p.findParsableValues(draft)
 	faults, err := p.observeAll(draft, depth)
 
-	result := inspection{blanks: p.tryBlanks()}
-	var unasked, unsent []observed
+	result := inspection{empties: p.tryEmpties()}
+	var unset, unsent []observedFault
 	for _, o := range faults {
-		if o.fault == generate.Unasked {
-			unasked = append(unasked, o)
+		if o.fault == generate.FaultSendsUnset {
+			unset = append(unset, o)
 		} else {
 			unsent = append(unsent, o)
 		}
-		if o.fault == generate.NoSetter {
+		if o.fault == generate.FaultNoSetter {
 			result.bypassed = append(result.bypassed, o.Path)
 		}
 	}
@@ -53,8 +53,8 @@ func (p *kindProof) inspect() inspection {
 	}
 
 	result.findings = slices.Concat(
-		p.judge(OnlySet, sendsUnset, "nothing unset is sent, at any of "+report.Count(depth, "level"), unasked),
-		p.judge(Setters, noSetter, "a setter sends the labels, and "+report.Count(p.fields, "field"), unsent),
+		p.recordFaults(OnlySet, sendsUnset, "nothing unset is sent, at any of "+report.Count(depth, "level"), unset),
+		p.recordFaults(Setters, noSetter, "a setter sends the labels, and "+report.Count(p.fields, "field"), unsent),
 	)
 	if len(unparsed) > 0 && p.sheet.Status(Setters) == report.Passed {
 		p.sheet.Set(Setters, report.Skipped, "every field has a setter, but no value was found that the Go type of "+
@@ -63,22 +63,22 @@ func (p *kindProof) inspect() inspection {
 	return result
 }
 
-// findParsableValues moves on from values that a field's own Go type refuses, as one
-// for an address would. It returns the fields for which it has run out of values.
+// findParsableValues replaces the draft's values that a field's Go type cannot parse, as an IP
+// address type cannot parse "a". It returns the fields for which no value was accepted.
 func (p *kindProof) findParsableValues(draft *specimen.Draft) []string {
 	for {
 		built, err := p.buildExample(draft.Object())
 		if err != nil {
-			return nil // the caller's own attempt reports it
+			return nil // the caller builds the draft too, and reports the error
 		}
 		var refused []string
 		moved := false
-		for _, obstacle := range built.Obstacles {
-			if obstacle.Why != ValueRefused {
+		for _, o := range built.obstacles {
+			if o.Why != valueRefused {
 				continue
 			}
-			refused = append(refused, obstacle.Path.String())
-			if draft.NextValue(obstacle.Path) {
+			refused = append(refused, o.Path.String())
+			if draft.NextValue(o.Path) {
 				moved = true
 			}
 		}
@@ -89,91 +89,92 @@ func (p *kindProof) findParsableValues(draft *specimen.Draft) []string {
 	}
 }
 
-// observeAll has the builder make the draft in each of the forms that show a kind of fault.
-func (p *kindProof) observeAll(draft *specimen.Draft, depth int) ([]observed, error) {
+// observeAll builds the draft in several forms, which show different faults: with its values,
+// with zeros, and cut off at each depth.
+func (p *kindProof) observeAll(draft *specimen.Draft, depth int) ([]observedFault, error) {
 	type form struct {
 		fields jsonobj.Object
-		// loss is the fault that a missing value is.
+		// loss is the fault to record for a value that is not sent.
 		loss generate.Fault
 	}
 	forms := []form{
-		{jsonobj.With(draft.Object(), jsonobj.Object{"a": "b"}, "metadata", "labels"), generate.Lost},
-		{draft.Zeros(), generate.Lost},
+		{jsonobj.With(draft.Object(), jsonobj.Object{"a": "b"}, "metadata", "labels"), generate.FaultValueLost},
+		{draft.Zeros(), generate.FaultValueLost},
 	}
-	// With every struct of one depth empty, whatever is sent there is unasked.
+	// With all structs at one depth empty, anything that is sent inside them was not set.
 	for cut := range depth + 1 {
-		forms = append(forms, form{draft.Skeleton(cut), generate.EmptyLost})
+		forms = append(forms, form{draft.Skeleton(cut), generate.FaultEmptyListLost})
 	}
 
-	var faults []observed
+	var faults []observedFault
 	for _, f := range forms {
 		built, err := p.buildExample(f.fields)
 		if err != nil {
 			return faults, err
 		}
 		faults = slices.Concat(faults, obstacleFaults(built),
-			p.lost(f.fields, built, f.loss), p.unasked(f.fields, built))
+			p.lost(f.fields, built, f.loss), p.sentUnset(f.fields, built))
 	}
 	return faults, nil
 }
 
-func obstacleFaults(built Built) []observed {
-	var faults []observed
-	for _, obstacle := range built.Obstacles {
-		at := jsonobj.Difference{Path: obstacle.Path}
-		switch obstacle.Why {
-		case NoSetter:
-			faults = append(faults, observed{generate.NoSetter, at})
-		case WrongShape:
-			faults = append(faults, observed{generate.Lost, at})
+func obstacleFaults(built BuiltObject) []observedFault {
+	var faults []observedFault
+	for _, o := range built.obstacles {
+		at := jsonobj.Difference{Path: o.Path}
+		switch o.Why {
+		case setterMissing:
+			faults = append(faults, observedFault{generate.FaultNoSetter, at})
+		case wrongShape:
+			faults = append(faults, observedFault{generate.FaultValueLost, at})
 		}
 	}
-	slices.SortFunc(faults, func(a, b observed) int { return slices.Compare(a.Path, b.Path) })
+	slices.SortFunc(faults, func(a, b observedFault) int { return slices.Compare(a.Path, b.Path) })
 	return faults
 }
 
-// lost lists what was set and is not sent as it was, beyond what the obstacles account for.
-func (p *kindProof) lost(asked jsonobj.Object, built Built, loss generate.Fault) []observed {
-	var faults []observed
+// lost lists the values that were set but not sent as set, except those that an obstacle already accounts for.
+func (p *kindProof) lost(asked jsonobj.Object, built BuiltObject, loss generate.Fault) []observedFault {
+	var faults []observedFault
 	for _, d := range p.missing(asked, built.Object) {
-		counts := !isHollow(d.Value)
-		if loss == generate.EmptyLost {
+		counts := !isDeeplyEmpty(d.Value)
+		if loss == generate.FaultEmptyListLost {
 			counts = isValidEmptyList(d)
 		}
-		hasObstacle := slices.ContainsFunc(built.Obstacles, func(o Obstacle) bool {
+		hasObstacle := slices.ContainsFunc(built.obstacles, func(o obstacle) bool {
 			return o.Path.HasPrefix(d.Path)
 		})
-		if counts && !hasObstacle && (d.Absent || !p.rewritesItself(d.Path)) {
-			faults = append(faults, observed{loss, d})
+		if counts && !hasObstacle && (d.Absent || !p.normalizesValue(d.Path)) {
+			faults = append(faults, observedFault{loss, d})
 		}
 	}
 	return faults
 }
 
-// unasked lists what is sent and was not set.
-func (p *kindProof) unasked(asked jsonobj.Object, built Built) []observed {
-	// The constructor sets these, to values that the identity check has judged.
+// sentUnset lists the values that were sent but not set.
+func (p *kindProof) sentUnset(asked jsonobj.Object, built BuiltObject) []observedFault {
+	// The constructor sets these, and the identity check has verified their values.
 	expected := jsonobj.With(asked, "", "metadata", "name")
 	expected["metadata"].(jsonobj.Object)["namespace"] = ""
 	expected["apiVersion"] = ""
 	expected["kind"] = ""
 
-	var faults []observed
+	var faults []observedFault
 	for _, d := range jsonobj.Added(expected, built.Object, p.kind.Schema()) {
 		holder := d.Path[:len(d.Path)-1]
-		if !p.rewritesItself(holder) {
-			faults = append(faults, observed{generate.Unasked, d})
+		if !p.normalizesValue(holder) {
+			faults = append(faults, observedFault{generate.FaultSendsUnset, d})
 		}
 	}
 	return faults
 }
 
-// isHollow reports whether a value holds nothing but empty objects and lists.
-func isHollow(v jsonobj.Value) bool {
+// isDeeplyEmpty reports whether a value holds nothing but empty objects and lists.
+func isDeeplyEmpty(v jsonobj.Value) bool {
 	switch v := v.(type) {
 	case jsonobj.Object:
 		for _, member := range v {
-			if !isHollow(member) {
+			if !isDeeplyEmpty(member) {
 				return false
 			}
 		}
@@ -190,9 +191,9 @@ func isValidEmptyList(d jsonobj.Difference) bool {
 	return isList && len(items) == 0 && mayBeEmpty
 }
 
-// rewritesItself reports whether a field's own type may write a value in another
-// form than it read it, as a duration does. That is not the builder's doing.
-func (p *kindProof) rewritesItself(at crdschema.Path) bool {
+// normalizesValue reports whether a field's own type may write a value in another form than it
+// read, as a duration turns "60s" into "1m0s". That is no fault of the builder.
+func (p *kindProof) normalizesValue(at crdschema.Path) bool {
 	fields, _ := p.kind.Trace(at)
 	hasOwnJSON := slices.ContainsFunc(fields, func(f gotypes.Field) bool {
 		return gotypes.WritesOwnJSON(gotypes.Innermost(f.Type()))
@@ -200,8 +201,8 @@ func (p *kindProof) rewritesItself(at crdschema.Path) bool {
 	return hasOwnJSON && !p.isLimited(at)
 }
 
-// isLimited reports whether a known limit of the generator may spoil the value at a path.
+// isLimited reports whether a known limit of the generator may lose or change the value at a path.
 func (p *kindProof) isLimited(at crdschema.Path) bool {
-	_, isLimit := p.Explain(p.kind, generate.Lost, at)
+	_, isLimit := p.Explain(p.kind, generate.FaultValueLost, at)
 	return isLimit
 }

@@ -17,75 +17,77 @@ import (
 )
 
 const (
-	// maxCandidates is how many fields of an object are tried for one that may change or go.
+	// maxCandidates is how many fields of an object are tried, in search of one that may be changed or removed.
 	maxCandidates = 12
-	// creator is the manager that writes as a classic controller does.
+	// creator is the field manager that writes with Create, as a controller without Server-Side Apply does.
 	creator = "creator"
 )
 
-// passingLabel comes and goes beside the field that a check is about, since metadata has setters of its own.
-var passingLabel = crdschema.Path{"metadata", "labels", "passing"}
+// extraLabel is set and removed along with the field under test, since metadata has setters of its own.
+var extraLabel = crdschema.Path{"metadata", "labels", "passing"}
 
 func withLabel(fields jsonobj.Object) jsonobj.Object {
-	return jsonobj.With(fields, "a", passingLabel...)
+	return jsonobj.With(fields, "a", extraLabel...)
 }
 
 func isRemovable(unit specimen.Unit) bool  { return unit.Removable }
 func isChangeable(unit specimen.Unit) bool { return unit.Other != nil }
 
-// subject is an object for the checks that are about one field.
-type subject struct {
+// testObject is a valid object, and those of its fields that a manager can set or leave out separately.
+type testObject struct {
 	fields jsonobj.Object
 	units  []specimen.Unit
 }
 
-// oneFieldCheck tries the fields that suit it in a stored object, until the server lets it show its claim on one.
+// oneFieldCheck is a check that needs only one field. The Kind's rules may forbid changing or
+// removing a field, so it tries the suitable ones in turn, until the server allows one.
 type oneFieldCheck struct {
-	id, use string
-	suits   func(specimen.Unit) bool
-	// store makes the object.
+	// nameSuffix ends the name of the check's object.
+	id, nameSuffix string
+	suits          func(specimen.Unit) bool
+	// store puts the object on the server.
 	store func(ctx context.Context, name string, fields jsonobj.Object) error
-	// try returns the evidence, or an [unsuitable] to go on with the next field.
+	// try tests one field. It returns the evidence, or an [unsuitable] error to go on with the next field.
 	try func(ctx context.Context, name string, fields jsonobj.Object, unit specimen.Unit) (string, error)
 }
 
-// unsuitable says why a field cannot show a claim, which is no fault of the builder.
+// unsuitable says why a field cannot be used for a check. That is no fault of the builder.
 type unsuitable struct{ error }
 
 func (p *serverProof) oneFieldChecks() []oneFieldCheck {
 	return []oneFieldCheck{
-		{id: Remove, use: "remove", suits: isRemovable, store: p.storeByApply, try: p.omit},
-		{id: Conflict, use: "contest", suits: isChangeable, store: p.storeByApply, try: p.contest},
-		{id: TakeOver, use: "created", suits: isRemovable, store: p.storeByCreate, try: p.omitCreated},
+		{id: Remove, nameSuffix: "remove", suits: isRemovable, store: p.storeByApply, try: p.omit},
+		{id: Conflict, nameSuffix: "contest", suits: isChangeable, store: p.storeByApply, try: p.forceConflict},
+		{id: TakeOver, nameSuffix: "created", suits: isRemovable, store: p.storeByCreate, try: p.omitCreated},
 	}
 }
 
-// decide takes the objects in order of their cost.
-func (p *serverProof) decide(ctx context.Context, c oneFieldCheck, subjects []subject) {
+// runOneFieldCheck tries the objects in order, the cheapest first, and records the first result.
+func (p *serverProof) runOneFieldCheck(ctx context.Context, c oneFieldCheck, objects []testObject) {
 	if c.id == TakeOver {
-		p.specimens.AwaitPromptCreate(ctx) // before it takes a name that others may wait for
+		p.specimens.AwaitPromptCreate(ctx) // wait before reserving a name that other checks may need
 	}
-	obstacle := errors.New("no valid object was found that has a field for it" + specimen.SupplyOne)
-	for i, s := range subjects {
-		// A name for each object spares the server a deletion.
-		use := c.use
+	whyNot := errors.New("no valid object was found that has a field for it" + specimen.SupplyOne)
+	for i, s := range objects {
+		// Each object has its own name, so that the previous one need not be deleted.
+		suffix := c.nameSuffix
 		if i > 0 {
-			use += strconv.Itoa(i)
+			suffix += strconv.Itoa(i)
 		}
-		evidence, err := p.tryFields(ctx, c, s, p.specimens.NameFor(use))
+		evidence, err := p.tryFields(ctx, c, s, p.specimens.NameFor(suffix))
 		if cause, ok := errors.AsType[unsuitable](err); ok {
-			obstacle = fmt.Errorf("no field could show it; the last that was tried: %w", cause.error)
+			whyNot = fmt.Errorf("no field could show it; the last that was tried: %w", cause.error)
 		} else if evidence != "" || err != nil {
 			p.sheet.Record(c.id, evidence, err)
 			return
 		}
 	}
-	p.sheet.Record(c.id, "", check.Undecidable{Cause: obstacle})
+	p.sheet.Record(c.id, "", check.Undecidable{Cause: whyNot})
 }
 
-// tryFields returns nothing at all if no field of the object suits the check.
+// tryFields stores an object and tries its fields. It returns "" and nil if no field suits the check.
 func (p *serverProof) tryFields(
-	ctx context.Context, c oneFieldCheck, s subject, name string,
+	ctx context.Context, c oneFieldCheck, s testObject, name string,
 ) (evidence string, problem error) {
 	units := slices.DeleteFunc(slices.Clone(s.units), func(unit specimen.Unit) bool { return !c.suits(unit) })
 	if len(units) == 0 {
@@ -109,7 +111,7 @@ func (p *serverProof) storeByApply(ctx context.Context, name string, fields json
 	return err
 }
 
-// storeByCreate makes an object as a classic controller does, and hands its fields over.
+// storeByCreate stores an object with Create, and then hands its fields over to the first manager.
 func (p *serverProof) storeByCreate(ctx context.Context, name string, fields jsonobj.Object) error {
 	built, err := p.build(name, fields)
 	if err != nil {
@@ -122,21 +124,21 @@ func (p *serverProof) storeByCreate(ctx context.Context, name string, fields jso
 	return during("hand the fields over", p.specimens.HandOver(ctx, created, creator, specimen.First))
 }
 
-// unlessRefused makes a field unsuitable if the Kind's own rules do not let it change.
-func unlessRefused(field crdschema.Path, err error) error {
+// unsuitableIfInvalid turns a validation error into [unsuitable]: the Kind's own rules do not let the field change.
+func unsuitableIfInvalid(field crdschema.Path, err error) error {
 	if apierrors.IsInvalid(err) {
 		return unsuitable{during(field.String(), err)}
 	}
 	return err
 }
 
-// holds reports whether an object has a value at a path. A list or map that has lost all of its items has none.
-func holds(object jsonobj.Object, at crdschema.Path) bool {
+// hasValue reports whether an object has a value at a path. An empty list or map does not count.
+func hasValue(object jsonobj.Object, at crdschema.Path) bool {
 	v := jsonobj.Get(object, at...)
-	return v != nil && !isHollow(v)
+	return v != nil && !isDeeplyEmpty(v)
 }
 
-// omit leaves a field and the label out, and sees them go.
+// omit applies the object without one field and the label, and checks that both are removed.
 func (p *serverProof) omit(
 	ctx context.Context, name string, fields jsonobj.Object, unit specimen.Unit,
 ) (evidence string, problem error) {
@@ -145,13 +147,13 @@ func (p *serverProof) omit(
 		return "", err
 	}
 	rest := jsonobj.Without(fields, unit.Path...)
-	// A builder with limits may never send the field, or always, which setters and only-set have reported.
+	// A limited builder may never send the field, or always send it. setters or only-set has already reported that.
 	if p.inexact.Load() {
 		built, err := p.build(name, rest)
 		if err != nil {
 			return "", err
 		}
-		if !holds(before.Object, unit.Path) || jsonobj.Has(built.Object, unit.Path...) {
+		if !hasValue(before.Object, unit.Path) || jsonobj.Has(built.Object, unit.Path...) {
 			return "", unsuitable{fmt.Errorf("the builder cannot both send %s and leave it out", unit.Path)}
 		}
 	}
@@ -163,23 +165,23 @@ func (p *serverProof) omit(
 		after, err = p.send(ctx, name, jsonobj.Without(rest, emptied...), asFirst)
 	}
 	if err != nil {
-		return "", unlessRefused(unit.Path, err)
+		return "", unsuitableIfInvalid(unit.Path, err)
 	}
-	for _, field := range []crdschema.Path{unit.Path, passingLabel} {
-		if !holds(before.Object, field) {
+	for _, field := range []crdschema.Path{unit.Path, extraLabel} {
+		if !hasValue(before.Object, field) {
 			return "", fmt.Errorf("%s was never stored", field)
 		}
-		if holds(after.stored.Object, field) {
+		if hasValue(after.stored.Object, field) {
 			return "", fmt.Errorf("%s stayed when its only manager left it out", field)
 		}
 	}
 	return evidence, nil
 }
 
-// outermostEmptied is the path of the struct around a field that has nothing else left in it, or nil.
+// outermostEmptied returns the path of the outermost struct around a field that is left empty without it, or nil.
 func outermostEmptied(object jsonobj.Object, field crdschema.Path) crdschema.Path {
 	for depth := 1; depth < len(field); depth++ {
-		if !holds(object, field[:depth]) {
+		if !hasValue(object, field[:depth]) {
 			return field[:depth]
 		}
 	}
@@ -193,15 +195,15 @@ func (p *serverProof) omitCreated(
 	return "after Create and a hand-over, " + evidence, problem
 }
 
-// contest has the second manager apply another value, without force and then with it.
-func (p *serverProof) contest(
+// forceConflict has the second manager apply another value for a field. That must conflict, and succeed with force.
+func (p *serverProof) forceConflict(
 	ctx context.Context, name string, fields jsonobj.Object, unit specimen.Unit,
 ) (evidence string, problem error) {
 	field := unit.Path
 	other := jsonobj.With(jsonobj.Object{}, unit.Other, field...)
 	tried, err := p.send(ctx, name, other, dryRun(forced(asSecond)))
 	if err != nil {
-		return "", unlessRefused(field, err)
+		return "", unsuitableIfInvalid(field, err)
 	}
 	before, err := p.specimens.Get(ctx, name)
 	if err != nil {
@@ -209,8 +211,8 @@ func (p *serverProof) contest(
 	}
 	// The field's own type may write two values alike, and a builder with limits may send neither.
 	sent := jsonobj.With(jsonobj.Object{}, jsonobj.Get(tried.sent, field...), field...)
-	if isSent := holds(tried.sent, field); (isSent && len(p.missing(sent, before.Object)) == 0) ||
-		(p.inexact.Load() && (!isSent || !holds(before.Object, field))) {
+	if isSent := hasValue(tried.sent, field); (isSent && len(p.missing(sent, before.Object)) == 0) ||
+		(p.inexact.Load() && (!isSent || !hasValue(before.Object, field))) {
 		return "", unsuitable{fmt.Errorf("the builder cannot send another value for %s", field)}
 	}
 
@@ -225,7 +227,7 @@ func (p *serverProof) contest(
 	if err != nil {
 		return "", during("apply with force", err)
 	}
-	// That the first manager now conflicts shows who owns it, even inside a list.
+	// If the first manager now conflicts, the second owns the field. Unlike a path, that test also works inside a list.
 	_, err = p.send(ctx, name, withLabel(fields), dryRun(asFirst))
 	if _, isConflict := cluster.Conflicts(err); !isConflict || len(p.notStored(sent, taken.stored)) > 0 {
 		return "", errors.Join(fmt.Errorf("force did not hand %s to the second manager", field), err)

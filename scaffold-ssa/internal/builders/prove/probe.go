@@ -16,15 +16,17 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/workspace"
 )
 
-// Probes reaches the generated code of a project's Kinds. Goroutines may share it.
+// Probes calls the builders of a project's Kinds, through running copies of the program in the
+// folder probe. It is safe for concurrent use.
 type Probes struct {
 	builders  project.Builders
 	processOf map[*project.Kind]*process
 	processes []*process
 }
 
-// StartProbes compiles and starts the probes: one for each set of builders that a single
-// package may import. One that does not compile is no error here, but one of each call for its Kinds.
+// StartProbes compiles and starts the probes. It takes more than one if builders are in several modules
+// or internal folders, so that no single package can import them all. If a probe does not compile
+// because of the project's code, that is not an error here: each call for its Kinds returns it.
 func StartProbes(
 	ctx context.Context, ws *workspace.Workspace, p *project.Project, builders project.Builders,
 ) (*Probes, error) {
@@ -64,18 +66,18 @@ func (probes *Probes) processIn(m *gomod.Module, dir string) *process {
 	return added
 }
 
-// Failure says that a probe has died. After that no result means anything, whatever became of the call's error.
+// Failure returns an error if a probe has exited early. No result can be trusted after that.
 func (probes *Probes) Failure() error {
 	var errs []error
 	for _, running := range probes.processes {
 		running.mutex.Lock()
-		errs = append(errs, running.death)
+		errs = append(errs, running.exitErr)
 		running.mutex.Unlock()
 	}
 	return cmp.Or(errs...)
 }
 
-// Close ends the probes, if there are any.
+// Close stops the probes. The receiver may be nil.
 func (probes *Probes) Close() {
 	if probes == nil {
 		return
@@ -85,69 +87,68 @@ func (probes *Probes) Close() {
 	}
 }
 
-// Built is what a builder has made.
-type Built struct {
+// BuiltObject is the JSON that a builder sends, and what the probe has noticed while making it.
+type BuiltObject struct {
 	Object jsonobj.Object
 	// Namespaced is whether the constructor takes a namespace.
 	Namespaced bool
-	// Obstacles are the fields that could not be set as asked.
-	Obstacles []Obstacle
+	obstacles  []obstacle
 }
 
-// APIVersion is the one that the builder sends.
-func (b Built) APIVersion() string {
+// APIVersion returns the object's apiVersion.
+func (b BuiltObject) APIVersion() string {
 	apiVersion, _ := b.Object["apiVersion"].(string)
 	return apiVersion
 }
 
-// Obstacle is a field that could not be set as asked.
-type Obstacle struct {
+// obstacle is a field that the probe could not set as asked.
+type obstacle struct {
 	Path crdschema.Path
-	Why  Why
+	Why  obstacleKind
 }
 
-// Why is the kind of an obstacle. The program has the same constants.
-type Why string
+// obstacleKind says why a field could not be set. probe/build.go has the same constants.
+type obstacleKind string
 
 const (
-	// NoSetter is a setter that is missing or wrong. The field was then set directly.
-	NoSetter Why = "setter"
-	// WrongShape is a builder that cannot hold the value.
-	WrongShape Why = "shape"
-	// ValueRefused is a value that the field's own type does not parse.
-	ValueRefused Why = "value"
+	// setterMissing means that the setter is missing or wrong. The probe has set the field directly.
+	setterMissing obstacleKind = "setter"
+	// wrongShape means that the builder's field cannot hold the value.
+	wrongShape obstacleKind = "shape"
+	// valueRefused means that the field's own type cannot parse the value.
+	valueRefused obstacleKind = "value"
 )
 
-// Name is what a builder is given as its object's name and namespace.
-type Name struct{ Name, Namespace string }
+// ObjectName holds the arguments for a Kind's constructor.
+type ObjectName struct{ Name, Namespace string }
 
 // Build makes an object of these fields with the Kind's constructor and setters.
-func (probes *Probes) Build(k *project.Kind, name Name, fields jsonobj.Object) (Built, error) {
+func (probes *Probes) Build(k *project.Kind, name ObjectName, fields jsonobj.Object) (BuiltObject, error) {
 	running := probes.processOf[k]
 	constructor := function{probes.builders.Of(k), k.Name}
-	if running.broken == nil && !running.functions.exported[constructor] {
-		return Built{}, fmt.Errorf("%s has no constructor %s", constructor.importPath, constructor.name)
+	if running.startErr == nil && !running.functions.exported[constructor] {
+		return BuiltObject{}, fmt.Errorf("%s has no constructor %s", constructor.importPath, constructor.name)
 	}
-	return running.ask(request{Kind: k.Subject(), Name: name.Name, Namespace: name.Namespace, Object: fields})
+	return running.call(request{Kind: k.Subject(), Name: name.Name, Namespace: name.Namespace, Object: fields})
 }
 
-// ExtractName is the name of the Extract function for a Kind, or for its status.
-func ExtractName(k *project.Kind, status bool) string {
+// extractName is the name of the Extract function for a Kind, or for its status.
+func extractName(k *project.Kind, status bool) string {
 	if status {
 		return "Extract" + k.Name + "Status"
 	}
 	return "Extract" + k.Name
 }
 
-// Has reports whether the package with a Kind's builder has a function.
-func (probes *Probes) Has(k *project.Kind, name string) bool {
+// hasFunction reports whether the package with a Kind's builder exports a function.
+func (probes *Probes) hasFunction(k *project.Kind, name string) bool {
 	running := probes.processOf[k]
 	return running != nil && running.functions.exported[function{probes.builders.Of(k), name}]
 }
 
-// Extract calls an Extract function, which must exist, on a stored object.
-func (probes *Probes) Extract(k *project.Kind, name, manager string, stored jsonobj.Object) (jsonobj.Object, error) {
+// extract calls an Extract function, which must exist, on a stored object.
+func (probes *Probes) extract(k *project.Kind, name, manager string, stored jsonobj.Object) (jsonobj.Object, error) {
 	extractor := function{probes.builders.Of(k), name}
-	built, err := probes.processOf[k].ask(request{Extract: extractor.String(), Manager: manager, Object: stored})
+	built, err := probes.processOf[k].call(request{Extract: extractor.String(), Manager: manager, Object: stored})
 	return built.Object, err
 }

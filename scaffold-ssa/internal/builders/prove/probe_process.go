@@ -25,26 +25,26 @@ import (
 //go:embed probe/*.go
 var programSource embed.FS
 
-// process is the running program, for the Kinds whose builders one folder can import.
+// process is one running probe. It serves the Kinds whose builders a package in dir can import.
 type process struct {
 	module    *gomod.Module
 	dir       string
 	kinds     []*project.Kind
 	functions functions
-	// broken is why it has not started, if that is the fault of the code that it imports.
-	broken error
+	// startErr says why the probe did not start, if the project's code is the cause.
+	startErr error
 
 	// mutex keeps each request with its response.
 	mutex     sync.Mutex
 	requests  io.WriteCloser
 	responses *json.Decoder
 	wait      func() error
-	// said is its standard error, once it has ended, and death the error if that was too soon.
-	said  func() string
-	death error
+	// stderr returns the probe's standard error, once it has exited. exitErr is set if it has exited early.
+	stderr  func() string
+	exitErr error
 }
 
-// request and response are the program's protocol: one JSON value each way.
+// request and response are the probe's protocol: one JSON value each way. probe/main.go declares them too.
 type request struct {
 	Kind, Name, Namespace string
 	Object                jsonobj.Object
@@ -53,7 +53,7 @@ type request struct {
 
 type response struct {
 	JSON       json.RawMessage
-	Obstacles  []Obstacle
+	Obstacles  []obstacle
 	Namespaced bool
 	Error      string
 }
@@ -81,10 +81,10 @@ func (p *process) start(ctx context.Context, ws *workspace.Workspace, tables str
 	if err != nil {
 		return err
 	}
-	// go run keeps the linked program in the build cache; go build would link it anew.
+	// go run keeps the linked program in the build cache, while go build would link it again each time.
 	cmd := runner.Command(ctx, "go", "run", "./"+p.module.Rel(p.dir))
-	var stderr bytes.Buffer
-	cmd.Stderr = &stderr
+	var output bytes.Buffer
+	cmd.Stderr = &output
 	stdin, err := cmd.StdinPipe()
 	if err != nil {
 		return err
@@ -99,37 +99,37 @@ func (p *process) start(ctx context.Context, ws *workspace.Workspace, tables str
 	p.requests = stdin
 	p.responses = json.NewDecoder(stdout)
 	p.wait = sync.OnceValue(cmd.Wait)
-
-	p.said = func() string { return ws.Relative(gotool.WithoutProgress(stderr.String())) }
+	p.stderr = func() string { return ws.Relative(gotool.WithoutProgress(output.String())) }
 
 	var greeting response
 	if err := p.responses.Decode(&greeting); err == nil {
 		return nil
 	}
 	p.stop()
-	if !isCodesFault.MatchString(p.said()) || gotool.MachineFault("", p.said()) != nil {
-		return p.died()
+	if !projectError.MatchString(p.stderr()) || gotool.MachineFault("", p.stderr()) != nil {
+		return p.unexpectedExit()
 	}
-	said := strings.Join(gotool.FirstLines(p.said(), 3), "; ")
-	p.broken = fmt.Errorf("a program that imports the builders does not run: %s", said)
+	firstLines := strings.Join(gotool.FirstLines(p.stderr(), 3), "; ")
+	p.startErr = fmt.Errorf("a program that imports the builders does not run: %s", firstLines)
 	return nil
 }
 
-// isCodesFault matches the compiler's complaint about a line, and a panic while packages initialise.
-var isCodesFault = regexp.MustCompile(`(?m)^\S+\.go:\d+:\d+: |^panic: |^package |^go: updates to go\.mod`)
+// projectError matches the errors that the project's code causes: a compile error, a panic during
+// initialization, a package that cannot be imported, and an incomplete go.mod.
+var projectError = regexp.MustCompile(`(?m)^\S+\.go:\d+:\d+: |^panic: |^package |^go: updates to go\.mod`)
 
-// died is the error for a program that has ended by no fault that can be laid to the project.
-func (p *process) died() error {
+// unexpectedExit returns the error for a probe that has exited for a reason other than the project's code.
+func (p *process) unexpectedExit() error {
 	const name = "the program that calls the builders"
-	if err := gotool.MachineFault(name, p.said()); err != nil {
+	if err := gotool.MachineFault(name, p.stderr()); err != nil {
 		return err
 	}
-	said := strings.Join(gotool.FirstLines(p.said(), 3), "; ")
+	firstLines := strings.Join(gotool.FirstLines(p.stderr(), 3), "; ")
 	return fmt.Errorf("%s has stopped (%v): %s\n  run again; if it stops again, see what ends it, "+
-		"such as a memory limit or an API package that calls os.Exit", name, p.wait(), said)
+		"such as a memory limit or an API package that calls os.Exit", name, p.wait(), firstLines)
 }
 
-// stop ends the program's input, and with that the program.
+// stop closes the probe's standard input, which makes it exit, and waits for that.
 func (p *process) stop() {
 	if p.wait != nil {
 		_ = p.requests.Close()
@@ -137,28 +137,28 @@ func (p *process) stop() {
 	}
 }
 
-func (p *process) ask(r request) (Built, error) {
-	if p.broken != nil {
-		return Built{}, p.broken
+func (p *process) call(r request) (BuiltObject, error) {
+	if p.startErr != nil {
+		return BuiltObject{}, p.startErr
 	}
 	answer, err := p.exchange(r)
 	if err != nil {
-		return Built{}, err
+		return BuiltObject{}, err
 	}
 	if answer.Error != "" {
-		return Built{}, errors.New(answer.Error)
+		return BuiltObject{}, errors.New(answer.Error)
 	}
 	object, err := jsonobj.Decode(answer.JSON)
-	return Built{Object: object, Namespaced: answer.Namespaced, Obstacles: answer.Obstacles}, err
+	return BuiltObject{Object: object, Namespaced: answer.Namespaced, obstacles: answer.Obstacles}, err
 }
 
 func (p *process) exchange(r request) (response, error) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	var answer response
-	if p.death == nil && (json.NewEncoder(p.requests).Encode(r) != nil || p.responses.Decode(&answer) != nil) {
+	if p.exitErr == nil && (json.NewEncoder(p.requests).Encode(r) != nil || p.responses.Decode(&answer) != nil) {
 		p.stop()
-		p.death = p.died()
+		p.exitErr = p.unexpectedExit()
 	}
-	return answer, p.death
+	return answer, p.exitErr
 }

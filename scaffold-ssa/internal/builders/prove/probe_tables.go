@@ -13,28 +13,28 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/workspace"
 )
 
-// function is one of a builder package.
+// function is an exported function of a package of builders.
 type function struct{ importPath, name string }
 
 func (f function) String() string { return f.importPath + "." + f.name }
 
-// functions are those that the program can call.
+// functions are the functions that a probe can call.
 type functions struct {
 	exported map[function]bool
 	// constructors make the builders of nested types.
 	constructors []function
 }
 
-// The builders are read as text: their form is the generator's, and the study
-// also probes ones that have not been type-checked.
+// Regular expressions are enough to read the builders, since a generator wrote them. They also
+// work for the study, which probes builders that have not been type-checked.
 var (
-	// exportedFunc has the name, and a second group if it is a constructor without parameters.
+	// exportedFunc captures a function's name. Its second group matches only for a constructor without parameters.
 	exportedFunc = regexp.MustCompile(`(?m)^func (\p{Lu}[\pL\d_]*)\((\) \*[\pL\d_]+ApplyConfiguration\b)?`)
 	importLine   = regexp.MustCompile(`(?m)^\t(?:\w+ )?"([\w./+~-]+)"\r?$`)
 )
 
-// findFunctions reads builder packages, and those of the project that they import
-// for the types of their fields, as far as a program in probeDir may import them too.
+// findFunctions reads the packages of builders in queue, and the project's packages that those
+// import, as far as a program in probeDir may import them too.
 func findFunctions(ws *workspace.Workspace, modules gomod.Modules, probeDir string, queue []string) functions {
 	found := functions{exported: map[function]bool{}}
 	for i := 0; i < len(queue); i++ { // the queue grows
@@ -54,7 +54,7 @@ func findFunctions(ws *workspace.Workspace, modules gomod.Modules, probeDir stri
 	return found
 }
 
-// builderFiles has nothing for a package that is missing, which then shows as missing constructors.
+// builderFiles reads the builders in a folder. A missing folder has none, which shows later as missing constructors.
 func builderFiles(ws *workspace.Workspace, dir string) [][]byte {
 	var contents [][]byte
 	for _, name := range ws.List(dir) {
@@ -77,7 +77,7 @@ func (found *functions) addFile(importPath string, data []byte) {
 	}
 }
 
-// tables writes the file that tells the program of these functions. Only Go
+// tables returns the source of tables.go, which registers these functions with the probe. Only Go
 // identifiers and quoted strings from the project get into it.
 func (found functions) tables(kinds []*project.Kind, builders project.Builders) string {
 	var imports []string
@@ -98,7 +98,7 @@ func (found functions) tables(kinds []*project.Kind, builders project.Builders) 
 		if constructor := (function{builders.Of(k), k.Name}); found.exported[constructor] {
 			fmt.Fprintf(&body, "\tkinds[%q] = %s\n", k.Subject(), reference(constructor))
 		}
-		for _, name := range []string{ExtractName(k, false), ExtractName(k, true)} {
+		for _, name := range []string{extractName(k, false), extractName(k, true)} {
 			if extractor := (function{builders.Of(k), name}); found.exported[extractor] {
 				fmt.Fprintf(&body, "\textractors[%q] = %s\n", extractor, reference(extractor))
 			}

@@ -18,8 +18,8 @@ func TestProbe(t *testing.T) {
 	dir := fixture.New(t, fixture.Load[struct{}](t, "testdata/builders.txtar").Files)
 	p := snapshottest.Model(t, dir)
 	k := p.Kinds[0]
-	build := func(probes *Probes, fields jsonobj.Object) (Built, error) {
-		return probes.Build(k, Name{Name: "a", Namespace: "b"}, fields)
+	build := func(probes *Probes, fields jsonobj.Object) (BuiltObject, error) {
+		return probes.Build(k, ObjectName{Name: "a", Namespace: "b"}, fields)
 	}
 	start := func() *Probes {
 		builders := project.Builders{Generated: map[*project.Kind]string{k: fixture.Module + "/builders"}}
@@ -41,11 +41,11 @@ func TestProbe(t *testing.T) {
 	if sent != `{"bare":1,"name":"b/a","parts":[{"constructed":true}]}` || !built.Namespaced {
 		t.Errorf("it sends %s", sent)
 	}
-	obstacles := map[string]Why{}
-	for _, obstacle := range built.Obstacles {
-		obstacles[obstacle.Path.String()] = obstacle.Why
+	obstacles := map[string]obstacleKind{}
+	for _, o := range built.obstacles {
+		obstacles[o.Path.String()] = o.Why
 	}
-	wanted := map[string]Why{"bare": NoSetter, "count": WrongShape, "address": ValueRefused}
+	wanted := map[string]obstacleKind{"bare": setterMissing, "count": wrongShape, "address": valueRefused}
 	if !maps.Equal(obstacles, wanted) {
 		t.Errorf("the obstacles are %v", obstacles)
 	}
@@ -61,7 +61,8 @@ func TestProbe(t *testing.T) {
 	const killsItself = "package builders\n\nimport \"syscall\"\n\n" +
 		"var _ = syscall.Kill(syscall.Getpid(), syscall.SIGKILL)\n"
 	fixture.Write(t, dir, fixture.Files{"builders/broken.go": killsItself})
-	if _, err := StartProbes(t.Context(), workspace.InPlace(dir), p, probes.builders); !errors.Is(err, gotool.ErrMachine) {
+	_, err = StartProbes(t.Context(), workspace.InPlace(dir), p, probes.builders)
+	if !errors.Is(err, gotool.ErrMachine) {
 		t.Errorf("a probe that is killed gives %v", err)
 	}
 

@@ -1,6 +1,15 @@
-// Package prove owns the checks of generated builders: what they send, and what a
-// real API server makes of it. It applies nothing but the JSON that a probe has got
-// from them. It must not know how they were generated, or how valid objects are found.
+// Package prove tests generated builders: what JSON they send, and what a real API server does
+// with it. It must not know how the builders were generated, or how valid objects are found.
+//
+// The builders are the project's code, so they cannot be linked into scaffold-ssa. A small program, the
+// probe, is compiled with them in the staged project. It takes an object as JSON, makes it again by
+// calling the constructors and setters, and returns the builder's JSON. Each Kind goes through two rounds:
+//  1. Without a server, an object with every field of the schema is built, and compared with what
+//     was asked for (identity.go, inspect.go).
+//  2. Valid objects are built and applied by two field managers, and their values and owners are
+//     read back (server.go, fullest.go, ownership.go, empty.go, extract.go).
+//
+// A fault that a known limit of the generator explains makes a check "limited". Any other fault fails it.
 package prove
 
 import (
@@ -22,7 +31,7 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report/check"
 )
 
-// The checks of one Kind. The first three need no server.
+// These are the IDs of a Kind's checks, which docs/proof.md describes. The first three need no server.
 const (
 	Identity      = "identity"
 	OnlySet       = "only-set"
@@ -39,36 +48,38 @@ const (
 	Extract       = "extract"
 )
 
-// Proof says what to prove, and with what.
+// Proof holds the inputs for checking a project's builders. It is run after the project has been type-checked.
 type Proof struct {
 	Builders project.Builders
-	// Probes is nil if the builders do not compile.
+	// Probes call the builders. It is nil if they do not compile, and every check is then skipped.
 	Probes *Probes
-	// Specimens is nil without a server. The proof fits their drafts to builders that have limits.
+	// Specimens has the valid objects, or is nil without a server. The proof changes them to suit limited builders.
 	Specimens *specimen.Collection
-	Explain   generate.Explainer
-	// AtRef is nil without a git ref.
+	// Explain finds the known limit behind a fault.
+	Explain generate.Explainer
+	// AtRef is the git ref against which findings are marked as new, or nil.
 	AtRef *Ref
-	// WantExtract makes missing Extract functions a failure, but for the Kinds in NoExtract.
+	// WantExtract fails a Kind without Extract functions, unless NoExtract has a reason to skip it.
 	WantExtract bool
 	NoExtract   map[*project.Kind]string
-	// WrongSchemas fails the Extract functions of a Kind, for these reasons.
+	// WrongSchemas has the Kinds whose extract check fails in any case, with the reason.
 	WrongSchemas map[*project.Kind]string
-	// Brief stops after the first objects are read back, or at a builder that sends what
-	// was not set. It leaves no object behind, so that many can use one server.
+	// Brief stops after the read-back check, or as soon as a builder sends what was not set. It
+	// leaves no object behind, so that the study's trials can share one server.
 	Brief bool
 }
 
-// Ref tells what the builders of a git ref had too.
+// Ref describes the builders at a git ref, to tell which findings they already had.
 type Ref struct {
 	Kinds   []*project.Kind
 	Explain generate.Explainer
 }
 
-// maxKindsAtOnce keeps the server busy through their second of waiting. More would only hold memory.
+// maxKindsAtOnce is enough to keep the server busy while each Kind waits a second for its repeat
+// check. More would only take memory.
 const maxKindsAtOnce = 128
 
-// Run proves Kinds side by side, so that they wait for the clock together.
+// Run checks the builders of these Kinds, side by side so that their waits overlap.
 func (proof Proof) Run(ctx context.Context, kinds []*project.Kind) (report.Part, error) {
 	parts := make([]report.Part, len(kinds))
 	var group errgroup.Group
@@ -79,13 +90,14 @@ func (proof Proof) Run(ctx context.Context, kinds []*project.Kind) (report.Part,
 			return nil
 		})
 	}
-	_ = group.Wait() // what goes wrong is in the parts, or sticks to the server or the probes
+	_ = group.Wait() // the goroutines return no errors: see [Proof.failure]
 	all := report.Join(parts...)
 	all.Findings = oncePerField(all.Findings)
 	return all, cmp.Or(ctx.Err(), proof.failure())
 }
 
-// failure is that of the server or of a probe. The checks cannot tell one from a fault of a builder, and need not.
+// failure returns the first failure of the server or of a probe. To a check, such a failure looks like a fault
+// of the builder. That does no harm, since Run returns it as an error and the results are then not used.
 func (proof Proof) failure() error {
 	var failure error
 	if proof.Specimens != nil {
@@ -97,7 +109,7 @@ func (proof Proof) failure() error {
 	return failure
 }
 
-// oncePerField keeps the first finding for a field that several Kinds have.
+// oncePerField drops the repeated findings about a field that several Kinds share.
 func oncePerField(findings []report.Finding) []report.Finding {
 	type key struct {
 		rule, field string
@@ -116,7 +128,7 @@ func oncePerField(findings []report.Finding) []report.Finding {
 }
 
 // claimsAbout lists the checks that a Kind is to pass.
-func (proof Proof) claimsAbout(k *project.Kind, blanks []blank) []string {
+func (proof Proof) claimsAbout(k *project.Kind, empties []emptyValue) []string {
 	ids := []string{Identity, OnlySet, Setters}
 	if !k.Version.Served {
 		return ids // nobody can apply it
@@ -126,7 +138,7 @@ func (proof Proof) claimsAbout(k *project.Kind, blanks []blank) []string {
 		return ids
 	}
 	ids = append(ids, Repeat)
-	// A check that needs a kind of field does not apply to a Kind without one.
+	// Leave out the checks for which the Kind has no suitable field.
 	everything, _ := specimen.EveryField(k)
 	units := everything.Units()
 	if everything.CanBeShared() {
@@ -141,10 +153,10 @@ func (proof Proof) claimsAbout(k *project.Kind, blanks []blank) []string {
 	if k.AppliesStatus() {
 		ids = append(ids, Status)
 	}
-	if len(blanks) > 0 {
+	if len(empties) > 0 {
 		ids = append(ids, Empty)
 	}
-	if proof.WantExtract || (proof.Probes != nil && proof.Probes.Has(k, ExtractName(k, false))) {
+	if proof.WantExtract || (proof.Probes != nil && proof.Probes.hasFunction(k, extractName(k, false))) {
 		ids = append(ids, Extract)
 	}
 	return ids
@@ -157,7 +169,8 @@ type kindProof struct {
 	sheet *check.Sheet
 	// fields counts the leaves of the Kind's schema.
 	fields int
-	blanks []blank
+	// empties are the Kind's empty values, and emptiesAtRef those that it had at the git ref.
+	empties, emptiesAtRef []emptyValue
 }
 
 // progress is how far the proof of a Kind has got.
@@ -165,21 +178,28 @@ type progress struct {
 	findings []report.Finding
 	// exercised counts the fields that went through a setter to the server and came back.
 	exercised int
-	// stoppedBy is the reason of the checks that have no result.
+	// stoppedBy is the reason with which the checks that have no result are skipped.
 	stoppedBy string
 }
 
 func (proof Proof) proveKind(ctx context.Context, k *project.Kind) report.Part {
-	var blanks []blank
+	var empties []emptyValue
 	if !proof.Brief && k.Version.Served {
-		blanks = blanksOf(k)
+		empties = emptyValuesOf(k)
 	}
 	p := &kindProof{
-		Proof:  proof,
-		kind:   k,
-		sheet:  check.NewSheet(k.Subject(), proof.claimsAbout(k, blanks)...),
-		blanks: blanks,
-		fields: countFields(k),
+		Proof:   proof,
+		kind:    k,
+		sheet:   check.NewSheet(k.Subject(), proof.claimsAbout(k, empties)...),
+		empties: empties,
+		fields:  countFields(k),
+	}
+	if proof.AtRef != nil {
+		for _, old := range proof.AtRef.Kinds {
+			if old.Subject() == k.Subject() {
+				p.emptiesAtRef = append(p.emptiesAtRef, emptyValuesOf(old)...)
+			}
+		}
 	}
 	reached := p.run(ctx)
 	results := p.sheet.Results(reached.stoppedBy)
@@ -206,7 +226,7 @@ func (p *kindProof) run(ctx context.Context) progress {
 		return progress{findings: findings, stoppedBy: "the builder's identity is wrong"}
 	}
 	inspected := p.inspect()
-	findings = slices.Concat(findings, inspected.findings, p.unsentFindings(inspected.blanks.unsent))
+	findings = slices.Concat(findings, inspected.findings, p.unsentFindings(inspected.empties.unsent))
 	if p.Brief && p.hasFailed(OnlySet) {
 		return progress{findings: findings, stoppedBy: "the builder sends fields that were not set"}
 	}
@@ -223,10 +243,10 @@ func (p *kindProof) run(ctx context.Context) progress {
 	return reached
 }
 
-// ExampleName is that of the objects which go to no server.
-var ExampleName = Name{Name: "example", Namespace: cluster.Namespace}
+// ExampleName is the name for objects that are built but never applied.
+var ExampleName = ObjectName{Name: "example", Namespace: cluster.Namespace}
 
-func (p *kindProof) buildExample(fields jsonobj.Object) (Built, error) {
+func (p *kindProof) buildExample(fields jsonobj.Object) (BuiltObject, error) {
 	return p.Probes.Build(p.kind, ExampleName, fields)
 }
 
@@ -247,7 +267,7 @@ func countFields(k *project.Kind) int {
 	return count
 }
 
-// during adds to a problem what was being done. Without a problem it returns nil.
+// during prefixes an error with what was being done. It returns nil for nil.
 func during(what string, problem error) error {
 	if problem == nil {
 		return nil

@@ -20,13 +20,13 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/workspace"
 )
 
-// sabotage is a fault that is put into sound builders. Its files are added after they are generated.
+// sabotage is a fault that is put into correct builders. Its files are added after the builders are generated.
 type sabotage struct {
 	fixture.Want
 	Replace *struct{ File, Old, New string }
 }
 
-// Each check is shown builders with a fault of its own kind, and must fail.
+// Each check must fail on builders that have the fault which it looks for.
 func TestEveryCheckCanFail(t *testing.T) {
 	cases := fixture.LoadBatch[sabotage](t, "testdata/sabotage")
 	wrongFolder := fixture.Load[fixture.Want](t, "testdata/folder-is-not-the-version.txtar")
@@ -47,7 +47,7 @@ func TestEveryCheckCanFail(t *testing.T) {
 	}
 	fixture.Replace(t, dir, "api/applyconfiguration/stable/widget.go", "example.com/v1", "example.com/stable")
 
-	proof, kinds := proofAsItIs(t, dir)
+	proof, kinds := newProof(t, dir)
 	got, err := withSpecimens(t, proof, clustertest.Start(t), kinds).Run(t.Context(), kinds)
 	fixture.Must(t, err)
 	for _, c := range cases {
@@ -82,8 +82,8 @@ func planWithExtract(t *testing.T, dir string) (*project.Project, *rewrite.Rewri
 	return s.Project, plan
 }
 
-// proofAsItIs reads a project anew, for the proof of the builders that it has.
-func proofAsItIs(t *testing.T, dir string) (Proof, []*project.Kind) {
+// newProof reads a project again, and prepares the proof of the builders that it has now.
+func newProof(t *testing.T, dir string) (Proof, []*project.Kind) {
 	t.Helper()
 	p, plan := planWithExtract(t, dir)
 	probes, err := StartProbes(t.Context(), workspace.InPlace(dir), p, plan.Recipe.Builders)
@@ -101,7 +101,8 @@ func withSpecimens(t *testing.T, proof Proof, server *cluster.Cluster, kinds []*
 	return proof
 }
 
-// assertOnlyProven also asserts that the group has passed every check there is, and that each has failed for another.
+// assertOnlyProven asserts that only this group is proven, that it passes every check, and that
+// each check fails for some other group.
 func assertOnlyProven(t *testing.T, got report.Part, group string) {
 	for _, k := range got.Kinds {
 		if k.Proven != (k.Group == group) {

@@ -17,7 +17,7 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report/check"
 )
 
-// How the two managers apply.
+// These are the options with which the two field managers apply.
 var (
 	asFirst       = cluster.How{Manager: specimen.First}
 	asFirstStatus = cluster.How{Manager: specimen.First, Status: true}
@@ -34,38 +34,38 @@ func forced(how cluster.How) cluster.How {
 	return how
 }
 
-// serverProof holds the checks of one Kind that need a server. What their methods
-// return as an error is a problem with the builder, and becomes a result.
+// serverProof runs those checks of one Kind that need a server. An error from its methods is a
+// problem with the builder, and becomes a check's result.
 type serverProof struct {
 	*kindProof
 	specimens *specimen.Specimens
 	inspected inspection
-	// inexact is whether the builder sends other fields than it is given.
+	// inexact is set once the builder is known to send more or fewer fields than were set.
 	inexact atomic.Bool
 }
 
-// exchange is one apply: what the builder sent, and what the server answered.
-type exchange struct {
+// applyResult is what the builder sent in one apply, and what the server answered.
+type applyResult struct {
 	sent   jsonobj.Object
 	stored *unstructured.Unstructured
 }
 
-func (p *serverProof) build(name string, fields jsonobj.Object) (Built, error) {
-	return p.Probes.Build(p.kind, Name{Name: name, Namespace: cluster.Namespace}, fields)
+func (p *serverProof) build(name string, fields jsonobj.Object) (BuiltObject, error) {
+	return p.Probes.Build(p.kind, ObjectName{Name: name, Namespace: cluster.Namespace}, fields)
 }
 
-// send has the builder make an object of these fields, and applies that.
-func (p *serverProof) send(ctx context.Context, name string, fields jsonobj.Object, how cluster.How) (exchange, error) {
+// send builds an object with these fields through the builder, and applies it.
+func (p *serverProof) send(ctx context.Context, name string, fields jsonobj.Object, how cluster.How) (applyResult, error) {
 	built, err := p.build(name, fields)
 	if err != nil {
-		return exchange{}, err
+		return applyResult{}, err
 	}
 	stored, err := p.specimens.Apply(ctx, built.Object, how)
-	return exchange{sent: built.Object, stored: stored}, err
+	return applyResult{sent: built.Object, stored: stored}, err
 }
 
-// objectFor reserves the name of the object for one use.
-func (p *serverProof) objectFor(ctx context.Context, use string) (name string, done func()) {
+// reserveName reserves an object name for one use. In a brief proof, done also deletes the object.
+func (p *serverProof) reserveName(ctx context.Context, use string) (name string, done func()) {
 	name = p.specimens.NameFor(use)
 	if p.Brief {
 		return name, p.specimens.Borrow(ctx, name)
@@ -74,7 +74,7 @@ func (p *serverProof) objectFor(ctx context.Context, use string) (name string, d
 }
 
 func (p *serverProof) run(ctx context.Context) progress {
-	err := p.fitBodies(ctx)
+	err := p.adaptDrafts(ctx)
 	if err == nil {
 		err = p.createSmallest(ctx)
 	}
@@ -83,42 +83,42 @@ func (p *serverProof) run(ctx context.Context) progress {
 		return progress{stoppedBy: err.Error()}
 	}
 
-	// Each of these has an object of its own.
+	// The one-field checks each have their own object, so they run beside those of the fullest object.
 	var group sync.WaitGroup
 	defer group.Wait()
 	if !p.Brief {
-		var subjects []subject
+		var objects []testObject
 		for _, draft := range slices.Compact([]*specimen.Draft{p.specimens.Shallow, p.specimens.Fullest}) {
-			subjects = append(subjects, subject{fields: draft.Object(), units: draft.Units()})
+			objects = append(objects, testObject{fields: draft.Object(), units: draft.Units()})
 		}
 		for _, c := range p.oneFieldChecks() {
 			if p.sheet.Has(c.id) {
-				group.Go(func() { p.decide(ctx, c, subjects) })
+				group.Go(func() { p.runOneFieldCheck(ctx, c, objects) })
 			}
 		}
 	}
-	return p.followFullest(ctx)
+	return p.checkFullest(ctx)
 }
 
-func (p *serverProof) fitBodies(ctx context.Context) error {
+func (p *serverProof) adaptDrafts(ctx context.Context) error {
 	s := p.specimens
 	release := s.Reserve(s.Name)
 	defer release()
 	return errors.Join(
-		p.fit(ctx, s.Smallest, s.Name, asFirst),
-		p.fit(ctx, s.Shallow, s.Name, asFirst),
-		p.fit(ctx, s.Fullest, s.Name, asFirst),
+		p.adaptDraft(ctx, s.Smallest, s.Name, asFirst),
+		p.adaptDraft(ctx, s.Shallow, s.Name, asFirst),
+		p.adaptDraft(ctx, s.Fullest, s.Name, asFirst),
 	)
 }
 
-// fit repairs a draft for a builder that is known to send more or less than was
-// set, since that may make a valid object invalid.
-func (p *serverProof) fit(ctx context.Context, draft *specimen.Draft, name string, how cluster.How) error {
+// adaptDraft changes a draft until the server accepts what the builder makes of it. A builder
+// that sends more or less than was set can turn a valid object into an invalid one.
+func (p *serverProof) adaptDraft(ctx context.Context, draft *specimen.Draft, name string, how cluster.How) error {
 	built, err := p.build(name, draft.Object())
 	if err != nil {
 		return err
 	}
-	if !p.inspected.hasLimits() && len(built.Obstacles) == 0 {
+	if !p.inspected.hasLimits() && len(built.obstacles) == 0 {
 		return nil
 	}
 	p.inexact.Store(true)
@@ -127,7 +127,7 @@ func (p *serverProof) fit(ctx context.Context, draft *specimen.Draft, name strin
 		_, err := p.send(ctx, name, fields, dryRun(how))
 		return err
 	})
-	// Known limits excuse a refusal, and faults that nothing explains do not.
+	// If known limits explain all of the builder's faults, a refusal skips the checks. Otherwise it fails them.
 	if cluster.IsRefusal(err) && !p.hasFailed(OnlySet) && !p.hasFailed(Setters) {
 		cause := fmt.Errorf("no valid object could be made through the builder: %w%s", err, specimen.SupplyOne)
 		return check.Undecidable{Cause: cause}
@@ -137,7 +137,7 @@ func (p *serverProof) fit(ctx context.Context, draft *specimen.Draft, name strin
 
 // createSmallest applies the smallest object, on which the server sets the most defaults.
 func (p *serverProof) createSmallest(ctx context.Context) error {
-	name, done := p.objectFor(ctx, "least")
+	name, done := p.reserveName(ctx, "least")
 	defer done()
 	// With the label, its manager owns something even if the object is empty.
 	fields := jsonobj.With(p.specimens.Smallest.Object(), "a", "metadata", "labels", specimen.First)
@@ -151,7 +151,8 @@ func (p *serverProof) createSmallest(ctx context.Context) error {
 	return nil
 }
 
-// readBack holds a stored object to what the first manager sent to it, or to a subresource.
+// readBack gets an object, and checks that it has what the first manager sent, with nothing added
+// but defaults, and that this manager owns nothing else.
 func (p *serverProof) readBack(
 	ctx context.Context, name string, sent jsonobj.Object, subresource string,
 ) (*unstructured.Unstructured, error) {
@@ -180,7 +181,8 @@ func (p *serverProof) readBack(
 	return stored, nil
 }
 
-// notStored lists what was sent and is not in the object. The server drops a null, which only-set has reported.
+// notStored lists what was sent and is not in the object. It ignores nulls, which the server
+// drops and only-set reports.
 func (p *serverProof) notStored(sent jsonobj.Object, stored *unstructured.Unstructured) []jsonobj.Difference {
 	return slices.DeleteFunc(p.missing(sent, stored.Object), jsonobj.Difference.IsNull)
 }

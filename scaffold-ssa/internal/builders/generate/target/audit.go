@@ -23,7 +23,7 @@ func listIncomplete(s *structCopy, f field, inKind bool) {
 	}
 }
 
-// isComplete reports whether a field as it is declared gets the builder that it should have.
+// isComplete reports whether a field, as it is declared, gets the same setter as in the shape that complete gives it.
 func (s *structCopy) isComplete(f field, inKind bool) bool {
 	if f.hidden || !f.tagged {
 		trial := &structCopy{copier: s.copier, pkg: s.pkg}
@@ -39,7 +39,7 @@ func (s *structCopy) isComplete(f field, inKind bool) bool {
 	})
 	goType := s.declaredType(f.Type(), f)
 	if isStruct(f.Type()) && s.takesBuilder(f.Type(), f.doc) {
-		goType = "*" + goType // which the generator makes of it anyway
+		goType = "*" + goType // the generator makes it a pointer anyway
 	}
 	return !isShadowed && f.line(f.name, goType, f.jsonName) == s.complete(f)
 }

@@ -13,10 +13,10 @@ import (
 
 func init() { generators["applyconfiguration-gen"] = runCodeGenerator }
 
-// describeKinds makes the schema that Extract functions need. It is nil in a project without those.
+// describeKinds makes the schema that Extract functions need. It is nil unless the project was migrated with --extract.
 var describeKinds func(*copier) ([]byte, error)
 
-// runCodeGenerator has applyconfiguration-gen write the builders of a copy of the types.
+// runCodeGenerator copies a tree's types, runs applyconfiguration-gen on the copy, and returns the builders.
 func runCodeGenerator(ctx context.Context, t *tree) (files, error) {
 	c := &copier{
 		tree:      t,
@@ -28,7 +28,7 @@ func runCodeGenerator(ctx context.Context, t *tree) (files, error) {
 		realPaths: map[string]string{},
 	}
 	for _, api := range t.api {
-		c.input(api.types) // first, so that they keep their names
+		c.input(api.types) // first, so that no other package takes their paths in the copy
 	}
 	for _, api := range t.api {
 		for _, kind := range api.kinds {
@@ -40,22 +40,22 @@ func runCodeGenerator(ctx context.Context, t *tree) (files, error) {
 		return nil, t.err()
 	}
 
-	aside, err := os.MkdirTemp("", "applyconfiguration")
+	tempDir, err := os.MkdirTemp("", "applyconfiguration")
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = os.RemoveAll(aside) }()
-	generated, err := c.generate(aside)
+	defer func() { _ = os.RemoveAll(tempDir) }()
+	generated, err := c.generate(tempDir)
 	if err != nil {
 		return nil, err
 	}
-	return c.mend(generated)
+	return c.restore(generated)
 }
 
-// generate returns the generator's files, by their paths in its output.
-func (c *copier) generate(aside string) (files, error) {
+// generate writes the copy to tempDir and runs the generator. It returns the files by their paths in the output.
+func (c *copier) generate(tempDir string) (files, error) {
 	for copyPath, pkg := range c.copies {
-		if err := writeFile(filepath.Join(aside, "src", copyPath, "doc.go"), []byte(pkg.text())); err != nil {
+		if err := writeFile(filepath.Join(tempDir, "src", copyPath, "doc.go"), []byte(pkg.text())); err != nil {
 			return nil, err
 		}
 	}
@@ -72,7 +72,7 @@ func (c *copier) generate(aside string) (files, error) {
 	} else if c.extract {
 		schema, err := describeKinds(c)
 		if err == nil {
-			err = writeFile(filepath.Join(aside, schemaFile), schema)
+			err = writeFile(filepath.Join(tempDir, schemaFile), schema)
 		}
 		if err != nil {
 			return nil, err
@@ -85,7 +85,7 @@ func (c *copier) generate(aside string) (files, error) {
 	for _, input := range c.inputs {
 		inputs = append(inputs, input.path)
 	}
-	if err := c.pass(filepath.Join(aside, "all"), flags, inputs, generated); err != nil {
+	if err := c.pass(filepath.Join(tempDir, "all"), flags, inputs, generated); err != nil {
 		return nil, err
 	}
 	const utils = "utils.go"
@@ -95,7 +95,7 @@ func (c *copier) generate(aside string) (files, error) {
 		delete(generated, utils)
 	default:
 		again := files{}
-		err := c.pass(filepath.Join(aside, "utils"), flags, forUtils, again)
+		err := c.pass(filepath.Join(tempDir, "utils"), flags, forUtils, again)
 		generated[utils] = again[utils]
 		return generated, err
 	}
@@ -104,10 +104,10 @@ func (c *copier) generate(aside string) (files, error) {
 
 // pass runs the generator once. A GOPATH lets the copy have any import paths, without a go.mod for each.
 func (c *copier) pass(outDir string, flags, inputs []string, into files) error {
-	aside := filepath.Dir(outDir)
-	// An empty GOFLAGS would leave what go env -w has set in force, so it has a flag that does no harm.
-	inCopy := runner{dir: aside, env: []string{
-		"GO111MODULE=off", "GOPATH=" + aside, "GOFLAGS=-e", "GOWORK=off", "GOPACKAGESDRIVER=off", "GOTOOLCHAIN=local",
+	tempDir := filepath.Dir(outDir)
+	// GOFLAGS holds a harmless flag, since an empty value would leave a setting from go env -w in force.
+	inCopy := runner{dir: tempDir, env: []string{
+		"GO111MODULE=off", "GOPATH=" + tempDir, "GOFLAGS=-e", "GOWORK=off", "GOPACKAGESDRIVER=off", "GOTOOLCHAIN=local",
 	}}
 	args := slices.Concat(flags, []string{"--output-dir=" + outDir}, inputs)
 	if _, err := inCopy.run(c.ctx, absolute(c.generator), args...); err != nil {
@@ -121,8 +121,8 @@ func (c *copier) pass(outDir string, flags, inputs []string, into files) error {
 	return err
 }
 
-// inputsOfUtils are the packages that ForKind can list. It names the SchemeGroupVersion
-// of each, tells them apart by that, and needs client-go v0.31.
+// inputsOfUtils lists the packages that ForKind in utils.go can cover. ForKind refers to each
+// package's SchemeGroupVersion, which must all differ, and it needs client-go v0.31.
 func (c *copier) inputsOfUtils() []string {
 	var inputs []string
 	listed := map[string]bool{}
@@ -141,7 +141,7 @@ func (c *copier) inputsOfUtils() []string {
 	return inputs
 }
 
-// offerBuilders lets later trees use those of this one's API packages.
+// offerBuilders records the builders of this tree's API packages, so that later trees can use them.
 func (c *copier) offerBuilders() {
 	for _, api := range c.api {
 		builders := path.Join(c.outPackage(), c.inputs[api.ImportPath].folder)

@@ -17,11 +17,11 @@ import (
 
 func init() { generators["controller-gen"] = runControllerGen }
 
-// asideDir holds a copy of the package that it lies in, since controller-gen writes only
-// beside its input. The underscore hides it from the go command's patterns.
-const asideDir = "_scaffold-ssa-aside"
+// copyDir is a temporary folder inside an API package, with a copy of that package: controller-gen
+// writes only beside its input. The underscore hides the folder from the go command's patterns.
+const copyDir = "_scaffold-ssa-aside"
 
-// runControllerGen has controller-gen write the builders of copies of the API packages.
+// runControllerGen runs controller-gen on copies of a tree's API packages, and returns the builders.
 func runControllerGen(ctx context.Context, t *tree) (files, error) {
 	external := map[string]bool{}
 	for typeName, builders := range t.external {
@@ -31,12 +31,12 @@ func runControllerGen(ctx context.Context, t *tree) (files, error) {
 	}
 	var paths []string
 	for _, api := range t.api {
-		aside := filepath.Join(api.Dir, asideDir)
-		defer func() { _ = os.RemoveAll(aside) }()
-		if err := copyPackage(api.source, aside); err != nil {
+		tempDir := filepath.Join(api.Dir, copyDir)
+		defer func() { _ = os.RemoveAll(tempDir) }()
+		if err := copyPackage(api.source, tempDir); err != nil {
 			return nil, err
 		}
-		paths = append(paths, "paths="+relativeTo(t.dir, filepath.Join(aside, api.ImportPath)))
+		paths = append(paths, "paths="+relativeTo(t.dir, filepath.Join(tempDir, api.ImportPath)))
 		for _, kind := range api.kinds {
 			t.findExternal(ctx, kind, external, map[types.Type]bool{})
 		}
@@ -71,15 +71,15 @@ func relativeTo(dir, name string) string {
 	return "./" + rel
 }
 
-// copyPackage keeps the whole import path, by whose end the generator names its output.
-func copyPackage(pkg *source, aside string) error {
-	if err := os.RemoveAll(aside); err != nil {
+// copyPackage copies a package below its whole import path, since the generator names its output after that path.
+func copyPackage(pkg *source, tempDir string) error {
+	if err := os.RemoveAll(tempDir); err != nil {
 		return err
 	}
 	for _, name := range pkg.GoFiles {
 		data, err := os.ReadFile(filepath.Join(pkg.Dir, name))
 		if err == nil {
-			err = writeFile(filepath.Join(aside, pkg.ImportPath, name), data)
+			err = writeFile(filepath.Join(tempDir, pkg.ImportPath, name), data)
 		}
 		if err != nil {
 			return err
@@ -88,7 +88,7 @@ func copyPackage(pkg *source, aside string) error {
 	return nil
 }
 
-// findExternal adds the existing builders for the fields of a struct, and of those that it leads to.
+// findExternal adds to external the existing builders for a struct's fields, at any depth.
 func (t *tree) findExternal(ctx context.Context, owner types.Type, external map[string]bool, seen map[types.Type]bool) {
 	for _, f := range t.fields(owner) {
 		inner := deref(f.Type())
@@ -103,7 +103,7 @@ func (t *tree) findExternal(ctx context.Context, owner types.Type, external map[
 		if builders != "" && !isBuiltIn(nameOf(inner)) {
 			external[nameOf(inner)+"@"+builders] = true
 		}
-		// The setters of an embedded struct are written again on its owner.
+		// The generator repeats an embedded struct's setters on the outer builder, so its fields need builders too.
 		if !seen[inner] && (builders == "" || f.embedded) {
 			seen[inner] = true
 			t.findExternal(ctx, inner, external, seen)
@@ -111,21 +111,21 @@ func (t *tree) findExternal(ctx context.Context, owner types.Type, external map[
 	}
 }
 
-// collect gives the builders of a package's copy the names and places of the package's own.
+// collect reads the builders of a package's copy, and gives them the names and paths for the real package.
 func (t *tree) collect(api *apiPackage, into files) error {
-	aside := filepath.Join(api.Dir, asideDir)
-	found, err := t.readGenerated(aside)
+	tempDir := filepath.Join(api.Dir, copyDir)
+	found, err := t.readGenerated(tempDir)
 	if err != nil {
 		return err
 	}
-	copyPath := path.Join(api.ImportPath, asideDir, api.ImportPath)
+	copyPath := path.Join(api.ImportPath, copyDir, api.ImportPath)
 	replacer := strings.NewReplacer(
-		path.Join(api.ImportPath, asideDir)+"/", "",
+		path.Join(api.ImportPath, copyDir)+"/", "",
 		schemaName(copyPath), schemaName(api.ImportPath),
 	)
 	written := map[string]bool{}
 	for name, data := range found {
-		rel, _ := below(filepath.Join(aside, api.Module.Path), name)
+		rel, _ := below(filepath.Join(tempDir, api.Module.Path), name)
 		into[filepath.Join(t.dir, rel)], err = format.Source([]byte(replacer.Replace(string(data))))
 		if err != nil {
 			return fmt.Errorf("%s: %w", rel, err)

@@ -15,28 +15,26 @@ import (
 	"strings"
 )
 
-// copier makes the copy of the types that applyconfiguration-gen reads. The copy has the same
-// JSON, in shapes that the generator gets right, and imports nothing real. A type that gets a
-// builder is written out in an input package; any other is a bare name in a stand-in.
+// copier makes the copy of the types that applyconfiguration-gen reads. The generator gets many Go types wrong,
+// such as named lists and embedded pointers, so the copy has the same JSON in shapes that it gets right. The
+// copy imports nothing real: a struct that gets a builder is written out in an input package, and any other
+// named type is an empty stub. What no shape can express is a mark in a name, which restore turns into an edit.
 type copier struct {
 	*tree
-	ctx context.Context
-	// copies has the packages by their paths in the copy, and inputs by their real ones.
-	copies, inputs map[string]*packageCopy
-	// structs has the copies of the structs that get a builder, by nameOf.
-	structs map[string]declaration
-	// mapped has the existing builders that the copy needs, as the generator's flag takes them.
-	mapped map[string]bool
-	// realPaths turns the import paths of the copy back.
-	realPaths map[string]string
+	ctx       context.Context
+	copies    map[string]*packageCopy // all packages, by their paths in the copy
+	inputs    map[string]*packageCopy // the generator's inputs, by their real import paths
+	structs   map[string]declaration  // the structs that get a builder, by nameOf
+	mapped    map[string]bool         // the values of --external-applyconfigurations
+	realPaths map[string]string       // path in the copy -> real import path
 }
 
+// packageCopy is a package of the copy. declarations has the source text of each type, by its name.
 type packageCopy struct {
 	path, header string
 	imports      []*packageCopy
 	declarations map[string]string
-	// folder is where in the output an input's builders go.
-	folder string
+	folder       string // where in the output an input's builders go
 }
 
 // declaration is a type of the copy.
@@ -45,15 +43,15 @@ type declaration struct {
 	name string
 }
 
-// These end names in the copy, to tell mend what is wanted.
+// The marks are suffixes of names in the copy. restore finds them in the generator's output, and removes them.
 const (
-	markPlain  = "zq9plain"
-	markEmpty  = "zq9empty"
-	markString = "zq9string"
-	markKind   = "zq9kind"
+	markPlain  = "zq9plain"  // on a type: setters take the type itself, and no builder
+	markEmpty  = "zq9empty"  // on a list or map: send it also when it is empty
+	markString = "zq9string" // on a json name: add the option ",string"
+	markKind   = "zq9kind"   // on a Kind: its name cannot be the parameter of its Extract function
 )
 
-// ref writes a type's name as this package must.
+// ref returns the name by which this package refers to a type, and adds the import that it needs.
 func (p *packageCopy) ref(d declaration) string {
 	if d.pkg == p {
 		return d.name
@@ -83,9 +81,9 @@ func (c *copier) packageAt(copyPath string) *packageCopy {
 
 const standardPrefix = "std.invalid/"
 
-// pathInCopy is an import path that any package may import, and that is not the standard library's.
+// pathInCopy returns a package's path in the copy, where it is neither internal nor in the standard library.
 func (c *copier) pathInCopy(importPath string) string {
-	copyPath := openToAll(importPath)
+	copyPath := importable(importPath)
 	if pkg := c.packages[importPath]; pkg != nil && pkg.Standard {
 		copyPath = standardPrefix + copyPath
 	}
@@ -93,8 +91,8 @@ func (c *copier) pathInCopy(importPath string) string {
 	return copyPath
 }
 
-// openToAll renames the folders that the go command keeps importers out of.
-func openToAll(name string) string {
+// importable renames the folders from which the go command forbids imports: internal becomes internaltypes.
+func importable(name string) string {
 	parts := strings.Split(name, "/")
 	for i, part := range parts {
 		if part == "internal" || part == "vendor" || part == "testdata" {
@@ -104,8 +102,8 @@ func openToAll(name string) string {
 	return path.Join(parts...)
 }
 
-// standIn declares a bare name, unless the package has it.
-func (p *packageCopy) standIn(name string) declaration {
+// stub declares an empty struct, unless the package already has a type of that name.
+func (p *packageCopy) stub(name string) declaration {
 	p.declarations[name] = cmp.Or(p.declarations[name], "type "+name+" struct{}")
 	return declaration{p, name}
 }
@@ -117,7 +115,7 @@ func (c *copier) input(pkg *types.Package) *packageCopy {
 	}
 	// The generator takes the version from the last folder, and drops one of two
 	// inputs whose last two folders are the same.
-	parent, version := path.Split("copy.invalid/" + openToAll(pkg.Path()))
+	parent, version := path.Split("copy.invalid/" + importable(pkg.Path()))
 	header := ""
 	if api := c.apiPackage(pkg); api != nil {
 		version = api.version
@@ -150,6 +148,7 @@ func generatedFolder(copyPath string) string {
 	return strings.ToLower(path.Join(path.Base(path.Dir(copyPath)), path.Base(copyPath)))
 }
 
+// generatedPath returns the import path by which the generator's output refers to the builders of an input.
 func (c *copier) generatedPath(input *packageCopy) string {
 	return path.Join(c.pathInCopy(c.outPackage()), generatedFolder(input.path))
 }
@@ -166,20 +165,20 @@ func (c *copier) inputGeneratedAt(folder string) *packageCopy {
 // outPackage is the import path of the output folder.
 func (t *tree) outPackage() string {
 	rel, _ := below(t.dir, t.out)
-	return path.Join(t.named[0].Module.Path, rel)
+	return path.Join(t.requested[0].Module.Path, rel)
 }
 
-// folderOf depends on the package alone, so that no new field or Kind moves a builder.
+// folderOf returns the folder for a package's builders. It depends only on the package, so no new field moves them.
 func (t *tree) folderOf(pkg *source) string {
 	if folder := t.chosenFolder(pkg); folder != "" {
 		return folder
 	}
-	if pkg.Module == nil || pkg.Module.Path != t.named[0].Module.Path {
-		return openToAll(pkg.ImportPath)
+	if pkg.Module == nil || pkg.Module.Path != t.requested[0].Module.Path {
+		return importable(pkg.ImportPath)
 	}
 	for _, root := range append(slices.Clone(t.roots), t.dir) {
 		if rel, ok := below(absolute(root), pkg.Dir); ok && rel != "." {
-			return openToAll(rel)
+			return importable(rel)
 		} else if ok {
 			break
 		}
@@ -187,7 +186,7 @@ func (t *tree) folderOf(pkg *source) string {
 	return pkg.Name
 }
 
-// chosenFolder is what -folder says. For an API package, that is about its own tree alone.
+// chosenFolder returns a package's -folder flag. For an API package, the flag applies only in the package's own tree.
 func (t *tree) chosenFolder(pkg *source) string {
 	for _, other := range t.trees {
 		if other != t && slices.Contains(other.dirs, relative(pkg.Dir)) {
@@ -217,7 +216,7 @@ func (c *copier) structOf(t types.Type, holder field) declaration {
 		d.name = name + strconv.Itoa(n)
 	}
 	c.structs[nameOf(t)] = d
-	d.pkg.declarations[d.name] = "" // for a type that holds itself
+	d.pkg.declarations[d.name] = "" // reserve the name, in case the type is recursive
 
 	doc := commentText(c.docOf(t))
 	if isKind {
@@ -234,7 +233,7 @@ func (t *tree) isWanted(structure types.Type) bool {
 	})
 }
 
-// isTaken reports whether another type has a name, or would have the same file.
+// isTaken reports whether another type has this name, or its builder would have the same file name.
 func (c *copier) isTaken(d declaration, object *types.TypeName) bool {
 	for name := range d.pkg.declarations {
 		if fileOf(name) == fileOf(d.name) {
@@ -264,7 +263,7 @@ func breaksExtract(kind string) bool {
 	return token.IsKeyword(parameter) || slices.Contains(used, parameter)
 }
 
-// commentText blanks the markers, since the generator panics on some that mean nothing to a builder.
+// commentText returns a doc comment with its markers made harmless, since the generator panics on some of them.
 func commentText(doc comment) string {
 	text := ""
 	for _, line := range doc {
@@ -276,7 +275,7 @@ func commentText(doc comment) string {
 	return text
 }
 
-// kindMarkers follow the markers that make the CRD.
+// kindMarkers returns the +genclient markers that match the scope and the status of a Kind's CRD.
 func (c *copier) kindMarkers(kind types.Type) string {
 	doc := c.docOf(kind)
 	markers := "// +genclient\n"

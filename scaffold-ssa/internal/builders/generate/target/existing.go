@@ -20,7 +20,7 @@ const (
 	apiExtensions = "k8s.io/apiextensions-apiserver"
 )
 
-// isBuiltIn reports whether the generators know a type's builder. To name it is a usage error.
+// isBuiltIn reports whether the generators know a type's builder. Naming such a type in a flag is a usage error.
 func isBuiltIn(typeName string) bool {
 	name, isMeta := strings.CutPrefix(typeName, metaV1+".")
 	return isMeta && slices.Contains([]string{
@@ -29,7 +29,7 @@ func isBuiltIn(typeName string) bool {
 	}, name)
 }
 
-// existingBuilder is the import path of the package that has a type's builder already, or "".
+// existingBuilder returns the import path of the package that already has a type's builder, or "".
 func (t *tree) existingBuilder(ctx context.Context, structure types.Type) string {
 	object := objectOf(structure)
 	if object == nil || t.apiPackage(object.Pkg()) != nil {
@@ -70,7 +70,7 @@ func (t *tree) apiPackage(pkg *types.Package) *apiPackage {
 	return nil
 }
 
-// kubernetesBuilders says where Kubernetes' own libraries would have a package's builders, and in which module@version.
+// kubernetesBuilders returns the import path and module@version at which Kubernetes would have a package's builders.
 func (l *loader) kubernetesBuilders(importPath string) (builders, library string) {
 	if group, ok := below("k8s.io/api", importPath); ok {
 		return path.Join(clientGo, "applyconfigurations", group), clientGo + "@" + l.versionOf(metaV1)
@@ -85,7 +85,7 @@ func (l *loader) kubernetesBuilders(importPath string) (builders, library string
 	return "", ""
 }
 
-// versionOf is that of the module which a package comes from.
+// versionOf returns the version of the module that provides a package.
 func (l *loader) versionOf(importPath string) string {
 	m := l.packages[importPath].Module
 	return cmp.Or(cmp.Or(m.Replace, m).Version, m.Version)
@@ -97,7 +97,7 @@ func (l *loader) kubernetesMinor() (minor int) {
 	return minor
 }
 
-// findSource returns a package's folder. It turns to the whole library if go.mod or vendor lacks the package.
+// findSource returns a package's folder. If go.mod or vendor lacks the package, it downloads the library.
 func (l *loader) findSource(ctx context.Context, importPath, library string) string {
 	listed, err := l.run(ctx, "go", "list", "-e", "-find", "-f", "{{.Dir}}", importPath)
 	dir := strings.TrimSpace(string(listed))
@@ -113,7 +113,7 @@ func (l *loader) findSource(ctx context.Context, importPath, library string) str
 	return dir
 }
 
-// schemaName is what the generators call a package in a schema: its import path, with the host reversed.
+// schemaName returns a package's name in an OpenAPI schema: com.example.op.api for example.com/op/api.
 func schemaName(importPath string) string {
 	parts := strings.Split(importPath, "/")
 	host := strings.Split(parts[0], ".")

@@ -13,7 +13,7 @@ import (
 
 const metaV1 = "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-// comment is the lines of one, markers included.
+// comment holds the lines of a Go comment, markers included.
 type comment []string
 
 func linesOf(group *ast.CommentGroup) comment {
@@ -23,7 +23,7 @@ func linesOf(group *ast.CommentGroup) comment {
 	return strings.Split(strings.TrimSuffix(group.Text(), "\n"), "\n")
 }
 
-// values has what follows each marker of these names.
+// values returns the value of each marker with one of these names, such as "map" for +listType=map.
 func (c comment) values(names ...string) []string {
 	var values []string
 	for _, line := range c {
@@ -40,10 +40,10 @@ func (c comment) values(names ...string) []string {
 func (c comment) value(names ...string) string { return cmp.Or(c.values(names...)...) }
 func (c comment) has(names ...string) bool     { return len(c.values(names...)) > 0 }
 
-// validation starts the names of controller-gen's markers for schemas.
+// validation is the prefix of controller-gen's schema markers.
 const validation = "kubebuilder:validation:"
 
-// field is one of a struct, as encoding/json sees it.
+// field is a struct's field, as encoding/json sees it.
 type field struct {
 	*types.Var
 	owner            types.Type
@@ -56,7 +56,7 @@ type field struct {
 
 func (f field) hasOption(name string) bool { return slices.Contains(f.options, name) }
 
-// allFields has nothing for a type that is no struct.
+// allFields lists a struct's fields, also those that JSON leaves out. It returns nil for any other type.
 func (l *loader) allFields(t types.Type) []field {
 	var fields []field
 	structure, _ := t.Underlying().(*types.Struct)
@@ -81,12 +81,12 @@ func (l *loader) allFields(t types.Type) []field {
 	return fields
 }
 
-// fields are those that reach the JSON.
+// fields lists the fields of a struct that appear in its JSON.
 func (l *loader) fields(t types.Type) []field {
 	return slices.DeleteFunc(l.allFields(t), func(f field) bool { return f.hidden })
 }
 
-// isTagged is the generator's test of whether a struct can have a builder.
+// isTagged reports whether a struct has a json tag, without which the generator gives it no builder.
 func (l *loader) isTagged(t types.Type) bool {
 	return slices.ContainsFunc(l.fields(t), func(f field) bool { return f.tagged })
 }
@@ -98,7 +98,7 @@ func (l *loader) docOf(t types.Type) comment {
 	return nil
 }
 
-// objectOf is nil for a type that no package declares.
+// objectOf returns the declaration of a named type, or nil for an unnamed or predeclared one.
 func objectOf(t types.Type) *types.TypeName {
 	named, ok := types.Unalias(t).(*types.Named)
 	if !ok || named.Obj().Pkg() == nil {
@@ -107,7 +107,7 @@ func objectOf(t types.Type) *types.TypeName {
 	return named.Obj()
 }
 
-// nameOf has the whole import path.
+// nameOf returns a type's name with its whole import path.
 func nameOf(t types.Type) string { return types.TypeString(types.Unalias(t), nil) }
 
 func isStruct(t types.Type) bool {
@@ -122,7 +122,7 @@ func deref(t types.Type) types.Type {
 	return types.Unalias(t)
 }
 
-// itemOf is what a list or a map holds, without pointers, or nil.
+// itemOf returns the item type of a list or map, without pointers, or nil for any other type.
 func itemOf(t types.Type) types.Type {
 	if collection, ok := deref(t).Underlying().(interface{ Elem() types.Type }); ok {
 		return deref(collection.Elem())

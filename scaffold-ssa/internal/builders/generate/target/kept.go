@@ -4,10 +4,10 @@ package main
 
 import "go/types"
 
-// audit is shown every field as it is declared, and nothing is generated. Only scaffold-ssa's own copy sets it.
+// audit, if set, is called for every field, and nothing is generated. Only scaffold-ssa's own build sets it.
 var audit func(s *structCopy, f field, inKind bool)
 
-// isKept reports whether a field goes to the generator as it is declared, since its builder is somebody's Go API.
+// isKept reports whether a field goes to the generator as it is declared, since its setter's type must not change.
 func (s *structCopy) isKept(f field) bool {
 	return s.isExisting || audit != nil || s.keptFields[nameOf(f.owner)+"."+f.Name()]
 }
@@ -37,8 +37,8 @@ func (s *structCopy) declaredType(t types.Type, f field) string {
 	return s.plain(t, f, 0)
 }
 
-// keepsBuilder reports whether a struct is of a package that -folder names. The generator
-// by itself writes a builder for each of those that it can reach, used or not.
+// keepsBuilder reports whether a struct is in a package that -folder names. Run directly, the generator wrote
+// a builder for every such struct that it could reach, even an unused one, and users may depend on those.
 func (s *structCopy) keepsBuilder(t types.Type) bool {
 	object := objectOf(t)
 	if s.isExisting || object == nil || !s.isTagged(t) {
@@ -47,7 +47,7 @@ func (s *structCopy) keepsBuilder(t types.Type) bool {
 	return s.chosenFolder(s.packages[object.Pkg().Path()]) != "" && s.existingBuilder(s.ctx, t) == ""
 }
 
-// reach keeps the builders of the structs inside a plain type.
+// reach keeps the builders of the structs inside a type that itself gets none.
 func (s *structCopy) reach(t types.Type, f field, seen map[types.Type]bool) {
 	t = deref(t)
 	switch {

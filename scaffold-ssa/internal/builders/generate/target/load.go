@@ -22,15 +22,12 @@ import (
 // loader reads type declarations from source. It compiles nothing, since a new
 // Kind does not compile before controller-gen has written its DeepCopy methods.
 type loader struct {
-	// runner runs in the module of the named packages.
-	runner
-	named    []*source
-	packages map[string]*source
-	fileSet  *token.FileSet
-	// docs has the comments of types and fields, by the position of their names.
-	docs map[token.Pos]comment
-	// builderDirs has the folders of the builders that exist, by import path.
-	builderDirs map[string]string
+	runner                         // runs in the module of the requested packages
+	requested   []*source          // the packages that newLoader was asked for
+	packages    map[string]*source // those and their dependencies, by import path
+	fileSet     *token.FileSet
+	docs        map[token.Pos]comment // the comments of types and fields, by the position of their names
+	builderDirs map[string]string     // the folders of existing builders, by import path
 	problems    []error
 }
 
@@ -42,9 +39,8 @@ type source struct {
 	Module                *module
 	Error                 *struct{ Pos, Err string }
 
-	types *types.Package
-	// comments are all of the package's, if it is a named one.
-	comments comment
+	types    *types.Package
+	comments comment // all comments in the package; read only for a requested one
 }
 
 type module struct {
@@ -52,6 +48,7 @@ type module struct {
 	Replace            *module
 }
 
+// newLoader lists the packages in dirs, which are all in one module, and their dependencies. It parses nothing yet.
 func newLoader(ctx context.Context, dirs []string) (*loader, error) {
 	l := &loader{
 		runner:      runner{dir: dirs[0]},
@@ -83,7 +80,7 @@ func newLoader(ctx context.Context, dirs []string) (*loader, error) {
 		l.packages[pkg.ImportPath] = pkg
 		isExcluded := pkg.Error != nil && strings.HasPrefix(pkg.Error.Err, "build constraints exclude")
 		if !pkg.DepOnly && !isExcluded {
-			l.named = append(l.named, pkg)
+			l.requested = append(l.requested, pkg)
 		}
 	}
 	return l, err
@@ -100,7 +97,7 @@ func (l *loader) position(at token.Pos) string {
 	return fmt.Sprintf("%s:%d", position.Filename, position.Line)
 }
 
-// check works out a package's types, and reads only the imports that those name.
+// check type-checks a package's declarations. To save time, it reads only the imports that its types refer to.
 func (l *loader) check(pkg *source) {
 	if pkg.types != nil {
 		return
@@ -130,15 +127,16 @@ func (l *loader) check(pkg *source) {
 	}
 
 	if pkg.Standard {
-		delete(needed, "runtime") // which is large too, and which os needs only for unexported fields
+		delete(needed, "runtime") // it is large too, and os needs it only for unexported fields
 	}
 
 	pkg.types = types.NewPackage(pkg.ImportPath, pkg.Name)
-	// An error matters only if it leaves a field without a type, and is reported there.
+	// Type errors are ignored here. One that leaves a field without a type is reported where that field is used.
 	config := &types.Config{IgnoreFuncBodies: true, Error: func(error) {}, Importer: importer{l, needed}}
 	_ = types.NewChecker(config, l.fileSet, pkg.types, nil).Files(parsed)
 }
 
+// importer type-checks the imports that a package's types need, and refuses the others.
 type importer struct {
 	*loader
 	needed map[string]bool
@@ -162,7 +160,7 @@ func (l *loader) index(file *ast.File, needed map[string]bool) {
 		case *ast.SelectorExpr:
 			qualifiers[types.ExprString(node.X)] = true
 		case *ast.Field:
-			// An embedded field is named somewhere in its type.
+			// Record every position, since the name of an embedded field lies somewhere inside its type.
 			for inner := range ast.Preorder(node) {
 				l.docs[inner.Pos()] = linesOf(node.Doc)
 			}
@@ -183,7 +181,7 @@ func (l *loader) index(file *ast.File, needed map[string]bool) {
 		if imported == nil {
 			continue
 		}
-		name := cmp.Or(imported.Name, filepath.Base(importPath)) // a package that is missing has none
+		name := cmp.Or(imported.Name, filepath.Base(importPath)) // a missing package has no name
 		if spec.Name != nil {
 			name = spec.Name.Name
 		}
@@ -191,7 +189,7 @@ func (l *loader) index(file *ast.File, needed map[string]bool) {
 	}
 }
 
-// indexTypes gives each type its doc comment and the block before that, as generators read both.
+// indexTypes records each type's doc comment and the comment block above that, since generators read markers in both.
 func (l *loader) indexTypes(file *ast.File, decl *ast.GenDecl, previousEnd token.Pos) {
 	for _, spec := range decl.Specs {
 		spec := spec.(*ast.TypeSpec)

@@ -11,18 +11,18 @@ import (
 	"strings"
 )
 
-// refuseLoss keeps a typo from deleting the builders of a whole package. They
-// may go if the package is gone or skipped, but not if it only looks like no API.
-func (o *options) refuseLoss(outputDirs []string, unwanted files) error {
-	for _, name := range slices.Sorted(maps.Keys(unwanted)) {
+// refuseLoss keeps a typo from deleting the builders of a whole package. They may be deleted if the
+// package is gone or skipped, but not if it is still there and has only lost its +groupName or its Kinds.
+func (o *options) refuseLoss(outputDirs []string, obsolete files) error {
+	for _, name := range slices.Sorted(maps.Keys(obsolete)) {
 		// Only the constructor of a Kind's builder sets a name.
-		if !bytes.Contains(unwanted[name], []byte("b.WithName(name)")) {
+		if !bytes.Contains(obsolete[name], []byte("b.WithName(name)")) {
 			continue
 		}
 		folder := filepath.Dir(name)
 		dirs := o.sourcesOf(folder, outputDirs)
-		isMeant := func(dir string) bool { return o.withKinds[dir] || o.skipsPackage(dir) }
-		if len(dirs) == 0 || slices.ContainsFunc(dirs, isMeant) {
+		isIntended := func(dir string) bool { return o.withKinds[dir] || o.skipsPackage(dir) }
+		if len(dirs) == 0 || slices.ContainsFunc(dirs, isIntended) {
 			continue
 		}
 		lack := "no Kind, which is a type that embeds TypeMeta and ObjectMeta"
@@ -39,7 +39,7 @@ func (o *options) mentionsGroup(dir string) bool {
 	return slices.ContainsFunc(o.trees, func(t *tree) bool { return slices.Contains(t.dirs, dir) })
 }
 
-// sourcesOf lists the packages whose builders would go into a folder.
+// sourcesOf lists the folders of the existing packages whose builders would go into a folder.
 func (o *options) sourcesOf(folder string, outputDirs []string) []string {
 	var dirs []string
 	for _, out := range outputDirs {
@@ -56,9 +56,10 @@ func (o *options) sourcesOf(folder string, outputDirs []string) []string {
 	})
 }
 
+// sourcesIn works back from a folder in applyconfiguration-gen's output to the folders that its package could be in.
 func (o *options) sourcesIn(out, folder string) (dirs []string) {
 	for importPath, chosen := range o.folders {
-		// Some end of the import path is the package's folder.
+		// The package's folder is some suffix of its import path, so try each.
 		for found := chosen == folder; found; _, importPath, found = strings.Cut(importPath, "/") {
 			dirs = append(dirs, importPath)
 		}

@@ -1,9 +1,11 @@
 //go:build go1.23
 
-// This program generates the builders for Server-Side Apply: make generate runs it.
-// It finds the Kinds and the builders that exist for their fields, runs the pinned
-// generator aside, and replaces the files that differ only if all went well.
-// It needs nothing but the standard library.
+// This program generates the builders (apply configurations) for Server-Side Apply. make generate
+// runs it, and it needs only the standard library. It works in four steps:
+//  1. Find the API packages and their Kinds, and read their types from source.
+//  2. Look for builders that exist already for the types of their fields, such as client-go's.
+//  3. Run the pinned generator on a temporary copy of the types, and restore the real names in its output.
+//  4. If all went well, replace the builders that have changed, and delete those that are no longer generated.
 package main
 
 import (
@@ -19,38 +21,35 @@ import (
 	"syscall"
 )
 
-// options are what the Makefile says. Paths are relative to the project.
+// options are the flags that the Makefile passes, and the state that all trees share. Paths are
+// relative to the project.
 type options struct {
 	generator, install, header string
 	extract                    bool
 	trees                      []*tree
 	skipKinds, skipPackages    map[string]bool
-	// external has the import path of the builders that exist for a package or a type.
-	external map[string]string
-	// folders places the builders of a package, by its import path.
-	folders map[string]string
-	// keptFields are named "import/path.Type.Field".
-	keptFields map[string]bool
-	// offered has the builders that earlier trees have made, by "folder.Type".
-	offered map[string]string
-	// withKinds has the folders of the packages that have a group and a Kind, be that a skipped one.
-	withKinds map[string]bool
+	external                   map[string]string // package or type -> import path of its existing builders
+	folders                    map[string]string // import path -> folder of its builders in the output
+	keptFields                 map[string]bool   // each is "import/path.Type.Field"
+
+	offered   map[string]string // "folder.Type" -> import path of the builder that an earlier tree has made
+	withKinds map[string]bool   // folder of a package with Kinds, skipped or not -> whether it has a group
 }
 
 // files are contents by path.
 type files map[string][]byte
 
-// generators write the builders of one tree. The key is the name of the program that they run.
+// generators has a function that returns a tree's builders for each supported generator, by the generator's name.
 var generators = map[string]func(context.Context, *tree) (files, error){}
 
-// dryRun stops before a generator runs.
+// dryRun stops the program before it runs a generator or writes a file.
 var dryRun bool
 
-// refusal is about what lies in an output folder, and says nothing of the types.
-type refusal struct{ error }
+// outputError is a problem with the files in an output folder, and not with the API types. It gives exit status 3.
+type outputError struct{ error }
 
 func main() {
-	// A signal ends the programs that this one runs, and cannot cut the swap short.
+	// Signals are caught: they stop the child processes, but cannot interrupt the replacing of files.
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	err := run(ctx, parseFlags(), flag.Args())
 	stop()
@@ -58,7 +57,7 @@ func main() {
 		return
 	}
 	fmt.Fprintln(os.Stderr, err)
-	if errors.As(err, &refusal{}) {
+	if errors.As(err, &outputError{}) {
 		os.Exit(3)
 	}
 	os.Exit(1)
@@ -99,6 +98,7 @@ func mapFlag(name, usage string) map[string]string {
 	return entries
 }
 
+// addRoot handles an -api flag. Roots with the same output folder share a tree.
 func (o *options) addRoot(entry string) error {
 	root, out, _ := strings.Cut(entry, ":")
 	for _, t := range o.trees {
@@ -111,7 +111,7 @@ func (o *options) addRoot(entry string) error {
 	return nil
 }
 
-// run deletes what it no longer generates from outputDirs.
+// run generates the builders of all trees, and deletes from outputDirs those that it no longer generates.
 func run(ctx context.Context, o *options, outputDirs []string) error {
 	generate := generators[filepath.Base(o.generator)]
 	if generate == nil {
@@ -140,15 +140,15 @@ func run(ctx context.Context, o *options, outputDirs []string) error {
 	if dryRun || ctx.Err() != nil {
 		return ctx.Err()
 	}
-	unwanted, err := o.unwanted(outputDirs, all)
+	obsolete, err := o.obsolete(outputDirs, all)
 	if err != nil {
-		return refusal{err}
+		return outputError{err}
 	}
-	if err := o.refuseLoss(outputDirs, unwanted); err != nil {
+	if err := o.refuseLoss(outputDirs, obsolete); err != nil {
 		return err
 	}
-	if err := o.swap(all, unwanted); err != nil {
-		return refusal{err}
+	if err := o.swap(all, obsolete); err != nil {
+		return outputError{err}
 	}
 	return nil
 }

@@ -12,14 +12,13 @@ import (
 // structCopy writes the body of one struct.
 type structCopy struct {
 	*copier
-	pkg *packageCopy
-	// isExisting means that the struct's builder exists, and decides what its fields hold.
-	isExisting bool
-	// reached are structs that need a builder, and that no field of the copy leads to.
-	reached     []string
-	listHelpers []string
+	pkg         *packageCopy
+	isExisting  bool     // the struct's builder exists already, so its fields must stay as they are
+	reached     []string // structs that need a builder, although no field of the copy refers to them
+	listHelpers []string // the names from field.listHelper that are in use
 }
 
+// members returns the struct's fields as source text. A blank field makes the generator visit a struct in s.reached.
 func (s *structCopy) members(t types.Type, isKind bool) string {
 	text := ""
 	for _, f := range s.arrange(t, isKind) {
@@ -38,10 +37,10 @@ func (s *structCopy) members(t types.Type, isKind bool) string {
 	return text
 }
 
-// arrange lists the fields of the copy. It dissolves the embedded structs whose setters the
-// generator would get wrong, and gives each field a Go name of its own.
+// arrange lists the fields of the copy. Where the generator would get the setters of an embedded
+// struct wrong, that struct's fields take its place. Each field gets a unique Go name.
 func (s *structCopy) arrange(t types.Type, isKind bool) []field {
-	var arranged, dissolved []field
+	var arranged, flattened []field
 	for _, f := range s.allFields(t) {
 		switch {
 		case s.isKept(f):
@@ -50,16 +49,16 @@ func (s *structCopy) arrange(t types.Type, isKind bool) []field {
 		case f.embedded && s.staysEmbedded(f, isKind):
 			arranged = append(arranged, f)
 		case f.inline:
-			dissolved = append(dissolved, f)
+			flattened = append(flattened, f)
 		default:
 			f.embedded = false
 			arranged = append(arranged, f)
 		}
 	}
-	// Level by level, since of two fields with one JSON name the outer is sent.
+	// Go level by level, since of two fields with the same JSON name, encoding/json sends the outer one.
 	seen := map[types.Type]bool{t: true}
-	for i := 0; i < len(dissolved); i++ {
-		inner := deref(dissolved[i].Type())
+	for i := 0; i < len(flattened); i++ {
+		inner := deref(flattened[i].Type())
 		for _, f := range s.fields(inner) {
 			isShadowed := slices.ContainsFunc(arranged, func(outer field) bool {
 				return !outer.inline && outer.jsonName == f.jsonName
@@ -67,7 +66,7 @@ func (s *structCopy) arrange(t types.Type, isKind bool) []field {
 			switch {
 			case seen[inner]:
 			case f.inline:
-				dissolved = append(dissolved, f)
+				flattened = append(flattened, f)
 			case !isShadowed:
 				f.embedded = false
 				arranged = append(arranged, f)
@@ -79,7 +78,7 @@ func (s *structCopy) arrange(t types.Type, isKind bool) []field {
 	return arranged
 }
 
-// rename puts the name of its struct before a field whose own is taken.
+// rename prefixes a field's name with its struct's name if the name is taken: Labels becomes WidgetLabels.
 func (s *structCopy) rename(fields []field) {
 	var taken []string
 	for _, f := range fields {
@@ -105,6 +104,7 @@ func (s *structCopy) rename(fields []field) {
 	}
 }
 
+// staysEmbedded reports whether the generator writes correct setters for an embedded struct.
 func (s *structCopy) staysEmbedded(f field, inKind bool) bool {
 	t := deref(f.Type())
 	isTypeMeta := nameOf(t) == metaV1+".TypeMeta"
@@ -117,10 +117,10 @@ func (s *structCopy) staysEmbedded(f field, inKind bool) bool {
 		return false
 	case !s.takesBuilder(t, f.doc):
 		return false
-	case existing != "" && !strings.HasPrefix(existing, "k8s.io/"): // what its fields hold is not known
+	case existing != "" && !strings.HasPrefix(existing, "k8s.io/"): // the types of its fields are unknown
 		return false
 	case !f.inline && slices.ContainsFunc(s.fields(t), func(inner field) bool { return inner.embedded }):
-		return false // the setters of the inner one would not make the outer one
+		return false // the inner struct's setters would not allocate the outer struct
 	}
 	own := s.namesIn(f, 0)
 	return !slices.ContainsFunc(s.fields(f.owner), func(other field) bool {
@@ -130,7 +130,7 @@ func (s *structCopy) staysEmbedded(f field, inKind bool) bool {
 	})
 }
 
-// maxDepth ends the descent into a type that holds itself.
+// maxDepth ends the descent into a recursive type.
 const maxDepth = 10
 
 // namesIn lists the Go names, methods and JSON names that a field brings into its struct.

@@ -12,7 +12,7 @@ import (
 
 func init() { describeKinds = swagger }
 
-// schema has what decides how values merge, and so what Extract returns.
+// schema is the part of an OpenAPI schema that decides how values merge, and so what Extract returns.
 type schema struct {
 	Type            string             `json:"type,omitempty"`
 	Default         json.RawMessage    `json:"default,omitempty"`
@@ -25,8 +25,8 @@ type schema struct {
 	MapType         string             `json:"x-kubernetes-map-type,omitempty"`
 }
 
-// swagger describes the Kinds under the names that the generator looks for. With
-// any other name, it silently extracts other managers' fields.
+// swagger returns the OpenAPI document for the Kinds. Each must have the name that the generator
+// looks for, or Extract silently returns other managers' fields too.
 func swagger(c *copier) ([]byte, error) {
 	definitions := map[string]*schema{}
 	for _, api := range c.api {
@@ -46,7 +46,7 @@ func swagger(c *copier) ([]byte, error) {
 	return append(data, '\n'), err
 }
 
-// objectMeta is metadata as the server merges that of an object, whatever markers the library has.
+// objectMeta describes an object's metadata as the server merges it, whatever markers apimachinery has.
 func (l *loader) objectMeta() *schema {
 	s := l.schemaOf(l.packages[metaV1].types.Scope().Lookup("ObjectMeta").Type(), nil)
 	s.Properties["finalizers"] = &schema{Type: "array", Items: &schema{Type: "string"}, ListType: "set"}
@@ -56,7 +56,7 @@ func (l *loader) objectMeta() *schema {
 	return s
 }
 
-// schemaOf gives no type to what may hold anything. outer are the types around this one.
+// schemaOf describes a type, and leaves Type empty if it may hold anything. outer lists the enclosing types.
 func (l *loader) schemaOf(t types.Type, outer []types.Type) *schema {
 	t = deref(t)
 	s := &schema{}
@@ -104,7 +104,7 @@ func (l *loader) addProperties(s *schema, t types.Type, outer []types.Type) {
 		property := l.schemaOf(f.Type(), outer)
 		l.applyMarkers(property, f.doc)
 		if nameOf(deref(f.Type())) == metaV1+".ObjectMeta" {
-			// Inside an object, these lists merge as a whole.
+			// In a nested ObjectMeta, the lists are atomic.
 			for _, inner := range property.Properties {
 				inner.ListType = ""
 				inner.ListMapKeys = nil
@@ -143,7 +143,7 @@ func (l *loader) applyMarkers(s *schema, doc comment) {
 	if doc.has(validation+"EmbeddedResource", validation+"XEmbeddedResource") && s.Properties != nil {
 		s.Properties["metadata"] = l.objectMeta()
 	}
-	// An item is found by its keys, which may come from defaults. A backtick would end the generated string.
+	// The keys that identify a list item may come from defaults. A backtick would end the generated raw string.
 	defaults := slices.Concat(doc.values("kubebuilder:default"), doc.values("default"))
 	if len(defaults) == 0 || strings.Contains(defaults[0], "`") || strings.HasPrefix(defaults[0], "ref(") {
 		return

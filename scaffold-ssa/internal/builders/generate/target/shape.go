@@ -9,7 +9,7 @@ import (
 	"strings"
 )
 
-// complete writes a field so that its builder can say all that the JSON can, and says no more.
+// complete writes a field in a shape whose builder can send every valid value, and sends nothing that was not set.
 func (s *structCopy) complete(f field) string {
 	t := deref(f.Type())
 	var goType string
@@ -41,8 +41,8 @@ func (s *structCopy) complete(f field) string {
 	return f.line(f.name, goType, f.jsonName)
 }
 
-// listHelper is the method that the generator writes for a pointer to a list of structs. It is
-// named after the item alone, so only one such field of a builder can stay a pointer.
+// listHelper returns the name of the method that the generator writes for a field of type *[]T, or
+// "". The name depends on T alone, so only one such field for each T can stay a pointer in a builder.
 func (f field) listHelper() string {
 	_, isPointer := types.Unalias(f.Type()).(*types.Pointer)
 	list, isList := deref(f.Type()).(*types.Slice)
@@ -68,13 +68,13 @@ func (l *loader) takesBuilder(t types.Type, fieldDoc comment) bool {
 	return false
 }
 
-// isOpaque reports whether a type's JSON is other than its fields. A MarshalJSON alone does not say so:
-// without a marker, the CRD lists the fields all the same.
+// isOpaque reports whether a type's JSON is something other than its fields, as with a Quantity. A
+// MarshalJSON method is not enough to tell: without a marker, the CRD lists the fields all the same.
 func (l *loader) isOpaque(t types.Type, fieldDoc comment) bool {
 	if !hasMethod(t, "MarshalJSON") {
 		return hasMethod(t, "MarshalText")
 	}
-	// An inline map, or a struct with JSON of its own, is all that the outer one holds.
+	// A mere wrapper is opaque too: it holds an inline map, or embeds a struct that writes its own JSON.
 	isWrapper := slices.ContainsFunc(l.fields(t), func(f field) bool {
 		inner := deref(f.Type())
 		if !f.embedded {
@@ -87,7 +87,7 @@ func (l *loader) isOpaque(t types.Type, fieldDoc comment) bool {
 		validation+"Schemaless", validation+"XPreserveUnknownFields", "kubebuilder:pruning:PreserveUnknownFields")
 }
 
-// sendsEmpty reports whether an empty list or map says something that leaving it out does not.
+// sendsEmpty reports whether a list or map must be sent when it is empty, since leaving it out means something else.
 func (l *loader) sendsEmpty(f field) bool {
 	// Before v0.34, apimachinery knows no omitzero, and would send null for a list that is not set.
 	if l.kubernetesMinor() < 34 {
@@ -103,7 +103,7 @@ func (l *loader) sendsEmpty(f field) bool {
 	return isRequired || isPointer || (f.hasOption("omitzero") && !f.hasOption("omitempty"))
 }
 
-// collection is how a list or a map is written, up to the type of its items.
+// collection returns the start of a list or map type, such as "[]" or "map[string]".
 func (s *structCopy) collection(t types.Type, f field) string {
 	switch t := t.Underlying().(type) {
 	case *types.Map:
@@ -114,18 +114,18 @@ func (s *structCopy) collection(t types.Type, f field) string {
 	return "[]"
 }
 
-// structRef names a struct for which the generator will put in the builder.
+// structRef refers to a struct in such a way that the generator substitutes its builder.
 func (s *structCopy) structRef(t types.Type, f field) string {
 	builders := s.existingBuilder(s.ctx, t)
 	if builders == "" {
 		return s.pkg.ref(s.structOf(t, f))
 	}
 	object := objectOf(t)
-	d := s.packageAt(s.pathInCopy(object.Pkg().Path())).standIn(object.Name())
+	d := s.packageAt(s.pathInCopy(object.Pkg().Path())).stub(object.Name())
 	if !isBuiltIn(nameOf(t)) {
 		s.mapped[d.pkg.path+"."+d.name+":"+s.pathInCopy(builders)] = true
 	}
-	// The setters of an embedded struct are written again on its owner.
+	// The generator repeats an embedded struct's setters on the outer builder, so it must see the fields.
 	if f.embedded {
 		body := &structCopy{copier: s.copier, pkg: d.pkg, isExisting: true}
 		d.pkg.declarations[d.name] = "type " + d.name + " struct {\n" + body.members(t, false) + "}"
@@ -133,28 +133,28 @@ func (s *structCopy) structRef(t types.Type, f field) string {
 	return s.pkg.ref(d)
 }
 
-// nested writes a collection of collections, which the generator copies as it is, with builders inside.
+// nested writes a collection of collections. The generator copies such a type unchanged, so it names builders itself.
 func (s *structCopy) nested(t types.Type, f field) string {
 	if !isStruct(t) {
 		return s.collection(t, f) + s.nested(itemOf(t), f)
 	}
 	const suffix = "ApplyConfiguration"
 	if builders := s.existingBuilder(s.ctx, t); builders != "" {
-		return s.pkg.ref(s.packageAt(s.pathInCopy(builders)).standIn(objectOf(t).Name() + suffix))
+		return s.pkg.ref(s.packageAt(s.pathInCopy(builders)).stub(objectOf(t).Name() + suffix))
 	}
 	d := s.structOf(t, f)
 	s.reached = append(s.reached, s.pkg.ref(d))
-	return s.pkg.ref(s.packageAt(s.generatedPath(d.pkg)).standIn(d.name + suffix))
+	return s.pkg.ref(s.packageAt(s.generatedPath(d.pkg)).stub(d.name + suffix))
 }
 
-// plain writes a type that the builder holds as it is. One that cannot be named
-// from there gives way to what it is made of.
+// plain writes a type that setters take as it is, without a builder. A type that the builders'
+// package cannot name, such as an unexported one, is replaced by its underlying type.
 func (s *structCopy) plain(t types.Type, f field, depth int) string {
 	if t.Underlying() == types.Typ[types.Invalid] {
 		s.problemf("%s: the type of %s is not declared", s.position(f.Pos()), f.Name())
 	}
 	if object := objectOf(t); object != nil && s.canName(t) {
-		return s.pkg.ref(s.packageAt(s.pathInCopy(object.Pkg().Path())).standIn(object.Name() + markPlain))
+		return s.pkg.ref(s.packageAt(s.pathInCopy(object.Pkg().Path())).stub(object.Name() + markPlain))
 	}
 	if depth == maxDepth || (objectOf(t) != nil && (hasMethod(t, "MarshalJSON") || hasMethod(t, "MarshalText"))) {
 		return "interface{}"
@@ -179,6 +179,7 @@ func (s *structCopy) plain(t types.Type, f field, depth int) string {
 	return "interface{}"
 }
 
+// canName reports whether the builders can refer to a named type: it is exported, importable and not generic.
 func (t *tree) canName(named types.Type) bool {
 	object := objectOf(named)
 	importPath := object.Pkg().Path() + "/"

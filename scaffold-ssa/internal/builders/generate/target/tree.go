@@ -19,13 +19,13 @@ import (
 type tree struct {
 	*options
 	*loader
-	roots []string
+	roots []string // the folders to search for API packages
 	out   string
-	// dirs are the folders in the roots that mention a group.
-	dirs []string
-	api  []*apiPackage
+	dirs  []string // the folders below the roots that have a +groupName marker
+	api   []*apiPackage
 }
 
+// apiPackage is a package with a +groupName marker, and those of its Kinds that are not skipped.
 type apiPackage struct {
 	*source
 	group, version string
@@ -35,7 +35,7 @@ type apiPackage struct {
 // kubebuilderRoot is where kubebuilder create api puts a new package.
 const kubebuilderRoot = "api"
 
-// findPackages gives each API package to the tree with the nearest root.
+// findPackages assigns each API package to the tree whose root is nearest above it.
 func (o *options) findPackages() error {
 	roots := []string{kubebuilderRoot}
 	treeAt := map[string]*tree{}
@@ -69,7 +69,7 @@ func (o *options) findPackages() error {
 	return nil
 }
 
-// dirsWithGroup looks where the go command does for root/...
+// dirsWithGroup lists the packages in root/... that have a +groupName marker. It skips what the go command skips.
 func dirsWithGroup(root string) (dirs []string, err error) {
 	if _, err := os.Stat(root); err != nil && root == kubebuilderRoot {
 		return nil, nil // many projects have none
@@ -118,7 +118,7 @@ func (t *tree) load(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	for _, pkg := range t.named {
+	for _, pkg := range t.requested {
 		t.check(pkg)
 		api := &apiPackage{source: pkg, group: pkg.comments.value(groupMarker)}
 		api.version = cmp.Or(pkg.comments.value("versionName"), pkg.Name)

@@ -15,7 +15,7 @@ type obstacle struct {
 	Why  string
 }
 
-// The kinds of obstacle. Package probe has the same constants, and describes them.
+// These are the values of obstacle.Why. Package prove has the same constants, and describes them.
 const (
 	noSetter     = "setter"
 	wrongShape   = "shape"
@@ -25,15 +25,15 @@ const (
 // constructorOf holds the constructors of nested builders, by the type that they return.
 var constructorOf = map[reflect.Type]reflect.Value{}
 
-// construction is the making of one object.
+// construction collects the obstacles that are met while one object is built.
 type construction struct{ obstacles []obstacle }
 
 func (c *construction) note(at []string, why string) {
 	c.obstacles = append(c.obstacles, obstacle{at, why})
 }
 
-// fill sets fields through the setters of builder. They belong to the struct
-// type owner, which is the builder's own or that of a struct embedded at index.
+// fill sets fields by calling the builder's setters. The fields belong to the struct type owner,
+// which is the builder's own type, or that of a struct embedded in it at index.
 func (c *construction) fill(
 	builder reflect.Value, owner reflect.Type, index []int, fields map[string]any, at []string,
 ) {
@@ -44,7 +44,7 @@ func (c *construction) fill(
 			continue
 		}
 		field.Index = append(slices.Clip(index), field.Index...)
-		// The setters of an embedded struct, such as metadata, are on its owner.
+		// The setters of an embedded struct, such as metadata, are methods of the outer builder.
 		inner, isObject := value.(map[string]any)
 		if isObject && field.Anonymous && isBuilder(deref(field.Type)) {
 			c.fill(builder, deref(field.Type), field.Index, inner, extend(at, name))
@@ -68,7 +68,7 @@ func (c *construction) set(builder reflect.Value, field reflect.StructField, val
 			return
 		}
 	}
-	// As a user would, go on by setting the field itself.
+	// Without a working setter, set the field directly, as a user would.
 	c.note(at, noSetter)
 	if arg, ok := c.convert(field.Type, value, at); ok {
 		fieldAt(builder, field.Index).Set(arg)
@@ -113,7 +113,7 @@ func (c *construction) convert(t reflect.Type, value any, at []string) (reflect.
 	return result, c.decode(value, result, at)
 }
 
-// decode gives a plain value to encoding/json, and reports whether its type took it.
+// decode unmarshals a value that has no builder, and reports whether its type accepted it.
 func (c *construction) decode(value any, into reflect.Value, at []string) bool {
 	data, _ := json.Marshal(value) // it was decoded from JSON
 	target := into.Addr().Interface()
@@ -121,7 +121,8 @@ func (c *construction) decode(value any, into reflect.Value, at []string) bool {
 		return true
 	}
 	_, isParser := target.(json.Unmarshaler)
-	// A struct that writes JSON which it cannot read makes what it will of the value in one of its fields.
+	// A struct with MarshalJSON but no UnmarshalJSON cannot read its own JSON, so put the value
+	// into the first field that accepts it.
 	if _, isWriter := target.(json.Marshaler); isWriter && !isParser && into.Kind() == reflect.Struct {
 		for i := 0; i < into.NumField(); i++ {
 			if into.Field(i).CanSet() && json.Unmarshal(data, into.Field(i).Addr().Interface()) == nil {
@@ -137,5 +138,5 @@ func (c *construction) decode(value any, into reflect.Value, at []string) bool {
 	return false
 }
 
-// extend is a longer path that shares no memory with at.
+// extend returns a longer path that shares no memory with at.
 func extend(at []string, name string) []string { return append(slices.Clip(at), name) }

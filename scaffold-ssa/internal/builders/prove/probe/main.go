@@ -1,9 +1,9 @@
 //go:build go1.21
 
-// The probe builds objects through generated constructors and setters, and
-// prints their JSON. It is copied into the staged module with a file that fills
-// in the tables below, so it imports nothing but the standard library. The build
-// line keeps it compiling in modules with an older go line.
+// The probe reads objects as JSON, makes each again by calling generated constructors and setters
+// through reflection, and prints the builder's JSON. Package prove copies it into the staged
+// project, with a tables.go that fills in the tables below, so it may import only the standard
+// library. The build constraint keeps it compiling in modules whose go.mod names an older Go.
 package main
 
 import (
@@ -27,7 +27,7 @@ var (
 type request struct {
 	Kind, Name, Namespace string
 	Object                json.RawMessage
-	// Extract names a function that takes Object as the stored one, for Manager.
+	// Extract, if set, names an Extract function to call with Object and Manager.
 	Extract, Manager string
 }
 
@@ -43,13 +43,13 @@ func main() {
 	for _, constructor := range constructors {
 		constructorOf[reflect.TypeOf(constructor).Out(0)] = reflect.ValueOf(constructor)
 	}
-	if err := converse(os.Stdin, os.Stdout); !errors.Is(err, io.EOF) {
+	if err := serveAll(os.Stdin, os.Stdout); !errors.Is(err, io.EOF) {
 		fmt.Fprintln(os.Stderr, err)
 	}
 }
 
-// converse answers requests until their end.
-func converse(in io.Reader, out io.Writer) error {
+// serveAll answers requests until the input ends.
+func serveAll(in io.Reader, out io.Writer) error {
 	requests := json.NewDecoder(in)
 	responses := json.NewEncoder(out)
 	var answer response // the first, empty one says that the probe runs
@@ -57,15 +57,15 @@ func converse(in io.Reader, out io.Writer) error {
 		if err := responses.Encode(answer); err != nil {
 			return err
 		}
-		var ask request
-		if err := requests.Decode(&ask); err != nil {
+		var req request
+		if err := requests.Decode(&req); err != nil {
 			return err
 		}
-		answer = serve(ask)
+		answer = serve(req)
 	}
 }
 
-func serve(ask request) (answer response) {
+func serve(req request) (answer response) {
 	defer func() {
 		if panicked := recover(); panicked != nil {
 			answer.Error = fmt.Sprint("the builder panics: ", panicked)
@@ -73,10 +73,10 @@ func serve(ask request) (answer response) {
 	}()
 	var built reflect.Value
 	var err error
-	if ask.Extract != "" {
-		built, err = extract(ask)
+	if req.Extract != "" {
+		built, err = extract(req)
 	} else {
-		built, err = construct(ask, &answer)
+		built, err = construct(req, &answer)
 	}
 	if err == nil {
 		answer.JSON, err = json.Marshal(built.Interface())
@@ -87,15 +87,15 @@ func serve(ask request) (answer response) {
 	return answer
 }
 
-func construct(ask request, answer *response) (reflect.Value, error) {
-	constructor := reflect.ValueOf(kinds[ask.Kind])
-	args := []reflect.Value{reflect.ValueOf(ask.Name), reflect.ValueOf(ask.Namespace)}
+func construct(req request, answer *response) (reflect.Value, error) {
+	constructor := reflect.ValueOf(kinds[req.Kind])
+	args := []reflect.Value{reflect.ValueOf(req.Name), reflect.ValueOf(req.Namespace)}
 	args = args[:constructor.Type().NumIn()]
 	answer.Namespaced = len(args) == 2
 	built := constructor.Call(args)[0]
 
 	var fields map[string]any
-	decoder := json.NewDecoder(bytes.NewReader(ask.Object))
+	decoder := json.NewDecoder(bytes.NewReader(req.Object))
 	decoder.UseNumber() // a float64 would not hold every int64
 	if err := decoder.Decode(&fields); err != nil {
 		return built, err
@@ -106,13 +106,13 @@ func construct(ask request, answer *response) (reflect.Value, error) {
 	return built, nil
 }
 
-func extract(ask request) (reflect.Value, error) {
-	function := reflect.ValueOf(extractors[ask.Extract])
+func extract(req request) (reflect.Value, error) {
+	function := reflect.ValueOf(extractors[req.Extract])
 	stored := reflect.New(function.Type().In(0).Elem())
-	if err := json.Unmarshal(ask.Object, stored.Interface()); err != nil {
+	if err := json.Unmarshal(req.Object, stored.Interface()); err != nil {
 		return stored, err
 	}
-	results := function.Call([]reflect.Value{stored, reflect.ValueOf(ask.Manager)})
+	results := function.Call([]reflect.Value{stored, reflect.ValueOf(req.Manager)})
 	err, _ := results[1].Interface().(error)
 	return results[0], err
 }

@@ -21,13 +21,14 @@ func deref(t reflect.Type) reflect.Type {
 
 func isCollection(t reflect.Type) bool { return t.Kind() == reflect.Slice || t.Kind() == reflect.Map }
 
-// holdsBuilders reports whether a collection has builders, at any depth. One with a name is of the API.
+// holdsBuilders reports whether a collection has builders at any depth. A named collection is an
+// API type, and has none.
 func holdsBuilders(t reflect.Type) bool {
 	item := deref(t.Elem())
 	return isBuilder(item) || (item.Name() == "" && isCollection(item) && holdsBuilders(item))
 }
 
-// structFields are those of one struct: by their names in JSON, and the embedded ones that have none.
+// structFields are a struct's fields by their JSON names, and its inline embedded structs.
 type structFields struct {
 	named  map[string]reflect.StructField
 	inline []reflect.StructField
@@ -55,7 +56,7 @@ func fieldsOf(t reflect.Type) structFields {
 	return fields
 }
 
-// fieldNamed finds the field that encoding/json gives a name: the outermost one.
+// fieldNamed finds the field with a JSON name. As in encoding/json, the outermost one wins.
 func fieldNamed(t reflect.Type, name string) (reflect.StructField, bool) {
 	fields := fieldsOf(t)
 	if field, ok := fields.named[name]; ok {
@@ -70,7 +71,7 @@ func fieldNamed(t reflect.Type, name string) (reflect.StructField, bool) {
 	return reflect.StructField{}, false
 }
 
-// fieldAt returns a field of a builder, and makes the embedded structs on the way.
+// fieldAt returns a field of a builder, and allocates the embedded structs on the way to it.
 func fieldAt(v reflect.Value, index []int) reflect.Value {
 	for _, i := range index {
 		if v.Kind() == reflect.Pointer {
@@ -86,7 +87,8 @@ func fieldAt(v reflect.Value, index []int) reflect.Value {
 
 var knownMethods = map[reflect.Type]map[string]int{}
 
-// withMethod is MethodByName, which would search thousands of setters for each field of a wide struct.
+// withMethod returns a field's With… method. It keeps a table, since MethodByName would search
+// thousands of setters for each field of a wide struct.
 func withMethod(builder reflect.Value, field reflect.StructField) reflect.Value {
 	t := builder.Type()
 	if knownMethods[t] == nil {
@@ -142,17 +144,17 @@ func setsOnlyItsField(builderType reflect.Type, field reflect.StructField, arg r
 	if own.IsZero() {
 		return false
 	}
-	// With that field cleared, it must be like one in which only the embedded structs were made.
+	// With that field cleared, the builder must equal one in which only the embedded structs were allocated.
 	own.SetZero()
 	if len(field.Index) == 1 {
-		return tried.Elem().IsZero() // the same, and quick enough for a wide struct
+		return tried.Elem().IsZero() // the same test, but fast enough for a wide struct
 	}
 	untouched := reflect.New(builderType.Elem())
 	fieldAt(untouched, field.Index)
 	return reflect.DeepEqual(tried.Interface(), untouched.Interface())
 }
 
-// holdsParser reports whether t, or a type in it, has rules of its own for its JSON.
+// holdsParser reports whether t, or a type inside it, has an UnmarshalJSON or UnmarshalText method.
 func holdsParser(t reflect.Type, seen map[reflect.Type]bool) bool {
 	t = deref(t)
 	if seen[t] {

@@ -11,8 +11,8 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/workspace"
 )
 
-// WrongSchemas holds the schema that the program has made from the markers to the CRDs. For each
-// Kind that the two merge differently, it says where: Extract would return the wrong fields there.
+// WrongSchemas compares the CRDs with the OpenAPI schema that the program has derived from the markers. For each
+// Kind in which a list or map merges differently in the two, it says where: Extract would return wrong fields there.
 func (recipe *Recipe) WrongSchemas(ws *workspace.Workspace) (map[*project.Kind]string, error) {
 	if !recipe.copiesTypes() || !recipe.Options.Extract {
 		return nil, nil
@@ -61,7 +61,7 @@ func mergesDifferently(crd, made *crdschema.Schema) (crdschema.Path, bool) {
 	return nil, false
 }
 
-// haveSameKeys compares the defaults too, by which an item without a key is found.
+// haveSameKeys compares the keys of two lists, and their defaults, which identify an item that leaves a key out.
 func haveSameKeys(want, got *crdschema.Schema) bool {
 	defaultOf := func(list *crdschema.Schema, key string) string {
 		if s := crdschema.At(list, crdschema.Path{crdschema.Each, key}); s != nil && s.Default != nil {

@@ -14,12 +14,12 @@ import (
 	"strings"
 )
 
-// listSetter matches that of a list which is sent when empty, up to the name of its field.
+// listSetter matches the setter of a list that has markEmpty, up to the name of its field.
 var listSetter = regexp.MustCompile(`(?s)(` + markEmpty + `\(values \.\.\.\*?([^\n]+)\) \*\S+ \{\n.*?)` +
 	`(\tfor i := range values \{.*?\t(b\.\S+) = append)`)
 
-// mend turns the names and paths of the copy back, and does what the marks ask for.
-func (c *copier) mend(generated files) (files, error) {
+// restore puts the real names and import paths into the generator's output, and makes the edits that the marks ask for.
+func (c *copier) restore(generated files) (files, error) {
 	pairs := []string{
 		markEmpty + `,omitempty"`, `,omitzero"`,
 		markEmpty + " == nil && len(entries) > 0", " == nil",
@@ -34,7 +34,7 @@ func (c *copier) mend(generated files) (files, error) {
 	}
 	pairs = append(pairs, markKind, "")
 	c.realPaths[c.pathInCopy(c.outPackage())+"/internal"] = c.outPackage() + "/internal"
-	// Backwards, so that a path comes before those that it starts with.
+	// In reverse order, so that a path is replaced before any prefix of it.
 	for _, copyPath := range slices.Backward(slices.Sorted(maps.Keys(c.realPaths))) {
 		importPath := c.realPaths[copyPath]
 		pairs = append(pairs, strconv.Quote(copyPath), strconv.Quote(importPath))
@@ -42,7 +42,7 @@ func (c *copier) mend(generated files) (files, error) {
 	}
 	replacer := strings.NewReplacer(pairs...)
 
-	mended := files{}
+	restored := files{}
 	for name, data := range generated {
 		if input := c.inputGeneratedAt(path.Dir(name)); input != nil {
 			name = path.Join(input.folder, strings.Replace(path.Base(name), markKind, "", 1))
@@ -55,9 +55,9 @@ func (c *copier) mend(generated files) (files, error) {
 				return nil, fmt.Errorf("%s: %w", name, err)
 			}
 		}
-		mended[path.Join(c.out, name)] = data
+		restored[path.Join(c.out, name)] = data
 	}
-	return mended, nil
+	return restored, nil
 }
 
 var standardImport = regexp.MustCompile(`(?m)^\t\S+ "` + standardPrefix + `.*\n`)

@@ -8,27 +8,28 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
 )
 
-// blank is an empty value that says something other than a field that is left out.
-type blank struct {
-	sort blankSort
+// emptyValue is a [], {} or null that the CRD allows at a path, and that means something other
+// than leaving the field out. Builders omit empty fields, so they may be unable to send it.
+type emptyValue struct {
+	kind emptyKind
 	path crdschema.Path
 	// required says that the field cannot be left out.
 	required bool
 }
 
-type blankSort int
+type emptyKind int
 
 const (
-	// emptyList and emptyMap are required ones.
-	emptyList blankSort = iota
+	// emptyList and emptyMap count only for required fields.
+	emptyList emptyKind = iota
 	emptyMap
 	nullValue
-	// emptyStruct is one whose fields may all be left out, and can be owned one by one.
+	// emptyStruct is a struct that is not atomic, and whose fields are all optional.
 	emptyStruct
 )
 
-func (b blank) value() jsonobj.Value {
-	switch b.sort {
+func (e emptyValue) value() jsonobj.Value {
+	switch e.kind {
 	case emptyList:
 		return jsonobj.List{}
 	case nullValue:
@@ -37,21 +38,23 @@ func (b blank) value() jsonobj.Value {
 	return jsonobj.Object{}
 }
 
-func (b blank) equal(other blank) bool {
-	return b.sort == other.sort && slices.Equal(b.path, other.path)
+func (e emptyValue) equal(other emptyValue) bool {
+	return e.kind == other.kind && slices.Equal(e.path, other.path)
 }
 
-func (b blank) String() string { return b.path.String() + ": " + string(jsonobj.Encode(b.value())) }
+func (e emptyValue) String() string {
+	return e.path.String() + ": " + string(jsonobj.Encode(e.value()))
+}
 
-func blanksOf(k *project.Kind) []blank {
-	var blanks []blank
+func emptyValuesOf(k *project.Kind) []emptyValue {
+	var empties []emptyValue
 	for at, s := range crdschema.All(k.Schema()) {
 		if len(at) == 0 || jsonobj.IsEnvelope(at[0]) || at[len(at)-1] == crdschema.Each {
 			continue
 		}
 		holder := crdschema.At(k.Schema(), at[:len(at)-1])
 		required := slices.Contains(holder.Required, at[len(at)-1])
-		add := func(sort blankSort) { blanks = append(blanks, blank{sort: sort, path: at, required: required}) }
+		add := func(kind emptyKind) { empties = append(empties, emptyValue{kind: kind, path: at, required: required}) }
 		isCollection := crdschema.Items(s) != nil
 		switch {
 		case s.Nullable:
@@ -65,7 +68,7 @@ func blanksOf(k *project.Kind) []blank {
 			add(emptyStruct)
 		}
 	}
-	return blanks
+	return empties
 }
 
 func isPositive(bound *int64) bool { return bound != nil && *bound > 0 }
@@ -74,13 +77,14 @@ func canBeEmptied(s *crdschema.Schema) bool {
 	return len(s.Properties) > 0 && len(s.Required) == 0 && s.Default == nil && crdschema.SharesMembers(s)
 }
 
-// alone is the value that holds nothing but the rest of the blank's path, from a depth on.
-func (b blank) alone(s *crdschema.Schema, depth int) jsonobj.Value {
-	if depth == len(b.path) {
-		return b.value()
+// wrap returns the smallest value that has the empty value at its path, such as {"spec":
+// {"hosts": []}}. s is the schema at the given depth of the path.
+func (e emptyValue) wrap(s *crdschema.Schema, depth int) jsonobj.Value {
+	if depth == len(e.path) {
+		return e.value()
 	}
-	name := b.path[depth]
-	inner := b.alone(crdschema.At(s, crdschema.Path{name}), depth+1)
+	name := e.path[depth]
+	inner := e.wrap(crdschema.At(s, crdschema.Path{name}), depth+1)
 	switch {
 	case name != crdschema.Each:
 		return jsonobj.Object{name: inner}
@@ -92,10 +96,10 @@ func (b blank) alone(s *crdschema.Schema, depth int) jsonobj.Value {
 
 const anyKey = "key"
 
-// in returns what an object that was made of [blank.alone] has in the blank's place.
-func (b blank) in(object jsonobj.Object) (v jsonobj.Value, found bool) {
+// valueIn returns what is at the empty value's path, in an object that was built from [emptyValue.wrap].
+func (e emptyValue) valueIn(object jsonobj.Object) (v jsonobj.Value, found bool) {
 	v = object
-	for _, name := range b.path {
+	for _, name := range e.path {
 		if items, isList := v.(jsonobj.List); isList && len(items) > 0 {
 			v = items[0]
 			continue

@@ -10,9 +10,10 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
 )
 
-// Explain says which of the generator's known limits lies behind a fault that
-// the proof saw at a path. A fault that none explains is a failure.
-func (recipe *Recipe) Explain(k *project.Kind, seen Fault, at crdschema.Path) (Limit, bool) {
+// Explain returns the known limit of the generator that causes a fault which the proof saw at a
+// path. It follows the path through the Kind's Go fields, and stops at the first field whose
+// declaration is known to cause that fault. A fault without a limit fails the check.
+func (recipe *Recipe) Explain(k *project.Kind, fault Fault, at crdschema.Path) (Limit, bool) {
 	pkg := k.Package
 	out := recipe.outputOf(pkg)
 	fields, complete := k.Trace(at)
@@ -23,20 +24,20 @@ func (recipe *Recipe) Explain(k *project.Kind, seen Fault, at crdschema.Path) (L
 			pkg = other
 			out = recipe.outputOf(other)
 		}
-		s := suspect{
+		s := tracedField{
 			Field:   f,
 			trail:   fields[:i+1],
 			isLast:  complete && i == len(fields)-1,
 			out:     out,
 			adopted: pkg.Adopted,
 		}
-		c, found := s.causeOf(seen)
-		if found && (seen == ExtractedZero || seen == ZeroNotExtracted) { // whatever makes the builder
+		c, found := s.causeOf(fault)
+		if found && (fault == FaultZeroExtracted || fault == FaultZeroNotExtracted) { // true of any generator
 			return s.limit(k, c), true
 		}
 		isOurs := !s.adopted && out.external[gotypes.Qualified(f.Owner)] == ""
 		isKept := slices.Contains(recipe.kept.fields, fieldName(f.Owner, f.Name()))
-		// From a copy of the types, a builder has no excuse.
+		// The copy of the types avoids these limits, so they excuse only kept fields and builders from elsewhere.
 		if !found || (isOurs && recipe.copiesTypes() && !isKept) {
 			continue
 		}
@@ -50,19 +51,20 @@ func (recipe *Recipe) Explain(k *project.Kind, seen Fault, at crdschema.Path) (L
 	return Limit{}, false
 }
 
-// suspect is one of the Go fields on the way to a fault.
-type suspect struct {
+// tracedField is one of the Go fields on the path from a Kind to a fault.
+type tracedField struct {
 	gotypes.Field
 	// trail leads from the Kind to this field, and isLast says that the fault is at the field itself.
 	trail  []gotypes.Field
 	isLast bool
-	// out makes the builder of the field's struct, unless the project does: then it is adopted.
+	// out is the output with the builder of the field's struct. adopted means that the project
+	// generates that builder itself.
 	out     *output
 	adopted bool
 }
 
-// limit points at the last field on the trail that the project can change.
-func (s suspect) limit(k *project.Kind, c cause) Limit {
+// limit reports a cause at the last field on the trail that the project declares, and so can change.
+func (s tracedField) limit(k *project.Kind, c cause) Limit {
 	trail := s.trail
 	for len(trail) > 1 && !k.IsOwnField(trail[len(trail)-1]) {
 		trail = trail[:len(trail)-1]
@@ -75,28 +77,28 @@ func (s suspect) limit(k *project.Kind, c cause) Limit {
 	}
 }
 
-func (s suspect) causeOf(seen Fault) (cause, bool) {
-	switch seen {
-	case EmptyLost:
+func (s tracedField) causeOf(fault Fault) (cause, bool) {
+	switch fault {
+	case FaultEmptyListLost:
 		return s.dropsEmptyList()
-	case NotExtracted:
+	case FaultNotExtracted:
 		return s.hasOtherListType()
-	case ZeroNotExtracted:
+	case FaultZeroNotExtracted:
 		return s.omitsItsZero()
-	case ExtractedZero:
+	case FaultZeroExtracted:
 		return s.writesItsZero()
-	case NoSetter:
-		return s.spoilsSetter()
-	case Lost:
-		if c, found := s.spoilsSetter(); found {
+	case FaultNoSetter:
+		return s.breaksSetter()
+	case FaultValueLost:
+		if c, found := s.breaksSetter(); found {
 			return c, true
 		}
 		return s.staysPlain()
-	case Unasked:
+	case FaultSendsUnset:
 		if c, found := s.inventsTypeMeta(); found {
 			return c, true
 		}
-		// A plain struct sends values inside itself; the field as a whole is its owner's doing.
+		// A plain struct explains unset values inside it, but not that the field itself is sent.
 		if !s.isLast {
 			return s.staysPlain()
 		}
@@ -104,14 +106,14 @@ func (s suspect) causeOf(seen Fault) (cause, bool) {
 	return cause{}, false
 }
 
-func (s suspect) dropsEmptyList() (cause, bool) {
+func (s tracedField) dropsEmptyList() (cause, bool) {
 	return cause{
 		why: "is omitzero, which the generator turns into omitempty",
 		fix: "where an empty list means something, apply that field as unstructured JSON",
 	}, s.isLast && s.HasOption("omitzero") && !s.HasOption("omitempty")
 }
 
-func (s suspect) omitsItsZero() (cause, bool) {
+func (s tracedField) omitsItsZero() (cause, bool) {
 	return cause{
 		why: "is omitempty and no pointer, and Extract reads the Go object",
 		fix: "make it a pointer, if its zero differs from no value; or set the zero again after extracting",
@@ -119,15 +121,16 @@ func (s suspect) omitsItsZero() (cause, bool) {
 }
 
 // writesItsZero matters in an atomic list or struct, which Extract takes whole from the Go object.
-func (s suspect) writesItsZero() (cause, bool) {
+func (s tracedField) writesItsZero() (cause, bool) {
 	return cause{
 		why: "is optional and has no omitempty, and Extract reads the Go object",
 		fix: "add omitempty if the type is yours; or always set the field; or clear it after extracting",
 	}, s.isLast && !s.HasOption("omitempty") && !s.HasOption("omitzero") && !gotypes.IsPointer(s.Type())
 }
 
-// hasOtherListType is about the metadata inside an object. controller-gen gives Extract that of a whole object.
-func (s suspect) hasOtherListType() (cause, bool) {
+// hasOtherListType detects the finalizers of a nested ObjectMeta, as in a Pod template.
+// controller-gen describes them to Extract as it does those of a whole object.
+func (s tracedField) hasOtherListType() (cause, bool) {
 	isNested := len(s.trail) > 2 && gotypes.Qualified(s.Owner) == gotypes.MetaV1+".ObjectMeta"
 	return cause{
 		why: "is an atomic list in the CRD, and a set in the schema that the generator makes for Extract",
@@ -135,7 +138,7 @@ func (s suspect) hasOtherListType() (cause, bool) {
 	}, isNested && s.Name() == "Finalizers"
 }
 
-func (s suspect) inventsTypeMeta() (cause, bool) {
+func (s tracedField) inventsTypeMeta() (cause, bool) {
 	isNested := len(s.trail) > 1
 	if !isNested || gotypes.Qualified(s.Type()) != gotypes.MetaV1+".TypeMeta" || !s.out.hasBuilder(s.Owner) {
 		return cause{}, false
@@ -147,14 +150,14 @@ func (s suspect) inventsTypeMeta() (cause, bool) {
 	}, true
 }
 
-func (s suspect) spoilsSetter() (cause, bool) {
-	slot := builderSlot(s.Type())
+func (s tracedField) breaksSetter() (cause, bool) {
+	elem := elementType(s.Type())
 	inner := gotypes.Innermost(s.Type())
 	switch {
 	case s.Embedded() && gotypes.IsPointer(s.Type()):
 		return cause{
 			why: "is embedded by pointer",
-			fix: "embed " + gotypes.Short(slot) + " by value, or set the builder's fields directly",
+			fix: "embed " + gotypes.Short(elem) + " by value, or set the builder's fields directly",
 		}, true
 	case !s.Embedded() && s.sharesGoName():
 		return cause{
@@ -164,7 +167,7 @@ func (s suspect) spoilsSetter() (cause, bool) {
 	case s.isLast && s.HasOption("string"):
 		why := "has the json option string, which the generator drops"
 		return cause{why: why, fix: "declare the field as a string"}, true
-	case gotypes.WritesOwnJSON(inner) && s.out.hasBuilder(slot) && !onlyEmbeds(inner):
+	case gotypes.WritesOwnJSON(inner) && s.out.hasBuilder(elem) && !onlyEmbeds(inner):
 		return cause{
 			why: "has a type that writes its own JSON, but gets a builder that sends an object",
 			fix: "tag the fields of " + gotypes.Short(inner) + " `json:\"-\"`, so that the builder keeps the type",
@@ -173,36 +176,36 @@ func (s suspect) spoilsSetter() (cause, bool) {
 	return cause{}, false
 }
 
-// staysPlain says why the field holds structs and not their builders.
-func (s suspect) staysPlain() (cause, bool) {
-	slot := builderSlot(s.Type())
+// staysPlain says why the field's setter takes plain structs and not their builders.
+func (s tracedField) staysPlain() (cause, bool) {
+	elem := elementType(s.Type())
 	inner := gotypes.Innermost(s.Type())
 	if len(gotypes.Fields(inner)) == 0 || gotypes.WritesOwnJSON(inner) {
 		return cause{}, false // no builder would do better
 	}
-	keeps := "keeps the plain type " + gotypes.Short(slot)
-	unfit := s.out.unfit[gotypes.PackageOf(slot)]
+	keeps := "keeps the plain type " + gotypes.Short(elem)
+	unusable := s.out.unusable[gotypes.PackageOf(elem)]
 	switch {
-	case slot != inner || gotypes.IsPointer(gotypes.Elem(s.Type())):
+	case elem != inner || gotypes.IsPointer(gotypes.Elem(s.Type())):
 		return cause{
 			why: "is a " + gotypes.Short(s.Type()) + ", whose items the generator leaves as plain structs",
 			fix: "declare it as a plain []" + gotypes.Short(inner) + " or map of it; or set every field of each item",
 		}, true
-	case s.out.hasBuilder(slot):
+	case s.out.hasBuilder(elem):
 		return cause{}, false
 	case s.adopted:
 		const fix = "map it to a builder with the generator's option for external apply configurations"
 		return cause{why: keeps, fix: fix}, true
-	case unfit != "":
-		return cause{why: keeps + " (" + unfit + ")", fix: nameExternalBuilder + ", or set every field of it"}, true
+	case unusable != "":
+		return cause{why: keeps + " (" + unusable + ")", fix: nameExternalBuilder + ", or set every field of it"}, true
 	}
 	return cause{}, false
 }
 
-// sharesGoName reports whether the field's builder has another field of the same Go name.
-// types.LookupFieldOrMethod cannot say: it stops at the shallowest, as Go does and the generator does not.
-func (s suspect) sharesGoName() bool {
-	// The builder is that of the outermost struct which embeds its way down to the field.
+// sharesGoName reports whether the field's builder has another field of the same Go name. types.LookupFieldOrMethod
+// cannot tell, since it stops at the shallowest field. So does Go, but the generator does not.
+func (s tracedField) sharesGoName() bool {
+	// The setter is on the builder of the outermost struct that reaches the field by embedding alone.
 	top := len(s.trail) - 1
 	for top > 0 && s.trail[top-1].Embedded() {
 		top--
@@ -225,8 +228,8 @@ func countFieldsNamed(t types.Type, name string, seen map[types.Type]bool) int {
 	return count
 }
 
-// outputOf finds the output with a package's builders. For builders that the project
-// makes itself, it describes what a generator does with no flags.
+// outputOf returns the output with a package's builders. If the project generates them itself, it
+// returns a description of what a generator without flags would write.
 func (recipe *Recipe) outputOf(pkg *project.Package) *output {
 	for _, out := range recipe.outputs {
 		if slices.Contains(out.packages, pkg) {

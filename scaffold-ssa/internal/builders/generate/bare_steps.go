@@ -3,20 +3,19 @@ package generate
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gocode/gomod"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/workspace"
 )
 
-// step is one thing that running a bare generator takes, in the two forms that must agree.
+// step is one command of a bare recipe. It has a form for make and a form for scaffold-ssa, which must agree.
 type step interface {
-	// recipeLines is the step as lines of a Make recipe. generator is that program's path in the project.
+	// recipeLines returns the step as lines of a Make recipe. generator is the generator's path in the project.
 	recipeLines(generator string) []string
-	// run does the same in a workspace, with the generator at an absolute path.
+	// run carries out the step in a workspace. generator is an absolute path.
 	run(ctx context.Context, ws *workspace.Workspace, generator string) error
-	// words lists what the recipe's lines hold of the project's text.
+	// words returns the paths and arguments in those lines that come from the project, and so must be validated.
 	words() (paths, args []string)
 }
 
@@ -38,21 +37,12 @@ func (s *runGenerator) recipeLines(generator string) []string {
 }
 
 func (s *runGenerator) run(ctx context.Context, ws *workspace.Workspace, generator string) error {
-	runner := tunedForGenerators(ws.In(s.module))
-	// For a folder, both generators list its dependencies once more than for an import path.
-	args := slices.Clone(s.args)
-	for i, arg := range args {
-		if strings.HasPrefix(strings.TrimPrefix(arg, "paths="), "./") {
-			args[i] = strings.Replace(arg, ".", s.module.Path, 1)
-		}
-	}
-	_, err := runner.Run(ctx, generator, args...)
+	_, err := tunedForGenerators(ws.In(s.module)).Run(ctx, generator, s.args...)
 	return err
 }
 
 func (s *runGenerator) words() (paths, args []string) { return []string{s.module.Dir}, s.args }
 
-// moveBuilders moves a package of builders.
 type moveBuilders struct{ from, to string }
 
 func (s moveBuilders) recipeLines(string) []string {
@@ -63,7 +53,7 @@ func (s moveBuilders) recipeLines(string) []string {
 }
 
 func (s moveBuilders) run(_ context.Context, ws *workspace.Workspace, _ string) error {
-	// A generator that finds no Kind writes no builders, which is for the checks to say.
+	// A generator that finds no Kind writes no builders. The checks report that later.
 	if !ws.Has(s.from) {
 		return nil
 	}
@@ -72,7 +62,6 @@ func (s moveBuilders) run(_ context.Context, ws *workspace.Workspace, _ string) 
 
 func (s moveBuilders) words() (paths, args []string) { return []string{s.from, s.to}, nil }
 
-// removeUtils deletes a utils.go.
 type removeUtils struct{ file string }
 
 func (s removeUtils) recipeLines(string) []string {

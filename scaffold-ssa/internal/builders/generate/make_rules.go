@@ -13,9 +13,8 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/relpath"
 )
 
-// MakeRules is the recipe as Makefile text. It uses nothing that the Makefile may
-// lack, nothing newer than GNU Make 3.81, and no absolute path, which could hold
-// a space or a dollar sign.
+// MakeRules returns the recipe as Makefile text. The text uses nothing that the Makefile may lack,
+// nothing newer than GNU Make 3.81, and no absolute path, which could contain a space or a dollar sign.
 func (recipe *Recipe) MakeRules() string {
 	var out strings.Builder
 	line := func(format string, args ...any) { fmt.Fprintf(&out, format+"\n", args...) }
@@ -29,7 +28,7 @@ func (recipe *Recipe) MakeRules() string {
 		return out.String()
 	}
 
-	// The generator writes its own file name into its output, so the version goes into the folder's.
+	// The generator writes its own file name into its output, so the version goes into the name of its folder.
 	folder := "code-generator"
 	if recipe.Tool.isControllerGen() {
 		folder = "controller-tools"
@@ -68,7 +67,7 @@ func (recipe *Recipe) bareRules(line func(format string, args ...any), generator
 	}
 }
 
-// quote makes one word of an argument. refuseUnsafeWords has seen to it that only these characters need that.
+// quote protects an argument from the shell. refuseUnsafeWords has refused all other special characters.
 func quote(arg string) string {
 	if strings.ContainsAny(arg, `{}"~`) {
 		return "'" + arg + "'"
@@ -81,7 +80,7 @@ var (
 	plainArg  = regexp.MustCompile(`^[\pL\w./+~:=@,{}"-]+$`)
 )
 
-// refuseUnsafeWords keeps names from the project from meaning anything to make or the shell.
+// refuseUnsafeWords returns an error if a name from the project has characters that make or the shell would interpret.
 func (recipe *Recipe) refuseUnsafeWords() error {
 	paths := slices.Clone(recipe.Builders.Dirs)
 	args := append([]string{recipe.Tool.Version}, recipe.flags...)

@@ -34,12 +34,12 @@ var (
 	})
 )
 
-// judge limits a check by the faults that the generator's limits explain, and fails
-// it on any other. It returns a finding of the rule for each limit.
-func (p *kindProof) judge(id string, rule report.Rule, evidence string, faults []observed) []report.Finding {
+// recordFaults sets a check's result: passed without faults, limited if known limits of the generator
+// explain them all, and failed otherwise. It returns a finding of the given rule for each limit.
+func (p *kindProof) recordFaults(id string, rule report.Rule, evidence string, faults []observedFault) []report.Finding {
 	var limits []generate.Limit
-	var unexplained []observed
-	examples := map[generate.Limit][]observed{}
+	var unexplained []observedFault
+	examples := map[generate.Limit][]observedFault{}
 	for _, o := range faults {
 		limit, isExplained := p.Explain(p.kind, o.fault, o.Path)
 		switch {
@@ -48,7 +48,7 @@ func (p *kindProof) judge(id string, rule report.Rule, evidence string, faults [
 				limits = append(limits, limit)
 			}
 			examples[limit] = append(examples[limit], o)
-		case o.fault != generate.EmptyLost: // which all builders have
+		case o.fault != generate.FaultEmptyListLost: // all builders drop empty lists
 			unexplained = append(unexplained, o)
 		}
 	}
@@ -78,8 +78,8 @@ func (p *kindProof) judge(id string, rule report.Rule, evidence string, faults [
 	return findings
 }
 
-// isNew says whether the ref's builder was without a limit, or is nil without a ref.
-func (p *kindProof) isNew(limit generate.Limit, example observed) *bool {
+// isNew reports whether the builder at the git ref did not have this limit. It returns nil without a ref.
+func (p *kindProof) isNew(limit generate.Limit, example observedFault) *bool {
 	if p.AtRef == nil {
 		return nil
 	}
@@ -87,24 +87,24 @@ func (p *kindProof) isNew(limit generate.Limit, example observed) *bool {
 	return new(!existed || old.Field != limit.Field || old.Why != limit.Why)
 }
 
-// wordings say what a builder with a fault does.
-var wordings = map[generate.Fault]string{
-	generate.Unasked:   "sends %s unasked",
-	generate.NoSetter:  "has no setter for %s",
-	generate.Lost:      "cannot send %s",
-	generate.EmptyLost: "drops %s",
+// faultPhrases complete a sentence that starts with "the builder".
+var faultPhrases = map[generate.Fault]string{
+	generate.FaultSendsUnset:    "sends %s unasked",
+	generate.FaultNoSetter:      "has no setter for %s",
+	generate.FaultValueLost:     "cannot send %s",
+	generate.FaultEmptyListLost: "drops %s",
 
-	generate.ZeroNotExtracted: "is extracted without %s",
-	generate.NotExtracted:     "is extracted without %s",
-	generate.ExtractedZero:    "is extracted with %s, which nobody set",
+	generate.FaultZeroNotExtracted: "is extracted without %s",
+	generate.FaultNotExtracted:     "is extracted without %s",
+	generate.FaultZeroExtracted:    "is extracted with %s, which nobody set",
 }
 
-// describe says what a builder does, with at most so many examples of each fault.
-func describe(faults []observed, most int) string {
+// describe puts faults into words, with at most the given number of examples of each.
+func describe(faults []observedFault, most int) string {
 	examples := map[generate.Fault][]string{}
 	for _, o := range faults {
 		example := o.String()
-		if o.fault != generate.Unasked && o.IsNull() {
+		if o.fault != generate.FaultSendsUnset && o.IsNull() {
 			example = o.Path.String() // an obstacle has no value to show
 		}
 		if !slices.Contains(examples[o.fault], example) {
@@ -113,7 +113,7 @@ func describe(faults []observed, most int) string {
 	}
 	var parts []string
 	for _, kind := range slices.Sorted(maps.Keys(examples)) {
-		parts = append(parts, fmt.Sprintf(wordings[kind], report.Some(examples[kind], most)))
+		parts = append(parts, fmt.Sprintf(faultPhrases[kind], report.Some(examples[kind], most)))
 	}
 	return strings.Join(parts, ", and ")
 }
