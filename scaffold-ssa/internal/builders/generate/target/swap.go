@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 )
 
 const (
@@ -136,7 +137,8 @@ func remove(name string) error {
 		return err
 	}
 	dir := filepath.Dir(name)
-	for os.Remove(dir) == nil {
+	// os.Remove would also delete a link on the way up, whether or not its target is empty.
+	for syscall.Rmdir(dir) == nil {
 		dir = filepath.Dir(dir)
 	}
 	return nil
