@@ -120,7 +120,8 @@ func (s tracedField) omitsItsZero() (cause, bool) {
 	}, s.isLast && (s.HasOption("omitempty") || s.HasOption("omitzero")) && !gotypes.IsPointer(s.Type())
 }
 
-// writesItsZero matters in an atomic list or struct, which Extract takes whole from the Go object.
+// writesItsZero detects a field whose zero Extract invents. That happens inside an atomic list or
+// struct, which Extract copies whole from the Go object.
 func (s tracedField) writesItsZero() (cause, bool) {
 	return cause{
 		why: "is optional and has no omitempty, and Extract reads the Go object",

@@ -86,7 +86,8 @@ func (recipe *Recipe) runProgram(
 	return out, err
 }
 
-// tunedForGenerators turns the garbage collector down: at Go's default setting, it takes nearly half of their time.
+// tunedForGenerators makes garbage collection rare. At Go's default setting, it takes nearly half
+// of a generator's time.
 func tunedForGenerators(runner gotool.Runner) gotool.Runner {
 	return runner.With("GOGC=off", "GOMEMLIMIT=1536MiB")
 }

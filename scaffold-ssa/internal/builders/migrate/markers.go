@@ -52,9 +52,9 @@ func (plan *planner) markKinds(pkg *project.Package) error {
 	return errors.Join(errs...)
 }
 
-// isMisplaced reports whether m is a +genclient marker on a type that is no Kind, and must be
-// removed. On a spec or a template, it makes the generator skip a builder that other builders refer
-// to. On a list type it is harmless, and in a project with a clientset that may depend on it.
+// isMisplaced reports whether m is a +genclient marker on a type that is no Kind, and must be removed.
+// On a spec or a template, it makes the generator skip a builder that other builders refer to. It
+// stays on a list type, where it has no effect, and in a project whose clientset may depend on it.
 func (plan *planner) isMisplaced(decl *gosource.TypeDecl, m gosource.Marker) bool {
 	if !plan.choice.Genclient || plan.project.HasClientset || !strings.HasPrefix(m.Name, genclient) {
 		return false

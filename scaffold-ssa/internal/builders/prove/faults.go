@@ -36,7 +36,9 @@ var (
 
 // recordFaults sets a check's result: passed without faults, limited if known limits of the generator
 // explain them all, and failed otherwise. It returns a finding of the given rule for each limit.
-func (p *kindProof) recordFaults(id string, rule report.Rule, evidence string, faults []observedFault) []report.Finding {
+func (p *kindProof) recordFaults(
+	id string, rule report.Rule, evidence string, faults []observedFault,
+) []report.Finding {
 	var limits []generate.Limit
 	var unexplained []observedFault
 	examples := map[generate.Limit][]observedFault{}

@@ -22,7 +22,9 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/workspace"
 )
 
-//go:embed probe/*.go
+// programSource names each file, since a pattern would also embed the tests.
+//
+//go:embed probe/main.go probe/build.go probe/reflect.go
 var programSource embed.FS
 
 // process is one running probe. It serves the Kinds whose builders a package in dir can import.

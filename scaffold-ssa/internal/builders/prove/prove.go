@@ -194,7 +194,7 @@ func (proof Proof) proveKind(ctx context.Context, k *project.Kind) report.Part {
 		empties: empties,
 		fields:  countFields(k),
 	}
-	if proof.AtRef != nil {
+	if proof.AtRef != nil && len(empties) > 0 {
 		for _, old := range proof.AtRef.Kinds {
 			if old.Subject() == k.Subject() {
 				p.emptiesAtRef = append(p.emptiesAtRef, emptyValuesOf(old)...)

@@ -55,7 +55,9 @@ func (p *serverProof) build(name string, fields jsonobj.Object) (BuiltObject, er
 }
 
 // send builds an object with these fields through the builder, and applies it.
-func (p *serverProof) send(ctx context.Context, name string, fields jsonobj.Object, how cluster.How) (applyResult, error) {
+func (p *serverProof) send(
+	ctx context.Context, name string, fields jsonobj.Object, how cluster.How,
+) (applyResult, error) {
 	built, err := p.build(name, fields)
 	if err != nil {
 		return applyResult{}, err

@@ -22,7 +22,9 @@ func Snippet(p *project.Project, builders project.Builders, results []report.Kin
 	if len(kinds) == 0 {
 		return ""
 	}
-	k := slices.MaxFunc(kinds, func(a, b *project.Kind) int { return exampleScore(a, results) - exampleScore(b, results) })
+	k := slices.MaxFunc(kinds, func(a, b *project.Kind) int {
+		return exampleScore(a, results) - exampleScore(b, results)
+	})
 	alias := path.Base(builders.Of(k)) + "ac"
 	constructorArgs := `"example"`
 	metadata := `Name: "example"`

@@ -20,7 +20,7 @@ var (
 	// kinds holds each Kind's constructor, and extractors its Extract functions.
 	kinds      = map[string]any{}
 	extractors = map[string]any{}
-	// constructors holds those of the nested builders.
+	// constructors holds the constructors of the builders that are no Kinds.
 	constructors []any
 )
 
