@@ -37,13 +37,13 @@ func (recipe *Recipe) addCodeGenerator(out *output) error {
 	hasExtras := len(out.extraInputs) > 0
 	twoPasses := len(moved) > 0 || out.isExtraInput(gotypes.MetaV1) || (hasExtras && schema != "")
 	if twoPasses {
-		recipe.addPass(out, pass{external: out.external, extraInputs: out.extraInputs})
+		recipe.addPass(out, out.external, out.extraInputs, "")
 		for _, extra := range moved {
 			recipe.steps = append(recipe.steps, moveBuilders{from: out.generatedDir(extra), to: out.finalDir(extra)})
 		}
-		recipe.addPass(out, pass{external: out.externalWithExtras(), schema: schema})
+		recipe.addPass(out, out.externalWithExtras(), nil, schema)
 	} else {
-		recipe.addPass(out, pass{external: out.external, extraInputs: out.extraInputs, schema: schema})
+		recipe.addPass(out, out.external, out.extraInputs, schema)
 	}
 
 	// No builder depends on utils.go, so it is removed where it would be broken. It needs a SchemeGroupVersion in every
@@ -55,29 +55,23 @@ func (recipe *Recipe) addCodeGenerator(out *output) error {
 	return nil
 }
 
-// pass is what differs between two runs of applyconfiguration-gen for one output tree.
-type pass struct {
-	external    map[string]string
-	extraInputs []string
-	schema      string
-}
-
-func (recipe *Recipe) addPass(out *output, p pass) {
+// addPass adds one run of applyconfiguration-gen. schema is the path of the OpenAPI file, or "".
+func (recipe *Recipe) addPass(out *output, external map[string]string, extraInputs []string, schema string) {
 	m := out.module
 	args := []string{"--output-dir=" + m.Rel(out.dir), "--output-pkg=" + m.ImportPath(out.dir)}
 	if header := recipe.project.Boilerplate.Path; header != "" {
 		args = append(args, "--go-header-file="+m.Rel(header))
 	}
-	if p.schema != "" {
-		args = append(args, "--openapi-schema="+m.Rel(p.schema))
+	if schema != "" {
+		args = append(args, "--openapi-schema="+m.Rel(schema))
 	}
-	for _, entry := range mappingEntries(p.external, ":") {
+	for _, entry := range mappingEntries(external, ":") {
 		args = append(args, "--external-applyconfigurations="+entry)
 	}
 	for _, pkg := range out.packages {
 		args = append(args, dotSlash(m.Rel(pkg.Dir)))
 	}
-	recipe.steps = append(recipe.steps, &runGenerator{module: m, args: append(args, p.extraInputs...)})
+	recipe.steps = append(recipe.steps, &runGenerator{module: m, args: append(args, extraInputs...)})
 }
 
 // addControllerGen adds the step for one output, which with controller-gen always has one API

@@ -24,14 +24,9 @@ const (
 // swagger is as much of a Swagger 2.0 document as the generator needs.
 type swagger struct {
 	Swagger     string                       `json:"swagger"`
-	Info        swaggerInfo                  `json:"info"`
+	Info        map[string]string            `json:"info"`
 	Paths       struct{}                     `json:"paths"`
 	Definitions map[string]*crdschema.Schema `json:"definitions"`
-}
-
-type swaggerInfo struct {
-	Title   string `json:"title"`
-	Version string `json:"version"`
 }
 
 // addSchema plans the OpenAPI document from which a bare generator writes Extract functions. It
@@ -54,7 +49,7 @@ func (recipe *Recipe) addSchema(out *output) (string, error) {
 
 	document := swagger{
 		Swagger:     "2.0",
-		Info:        swaggerInfo{Title: schemaTitle, Version: "1"},
+		Info:        map[string]string{"title": schemaTitle, "version": "1"},
 		Definitions: map[string]*crdschema.Schema{},
 	}
 	for _, k := range kinds {

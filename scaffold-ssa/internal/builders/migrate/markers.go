@@ -63,18 +63,17 @@ func (plan *planner) isMisplaced(decl *gosource.TypeDecl, m gosource.Marker) boo
 }
 
 func (plan *planner) enableBuilder(k *project.Kind) error {
-	has := withoutRemarks(k.Decl.Markers).Has
 	if blocker, blocked := plan.findBlocker(k); blocked && !plan.choice.ReadsCopy {
 		return blocker.Position().Problemf("%s keeps %s from getting a builder", blocker.Text(), k.Name).
 			Next("remove it, or leave the Kind out with --skip-kind " + k.Name)
 	}
 	var wanted []string
-	gainsClient := plan.choice.Genclient && !has(genclient)
+	gainsClient := plan.choice.Genclient && !hasMarker(k.Decl, genclient)
 	if gainsClient {
 		wanted = append(wanted, genclient)
 		plan.reportClientset(k)
 	}
-	if plan.choice.Scope && !k.Namespaced() && (gainsClient || has(genclient)) {
+	if plan.choice.Scope && !k.Namespaced() && (gainsClient || hasMarker(k.Decl, genclient)) {
 		wanted = append(wanted, genclient+":nonNamespaced")
 	}
 	// Only a new client gets noStatus, which would remove UpdateStatus from an existing one.
@@ -145,7 +144,7 @@ func (plan *planner) addMarkers(k *project.Kind, wanted []string) error {
 	var lines []string
 	for _, marker := range wanted {
 		name, _, _ := strings.Cut(marker, "=")
-		if !withoutRemarks(decl.Markers).Has(name) {
+		if !hasMarker(decl, name) {
 			lines = append(lines, "// +"+marker)
 		}
 	}

@@ -38,12 +38,8 @@ func withoutRemark(m gosource.Marker) gosource.Marker {
 	return m
 }
 
-func withoutRemarks(markers gosource.Markers) gosource.Markers {
-	var plain gosource.Markers
-	for _, m := range markers {
-		plain = append(plain, withoutRemark(m))
-	}
-	return plain
+func hasMarker(decl *gosource.TypeDecl, name string) bool {
+	return slices.ContainsFunc(decl.Markers, func(m gosource.Marker) bool { return withoutRemark(m).Name == name })
 }
 
 // reportUnknown notes an unknown marker but leaves it in place, since the copy of the types will not have it.

@@ -147,14 +147,12 @@ func (r *Rewrite) olderTarget() report.Finding {
 }
 
 func (r *Rewrite) outOfDate(claim report.Claim, files change.Set) report.Part {
-	// make regenerates only the builders. Any other file needs migrate.
-	fix := "run make " + makefile.Target
-	for _, f := range files {
-		if !r.Recipe.Wrote(f) || f.Path == makefile.Program || r.Recipe.Schemas[f.Path] != nil {
-			fix = "run scaffold-ssa migrate"
-		}
+	// make regenerates only the builders, and another release's program may write them differently.
+	needsMigrate := func(f change.File) bool {
+		return !r.Recipe.Wrote(f) || f.Path == makefile.Program || r.Recipe.Schemas[f.Path] != nil
 	}
-	if r.hasOtherProgram { // that program may write other builders than this release's
+	fix := "run make " + makefile.Target
+	if r.hasOtherProgram || slices.ContainsFunc(files, needsMigrate) {
 		fix = "run scaffold-ssa migrate"
 	}
 	var findings []report.Finding
