@@ -22,7 +22,7 @@ func init() {
 }
 
 func findUndoingApplies(p *pass) {
-	// What is fetched or extracted has the other apply's fields too.
+	// An object that was fetched or extracted has the other apply's fields too.
 	applies := slices.DeleteFunc(p.applies(), func(r *calls.Request) bool { return r.IsOpaque })
 	for _, second := range applies {
 		for _, first := range applies {
@@ -33,7 +33,7 @@ func findUndoingApplies(p *pass) {
 			if !isUndone {
 				continue
 			}
-			atFirst, atSecond := whereTheyPart(first, second)
+			atFirst, atSecond := distinctPositions(first, second)
 			p.report(report.Finding{
 				Position: atSecond,
 				Field:    second.Kind.Name,
@@ -52,12 +52,13 @@ func shareObjectAndOwner(a, b *calls.Request) bool {
 		return false
 	}
 	useClientsOwn := a.LacksManager && b.LacksManager
-	isSameOwner := useClientsOwn || (a.Manager.Recipe != "" && a.Manager.Recipe == b.Manager.Recipe)
+	isSameOwner := useClientsOwn || (a.Manager.Fingerprint != "" && a.Manager.Fingerprint == b.Manager.Fingerprint)
 	return isSameOwner && a.Kind.Is(b.Kind) && a.Subresource == b.Subresource &&
-		a.Name.Recipe != "" && a.Name.Recipe == b.Name.Recipe && a.Namespace.Recipe == b.Namespace.Recipe
+		a.Name.Fingerprint != "" && a.Name.Fingerprint == b.Name.Fingerprint &&
+		a.Namespace.Fingerprint == b.Namespace.Fingerprint
 }
 
-// undone finds a field that one of two applies removes without meaning to.
+// undone finds a field that one of two applies removes by mistake.
 func undone(first, second *calls.Request) (field string, found bool) {
 	onlyFirst, isShared := lacking(first, second)
 	onlySecond, _ := lacking(second, first)
@@ -66,26 +67,28 @@ func undone(first, second *calls.Request) (field string, found bool) {
 	case first.At.Entry() != second.At.Entry():
 		return field, field != ""
 	case !first.At.MayPrecede(second.At):
-		// Two branches may each state all that is wanted, as for an error and for success.
+		// The applies are in branches that exclude each other, such as for failure and for success. Each may state the
+		// whole desired state, so only fields with nothing in common are suspect.
 		return field, onlyFirst != "" && onlySecond != "" && !isShared
 	}
-	// An apply that only starts the object off is over once that has what the second sets.
+	// A first apply that only initialises the object stops running once the object exists or has a status.
 	isStart := slices.ContainsFunc(first.At.Guards(nil), func(g flow.Guard) bool {
 		return calls.IsOnlyIfMissing(g, first.Kind) || slices.ContainsFunc(g.Sources, func(s flow.Source) bool {
 			return s.Origin == flow.Server && s.Name == first.Kind.Name && s.Within(calls.Status)
 		})
 	})
-	// The same apply without its finalizer is how that is removed.
+	// Repeating an apply without its finalizer is the usual way to remove that.
 	if isShared && strings.HasPrefix(field, "metadata.finalizers") {
 		return field, false
 	}
 	return field, onlyFirst != "" || (onlySecond != "" && !isStart)
 }
 
-// lacking names a field that one apply sets and another does not. isShared says that they have some in common.
+// lacking returns the first field that one sets and other does not. isShared reports whether they have a field in
+// common.
 func lacking(one, other *calls.Request) (field string, isShared bool) {
-	others := leaves(applied(other))
-	for _, f := range leaves(applied(one)) {
+	others := leaves(appliedFields(other))
+	for _, f := range leaves(appliedFields(one)) {
 		if slices.ContainsFunc(others, f.Overlaps) {
 			isShared = true
 		} else if field == "" {
@@ -95,7 +98,7 @@ func lacking(one, other *calls.Request) (field string, isShared bool) {
 	return field, isShared
 }
 
-// leaves has the fields that none of the others lies in.
+// leaves returns the fields that contain none of the others.
 func leaves(fields []calls.Field) []calls.Field {
 	return slices.DeleteFunc(slices.Clone(fields), func(f calls.Field) bool {
 		return slices.ContainsFunc(fields, func(other calls.Field) bool {
@@ -104,8 +107,8 @@ func leaves(fields []calls.Field) []calls.Field {
 	})
 }
 
-// whereTheyPart looks past a wrapper that both go through.
-func whereTheyPart(a, b *calls.Request) (atA, atB report.Position) {
+// distinctPositions returns a different line for each request. If both go through one wrapper, those are its callers.
+func distinctPositions(a, b *calls.Request) (atA, atB report.Position) {
 	atA, atB = a.Position, b.Position
 	for i := 0; atA == atB && i < min(len(a.Callers), len(b.Callers)); i++ {
 		atA, atB = a.Callers[i], b.Callers[i]

@@ -21,14 +21,14 @@ func init() {
 
 func findChangingValues(p *pass) {
 	for _, r := range p.applies() {
-		fields := applied(r)
+		fields := appliedFields(r)
 		for _, f := range fields {
-			source, changes := f.From(flow.Clock, flow.Chance)
-			if !changes || mindsStored(r, f, source, fields) {
+			source, changes := f.From(flow.Clock, flow.Random)
+			if !changes || dependsOnStored(r, f, source, fields) {
 				continue
 			}
 			what, fix := "the time of day", "keep the stored time unless what it dates has changed"
-			if source.Origin == flow.Chance {
+			if source.Origin == flow.Random {
 				what, fix = "a random value", "make it once, and from then on apply the stored value"
 			}
 			p.report(report.Finding{
@@ -43,19 +43,20 @@ func findChangingValues(p *pass) {
 	}
 }
 
-// mindsStored reports whether the stored object has a say in a field's value, or in whether it is sent.
-func mindsStored(r *calls.Request, f calls.Field, changing flow.Source, all []calls.Field) bool {
+// dependsOnStored reports whether the stored object affects a field's value, or whether the field is sent. Such code
+// probably keeps the stored value when it can.
+func dependsOnStored(r *calls.Request, f calls.Field, changing flow.Source, all []calls.Field) bool {
 	part := f.Path[0]
 	if part == "metadata" {
 		part = strings.Join(f.Path[:min(2, len(f.Path))], ".")
 	}
 	isStored := func(s flow.Source) bool {
-		isInPart := s.Within(part) || s.Within(calls.Somewhere) || (part == "stringData" && s.Within("data"))
-		// A parameter, or what a library has extracted, may be the stored object too.
+		isInPart := s.Within(part) || s.Within(calls.UnknownField) || (part == "stringData" && s.Within("data"))
+		// A parameter, or the result of an Extract function, may be the stored object too.
 		if s.Origin == flow.Unknown {
 			return isInPart && strings.Contains(s.Name, r.Kind.Name)
 		}
-		// A read that several Kinds share is not named for each.
+		// A read that several Kinds share is named after only one of them.
 		isOfObject := s.Name == r.Kind.Name || (r.Lookup != nil && s.Input == r.Lookup.Input)
 		return s.Origin == flow.Server && isOfObject && (s.Path == "" || isInPart)
 	}

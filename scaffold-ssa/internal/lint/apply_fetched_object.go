@@ -16,7 +16,7 @@ func init() {
 
 func findFetchedApplies(p *pass) {
 	for _, r := range p.applies() {
-		if !r.IsStored || takesEdits(r) {
+		if !r.IsStored || takesFetchedObject(r) {
 			continue
 		}
 		p.report(report.Finding{

@@ -20,7 +20,7 @@ func init() {
 
 func findFetchedStatuses(p *pass) {
 	for _, r := range p.applies() {
-		fields := applied(r)
+		fields := appliedFields(r)
 		i := slices.IndexFunc(fields, func(f calls.Field) bool { return isStoredStatus(r, f) })
 		if r.IsFetched || i < 0 {
 			continue
@@ -36,7 +36,8 @@ func findFetchedStatuses(p *pass) {
 	}
 }
 
-// isStoredStatus takes a copy of the status, of its conditions, or of each condition in turn.
+// isStoredStatus reports whether a field is a copy of the stored status, of its conditions, or of every condition in a
+// loop.
 func isStoredStatus(r *calls.Request, f calls.Field) bool {
 	isCopyOf := func(path string) bool {
 		return slices.ContainsFunc(f.Sources, func(s flow.Source) bool {

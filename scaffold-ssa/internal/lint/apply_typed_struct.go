@@ -17,7 +17,7 @@ func init() {
 
 func findTypedApplies(p *pass) {
 	for _, r := range p.applies() {
-		// A fetched object has a rule of its own, and the helpers leave out what nobody chose.
+		// A fetched object has a rule of its own, and the helpers leave out zero values.
 		if !r.IsTyped || r.IsStored || r.Client == calls.Helpers {
 			continue
 		}

@@ -14,7 +14,7 @@ func init() {
 
 func findAtomicLists(p *pass) {
 	for f := range p.fields() {
-		// An explicit +listType=atomic is a decision, and conditions have a rule of their own.
+		// An explicit +listType=atomic is deliberate, and conditions have a rule of their own.
 		if !f.isAtomicListOfObjects() || f.schema.XListType != nil || f.isConditions() {
 			continue
 		}

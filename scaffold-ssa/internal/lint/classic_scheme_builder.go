@@ -16,7 +16,7 @@ func init() {
 }
 
 func findClassicSchemeBuilders(p *pass) {
-	// Without a PROJECT file, the project does not use the CLI.
+	// A project without a PROJECT file does not use the Kubebuilder CLI.
 	if p.options.ConvertsSchemeBuilder || p.project.ProjectFile == nil {
 		return
 	}

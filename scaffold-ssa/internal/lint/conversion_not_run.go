@@ -21,7 +21,7 @@ func init() {
 
 func findConversions(p *pass) {
 	for _, k := range p.project.Kinds {
-		// The storage version speaks for the CRD.
+		// Each version has a Kind of its own, so report the CRD once, at its storage version.
 		if !k.Version.Storage || !needsConversion(p.project, k.CRD) {
 			continue
 		}

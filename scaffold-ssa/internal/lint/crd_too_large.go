@@ -22,7 +22,7 @@ func init() {
 func findLargeCRDs(p *pass) {
 	const limit = validation.TotalAnnotationSizeLimitB
 	for _, k := range p.project.Kinds {
-		if !k.Version.Storage { // which speaks for the CRD
+		if !k.Version.Storage { // report each CRD once
 			continue
 		}
 		data, _ := json.Marshal(k.CRD) // API types always encode

@@ -10,9 +10,9 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
-// This file serves the rules about the fields of API types.
+// This file has what the rules about the fields of API types share.
 
-// ownRelease ends a fix that changes the CRD.
+// ownRelease is appended to every fix that changes the CRD.
 const ownRelease = "; this changes the CRD, so release it on its own: " +
 	"check --against then reports it as a break, with the steps to take and the entry that accepts it"
 
@@ -36,9 +36,8 @@ func (p *pass) fields() iter.Seq[field] {
 	}
 }
 
-// reportField reports a field where the Go source declares it, with a message that
-// goes on from its name. A field that several Kinds have is reported once, and
-// one that no Go field stands for is not.
+// reportField reports a field at its Go declaration. The message is the field's name followed by what. A field that
+// several Kinds share is reported once, and a field without a Go declaration is not reported.
 func (p *pass) reportField(f field, what, fix string) {
 	goFields, complete := f.kind.Trace(f.path)
 	at := f.kind.Locate(goFields)
@@ -50,7 +49,7 @@ func (p *pass) reportField(f field, what, fix string) {
 	p.report(report.Finding{Position: at, Field: name, Message: name + " " + what, Fix: fix})
 }
 
-// goField is the struct field behind the schema's, if there is one.
+// goField returns the Go struct field that the schema's field was generated from, if there is one.
 func (f field) goField() (gotypes.Field, bool) {
 	goFields, complete := f.kind.Trace(f.path)
 	if !complete {
@@ -59,7 +58,7 @@ func (f field) goField() (gotypes.Field, bool) {
 	return goFields[len(goFields)-1], true
 }
 
-// item is the schema of a list's items, or nil for any other field.
+// item returns the schema of a list's items, or nil for any other field.
 func (f field) item() *crdschema.Schema {
 	if f.schema.Type != "array" {
 		return nil
@@ -67,8 +66,8 @@ func (f field) item() *crdschema.Schema {
 	return crdschema.Items(f.schema)
 }
 
-// isAtomicListOfObjects is true only where managers could share the list: inside
-// something atomic, its own topology has no effect.
+// isAtomicListOfObjects reports whether the field is an atomic list of objects that managers could otherwise share. A
+// list inside an atomic value does not count, since its own list type has no effect.
 func (f field) isAtomicListOfObjects() bool {
 	item := f.item()
 	isAtomicList := item != nil && len(item.Properties) > 0 && crdschema.TopologyOf(f.schema) == crdschema.Atomic

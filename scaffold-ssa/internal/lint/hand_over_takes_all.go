@@ -15,30 +15,31 @@ func init() {
 		Severity: report.Warning,
 		Rank:     1,
 		Summary:  "A hand-over takes all that was written as `manager` from an object that others write too.",
-	}, findGreedyHandOvers)
+	}, findWideHandOvers)
 }
 
-// commonName is that of nearly every Kubebuilder binary.
+// commonName is the name of nearly every Kubebuilder binary, and so its default field manager.
 const commonName = "manager"
 
-// sharedPaths hold what others put beside a controller's own fields.
+// sharedPaths are the paths below which other writers have fields beside a controller's own.
 var sharedPaths = []string{"spec", "status", "status.conditions", "metadata", "metadata.finalizers"}
 
-func findGreedyHandOvers(p *pass) {
+func findWideHandOvers(p *pass) {
 	for _, r := range p.calls.Upgrades {
 		if slices.Contains(r.OldNames, commonName) && !p.isOnlyWriter(r) {
-			p.reportGreed(r, "csaupgrade takes all", "hand over only this controller's paths, with migrate --helpers")
+			p.reportHandOver(r, "csaupgrade takes all",
+				"hand over only this controller's paths, with migrate --helpers")
 		}
 	}
 	for _, r := range p.calls.Requests {
 		i := slices.IndexFunc(r.Paths, func(path string) bool { return slices.Contains(sharedPaths, path) })
-		if i >= 0 && !takesEdits(r) && slices.Contains(r.OldNames, commonName) && !p.isOnlyWriter(r) {
-			p.reportGreed(r, "this hand-over takes all of "+r.Paths[i], "name this controller's own fields in Paths")
+		if i >= 0 && !takesFetchedObject(r) && slices.Contains(r.OldNames, commonName) && !p.isOnlyWriter(r) {
+			p.reportHandOver(r, "this hand-over takes all of "+r.Paths[i], "name this controller's own fields in Paths")
 		}
 	}
 }
 
-func (p *pass) reportGreed(r *calls.Request, what, fix string) {
+func (p *pass) reportHandOver(r *calls.Request, what, fix string) {
 	p.report(report.Finding{
 		Position: r.Position,
 		Field:    r.Kind.Name,
@@ -49,7 +50,8 @@ func (p *pass) reportGreed(r *calls.Request, what, fix string) {
 	})
 }
 
-// isOnlyWriter reports whether a Kind is a child that the project makes, and changes in no other way than by applies.
+// isOnlyWriter reports whether a hand-over is safe because its Kind is a child that the project creates, and that it
+// only ever changes by applies.
 func (p *pass) isOnlyWriter(handOver *calls.Request) bool {
 	isChild := false
 	for _, r := range p.calls.Requests {

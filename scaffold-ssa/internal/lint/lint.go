@@ -1,7 +1,6 @@
-// Package lint owns the rules about what will go wrong under Server-Side Apply. All
-// of it was so before the migration, so its findings are warnings and notes. A rule
-// is one file, named after it, with its case in testdata. The package reads a
-// snapshot, and must not know workspaces, generators or servers.
+// Package lint has the rules that find what will go wrong in a project under Server-Side Apply. The migration causes
+// none of it, so the findings are warnings and notes, never errors. Each rule is one file that is named after it, with
+// its case in testdata. The package reads a snapshot, and must not know workspaces, generators or servers.
 package lint
 
 import (
@@ -31,13 +30,13 @@ func register(definition report.Rule, run func(*pass)) {
 	rules = append(rules, rule{Rule: report.Define(definition), run: run})
 }
 
-// Options say what else the run does, where that settles a finding.
+// Options tell the rules what else this run does, so that they do not report what it is about to fix.
 type Options struct {
 	// ConvertsSchemeBuilder is true if the classic SchemeBuilders are being converted.
 	ConvertsSchemeBuilder bool
 }
 
-// pass is what one rule looks at, and what it has found so far.
+// pass holds what one rule can look at, and what it has found so far.
 type pass struct {
 	project  *project.Project
 	builders project.Builders
@@ -49,7 +48,8 @@ type pass struct {
 	found report.Part
 }
 
-// report adds a finding, unless its line has one about the same thing: a call may be reached in many ways.
+// report adds a finding. A rule about controller code reports each line and field once, since many call stacks can
+// reach one call.
 func (p *pass) report(f report.Finding) {
 	isSame := func(other report.Finding) bool {
 		return other.Position == f.Position && other.Field == f.Field && p.rule.Topic == report.ControllerCode
@@ -59,19 +59,19 @@ func (p *pass) report(f report.Finding) {
 	}
 }
 
-// skip says that something was not checked.
+// skip records that something was not checked.
 func (p *pass) skip(claim report.Claim, reason string) {
 	p.found.Checks = append(p.found.Checks, claim.Skipped(reason))
 }
 
-// Rules is the check that runs every rule. The inventory is that of the later snapshot.
+// Rules returns the check that runs every rule on the later snapshot. The inventory must be that snapshot's.
 func Rules(inventory *calls.Inventory, options Options) check.Check {
 	return func(_ context.Context, _, after *snapshot.Snapshot) (report.Part, error) {
 		return run(after, inventory, options, func(report.Rule) bool { return true }), nil
 	}
 }
 
-// Mistakes runs the rules about what controller code gets wrong, which need no model of the Kinds.
+// Mistakes runs only the rules about mistakes in controller code. They work without the project's Kinds and CRDs.
 func Mistakes(s *snapshot.Snapshot, inventory *calls.Inventory) report.Part {
 	return run(s, inventory, Options{}, func(r report.Rule) bool {
 		return r.Topic == report.ControllerCode && r.Name != updateToConvert
@@ -83,8 +83,8 @@ func run(
 ) report.Part {
 	shared := pass{project: s.Project, builders: s.Builders, options: options, calls: inventory}
 	shared.grants = sync.OnceValue(func() rbac.Grants { return rbac.Read(&s.Project.Tree) })
-	parts := []report.Part{unread(s.Code)}
-	if failure := cmp.Or(shared.calls.Failure, shared.calls.Overrun); failure != "" {
+	parts := []report.Part{unloadedCode(s.Code)}
+	if failure := cmp.Or(shared.calls.Failure, shared.calls.OverBudget); failure != "" {
 		parts = append(parts, report.PartOf(report.Claim{ID: "lint", Subject: s.Project.Name()}.Skipped(failure)))
 	}
 	for _, r := range rules {
@@ -98,8 +98,8 @@ func run(
 	return report.Join(parts...)
 }
 
-// unread names the code that no rule could look at.
-func unread(code snapshot.Code) report.Part {
+// unloadedCode returns a skipped check for each module or package that the rules could not look at.
+func unloadedCode(code snapshot.Code) report.Part {
 	var part report.Part
 	for module, err := range code.Unloaded {
 		claim := report.Claim{ID: "lint", Subject: module}

@@ -17,15 +17,15 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/workspace"
 )
 
-// header is that of a case. In its files, a line that ends in "// want rule…" must have
-// those findings, and every other line is a near miss that must have none, of any rule.
+// header is the YAML at the top of a case. In the case's files, a line that ends in "// want rule…" must get those
+// findings, and every other line must get none, from any rule.
 type header struct {
 	fixture.Want
 	// Builders is the import path of every Kind's builders, if they have any.
 	Builders string
-	// NoBuild is for a go.mod that names releases which are not at hand.
+	// NoBuild skips type checking, for a go.mod that names releases which are not in the module cache.
 	NoBuild bool
-	// Helpers adds the package of --helpers.
+	// Helpers adds the package that migrate --helpers writes.
 	Helpers bool
 }
 

@@ -19,7 +19,7 @@ func init() {
 
 func findPackagesLeftAlone(p *pass) {
 	for _, pkg := range p.project.LeftAlone {
-		// The user knows of this one, but the verdict must say that it was not checked.
+		// The user asked to skip this package and needs no finding, but the report must say that it was not checked.
 		if pkg.Why == project.NamedByUser {
 			p.skip(report.Claim{ID: "package", Subject: pkg.ImportPath}, pkg.Why.String())
 			continue

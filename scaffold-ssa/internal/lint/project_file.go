@@ -24,7 +24,7 @@ func init() {
 	}, compareProjectFile)
 }
 
-// projectFile is the part of Kubebuilder's PROJECT that can be held to the source.
+// projectFile is the part of Kubebuilder's PROJECT file that can be compared with the source.
 type projectFile struct {
 	Domain    string
 	Resources []projectResource
@@ -60,21 +60,21 @@ func compareProjectFile(p *pass) {
 		offset = nextKindLine(data, offset, resource.Kind)
 		at := report.Position{File: project.ProjectFileName, Line: change.LineAt(data, offset)}
 		k := file.kindOf(resource, p.project)
-		namesake := slices.IndexFunc(p.project.Kinds, func(k *project.Kind) bool {
+		sameName := slices.IndexFunc(p.project.Kinds, func(k *project.Kind) bool {
 			return k.Name == resource.Kind && k.Package.Version == resource.Version && !listed[k]
 		})
 		switch {
 		case resource.API == nil:
 			continue
-		case k == nil && namesake >= 0:
-			k = p.project.Kinds[namesake]
+		case k == nil && sameName >= 0:
+			k = p.project.Kinds[sameName]
 			listed[k] = true
 			disagrees(at, k.Name, fmt.Sprintf("PROJECT puts %s in the group %s, and the source in %s",
 				k.Name, file.groupOf(resource), k.Package.Group))
 		case k != nil && resource.API.Namespaced != k.Namespaced():
 			message := fmt.Sprintf("PROJECT has the wrong scope for %s, which is %s", k.Subject(), k.CRD.Spec.Scope)
 			disagrees(at, k.Name, message)
-		case k == nil && len(p.project.Options.SkipPackages) == 0: // or it may be in a skipped package
+		case k == nil && len(p.project.Options.SkipPackages) == 0: // otherwise it may be in a skipped package
 			disagrees(at, resource.Kind, fmt.Sprintf("PROJECT lists %s/%s %s, which the source does not have",
 				file.groupOf(resource), resource.Version, resource.Kind))
 		}
@@ -86,15 +86,15 @@ func compareProjectFile(p *pass) {
 	}
 }
 
-// nextKindLine returns an offset in the next line that names a Kind. The decoder keeps no positions.
+// nextKindLine returns an offset in the next line that has "kind: " and this Kind. The YAML decoder gives no positions.
 func nextKindLine(data []byte, from int, kind string) int {
 	distance := max(0, bytes.Index(data[from:], []byte("kind: "+kind)))
 	return min(from+distance+1, len(data))
 }
 
-// kindOf finds the Kind that a resource stands for, or returns nil.
+// kindOf returns the project's Kind for a resource, or nil.
 func (file projectFile) kindOf(resource projectResource, p *project.Project) *project.Kind {
-	// Projects write the whole group where Kubebuilder expects only its first part, or the domain twice.
+	// Kubebuilder expects the group without its domain, but some projects write the whole group.
 	for _, group := range []string{file.groupOf(resource), resource.Group} {
 		for _, k := range p.Kinds {
 			if k.Name == resource.Kind && k.Package.Version == resource.Version && k.Package.Group == group {

@@ -14,31 +14,33 @@ import (
 
 const cachePackage = gomod.ControllerRuntime + "/pkg/cache"
 
-// Filter is a selector of the manager's cache. To a Get, an object that it leaves out is missing.
-type Filter struct {
+// CacheSelector is a selector on the manager's cache. A Get returns NotFound for an object that it leaves out.
+type CacheSelector struct {
 	report.Position
-	// Kind has no name if it is for all, or if the source does not show for which.
+	// Kind has no name if the selector is for all Kinds, or if the source does not show which.
 	Kind Kind
 }
 
-// selectorFields are those of the cache's options, in all of its releases.
+// selectorFields are the fields of the cache's options that hold a selector, in any release of controller-runtime.
 var selectorFields = []string{
 	"Label", "Field", "DefaultLabelSelector", "DefaultFieldSelector", "LabelSelector", "FieldSelector",
 }
 
-// findFilter notes a name that is one of selectorFields.
-func (m *model) findFilter(pkg *typecheck.Package, file *ast.File, name *ast.Ident) {
+// findCacheSelector records a selector if the identifier is one of selectorFields. The Kind is the key of the map entry
+// around it.
+func (m *model) findCacheSelector(pkg *typecheck.Package, file *ast.File, name *ast.Ident) {
 	if !is(pkg.TypesInfo.Uses[name], cachePackage, selectorFields...) {
 		return
 	}
-	var filter Filter
-	filter.Position, _ = m.source.locate(pkg, name.Pos())
+	var selector CacheSelector
+	selector.Position, _ = m.source.locate(pkg, name.Pos())
 	around, _ := astutil.PathEnclosingInterval(file, name.Pos(), name.End())
 	for _, node := range around {
 		var key ast.Expr
 		switch node := node.(type) {
 		case *ast.KeyValueExpr:
-			// A selector by name or by namespace hides no namesake.
+			// A selector on metadata.name or metadata.namespace is harmless: it cannot tell two objects of one name
+			// apart.
 			if node.Key == name && strings.Contains(types.ExprString(node.Value), `"metadata.name`) {
 				return
 			}
@@ -49,8 +51,8 @@ func (m *model) findFilter(pkg *typecheck.Package, file *ast.File, name *ast.Ide
 			}
 		}
 		if kind := m.kindOfType(pkg.TypesInfo.TypeOf(key)); kind.Name != "" {
-			filter.Kind = kind
+			selector.Kind = kind
 		}
 	}
-	m.all.Filters = append(m.all.Filters, filter)
+	m.all.CacheSelectors = append(m.all.CacheSelectors, selector)
 }

@@ -1,6 +1,21 @@
-// Package calls owns what a project's code asks of a cluster: each call that writes, with the Kinds
-// that reach it and where their content is from. It is the model of the Kubernetes libraries that
-// package flow runs with. It states facts, and must not know what follows from them.
+// Package calls finds the calls with which a project's code writes to a cluster: which Kinds reach each call, which
+// fields it sets, and where their values come from. It only states facts, and must not know what follows from them:
+// packages writes and lint judge them.
+//
+// # Method
+//
+// Package flow interprets the project's code, and this package is its [flow.Model] of the Kubernetes libraries. It has
+// a stub for each library function that matters. A Get fills its object with a Server input, SetLabels stores to
+// metadata.labels, and time.Now returns a Clock input. The stub of a write reads the object's cells as they are at that
+// call, and records a [Request]:
+//
+//	cm := &corev1.ConfigMap{}
+//	c.Get(ctx, key, cm)       // the Read
+//	cm.Data["url"] = url      // a Field with the path data.url, which is an edit since it follows the Read
+//	c.Update(ctx, cm)         // a Request: Update of a ConfigMap, IsFetched, with that Read as its Lookup
+//
+// A call in a wrapper gives one Request for each caller and object. To teach the package another library function, add
+// a case to one of the stubs that model.Call lists.
 package calls
 
 import (
@@ -17,29 +32,28 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
-// Inventory is all that was found.
+// Inventory is everything that was found in a project.
 type Inventory struct {
 	Requests []*Request
-	// Upgrades are the calls of client-go's csaupgrade, which only makes a patch.
+	// Upgrades are the calls of client-go's csaupgrade. They only build a patch, so they are not among the Requests.
 	Upgrades []*Request
-	// ApplyPatches are the mentions of the client.Apply patch.
+	// ApplyPatches are the uses of the deprecated client.Apply patch.
 	ApplyPatches []report.Position
-	// Renames are the places that give a whole client a field manager.
+	// Renames are the places that set the field manager of a whole client.
 	Renames []Rename
-	// Filters are the places that keep objects out of the manager's cache.
-	Filters []Filter
-	// Cut names the functions of which not every call was followed.
-	Cut []string
-	// Overrun says where the budget for following values has run out, if it has. Any field may then be missing.
-	Overrun string
-	// Failure says why the values of a program could not be followed, if that was so.
+	// CacheSelectors are the selectors that keep objects out of the manager's cache.
+	CacheSelectors []CacheSelector
+	// Truncated names the functions that were called too often to follow every call.
+	Truncated []string
+	// OverBudget says where the analysis ran out of budget, or is empty. If it is set, any field may be missing.
+	OverBudget string
+	// Failure says why a program could not be analysed at all, or is empty.
 	Failure string
 }
 
 // Verb is what a call does.
 type Verb string
 
-// The verbs.
 const (
 	Create         Verb = "create"
 	Update         Verb = "update"
@@ -48,66 +62,66 @@ const (
 	Apply          Verb = "apply"
 	Delete         Verb = "delete"
 	DryRun         Verb = "dry run"
-	// HandOver is that of the package of --helpers, or of csaupgrade.
+	// HandOver moves fields to another field manager, with the helpers' HandOver or with csaupgrade.
 	HandOver Verb = "hand-over"
-	// PatchHelper is a library's, which sends all that has changed since it was made.
+	// PatchHelper is the Patch method of a library's helper, which sends all changes since the helper was made.
 	PatchHelper Verb = "patch helper"
-	// Hidden is a write of which no more is known: in a library, a raw request, or a method that is passed around.
-	Hidden Verb = "unknown"
+	// UnknownVerb is a write whose details are hidden: in a library, in a raw REST request, or behind a method value.
+	UnknownVerb Verb = "unknown"
 )
 
-// Client is what a call goes through.
+// Client is the library that a call uses.
 type Client int
 
-// The clients.
 const (
 	ControllerRuntime Client = iota
 	Clientset
 	Helpers
 )
 
-// Status is the name of that subresource.
+// Status is the name of the status subresource, and of the field.
 const Status = "status"
 
 // Site is a call in the source.
 type Site struct {
 	report.Position
-	// Call is as in r.Status().Update, and In names the function that has it.
+	// Call is the callee as written, such as r.Status().Update. In is the name of the enclosing function.
 	Call, In string
-	// pos tells two on one line apart.
+	// pos tells two calls on one line apart.
 	pos token.Pos
 }
 
-// Request is a site, as one chain of calls reaches it with one object.
+// Request is one way in which a site writes: with one call stack, and one object.
 type Request struct {
 	Site
 	Verb        Verb
 	Client      Client
 	Kind        Kind
 	Subresource string
-	// At is nil for a site that no entry point leads to.
+	// At is the call's event. It is nil for a site that no entry point reaches.
 	At *flow.Event
 	// Callers are the calls that lead to the site, the nearest first.
 	Callers []report.Position
 
 	// Name and Namespace are the object's, and Manager is the field manager that the call names.
-	Name, Namespace, Manager Text
-	// LacksManager is true if its options are known to name none.
+	Name, Namespace, Manager StringValue
+	// LacksManager is true if the call's options are known to name no field manager.
 	LacksManager bool
-	// OldNames are those that a hand-over takes from, and Paths what that of the helpers takes.
+	// OldNames are the managers that a hand-over takes fields from. Paths are the fields, if the helpers are used.
 	OldNames, Paths []string
 
-	// Lookup is the read that has filled the object, or else the last one of its Kind before the request.
+	// Lookup is the read that filled the object, or else the last read of its Kind before the request, or nil.
 	Lookup *Read
-	// IsFetched says that what is sent has come from the server as a whole.
+	// IsFetched is true if the object that is sent was read from the server.
 	IsFetched bool
-	// IsStored adds that it goes back under its own name, and is no template for another object.
+	// IsStored is true if a fetched object goes back under its own name, and is not the template for another.
 	IsStored bool
-	// IsTyped says that what is sent is a Kind's Go type, or was encoded from one.
+	// IsTyped is true if what is sent has a Kind's Go type, or was encoded from one.
 	IsTyped bool
-	// IsOpaque says that it has content that the source does not show.
+	// IsOpaque is true if what is sent has content that the source does not show, as a parameter or a fetched object
+	// has.
 	IsOpaque bool
-	// IsRaw marks a patch whose text the code has made, so that the object does not show what it changes.
+	// IsRaw marks a patch whose bytes the code has made itself, so that Fields does not show what it changes.
 	IsRaw  bool
 	Fields []Field
 	// Mutation is set for CreateOrUpdate, and for CreateOrApply of the helpers.
@@ -119,40 +133,41 @@ type Read struct {
 	*flow.Input
 	Position report.Position
 	Kind     Kind
-	// name is the recipe of the one that was asked for.
+	// name is the fingerprint of the object name that was asked for.
 	name string
 }
 
-// Mutation is what is special about CreateOrUpdate.
+// Mutation describes the mutate function of a CreateOrUpdate, and the code around the call.
 type Mutation struct {
-	// IsKnown is false if the source does not show which function is given.
+	// IsKnown is false if the source does not show which function is passed.
 	IsKnown bool
-	// WasFetched and WasOpaque are those of the object before the call.
+	// WasFetched and WasOpaque are the IsFetched and IsOpaque of the object before the call.
 	WasFetched, WasOpaque bool
-	// ResultIsUsed says that the OperationResult is more than logged.
+	// ResultIsUsed is true if the code does more with the OperationResult than log it.
 	ResultIsUsed bool
-	// Failures are the places whose errors the function may return.
-	Failures []*flow.Event
+	// ErrorSites are the places where the errors that the function may return are made.
+	ErrorSites []*flow.Event
 }
 
-// Text is what is known of a string.
-type Text struct {
-	// Constants lists what it may be, if it can be nothing else.
+// StringValue is what is known of a string.
+type StringValue struct {
+	// Constants lists its values, if it can only be a constant.
 	Constants []string
-	// Recipe is the same for strings that are made of the same parts, and empty if nothing is known.
-	Recipe string
+	// Fingerprint is equal for two strings that are built from the same constants and inputs, such as two copies of
+	// widget.Name + "-config". It is empty if nothing is known.
+	Fingerprint string
 }
 
-func textOf(v flow.Value) Text {
-	parts := slices.Clone(v.Texts)
+func stringValueOf(v flow.Value) StringValue {
+	parts := slices.Clone(v.Strings)
 	for _, s := range v.Sources {
 		parts = append(parts, "\x00"+s.Name+s.Path)
 	}
 	slices.Sort(parts)
-	return Text{Constants: v.Constants(), Recipe: strings.Join(slices.Compact(parts), "\x00")}
+	return StringValue{Constants: v.Constants(), Fingerprint: strings.Join(slices.Compact(parts), "\x00")}
 }
 
-// Locator gives the line in the user's files of a position in a package.
+// Locator maps a position in a package to a line of the user's files. It returns false for any other file.
 type Locator func(*typecheck.Package, token.Pos) (report.Position, bool)
 
 // Of finds the calls in the controllers of a snapshot.
@@ -160,8 +175,8 @@ func Of(ctx context.Context, s *snapshot.Snapshot) *Inventory {
 	return Find(ctx, &s.Project.Tree, s.Code.Programs, s.Position)
 }
 
-// Find goes through programs, each of which is the packages of one load that build.
-// If ctx ends meanwhile, so does the search, and the inventory has a Failure.
+// Find finds the calls in some programs. A program is the packages of one load that compile. If ctx ends, Find stops
+// and sets the inventory's Failure.
 func Find(ctx context.Context, tree *project.Tree, programs [][]*typecheck.Package, locate Locator) *Inventory {
 	all := &Inventory{}
 	for _, program := range programs {

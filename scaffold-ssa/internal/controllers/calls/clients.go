@@ -11,34 +11,35 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gocode/gotypes"
 )
 
-// This file reads the arguments of the clients' own calls.
+// This file turns the arguments of a client's write methods into requests.
 
+// runtimeWrite records a write with controller-runtime's client. A Patch may turn out to be an apply or a hand-over.
 func (m *model) runtimeWrite(c *flow.Call, r Request, isSubresource bool) {
 	if isSubresource {
 		r.Subresource = Status
-		if names := c.Scalar(c.At(c.Receiver.Cells, subresourceKey)).Texts; len(names) > 0 {
+		if names := c.ScalarAt(c.Receiver.Cells, subresourceKey).Strings; len(names) > 0 {
 			r.Subresource = names[0]
 		}
 	}
 	options := c.Args[len(c.Args)-1].Value
-	r.Manager = managerIn(c, options.Or(flow.Ref(c.At(c.Receiver.Cells, optionsKey)...)))
-	r.LacksManager = r.Manager.Recipe == "" && !mayNameManager(c, options)
+	r.Manager = managerIn(c, options.Or(flow.Ref(c.AtPath(c.Receiver.Cells, optionsKey)...)))
+	r.LacksManager = r.Manager.Fingerprint == "" && !mayNameManager(c, options)
 	var payload *flow.Value
 	if r.Verb == Patch {
 		patch := c.Args[2].Value
-		patchType := c.Scalar(c.At(patch.Cells, patchTypeKey)).Or(c.Invoke(patch, "Type"))
+		patchType := c.ScalarAt(patch.Cells, patchTypeKey).Or(c.Invoke(patch, "Type"))
 		isConstant := func(s flow.Source) bool { return s.Name == clientPackage+".Apply" }
 		switch {
 		case slices.ContainsFunc(c.Scalar(patch.Cells).Sources, isConstant):
 			r.Verb = Apply
-		case slices.Contains(c.Scalar(c.At(patch.Cells, patchDataKey)).Texts, upgradePatch):
+		case slices.Contains(c.ScalarAt(patch.Cells, patchDataKey).Strings, upgradePatch):
 			r.Verb = HandOver
 		case isApplyType(patchType):
 			r.Verb = Apply
-			data := flow.Ref(c.At(patch.Cells, patchDataKey)...).Or(c.Invoke(patch, "Data", c.Args[1].Value))
+			data := flow.Ref(c.AtPath(patch.Cells, patchDataKey)...).Or(c.Invoke(patch, "Data", c.Args[1].Value))
 			payload = &data
 		default:
-			r.IsRaw = len(patchType.Texts) > 0
+			r.IsRaw = len(patchType.Strings) > 0
 		}
 	}
 	if isDryRun(c, options) {
@@ -48,12 +49,12 @@ func (m *model) runtimeWrite(c *flow.Call, r Request, isSubresource bool) {
 }
 
 func isApplyType(patchType flow.Value) bool {
-	return slices.Contains(patchType.Texts, string(k8stypes.ApplyYAMLPatchType)) ||
-		slices.Contains(patchType.Texts, string(k8stypes.ApplyCBORPatchType))
+	return slices.Contains(patchType.Strings, string(k8stypes.ApplyYAMLPatchType)) ||
+		slices.Contains(patchType.Strings, string(k8stypes.ApplyCBORPatchType))
 }
 
-// managerIn finds a client.FieldOwner, or the FieldManager of a struct of options.
-func managerIn(c *flow.Call, options flow.Value) Text {
+// managerIn returns the field manager in a call's options: a client.FieldOwner, or a struct's FieldManager field.
+func managerIn(c *flow.Call, options flow.Value) StringValue {
 	var name flow.Value
 	c.Walk(options.Cells, func(a flow.Assignment) {
 		if strings.EqualFold(a.Path[len(a.Path)-1].Step.Name, "FieldManager") {
@@ -65,12 +66,12 @@ func managerIn(c *flow.Call, options flow.Value) Text {
 			}
 		}
 	})
-	return textOf(name)
+	return stringValueOf(name)
 }
 
 const dryRunOption = clientPackage + ".dryRunAll"
 
-// isDryRun is false if the option is only sometimes there.
+// isDryRun reports whether the options always include client.DryRunAll.
 func isDryRun(c *flow.Call, options flow.Value) bool {
 	isIt := func(part *flow.Cell) bool { return gotypes.Qualified(part.Type) == dryRunOption }
 	return !slices.ContainsFunc(options.Cells, func(list *flow.Cell) bool {
@@ -78,7 +79,7 @@ func isDryRun(c *flow.Call, options flow.Value) bool {
 	}) && len(options.Cells) > 0
 }
 
-// mayNameManager is false only for the options that are known not to.
+// mayNameManager is false only if every option is known, and none of them can name a field manager.
 func mayNameManager(c *flow.Call, options flow.Value) bool {
 	others := []string{clientPackage + ".forceOwnership", dryRunOption, clientPackage + ".FieldValidation"}
 	for _, item := range c.Items(options.Cells) {
@@ -90,8 +91,9 @@ func mayNameManager(c *flow.Call, options flow.Value) bool {
 	return len(c.Scalar(options.Cells).Sources) > 0
 }
 
+// clientsetWrite records a write with a typed clientset or the dynamic client, and returns the server's answer.
 func (m *model) clientsetWrite(c *flow.Call, r Request) flow.Value {
-	// UpdateStatus, ApplyScale and their like end in the subresource.
+	// Names such as UpdateStatus and ApplyScale end in the subresource.
 	for _, verb := range []string{"Create", "Update", "Apply"} {
 		if rest, ok := strings.CutPrefix(c.Callee.Name(), verb); ok {
 			r.Subresource = strings.ToLower(rest)
@@ -109,12 +111,12 @@ func (m *model) clientsetWrite(c *flow.Call, r Request) flow.Value {
 			r.Verb = Apply
 			payload = &c.Args[i+2].Value
 		case i == 0:
-			r.Name = textOf(arg.Value)
+			r.Name = stringValueOf(arg.Value)
 		case c.Signature.Variadic() && i == len(c.Args)-2 && len(arg.Cells) > 0:
-			r.Subresource = strings.Join(c.Gather(arg.Value).Texts, "/")
+			r.Subresource = strings.Join(c.Derive(arg.Value).Strings, "/")
 		}
 	}
-	// The Kind is the one that the client gets, whatever a subresource takes.
+	// Take the Kind from the client's Get method, since a subresource's argument may be a Scale or an Eviction.
 	get, _, _ := types.LookupFieldOrMethod(c.Receiver.Type, true, nil, "Get")
 	if get, ok := get.(*types.Func); ok && get.Signature().Results().Len() == 2 {
 		if gotten := get.Signature().Results().At(0).Type(); isKindType(gotten) {

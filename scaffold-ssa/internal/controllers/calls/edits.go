@@ -10,9 +10,9 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gocode/gotypes"
 )
 
-// This file stands in for the functions that read or change objects.
+// This file has the stubs for library functions that get or set an object's fields.
 
-// metadataFields are those that metav1.Object has a getter and a setter for.
+// metadataFields maps the name in each getter and setter of metav1.Object to the JSON name of its field.
 var metadataFields = map[string]string{
 	"Name": "name", "Namespace": "namespace", "GenerateName": "generateName", "UID": "uid",
 	"ResourceVersion": "resourceVersion", "Generation": "generation", "CreationTimestamp": "creationTimestamp",
@@ -20,7 +20,7 @@ var metadataFields = map[string]string{
 	"Finalizers": "finalizers", "OwnerReferences": "ownerReferences", "ManagedFields": "managedFields",
 }
 
-// inMetadata takes objects, or their metadata itself.
+// inMetadata returns the cells of a metadata field. Each of objects may be a whole object or its ObjectMeta.
 func inMetadata(c *flow.Call, objects []*flow.Cell, name string) []*flow.Cell {
 	var cells []*flow.Cell
 	for _, object := range objects {
@@ -28,11 +28,12 @@ func inMetadata(c *flow.Call, objects []*flow.Cell, name string) []*flow.Cell {
 		if object.Step.Name == "metadata" || gotypes.Qualified(object.Type) == metaPackage+".ObjectMeta" {
 			path = path[1:]
 		}
-		cells = append(cells, c.At([]*flow.Cell{object}, path...)...)
+		cells = append(cells, c.AtPath([]*flow.Cell{object}, path...)...)
 	}
 	return cells
 }
 
+// metadataCall is the stub for apimachinery's accessors of metadata, apiVersion and kind.
 func (m *model) metadataCall(c *flow.Call) (flow.Value, bool) {
 	name, object := c.Callee.Name(), c.Receiver.Cells
 	if !isIn(c.Callee, gomod.APIMachinery) && name != "GVKForObject" {
@@ -51,18 +52,18 @@ func (m *model) metadataCall(c *flow.Call) (flow.Value, bool) {
 	case name == "SetUnstructuredContent":
 		c.Add(object, c.Args[0].Value)
 	case name == "SetKind" && len(c.Args) == 1:
-		c.Set(c.At(object, "kind"), c.Args[0].Value)
+		c.Set(c.AtPath(object, "kind"), c.Args[0].Value)
 	case name == "SetAPIVersion" && len(c.Args) == 1:
-		c.Set(c.At(object, "apiVersion"), c.Args[0].Value)
+		c.Set(c.AtPath(object, "apiVersion"), c.Args[0].Value)
 	case name == "SetGroupVersionKind":
 		kind := c.Args[0].Cells
-		c.Set(c.At(object, "kind"), c.Scalar(c.At(kind, "Kind")))
-		for _, group := range c.Scalar(c.At(kind, "Group")).Constants() {
-			c.Add(c.At(object, "apiVersion"), flow.Text(group+"/"))
+		c.Set(c.AtPath(object, "kind"), c.ScalarAt(kind, "Kind"))
+		for _, group := range c.ScalarAt(kind, "Group").Constants() {
+			c.Add(c.AtPath(object, "apiVersion"), flow.String(group+"/"))
 		}
 	case is(c.Callee, schemaPackage, "WithKind"):
-		kind := holding(c, "Kind", c.Args[0].Value)
-		c.Set(c.At(kind.Cells, "Group"), c.Scalar(c.At(object, "Group")))
+		kind := newResultWith(c, "Kind", c.Args[0].Value)
+		c.Set(c.AtPath(kind.Cells, "Group"), c.ScalarAt(object, "Group"))
 		return kind, true
 	case name == "GVKForObject":
 		return c.Returning(m.kindAsValue(c, c.Args[0].Cells)), true
@@ -74,18 +75,20 @@ func (m *model) metadataCall(c *flow.Call) (flow.Value, bool) {
 	return flow.Value{}, true
 }
 
+// kindAsValue returns a GroupVersionKind with the Kinds that the objects may have.
 func (m *model) kindAsValue(c *flow.Call, objects []*flow.Cell) flow.Value {
 	result := c.New()
 	for _, object := range objects {
 		for _, kind := range m.kindsOf(c.Event, object) {
 			if kind.Name != "" {
-				c.Add(c.At(result.Cells, "Kind"), flow.Text(kind.Name))
+				c.Add(c.AtPath(result.Cells, "Kind"), flow.String(kind.Name))
 			}
 		}
 	}
 	return result
 }
 
+// editingCall is the stub for functions that edit finalizers, owner references, labels, conditions, maps and slices.
 func editingCall(c *flow.Call) (flow.Value, bool) {
 	name := c.Callee.Name()
 	switch {
@@ -99,11 +102,11 @@ func editingCall(c *flow.Call) (flow.Value, bool) {
 	case is(c.Callee, conditionsPackage, "SetStatusCondition"):
 		setCondition(c)
 	case is(c.Callee, conditionsPackage, "RemoveStatusCondition"):
-		c.Set(c.At([]*flow.Cell{addItem(c, c.Args[0].Cells)}, "type"), c.Args[1].Value)
+		c.Set(c.AtPath([]*flow.Cell{addItem(c, c.Args[0].Cells)}, "type"), c.Args[1].Value)
 	case is(c.Callee, conditionsPackage, "FindStatusCondition"):
-		return flow.Ref(slices.Concat(c.At(c.Args[0].Cells, foundItem), c.Items(c.Args[0].Cells))...), true
+		return flow.Ref(slices.Concat(c.AtPath(c.Args[0].Cells, foundItem), c.Items(c.Args[0].Cells))...), true
 	case len(c.Args) > 0 && (strings.HasPrefix(name, "SetLastApplied") || name == "CreateApplyAnnotation"):
-		c.Add(c.At(inMetadata(c, c.Args[0].Cells, "annotations"), "last-applied"), flow.Value{})
+		c.Add(c.AtPath(inMetadata(c, c.Args[0].Cells, "annotations"), "last-applied"), flow.Value{})
 	case name == "Copy" && c.Callee.Pkg().Name() == "maps":
 		c.Add(c.Args[0].Cells, c.Args[1].Value)
 	case is(c.Callee, "slices", "Clone", "Insert", "Delete", "DeleteFunc", "Compact", "CompactFunc", "Clip", "Grow"):
@@ -127,25 +130,27 @@ func editingCall(c *flow.Call) (flow.Value, bool) {
 	return flow.Value{}, true
 }
 
+// addItem appends a new item to lists, and returns its cell.
 func addItem(c *flow.Call, lists []*flow.Cell) *flow.Cell {
 	more := &flow.Cell{}
 	c.Add(lists, flow.Ref(more))
 	return more.Child(flow.Step{Name: "0", IsItem: true}, nil)
 }
 
-// setCondition takes the time from the clock, unless the list has the condition already.
+// setCondition models meta.SetStatusCondition. Unless the caller gives a lastTransitionTime, that comes from the clock,
+// or from the condition that the list has already.
 func setCondition(c *flow.Call) {
 	earlier := c.Scalar(c.Args[0].Cells)
 	item := []*flow.Cell{addItem(c, c.Args[0].Cells)}
 	c.Copy(item, c.Args[1].Cells)
-	time := c.At(item, "lastTransitionTime")
+	time := c.AtPath(item, "lastTransitionTime")
 	if len(c.Scalar(time).Sources) == 0 {
-		c.Fill(time, flow.Clock, c.Callee.Name())
+		c.AddInput(time, flow.Clock, c.Callee.Name())
 	}
-	c.Add(time, c.Gather(earlier))
+	c.Add(time, c.Derive(earlier))
 }
 
-// nested stands in for NestedMap, SetNestedField and their like.
+// nested models unstructured.NestedMap, SetNestedField and their like.
 func nested(c *flow.Call) flow.Value {
 	cells := c.Args[0].Cells
 	for _, item := range c.Items(c.Args[len(c.Args)-1].Cells) {
@@ -153,7 +158,7 @@ func nested(c *flow.Call) flow.Value {
 		if names := c.Scalar([]*flow.Cell{item}).Constants(); len(names) == 1 {
 			name = names[0]
 		}
-		cells = c.At(cells, name)
+		cells = c.AtPath(cells, name)
 	}
 	switch name := c.Callee.Name(); {
 	case strings.HasPrefix(name, "Set"):

@@ -9,9 +9,10 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gocode/gotypes"
 )
 
-// This file stands in for the functions that turn an object into another form, and for builders.
+// This file has the stubs for functions that encode or convert an object, and for builders.
 
-// encodingCall lets an encoded object stand for the object, with its type.
+// encodingCall is the stub for Marshal, Unmarshal and their like. Encoded bytes are modelled as a copy of the object,
+// which keeps its Go type.
 func (m *model) encodingCall(c *flow.Call) (flow.Value, bool) {
 	switch name := c.Callee.Name(); {
 	case len(c.Args) > 0 && slices.Contains([]string{"Marshal", "MarshalIndent", "ToUnstructured"}, name):
@@ -34,8 +35,8 @@ func (m *model) encodingCall(c *flow.Call) (flow.Value, bool) {
 func decode(c *flow.Call, into, data []*flow.Cell) {
 	c.Merge(into, data)
 	// Bytes that the code has not encoded itself, such as a manifest's, may have any field.
-	if text := c.Scalar(data); len(data) == 0 || text.IsComputed || len(text.Texts) > 0 {
-		changeSomewhere(c, into)
+	if text := c.Scalar(data); len(data) == 0 || text.IsComputed || len(text.Strings) > 0 {
+		changeUnknownField(c, into)
 	}
 	for _, part := range c.Parts(data) {
 		for _, target := range into {
@@ -46,8 +47,9 @@ func decode(c *flow.Call, into, data []*flow.Cell) {
 	}
 }
 
-// toBuilder stands in for that of the helpers, which leaves the zero values and the status out.
-func toBuilder(c *flow.Call) (flow.Value, bool) {
+// toBuilderCall is the stub for the helpers' ToBuilder. That leaves out zero values and the status, so unlike [decode]
+// it does not pass the Go type on.
+func toBuilderCall(c *flow.Call) (flow.Value, bool) {
 	if c.Callee.Name() != "ToBuilder" || !isHelper(c.Callee) {
 		return flow.Value{}, false
 	}
@@ -55,7 +57,7 @@ func toBuilder(c *flow.Call) (flow.Value, bool) {
 	return c.Returning(c.Args[0].Value), true
 }
 
-// builderCall stands in for a builder's setters, and for the constructors of a library's.
+// builderCall is the stub for a builder's With and Extract functions, and for the constructors of a library's builders.
 func builderCall(c *flow.Call) (flow.Value, bool) {
 	results := c.Signature.Results()
 	if results.Len() == 0 || !isBuilderType(results.At(0).Type()) {
@@ -75,15 +77,15 @@ func builderCall(c *flow.Call) (flow.Value, bool) {
 		return flow.Value{}, false
 	case strings.HasPrefix(name, "Extract") && len(c.Args) > 0:
 		extracted := c.New()
-		c.Fill(extracted.Cells, flow.Unknown, name)
-		c.Next().Set(c.At(extracted.Cells, "metadata", "name"), c.Scalar(c.At(c.Args[0].Cells, "metadata", "name")))
+		c.AddInput(extracted.Cells, flow.Unknown, name)
+		c.Next().Set(c.AtPath(extracted.Cells, "metadata", "name"), c.ScalarAt(c.Args[0].Cells, "metadata", "name"))
 		return c.Returning(extracted), true
 	case c.HasSource || name+gosource.BuilderSuffix != builder.Obj().Name():
 		return flow.Value{}, false
 	}
 	made := c.New()
 	if len(c.Args) > 0 {
-		c.Set(c.At(made.Cells, "metadata", "name"), c.Args[0].Value)
+		c.Set(c.AtPath(made.Cells, "metadata", "name"), c.Args[0].Value)
 	}
 	return made, true
 }

@@ -16,20 +16,21 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gocode/gotypes"
 )
 
-// Kind is that of an object, in whichever version. It has no name if the source does not show it.
+// Kind is an object's group and kind, without a version. Name is empty if the source does not show it.
 type Kind struct {
 	Name, Group string
 	// HasGroup is false where the source does not show the group.
 	HasGroup bool
-	// IsOwn marks one of the project's API packages.
+	// IsOwn is true if the project defines the Kind's API group.
 	IsOwn bool
-	// Type is nil unless the object is of the Kind's Go type.
+	// Type is the Kind's Go type, or nil if the object is unstructured or a builder.
 	Type types.Type
-	// Project is the start of its package's import path, which tells namesakes of unknown groups apart.
+	// Project is the first three elements of the type's import path. It tells Kinds of one name apart if their groups
+	// are unknown.
 	Project string
 }
 
-// Is reports whether two are known to be the same.
+// Is reports whether two Kinds have the same name, and nothing shows them to differ.
 func (k Kind) Is(other Kind) bool {
 	switch {
 	case k.Name == "" || k.Name != other.Name:
@@ -40,7 +41,7 @@ func (k Kind) Is(other Kind) bool {
 	return k.Project == other.Project || k.Project == "" || other.Project == ""
 }
 
-// builtIn has the groups of Kubernetes' own Kinds, by the Kind's name and by the folder in k8s.io/api.
+// builtIn maps the names of Kubernetes' own Kinds, and the folders of k8s.io/api, to their API groups.
 var builtIn = sync.OnceValue(func() map[string][]string {
 	groups := map[string][]string{}
 	for kind, goType := range scheme.Scheme.AllKnownTypes() {
@@ -54,7 +55,7 @@ var builtIn = sync.OnceValue(func() map[string][]string {
 	return groups
 })
 
-// isKindType is false for those that can hold any Kind.
+// isKindType reports whether t is the Go type of one Kind. Unstructured and PartialObjectMetadata are not.
 func isKindType(t types.Type) bool {
 	if t == nil || gotypes.Named(t) == nil || gotypes.PackageOf(t) == metaPackage {
 		return false
@@ -64,7 +65,8 @@ func isKindType(t types.Type) bool {
 	}) && gotypes.HasMethod(gotypes.Deref(t), "GetObjectKind")
 }
 
-// isObjectInterface goes by a method, since client.Object has moved between packages.
+// isObjectInterface reports whether t is an interface like client.Object. It looks for a method, not a name, since the
+// interface differs between releases.
 func isObjectInterface(t types.Type) bool {
 	method, _, _ := types.LookupFieldOrMethod(t, false, nil, "DeepCopyObject")
 	return method != nil && types.IsInterface(t)
@@ -74,7 +76,7 @@ func isBuilderType(t types.Type) bool {
 	return t != nil && strings.HasSuffix(gotypes.Qualified(t), gosource.BuilderSuffix) && !types.IsInterface(t)
 }
 
-// kindOfType also takes a Kind's builder.
+// kindOfType returns the Kind of a Go type or of its builder, or the zero Kind.
 func (m *model) kindOfType(t types.Type) Kind {
 	isBuilder := isBuilderType(t) && gotypes.HasMethod(gotypes.Deref(t), "WithKind") &&
 		gotypes.HasMethod(gotypes.Deref(t), "WithLabels")
@@ -109,7 +111,8 @@ func (m *model) inGroup(kind Kind, group string) Kind {
 	return kind
 }
 
-// kindsOf lists what an object may be, by its type or else by its content. It has one at least.
+// kindsOf lists the Kinds that an object may have, by its Go type or else by its kind and apiVersion fields. If it
+// finds none, it returns one Kind without a name.
 func (m *model) kindsOf(e *flow.Event, object *flow.Cell) []Kind {
 	cells := []*flow.Cell{object}
 	var kinds []Kind
@@ -121,30 +124,31 @@ func (m *model) kindsOf(e *flow.Event, object *flow.Cell) []Kind {
 	for _, part := range e.Parts(cells) {
 		add(m.kindOfType(part.Type))
 	}
-	if names := e.Scalar(e.At(cells, "kind")); len(kinds) == 0 && !names.IsComputed {
-		for _, name := range names.Texts {
+	if names := e.ScalarAt(cells, "kind"); len(kinds) == 0 && !names.IsComputed {
+		for _, name := range names.Strings {
 			add(Kind{Name: name})
 		}
 	}
 	if len(kinds) == 0 {
 		return []Kind{{}}
 	}
-	versions := e.Scalar(e.At(cells, "apiVersion")).Texts
+	versions := e.ScalarAt(cells, "apiVersion").Strings
 	if len(kinds) == 1 && !kinds[0].HasGroup && len(versions) == 1 {
 		kinds[0] = m.inGroup(kinds[0], schema.FromAPIVersionAndKind(versions[0], "").Group)
 	}
 	return kinds
 }
 
-// completeGroups gives a Kind that is only known by its name the group of its one namesake.
+// completeGroups finds the group of each Kind of which only the name is known. It takes that of another request's Kind
+// with the name, or else that of the only built-in Kind with the name.
 func completeGroups(all *Inventory) {
 	requests := slices.Concat(all.Requests, all.Upgrades)
 	for _, r := range requests {
 		if r.Kind.HasGroup || r.Kind.Name == "" {
 			continue
 		}
-		isNamesake := func(other *Request) bool { return other.Kind.HasGroup && other.Kind.Is(r.Kind) }
-		i := slices.IndexFunc(requests, isNamesake)
+		hasSameName := func(other *Request) bool { return other.Kind.HasGroup && other.Kind.Is(r.Kind) }
+		i := slices.IndexFunc(requests, hasSameName)
 		switch groups := builtIn()[r.Kind.Name]; {
 		case r.Kind.Type != nil:
 		case i >= 0:

@@ -12,7 +12,7 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gocode/gotypes"
 )
 
-// This file stands in for the functions that prepare a request, or bring a value that is new in each call.
+// This file has the stubs for functions that prepare a request, log, copy, or return a new value on each call.
 
 const (
 	unstructuredPackage = metaPackage + "/unstructured"
@@ -20,68 +20,71 @@ const (
 	schemaPackage       = gomod.APIMachinery + "/pkg/runtime/schema"
 )
 
-// The names under which the model keeps what a client or a patch was made from. No field has such a name.
+// These pseudo-fields and marker strings let one stub pass a fact to another through the interpreter's memory. No real
+// field has such a name.
 const (
+	// These four hold the arguments that a client or a patch was made from.
 	subresourceKey = "(subresource)"
 	optionsKey     = "(options)"
 	patchTypeKey   = "(type)"
 	patchDataKey   = "(data)"
-	// writingRequest marks a raw request that is no GET.
+	// writingRequest marks a raw REST request that is not a GET.
 	writingRequest = "(writes)"
-	// upgradePatch stands for the one that csaupgrade makes.
+	// upgradePatch stands for the bytes of the patch that csaupgrade makes.
 	upgradePatch = "(hand-over)"
-	// existingIgnored marks an error that is nil for an object which exists.
+	// existingIgnored marks an error that has passed through client.IgnoreAlreadyExists.
 	existingIgnored = "(exists)"
-	// foundItem stands for the condition that a search of a list has found.
+	// foundItem stands for the item that FindStatusCondition returns.
 	foundItem = "(found)"
-	// missingKey is the path of the answer to whether a read has found nothing.
+	// missingKey is the source path of the result of IsNotFound.
 	missingKey = ".(missing)"
 )
 
-// holding is a new result with a value under a name.
-func holding(c *flow.Call, name string, v flow.Value) flow.Value {
+// newResultWith returns a new result that has v in the field name.
+func newResultWith(c *flow.Call, name string, v flow.Value) flow.Value {
 	result := c.New()
-	c.Set(c.At(result.Cells, name), v)
+	c.Set(c.AtPath(result.Cells, name), v)
 	return result
 }
 
+// clientCall is the stub for the functions that make a client, a patch, a key or a raw request.
 func clientCall(c *flow.Call) (flow.Value, bool) {
 	switch {
 	case is(c.Callee, clientPackage, "SubResource") && c.Receiver.Type != nil:
-		return holding(c, subresourceKey, c.Args[0].Value), true
+		return newResultWith(c, subresourceKey, c.Args[0].Value), true
 	case is(c.Callee, clientPackage, "Status"):
 		return c.Receiver.Value, true
 	case is(c.Callee, clientPackage, "WithFieldOwner"):
 		result := c.New()
-		c.Set(c.At(result.Cells, optionsKey, "FieldManager"), c.Args[1].Value)
+		c.Set(c.AtPath(result.Cells, optionsKey, "FieldManager"), c.Args[1].Value)
 		return result, true
 	case is(c.Callee, clientPackage, "RawPatch"):
-		patch := holding(c, patchTypeKey, c.Args[0].Value)
-		c.Set(c.At(patch.Cells, patchDataKey), c.Args[1].Value)
+		patch := newResultWith(c, patchTypeKey, c.Args[0].Value)
+		c.Set(c.AtPath(patch.Cells, patchDataKey), c.Args[1].Value)
 		return patch, true
 	case is(c.Callee, clientPackage, "MergeFrom", "MergeFromWithOptions", "StrategicMergeFrom"):
 		return c.New(), true
 	case is(c.Callee, clientPackage, "IgnoreAlreadyExists"):
-		return flow.Text(existingIgnored), true
+		return flow.String(existingIgnored), true
 	case is(c.Callee, clientPackage, "ApplyConfigurationFromUnstructured"):
 		return c.Args[0].Value, true
 	case is(c.Callee, clientPackage, "ObjectKeyFromObject"):
-		key := holding(c, "Name", c.Scalar(c.At(c.Args[0].Cells, "metadata", "name")))
-		c.Set(c.At(key.Cells, "Namespace"), c.Scalar(c.At(c.Args[0].Cells, "metadata", "namespace")))
+		key := newResultWith(c, "Name", c.ScalarAt(c.Args[0].Cells, "metadata", "name"))
+		c.Set(c.AtPath(key.Cells, "Namespace"), c.ScalarAt(c.Args[0].Cells, "metadata", "namespace"))
 		return key, true
 	case is(c.Callee, restPackage, "Post", "Put", "Patch", "Delete"):
-		return holding(c, "verb", flow.Text(writingRequest)), true
+		return newResultWith(c, "verb", flow.String(writingRequest)), true
 	}
 	return flow.Value{}, false
 }
 
-// loggingCall saves going through all that is logged. None of it comes back.
+// loggingCall is the stub for loggers. Nothing flows back from them, so reading their arguments would waste time.
 func loggingCall(c *flow.Call) (flow.Value, bool) {
 	return flow.Value{}, slices.Contains([]string{"logr", "klog", "log", "slog", "zap"}, c.Callee.Pkg().Name())
 }
 
-// changingCall stands in for the clock, for chance, and for reading files.
-func changingCall(c *flow.Call) (flow.Value, bool) {
+// inputCall is the stub for the clock, for random values, and for reading files.
+func inputCall(c *flow.Call) (flow.Value, bool) {
 	importPath, name := c.Callee.Pkg().Path(), c.Callee.Name()
 	isRandomPackage := slices.Contains([]string{"rand", "uuid", "password"}, c.Callee.Pkg().Name())
 	takesRandomReader := slices.ContainsFunc(c.Args, func(arg flow.Argument) bool {
@@ -91,18 +94,18 @@ func changingCall(c *flow.Call) (flow.Value, bool) {
 	})
 	switch {
 	case name == "Now" || is(c.Callee, metaPackage, "NowMicro") || is(c.Callee, "time", "Since", "Until"):
-		return c.From(flow.Clock), true
+		return c.FromInput(flow.Clock), true
 	case takesRandomReader || (isRandomPackage && randomName.MatchString(name)):
 		for _, arg := range c.Args {
 			if _, isBuffer := arg.Type.Underlying().(*types.Slice); isBuffer {
-				c.Fill(arg.Cells, flow.Chance, name)
+				c.AddInput(arg.Cells, flow.Random, name)
 			}
 		}
-		return c.From(flow.Chance), true
+		return c.FromInput(flow.Random), true
 	case strings.Contains(importPath, ".") && !strings.HasPrefix(importPath, "k8s.io/") && takesTime(c):
-		return c.From(flow.Unknown), true // such as a schedule's next time, which stays the same for long
+		return c.FromInput(flow.Unknown), true // such as a schedule's next run, which rarely changes
 	case name == "ReadFile" && (importPath == "os" || importPath == "io/ioutil"):
-		return c.From(flow.Machine), true
+		return c.FromInput(flow.File), true
 	}
 	return flow.Value{}, false
 }
@@ -111,11 +114,13 @@ func takesTime(c *flow.Call) bool {
 	return len(c.Args) == 1 && gotypes.Qualified(c.Args[0].Type) == "time.Time"
 }
 
-// randomName leaves out what such packages compute, such as SafeEncodeString and NewSHA1.
+// randomName matches the functions of rand, uuid and password packages that are random. Others, such as
+// SafeEncodeString and NewSHA1, only compute.
 var randomName = regexp.MustCompile(
 	`^(Read|Text|String|N|(Int|Uint|Float).*|Perm|New(String|UUID|Random|V[47])?|(Must)?Generate)$`)
 
-func (m *model) deepCopy(c *flow.Call) (flow.Value, bool) {
+// deepCopyCall is the stub for the generated DeepCopy methods.
+func (m *model) deepCopyCall(c *flow.Call) (flow.Value, bool) {
 	switch name := c.Callee.Name(); {
 	case c.Receiver.Type == nil || !strings.HasPrefix(name, "DeepCopy"):
 		return flow.Value{}, false
@@ -125,13 +130,13 @@ func (m *model) deepCopy(c *flow.Call) (flow.Value, bool) {
 	}
 	clones, of := m.clone(c, c.Receiver.Cells)
 	for i, originals := range of {
-		// Of several, the one that was read or written first leaves the most of its fields as edits.
+		// A clone of several objects takes the history of the first, with which the most fields count as edits.
 		m.synced[clones.Cells[i]] = slices.Clone(m.synced[originals[0]])
 	}
 	return clones, true
 }
 
-// clone keeps objects of different Kinds apart, which their Go type may not.
+// clone copies objects. It keeps those of different Kinds apart, even if they share a Go type such as Unstructured.
 func (m *model) clone(c *flow.Call, objects []*flow.Cell) (clones flow.Value, of [][]*flow.Cell) {
 	return c.Clone(objects, func(object *flow.Cell) string {
 		declaredIn := ""

@@ -15,23 +15,24 @@ import (
 // model is the [flow.Model] for one program.
 type model struct {
 	modules gomod.Modules
-	// groups has that of each of the project's API packages, by import path.
+	// groups maps the import path of each of the project's API packages to its API group.
 	groups    map[string]string
 	ownGroups map[string]bool
 	source    source
 	all       *Inventory
 
 	reads []*Read
-	// synced has, by object, when it was read or written.
+	// synced lists, for each object, the events at which it was read from the server or written to it.
 	synced map[*flow.Cell][]*flow.Event
-	// stored has the Kind with which each time or random value was first written.
+	// stored maps each clock or random input to the Kind of the first fetched object that was written with it.
 	stored map[*flow.Input]Kind
+	// wanted caches the answers of Wants, and listed holds the counts of isListedOften.
 	wanted map[types.Object]bool
-	listed map[listing]int
-	// reflected are the values that were given to package reflect.
+	listed map[statusAssignment]int
+	// reflected are the values that were passed to reflect.ValueOf.
 	reflected []reflected
-	// standsInExcept has the parts of objects that stand for every Go type but some.
-	standsInExcept map[*flow.Cell][]types.Type
+	// allTypesExcept marks the inline cells that stand for an object of any Go type but the listed ones.
+	allTypesExcept map[*flow.Cell][]types.Type
 }
 
 func newModel(tree *project.Tree, from source, all *Inventory) *model {
@@ -44,9 +45,9 @@ func newModel(tree *project.Tree, from source, all *Inventory) *model {
 		synced:    map[*flow.Cell][]*flow.Event{},
 		stored:    map[*flow.Input]Kind{},
 		wanted:    map[types.Object]bool{},
-		listed:    map[listing]int{},
+		listed:    map[statusAssignment]int{},
 
-		standsInExcept: map[*flow.Cell][]types.Type{},
+		allTypesExcept: map[*flow.Cell][]types.Type{},
 	}
 	for _, pkg := range tree.API {
 		m.groups[pkg.ImportPath] = pkg.Group
@@ -59,7 +60,8 @@ func newModel(tree *project.Tree, from source, all *Inventory) *model {
 }
 
 func (m *model) run(ctx context.Context) {
-	// The model goes by names, so code that it has not foreseen must cost no more than this one check.
+	// The stubs match functions by name, so an unforeseen signature can make one panic. That must fail only this
+	// analysis, not the whole run.
 	defer func() {
 		if cause := recover(); cause != nil {
 			m.all.Failure = fmt.Sprintf("following the calls has failed, which is a bug to report: %v", cause)
@@ -76,14 +78,16 @@ func (m *model) run(ctx context.Context) {
 		m.all.Failure = err.Error()
 		return
 	}
-	m.doubtSharedEdits(m.all.Requests[earlier:])
-	if gaps.Overrun != nil {
-		m.doubtAll(m.all.Requests[earlier:])
-		m.all.Overrun = gaps.Overrun.String() + " passes its objects through too much code to follow all of it"
+	m.markSharedEdits(m.all.Requests[earlier:])
+	if gaps.OverBudget != nil {
+		for _, r := range m.all.Requests[earlier:] { // any of them may have missed an assignment
+			r.Fields = append(r.Fields, m.unfollowedRest(r.At))
+		}
+		m.all.OverBudget = gaps.OverBudget.String() + " passes its objects through too much code to follow all of it"
 	}
 	m.addUnreached(gaps.Unreached)
-	for _, f := range gaps.Cut {
-		m.all.Cut = append(m.all.Cut, f.String())
+	for _, f := range gaps.Truncated {
+		m.all.Truncated = append(m.all.Truncated, f.String())
 	}
 }
 
@@ -96,45 +100,47 @@ func (m *model) Wants(callee types.Object) bool {
 	return isWanted
 }
 
+// IsInline makes the fields of Unstructured, metav1.Time and metav1.Duration match their JSON.
 func (m *model) IsInline(field *types.Var) bool {
 	return is(field, unstructuredPackage, "Object") || (is(field, metaPackage, "Time", "Duration") && field.Embedded())
 }
 
+// Call tries each stub in turn. A stub returns false for a call that it does not know.
 func (m *model) Call(c *flow.Call) (flow.Value, bool) {
 	if m.Wants(c.Callee) {
 		return m.write(c)
 	}
-	// These are generated, and so the same in the project as in a library.
-	for _, standIn := range []func(*flow.Call) (flow.Value, bool){m.read, m.deepCopy, builderCall, toBuilder} {
-		if result, isDone := standIn(c); isDone {
+	// These stubs also replace the project's own code, since such functions are generated and behave alike everywhere.
+	for _, stub := range []func(*flow.Call) (flow.Value, bool){m.readCall, m.deepCopyCall, builderCall, toBuilderCall} {
+		if result, isDone := stub(c); isDone {
 			return result, true
 		}
 	}
 	if c.HasSource || c.Callee.Pkg() == nil {
 		return flow.Value{}, false
 	}
-	for _, standIn := range []func(*flow.Call) (flow.Value, bool){
-		loggingCall, clientCall, m.isNotFound, m.metadataCall, editingCall,
-		m.encodingCall, m.reflectingCall, changingCall,
+	for _, stub := range []func(*flow.Call) (flow.Value, bool){
+		loggingCall, clientCall, m.notFoundCall, m.metadataCall, editingCall,
+		m.encodingCall, m.reflectingCall, inputCall,
 	} {
-		if result, isDone := standIn(c); isDone {
+		if result, isDone := stub(c); isDone {
 			return result, true
 		}
 	}
 	return flow.Value{}, false
 }
 
-// addUnreached lists the sites that the flow of values has not led to, as far as their signatures tell.
-func (m *model) addUnreached(mentions []flow.Mention) {
+// addUnreached adds a request with UnknownVerb for each site that the interpreter has not reached.
+func (m *model) addUnreached(references []flow.Reference) {
 	isListed := map[Site]bool{}
 	for _, r := range m.all.Requests {
 		isListed[r.Site] = true
 	}
-	for _, mention := range mentions {
-		site, isOwn := m.source.siteAt(mention.Pos())
-		if isOwn && !isListed[site] && !isRawRequest(mention.Callee) && !isUpgrade(mention.Callee) {
+	for _, reference := range references {
+		site, isOwn := m.source.siteAt(reference.Pos())
+		if isOwn && !isListed[site] && !isRawRequest(reference.Callee) && !isUpgrade(reference.Callee) {
 			isListed[site] = true
-			m.all.Requests = append(m.all.Requests, &Request{Site: site, Verb: Hidden})
+			m.all.Requests = append(m.all.Requests, &Request{Site: site, Verb: UnknownVerb})
 		}
 	}
 }

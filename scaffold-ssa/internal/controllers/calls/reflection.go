@@ -10,9 +10,10 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gocode/gotypes"
 )
 
-// This file stands in for package reflect, with which generic code makes, reads and changes objects of any Kind.
+// This file has the stubs for package reflect, with which generic code makes, reads and changes objects of any Kind.
 
-// reflectedKey is where a reflect.Value or a reflect.Type keeps what it stands for. A copy of it has that too.
+// reflectedKey is the pseudo-field in which a reflect.Value or reflect.Type refers to the cells that it stands for.
+// Being a field, it survives a copy.
 const reflectedKey = "(reflected)"
 
 // reflected is a value that was given to reflect.ValueOf.
@@ -21,9 +22,9 @@ type reflected struct {
 	cells []*flow.Cell
 }
 
-// behind lists the cells that a reflect.Value or a reflect.Type stands for.
-func behind(c *flow.Call, v flow.Argument) []*flow.Cell {
-	holders := c.At(v.Cells, reflectedKey)
+// reflectedCells lists the cells that a reflect.Value or a reflect.Type stands for.
+func reflectedCells(c *flow.Call, v flow.Argument) []*flow.Cell {
+	holders := c.AtPath(v.Cells, reflectedKey)
 	isHolder := func(cell *flow.Cell) bool { return slices.Contains(holders, cell) }
 	return slices.DeleteFunc(c.Load(holders, types.NewPointer(v.Type)).Cells, isHolder)
 }
@@ -33,7 +34,7 @@ func (m *model) reflectingCall(c *flow.Call) (flow.Value, bool) {
 		return flow.Value{}, false
 	}
 	standingFor := func(cells []*flow.Cell) (flow.Value, bool) {
-		return holding(c, reflectedKey, flow.Ref(cells...)), true
+		return newResultWith(c, reflectedKey, flow.Ref(cells...)), true
 	}
 	isOfValue := gotypes.Qualified(c.Receiver.Type) == "reflect.Value"
 	switch name := c.Callee.Name(); {
@@ -48,31 +49,32 @@ func (m *model) reflectingCall(c *flow.Call) (flow.Value, bool) {
 		return c.Receiver.Value, true
 	case name == "New":
 		var made []*flow.Cell
-		for _, like := range behind(c, c.Args[0]) {
+		for _, like := range reflectedCells(c, c.Args[0]) {
 			made = append(made, &flow.Cell{Type: like.Type})
 		}
 		return standingFor(made)
 	case name == "TypeAssert":
-		return c.Returning(c.Load(behind(c, c.Args[0]), c.Signature.Results().At(0).Type())), true
+		return c.Returning(c.Load(reflectedCells(c, c.Args[0]), c.Signature.Results().At(0).Type())), true
 	case name == "Copy":
-		m.changeUnseen(c, c.Args[0])
+		m.changeReflected(c, c.Args[0])
 	case !isOfValue:
 	case name == "Interface":
-		return flow.Ref(behind(c, c.Receiver)...), true
+		return flow.Ref(reflectedCells(c, c.Receiver)...), true
 	case name == "FieldByName" && len(c.Args[0].Constants()) > 0:
-		return standingFor(m.fieldsByName(c, behind(c, c.Receiver), c.Args[0].Texts))
+		return standingFor(m.fieldsByName(c, reflectedCells(c, c.Receiver), c.Args[0].Strings))
 	case slices.Contains([]string{"Field", "FieldByName", "FieldByIndex", "Index", "MapIndex"}, name),
 		name == "Method" || name == "MethodByName":
-		return standingFor(c.At(behind(c, c.Receiver), Somewhere))
+		return standingFor(c.AtPath(reflectedCells(c, c.Receiver), UnknownField))
 	case strings.HasPrefix(name, "Set") || name == "Clear":
 		m.setReflected(c)
 	case strings.HasPrefix(name, "Call"):
-		m.changeUnseen(c, c.Receiver)
+		m.changeReflected(c, c.Receiver)
 	}
 	return flow.Value{}, false
 }
 
-// fieldsByName takes their names in Go. An object behind an interface has them for each type that it is known as.
+// fieldsByName models Value.FieldByName. An object in an interface has the field in each type that it is known to be
+// used as. For all other types, the field's JSON name is unknown.
 func (m *model) fieldsByName(c *flow.Call, owners []*flow.Cell, names []string) []*flow.Cell {
 	var fields []*flow.Cell
 	for _, owner := range owners {
@@ -92,36 +94,36 @@ func (m *model) fieldsByName(c *flow.Call, owners []*flow.Cell, names []string) 
 		}
 		if isOpen {
 			rest := owner.Child(flow.Step{Name: fmt.Sprint("(all but ", known, ")"), IsInline: true}, nil)
-			m.standsInExcept[rest] = known
-			fields = append(fields, c.At([]*flow.Cell{rest}, Somewhere)...)
+			m.allTypesExcept[rest] = known
+			fields = append(fields, c.AtPath([]*flow.Cell{rest}, UnknownField)...)
 		}
 	}
 	return fields
 }
 
-// setReflected stands in for Set, SetInt and their like.
+// setReflected models Value.Set, SetInt and their like.
 func (m *model) setReflected(c *flow.Call) {
-	targets := behind(c, c.Receiver)
+	targets := reflectedCells(c, c.Receiver)
 	var given flow.Value
 	if len(c.Args) > 0 { // SetZero has none, and SetMapIndex has the key first
-		given = c.Gather(c.Args[len(c.Args)-1].Value)
+		given = c.Derive(c.Args[len(c.Args)-1].Value)
 	}
 	switch {
 	case len(targets) == 0:
-		m.changeUnseen(c, c.Receiver)
+		m.changeReflected(c, c.Receiver)
 	case c.Callee.Name() == "SetMapIndex":
-		c.SetEntry(flow.Ref(targets...), c.Scalar(behind(c, c.Args[0])), given)
+		c.SetEntry(flow.Ref(targets...), c.Scalar(reflectedCells(c, c.Args[0])), given)
 	case c.Callee.Name() == "Set":
 		for _, target := range targets {
-			copyAlike(c, target, behind(c, c.Args[0]), given)
+			copySameType(c, target, reflectedCells(c, c.Args[0]), given)
 		}
 	default:
 		c.Set(targets, given)
 	}
 }
 
-// copyAlike takes those of the values that have the target's type, or else what is known of them all.
-func copyAlike(c *flow.Call, target *flow.Cell, from []*flow.Cell, otherwise flow.Value) {
+// copySameType copies to target those of from that have its type. If none has, it assigns otherwise.
+func copySameType(c *flow.Call, target *flow.Cell, from []*flow.Cell, otherwise flow.Value) {
 	alike := slices.DeleteFunc(slices.Clone(from), func(source *flow.Cell) bool {
 		return source.Type == nil || target.Type == nil ||
 			!types.Identical(gotypes.Deref(source.Type), gotypes.Deref(target.Type))
@@ -135,14 +137,14 @@ func copyAlike(c *flow.Call, target *flow.Cell, from []*flow.Cell, otherwise flo
 	case isField:
 		c.Set(targets, otherwise)
 	default:
-		changeSomewhere(c, targets)
+		changeUnknownField(c, targets)
 	}
 }
 
-// changeUnseen is for a change through a reflect.Value. If it is not
-// known what that stands for, it may be a part of any value that was reflected.
-func (m *model) changeUnseen(c *flow.Call, v flow.Argument) {
-	targets := behind(c, v)
+// changeReflected records an unknown change through a reflect.Value. If it is not known what that stands for, it may be
+// part of any value that was passed to reflect.ValueOf.
+func (m *model) changeReflected(c *flow.Call, v flow.Argument) {
+	targets := reflectedCells(c, v)
 	if len(targets) == 0 {
 		for _, r := range m.reflected {
 			if r.at.MayPrecede(c.Event) {
@@ -150,5 +152,5 @@ func (m *model) changeUnseen(c *flow.Call, v flow.Argument) {
 			}
 		}
 	}
-	changeSomewhere(c, targets)
+	changeUnknownField(c, targets)
 }

@@ -18,15 +18,16 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
-// This file has what is read from the syntax.
+// This file has what is read from the syntax trees, without the interpreter.
 
 type source struct {
 	packages []*typecheck.Package
 	locate   Locator
 }
 
-// withoutHelperBodies makes the helpers look like a library, even where a file of the user's shares their package.
-// A call of a helper is then one write of the project's, and the requests that the helper sends for it are none.
+// withoutHelperBodies strips the function bodies from the helpers' files, so that they look like a library even if the
+// user has added a file to their package. A call of a helper then counts as one write, and the requests inside the
+// helper do not count.
 func withoutHelperBodies(program []*typecheck.Package) []*typecheck.Package {
 	program = slices.Clone(program)
 	for i, pkg := range program {
@@ -66,7 +67,7 @@ func withoutBodies(file *ast.File) *ast.File {
 	return file
 }
 
-// siteAt describes the call, or the use of a method as a value, at a position.
+// siteAt describes the call or method value at a position. It returns false if that is not in the user's files.
 func (s source) siteAt(pos token.Pos) (Site, bool) {
 	for _, pkg := range s.packages {
 		for _, file := range pkg.Syntax {
@@ -97,7 +98,7 @@ func (s source) siteAt(pos token.Pos) (Site, bool) {
 	return Site{}, false
 }
 
-// withOneDecl keeps a search from going through all declarations of a long file.
+// withOneDecl returns a copy of the file with only the declaration at pos, which is quicker to search.
 func withOneDecl(file *ast.File, pos token.Pos) *ast.File {
 	i := sort.Search(len(file.Decls), func(i int) bool { return file.Decls[i].End() > pos })
 	narrowed := *file
@@ -105,24 +106,27 @@ func withOneDecl(file *ast.File, pos token.Pos) *ast.File {
 	return &narrowed
 }
 
+// position locates pos through any of the packages, since all of one load share a file set.
+func (s source) position(pos token.Pos) (report.Position, bool) { return s.locate(s.packages[0], pos) }
+
 func (s source) callersOf(e *flow.Event) []report.Position {
 	var callers []report.Position
 	for _, call := range e.Stack() {
-		if at, isOwn := s.locate(s.packages[0], call.Pos()); isOwn && call.Pos() != e.Pos() {
+		if at, isOwn := s.position(call.Pos()); isOwn && call.Pos() != e.Pos() {
 			callers = append(callers, at)
 		}
 	}
 	return slices.Compact(callers)
 }
 
-// Rename is a place that sets the field manager of all of a client's calls.
+// Rename is a place that sets the field manager for all of a client's calls, by a FieldOwner or a UserAgent.
 type Rename struct {
 	report.Position
-	// Name is empty if it is no constant.
+	// Name is empty if the value is not a constant.
 	Name string
 }
 
-// scan finds what needs no flow of values.
+// scan finds a package's Renames, CacheSelectors and ApplyPatches.
 func (m *model) scan(pkg *typecheck.Package) {
 	info := pkg.TypesInfo
 	rename := func(value ast.Expr) {
@@ -148,7 +152,7 @@ func (m *model) scan(pkg *typecheck.Package) {
 		for node := range ast.Preorder(file) {
 			switch node := node.(type) {
 			case *ast.Ident:
-				m.findFilter(pkg, file, node)
+				m.findCacheSelector(pkg, file, node)
 				if variable, ok := info.Uses[node].(*types.Var); ok && is(variable, clientPackage, "Apply") {
 					at, _ := m.source.locate(pkg, node.Pos())
 					m.all.ApplyPatches = append(m.all.ApplyPatches, at)
@@ -170,7 +174,7 @@ func (m *model) scan(pkg *typecheck.Package) {
 	}
 }
 
-// Manager is the name that the server records: a User-Agent's ends at its first slash.
+// Manager returns the name that the server records. The server cuts a User-Agent at its first slash.
 func (r Rename) Manager() string {
 	name, _, _ := strings.Cut(r.Name, "/")
 	return name

@@ -10,13 +10,14 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/controllers/flow"
 )
 
-// This file has the functions of libraries that write for their callers.
+// This file records the calls of library functions that write on behalf of their caller.
 
+// helperWrite records a call of a method of the helpers' Owner.
 func (m *model) helperWrite(c *flow.Call, r Request, isStatus bool) {
-	ofOwner := func(field string) flow.Value { return flow.Ref(c.At(c.Receiver.Cells, field)...) }
-	r.Manager = textOf(c.Scalar(ofOwner("Name").Cells))
-	r.OldNames = c.Gather(ofOwner("OldNames")).Texts
-	r.Paths = c.Gather(ofOwner("Paths")).Texts
+	ofOwner := func(field string) flow.Value { return flow.Ref(c.AtPath(c.Receiver.Cells, field)...) }
+	r.Manager = stringValueOf(c.ScalarAt(c.Receiver.Cells, "Name"))
+	r.OldNames = c.Derive(ofOwner("OldNames")).Strings
+	r.Paths = c.Derive(ofOwner("Paths")).Strings
 	if isStatus || (r.Verb == HandOver && slices.ContainsFunc(r.Paths, isInStatus)) {
 		r.Subresource = Status
 	}
@@ -29,6 +30,7 @@ func (m *model) helperWrite(c *flow.Call, r Request, isStatus bool) {
 
 func isInStatus(path string) bool { return path == Status || strings.HasPrefix(path, Status+".") }
 
+// createOrUpdate models CreateOrUpdate, CreateOrPatch and CreateOrApply: a read, the mutate function, and a write.
 func (m *model) createOrUpdate(c *flow.Call, r Request) {
 	object, mutate := c.Args[2], c.Args[3].Value
 	r.Mutation = &Mutation{
@@ -39,14 +41,15 @@ func (m *model) createOrUpdate(c *flow.Call, r Request) {
 	}
 	for _, cell := range object.Cells {
 		kind := m.kindsOf(c.Event, cell)[0]
-		// One of the project's own that was read under this name is the user's, whichever variable has it now.
-		name := textOf(c.Scalar(c.At([]*flow.Cell{cell}, "metadata", "name"))).Recipe
+		// If one of the project's own Kinds was read under this name before, this is the user's object and not a child,
+		// even if it is in another variable now.
+		name := stringValueOf(c.ScalarAt([]*flow.Cell{cell}, "metadata", "name")).Fingerprint
 		if earlier := m.lastRead(c.Event, kind); earlier != nil && kind.IsOwn && earlier.name == name && name != "" {
 			r.Mutation.WasFetched = true
 		}
 		m.fetch(c.Event, cell, kind)
 	}
-	r.Mutation.Failures = c.Run(mutate).Failures
+	r.Mutation.ErrorSites = c.Run(mutate).ErrorSites
 	for _, added := range m.record(c.Next(), r, object, nil) {
 		edits := added.Edits()
 		isOutside := func(f Field) bool { return !f.Within(Status) }
@@ -56,7 +59,8 @@ func (m *model) createOrUpdate(c *flow.Call, r Request) {
 	}
 }
 
-// usesFirstResult is false if it only goes into an interface, as for a log.
+// usesFirstResult reports whether a call's first result is used for more than logging. A result that is only converted
+// to an interface counts as logged.
 func usesFirstResult(instruction ssa.Instruction) bool {
 	call, ok := instruction.(*ssa.Call)
 	if !ok {
@@ -79,8 +83,9 @@ func isMoreThanLogging(use ssa.Instruction) bool {
 	return !isBoxed
 }
 
+// libraryWrite records a call that [model.isLibraryWrite] has accepted. A patch helper also writes the status.
 func (m *model) libraryWrite(c *flow.Call, r Request) {
-	r.Verb = Hidden
+	r.Verb = UnknownVerb
 	if c.Callee.Name() == "Patch" && c.Receiver.Type != nil {
 		r.Verb = PatchHelper
 	}
@@ -101,13 +106,14 @@ func isUpgrade(callee types.Object) bool {
 	return is(callee, upgradePackage, "UpgradeManagedFieldsPatch", "UpgradeManagedFields")
 }
 
+// upgrade records a call of csaupgrade among the inventory's Upgrades.
 func (m *model) upgrade(c *flow.Call, r Request) {
 	r.Verb = HandOver
-	r.OldNames = c.Gather(c.Args[1].Value).Texts
+	r.OldNames = c.Derive(c.Args[1].Value).Strings
 	for _, item := range c.Items(c.Args[1].Cells) {
 		r.OldNames = append(r.OldNames, item.Step.Name)
 	}
-	if slices.Contains(c.Gather(c.Args[len(c.Args)-1].Value).Texts, Status) {
+	if slices.Contains(c.Derive(c.Args[len(c.Args)-1].Value).Strings, Status) {
 		r.Subresource = Status
 	}
 	listed := len(m.all.Requests)

@@ -7,10 +7,10 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/controllers/flow"
 )
 
-// write records a call that the model wants.
+// write is the stub for every call that [model.Wants] accepts.
 func (m *model) write(c *flow.Call) (flow.Value, bool) {
-	how := shapeOf(c.Callee)
-	// The project's own wrapper has the site inside.
+	how := writeMethodOf(c.Callee)
+	// A wrapper in the project is interpreted instead, since the real call is inside it.
 	if c.HasSource && !types.IsInterface(c.Receiver.Type) && how.client != Helpers {
 		return flow.Value{}, false
 	}
@@ -21,13 +21,13 @@ func (m *model) write(c *flow.Call) (flow.Value, bool) {
 	r := Request{Site: site, Verb: how.verb, Client: how.client, Callers: m.source.callersOf(c.Event)}
 	switch {
 	case isRawRequest(c.Callee):
-		if slices.Contains(c.Gather(c.Receiver.Value).Texts, writingRequest) {
-			r.Verb = Hidden
+		if slices.Contains(c.Derive(c.Receiver.Value).Strings, writingRequest) {
+			r.Verb = UnknownVerb
 			m.record(c.Event, r, flow.Argument{}, nil)
 		}
 	case isUpgrade(c.Callee):
 		m.upgrade(c, r)
-		return c.Returning(flow.Text(upgradePatch)), true
+		return c.Returning(flow.String(upgradePatch)), true
 	case how.verb == "":
 		m.libraryWrite(c, r)
 	case how.verb == CreateOrUpdate:
@@ -42,7 +42,8 @@ func (m *model) write(c *flow.Call) (flow.Value, bool) {
 	return flow.Value{}, true
 }
 
-// record adds a request for each object that an argument may be. payload is nil if the object itself is sent.
+// record adds a request for each object and Kind that an argument may be, and returns them. payload is what the call
+// sends, or nil if it sends the object itself.
 func (m *model) record(e *flow.Event, r Request, argument flow.Argument, payload *flow.Value) []*Request {
 	objects := argument.Cells
 	if len(objects) == 0 {
@@ -59,7 +60,8 @@ func (m *model) record(e *flow.Event, r Request, argument flow.Argument, payload
 			kinds = []Kind{static}
 		}
 		for _, kind := range kinds {
-			// A method that stands in for a client's passes on what its callers give it, and those are listed.
+			// The entry point is a method that wraps a client's, so the object is its parameter. Its callers are listed
+			// as sites of their own.
 			if entry := e.Entry().Object(); kind.Name == "" && entry != nil && IsWrite(entry) {
 				continue
 			}
@@ -71,16 +73,17 @@ func (m *model) record(e *flow.Event, r Request, argument flow.Argument, payload
 	return added
 }
 
+// describe returns a copy of r, completed with what is known of the object at the event.
 func (m *model) describe(e *flow.Event, r Request, kind Kind, object *flow.Cell, sent []*flow.Cell) *Request {
 	r.At = e
 	r.Kind = kind
-	if r.Name.Recipe == "" {
-		r.Name = textOf(e.Scalar(e.At([]*flow.Cell{object}, "metadata", "name")))
+	if r.Name.Fingerprint == "" {
+		r.Name = stringValueOf(e.ScalarAt([]*flow.Cell{object}, "metadata", "name"))
 	}
-	r.Namespace = textOf(e.Scalar(e.At([]*flow.Cell{object}, "metadata", "namespace")))
+	r.Namespace = stringValueOf(e.ScalarAt([]*flow.Cell{object}, "metadata", "namespace"))
 	r.Lookup = m.filledBy(e, sent)
 	r.IsFetched = r.Lookup != nil
-	isRenamed := r.IsFetched && r.Lookup.name != "" && r.Lookup.name != r.Name.Recipe
+	isRenamed := r.IsFetched && r.Lookup.name != "" && r.Lookup.name != r.Name.Fingerprint
 	r.IsStored = r.IsFetched && !isRenamed
 	r.IsTyped = slices.ContainsFunc(e.Parts(sent), func(part *flow.Cell) bool { return isKindType(part.Type) })
 	r.IsOpaque = len(sent) == 0 || len(e.Scalar(sent).Sources) > 0
@@ -94,13 +97,13 @@ func (m *model) describe(e *flow.Event, r Request, kind Kind, object *flow.Cell,
 	return &r
 }
 
-// forgetStored takes a time or a random value for stable once an update has put
-// it into an object of another Kind, such as an annotation that children inherit.
+// forgetStored drops a clock or random source from r's fields if an earlier update has stored that value in one of the
+// project's own objects, of another Kind. The value is then stable, like an annotation that children inherit.
 func (m *model) forgetStored(r *Request) {
 	for i, f := range r.Fields {
 		r.Fields[i].Sources = slices.DeleteFunc(slices.Clone(f.Sources), func(s flow.Source) bool {
 			kind, isStored := m.stored[s.Input]
-			if !isStored && r.IsFetched && (s.Origin == flow.Clock || s.Origin == flow.Chance) {
+			if !isStored && r.IsFetched && (s.Origin == flow.Clock || s.Origin == flow.Random) {
 				m.stored[s.Input] = r.Kind
 			}
 			return isStored && !kind.Is(r.Kind) && kind.IsOwn

@@ -2,65 +2,66 @@ package flow
 
 import "context"
 
-// A value that many calls share makes each of them cost as much as all before it. No shortcut covers every such
-// shape, so a run has a budget, which bounds both its time and its memory. Each instruction that it goes
-// through adds to that, and so the cost stays in proportion to the code.
+// A run has a budget of steps, which bounds its time and its memory. It needs one because a value that many calls share
+// makes each call cost as much as all the earlier ones, and no shortcut covers every such program. Each interpreted
+// instruction adds to the budget, so the cost stays proportional to the size of the code.
 const (
-	firstSteps          = 60_000_000
+	initialSteps        = 60_000_000
 	stepsPerInstruction = 600
-	// mostSteps is about three minutes and 3 GiB. The costliest operator that was tried takes a third of that.
-	mostSteps = 3_000_000_000
+	// maxSteps is about three minutes and 3 GiB. The costliest operator known takes a third of that.
+	maxSteps = 3_000_000_000
 )
 
-// lookSteps is what it costs to find out whether a store is visible, and storeSteps to make one.
-const lookSteps, storeSteps = 4, 20
+// readSteps is the cost of checking whether a store is visible, and storeSteps the cost of making one.
+const readSteps, storeSteps = 4, 20
 
 // budget is shared by all events of a run.
 type budget struct {
 	ctx            context.Context
 	granted, spent int
-	// nextLook is when to ask ctx again, which costs more than a step.
-	nextLook int
-	// isInForce is false outside [budget.within], as when the results of a run are read.
-	isInForce bool
+	// nextCheck is the value of spent at which to check the limit and ctx again, since ctx.Err costs more than a step.
+	nextCheck int
+	// isEnforced is false outside [budget.within], so that reading cells after the run never panics.
+	isEnforced bool
 }
 
-// exhausted is the panic that ends work from within any loop, however deep in a walk or a model that is.
+// exhausted is the panic that ends the work. A panic spares every loop in this package and in the model a check.
 type exhausted struct{}
 
-// within does work as far as the budget and ctx allow, and reports whether it has come to its end.
+// within runs work until the budget is spent or ctx ends, and reports whether the work was finished.
 func (b *budget) within(work func()) (isDone bool) {
 	defer func() {
-		b.isInForce = false
+		b.isEnforced = false
 		if cause := recover(); cause != nil && cause != (exhausted{}) {
 			panic(cause)
 		}
 	}()
-	b.isInForce, b.nextLook = true, 0
+	b.isEnforced, b.nextCheck = true, 0
 	work()
 	return true
 }
 
 func (b *budget) spend(steps int) {
 	b.spent += steps
-	if !b.isInForce || b.spent < b.nextLook {
+	if !b.isEnforced || b.spent < b.nextCheck {
 		return
 	}
 	if b.spent > b.granted || b.ctx.Err() != nil {
 		panic(exhausted{})
 	}
-	b.nextLook = b.spent + 1000
+	b.nextCheck = b.spent + 1000
 }
 
-func (b *budget) takeInstruction() {
-	if b.granted < mostSteps {
+func (b *budget) chargeInstruction() {
+	if b.granted < maxSteps {
 		b.granted += stepsPerInstruction
 	}
 	b.spend(storeSteps)
 }
 
-// grantLittle gives one more entry point enough to list its own calls, after the budget has been spent.
+// grantLittle is for the entry points that are left when the budget is spent. It gives one enough to list its own
+// calls.
 func (b *budget) grantLittle() { b.granted = b.spent + 100*stepsPerInstruction }
 
-// Keep is for a [Model] to call for each fact that it works out and holds on to.
-func (e *Event) Keep() { e.budget.spend(10 * storeSteps) }
+// Charge takes the cost of one stored fact from the budget. A [Model] calls it for each fact that it keeps.
+func (e *Event) Charge() { e.budget.spend(10 * storeSteps) }

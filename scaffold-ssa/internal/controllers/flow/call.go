@@ -10,35 +10,36 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gocode/gotypes"
 )
 
-// Call is one that a [Model] may stand in for.
+// Call is a call that is offered to the [Model].
 type Call struct {
 	*Event
-	// Callee is a function, a method, or a library's variable that holds a function. [Model.Skipped] may get none.
+	// Callee is a function, a method, or a package's variable that holds a function. For any other function value it is
+	// nil, and only [Model.Skipped] sees the call.
 	Callee    types.Object
 	Signature *types.Signature
-	// Receiver has no type for a function.
+	// Receiver has a nil Type unless the callee is a method.
 	Receiver Argument
 	Args     []Argument
-	// HasSource says that it leads to the program's own code.
+	// HasSource reports whether the call may go to code in the loaded packages.
 	HasSource bool
 
-	walker *walker
+	interpreter *interpreter
 }
 
-// Argument is a value, with the type that the source gives it before it goes into an interface.
+// Argument is a value with its static type, from before any conversion to the parameter's interface type.
 type Argument struct {
 	Value
 	Type types.Type
 }
 
-// The limits keep the time in proportion to the size of the program.
+// These limits keep the time of a run proportional to the size of the program.
 const (
-	mostDepth = 40
-	// mostBlocks is how much of one function is gone through under one entry point, over all of its calls.
-	mostBlocks = 10000
+	maxDepth = 40
+	// maxBlocks is how many blocks of one function are interpreted under one entry point, summed over its calls.
+	maxBlocks = 10000
 )
 
-// target is a function that a call may go to, with its receiver.
+// target is a possible callee. For a call through an interface, receiver has one value.
 type target struct {
 	*closure
 	receiver []Value
@@ -49,12 +50,13 @@ func (a *activation) call(e *Event, common *ssa.CallCommon) Value {
 		return e.builtin(builtin, a.all(common.Args))
 	}
 	result := a.callFunction(e, common)
-	a.done[e.Instruction] = true // only now, since the budget may end it halfway
+	a.done[e.Instruction] = true // not earlier, since the budget may run out inside the call
 	return result
 }
 
+// callFunction offers a call to the model, or else interprets its callees, or else guesses its result.
 func (a *activation) callFunction(e *Event, common *ssa.CallCommon) Value {
-	c := &Call{Event: e, Signature: common.Signature(), walker: a.walker}
+	c := &Call{Event: e, Signature: common.Signature(), interpreter: a.interpreter}
 	for _, arg := range common.Args {
 		c.Args = append(c.Args, a.argument(arg))
 	}
@@ -82,7 +84,7 @@ func (a *activation) callFunction(e *Event, common *ssa.CallCommon) Value {
 			targets = append(targets, target{closure: f})
 		}
 	}
-	// The packages' variables are set in their own order.
+	// Run starts each package's initialiser itself.
 	if callee, ok := common.Value.(*ssa.Function); ok && callee.Synthetic == "package initializer" {
 		return Value{}
 	}
@@ -90,7 +92,7 @@ func (a *activation) callFunction(e *Event, common *ssa.CallCommon) Value {
 	c.HasSource = slices.ContainsFunc(targets, a.hasSource)
 	if c.Callee != nil {
 		if result, isDone := a.model.Call(c); isDone {
-			return c.withFailures(result)
+			return c.withErrorSites(result)
 		}
 	}
 	result, isDone := a.enter(e, targets, args)
@@ -102,9 +104,9 @@ func (a *activation) callFunction(e *Event, common *ssa.CallCommon) Value {
 	}
 	a.model.Skipped(c)
 	if c.HasSource {
-		return c.withFailures(c.From(Unknown)) // it calls itself, or is over its limit
+		return c.withErrorSites(c.FromInput(Unknown)) // it is recursive, or over a limit
 	}
-	return c.withFailures(c.Outside())
+	return c.withErrorSites(c.external())
 }
 
 func (a *activation) argument(v ssa.Value) Argument {
@@ -114,18 +116,20 @@ func (a *activation) argument(v ssa.Value) Argument {
 	return Argument{a.value(v), v.Type()}
 }
 
-// hasSource is false for a method that a type of the program has from a library's that it embeds.
-func (w *walker) hasSource(t target) bool {
+// hasSource reports whether the target is declared in the loaded packages. The wrapper that go/ssa makes for a method
+// promoted from a library's type has a body, but does not count.
+func (in *interpreter) hasSource(t target) bool {
 	declared := objectOf(t.Function)
 	if declared == nil {
 		return len(t.Blocks) > 0
 	}
 	method, ok := declared.(*types.Func)
-	return ok && w.FuncValue(method.Origin()) != nil && len(w.FuncValue(method.Origin()).Blocks) > 0
+	return ok && in.FuncValue(method.Origin()) != nil && len(in.FuncValue(method.Origin()).Blocks) > 0
 }
 
-// dispatch finds the methods of what an interface holds. Where that is not known, it may be any of the others.
-func (w *walker) dispatch(receiver Value, method types.Object, others []*ssa.Function) []target {
+// dispatch lists the targets of a call through an interface. Where the receiver's dynamic type is not known, each of
+// others is a target.
+func (in *interpreter) dispatch(receiver Value, method types.Object, others []*ssa.Function) []target {
 	var targets []target
 	add := func(f *ssa.Function, c *Cell) {
 		if f == nil {
@@ -144,7 +148,7 @@ func (w *walker) dispatch(receiver Value, method types.Object, others []*ssa.Fun
 	}
 	for _, c := range cells {
 		if c.Type != nil && !types.IsInterface(gotypes.Deref(c.Type)) {
-			add(w.method(gotypes.Deref(c.Type), method), c)
+			add(in.method(gotypes.Deref(c.Type), method), c)
 			continue
 		}
 		for _, f := range others {
@@ -154,14 +158,15 @@ func (w *walker) dispatch(receiver Value, method types.Object, others []*ssa.Fun
 	return targets
 }
 
-// enter goes through the targets that have a body. The result is a tuple.
-func (w *walker) enter(call *Event, targets []target, args []Value) (result Value, isDone bool) {
+// enter interprets the targets that have a body, and joins their results in a tuple. isDone is false if it could enter
+// none.
+func (in *interpreter) enter(call *Event, targets []target, args []Value) (result Value, isDone bool) {
 	for _, t := range targets {
-		if len(t.Blocks) == 0 || !w.mayEnter(call, t.Function) {
+		if len(t.Blocks) == 0 || !in.mayEnter(call, t.Function) {
 			continue
 		}
-		w.done[t.made] = true
-		a := w.activate(t.Function, call)
+		in.done[t.made] = true
+		a := in.activate(t.Function, call)
 		a.isOneOfSeveral = len(targets) > 1
 		for i, arg := range slices.Concat(t.receiver, args) {
 			if i < len(t.Params) {
@@ -177,18 +182,19 @@ func (w *walker) enter(call *Event, targets []target, args []Value) (result Valu
 	return result, isDone
 }
 
-func (w *walker) mayEnter(call *Event, f *ssa.Function) bool {
+// mayEnter refuses a recursive call, and a call that is over the limits.
+func (in *interpreter) mayEnter(call *Event, f *ssa.Function) bool {
 	for outer := call; outer != nil; outer = outer.frame.caller {
 		if outer.frame.function == f {
 			return false
 		}
 	}
-	w.blocks[f] += len(f.Blocks)
-	if w.blocks[f] <= max(mostBlocks, 10*len(f.Blocks)) && call.frame.depth < mostDepth {
+	in.blocks[f] += len(f.Blocks)
+	if in.blocks[f] <= max(maxBlocks, 10*len(f.Blocks)) && call.frame.depth < maxDepth {
 		return true
 	}
-	if !slices.Contains(w.cut, f) {
-		w.cut = append(w.cut, f)
+	if !slices.Contains(in.truncated, f) {
+		in.truncated = append(in.truncated, f)
 	}
 	return false
 }
@@ -208,7 +214,7 @@ func (e *Event) builtin(f *ssa.Builtin, args []Value) Value {
 		for _, arg := range args {
 			operands = operands.Or(arg)
 		}
-		return e.shallow(operands, types.Typ[types.Int])
+		return e.operatorResult(operands, types.Typ[types.Int])
 	}
 	return Value{}
 }

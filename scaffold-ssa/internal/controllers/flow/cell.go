@@ -6,46 +6,49 @@ import (
 	"sort"
 )
 
-// Cell is a place in memory. Its children are its fields by their names in JSON, its entries or its
-// items, so a struct, its builder and a map of its JSON have the same paths. A pointer, map or slice
-// that nothing was assigned to stands for what it refers to.
+// Cell is an abstract memory location. Its children are its fields, map entries or list items. Fields go by their JSON
+// names, so that a struct and a map of its JSON have the same paths.
+//
+// A pointer, map or slice that was never assigned has no cell to refer to. Its own cell then doubles as that.
 type Cell struct {
-	// Type is nil where only a path has led to it.
+	// Type is nil for a cell that was only reached by a path, as with [Event.AtPath].
 	Type types.Type
 	Step Step
 
 	parent   *Cell
 	children []*Cell
 	stores   []Store
-	// isReplaced says that one of them replaces.
+	// isReplaced is set once any of the stores replaces the content.
 	isReplaced bool
-	// changed is the number of the last event that has stored to it or below it. joined is the last join that has it.
+	// changed is the number of the last event that stored to this cell or to one below it.
 	changed int
-	joined  *join
+	// joined is the latest join that includes this cell.
+	joined *join
 }
 
 // Step leads from a cell to a child.
 type Step struct {
 	Name string
-	// IsInline marks a child whose content counts as its parent's, and IsItem one of a list.
+	// IsInline marks a child whose content counts as its parent's, as with json:",inline". IsItem marks a list item.
 	IsInline, IsItem bool
 }
 
-// AnyKey names the entry of a map, or the item of a list, whose key is not known.
+// AnyKey is the name of a map entry or a list item whose key or index is not known.
 const AnyKey = "*"
 
 // Store is an assignment to a cell.
 type Store struct {
 	Value
-	// At is when it has come to this cell, and Made when it was first made, in case it was copied since.
+	// Made is the original assignment. At is when the value reached this cell, which is later if the struct around it
+	// was copied since.
 	At, Made *Event
-	// Adds marks one that keeps what was there, as an append does.
+	// Adds marks a store that keeps the earlier content, as append does.
 	Adds bool
-	// replaces is false for one that adds, or that may have gone elsewhere.
+	// replaces marks a strong update: the store does not add, and this cell was its only possible target.
 	replaces bool
 }
 
-// Child is made when it is first needed.
+// Child returns the child at a step, and creates it on first use.
 func (c *Cell) Child(step Step, t types.Type) *Cell {
 	for _, child := range c.children {
 		if child.Step == step {
@@ -60,10 +63,11 @@ func (c *Cell) Child(step Step, t types.Type) *Cell {
 	return child
 }
 
-// View is the cell as one of a type. It leaves a trace of that type among the cell's [Event.Parts].
+// View returns an inline child of type t, which is the cell as seen after a type assertion. [Event.Parts] includes it
+// from then on, so a model can tell which types the cell was used as.
 func (c *Cell) View(t types.Type) *Cell { return c.Child(Step{Name: t.String(), IsInline: true}, t) }
 
-// visible lists the stores that a cell may hold, the oldest first.
+// visible lists the stores to c that can reach e (its reaching definitions), oldest first.
 func (e *Event) visible(c *Cell) []Store {
 	if len(c.stores) == 0 {
 		return nil
@@ -73,7 +77,7 @@ func (e *Event) visible(c *Cell) []Store {
 		since = max(since, e.lastReplaced(outer))
 	}
 	stores := c.stores[c.firstSince(since):]
-	e.budget.spend(lookSteps * len(stores))
+	e.budget.spend(readSteps * len(stores))
 	isHidden := func(s Store) bool { return !s.At.mayBeSeenBy(e) }
 	if !slices.ContainsFunc(stores, isHidden) {
 		return stores
@@ -81,12 +85,12 @@ func (e *Event) visible(c *Cell) []Store {
 	return slices.DeleteFunc(slices.Clone(stores), isHidden)
 }
 
-// firstSince is the index of the first store that is no older than the event of a number.
+// firstSince returns the index of the first store whose event has at least this number.
 func (c *Cell) firstSince(number int) int {
 	return sort.Search(len(c.stores), func(i int) bool { return c.stores[i].At.number >= number })
 }
 
-// insert keeps the stores in the order of their events.
+// insert adds a store, and keeps the stores in the order of their events.
 func (c *Cell) insert(s Store) {
 	c.stores = slices.Insert(c.stores, c.firstSince(s.At.number+1), s)
 	c.isReplaced = c.isReplaced || s.replaces
@@ -95,21 +99,22 @@ func (c *Cell) insert(s Store) {
 	}
 }
 
-// lastReplaced is the number of the last event that is sure to have overwritten a cell.
+// lastReplaced returns the number of the last event that is sure to have overwritten c before e, or 0.
 func (e *Event) lastReplaced(c *Cell) int {
 	if !c.isReplaced {
 		return 0
 	}
 	for _, s := range slices.Backward(c.stores) {
-		e.budget.spend(lookSteps)
-		if s.replaces && s.At.AlwaysPrecedes(e) {
+		e.budget.spend(readSteps)
+		if s.replaces && s.At.alwaysPrecedes(e) {
 			return s.At.number
 		}
 	}
 	return 0
 }
 
-// Sources lists the inputs that a cell has its content from, be it as a part of what is around it.
+// Sources lists the inputs that a cell's content derives from. A cell inherits those of its parent with a longer path,
+// unless it was overwritten since.
 func (e *Event) Sources(c *Cell) []Source {
 	var sources []Source
 	for _, s := range e.visible(c) {
@@ -118,7 +123,7 @@ func (e *Event) Sources(c *Cell) []Source {
 	if c.parent == nil {
 		return sources
 	}
-	if replaced := e.lastReplaced(c); replaced > 0 && !c.parent.gotAfter(replaced) {
+	if replaced := e.lastReplaced(c); replaced > 0 && !c.parent.storedAfter(replaced) {
 		return sources
 	}
 	for _, s := range e.Sources(c.parent) {
@@ -130,12 +135,12 @@ func (e *Event) Sources(c *Cell) []Source {
 	return sources
 }
 
-// gotAfter reports whether a cell, or one around it, was assigned to after the event of a number.
-func (c *Cell) gotAfter(number int) bool {
-	return c != nil && (c.firstSince(number+1) < len(c.stores) || c.parent.gotAfter(number))
+// storedAfter reports whether c or one of its ancestors has a store later than the event with this number.
+func (c *Cell) storedAfter(number int) bool {
+	return c != nil && (c.firstSince(number+1) < len(c.stores) || c.parent.storedAfter(number))
 }
 
-// Load reads cells as a type.
+// Load returns the value of type t that any of the cells may hold.
 func (e *Event) Load(cells []*Cell, t types.Type) Value {
 	if isAggregate(t) {
 		return Ref(cells...)
@@ -148,14 +153,14 @@ func (e *Event) Load(cells []*Cell, t types.Type) Value {
 			if len(held.Sources) > 0 || len(held.Cells)+len(held.closures) == 0 {
 				held.Cells = union(held.Cells, []*Cell{c})
 			}
-			held = Value{Cells: held.Cells, Failures: held.Failures, closures: held.closures}
+			held = Value{Cells: held.Cells, ErrorSites: held.ErrorSites, closures: held.closures}
 		}
 		all = all.Or(held)
 	}
 	return all
 }
 
-// anyOf is the value that may be that of any of the stores.
+// anyOf returns the join of the stores' values.
 func (e *Event) anyOf(stores []Store) Value {
 	var all Value
 	var cells orderedSet[*Cell]
@@ -169,34 +174,35 @@ func (e *Event) anyOf(stores []Store) Value {
 	return all
 }
 
-// Set assigns a value to whichever of the cells is meant.
+// Set assigns v to one of the cells. If there are several, each may also have kept its earlier content.
 func (e *Event) Set(cells []*Cell, v Value) { e.store(cells, v, false) }
 
-// Add is [Event.Set] for a value that joins what is there.
+// Add is like [Event.Set], but keeps the earlier content.
 func (e *Event) Add(cells []*Cell, v Value) { e.store(cells, v, true) }
 
 func (e *Event) store(cells []*Cell, v Value, joins bool) {
-	v.truth = nil
+	v.constBool = nil
 	e.budget.spend(storeSteps * len(cells))
 	for _, c := range cells {
-		// What is appended to is not gone.
+		// In x = append(x, y), the new value still refers to x, so the earlier content stays.
 		adds := joins || slices.Contains(v.Cells, c)
 		v := v
-		if adds && len(v.Cells) > mostOfEach {
+		if adds && len(v.Cells) > maxPerValue {
 			v.Cells = e.withoutHeld(c, v.Cells)
 		}
 		c.insert(Store{Value: v, At: e, Made: e, Adds: adds, replaces: !adds && len(cells) == 1})
 	}
 }
 
-// withoutHeld leaves out what a cell refers to already, or each append to a long list would repeat all before it.
+// withoutHeld leaves out the cells that c refers to already. Otherwise each append to a long list would repeat all the
+// earlier ones.
 func (e *Event) withoutHeld(c *Cell, cells []*Cell) []*Cell {
 	held := e.anyOf(e.visible(c)).Cells
 	return union(held, cells)[len(held):]
 }
 
-// Fill adds an input to the content of cells.
-func (e *Event) Fill(cells []*Cell, origin Origin, name string) *Input {
+// AddInput records that the cells were filled from a new input, and returns that input.
+func (e *Event) AddInput(cells []*Cell, origin Origin, name string) *Input {
 	input := &Input{Origin: origin, At: e, Name: name}
 	e.Add(cells, Value{Sources: []Source{{Input: input}}})
 	return input

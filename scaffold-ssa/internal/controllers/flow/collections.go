@@ -9,20 +9,20 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gocode/gotypes"
 )
 
-// This file has the operations on maps, lists and interfaces.
+// This file interprets the operations on maps, slices and interfaces.
 
-// SetEntry assigns to whichever entry of maps a key may be.
+// SetEntry does maps[key] = v.
 func (e *Event) SetEntry(maps, key, v Value) {
 	e.assign(entries(maps, key, nil), v, types.Typ[types.UntypedNil])
 }
 
-// entries lists the cells that an assignment to a key of maps may go to.
+// entries lists the cells that an assignment to maps[key] may go to.
 func entries(maps, key Value, t types.Type) []*Cell {
 	names := key.Constants()
 	if len(names) == 0 {
 		names = []string{AnyKey}
 		if key.areKeys {
-			names = append(names, key.Texts...)
+			names = append(names, key.Strings...)
 		}
 	}
 	var cells []*Cell
@@ -34,7 +34,8 @@ func entries(maps, key Value, t types.Type) []*Cell {
 	return cells
 }
 
-// members lists all children, and one for those that a list or a map may have from outside.
+// members lists the known entries or items of a map or a list. If that is empty or comes from an input, a child at the
+// step other stands for the unknown ones.
 func (e *Event) members(of Value, other Step, t types.Type) []*Cell {
 	var cells []*Cell
 	for _, c := range of.Cells {
@@ -46,9 +47,10 @@ func (e *Event) members(of Value, other Step, t types.Type) []*Cell {
 	return cells
 }
 
+// items lists the cells that list[index] may be.
 func (e *Event) items(list Value, index ssa.Value, t types.Type) []*Cell {
 	number, isConstant := index.(*ssa.Const)
-	// Only in a literal is an index sure to be the same item, whatever was appended.
+	// A constant index only names one item in a literal. Any other list may have been appended to.
 	if isConstant && len(list.Cells) == 1 && list.Cells[0].parent == nil && len(list.Cells[0].stores) == 0 {
 		return []*Cell{list.Cells[0].Child(Step{Name: number.Value.String(), IsItem: true}, t)}
 	}
@@ -72,7 +74,7 @@ func (e *Event) lookUp(maps, key Value, t types.Type, withOK bool) Value {
 	return found
 }
 
-// keys is what a loop over maps gets for its key.
+// keys returns the key variable of a range loop over maps.
 func (e *Event) keys(maps Value) Value {
 	all := Value{Sources: e.Scalar(maps.Cells).computed().Sources}
 	for _, c := range maps.Cells {
@@ -82,7 +84,7 @@ func (e *Event) keys(maps Value) Value {
 			case child.Step.Name == AnyKey:
 				all.IsComputed = true
 			default:
-				all = all.Or(Text(child.Step.Name))
+				all = all.Or(String(child.Step.Name))
 			}
 		}
 	}
@@ -90,7 +92,7 @@ func (e *Event) keys(maps Value) Value {
 	return all
 }
 
-// box puts a value into an interface. One that has no cell gets one, which keeps its type.
+// box converts a value to an interface. A scalar or a zero struct gets a cell, which records its dynamic type.
 func (e *Event) box(v Value, t types.Type) Value {
 	if !isScalar(t) && (!isAggregate(t) || len(v.Cells) > 0) {
 		return v
@@ -100,6 +102,7 @@ func (e *Event) box(v Value, t types.Type) Value {
 	return boxed
 }
 
+// assert interprets v.(t). It drops the cells that are known to have another type.
 func (e *Event) assert(v Value, t types.Type, withOK bool) Value {
 	passed, mayPass := v, true
 	if _, isNamed := gotypes.Deref(t).(*types.Named); isNamed && !types.IsInterface(t) {
@@ -123,5 +126,5 @@ func (e *Event) assert(v Value, t types.Type, withOK bool) Value {
 	case mayPass:
 		return Value{tuple: []Value{passed, {}}}
 	}
-	return Value{tuple: []Value{passed, {truth: new(false)}}}
+	return Value{tuple: []Value{passed, {constBool: new(false)}}}
 }

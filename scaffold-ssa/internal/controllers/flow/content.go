@@ -2,9 +2,10 @@ package flow
 
 import "slices"
 
-// This file reads cells as JSON would have them, with pointers and inline fields looked through.
+// This file reads cells as their JSON would show them: it looks through pointers, interfaces and inline fields.
 
-// Parts lists the cells that together are the content of some: they, what they refer to, and their inline children.
+// Parts lists the cells that make up the same JSON value as the given ones: those cells, the cells that they refer to,
+// and their inline children, transitively.
 func (e *Event) Parts(cells []*Cell) []*Cell {
 	parts := orderedSet[*Cell]{items: slices.Clone(cells)}
 	for i := 0; i < len(parts.items); i++ {
@@ -23,8 +24,8 @@ func (e *Event) Parts(cells []*Cell) []*Cell {
 	return parts.items
 }
 
-// At lists the cells at a path. Where there is none yet, it makes one.
-func (e *Event) At(cells []*Cell, path ...string) []*Cell {
+// AtPath lists the cells at a path of JSON names, such as "metadata", "name". It creates those that are missing.
+func (e *Event) AtPath(cells []*Cell, path ...string) []*Cell {
 	for _, name := range path {
 		var next []*Cell
 		for _, c := range cells {
@@ -57,40 +58,47 @@ func (e *Event) Items(cells []*Cell) []*Cell {
 	return items
 }
 
-// Scalar is the string, number or bool that cells hold, be it behind a pointer or in an interface.
+// Scalar returns the string, number or bool that cells hold, also behind a pointer or in an interface.
 func (e *Event) Scalar(cells []*Cell) Value {
 	var all Value
 	for _, part := range e.Parts(cells) {
 		for _, s := range e.visible(part) {
-			all = all.Or(Value{Texts: s.Texts, IsComputed: s.IsComputed})
+			all = all.Or(Value{Strings: s.Strings, IsComputed: s.IsComputed})
 		}
 		all = all.Or(Value{Sources: e.Sources(part)})
 	}
 	return all
 }
 
-// Assignment is a store somewhere in the content of a cell.
+// ScalarAt returns the [Event.Scalar] at a path.
+func (e *Event) ScalarAt(cells []*Cell, path ...string) Value {
+	return e.Scalar(e.AtPath(cells, path...))
+}
+
+// Assignment is a store somewhere below the cells that [Event.Walk] started from.
 type Assignment struct {
 	Store
-	// Path has the cells that lead to it, but for inline ones. It is only valid during the visit.
+	// Path lists the cells that lead to the store, without inline ones. It is only valid during the visit.
 	Path []*Cell
-	// Placed is when it became part of the content: the last of the stores on its path.
+	// Placed is when the value became part of the whole: the latest of the stores on its path. After labels["a"] = "b"
+	// and obj.Labels = labels, Made is the first statement and Placed the second.
 	Placed *Event
 }
 
-// mostVisits bounds the time for content whose cells refer to each other in many ways.
-const mostVisits = 50000
+// maxVisits ends a walk through cells that refer to each other in very many ways.
+const maxVisits = 50000
 
-// Walk visits all that has been assigned below cells.
+// Walk visits every assignment below the cells that is visible at e.
 func (e *Event) Walk(cells []*Cell, visit func(Assignment)) {
 	e.WalkExcept(cells, func(*Cell) bool { return false }, visit)
 }
 
-// WalkExcept leaves out some of the cells' own [Event.Parts]. It reports whether the rest was not too much.
+// WalkExcept is like [Event.Walk], but skips some of the cells' own [Event.Parts]. isWhole is false if the walk was too
+// long to finish.
 func (e *Event) WalkExcept(cells []*Cell, isLeftOut func(*Cell) bool, visit func(Assignment)) (isWhole bool) {
 	w := &contentWalk{Event: e, isLeftOut: isLeftOut, visit: visit, around: map[*Cell]int{}}
-	w.place(cells, nil, nil)
-	return w.visits <= mostVisits
+	w.walk(cells, nil, nil)
+	return w.visits <= maxVisits
 }
 
 type contentWalk struct {
@@ -98,25 +106,25 @@ type contentWalk struct {
 	isLeftOut func(*Cell) bool
 	visit     func(Assignment)
 	visits    int
-	// around counts the cells of the places that the current one lies in.
+	// around marks the cells on the current path, so that a cycle of pointers ends.
 	around map[*Cell]int
 }
 
-// part is one of the cells of a place, with the time since which it is that.
+// part is one of the cells at a path, with the event that placed it there.
 type part struct {
 	*Cell
 	placed *Event
 }
 
-// place visits the stores of all the cells that make up one path, and then their children.
-func (w *contentWalk) place(cells []*Cell, path []*Cell, placed *Event) {
+// walk visits the stores of all the cells that make up one path, and then walks their children.
+func (w *contentWalk) walk(cells []*Cell, path []*Cell, placed *Event) {
 	var parts []part
 	latest := map[*Cell]*Event{}
 	add := func(c *Cell, placed *Event) {
 		if len(path) == 0 && w.isLeftOut(c) {
 			return
 		}
-		w.budget.spend(lookSteps)
+		w.budget.spend(readSteps)
 		if known, isKnown := latest[c]; w.around[c] == 0 && (!isKnown || later(known, placed) != known) {
 			latest[c] = placed
 			parts = append(parts, part{c, placed})
@@ -127,18 +135,18 @@ func (w *contentWalk) place(cells []*Cell, path []*Cell, placed *Event) {
 	}
 	var children []part
 	indexes := map[*Cell]int{}
-	for i := 0; i < len(parts) && w.visits <= mostVisits; i++ {
+	for i := 0; i < len(parts) && w.visits <= maxVisits; i++ {
 		w.visits++
-		ofChildren := parts[i].placed
+		childrenPlaced := parts[i].placed
 		for _, s := range slices.Backward(w.visible(parts[i].Cell)) {
 			now := parts[i].placed
-			// A copy of the whole is no change to it.
+			// A store at the root only copies the whole value, and changes no field.
 			if len(path) > 0 {
 				now = later(now, s.Made)
 				w.visit(Assignment{Store: s, Path: path, Placed: now})
 			}
 			if len(s.Cells) == 0 {
-				ofChildren = later(ofChildren, now)
+				childrenPlaced = later(childrenPlaced, now)
 			}
 			for _, referred := range s.Cells {
 				add(referred, now)
@@ -148,12 +156,12 @@ func (w *contentWalk) place(cells []*Cell, path []*Cell, placed *Event) {
 			known, isKnown := indexes[child]
 			switch {
 			case child.Step.IsInline:
-				add(child, ofChildren)
+				add(child, childrenPlaced)
 			case isKnown:
-				children[known].placed = later(children[known].placed, ofChildren)
+				children[known].placed = later(children[known].placed, childrenPlaced)
 			case child.hasContent():
 				indexes[child] = len(children)
-				children = append(children, part{child, ofChildren})
+				children = append(children, part{child, childrenPlaced})
 			}
 		}
 	}
@@ -161,7 +169,7 @@ func (w *contentWalk) place(cells []*Cell, path []*Cell, placed *Event) {
 		w.around[p.Cell]++
 	}
 	for _, child := range children {
-		w.place([]*Cell{child.Cell}, append(path, child.Cell), child.placed)
+		w.walk([]*Cell{child.Cell}, append(path, child.Cell), child.placed)
 	}
 	for _, p := range parts {
 		w.around[p.Cell]--
@@ -175,19 +183,19 @@ func later(a, b *Event) *Event {
 	return a
 }
 
-// Gather is what a function could compute from values, with all that they refer to.
-func (e *Event) Gather(values ...Value) Value {
+// Derive returns a value that is computed from the given ones, and from everything that they refer to.
+func (e *Event) Derive(values ...Value) Value {
 	var all Value
 	for _, v := range values {
-		all = all.Or(Value{Texts: v.Texts, Sources: v.Sources}).Or(e.Scalar(v.Cells))
+		all = all.Or(Value{Strings: v.Strings, Sources: v.Sources}).Or(e.Scalar(v.Cells))
 		e.Walk(v.Cells, func(a Assignment) { all = all.Or(e.Content(a)) })
 	}
 	return all.computed()
 }
 
-// Content is what an assignment has put in its place, without what lies deeper.
+// Content returns the strings and sources of an assigned value itself, without those of its fields or items.
 func (e *Event) Content(a Assignment) Value {
-	content := Value{Texts: a.Texts, IsComputed: a.IsComputed, Sources: a.Sources}
+	content := Value{Strings: a.Strings, IsComputed: a.IsComputed, Sources: a.Sources}
 	for _, referred := range a.Cells {
 		content = content.Or(Value{Sources: e.Sources(referred)})
 	}

@@ -5,12 +5,10 @@ import (
 	"slices"
 )
 
-// This file has the copying of structs.
-
-// Copy assigns the content of structs. What they point to is shared.
+// Copy assigns structs, field by field. As in Go, the copy shares whatever the fields point to.
 func (e *Event) Copy(to, from []*Cell) { e.copy(to, from, false) }
 
-// Merge is [Event.Copy] for content that joins what is there.
+// Merge is like [Event.Copy], but keeps the earlier content.
 func (e *Event) Merge(to, from []*Cell) { e.copy(to, from, true) }
 
 func (e *Event) copy(to, from []*Cell, joins bool) {
@@ -18,11 +16,11 @@ func (e *Event) copy(to, from []*Cell, joins bool) {
 	for _, c := range from {
 		whole = whole.Or(Value{Sources: e.Sources(c)})
 		for _, s := range e.visible(c) {
-			whole = whole.Or(Value{Cells: s.Cells, Texts: s.Texts, IsComputed: s.IsComputed})
+			whole = whole.Or(Value{Cells: s.Cells, Strings: s.Strings, IsComputed: s.IsComputed})
 		}
 	}
-	// First all is read, since the two may overlap.
-	copied, indexes := &Cell{}, map[madeIn]int{}
+	// Read everything before writing, since from and to may overlap.
+	copied, indexes := &Cell{}, map[storeKey]int{}
 	for _, c := range from {
 		e.collect(copied, c, len(from) == 1, 0, indexes)
 	}
@@ -32,28 +30,28 @@ func (e *Event) copy(to, from []*Cell, joins bool) {
 	}
 }
 
-// mostVersions is how many cells of one type get a copy each. In a chain of functions that each return
-// their argument or a changed copy of it, they would double with each function.
-const mostVersions = 8
+// maxClones is how many cells of one type each get a clone of their own. Without a limit, their number would double at
+// each step of a chain of functions that return either their argument or a changed copy.
+const maxClones = 8
 
-// Clone makes new cells with the content of some. of has, for each new cell, those that it is a copy of.
-// Only cells of one type and one kind share a copy.
+// Clone copies cells into new ones. of lists the originals of each new cell: when there are too many, cells with the
+// same type and the same kindOf share a clone.
 func (e *Event) Clone(cells []*Cell, kindOf func(*Cell) string) (clones Value, of [][]*Cell) {
-	type likeness struct {
+	type cloneKey struct {
 		goType types.Type
 		kind   string
 	}
-	likenesses, alike := make([]likeness, len(cells)), map[likeness][]*Cell{}
+	keys, alike := make([]cloneKey, len(cells)), map[cloneKey][]*Cell{}
 	for i, c := range cells {
-		if len(cells) > mostVersions {
-			likenesses[i] = likeness{c.Type, kindOf(c)}
+		if len(cells) > maxClones {
+			keys[i] = cloneKey{c.Type, kindOf(c)}
 		}
-		alike[likenesses[i]] = append(alike[likenesses[i]], c)
+		alike[keys[i]] = append(alike[keys[i]], c)
 	}
 	for i, c := range cells {
-		originals, content := alike[likenesses[i]], c
+		originals, content := alike[keys[i]], c
 		switch {
-		case len(originals) <= mostVersions:
+		case len(originals) <= maxClones:
 			originals = []*Cell{c}
 		case c == originals[0]:
 			content = e.join(originals)
@@ -67,15 +65,15 @@ func (e *Event) Clone(cells []*Cell, kindOf func(*Cell) string) (clones Value, o
 	return clones, of
 }
 
-// join is the content that any of several cells had at one moment.
+// join is the merged content of several cells at one event.
 type join struct {
 	content *Cell
 	at      *Event
 	size    int
 }
 
-// join starts from an earlier one whose cells are all among these and unchanged, so that each
-// function of a chain reads only the newest copy, and not all before it.
+// join returns a new cell with the content that any of the cells may have. It reuses an earlier join whose cells are
+// all among these and unchanged. Each function of a chain then reads only the newest copy, not all earlier ones.
 func (e *Event) join(cells []*Cell) *Cell {
 	unchanged := map[*join]int{}
 	for _, c := range cells {
@@ -93,25 +91,25 @@ func (e *Event) join(cells []*Cell) *Cell {
 		}
 		c.joined = joined
 	}
-	e.budget.spend(lookSteps * len(cells))
+	e.budget.spend(readSteps * len(cells))
 	e.Copy([]*Cell{joined.content}, sources.items)
 	return joined.content
 }
 
-// collect adds what the children of a cell hold to those of another. It keeps one
-// store for each assignment, or copies back and forth would double them each time.
-func (e *Event) collect(into, c *Cell, isSure bool, depth int, indexes map[madeIn]int) {
+// collect copies the visible stores below c to the same paths below into. It keeps one store for each original
+// assignment, since copying back and forth would otherwise double them each time.
+func (e *Event) collect(into, c *Cell, isSure bool, depth int, indexes map[storeKey]int) {
 	for _, child := range c.children {
-		if depth == mostLevels || !child.hasContent() {
+		if depth == maxCopyDepth || !child.hasContent() {
 			continue
 		}
 		target := into.Child(child.Step, child.Type)
 		for _, s := range e.visible(child) {
-			s.replaces = s.replaces && isSure && s.At.AlwaysPrecedes(e)
+			s.replaces = s.replaces && isSure && s.At.alwaysPrecedes(e)
 			s.At = e
 			e.budget.spend(storeSteps)
-			if i, isKept := indexes[madeIn{target, s.Made}]; !isKept {
-				indexes[madeIn{target, s.Made}] = len(target.stores)
+			if i, isKept := indexes[storeKey{target, s.Made}]; !isKept {
+				indexes[storeKey{target, s.Made}] = len(target.stores)
 				target.stores = append(target.stores, s)
 			} else {
 				target.stores[i].Value = target.stores[i].Or(s.Value)
@@ -121,14 +119,14 @@ func (e *Event) collect(into, c *Cell, isSure bool, depth int, indexes map[madeI
 	}
 }
 
-// madeIn names the store of one assignment in a cell.
-type madeIn struct {
+// storeKey identifies the store that one assignment has left in a cell.
+type storeKey struct {
 	cell *Cell
 	made *Event
 }
 
-// mostLevels ends the copying of a struct into a part of itself.
-const mostLevels = 16
+// maxCopyDepth ends the recursion when a struct is copied into a part of itself.
+const maxCopyDepth = 16
 
 func (c *Cell) hasContent() bool {
 	return len(c.stores) > 0 || slices.ContainsFunc(c.children, (*Cell).hasContent)

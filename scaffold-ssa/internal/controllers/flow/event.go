@@ -6,13 +6,14 @@ import (
 	"golang.org/x/tools/go/ssa"
 )
 
-// Event is one instruction, as one chain of calls has led to it.
+// Event is one execution of an instruction, with the call stack that led to it.
 type Event struct {
+	// Instruction is nil for the start of an entry point.
 	Instruction ssa.Instruction
 	frame       *frame
-	// number rises in the order in which events are gone through.
+	// number counts the events in the order in which they were interpreted.
 	number int
-	// isDeferred marks a call that is made when its function returns.
+	// isDeferred marks a deferred call, which runs when its function returns.
 	isDeferred bool
 	budget     *budget
 }
@@ -20,20 +21,20 @@ type Event struct {
 // frame is one call of a function.
 type frame struct {
 	function *ssa.Function
-	shape    *shape
+	cfg      *cfg
 	// caller is nil for an entry point.
 	caller *Event
 	depth  int
-	// isOneOfSeveral says that the call may have gone to another function.
+	// isOneOfSeveral marks a dynamic call that has other possible callees.
 	isOneOfSeveral bool
-	// conditions has what each block branches on.
+	// conditions holds the condition of each block that ends in an If.
 	conditions map[*ssa.BasicBlock]condition
 }
 
-// Entry is the function from which the calls have started.
+// Entry returns the entry point at the bottom of the event's call stack.
 func (e *Event) Entry() *ssa.Function { return e.upTo(0).frame.function }
 
-// Stack lists the event and the calls that it is in, the innermost first.
+// Stack lists the event and then the calls that led to it, innermost first.
 func (e *Event) Stack() []*Event {
 	var stack []*Event
 	for ; e != nil; e = e.frame.caller {
@@ -42,7 +43,7 @@ func (e *Event) Stack() []*Event {
 	return stack
 }
 
-// Pos is that of the instruction, or of the nearest call around it that the source has.
+// Pos returns the position of the instruction, or for a synthetic one, that of the nearest call that has a position.
 func (e *Event) Pos() token.Pos {
 	for _, outer := range e.Stack() {
 		if call, ok := outer.Instruction.(ssa.CallInstruction); ok && call.Common().Pos().IsValid() {
@@ -55,7 +56,7 @@ func (e *Event) Pos() token.Pos {
 	return token.NoPos
 }
 
-// IsDelete reports whether it removes a map's entry.
+// IsDelete reports whether the event is a call of the built-in delete.
 func (e *Event) IsDelete() bool {
 	call, ok := e.Instruction.(*ssa.Call)
 	if !ok {
@@ -65,9 +66,11 @@ func (e *Event) IsDelete() bool {
 	return ok && builtin.Name() == "delete"
 }
 
-// IsBefore goes by the order of the source, which two branches have too.
+// IsBefore reports whether e was interpreted before other. That also orders two branches that exclude each other; see
+// [Event.MayPrecede].
 func (e *Event) IsBefore(other *Event) bool { return e.number < other.number }
 
+// upTo returns the call in e's stack that is at a depth, or e if it is no deeper.
 func (e *Event) upTo(depth int) *Event {
 	for e.frame.depth > depth {
 		e = e.frame.caller
@@ -75,8 +78,9 @@ func (e *Event) upTo(depth int) *Event {
 	return e
 }
 
-// meet finds the two events in the function in which the ways to a and b part. They are nil under two entry points.
-func meet(a, b *Event) (aboveA, aboveB *Event) {
+// inCommonFrame finds the innermost frame that both call stacks share, and returns the events in it that lead to a and
+// to b. Both are nil if a and b have different entry points.
+func inCommonFrame(a, b *Event) (aboveA, aboveB *Event) {
 	depth := min(a.frame.depth, b.frame.depth)
 	a, b = a.upTo(depth), b.upTo(depth)
 	for a != nil && a.frame != b.frame {
@@ -92,41 +96,44 @@ func (e *Event) block() *ssa.BasicBlock {
 	return e.Instruction.Block()
 }
 
-// MayPrecede reports whether one run can come to e and then to the other, without a loop's next turn.
+// MayPrecede reports whether an execution can reach e and then other, without starting a loop's next iteration.
 func (e *Event) MayPrecede(other *Event) bool {
-	a, b := meet(e, other)
-	return e.number <= other.number && a != nil && (b.isDeferred || a.frame.shape.reaches(a.block(), b.block()))
+	a, b := inCommonFrame(e, other)
+	return e.number <= other.number && a != nil && (b.isDeferred || a.frame.cfg.reaches(a.block(), b.block()))
 }
 
-// mayBeSeenBy also holds for an earlier entry point's event, as for a package's variables, and a loop's last turn.
+// mayBeSeenBy reports whether a store at e can reach other. Unlike [Event.MayPrecede], it allows for a loop's next
+// iteration, and for another entry point, such as the initialiser of a package's variables.
 func (e *Event) mayBeSeenBy(other *Event) bool {
-	a, b := meet(e, other)
-	return a == nil || b.isDeferred || a.frame.shape.mayFollow(a.block(), b.block())
+	a, b := inCommonFrame(e, other)
+	return a == nil || b.isDeferred || a.frame.cfg.mayFollow(a.block(), b.block())
 }
 
-// AlwaysPrecedes reports whether a run that comes to the other has been through e, unless it has met an error.
-func (e *Event) AlwaysPrecedes(other *Event) bool {
-	a, b := meet(e, other)
+// alwaysPrecedes reports whether e dominates other across calls: every execution that reaches other has passed e. Early
+// returns of an error are ignored.
+func (e *Event) alwaysPrecedes(other *Event) bool {
+	a, b := inCommonFrame(e, other)
 	if a == nil || e.number > other.number || !a.block().Dominates(b.block()) {
 		return false
 	}
 	for inner := e; inner != a; inner = inner.frame.caller {
-		if inner.frame.isOneOfSeveral || inner.frame.shape.isOptional(inner.block()) {
+		if inner.frame.isOneOfSeveral || inner.frame.cfg.isOptional(inner.block()) {
 			return false
 		}
 	}
 	return true
 }
 
-// IsIn reports whether an event is another, or happens within that call.
+// IsIn reports whether e is the given call, or happens inside it.
 func (e *Event) IsIn(call *Event) bool {
 	outer := e.upTo(call.frame.depth)
 	return outer.frame == call.frame && outer.Instruction == call.Instruction
 }
 
-// Alternative is the function, one of several that a call may go to, which has e and not the other. It may be nil.
-func (e *Event) Alternative(other *Event) *ssa.Function {
-	a, _ := meet(e, other)
+// DynamicCallee returns the function that contains e but not other, and that is only one of several possible callees of
+// its call. It returns nil if there is none.
+func (e *Event) DynamicCallee(other *Event) *ssa.Function {
+	a, _ := inCommonFrame(e, other)
 	for inner := e; inner != nil && inner != a; inner = inner.frame.caller {
 		if inner.frame.isOneOfSeveral {
 			return inner.frame.function
@@ -135,8 +142,8 @@ func (e *Event) Alternative(other *Event) *ssa.Function {
 	return nil
 }
 
-// IsNear reports whether two events are in one call of a function, or in functions that it calls itself.
+// IsNear reports whether both events are in one frame, or at most one call below it.
 func (e *Event) IsNear(other *Event) bool {
-	a, _ := meet(e, other)
+	a, _ := inCommonFrame(e, other)
 	return a != nil && a.frame.depth+1 >= max(e.frame.depth, other.frame.depth)
 }

@@ -7,49 +7,49 @@ import (
 	"golang.org/x/tools/go/ssa"
 )
 
-// This file has the conditions under which an event happens.
-
-// condition is what a block branches on.
+// condition is what an If tests.
 type condition struct {
 	Value
-	// Tested is what it compares with nil, or with being empty. emptyIf is its value if that is so.
-	Tested  *Value
+	// Tested is the x of a test for emptiness, such as x == nil, len(x) > 0 or x.IsZero(). Otherwise it is nil.
+	Tested *Value
+	// emptyIf is the value that the condition has when x is empty.
 	emptyIf bool
-	// IsTypeTest marks that of a type switch or a type assertion.
+	// IsTypeTest marks a case of a type switch, or the ok of a type assertion.
 	IsTypeTest bool
 }
 
 // Guard is a condition that decides whether an event happens.
 type Guard struct {
 	condition
-	// Holds says that the event needs it to be true.
+	// Holds is true if the event is on the condition's true branch.
 	Holds  bool
 	IsLoop bool
-	// IsErrorExit marks a check for an error, which the calls around it return if there is one.
+	// IsErrorExit marks a check like if err != nil { return err }, whose error the callers return too.
 	IsErrorExit bool
-	// block is the one that branches.
+	// block is the block that ends in the If.
 	block *ssa.BasicBlock
 	frame *frame
-	// isOnlyWay is false for one that a run can get around, as for each half of a || b.
+	// isOnlyWay is false if the event can also be reached around this guard, as with each half of a || b.
 	isOnlyWay bool
 }
 
-// LeadsIfEmpty reports whether the branch that leads to the event is that for nil or empty.
+// LeadsIfEmpty reports whether the event is on the branch that is taken when Tested is nil or empty.
 func (g Guard) LeadsIfEmpty() bool { return g.Tested != nil && g.Holds == g.emptyIf }
 
-// NeedsEmpty adds to [Guard.LeadsIfEmpty] that there is no other way to the event.
+// NeedsEmpty reports whether the event happens only when Tested is nil or empty.
 func (g Guard) NeedsEmpty() bool { return g.LeadsIfEmpty() && g.isOnlyWay }
 
-// Guards lists those in the calls that lie within an event, or with nil, all. It leaves out the error exits.
+// Guards lists the event's guards inside the call within, or in its whole call stack if that is nil. It leaves out the
+// error exits.
 func (e *Event) Guards(within *Event) []Guard {
 	return e.guards(within, false)
 }
 
-// GuardsApartFrom lists those that the other event does not have, with the error exits.
+// GuardsApartFrom lists the guards of e that other does not share, error exits included.
 func (e *Event) GuardsApartFrom(other *Event) []Guard {
-	// Those of the calls around both are the same.
+	// The frames that both events share have the same guards, and need no search.
 	var shared *Event
-	if a, _ := meet(e, other); a != nil {
+	if a, _ := inCommonFrame(e, other); a != nil {
 		shared = a.frame.caller
 	}
 	type branch struct {
@@ -70,19 +70,19 @@ func (e *Event) guards(within *Event, withErrorExits bool) []Guard {
 	var guards []Guard
 	for inner := e; inner != nil && inner != within; inner = inner.frame.caller {
 		f := inner.frame
-		// A check for an error is an exit only if the calls around it pass the error on.
+		// An error check only counts as an exit if the callers return the error too.
 		isPassedOn := f.returnsErrorsTo(within)
-		blocks := f.shape.guards(inner.block(), withErrorExits || !isPassedOn)
+		blocks := f.cfg.guards(inner.block(), withErrorExits || !isPassedOn)
 		e.budget.spend(4 * len(blocks))
 		for _, block := range blocks {
-			holds := f.shape.leads(block, block.Succs[0], inner.block())
-			otherwise := f.shape.leads(block, block.Succs[1], inner.block())
+			holds := f.cfg.leads(block, block.Succs[0], inner.block())
+			otherwise := f.cfg.leads(block, block.Succs[1], inner.block())
 			guards = append(guards, Guard{
 				condition:   f.conditions[block],
 				Holds:       holds,
 				isOnlyWay:   holds != otherwise && block.Dominates(inner.block()),
 				IsLoop:      isLoopHead(block),
-				IsErrorExit: f.shape.isErrorExit(block, inner.block()) && isPassedOn,
+				IsErrorExit: f.cfg.isErrorExit(block, inner.block()) && isPassedOn,
 				block:       block,
 				frame:       f,
 			})
@@ -121,23 +121,25 @@ func withoutLen(v ssa.Value) ssa.Value {
 	return v
 }
 
-// chosen is a value that one block gives to the next, or with nil, returns.
-// A true or false that is written out derives from what the conditions before it have read from the server.
-func (a *activation) chosen(v ssa.Value, from, to *ssa.BasicBlock) Value {
+// outgoing returns a value that one block passes to the next, or that it returns if to is nil.
+//
+// A literal true or false takes on the error sites and Server sources of the conditions that selected it. So in if
+// pod.Ready { return true }, the result derives from the pod.
+func (a *activation) outgoing(v ssa.Value, from, to *ssa.BasicBlock) Value {
 	value := a.value(v)
 	if _, isConstant := v.(*ssa.Const); !isConstant || !isBool(v.Type()) {
 		return value
 	}
 	deciding := []*ssa.BasicBlock{from}
-	for _, guard := range a.shape.guards(from, false) {
-		if to == nil || !slices.Contains(a.shape.guards(to, true), guard) {
+	for _, guard := range a.cfg.guards(from, false) {
+		if to == nil || !slices.Contains(a.cfg.guards(to, true), guard) {
 			deciding = append(deciding, guard)
 		}
 	}
 	for _, block := range deciding {
 		isOther := func(s Source) bool { return s.Origin != Server }
 		read := slices.DeleteFunc(slices.Clone(a.conditions[block].Sources), isOther)
-		value = value.Or(Value{Sources: read, Failures: a.conditions[block].Failures})
+		value = value.Or(Value{Sources: read, ErrorSites: a.conditions[block].ErrorSites})
 	}
 	return value.computed()
 }

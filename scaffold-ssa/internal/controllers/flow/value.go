@@ -8,101 +8,101 @@ import (
 	"golang.org/x/tools/go/ssa"
 )
 
-// Value is all that an expression may be.
+// Value is all that an expression may evaluate to. The zero Value is nil, or a constant that is not tracked.
 type Value struct {
-	// Cells are what a pointer, map, slice or interface refers to, or where a struct lies.
+	// Cells are what a pointer, map, slice or interface may refer to. For a struct, they are where it is stored.
 	Cells []*Cell
-	// Texts are the constants that a string may be, or, if IsComputed, be made of.
-	Texts      []string
+	// Strings are the constants that a string may equal. If IsComputed is set, it is only made from them.
+	Strings    []string
 	IsComputed bool
-	// areKeys says that Texts are whole keys of a map all the same, which has unknown ones beside them.
+	// areKeys marks the key of a range loop over a map. Its Strings are whole keys even if IsComputed is set, which
+	// then means that the map has unknown keys too.
 	areKeys bool
-	// Sources are the inputs that a number, a bool or a string comes from.
+	// Sources are the inputs that a number, a bool or a string derives from.
 	Sources []Source
-	// Failures are the places that an error comes from, or that a bool asks about: calls without source, mostly.
-	Failures []*Event
+	// ErrorSites are the events at which an error was made, mostly library calls. A bool such as err != nil has those
+	// of the error that it tests.
+	ErrorSites []*Event
 
 	closures []*closure
 	tuple    []Value
-	// truth is set for a bool that can only be that.
-	truth *bool
+	// constBool is set for a bool whose value is known.
+	constBool *bool
 }
 
 type closure struct {
 	*ssa.Function
 	bindings []Value
-	// made is the instruction that mentions the function.
+	// made is the MakeClosure instruction, or nil for a plain function.
 	made ssa.Instruction
 }
 
-// Origin says where an input is from.
+// Origin says where an input comes from.
 type Origin int
 
-// The origins.
 const (
-	// Unknown is that of an entry point's parameters, and of a library's variables and results.
+	// Unknown is the origin of an entry point's parameters, and of a library's variables and results.
 	Unknown Origin = iota
 	Server
 	Clock
-	Chance
-	// Machine stands for files that are read.
-	Machine
+	Random
+	File
 )
 
-// Input is something that enters the program.
+// Input is data that enters the program from outside.
 type Input struct {
 	Origin Origin
 	At     *Event
-	// Name is that of a library's function or variable, or of a parameter's type.
+	// Name is the library function or variable, the type of the parameter, or whatever the [Model] has chosen.
 	Name string
 }
 
-// Source is an input, or a part of it.
+// Source is the part of an input that a value derives from.
 type Source struct {
 	*Input
-	// Path has the names that lead to the part, each after a dot.
+	// Path leads from the input to the part, as in ".spec.size". It is empty for the whole input.
 	Path string
-	// IsComputed tells what is made from the part from the part itself.
+	// IsComputed is false for a plain copy of the part, and true for a value that was calculated from it.
 	IsComputed bool
 }
 
-// Within reports whether the part is the one at a path, or lies below it.
+// Within reports whether the source is at or below a path, such as "spec.size".
 func (s Source) Within(path string) bool { return strings.HasPrefix(s.Path+".", "."+path+".") }
 
-// Text is the value of a constant.
-func Text(text string) Value { return Value{Texts: []string{text}} }
+// String returns the value of a string constant.
+func String(s string) Value { return Value{Strings: []string{s}} }
 
-// Ref refers to cells.
+// Ref returns a value that refers to any of the cells.
 func Ref(cells ...*Cell) Value { return Value{Cells: cells} }
 
-// Constants lists what a string may be, if it can be nothing else.
+// Constants lists the values of a string that can only be a constant. For any other it returns nil.
 func (v Value) Constants() []string {
 	if v.IsComputed || len(v.Sources) > 0 {
 		return nil
 	}
-	return v.Texts
+	return v.Strings
 }
 
-// mostOfEach bounds the texts, sources and failures of a value, which a long function would pile up.
-const mostOfEach = 32
+// maxPerValue limits the strings, sources and error sites of a value, which a long function would pile up.
+const maxPerValue = 32
 
-// Or is the value that may be either.
+// Or returns the join of two values: the value that may be either.
 func (v Value) Or(other Value) Value {
 	either := Value{
 		Cells:      union(v.Cells, other.Cells),
-		Texts:      v.Texts,
+		Strings:    v.Strings,
 		IsComputed: v.IsComputed || other.IsComputed,
 		Sources:    joinSources(v.Sources, other.Sources),
-		Failures:   v.Failures,
-		areKeys:    v.hasWholeTexts() && other.hasWholeTexts() && (v.areKeys || other.areKeys),
+		ErrorSites: v.ErrorSites,
+		areKeys:    v.hasWholeStrings() && other.hasWholeStrings() && (v.areKeys || other.areKeys),
 		closures:   union(v.closures, other.closures),
 	}
-	if len(v.Failures) < mostOfEach {
-		either.Failures = union(v.Failures, other.Failures)
+	if len(v.ErrorSites) < maxPerValue {
+		either.ErrorSites = union(v.ErrorSites, other.ErrorSites)
 	}
-	if len(v.Texts) < mostOfEach {
-		either.Texts = union(v.Texts, other.Texts)
-	} else if len(other.Texts) > 0 {
+	if len(v.Strings) < maxPerValue {
+		either.Strings = union(v.Strings, other.Strings)
+	} else if len(other.Strings) > 0 {
 		either.IsComputed = true
 	}
 	for i := range max(len(v.tuple), len(other.tuple)) {
@@ -111,9 +111,10 @@ func (v Value) Or(other Value) Value {
 	return either
 }
 
-func (v Value) hasWholeTexts() bool { return v.areKeys || !v.IsComputed }
+func (v Value) hasWholeStrings() bool { return v.areKeys || !v.IsComputed }
 
-// joinSources takes no more into a full list, but for those of an origin or of a Kind that it lacks.
+// joinSources returns the union of two lists. Once the list is full, it only takes a source that says something new:
+// one with another origin, or from a Server input of another name.
 func joinSources(kept, more []Source) []Source {
 	if len(kept) == 0 {
 		return more
@@ -121,7 +122,7 @@ func joinSources(kept, more []Source) []Source {
 	kept = slices.Clip(kept)
 	for _, s := range more {
 		isLike := func(k Source) bool { return k.Origin == s.Origin && (s.Origin != Server || k.Name == s.Name) }
-		if !slices.Contains(kept, s) && (len(kept) < mostOfEach || !slices.ContainsFunc(kept, isLike)) {
+		if !slices.Contains(kept, s) && (len(kept) < maxPerValue || !slices.ContainsFunc(kept, isLike)) {
 			kept = append(kept, s)
 		}
 	}
@@ -135,9 +136,9 @@ func (v Value) result(index int) Value {
 	return Value{}
 }
 
-// computed is what an operation makes of a value.
+// computed returns the result of some calculation on v.
 func (v Value) computed() Value {
-	made := Value{Texts: v.Texts, IsComputed: true, Failures: v.Failures}
+	made := Value{Strings: v.Strings, IsComputed: true, ErrorSites: v.ErrorSites}
 	for _, s := range v.Sources {
 		s.IsComputed = true
 		made.Sources = union(made.Sources, []Source{s})
@@ -145,21 +146,21 @@ func (v Value) computed() Value {
 	return made
 }
 
-// concat keeps constants exact.
+// concat returns a + b. Constants stay constants.
 func concat(a, b Value) Value {
 	if len(a.Constants()) == 0 || len(b.Constants()) == 0 {
 		return a.Or(b).computed()
 	}
 	var joined Value
-	for _, left := range a.Texts {
-		for _, right := range b.Texts {
-			joined = joined.Or(Text(left + right))
+	for _, left := range a.Strings {
+		for _, right := range b.Strings {
+			joined = joined.Or(String(left + right))
 		}
 	}
 	return joined
 }
 
-// union never writes to its arguments.
+// union returns the items of a, and then those of b that a lacks. It changes neither.
 func union[T comparable](a, b []T) []T {
 	if len(a) == 0 {
 		return b
@@ -169,10 +170,10 @@ func union[T comparable](a, b []T) []T {
 	return all.items
 }
 
-// orderedSet keeps its items in the order in which they came.
+// orderedSet is a set that keeps insertion order, so that the results of a run are deterministic.
 type orderedSet[T comparable] struct {
 	items []T
-	// has is nil until searching items has cost more than making it would.
+	// has is an index of items. Most sets are tiny, so it is only built once linear searches get costly.
 	has      map[T]bool
 	searches int
 }
@@ -201,7 +202,7 @@ func isScalar(t types.Type) bool {
 	return isBasic
 }
 
-// isAggregate reports whether an assignment copies the content.
+// isAggregate reports whether t is a struct or an array, whose content an assignment copies.
 func isAggregate(t types.Type) bool {
 	switch t.Underlying().(type) {
 	case *types.Struct, *types.Array:

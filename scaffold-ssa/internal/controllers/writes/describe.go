@@ -8,16 +8,16 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
-// Production is how the manager runs.
+// Production describes the manager as it is deployed.
 type Production struct {
-	// Names are the field managers of the calls that name none.
+	// Names are the field managers that the server records for a call which names none.
 	Names []string
-	// Has reports whether a file is compiled into it. The calls of other programs have other names.
+	// Has reports whether a file is compiled into the manager. Calls in other programs do not write under Names.
 	Has    func(file string) bool
 	Grants rbac.Grants
 }
 
-// Describe is the judgement as a report has it.
+// Describe returns the judgement in the form of a report.
 func (j *Judgement) Describe(production Production) *report.Writes {
 	described := &report.Writes{Totals: j.Totals()}
 	for _, g := range j.Groups {
@@ -31,7 +31,7 @@ func (j *Judgement) Describe(production Production) *report.Writes {
 		if g.Kind.HasGroup {
 			group.Group = &g.Kind.Group
 		}
-		g.places.describe(&group)
+		g.paths.describe(&group)
 		if g.Kind.Name != "" && len(group.OldManagers) > 0 {
 			// The helpers read the object before they write to it, or to its status.
 			group.Lacks = append(group.Lacks, production.Grants.Lacks(resourceOf(g.Kind), "", "get")...)
@@ -56,7 +56,7 @@ func (c *Call) describe() report.Write {
 	return write
 }
 
-// Lacks lists what RBAC keeps from an apply. One that creates needs that verb too.
+// Lacks lists the permissions that an apply needs and RBAC does not grant: patch, and create if it makes the object.
 func Lacks(grants rbac.Grants, kind calls.Kind, subresource string, creates bool) []report.Permission {
 	if creates {
 		return grants.Lacks(resourceOf(kind), subresource, "create", "patch")
@@ -75,13 +75,14 @@ func (g *Group) creates() bool {
 	})
 }
 
+// oldManagers lists the field managers under which the group's classic calls write.
 func (g *Group) oldManagers(production Production) []string {
 	names := []string{}
 	for _, call := range g.Calls {
 		for _, r := range call.Requests {
 			switch {
-			case !call.isOldStyle():
-			case r.Manager.Recipe != "":
+			case !call.isClassic():
+			case r.Manager.Fingerprint != "":
 				names = append(names, r.Manager.Constants...)
 			case production.Has(r.File):
 				names = append(names, production.Names...)
@@ -90,4 +91,39 @@ func (g *Group) oldManagers(production Production) []string {
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
+}
+
+// Checks returns the results that say whether all calls were resolved, and whether RBAC could be checked.
+func (j *Judgement) Checks(project string, inventory *calls.Inventory, production Production) []report.Result {
+	var unresolved []string
+	sites := map[calls.Site]bool{}
+	for _, g := range j.Groups {
+		for _, call := range g.Calls {
+			sites[call.Site] = true
+			if g.Kind.Name == "" && !slices.Contains(unresolved, call.String()) {
+				unresolved = append(unresolved, call.String())
+			}
+		}
+	}
+	claim := report.Claim{ID: "resolved", Subject: project}
+	resolved := claim.Passed("the source shows the Kinds of " + report.Count(len(sites), "call"))
+	switch {
+	case inventory.Failure != "":
+		resolved = claim.Skipped(inventory.Failure)
+	case inventory.OverBudget != "":
+		resolved = claim.Limited(inventory.OverBudget)
+	case len(unresolved) > 0:
+		resolved = claim.Limited("the source does not show the Kinds of " + report.Some(unresolved, 6))
+	case len(inventory.Truncated) > 0:
+		const reason = "these are called too often to follow each call, so a call may be missing from a group: "
+		resolved = claim.Limited(reason + report.Some(inventory.Truncated, 3))
+	case len(sites) == 0:
+		resolved = claim.Skipped("no call was found that writes with controller-runtime or client-go")
+	}
+
+	claim = report.Claim{ID: "rbac", Subject: project}
+	if !production.Grants.IsKnown() {
+		return []report.Result{resolved, claim.Skipped(rbac.Unknown)}
+	}
+	return []report.Result{resolved, claim.Passed("each group was held to the markers and the bound roles")}
 }

@@ -13,16 +13,17 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
-// This file judges one request by itself. Only what is shown to be mechanical gets "convert".
+// This file judges one request by itself. The verdict is "convert" only if the source shows that the change is
+// mechanical.
 
-func convert(reason string) Ruling { return Ruling{report.Convert, reason} }
+func convert(reason string) Decision { return Decision{report.Convert, reason} }
 
-func rehearse(format string, args ...any) Ruling {
-	return Ruling{report.ConvertAndRehearse, fmt.Sprintf(format, args...)}
+func rehearse(format string, args ...any) Decision {
+	return Decision{report.ConvertAndRehearse, fmt.Sprintf(format, args...)}
 }
 
-func leave(format string, args ...any) Ruling {
-	return Ruling{report.LeaveAlone, fmt.Sprintf(format, args...)}
+func leave(format string, args ...any) Decision {
+	return Decision{report.LeaveAlone, fmt.Sprintf(format, args...)}
 }
 
 const (
@@ -30,8 +31,8 @@ const (
 	keepFunction  = "; keep its function, with CreateOrApply"
 )
 
-// judge takes the pair that the request is in, or nil.
-func judge(r *calls.Request, p *pair) Ruling {
+// judge decides on a request. p is the pair that the request belongs to, or nil.
+func judge(r *calls.Request, p *pair) Decision {
 	switch {
 	case r.Verb == calls.Delete:
 		return leave("a delete sets no field")
@@ -43,7 +44,7 @@ func judge(r *calls.Request, p *pair) Ruling {
 		return leave("it is an apply already")
 	case r.Verb == calls.PatchHelper:
 		return leave("a patch helper sends metadata, spec and status at once, from edits that are made anywhere")
-	case r.Verb == calls.Hidden:
+	case r.Verb == calls.UnknownVerb:
 		return leave("the source does not show what it sends")
 	case r.Kind.Name == "":
 		return leave("the source does not show which Kinds reach it")
@@ -54,17 +55,17 @@ func judge(r *calls.Request, p *pair) Ruling {
 	case r.Verb == calls.CreateOrUpdate:
 		return judgeMutation(r)
 	case p != nil:
-		return p.ruling
+		return p.decision
 	case r.Verb == calls.Create:
 		return leave("it only creates; an apply would overwrite what is there, and bring back what was deleted")
 	case r.Verb == calls.Update && !r.IsFetched && !r.IsOpaque && len(r.Fields) > 0:
-		return judgeDesired(r, r.Fields).orMoreCareful(
+		return judgeDesired(r, r.Fields).orStricter(
 			rehearse("it replaces the object with one that it has built, and an apply would also create that"))
 	}
 	return judgeEdit(r)
 }
 
-func judgeStatus(r *calls.Request) Ruling {
+func judgeStatus(r *calls.Request) Decision {
 	switch {
 	case !r.Kind.IsOwn:
 		return leave("it changes a part of a status that another controller keeps")
@@ -76,8 +77,8 @@ func judgeStatus(r *calls.Request) Ruling {
 	return convert("it sends the whole status with its resourceVersion, as ApplyStatus does")
 }
 
-// judgeEdit is for a change to an object that was read.
-func judgeEdit(r *calls.Request) Ruling {
+// judgeEdit explains why a change to an object that was read must stay as it is.
+func judgeEdit(r *calls.Request) Decision {
 	edits := r.Edits()
 	switch {
 	case len(within(edits, "metadata.finalizers")) > 0:
@@ -85,13 +86,14 @@ func judgeEdit(r *calls.Request) Ruling {
 	case r.Kind.IsOwn && len(within(edits, "spec")) > 0:
 		return leave("it writes into the user's spec, where an apply would fight the user's own")
 	case len(edits) > 0:
-		return leave("it changes %s of what is there, which is a command and not desired state", named(edits))
+		return leave("it changes %s of what is there, which is a command and not desired state", topsOf(edits))
 	}
 	return leave("it changes a part of what is there, which is a command and not desired state")
 }
 
-// judgeDesired finds the content that cannot be applied in each reconcile. It has no verdict if all can.
-func judgeDesired(r *calls.Request, fields []calls.Field) Ruling {
+// judgeDesired looks for a field that would be wrong to apply in every reconcile. If there is none, the decision is
+// empty.
+func judgeDesired(r *calls.Request, fields []calls.Field) Decision {
 	comesFrom := func(origin flow.Origin) func(calls.Field) bool {
 		return func(f calls.Field) bool {
 			_, found := f.From(origin)
@@ -102,9 +104,9 @@ func judgeDesired(r *calls.Request, fields []calls.Field) Ruling {
 		reason string
 		holds  func(calls.Field) bool
 	}{
-		{"is random, so an apply would replace it in each reconcile", comesFrom(flow.Chance)},
+		{"is random, so an apply would replace it in each reconcile", comesFrom(flow.Random)},
 		{"is read from a file, as generated credentials are, so an apply could replace it", func(f calls.Field) bool {
-			return r.Kind.Name == "Secret" && comesFrom(flow.Machine)(f)
+			return r.Kind.Name == "Secret" && comesFrom(flow.File)(f)
 		}},
 		{"is taken from the live object, so it is not desired state", func(f calls.Field) bool {
 			return isFromLive(r, f)
@@ -115,20 +117,22 @@ func judgeDesired(r *calls.Request, fields []calls.Field) Ruling {
 		}},
 	} {
 		if i := slices.IndexFunc(fields, obstacle.holds); i >= 0 {
-			return leave("%s %s", named(fields[i:i+1]), obstacle.reason)
+			return leave("%s %s", topsOf(fields[i:i+1]), obstacle.reason)
 		}
 	}
-	return Ruling{}
+	return Decision{}
 }
 
+// isFromLive reports whether a field's value derives from the stored object.
 func isFromLive(r *calls.Request, f calls.Field) bool {
-	// To keep the labels and annotations of others is what an apply does by itself.
+	// Metadata does not count: code copies it to keep others' labels and annotations, which an apply does anyway.
 	return r.Lookup != nil && !f.Within("metadata") && slices.ContainsFunc(f.Sources, func(s flow.Source) bool {
 		return s.At == r.Lookup.At && s.Origin == flow.Server && !s.Within("metadata")
 	})
 }
 
-func judgeMutation(r *calls.Request) Ruling {
+// judgeMutation decides on a CreateOrUpdate or CreateOrPatch.
+func judgeMutation(r *calls.Request) Decision {
 	edits := r.Edits()
 	createOnly := slices.DeleteFunc(slices.Clone(r.Fields), func(f calls.Field) bool {
 		return f.IsEdit || slices.ContainsFunc(edits, func(edit calls.Field) bool { return edit.Top() == f.Top() })
@@ -139,14 +143,14 @@ func judgeMutation(r *calls.Request) Ruling {
 	case r.Mutation.WasFetched || len(within(edits, "metadata.finalizers")) > 0:
 		return judgeEdit(r)
 	}
-	if ruling := judgeDesired(r, r.Fields); ruling.Verdict != "" {
-		return ruling
+	if decision := judgeDesired(r, r.Fields); decision.Verdict != "" {
+		return decision
 	}
 	if content := without(createOnly, "metadata"); len(content) > 0 || r.Mutation.WasOpaque {
 		return leave("%s is set before the call, so only when the object is created; "+
-			"an apply would enforce it, or delete it", named(content))
+			"an apply would enforce it, or delete it", topsOf(content))
 	}
-	if isCommand(r, edits) {
+	if isTooLittleToCreate(r, edits) {
 		return judgeEdit(r)
 	}
 	if i := slices.IndexFunc(edits, func(f calls.Field) bool { return isConditional(r, f) }); i >= 0 {
@@ -155,19 +159,19 @@ func judgeMutation(r *calls.Request) Ruling {
 	}
 	if i := slices.IndexFunc(edits, leavesRest); i >= 0 {
 		return rehearse("it changes a part of %s and leaves the rest, where an apply states all"+
-			keepFunction, named(edits[i:i+1]))
+			keepFunction, topsOf(edits[i:i+1]))
 	}
 	switch {
 	case len(createOnly) > 0:
 		return rehearse("%s is set only when the object is created, and an apply would enforce it"+
-			keepFunction, named(createOnly))
+			keepFunction, topsOf(createOnly))
 	case len(within(edits, "stringData")) > 0:
 		return rehearse("a key that is dropped from stringData stays today, where an apply removes it" + keepFunction)
 	case slices.ContainsFunc(edits, isUnseen):
 		return rehearse("the source does not show all that its function changes" + keepFunction)
 	case hasSeveralFunctions(r, edits):
 		return rehearse("the source does not show which of several functions changes the object" + keepFunction)
-	case slices.ContainsFunc(r.Mutation.Failures, func(e *flow.Event) bool { return dependsOnLive(r, e) }):
+	case slices.ContainsFunc(r.Mutation.ErrorSites, func(e *flow.Event) bool { return dependsOnLive(r, e) }):
 		return rehearse("its function refuses some stored objects, which an apply would take" + keepFunction)
 	case len(within(edits, calls.Status)) > 0:
 		return rehearse("it also sets the status, which takes an apply of its own")
@@ -177,8 +181,8 @@ func judgeMutation(r *calls.Request) Ruling {
 	return convert("its function only sets fields, and always the same ones")
 }
 
-// isCommand reports whether edits are too few to make an object, so that it must be there already.
-func isCommand(r *calls.Request, edits []calls.Field) bool {
+// isTooLittleToCreate reports whether the edits could not make a new object, so that the code expects it to exist.
+func isTooLittleToCreate(r *calls.Request, edits []calls.Field) bool {
 	switch {
 	case len(within(edits, "metadata.ownerReferences")) > 0:
 		return false
@@ -188,16 +192,18 @@ func isCommand(r *calls.Request, edits []calls.Field) bool {
 	return len(without(edits, "metadata")) == 0 || r.Kind.Name == "Node" || r.Kind.Name == "Pod"
 }
 
-// leavesRest allows for adding labels and annotations, whose others an apply leaves too.
+// leavesRest reports whether an edit changes only some entries of a map or list. Adding to metadata does not count,
+// since an apply also keeps the other labels and annotations.
 func leavesRest(f calls.Field) bool {
-	place, _ := f.Assigned()
-	return f.Made.IsDelete() || ((f.IsPartial || place.IsOpen) && !f.Within("metadata"))
+	owned, _ := f.AssignedPath()
+	return f.Made.IsDelete() || ((f.IsPartial || owned.IsOpen) && !f.Within("metadata"))
 }
 
+// hasSeveralFunctions reports whether the edits come from different callees of a dynamic call.
 func hasSeveralFunctions(r *calls.Request, edits []calls.Field) bool {
 	var first *ssa.Function
 	return slices.ContainsFunc(edits, func(f calls.Field) bool {
-		function := f.Placed.Alternative(r.At)
+		function := f.Placed.DynamicCallee(r.At)
 		first = cmp.Or(first, function)
 		return function != nil && function != first
 	})
@@ -208,9 +214,10 @@ func dependsOnLive(r *calls.Request, e *flow.Event) bool {
 	return slices.ContainsFunc(e.Guards(r.Lookup.At), r.Lookup.IsReadBy)
 }
 
-func isUnseen(f calls.Field) bool { return slices.Contains(f.Path, calls.Somewhere) }
+func isUnseen(f calls.Field) bool { return slices.Contains(f.Path, calls.UnknownField) }
 
-// isConditional allows for a loop that adds labels, and for making a map that is nil.
+// isConditional reports whether the mutate function sets a field only sometimes. For labels and annotations, neither a
+// loop nor initialising a nil map counts.
 func isConditional(r *calls.Request, f calls.Field) bool {
 	isEntry := f.Within("metadata.labels", "metadata.annotations")
 	return slices.ContainsFunc(f.Placed.Guards(r.Lookup.At), func(g flow.Guard) bool {
@@ -226,8 +233,8 @@ func without(fields []calls.Field, path string) []calls.Field {
 	return slices.DeleteFunc(slices.Clone(fields), func(f calls.Field) bool { return f.Within(path) })
 }
 
-// named lists the parts of an object that some fields are in.
-func named(fields []calls.Field) string {
+// topsOf names, for a message, the parts of an object that some fields are in.
+func topsOf(fields []calls.Field) string {
 	var tops []string
 	for _, f := range fields {
 		if top := f.Top(); !slices.Contains(tops, top) && !isUnseen(f) {

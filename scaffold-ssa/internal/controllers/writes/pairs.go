@@ -9,33 +9,35 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/controllers/flow"
 )
 
-// pair is a create, and the update that is made instead if the object is there.
+// pair is a create, with the update that is sent instead if the object exists.
 type pair struct {
 	create *calls.Request
-	// updates are one call's, for each object that reaches it.
-	updates []*calls.Request
-	ruling  Ruling
+	// updates are the requests of one call, one for each object that reaches it.
+	updates  []*calls.Request
+	decision Decision
 }
 
+// findPairs maps each request that is half of a pair to that pair.
 func findPairs(requests []*calls.Request) map[*calls.Request]*pair {
 	pairs := map[*calls.Request]*pair{}
-	// The other half has the same name or follows the same read, under the same entry point.
-	type clue struct {
+	// Index the updates, to avoid comparing all pairs. The two halves either follow the same read, or have the same
+	// entry point and object name.
+	type indexKey struct {
 		entry *ssa.Function
 		name  string
 		read  *flow.Event
 	}
-	cluesOf := func(r *calls.Request) []clue {
-		clues := []clue{{entry: r.At.Entry(), name: r.Name.Recipe}}
+	keysOf := func(r *calls.Request) []indexKey {
+		keys := []indexKey{{entry: r.At.Entry(), name: r.Name.Fingerprint}}
 		if r.Lookup != nil {
-			clues = append(clues, clue{read: r.Lookup.At})
+			keys = append(keys, indexKey{read: r.Lookup.At})
 		}
-		return clues
+		return keys
 	}
-	candidates := map[clue][]int{}
+	candidates := map[indexKey][]int{}
 	for i, r := range requests {
 		if r.Verb == calls.Update || r.Verb == calls.Patch {
-			for _, c := range cluesOf(r) {
+			for _, c := range keysOf(r) {
 				candidates[c] = append(candidates[c], i)
 			}
 		}
@@ -46,7 +48,7 @@ func findPairs(requests []*calls.Request) map[*calls.Request]*pair {
 		}
 		p := &pair{create: create}
 		var indexes []int
-		for _, c := range cluesOf(create) {
+		for _, c := range keysOf(create) {
 			indexes = append(indexes, candidates[c]...)
 		}
 		slices.Sort(indexes)
@@ -62,11 +64,11 @@ func findPairs(requests []*calls.Request) map[*calls.Request]*pair {
 		if len(p.updates) == 0 {
 			continue
 		}
-		p.ruling = judgePair(p)
+		p.decision = judgePair(p)
 		pairs[create] = p
 		for _, update := range p.updates {
-			// Of several objects that go through one pair of calls, any may hold it back.
-			if pairs[update] == nil || p.ruling.Verdict.IsMoreCareful(pairs[update].ruling.Verdict) {
+			// If several objects go through one pair of calls, the strictest verdict counts.
+			if pairs[update] == nil || p.decision.Verdict.IsMoreCareful(pairs[update].decision.Verdict) {
 				pairs[update] = p
 			}
 		}
@@ -74,100 +76,103 @@ func findPairs(requests []*calls.Request) map[*calls.Request]*pair {
 	return pairs
 }
 
+// isOtherHalf reports whether r, an update or a patch, writes the object that create would otherwise make.
 func isOtherHalf(create, r *calls.Request) bool {
-	if (r.Verb != calls.Update && r.Verb != calls.Patch) || r.Subresource != "" || !r.Kind.Is(create.Kind) {
+	if r.Subresource != "" || !r.Kind.Is(create.Kind) {
 		return false
 	}
-	// A label or a finalizer on what was found is a command of its own.
+	// An update that only changes the metadata of a fetched object is a separate step, not the alternative to a create.
 	edits := r.Edits()
 	if r.IsFetched && len(edits) > 0 && len(without(edits, "metadata")) == 0 {
 		return false
 	}
-	isSameName := create.Name.Recipe == r.Name.Recipe
+	isSameName := create.Name.Fingerprint == r.Name.Fingerprint
 	if create.Lookup != nil && r.Lookup != nil && create.Lookup.At == r.Lookup.At {
 		return isSameName || r.IsFetched
 	}
-	// One is tried first, and its error leads to the other. A read between them is part of that.
+	// Without a shared read, one call is tried first, and its error leads to the other. A read between them is allowed.
 	first, second := create, r
 	if r.At.IsBefore(create.At) {
 		first, second = r, create
 	}
 	isUnread := first.Lookup == nil || !first.Lookup.At.IsNear(first.At)
 	isInTurn := first.At.MayPrecede(second.At) && first.At.IsNear(second.At)
-	return isSameName && create.Name.Recipe != "" && isUnread && isInTurn
+	return isSameName && create.Name.Fingerprint != "" && isUnread && isInTurn
 }
 
-func judgePair(p *pair) Ruling {
-	ruling := judgeDesired(p.create, p.create.Fields)
+func judgePair(p *pair) Decision {
+	decision := judgeDesired(p.create, p.create.Fields)
 	for _, update := range p.updates {
-		ruling = ruling.orMoreCareful(judgeDesired(update, update.Edits()))
+		decision = decision.orStricter(judgeDesired(update, update.Edits()))
 		isSameObject := slices.EqualFunc(p.create.Fields, update.Fields, isSameAssignment)
 		switch {
 		case update.IsFetched || update.Verb == calls.Patch:
-			ruling = ruling.orMoreCareful(rehearse("it is a create, or an update of some fields; " +
+			decision = decision.orStricter(rehearse("it is a create, or an update of some fields; " +
 				"an apply enforces all that the create sets, so keep the update's code, with CreateOrApply"))
 		case update.Client == calls.Clientset:
-			ruling = ruling.orMoreCareful(rehearse("it is a create or an update" + withClientset))
-		case !isSameObject || p.create.IsOpaque || len(within(update.Fields, calls.Somewhere)) > 0:
-			ruling = ruling.orMoreCareful(
+			decision = decision.orStricter(rehearse("it is a create or an update" + withClientset))
+		case !isSameObject || p.create.IsOpaque || len(within(update.Fields, calls.UnknownField)) > 0:
+			decision = decision.orStricter(
 				rehearse("it is a create or an update, and the source does not show that both send the same"))
 		}
-		ruling = ruling.orMoreCareful(judgeChoice(p.create, update))
+		decision = decision.orStricter(judgeChoice(p.create, update))
 	}
-	return ruling.orMoreCareful(convert("it is a create or an update of the same object, which the code has built"))
+	return decision.orStricter(convert("it is a create or an update of the same object, which the code has built"))
 }
 
 func isSameAssignment(a, b calls.Field) bool { return a.Made == b.Made }
 
-// judgeChoice has no verdict if all that picks between the two calls is whether the object exists.
-// That is all that an apply asks.
-func judgeChoice(create, update *calls.Request) Ruling {
+// judgeChoice looks at the conditions that choose between the create and the update. The decision is empty if they only
+// test whether the object exists, since an apply makes that choice too.
+func judgeChoice(create, update *calls.Request) Decision {
 	lookup := create.Lookup
-	asksIfThere := func(g flow.Guard) bool {
-		return (lookup != nil && lookup.AsksIfThere(g)) || isAbout(g, create) || isAbout(g, update)
+	testsExistence := func(g flow.Guard) bool {
+		return (lookup != nil && lookup.IsExistenceTest(g)) || testsErrorOf(g, create) || testsErrorOf(g, update)
 	}
 	readsFound := func(g flow.Guard) bool { return lookup != nil && lookup.IsReadBy(g) }
 	onCreate, onUpdate := create.At.GuardsApartFrom(update.At), update.At.GuardsApartFrom(create.At)
-	othersOnCreate := slices.DeleteFunc(slices.Clone(onCreate), asksIfThere)
+	othersOnCreate := slices.DeleteFunc(slices.Clone(onCreate), testsExistence)
 
 	isByName := lookup == nil || lookup.MayBeFor(create.Name)
 	isOnlyIfMissing := len(othersOnCreate) < len(onCreate) && !slices.ContainsFunc(othersOnCreate, readsFound)
 	switch {
 	case (!isOnlyIfMissing || !isByName) && !followsFailure(create, update, onUpdate):
 		return leave("its create may fail on another's object of that name, which an apply would take")
-	case slices.ContainsFunc(onUpdate, func(g flow.Guard) bool { return !asksIfThere(g) }) || refusesFound(create):
+	case slices.ContainsFunc(onUpdate, func(g flow.Guard) bool { return !testsExistence(g) }) || refusesFound(create):
 		return rehearse("its update is behind a condition; keep the read and the condition, and apply in each branch")
 	case len(othersOnCreate) > 0:
 		return rehearse("its create is behind a condition; keep the read and the condition, and apply in each branch")
 	}
-	return Ruling{}
+	return Decision{}
 }
 
-// refusesFound reports whether a test of the object that was found stands before both calls of a pair.
+// refusesFound reports whether the code tests the content of the object that it has read before it gets to either call.
 func refusesFound(create *calls.Request) bool {
 	lookup := create.Lookup
 	if lookup == nil {
 		return false
 	}
-	isOnlyIfFound := func(failure *flow.Event) bool {
-		return slices.ContainsFunc(failure.GuardsApartFrom(create.At), func(g flow.Guard) bool {
-			return lookup.AsksIfThere(g) || lookup.IsReadBy(g)
+	isOnlyIfFound := func(errorSite *flow.Event) bool {
+		return slices.ContainsFunc(errorSite.GuardsApartFrom(create.At), func(g flow.Guard) bool {
+			return lookup.IsExistenceTest(g) || lookup.IsReadBy(g)
 		})
 	}
 	return slices.ContainsFunc(create.At.GuardsApartFrom(lookup.At), func(g flow.Guard) bool {
-		return !lookup.AsksIfThere(g) && (lookup.IsReadBy(g) || slices.ContainsFunc(g.Failures, isOnlyIfFound))
+		return !lookup.IsExistenceTest(g) && (lookup.IsReadBy(g) || slices.ContainsFunc(g.ErrorSites, isOnlyIfFound))
 	})
 }
 
-// isAbout reports whether a guard asks about nothing but the error of a request.
-func isAbout(g flow.Guard, r *calls.Request) bool {
-	return len(g.Failures) > 0 && !slices.ContainsFunc(g.Failures, func(e *flow.Event) bool { return !r.At.IsIn(e) })
+// testsErrorOf reports whether a guard tests the error of a request, and no other error.
+func testsErrorOf(g flow.Guard, r *calls.Request) bool {
+	isOther := func(site *flow.Event) bool { return !r.At.IsIn(site) }
+	return len(g.ErrorSites) > 0 && !slices.ContainsFunc(g.ErrorSites, isOther)
 }
 
-// followsFailure reports whether the update is made when the create finds the object there.
+// followsFailure reports whether the update is sent when the create fails with AlreadyExists.
 func followsFailure(create, update *calls.Request, onUpdate []flow.Guard) bool {
 	needsSuccess := func(g flow.Guard) bool {
-		return isAbout(g, create) && !calls.IgnoresExisting(g) && (g.LeadsIfEmpty() || (g.Tested == nil && !g.Holds))
+		isWithoutError := g.LeadsIfEmpty() || (g.Tested == nil && !g.Holds)
+		return testsErrorOf(g, create) && !calls.IgnoresExisting(g) && isWithoutError
 	}
 	return create.At.MayPrecede(update.At) && !slices.ContainsFunc(onUpdate, needsSuccess)
 }

@@ -11,19 +11,19 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
-// This file has the paths that a group hands over.
+// This file works out the paths that a group must hand over to its new field manager.
 
-// places are those that the calls of a group set which could convert.
-type places struct {
-	// assigned are set in an object that exists, and created in a new one.
-	assigned []calls.Place
+// groupPaths collects what the convertible calls of a group set.
+type groupPaths struct {
+	// assigned is what they set in an existing object, and created what they set in a new one.
+	assigned []calls.OwnedPath
 	created  []calls.Field
-	// unseen says why there may be others, if that is so.
+	// unseen says why they may set more than the source shows, or is empty.
 	unseen string
 }
 
-func placesOf(group []*Call) places {
-	var all places
+func groupPathsOf(group []*Call) groupPaths {
+	var all groupPaths
 	for _, call := range group {
 		for _, r := range call.Requests {
 			if call.alone.Verdict != report.LeaveAlone {
@@ -34,45 +34,45 @@ func placesOf(group []*Call) places {
 	return all
 }
 
-// unnamed are the fields that need no path. The helpers add owner references to those that are there.
-var unnamed = []string{"metadata.ownerReferences", "metadata.finalizers", "metadata.generateName"}
+// needNoPath lists the fields that are never handed over. The helpers merge owner references with the stored ones.
+var needNoPath = []string{"metadata.ownerReferences", "metadata.finalizers", "metadata.generateName"}
 
-func (all *places) add(r *calls.Request) {
+func (all *groupPaths) add(r *calls.Request) {
 	isEdited := r.IsFetched || r.Subresource == calls.Status || r.Verb == calls.Patch
 	if r.IsRaw || (!isEdited && r.IsOpaque && r.Verb != calls.Create) {
 		all.unseen = cmp.Or(all.unseen, fmt.Sprintf("%s sends content that is not set field by field", r.Position))
 	}
-	// Whatever else may change a status, one that is assigned as a whole has all of its fields named.
+	// If the status is assigned as a whole, all of its fields are listed, so an unseen change can add none.
 	isWholeStatus := r.Subresource == calls.Status && slices.ContainsFunc(r.Fields, func(f calls.Field) bool {
-		place, _ := f.Assigned()
-		return place.Path == calls.Status
+		owned, _ := f.AssignedPath()
+		return owned.Path == calls.Status
 	})
-	var ofStatus []calls.Field // those that the status is assigned with, as a whole
+	var ofStatus []calls.Field // the fields of a status that is assigned as a whole
 	for _, f := range r.Fields {
 		isSent := f.Within(calls.Status) == (r.Subresource == calls.Status)
-		if f.Within(calls.Somewhere) {
+		if f.Within(calls.UnknownField) {
 			isSent = !isWholeStatus
 		}
-		if !isSent || f.Within(unnamed...) {
+		if !isSent || f.Within(needNoPath...) {
 			continue
 		}
-		place, doubt := f.Assigned()
+		owned, uncertainty := f.AssignedPath()
 		switch {
 		case r.Verb == calls.Create || f.IsOnlyIfNew || (r.Mutation != nil && !f.IsEdit && r.Subresource == ""):
 			all.created = append(all.created, f)
 			continue
 		case !isEdited:
-			place, doubt = f.Replaced()
+			owned, uncertainty = f.ReplacedPath()
 		case !f.IsEdit && r.Subresource == "":
 			continue
 		}
-		if doubt != nil {
-			all.unseen = cmp.Or(all.unseen, explain(doubt))
+		if uncertainty != nil {
+			all.unseen = cmp.Or(all.unseen, explain(uncertainty))
 		}
-		if place.Path == calls.Status && r.Kind.Type != nil {
+		if owned.Path == calls.Status && r.Kind.Type != nil {
 			ofStatus = append(ofStatus, f)
 		} else {
-			all.assigned = append(all.assigned, inStoredForm(place))
+			all.assigned = append(all.assigned, inStoredForm(owned))
 		}
 	}
 	if len(ofStatus) > 0 {
@@ -82,29 +82,31 @@ func (all *places) add(r *calls.Request) {
 	}
 }
 
-func explain(doubt *calls.Doubt) string {
-	if doubt.Cause == calls.SomeKinds {
-		return fmt.Sprintf("%s may set a field for only some of the Kinds that share it", doubt.Position)
+func explain(uncertainty *calls.Uncertainty) string {
+	if uncertainty.Cause == calls.SomeKinds {
+		return fmt.Sprintf("%s may set a field for only some of the Kinds that share it", uncertainty.Position)
 	}
 	const form = "%s may change the object by reflection, by decoding or in code that is not followed"
-	return fmt.Sprintf(form, doubt.Position)
+	return fmt.Sprintf(form, uncertainty.Position)
 }
 
-// inStoredForm has a Secret's stringData as the data that it becomes. It never replaces that as a whole.
-func inStoredForm(place calls.Place) calls.Place {
-	if key, isText := strings.CutPrefix(place.Path, "stringData"); isText {
-		return calls.Place{Path: "data" + key, IsOpen: place.IsOpen || key == ""}
+// inStoredForm turns a path in a Secret's stringData into the path in data where the server stores it. The server
+// merges key by key, so all of stringData is only some of data.
+func inStoredForm(owned calls.OwnedPath) calls.OwnedPath {
+	if key, isText := strings.CutPrefix(owned.Path, "stringData"); isText {
+		return calls.OwnedPath{Path: "data" + key, IsOpen: owned.IsOpen || key == ""}
 	}
-	return place
+	return owned
 }
 
-// statusFields stand for a status that is set as a whole, but for its conditions, of which others may keep some.
-func statusFields(kind calls.Kind, mayHaveConditions bool) []calls.Place {
-	var all []calls.Place
+// statusFields lists the paths of a status that is assigned as a whole. Its conditions are at most an open path, since
+// other controllers may own some.
+func statusFields(kind calls.Kind, mayHaveConditions bool) []calls.OwnedPath {
+	var all []calls.OwnedPath
 	for _, status := range new(gotypes.Index).Find(kind.Type, calls.Status) {
 		for _, name := range jsonNames(status) {
 			if isShared := name == "conditions"; !isShared || mayHaveConditions {
-				all = append(all, calls.Place{Path: calls.Status + "." + name, IsOpen: isShared})
+				all = append(all, calls.OwnedPath{Path: calls.Status + "." + name, IsOpen: isShared})
 			}
 		}
 	}
@@ -124,18 +126,19 @@ func jsonNames(of gotypes.Field) []string {
 	return names
 }
 
-// describe gives no paths to hand over unless they are all.
-func (all places) describe(group *report.WriteGroup) {
-	whole := pathsOf(all.assigned, false, nil)
-	group.Paths, group.OpenPaths = whole, pathsOf(all.assigned, true, whole)
-	group.CreatePaths = pathsOf(all.onlyCreated(), false, nil)
+// describe fills in a group's paths. If some may be missing, it leaves Paths empty and sets UnknownPaths.
+func (all groupPaths) describe(group *report.WriteGroup) {
+	whole := outermost(all.assigned, false, nil)
+	group.Paths, group.OpenPaths = whole, outermost(all.assigned, true, whole)
+	group.CreatePaths = outermost(all.onlyCreated(), false, nil)
 	if all.unseen != "" {
 		group.Paths, group.UnknownPaths = []string{}, &report.UnknownPaths{Reason: all.unseen, Seen: whole}
 	}
 }
 
-// onlyCreated has the widest place around each field of a new object that no later assignment touches.
-func (all places) onlyCreated() []calls.Place {
+// onlyCreated lists what is set at creation and never later: for each such field, the widest path around it that no
+// assignment touches.
+func (all groupPaths) onlyCreated() []calls.OwnedPath {
 	isAssigned, holdsAssigned := map[string]bool{}, map[string]bool{}
 	for _, later := range all.assigned {
 		isAssigned[later.Path] = true
@@ -143,12 +146,12 @@ func (all places) onlyCreated() []calls.Place {
 			holdsAssigned[outer] = true
 		}
 	}
-	var only []calls.Place
+	var only []calls.OwnedPath
 	for _, f := range all.created {
-		for _, path := range f.Around() {
-			place := calls.Place{Path: inStoredForm(calls.Place{Path: path}).Path}
-			if !liesInAny(place.Path, isAssigned) && !holdsAssigned[place.Path] {
-				only = append(only, place)
+		for _, path := range f.EnclosingPaths() {
+			owned := calls.OwnedPath{Path: inStoredForm(calls.OwnedPath{Path: path}).Path}
+			if !liesInAny(owned.Path, isAssigned) && !holdsAssigned[owned.Path] {
+				only = append(only, owned)
 				break
 			}
 		}
@@ -160,7 +163,7 @@ func liesInAny(path string, others map[string]bool) bool {
 	return slices.ContainsFunc(outerPaths(path), func(outer string) bool { return others[outer] })
 }
 
-// outerPaths lists those that a path lies in, and the path itself.
+// outerPaths lists a path and all paths that contain it.
 func outerPaths(path string) []string {
 	var outer []string
 	for i, letter := range path {
@@ -171,12 +174,13 @@ func outerPaths(path string) []string {
 	return append(outer, path)
 }
 
-// pathsOf has those of the open places or of the others. It leaves out what lies in another, or in one that is named.
-func pathsOf(places []calls.Place, areOpen bool, named []string) []string {
+// outermost returns the open paths or the closed ones, sorted. It leaves out any that is inside another, or inside one
+// of named.
+func outermost(all []calls.OwnedPath, areOpen bool, named []string) []string {
 	var candidates []string
-	for _, place := range places {
-		if place.Path != "" && place.IsOpen == areOpen {
-			candidates = append(candidates, place.Path)
+	for _, owned := range all {
+		if owned.Path != "" && owned.IsOpen == areOpen {
+			candidates = append(candidates, owned.Path)
 		}
 	}
 	slices.Sort(candidates)

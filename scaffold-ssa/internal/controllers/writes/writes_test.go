@@ -16,11 +16,11 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/workspace"
 )
 
-// Each top folder of a case is a program by itself. Every call that writes says what it must get:
+// Each top folder of a case is a program by itself. Every call that writes has its verdict in a comment:
 //
 //	// want GROUP[,GROUP...] VERDICT[: part of the reason]
 //
-// A line "// GROUP has TEXT" gives all of a group's old managers, paths and open paths, and what else it says of paths.
+// A line "// GROUP has TEXT" gives a group's old managers, paths and open paths, then any create-only or unknown paths.
 var (
 	wantCall  = regexp.MustCompile(`// want (\S+) (\w+)(?:: (.*))?`)
 	wantGroup = regexp.MustCompile(`// (\S+) has (\[.*)`)
@@ -31,11 +31,11 @@ func TestVerdicts(t *testing.T) {
 	for _, c := range fixture.LoadAll[struct{}](t, "testdata") {
 		maps.Copy(files, c.Files)
 	}
-	// One load serves all, since it takes longer than they do.
+	// All programs share one load, which takes longer than analysing them.
 	ws := workspace.InPlace(fixture.New(t, fixture.Objects(), files.WithImports()))
 	tree, err := project.Scan(ws, nil)
 	fixture.Must(t, err)
-	tree.Modules = tree.Modules[:1] // the other stands for a dependency
+	tree.Modules = tree.Modules[:1] // the other module stands for a dependency
 	loaded, err := typecheck.Load(t.Context(), ws, tree.Modules[0], []string{"./..."})
 	fixture.Must(t, err)
 	programs := map[string][]*typecheck.Package{}
@@ -53,10 +53,28 @@ func TestVerdicts(t *testing.T) {
 			inventory := calls.Find(t.Context(), tree, [][]*typecheck.Package{program}, (*typecheck.Package).Position)
 			production := Production{Names: []string{"manager"}, Has: func(string) bool { return true }}
 			assertAsCommented(t, Judge(inventory).Describe(production), files.Under(name), name)
-			if isCut := len(inventory.Cut) > 0; isCut != (name == "endless") {
-				t.Errorf("cut: %v", inventory.Cut)
+			if isCut := len(inventory.Truncated) > 0; isCut != (name == "endless") {
+				t.Errorf("cut: %v", inventory.Truncated)
 			}
 		})
+	}
+}
+
+func TestIncompleteInventoryDoesNotPass(t *testing.T) {
+	resolved := []*calls.Request{{Verb: calls.Delete, Kind: calls.Kind{Name: "Pod"}}}
+	for reason, c := range map[string]struct {
+		inventory calls.Inventory
+		want      report.Status
+	}{
+		"of 1 call":     {calls.Inventory{Requests: resolved}, report.Passed},
+		"no budget":     {calls.Inventory{Requests: resolved, OverBudget: "no budget"}, report.Limited},
+		"too often":     {calls.Inventory{Requests: resolved, Truncated: []string{"f"}}, report.Limited},
+		"a panic":       {calls.Inventory{Requests: resolved, Failure: "a panic"}, report.Skipped},
+		"does not show": {calls.Inventory{Requests: []*calls.Request{{Verb: calls.UnknownVerb}}}, report.Limited},
+		"no call":       {calls.Inventory{}, report.Skipped},
+	} {
+		checks := Judge(&c.inventory).Checks(fixture.Module, &c.inventory, Production{})
+		fixture.WantCheck{ID: "resolved", Status: c.want, Reason: []string{reason}}.Assert(t, checks)
 	}
 }
 

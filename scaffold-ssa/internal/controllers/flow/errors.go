@@ -8,35 +8,35 @@ import (
 	"golang.org/x/tools/go/ssa"
 )
 
-// This file follows errors: where one comes from, and whether it ends the function that meets it.
+// This file tracks errors: where each is made, and whether the function that gets one returns it.
 
-// failing makes an event the place that a value comes from, if that is an error.
-func (e *Event) failing(v Value, t types.Type) Value {
+// asErrorSite makes e the error site of v, if t is the type error.
+func (e *Event) asErrorSite(v Value, t types.Type) Value {
 	if isError(t) {
-		v.Failures = []*Event{e}
+		v.ErrorSites = []*Event{e}
 	}
 	return v
 }
 
-// withFailures completes the result of a call whose code is not gone through.
-// One that is given an error wraps it or asks about it. Any other's error is its own.
-func (c *Call) withFailures(result Value) Value {
-	takesFailures := func(t types.Type) bool { return isError(t) || isBool(t) }
-	if !c.hasResult(takesFailures) {
+// withErrorSites adds error sites to the result of a call that is not interpreted. A callee that is given an error is
+// assumed to wrap or test it, like fmt.Errorf or errors.Is. Any other callee makes its own error.
+func (c *Call) withErrorSites(result Value) Value {
+	takesErrorSites := func(t types.Type) bool { return isError(t) || isBool(t) }
+	if !c.hasResult(takesErrorSites) {
 		return result
 	}
 	var given Value
 	for _, arg := range c.Args {
-		given = given.Or(Value{Failures: arg.Failures})
+		given = given.Or(Value{ErrorSites: arg.ErrorSites})
 		if _, isList := arg.Type.Underlying().(*types.Slice); isList && c.Signature.Variadic() {
-			given = given.Or(Value{Failures: c.Load(c.Items(arg.Cells), arg.Type).Failures})
+			given = given.Or(Value{ErrorSites: c.Load(c.Items(arg.Cells), arg.Type).ErrorSites})
 		}
 	}
 	complete := func(v Value, t types.Type) Value {
-		if len(given.Failures) > 0 && takesFailures(t) {
+		if len(given.ErrorSites) > 0 && takesErrorSites(t) {
 			return v.Or(given)
 		}
-		return c.failing(v, t)
+		return c.asErrorSite(v, t)
 	}
 	results := c.Signature.Results()
 	if results.Len() == 1 {
@@ -49,7 +49,8 @@ func (c *Call) withFailures(result Value) Value {
 	return all
 }
 
-// errorExit is the branch that a block takes for an error, if that is sure to return one. Otherwise it is nil.
+// errorExit returns the branch that a block takes when err != nil, if that branch always returns an error. Otherwise it
+// returns nil.
 func errorExit(block *ssa.BasicBlock) *ssa.BasicBlock {
 	branch := branchOf(block)
 	if branch == nil {
@@ -77,7 +78,7 @@ func errorExit(block *ssa.BasicBlock) *ssa.BasicBlock {
 	return exit
 }
 
-// isSureError reports whether a result is the error that was met, or a new one.
+// isSureError reports whether a returned value is the error that was tested, or a newly made one.
 func isSureError(result, met ssa.Value) bool {
 	switch result := result.(type) {
 	case *ssa.MakeInterface:
@@ -89,7 +90,7 @@ func isSureError(result, met ssa.Value) bool {
 			}
 		}
 	case *ssa.UnOp:
-		// A function that defers a call returns through a variable.
+		// In a function with a defer, go/ssa returns the results through variables.
 		block := result.Block().Instrs
 		for _, instruction := range slices.Backward(block[:slices.Index(block, ssa.Instruction(result))]) {
 			if store, ok := instruction.(*ssa.Store); ok && store.Addr == result.X {
@@ -101,24 +102,24 @@ func isSureError(result, met ssa.Value) bool {
 	return result == met
 }
 
-// returnsErrorsTo reports whether each call between a frame and an event around it passes an error on.
+// returnsErrorsTo reports whether an error from this frame is returned by each of its callers, up to the call within.
 func (f *frame) returnsErrorsTo(within *Event) bool {
 	for call := f.caller; call != nil && call != within; call = call.frame.caller {
-		if result, ok := call.Instruction.(*ssa.Call); !ok || !call.frame.shape.isPassedOn(result) {
+		if result, ok := call.Instruction.(*ssa.Call); !ok || !call.frame.cfg.isPassedOn(result) {
 			return false
 		}
 	}
 	return true
 }
 
-// isPassedOn reports whether an error, or that among a call's results, is returned by the function that gets it.
-func (s *shape) isPassedOn(v ssa.Value) bool {
+// isPassedOn reports whether the function returns the error v, or the error in the tuple v.
+func (g *cfg) isPassedOn(v ssa.Value) bool {
 	return slices.ContainsFunc(*v.Referrers(), func(use ssa.Instruction) bool {
 		switch use := use.(type) {
 		case *ssa.Extract:
-			return isError(use.Type()) && s.isPassedOn(use)
+			return isError(use.Type()) && g.isPassedOn(use)
 		case *ssa.BinOp:
-			return s.exits[use.Block().Index] != nil
+			return g.exits[use.Block().Index] != nil
 		case *ssa.Return, *ssa.Store, *ssa.Phi:
 			return true
 		}

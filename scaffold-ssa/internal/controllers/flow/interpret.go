@@ -5,90 +5,91 @@ import (
 	"go/constant"
 	"go/token"
 	"go/types"
-	"reflect"
 	"slices"
-	"strings"
 
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gocode/gotypes"
 )
 
-// walker goes through the program.
-type walker struct {
+// interpreter holds the state of a run.
+type interpreter struct {
 	*program
 	globals map[*ssa.Global]*Cell
 	events  int
 	entered map[*ssa.Function]bool
-	// blocks counts those that were gone through under the current entry point, by function.
-	blocks  map[*ssa.Function]int
-	done    map[ssa.Instruction]bool
-	cut     []*ssa.Function
-	budget  *budget
-	overrun *ssa.Function
+	// blocks counts, by function, the blocks that were interpreted under the current entry point.
+	blocks     map[*ssa.Function]int
+	done       map[ssa.Instruction]bool
+	truncated  []*ssa.Function
+	budget     *budget
+	overBudget *ssa.Function
 }
 
-// activation is a frame while it runs.
+// activation is a frame with the state that is only needed until its function returns.
 type activation struct {
-	*walker
+	*interpreter
 	*frame
 	values map[ssa.Value]Value
-	// live has the edges between blocks that a run can take.
-	live     map[[2]*ssa.BasicBlock]bool
+	// live holds the control-flow edges that an execution can take.
+	live     map[edge]bool
 	deferred []*ssa.Defer
 	result   Value
 }
 
-func (w *walker) newEvent(f *frame, instruction ssa.Instruction) *Event {
-	w.events++
-	return &Event{Instruction: instruction, frame: f, number: w.events, budget: w.budget}
+type edge struct{ from, to *ssa.BasicBlock }
+
+func (in *interpreter) newEvent(f *frame, instruction ssa.Instruction) *Event {
+	in.events++
+	return &Event{Instruction: instruction, frame: f, number: in.events, budget: in.budget}
 }
 
-func (w *walker) activate(f *ssa.Function, caller *Event) *activation {
-	if w.shapes[f] == nil {
-		w.shapes[f] = newShape(f, w.budget)
+func (in *interpreter) activate(f *ssa.Function, caller *Event) *activation {
+	if in.cfgs[f] == nil {
+		in.cfgs[f] = newCFG(f, in.budget)
 	}
-	w.entered[f] = true
-	called := &frame{function: f, shape: w.shapes[f], caller: caller, conditions: map[*ssa.BasicBlock]condition{}}
+	in.entered[f] = true
+	called := &frame{function: f, cfg: in.cfgs[f], caller: caller, conditions: map[*ssa.BasicBlock]condition{}}
 	if caller != nil {
 		called.depth = caller.frame.depth + 1
 	}
-	return &activation{walker: w, frame: called, values: map[ssa.Value]Value{}, live: map[[2]*ssa.BasicBlock]bool{}}
+	return &activation{interpreter: in, frame: called, values: map[ssa.Value]Value{}, live: map[edge]bool{}}
 }
 
-// start goes through an entry point, of whose parameters nothing is known.
-func (w *walker) start(f *ssa.Function) {
-	if w.overrun != nil {
-		w.budget.grantLittle()
+// start interprets an entry point, with an unknown input for each parameter.
+func (in *interpreter) start(f *ssa.Function) {
+	if in.overBudget != nil {
+		in.budget.grantLittle()
 	}
-	w.blocks = map[*ssa.Function]int{}
-	a := w.activate(f, nil)
-	begin := w.newEvent(a.frame, nil)
+	in.blocks = map[*ssa.Function]int{}
+	a := in.activate(f, nil)
+	begin := in.newEvent(a.frame, nil)
 	for _, parameter := range f.Params {
 		a.values[parameter] = begin.unknown(parameter.Type(), parameter.Type().String())
 	}
 	for _, variable := range f.FreeVars {
 		a.values[variable] = begin.unknown(variable.Type(), variable.Name())
 	}
-	if !w.budget.within(func() { a.run() }) {
-		w.overrun = cmp.Or(w.overrun, f)
+	if !in.budget.within(func() { a.run() }) {
+		in.overBudget = cmp.Or(in.overBudget, f)
 	}
 }
 
 func (e *Event) unknown(t types.Type, name string) Value {
 	holder := []*Cell{{Type: t}}
-	e.Fill(holder, Unknown, name)
+	e.AddInput(holder, Unknown, name)
 	return e.Load(holder, t)
 }
 
+// run interprets each reachable block once, and then the deferred calls. It returns the results as a tuple.
 func (a *activation) run() Value {
-	for i, block := range a.shape.order {
-		isLive := func(from *ssa.BasicBlock) bool { return a.live[[2]*ssa.BasicBlock{from, block}] }
+	for i, block := range a.cfg.order {
+		isLive := func(from *ssa.BasicBlock) bool { return a.live[edge{from, block}] }
 		if i > 0 && !slices.ContainsFunc(block.Preds, isLive) {
 			continue
 		}
 		for _, instruction := range block.Instrs {
-			a.budget.takeInstruction()
+			a.budget.chargeInstruction()
 			a.do(instruction)
 		}
 	}
@@ -100,12 +101,13 @@ func (a *activation) run() Value {
 	return a.result
 }
 
-// take follows an edge. One that leads back adds to the loop's variables, for what comes after the loop.
+// take marks an edge as live, and joins its values into the target's φ-nodes. A back edge does so too: the loop's body
+// is not interpreted again, but the code after the loop sees the values.
 func (a *activation) take(from, to *ssa.BasicBlock) {
-	a.live[[2]*ssa.BasicBlock{from, to}] = true
+	a.live[edge{from, to}] = true
 	for _, instruction := range to.Instrs {
 		if phi, ok := instruction.(*ssa.Phi); ok {
-			a.values[phi] = a.values[phi].Or(a.chosen(phi.Edges[slices.Index(to.Preds, from)], from, to))
+			a.values[phi] = a.values[phi].Or(a.outgoing(phi.Edges[slices.Index(to.Preds, from)], from, to))
 		}
 	}
 }
@@ -117,9 +119,9 @@ func (a *activation) value(v ssa.Value) Value {
 		case v.Value == nil:
 			return Value{}
 		case v.Value.Kind() == constant.String:
-			return Text(constant.StringVal(v.Value))
+			return String(constant.StringVal(v.Value))
 		case v.Value.Kind() == constant.Bool:
-			return Value{truth: new(constant.BoolVal(v.Value))}
+			return Value{constBool: new(constant.BoolVal(v.Value))}
 		}
 	case *ssa.Function:
 		return Value{closures: []*closure{{Function: v}}}
@@ -127,7 +129,7 @@ func (a *activation) value(v ssa.Value) Value {
 		if a.globals[v] == nil {
 			a.globals[v] = &Cell{Type: v.Type()}
 			if !slices.Contains(a.packages, v.Pkg) {
-				a.newEvent(&frame{}, nil).Fill([]*Cell{a.globals[v]}, Unknown, v.String())
+				a.newEvent(&frame{}, nil).AddInput([]*Cell{a.globals[v]}, Unknown, v.String())
 			}
 		}
 		return Ref(a.globals[v])
@@ -139,21 +141,21 @@ func (a *activation) do(instruction ssa.Instruction) {
 	e := a.newEvent(a.frame, instruction)
 	block := instruction.Block()
 	switch i := instruction.(type) {
-	case *ssa.Phi: // take has set it
+	case *ssa.Phi: // take has set its value
 	case *ssa.Jump:
 		a.take(block, block.Succs[0])
 	case *ssa.If:
 		condition := a.conditionOf(i.Cond)
 		a.conditions[block] = condition
-		for branch, truth := range []bool{true, false} {
-			if condition.truth == nil || *condition.truth == truth {
+		for branch, constBool := range []bool{true, false} {
+			if condition.constBool == nil || *condition.constBool == constBool {
 				a.take(block, block.Succs[branch])
 			}
 		}
 	case *ssa.Return:
 		var results Value
 		for _, result := range i.Results {
-			results.tuple = append(results.tuple, a.chosen(result, block, nil))
+			results.tuple = append(results.tuple, a.outgoing(result, block, nil))
 		}
 		a.result = a.result.Or(results)
 	case *ssa.Store:
@@ -181,6 +183,8 @@ func (a *activation) all(operands []ssa.Value) []Value {
 	return values
 }
 
+// assign stores a value as Go's assignment does. An entry with an unknown key may be a different one each time, so it
+// keeps its earlier values.
 func (e *Event) assign(cells []*Cell, v Value, t types.Type) {
 	switch {
 	case isAggregate(t):
@@ -199,13 +203,13 @@ func (a *activation) evaluate(e *Event, v ssa.Value) Value {
 	case *ssa.MakeClosure:
 		return Value{closures: []*closure{{v.Fn.(*ssa.Function), a.all(v.Bindings), v}}}
 	case *ssa.MakeInterface:
-		return e.failing(e.box(a.value(v.X), v.X.Type()), v.Type())
+		return e.asErrorSite(e.box(a.value(v.X), v.X.Type()), v.Type())
 	case *ssa.TypeAssert:
 		return e.assert(a.value(v.X), v.AssertedType, v.CommaOk)
 	case *ssa.FieldAddr:
-		return Ref(a.Fields(a.value(v.X).Cells, v.X.Type(), v.Field)...)
+		return Ref(a.fieldCells(a.value(v.X).Cells, v.X.Type(), v.Field)...)
 	case *ssa.Field:
-		return e.Load(a.Fields(a.value(v.X).Cells, v.X.Type(), v.Field), v.Type())
+		return e.Load(a.fieldCells(a.value(v.X).Cells, v.X.Type(), v.Field), v.Type())
 	case *ssa.IndexAddr:
 		return Ref(a.indexed(e, v.X, v.Index, v.Type().(*types.Pointer).Elem())...)
 	case *ssa.Index:
@@ -225,11 +229,11 @@ func (a *activation) evaluate(e *Event, v ssa.Value) Value {
 		if v.Op == token.ADD {
 			return concat(x, y)
 		}
-		return e.shallow(x.Or(y), v.Type())
+		return e.operatorResult(x.Or(y), v.Type())
 	case *ssa.Convert:
 		x := a.value(v.X)
 		if len(x.Cells) > 0 && isScalar(v.Type()) {
-			return x.Or(e.Gather(x)) // bytes become a string
+			return x.Or(e.Derive(x)) // bytes become a string
 		}
 		return x
 	case *ssa.Slice, *ssa.ChangeType, *ssa.ChangeInterface, *ssa.MultiConvert:
@@ -238,11 +242,12 @@ func (a *activation) evaluate(e *Event, v ssa.Value) Value {
 	return Value{}
 }
 
-// indexed takes an item that is picked at random for a random value, as a password's letters are.
+// indexed lists the cells of list[index]. A random index makes the item random too, as when the letters of a password
+// are picked.
 func (a *activation) indexed(e *Event, list, index ssa.Value, t types.Type) []*Cell {
 	items := e.items(a.value(list), index, t)
 	for _, s := range a.value(index).Sources {
-		if s.Origin == Chance {
+		if s.Origin == Random {
 			picked := []*Cell{{Type: t}}
 			e.Set(picked, Value{Sources: []Source{s}})
 			return append(picked, items...)
@@ -256,44 +261,47 @@ func (a *activation) unary(e *Event, v *ssa.UnOp) Value {
 	_, isGlobal := v.X.(*ssa.Global)
 	switch {
 	case v.Op == token.MUL && isGlobal:
-		return e.failing(e.Load(x.Cells, v.Type()), v.Type())
+		return e.asErrorSite(e.Load(x.Cells, v.Type()), v.Type())
 	case v.Op == token.MUL:
 		return e.Load(x.Cells, v.Type())
 	case v.Op == token.ARROW && !v.CommaOk:
 		return e.Load(entries(x, Value{}, v.Type()), v.Type())
-	case x.truth != nil:
-		return Value{truth: new(!*x.truth)}
+	case x.constBool != nil:
+		return Value{constBool: new(!*x.constBool)}
 	}
 	return x.computed()
 }
 
-// shallow is what an operator makes of its operands. A bool does not carry the time of day on.
-func (e *Event) shallow(operands Value, result types.Type) Value {
+// operatorResult returns the result of an operator. It reads what the operands refer to, but not their fields.
+func (e *Event) operatorResult(operands Value, result types.Type) Value {
 	made := operands.Or(e.Scalar(operands.Cells)).computed()
-	return withoutPassing(made, result)
+	return withoutClockIfBool(made, result)
 }
 
-func withoutPassing(v Value, t types.Type) Value {
+// withoutClockIfBool drops the clock from the sources of a bool, which does not change with every reading of it.
+func withoutClockIfBool(v Value, t types.Type) Value {
 	if isBool(t) {
 		v.Sources = slices.DeleteFunc(slices.Clone(v.Sources), func(s Source) bool { return s.Origin == Clock })
 	}
 	return v
 }
 
-// Fields lists the cells of a struct's field, by its index.
-func (w *walker) Fields(structs []*Cell, t types.Type, index int) []*Cell {
-	owner, ok := gotypes.Deref(t).Underlying().(*types.Struct)
-	if !ok {
-		return nil // it is a type parameter
+// fieldCells returns the cell of a field in each of some structs of type t.
+func (in *interpreter) fieldCells(structs []*Cell, t types.Type, index int) []*Cell {
+	t = gotypes.Deref(t)
+	if in.fields[t] == nil {
+		in.fields[t] = gotypes.Fields(t)
 	}
-	field := owner.Field(index)
-	tag, isTagged := reflect.StructTag(owner.Tag(index)).Lookup("json")
-	name, _, _ := strings.Cut(tag, ",")
-	if name == "-" {
-		name = ""
+	if in.fields[t] == nil {
+		return nil // t is a type parameter
 	}
-	step := Step{Name: cmp.Or(name, field.Name())}
-	step.IsInline = name == "" && ((isTagged && field.Embedded()) || w.model.IsInline(field))
+	field := in.fields[t][index]
+	step := Step{Name: field.JSONName}
+	if step.Name == "" || step.Name == "-" {
+		// Without a json tag, an embedded field is an ordinary part of the program, such as a reconciler's client.
+		hasTag := field.Tagged || field.Hidden
+		step = Step{Name: field.Name(), IsInline: (hasTag && field.Embedded()) || in.model.IsInline(field.Var)}
+	}
 	cells := make([]*Cell, len(structs))
 	for i, c := range structs {
 		cells[i] = c.Child(step, field.Type())

@@ -8,9 +8,9 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gocode/gotypes"
 )
 
-// This file has what a [Model] can do with a call.
+// This file has the methods with which a [Model] writes its stubs, and the default stub for a function without source.
 
-// Returning is the result of a call whose first is v.
+// Returning builds the call's result from its first value. Any other values are empty.
 func (c *Call) Returning(v Value) Value {
 	if c.Signature.Results().Len() > 1 {
 		return Value{tuple: []Value{v}}
@@ -18,11 +18,11 @@ func (c *Call) Returning(v Value) Value {
 	return v
 }
 
-// New is an empty value of the type of the call's first result.
+// New returns a new, empty value of the call's first result type.
 func (c *Call) New() Value { return Ref(&Cell{Type: c.Signature.Results().At(0).Type()}) }
 
-// From is the result of a call that brings an input.
-func (c *Call) From(origin Origin) Value {
+// FromInput builds a result that derives from a new input.
+func (c *Call) FromInput(origin Origin) Value {
 	return c.results(c.input(origin))
 }
 
@@ -34,9 +34,9 @@ func (c *Call) input(origin Origin) Value {
 	return Value{Sources: []Source{{Input: input, IsComputed: true}}}
 }
 
-// Outside is the result of a function without source. It calls the functions that it is given,
-// and returns what it has computed from its arguments, or one of them that has the result's type.
-func (c *Call) Outside() Value {
+// external guesses the result of a function without source. It assumes that the function calls any functions that it is
+// given, and returns either something computed from its arguments, or an argument of the result's type.
+func (c *Call) external() Value {
 	var args []Value
 	for _, arg := range append([]Argument{c.Receiver}, c.Args...) {
 		args = append(args, arg.Value, c.Run(arg.Value))
@@ -45,7 +45,7 @@ func (c *Call) Outside() Value {
 	if c.ReturnsNoValue() {
 		return Value{}
 	}
-	made := c.Gather(args...)
+	made := c.Derive(args...)
 	if len(made.Sources) == 0 {
 		made = made.Or(c.input(Unknown))
 	}
@@ -66,14 +66,15 @@ func (c *Call) hasResult(isWanted func(types.Type) bool) bool {
 	return false
 }
 
-// addToWriter keeps what is written to a buffer, a strings.Builder or a hash.
+// addToWriter models Write methods and fmt.Fprint, so that a buffer, a strings.Builder or a hash derives from what is
+// written to it.
 func (c *Call) addToWriter(args []Value) {
 	switch {
 	case c.Callee == nil:
 	case strings.HasPrefix(c.Callee.Name(), "Write") && c.Receiver.Type != nil:
-		c.Add(c.Receiver.Cells, c.Gather(args...))
+		c.Add(c.Receiver.Cells, c.Derive(args...))
 	case strings.HasPrefix(c.Callee.Name(), "Fprint") && len(c.Args) > 0:
-		c.Add(c.Args[0].Cells, c.Gather(args...))
+		c.Add(c.Args[0].Cells, c.Derive(args...))
 	}
 }
 
@@ -93,7 +94,7 @@ func (c *Call) resultOf(t types.Type, made Value) Value {
 	case isError(t):
 		return Value{}
 	case isScalar(t):
-		return withoutPassing(made, t)
+		return withoutClockIfBool(made, t)
 	}
 	result := Ref(&Cell{Type: t})
 	c.Set(result.Cells, made)
@@ -105,7 +106,7 @@ func (c *Call) resultOf(t types.Type, made Value) Value {
 	return result
 }
 
-// Run calls the functions that a value may be, with unknown parameters, and returns their first result.
+// Run interprets a function value with unknown arguments, and returns its first result.
 func (c *Call) Run(function Value) Value {
 	var targets []target
 	var args []Value
@@ -115,7 +116,7 @@ func (c *Call) Run(function Value) Value {
 			args = append(args, c.unknown(parameter.Type(), parameter.Type().String()))
 		}
 	}
-	returned, _ := c.walker.enter(c.Event, targets, args)
+	returned, _ := c.interpreter.enter(c.Event, targets, args)
 	return returned.result(0)
 }
 
@@ -125,32 +126,32 @@ func (v Value) IsFunction() bool {
 		!slices.ContainsFunc(v.closures, func(f *closure) bool { return len(f.Blocks) == 0 })
 }
 
-// Invoke calls an exported method of what an interface holds, where the program has its source.
+// Invoke interprets an exported method of the value in an interface, if the loaded packages have its source.
 func (c *Call) Invoke(receiver Value, name string, args ...Value) Value {
 	method := types.NewFunc(0, nil, name, nil)
-	targets := slices.DeleteFunc(c.walker.dispatch(receiver, method, nil), func(t target) bool {
-		return !c.walker.hasSource(t)
+	targets := slices.DeleteFunc(c.interpreter.dispatch(receiver, method, nil), func(t target) bool {
+		return !c.interpreter.hasSource(t)
 	})
-	result, _ := c.walker.enter(c.Event, targets, args)
+	result, _ := c.interpreter.enter(c.Event, targets, args)
 	return result.result(0)
 }
 
-// Field lists the cells of a field of structs of a type, be it of an embedded one, by its name in Go.
+// Field returns the cell of a field in each of some structs of type t. It takes the Go name, which may be promoted.
 func (c *Call) Field(structs []*Cell, t types.Type, name string) []*Cell {
 	found, indexes, _ := types.LookupFieldOrMethod(t, true, nil, name)
 	if _, isField := found.(*types.Var); !isField {
 		return nil
 	}
 	for _, index := range indexes {
-		structs = c.walker.Fields(structs, t, index)
+		structs = c.interpreter.fieldCells(structs, t, index)
 		t = gotypes.Deref(t).Underlying().(*types.Struct).Field(index).Type()
 	}
 	return structs
 }
 
-// Next is a moment after all that the call has done so far.
+// Next returns a new event for the same call, which comes after everything that the call has done so far.
 func (c *Call) Next() *Event {
-	next := c.walker.newEvent(c.frame, c.Instruction)
+	next := c.interpreter.newEvent(c.frame, c.Instruction)
 	next.isDeferred = c.isDeferred
 	return next
 }

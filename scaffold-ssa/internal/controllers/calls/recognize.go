@@ -10,8 +10,8 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gocode/gotypes"
 )
 
-// This file tells what a function does from its name and its parameters, so that
-// clientsets of any Kind and the project's own interfaces count too.
+// This file recognises the functions that write by their names and signatures, not by their packages. That way the
+// clientset of any Kind counts too, and so does an interface that the project declares.
 
 const (
 	clientPackage  = gomod.ControllerRuntime + "/pkg/client"
@@ -21,8 +21,8 @@ const (
 	upgradePackage = gomod.ClientGo + "/util/csaupgrade"
 )
 
-// shape is how a function writes. Its verb is empty if it does not.
-type shape struct {
+// writeMethod says how a function writes. Its verb is empty for a function that does not.
+type writeMethod struct {
 	verb          Verb
 	client        Client
 	isSubresource bool
@@ -39,12 +39,13 @@ var (
 	clientsetOption = regexp.MustCompile(`^` + regexp.QuoteMeta(metaPackage) + `\.(\w+)Options$`)
 )
 
+// is reports whether an object is declared in a package under one of the names.
 func is(object types.Object, importPath string, names ...string) bool {
 	return object != nil && object.Pkg() != nil && object.Pkg().Path() == importPath &&
 		slices.Contains(names, object.Name())
 }
 
-// isUtil also takes the variables under which controller-runtime's top package has some of those.
+// isUtil is [is] for package controllerutil, and for the aliases of its functions in controller-runtime's top package.
 func isUtil(object types.Object, names ...string) bool {
 	return is(object, utilPackage, names...) || is(object, gomod.ControllerRuntime, names...)
 }
@@ -58,41 +59,43 @@ func signatureOf(callee types.Object) *types.Signature {
 	return signature
 }
 
-// shapeOf knows the calls that write, but for those of [model.isLibraryWrite].
-func shapeOf(callee types.Object) shape {
+// writeMethodOf recognises the writes of controller-runtime, of clientsets and of the helpers. For other libraries, see
+// [model.isLibraryWrite].
+func writeMethodOf(callee types.Object) writeMethod {
 	signature := signatureOf(callee)
 	name := callee.Name()
 	switch {
 	case signature == nil || signature.Params().Len() < 2:
-		return shape{}
+		return writeMethod{}
 	case isUtil(callee, "CreateOrUpdate", "CreateOrPatch"):
-		return shape{verb: CreateOrUpdate}
+		return writeMethod{verb: CreateOrUpdate}
 	case signature.Recv() == nil || gotypes.Qualified(signature.Params().At(0).Type()) != "context.Context":
-		return shape{}
+		return writeMethod{}
 	case isHelper(callee):
-		return shape{verb: helperVerbs[name], client: Helpers, isSubresource: name == "ApplyStatus"}
+		return writeMethod{verb: helperVerbs[name], client: Helpers, isSubresource: name == "ApplyStatus"}
 	case strings.HasPrefix(name, "Evict") && isIn(callee, gomod.ClientGo):
-		return shape{verb: Delete, client: Clientset}
+		return writeMethod{verb: Delete, client: Clientset}
 	}
 	for parameter := range signature.Params().Variables() {
 		option := gotypes.Qualified(gotypes.Innermost(parameter.Type()))
 		if match := runtimeOption.FindStringSubmatch(option); match != nil && match[2] == name {
 			// Until v0.14, the status writer took the options of the client.
 			isStatusWriter := strings.HasSuffix(gotypes.Qualified(signature.Recv().Type()), ".StatusWriter")
-			return shape{verb: verbs[name], isSubresource: match[1] != "" || isStatusWriter}
+			return writeMethod{verb: verbs[name], isSubresource: match[1] != "" || isStatusWriter}
 		}
 		match := clientsetOption.FindStringSubmatch(option)
 		if match != nil && (strings.HasPrefix(name, match[1]) || isIn(callee, gomod.ClientGo)) {
-			return shape{verb: verbs[match[1]], client: Clientset}
+			return writeMethod{verb: verbs[match[1]], client: Clientset}
 		}
 	}
-	return shape{}
+	return writeMethod{}
 }
 
-// IsWrite reports whether a function is one with which a client writes.
-func IsWrite(callee types.Object) bool { return shapeOf(callee).verb != "" }
+// IsWrite reports whether a function sends a write request with controller-runtime, a clientset or the helpers.
+func IsWrite(callee types.Object) bool { return writeMethodOf(callee).verb != "" }
 
-// isHelper reports whether a function is of the package of --helpers, wherever that lies and whatever its name.
+// isHelper reports whether a function belongs to the helpers. Users may move or rename that package, so it is
+// recognised by two of its declarations.
 func isHelper(callee types.Object) bool {
 	pkg := callee.Pkg()
 	return pkg != nil && pkg.Scope().Lookup("ErrNoManagedFields") != nil && pkg.Scope().Lookup("Owner") != nil
@@ -101,7 +104,8 @@ func isHelper(callee types.Object) bool {
 var writingName = regexp.MustCompile(
 	`^(Create|Update|Patch|Apply|Upsert|Ensure|Reconcile|Sync|Set|Add|Remove|Delete|Install)`)
 
-// isLibraryWrite reports whether a function of another module has a client, and the name of one that writes.
+// isLibraryWrite guesses whether a third-party function writes to a cluster: its name suggests so, and it takes a
+// context and has access to a client.
 func (m *model) isLibraryWrite(callee types.Object) bool {
 	signature := signatureOf(callee)
 	if signature == nil || callee.Pkg() == nil || !writingName.MatchString(callee.Name()) {

@@ -14,10 +14,10 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
-// This file finds the code of which the source does not show which fields it sets.
+// This file finds code whose effect on an object's fields the source does not show.
 
-// Doubt is a place in such code.
-type Doubt struct {
+// Uncertainty is a place in such code.
+type Uncertainty struct {
 	report.Position
 	Cause Cause
 }
@@ -25,34 +25,29 @@ type Doubt struct {
 // Cause is why the fields are not known.
 type Cause int
 
-// The causes.
 const (
-	// Unfollowed is a change by reflection, by decoding, or by code that is not gone through.
+	// Unfollowed is a change by reflection, by decoding, or by code that is not interpreted.
 	Unfollowed Cause = iota
-	// SomeKinds is an assignment in code that several Kinds share, which may be for only some of them.
+	// SomeKinds is an assignment in code that several Kinds share, which may run for only some of them.
 	SomeKinds
 )
 
-func (m *model) doubt(cause Cause, e *flow.Event) *Doubt {
-	at, _ := m.source.locate(m.source.packages[0], e.Pos())
-	return &Doubt{Position: at, Cause: cause}
+func (m *model) uncertainty(cause Cause, e *flow.Event) *Uncertainty {
+	at, _ := m.source.position(e.Pos())
+	return &Uncertainty{Position: at, Cause: cause}
 }
 
-// unfollowedRest stands for the fields of a request that were too many to follow.
+// unfollowedRest returns a field that stands for all those of a request that were too costly to follow.
 func (m *model) unfollowedRest(e *flow.Event) Field {
-	rest := Field{Path: []string{Somewhere}, steps: []string{""}, Made: e, Placed: e, IsEdit: true}
-	rest.Doubt = m.doubt(Unfollowed, e)
+	rest := Field{Path: []string{UnknownField}, steps: []string{""}, Made: e, Placed: e, IsEdit: true}
+	rest.Uncertainty = m.uncertainty(Unfollowed, e)
 	return rest
 }
 
-// doubtAll is for a run that has used up its budget, and so may have missed any assignment.
-func (m *model) doubtAll(requests []*Request) {
-	for _, r := range requests {
-		r.Fields = append(r.Fields, m.unfollowedRest(r.At))
-	}
+// changeUnknownField records that anything below the cells may have changed.
+func changeUnknownField(c *flow.Call, cells []*flow.Cell) {
+	c.Add(c.AtPath(cells, UnknownField), flow.Value{})
 }
-
-func changeSomewhere(c *flow.Call, cells []*flow.Cell) { c.Add(c.At(cells, Somewhere), flow.Value{}) }
 
 var (
 	editingName = regexp.MustCompile(`^(Set|Add|Remove|Mark|Merge|Delete|Ensure|Mutate|Copy|Update|Apply|` +
@@ -60,12 +55,12 @@ var (
 	readingName = regexp.MustCompile(`^(Event|Annotated|Record|Log|Print|Validate|Check|Verify|Wait|Watch)`)
 )
 
-// Skipped notes that code which is not gone through may have changed an object that it is given.
+// Skipped records that a function which is not interpreted may have changed the objects passed to it.
 func (m *model) Skipped(c *flow.Call) {
 	if !mayEdit(c) {
 		return
 	}
-	// A function that changes a small part of an object takes that first. What follows is its input.
+	// A small part of an object only counts as changed if it is the first pointer argument. Later ones are inputs.
 	isFirst := true
 	for _, arg := range append([]flow.Argument{c.Receiver}, c.Args...) {
 		if arg.Type == nil || (!gotypes.IsPointer(arg.Type) && !types.IsInterface(arg.Type)) ||
@@ -75,23 +70,23 @@ func (m *model) Skipped(c *flow.Call) {
 		for _, cell := range arg.Cells {
 			isPart := slices.Contains([]string{"metadata", "spec", Status, "conditions"}, cell.Step.Name)
 			if isPart || isKindType(cell.Type) || m.isObject(cell) || (isFirst && isField(cell)) {
-				changeSomewhere(c, []*flow.Cell{cell})
+				changeUnknownField(c, []*flow.Cell{cell})
 			}
 		}
 		isFirst = false
 	}
 }
 
-// isObject reports whether a cell was read from the server, whatever its type.
+// isObject reports whether a cell was read from the server or written to it, whatever its type.
 func (m *model) isObject(cell *flow.Cell) bool { return len(m.synced[cell]) > 0 }
 
-// isField is false for a value that is one string in JSON, such as a time or a quantity.
+// isField reports whether a cell is a field with parts of its own. A time or a quantity is one string in JSON.
 func isField(cell *flow.Cell) bool {
 	return cell.Step.Name != "" && cell.Type != nil && !gotypes.WritesOwnJSON(cell.Type)
 }
 
-// mayEdit goes by the function's name. One that returns nothing is called for some effect, too,
-// unless it is of the standard library or of Kubernetes.
+// mayEdit guesses from its name whether a function changes its arguments. A function without a result is also assumed
+// to, unless it belongs to the standard library or to Kubernetes.
 func mayEdit(c *flow.Call) bool {
 	switch {
 	case c.Callee == nil:
@@ -106,9 +101,10 @@ func mayEdit(c *flow.Call) bool {
 	return c.ReturnsNoValue() && (isThirdParty || c.HasSource)
 }
 
-// doubtSharedEdits marks the fields that several Kinds get from one assignment, if something
-// that tells Kinds apart decides whether it is made. Every branch is gone through with all of them.
-func (m *model) doubtSharedEdits(requests []*Request) {
+// markSharedEdits marks a field as uncertain if several Kinds get it from one assignment, and a condition that can tell
+// Kinds apart guards that assignment. The interpreter takes every branch with every Kind, so it cannot say which of
+// them really get the field.
+func (m *model) markSharedEdits(requests []*Request) {
 	type assignment struct {
 		site Site
 		made ssa.Instruction
@@ -129,15 +125,17 @@ func (m *model) doubtSharedEdits(requests []*Request) {
 				isForSome[f.Placed] = len(kinds) > 1 && f.IsEdit && isForSomeKinds(f, r, kinds, requests)
 			}
 			if isForSome[f.Placed] {
-				r.Fields[i].Doubt = m.doubt(SomeKinds, f.Placed)
+				r.Fields[i].Uncertainty = m.uncertainty(SomeKinds, f.Placed)
 			}
 		}
 	}
 }
 
+// isForSomeKinds reports whether the assignment of f may depend on which of the kinds the object has.
 func isForSomeKinds(f Field, r *Request, kinds []string, all []*Request) bool {
-	// A method of the object itself is one of several too, but is gone through for its Kind alone.
-	if f.Placed.Alternative(r.At) != nil && slices.ContainsFunc(all, func(other *Request) bool {
+	// A dynamic call may pick its callee by Kind. That is no problem for a method of the object itself, which is only
+	// interpreted for its own Kind, so another Kind must have got the same assignment.
+	if f.Placed.DynamicCallee(r.At) != nil && slices.ContainsFunc(all, func(other *Request) bool {
 		isSame := func(g Field) bool { return g.Placed == f.Placed }
 		return other.At == r.At && !other.Kind.Is(r.Kind) && slices.ContainsFunc(other.Fields, isSame)
 	}) {
@@ -146,11 +144,11 @@ func isForSomeKinds(f Field, r *Request, kinds []string, all []*Request) bool {
 	isKindName := func(text string) bool {
 		return slices.ContainsFunc(kinds, func(kind string) bool { return strings.EqualFold(kind, text) })
 	}
-	// The parameters of an entry point have the reconciler, whose settings differ from Kind to Kind.
+	// An entry point's parameters include the reconciler, whose settings may differ from Kind to Kind.
 	isSetting := func(s flow.Source) bool { return s.Origin == flow.Unknown && s.At.Instruction == nil && s.Path != "" }
 	return slices.ContainsFunc(f.Placed.GuardsApartFrom(r.At), func(g flow.Guard) bool {
 		isAboutObject := slices.ContainsFunc(g.Sources, func(s flow.Source) bool { return s.Origin == flow.Server })
-		return g.IsTypeTest || slices.ContainsFunc(g.Texts, isKindName) ||
+		return g.IsTypeTest || slices.ContainsFunc(g.Strings, isKindName) ||
 			(!isAboutObject && !g.IsLoop && !g.IsErrorExit && slices.ContainsFunc(g.Sources, isSetting))
 	})
 }
