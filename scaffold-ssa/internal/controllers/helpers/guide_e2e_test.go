@@ -14,7 +14,6 @@ import (
 	"testing"
 
 	"golang.org/x/tools/go/ast/astutil"
-	"golang.org/x/tools/txtar"
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
@@ -23,7 +22,7 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/dev/fixture"
 )
 
-// releases are those of controller-runtime that the guide names. testdata has a module for the first of each.
+// releases are the releases of controller-runtime that the guide names. testdata has a module for the .0 of each.
 var releases = []string{"v0.14", "v0.23"}
 
 var (
@@ -31,15 +30,10 @@ var (
 	claim   = regexp.MustCompile(`^// controller-runtime (v0\.\d+) or later\n`)
 )
 
-// Each snippet is compiled and run, with the helpers, on the oldest release that it claims.
+// Each Go snippet of the migration guide is compiled with the helpers and run, on the oldest release that it claims.
 func TestRealGuide(t *testing.T) {
 	kubeconfig := startWithSampleCRDs(t)
-	archive, err := txtar.ParseFile("testdata/guide.txtar")
-	fixture.Must(t, err)
-	files := fixture.Files{}
-	for _, f := range archive.Files {
-		files[f.Name] = string(f.Data)
-	}
+	files := fixture.Load[struct{}](t, "testdata/guide.txtar").Files
 	for _, release := range releases {
 		t.Run(release, func(t *testing.T) {
 			dir := fixture.Dir(t)

@@ -1,5 +1,5 @@
-// Package helpers owns the package that migrate --helpers writes into a project: where it
-// goes, and its text, which is that of the folder ssa. It must not know the project's Kinds.
+// Package helpers installs and updates the helper package that migrate --helpers copies into a project. The text of
+// that package is the folder ssa. This package must not know the project's Kinds.
 package helpers
 
 import (
@@ -22,7 +22,7 @@ var source embed.FS
 const (
 	name      = "ssa"
 	signature = gosource.GeneratedBy + "scaffold-ssa migrate --helpers. DO NOT EDIT."
-	// revision follows the signature. The first release's files have none.
+	// revision is the line after the signature. The first release's files lack it.
 	revision = "// Revision 2."
 	heading  = signature + "\n" + revision + "\n\n"
 )
@@ -42,10 +42,10 @@ var differs = report.Define(report.Rule{
 	Summary:  "The package of `--helpers` is not as this release writes it.",
 })
 
-// IsFile reports whether a text is that of one of the package's files, of any release.
+// IsFile reports whether data is one of the helpers' files, as any release writes them.
 func IsFile(data []byte) bool { return bytes.Contains(data, []byte(signature)) }
 
-// Dir is the folder in which a project has the package, or empty. It may be moved.
+// Dir returns the folder in which a project has the helpers, wherever the user has moved them, or "" if it has none.
 func Dir(sources gosource.Files) string {
 	for _, f := range sources {
 		if !f.IsTest() && IsFile(f.Data) {
@@ -55,8 +55,8 @@ func Dir(sources gosource.Files) string {
 	return ""
 }
 
-// Plan writes the package, or brings it up to date. New files start with the licence notice.
-// A package that the user has edited stays as it is, and the findings say what was not updated.
+// Plan returns the edits that install the helpers or bring them up to date. New files start with the licence notice. If
+// the user has edited the package, there are no edits, and the findings say what was not updated.
 func Plan(modules gomod.Modules, sources gosource.Files, notice string) ([]change.Edit, []report.Finding, error) {
 	dir := Dir(sources)
 	if dir == "" {
@@ -66,7 +66,7 @@ func Plan(modules gomod.Modules, sources gosource.Files, notice string) ([]chang
 		}
 	}
 	found := installedIn(dir, sources)
-	// The files of one release do not compile with those of another.
+	// Update all files or none, since those of different releases do not compile together.
 	if len(found.edited) > 0 {
 		return nil, Review(sources), nil
 	}
@@ -82,7 +82,7 @@ func Plan(modules gomod.Modules, sources gosource.Files, notice string) ([]chang
 	return edits, nil, nil
 }
 
-// Unsafe warns of the first release's package, if the project has that.
+// Unsafe returns a warning if the project has the first release's helpers, which can lose data.
 func Unsafe(sources gosource.Files) []report.Finding {
 	isOther := func(f *gosource.File) bool { return f.IsTest() || !IsFile(f.Data) }
 	own := slices.DeleteFunc(slices.Clone(sources), isOther)
@@ -98,8 +98,8 @@ func Unsafe(sources gosource.Files) []report.Finding {
 	})}
 }
 
-// Review says how a package that is there differs from this release's. That is no error,
-// since a project must not fail check because a later release has improved the package.
+// Review reports how the installed helpers differ from this release's. No finding is an error, since a project must not
+// start to fail check because a later release has improved the helpers.
 func Review(sources gosource.Files) []report.Finding {
 	found := installedIn(Dir(sources), sources)
 	findings := Unsafe(sources)
@@ -116,7 +116,7 @@ func Review(sources gosource.Files) []report.Finding {
 		note(file, "is not as any release has written it, so migrate leaves the whole package as it is")
 	}
 	if isUnsafe {
-		return findings // that warning stands for all outdated files
+		return findings // that warning covers the outdated files
 	}
 	for _, f := range found.outdated {
 		note(f.path, "is not as this release writes it")
@@ -124,12 +124,8 @@ func Review(sources gosource.Files) []report.Finding {
 	return findings
 }
 
-func inTheWay(f *gosource.File) error {
-	return report.InFile(f.Path).Problemf("the helpers need the folder %s, and did not write this file", f.Dir()).
-		Next("move it, or give --helpers=false")
-}
-
-// chooseDir goes below the controllers, since many Dockerfiles copy that folder and not its parent.
+// chooseDir picks the folder for new helpers. It is below the controllers' folder, since many Dockerfiles copy that and
+// not its parent.
 func chooseDir(modules gomod.Modules, sources gosource.Files) (string, error) {
 	m := modules.Requiring(gomod.ControllerRuntime)
 	if m == nil {
@@ -148,12 +144,14 @@ func chooseDir(modules gomod.Modules, sources gosource.Files) (string, error) {
 	}
 	dir := path.Join(parent, name)
 	if i := slices.IndexFunc(sources, func(f *gosource.File) bool { return f.Dir() == dir }); i >= 0 {
-		return "", inTheWay(sources[i])
+		const cause = "the helpers need the folder %s, and did not write this file"
+		return "", report.InFile(sources[i].Path).Problemf(cause, dir).Next("move it, or give --helpers=false")
 	}
 	return dir, nil
 }
 
-// firstReconciler prefers a folder that is named for controllers to one of examples or tools.
+// firstReconciler returns a file with a Reconcile method, or nil. It prefers one below a folder named controller…,
+// since others may be examples or tools.
 func firstReconciler(sources gosource.Files) *gosource.File {
 	var first *gosource.File
 	for _, f := range sources {
@@ -168,7 +166,7 @@ func firstReconciler(sources gosource.Files) *gosource.File {
 	return first
 }
 
-// controllersDir is the outermost folder that is named for controllers, or else the file's own.
+// controllersDir returns the outermost folder above a file that is named controller…, or else the file's own folder.
 func controllersDir(f *gosource.File) string {
 	parts := strings.Split(f.Module.Rel(f.Dir()), "/")
 	if i := slices.IndexFunc(parts, func(part string) bool { return strings.HasPrefix(part, "controller") }); i >= 0 {

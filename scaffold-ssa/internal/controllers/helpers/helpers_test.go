@@ -63,7 +63,7 @@ func TestWritesAllOfThePackageOnce(t *testing.T) {
 		}
 	}
 
-	// It may be moved, and saved in another way.
+	// Neither moving the package nor saving a file with other line endings makes it outdated.
 	fixture.Run(t, dir, "mv", "internal/ssa", "apply")
 	saved := fixture.SaveAs{BOM: true, CRLF: true, NoFinalNewline: true}.Apply(fixture.Read(t, dir, "apply/owner.go"))
 	fixture.Write(t, dir, fixture.Files{"apply/owner.go": saved})
@@ -72,9 +72,9 @@ func TestWritesAllOfThePackageOnce(t *testing.T) {
 	}
 }
 
-// firstRelease has that release's package in a folder, with another name.
+// firstRelease returns a module with the first release's helpers, moved and renamed to apply.
 func firstRelease(t *testing.T) string {
-	archive, err := txtar.ParseFile("../pipeline/testdata/released/9bd8b19.txtar")
+	archive, err := txtar.ParseFile("../../pipeline/testdata/released/9bd8b19.txtar")
 	fixture.Must(t, err)
 	files := fixture.Files{}
 	for _, f := range archive.Files {
@@ -105,7 +105,7 @@ func TestEditsStay(t *testing.T) {
 		"an addition":           {true, fixture.Files{"apply/owner.go+": "// Mine.\n"}, "owner.go is not as any"},
 		"to an unsafe release":  {false, fixture.Files{"apply/owner.go+": "// Mine.\n"}, "out of apply/owner.go"},
 		"without the signature": {true, fixture.Files{"apply/fields.go": "package apply\n"}, "fields.go is not as any"},
-		"a name that is due":    {false, fixture.Files{"apply/write.go": "package apply\n"}, "write.go is not as any"},
+		"a new file's name":     {false, fixture.Files{"apply/write.go": "package apply\n"}, "write.go is not as any"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			dir := firstRelease(t)

@@ -13,7 +13,8 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/change"
 )
 
-// released has the [digest] of each file that an earlier release has written. Any other text holds a user's edits.
+// released holds the [digest] of each file as earlier releases wrote it. A file that matches neither these nor the
+// current text was edited by the user.
 var released = map[string][]string{
 	"builder.go":  {"8f236abf0bf48995"},
 	"fields.go":   {"dc5ea3b84398bb9f"},
@@ -22,20 +23,20 @@ var released = map[string][]string{
 	"owner.go":    {"d792389adb424920"},
 }
 
-// installed is the package as a project has it.
+// installed says how a project's copy of the helpers differs from this release's.
 type installed struct {
 	outdated []outdated
-	// edited are the paths of the files that no release has written so.
+	// edited are the paths of the files that match no release.
 	edited []string
 }
 
-// outdated is a file of the package that a project lacks, or has as an earlier release wrote it.
+// outdated is a file that the project lacks (found is nil), or has from an earlier release. text is its current text.
 type outdated struct {
 	path, text string
 	found      *gosource.File
 }
 
-// packageName matches the two places that have it, and that change when a user renames the package.
+// packageName matches the package clause and the package comment, which change when a user renames the package.
 var packageName = regexp.MustCompile(`(?m)^(package|// Package) (\w+)`)
 
 func installedIn(dir string, sources gosource.Files) installed {
@@ -50,7 +51,7 @@ func installedIn(dir string, sources gosource.Files) installed {
 		}
 	}
 	var found installed
-	files, _ := source.ReadDir(name) // it is built in
+	files, _ := source.ReadDir(name) // embedded, so it cannot fail
 	for _, file := range files {
 		data, _ := source.ReadFile(path.Join(name, file.Name()))
 		text := heading + packageName.ReplaceAllString(change.ToLF(string(data)), "$1 "+ownName)
@@ -64,7 +65,7 @@ func installedIn(dir string, sources gosource.Files) installed {
 		}
 	}
 	for _, f := range inDir {
-		if IsFile(f.Data) { // it was renamed, or is a later release's
+		if IsFile(f.Data) { // the user has renamed it, or a later release wrote it
 			found.edited = append(found.edited, f.Path)
 		}
 	}
@@ -72,7 +73,8 @@ func installedIn(dir string, sources gosource.Files) installed {
 	return found
 }
 
-// digest leaves out the licence notice above the signature, the package's name, and all that a formatter may change.
+// digest hashes a file without what users may freely change: the licence notice above the signature, the package's
+// name, white space and the order of imports.
 func digest(data []byte) string {
 	_, text, _ := strings.Cut(change.ToLF(string(data)), signature)
 	lines := strings.Split(packageName.ReplaceAllString(text, "$1 "+name), "\n")

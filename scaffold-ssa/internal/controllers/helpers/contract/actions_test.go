@@ -17,11 +17,11 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 )
 
-// action is done to both objects of a pair, and then compares them.
+// action is something that happens to both objects of a pair, after which they are compared.
 type action struct {
 	name string
 	do   func(*pair, dice) error
-	// creates marks those that need no object.
+	// creates marks the actions that can run before the object exists.
 	creates bool
 }
 
@@ -32,7 +32,7 @@ var (
 	switchBuild  = action{"upgrade or roll back", (*pair).switchBuild, true}
 	editAsOthers = action{"another manager edits", (*pair).editAsOthers, false}
 
-	// Those that are listed more often are picked more often.
+	// An action that is listed more often is picked more often.
 	actions = []*action{
 		&reconcile, &changeState, &changeState, &changeState, &changeState, &writeStatus, &writeStatus, &writeStatus,
 		&switchBuild, &switchBuild, &editAsOthers, &editAsOthers, &editAsOthers,
@@ -76,7 +76,7 @@ func (w *pair) write(s side) (obj client.Object, result controllerutil.Operation
 			before = asJSON(obj)
 			return mutate()
 		})
-		// CreateOrUpdate takes an empty list for none, and Apply stands for a plain Update too.
+		// CreateOrUpdate treats an empty list as equal to none. Apply also replaces a plain Update, which does not.
 		if err == nil && result == controllerutil.OperationResultNone && !w.takesFunction && asJSON(obj) != before {
 			err = w.client.Update(w.ctx, obj)
 		}
@@ -98,7 +98,7 @@ func (w *pair) reconcile() error {
 	_, isAdmitted := w.admitted.Load(w.names[classic])
 	switch {
 	case (err == nil) == (wantErr == nil):
-	// Either may send a request that changes nothing, and be denied for what the object has had all along.
+	// Either side may send a request that changes nothing, and be denied for a value that was already stored.
 	case isAdmitted && isDenial(errors.Join(err, wantErr)) && strings.Contains(asJSON(before), `"`+denied+`"`):
 	default:
 		return fmt.Errorf("the helper's error is %v, and the classic call's is %v", err, wantErr)
@@ -124,12 +124,12 @@ func (w *pair) changeState(d dice) error {
 	return w.reconcile()
 }
 
-// reconcileAgain is the steady state, in which a helper sends one request and stores nothing.
+// reconcileAgain checks the steady state, in which a helper sends one request and stores nothing.
 func (w *pair) reconcileAgain(dice) error {
 	if err := w.reconcile(); err != nil || !w.isRepaired || !w.isUpgraded {
 		return err
 	}
-	// Its function now finds the defaults and the UID in the object, which it did not at first.
+	// The mutate function now sees the defaults and the UID, which the object lacked when it was created.
 	if w.takesFunction {
 		if err := w.reconcile(); err != nil {
 			return err
@@ -158,7 +158,7 @@ func (w *pair) assertSteady(write func() error) error {
 
 func (w *pair) switchBuild(d dice) error {
 	if len(w.owner.Paths) == 0 {
-		return errLeftOut
+		return errSkipped
 	}
 	w.isUpgraded = !w.isUpgraded
 	if d.oneIn(2) {
@@ -175,7 +175,7 @@ func (w *pair) switchParent(d dice) error {
 
 func (w *pair) writeStatus(d dice) error {
 	if w.status == nil {
-		return errLeftOut
+		return errSkipped
 	}
 	edit := w.status.edit(d)
 	var errs [2]error
@@ -206,7 +206,7 @@ func (w *pair) writeStatus(d dice) error {
 	return w.assertSteady(func() error { return w.statusOwner.ApplyStatus(w.ctx, w.client, answer) })
 }
 
-// asOthers lets an outsider write to each object.
+// asOthers lets another manager write to each object.
 func (w *pair) asOthers(write func(side) error) error {
 	wantErr := write(classic)
 	if wantErr != nil {
@@ -214,7 +214,7 @@ func (w *pair) asOthers(write func(side) error) error {
 		return w.compare()
 	}
 	if write(converted) != nil {
-		return errParted
+		return errDiverged
 	}
 	return w.compare()
 }
@@ -229,7 +229,7 @@ func (w *pair) updateAs(d dice, manager string, edit func(client.Object)) error 
 		}
 		before := obj.DeepCopyObject().(client.Object)
 		edit(obj)
-		// The converted object may have a place that the classic one lacks, around an addition.
+		// The converted object may have kept a struct or map around an addition, which the classic one lacks.
 		if hasChanged = hasChanged || (s == classic && asJSON(obj) != asJSON(before)); !hasChanged {
 			return nil
 		}
@@ -244,14 +244,14 @@ func (w *pair) updateAs(d dice, manager string, edit func(client.Object)) error 
 func (w *pair) editAsOthers(d dice) error {
 	e := w.outsideEdit(d, w.model)
 	manager, word := "kubectl-edit", fmt.Sprint(theirs, d.Uint32())
-	// Within Paths, what another program of the old name adds cannot be told from a rolled-back release's.
+	// Inside Paths, a write by another program with the old name looks like one by a rolled-back release.
 	if d.oneIn(3) {
 		manager, word = oldName, fmt.Sprint("namesake", d.Uint32())
 	}
-	// Without Paths, the helper knows no more of what is the controller's than the desired object shows.
+	// Without Paths, the helper only knows the controller's fields from the desired object.
 	needsPaths := e.isInPaths && (e.isDrift || manager == oldName)
 	if (e.isInPaths && !w.isRepaired) || (needsPaths && len(w.owner.Paths) == 0) {
-		return errLeftOut
+		return errSkipped
 	}
 	w.note("  %s as %s", e.what, manager)
 	if err := w.updateAs(d, manager, func(obj client.Object) { e.do(obj, word) }); err != nil {
@@ -271,7 +271,7 @@ func (w *pair) editAsOthers(d dice) error {
 
 func (w *pair) editStatusAsOthers(d dice) error {
 	if w.status == nil {
-		return errLeftOut
+		return errSkipped
 	}
 	edit, manager := w.status.edit(d), pick(d, "kubectl-edit", oldName)
 	return w.asOthers(func(s side) error {
@@ -284,15 +284,16 @@ func (w *pair) editStatusAsOthers(d dice) error {
 	})
 }
 
-// applyAsOthers also shows whether an applier can still remove its own, which it cannot if a helper has claimed that.
+// applyAsOthers applies as another manager. That must be able to remove its own fields, which it cannot if a helper has
+// claimed them.
 func (w *pair) applyAsOthers(d dice) error {
 	body, isStatus := maps.Clone(w.applied(d)), w.status != nil && d.oneIn(2)
 	if isStatus {
 		body = w.status.applied(d)
 	}
-	// Without managedFields, the first apply would start them for the classic object alone.
+	// Without managedFields, the first apply would restart field tracking for the classic object alone.
 	if w.hasLostManagers {
-		return errLeftOut
+		return errSkipped
 	}
 	w.note("  %s", asJSON(body))
 	body = with(body, "apiVersion", any(w.objects[classic].GetAPIVersion()))
@@ -320,7 +321,7 @@ func (w *pair) addMetadata(d dice) error {
 
 func (w *pair) scale(d dice) error {
 	if !w.isAutoscaled {
-		return errLeftOut
+		return errSkipped
 	}
 	replicas := d.Int32N(9)
 	return w.asOthers(func(s side) error {
@@ -330,10 +331,10 @@ func (w *pair) scale(d dice) error {
 	})
 }
 
-// loseManagedFields is what a restore from a backup does.
+// loseManagedFields wipes managedFields, as a restore from a backup does.
 func (w *pair) loseManagedFields(d dice) error {
 	if len(w.owner.Paths) == 0 {
-		return errLeftOut
+		return errSkipped
 	}
 	w.hasLostManagers = true
 	patch := client.RawPatch(types.MergePatchType, []byte(`{"metadata":{"managedFields":[{}]}}`))
@@ -343,19 +344,19 @@ func (w *pair) loseManagedFields(d dice) error {
 	return w.changeState(d)
 }
 
-// startWebhooks lets a status write meet an object that the webhooks would deny or change.
+// startWebhooks turns the webhook on late, so that a status write meets an object that it would deny or change.
 func (w *pair) startWebhooks(d dice) error {
 	if w.namespace != withWebhooks {
-		return errLeftOut
+		return errSkipped
 	}
 	w.isRepaired = false
 	for _, name := range w.names {
 		w.admitted.Store(name, true)
 	}
-	if err := w.writeStatus(d); err != nil && !errors.Is(err, errLeftOut) {
+	if err := w.writeStatus(d); err != nil && !errors.Is(err, errSkipped) {
 		return err
 	}
-	// The two calls do not send their needless requests at the same times, so both objects get their default now.
+	// The two sides send no-op requests at different times, so give both objects the webhook's default now.
 	touch := client.RawPatch(types.MergePatchType, []byte("{}"))
 	return w.asOthers(func(s side) error { return w.client.Patch(w.ctx, w.named(s), touch) })
 }

@@ -64,7 +64,7 @@ func controllerOf[O any, P interface {
 
 func maybe[T any](d dice, choices ...T) *T { return pick(d, nil, new(pick(d, choices...))) }
 
-// some has a few of the items, in any order.
+// some picks a few of the items, in random order.
 func some[T any](d dice, items ...T) (picked []T) {
 	for _, i := range d.Perm(len(items))[:d.IntN(len(items)+1)] {
 		picked = append(picked, items[i])

@@ -21,7 +21,7 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/dev/fixture"
 )
 
-// Each case runs with the classic call too, so that the value which it wants is known to be the right one.
+// Each case also runs with the classic call, which shows that the expected value is right.
 func TestRealCases(t *testing.T) {
 	s := startWithGadgets(t)
 	run := func(cases map[string]func(*operator), ways ...way) {
@@ -86,7 +86,7 @@ func ownersOf(obj metav1.Object) (names []string) {
 
 func sharedChild(o *operator) {
 	for _, parent := range []string{"a", "b", "a", "b"} {
-		fixture.Must(o.t, tryWrite(o.naming("data"), func(child *corev1.ConfigMap) error {
+		fixture.Must(o.t, tryWrite(o.withPaths("data"), func(child *corev1.ConfigMap) error {
 			child.Data = map[string]string{"shared": "yes"}
 			return controllerutil.SetOwnerReference(o.parent(parent), child, o.Scheme())
 		}))
@@ -96,7 +96,7 @@ func sharedChild(o *operator) {
 
 func controlledChild(o *operator) {
 	writeFor := func(parent string) error {
-		return tryWrite(o.naming("data"), func(child *corev1.ConfigMap) error {
+		return tryWrite(o.withPaths("data"), func(child *corev1.ConfigMap) error {
 			child.Data = map[string]string{"of": parent}
 			return controllerutil.SetControllerReference(o.parent(parent), child, o.Scheme())
 		})
@@ -120,17 +120,17 @@ func pausedByOthers(o *operator, set func(*Gadget)) *Gadget {
 }
 
 func zerosNeverSet(o *operator) {
-	spec := pausedByOthers(o.naming("spec.size"), func(g *Gadget) { g.Spec.Size = 1 }).Spec
+	spec := pausedByOthers(o.withPaths("spec.size"), func(g *Gadget) { g.Spec.Size = 1 }).Spec
 	assertJSON(o.t, []any{spec.Size, spec.Paused, spec.Replicas}, `[2,true,5]`)
 }
 
 func zerosSet(o *operator) {
-	spec := pausedByOthers(o.naming("spec.size", "spec.paused"), func(g *Gadget) { g.Spec.Paused = false }).Spec
+	spec := pausedByOthers(o.withPaths("spec.size", "spec.paused"), func(g *Gadget) { g.Spec.Paused = false }).Spec
 	assertJSON(o.t, []any{spec.Size, spec.Paused, spec.Replicas}, `[2,false,5]`)
 }
 
 func zeroStructs(o *operator) {
-	o = o.naming("spec.backup", "spec.retry")
+	o = o.withPaths("spec.backup", "spec.retry")
 	for _, prune := range []bool{false, true, false} {
 		write(o, func(g *Gadget) { g.Spec.Backup.Prune, g.Spec.Retry.Limit = prune, map[bool]int{true: 9}[prune] })
 		if !prune {
@@ -156,10 +156,10 @@ func deploy(o *operator, strategy appsv1.DeploymentStrategyType, account string,
 
 var deploymentPaths = []string{"spec.selector", "spec.strategy", "spec.template"}
 
-// It holds without Paths too, since the guide once let users drop them.
+// This must also hold for an Owner without Paths, which some users have.
 func defaultsFollow(o *operator) {
 	for _, paths := range [][]string{deploymentPaths, nil} {
-		o := o.operator(o.t, o.way).naming(paths...)
+		o := o.operator(o.t, o.way).withPaths(paths...)
 		fixture.Must(o.t, deploy(o, "", "runner", corev1.Container{Image: "app:1"}))
 		fixture.Must(o.t, deploy(o, "", "", corev1.Container{Image: "app:1"}))
 		assertStored[appsv1.Deployment](o, "spec.template.spec.serviceAccountName", `null`)
@@ -175,7 +175,7 @@ func defaultsFollow(o *operator) {
 func webhookDefaultFollows(o *operator) {
 	o.admitted.Store(o.key.Name, true)
 	for _, source := range []string{"a", "longer"} {
-		write(o.naming("spec"), func(g *Gadget) { g.Spec = GadgetSpec{Source: source} })
+		write(o.withPaths("spec"), func(g *Gadget) { g.Spec = GadgetSpec{Source: source} })
 	}
 	assertStored[Gadget](o, "spec.derived", `"from 8"`)
 }
@@ -190,7 +190,7 @@ func withKeys(keys ...string) func(*corev1.ConfigMap) {
 }
 
 func rollback(o *operator) {
-	o = o.naming("data")
+	o = o.withPaths("data")
 	write(o.released(), withKeys("kept"))
 	write(o, withKeys("kept"))
 	write(o.released(), withKeys("kept", "old"))
@@ -200,7 +200,7 @@ func rollback(o *operator) {
 
 func noManagedFields(o *operator) {
 	for _, isDroppedAtOnce := range []bool{true, false} {
-		o := o.operator(o.t, o.way).naming("data")
+		o := o.operator(o.t, o.way).withPaths("data")
 		write(o.released(), withKeys("kept", "old"))
 		editAs(o, "kubectl-label", func(c *corev1.ConfigMap) { c.Labels = map[string]string{"team": "a"} })
 		o.loseManagedFields(named[corev1.ConfigMap](o))
@@ -219,14 +219,15 @@ func oddText(o *operator) {
 		all.WriteRune(character)
 	}
 	for _, text := range []string{"a\u0085b", all.String() + "\u2028\u2029\ufeff\ufffe\uffff\U0001F600"} {
-		write(o.naming("data"), func(c *corev1.ConfigMap) { c.Data = map[string]string{"text": text} })
+		write(o.withPaths("data"), func(c *corev1.ConfigMap) { c.Data = map[string]string{"text": text} })
 		assertStored[corev1.ConfigMap](o, "data.text", asJSON(text))
 	}
 }
 
 func undeclaredField(o *operator) {
 	for size := 1; size <= 2; size++ {
-		write(o.naming("spec.size", "spec.undeclared"), func(g *Gadget) { g.Spec.Size, g.Spec.Undeclared = size, "a" })
+		set := func(g *Gadget) { g.Spec.Size, g.Spec.Undeclared = size, "a" }
+		write(o.withPaths("spec.size", "spec.undeclared"), set)
 	}
 	spec := get[Gadget](o).Spec
 	assertJSON(o.t, []any{spec.Size, spec.Undeclared}, `[2,""]`)
@@ -247,15 +248,15 @@ func declaredLater(o *operator) {
 			return o.Create(o.t.Context(), probe, client.DryRunAll) == nil && probe.Spec.Undeclared == want
 		})
 	}
-	write(o.naming("spec.undeclared"), set)
+	write(o.withPaths("spec.undeclared"), set)
 	change("add", "a")
 	defer change("remove", "")
-	write(o.naming("spec.undeclared"), set)
+	write(o.withPaths("spec.undeclared"), set)
 	assertStored[Gadget](o, "spec.undeclared", `"a"`)
 }
 
 func allocatedStays(o *operator) {
-	o = o.naming("spec")
+	o = o.withPaths("spec")
 	serve := func(o *operator, app string) []any {
 		write(o, func(s *corev1.Service) {
 			s.Spec = corev1.ServiceSpec{Type: "NodePort", Selector: map[string]string{"app": app}}
@@ -270,7 +271,7 @@ func allocatedStays(o *operator) {
 }
 
 func partOfAtomicMap(o *operator) {
-	o = o.naming("spec.target[own]")
+	o = o.withPaths("spec.target[own]")
 	set := func(key, value string) func(*Gadget) {
 		return func(g *Gadget) { g.Spec.Target = with(g.Spec.Target, key, value) }
 	}
@@ -284,7 +285,7 @@ func partOfAtomicMap(o *operator) {
 }
 
 func unfitAddition(o *operator) {
-	o = o.naming(deploymentPaths...)
+	o = o.withPaths(deploymentPaths...)
 	app := corev1.Container{Image: "app:1", Env: []corev1.EnvVar{{Name: "A", Value: "a"}}}
 	fixture.Must(o.t, deploy(o, "", "", app))
 	editAs(o, "kubectl-edit", func(d *appsv1.Deployment) {
@@ -295,11 +296,11 @@ func unfitAddition(o *operator) {
 	assertJSON(o.t, appOf(&get[appsv1.Deployment](o).Spec.Template).Env, `[{"name":"A","value":"a"}]`)
 }
 
-// No request is admitted while the old key is there, so a hand-over could not come first.
+// The webhook denies every request while the old key is there, so a separate hand-over could not come first.
 func deniedLeftover(o *operator) {
 	write(o.released(), withKeys("kept", denied))
 	o.admitted.Store(o.key.Name, true)
-	write(o.naming("data"), withKeys("kept"))
+	write(o.withPaths("data"), withKeys("kept"))
 	assertStored[corev1.ConfigMap](o, "data", `{"kept":"kept"}`)
 }
 
@@ -311,7 +312,7 @@ func withOldStatus(o *operator, source string, status GadgetStatus) {
 
 func statusPassesNoWebhook(o *operator) {
 	for _, source := range []string{"would get a default", denied} {
-		o := o.operator(o.t, o.way).naming("status.url")
+		o := o.operator(o.t, o.way).withPaths("status.url")
 		withOldStatus(o, source, GadgetStatus{URL: "old"})
 		o.admitted.Store(o.key.Name, true)
 		o.writeStatus(func(s *GadgetStatus) { s.URL = "" })
@@ -323,7 +324,7 @@ func statusPassesNoWebhook(o *operator) {
 func statusIsCleared(o *operator) {
 	both := []Condition{{"Ready", "True"}, {"Degraded", "True"}}
 	for _, paths := range [][]string{nil, {"status.ready"}, {"status.atomic[type=Degraded]"}} {
-		o := o.operator(o.t, o.way).naming(paths...)
+		o := o.operator(o.t, o.way).withPaths(paths...)
 		withOldStatus(o, "", GadgetStatus{URL: "old", Conditions: both, Atomic: both})
 		o.writeStatus(func(s *GadgetStatus) { s.Ready = true })
 		o.writeStatus(func(s *GadgetStatus) { s.URL, s.Conditions, s.Atomic = "", both[:1], both[:1] })
@@ -335,7 +336,7 @@ func statusIsCleared(o *operator) {
 }
 
 func unheldAtomicMap(o *operator) {
-	o = o.naming()
+	o = o.withPaths()
 	write(o, func(*Gadget) {})
 	o.writeStatus(func(s *GadgetStatus) { s.Zones = map[string]string{"a": "up", "b": "up"} })
 	o.loseManagedFields(named[Gadget](o))
@@ -345,7 +346,7 @@ func unheldAtomicMap(o *operator) {
 }
 
 func statusBecomesEmpty(o *operator) {
-	o = o.naming("status.progress", "status.url")
+	o = o.withPaths("status.progress", "status.url")
 	write(o, func(*Gadget) {})
 	o.writeStatus(func(s *GadgetStatus) { s.Progress = &Progress{Step: "copying"} })
 	o.writeStatus(func(s *GadgetStatus) { s.Progress.Step = "" })
@@ -366,12 +367,12 @@ func statusIsRepaired(o *operator) {
 // The CRD refuses a status that has both.
 func statusChangesAtOnce(o *operator) {
 	withOldStatus(o, "", GadgetStatus{Failure: "old"})
-	o.naming().writeStatus(func(s *GadgetStatus) { s.Failure, s.URL = "", "new" })
+	o.withPaths().writeStatus(func(s *GadgetStatus) { s.Failure, s.URL = "", "new" })
 	assertStored[Gadget](o, "status", `{"ready":false,"url":"new"}`)
 }
 
 func statusOfZeros(o *operator) {
-	o = o.naming("status.ready")
+	o = o.withPaths("status.ready")
 	write(o, func(*Gadget) {})
 	for _, isReady := range []bool{false, true, false} {
 		o.writeStatus(func(s *GadgetStatus) { s.Ready = isReady })
@@ -380,7 +381,7 @@ func statusOfZeros(o *operator) {
 }
 
 func conditionOfOthers(o *operator) {
-	o = o.naming("status.conditions")
+	o = o.withPaths("status.conditions")
 	write(o, func(*Gadget) {})
 	o.applyStatusAs("auditor", object{"conditions": []Condition{{"Audited", "True"}}})
 	o.writeStatus(func(s *GadgetStatus) { s.Conditions = append(s.Conditions, Condition{"Ready", "True"}) })
@@ -389,7 +390,7 @@ func conditionOfOthers(o *operator) {
 }
 
 func additionsStay(o *operator) {
-	o = o.naming(deploymentPaths...)
+	o = o.withPaths(deploymentPaths...)
 	fixture.Must(o.t, deploy(o, "", "runner", corev1.Container{Image: "app:1"}))
 	editAs(o, "kubectl-rollout", func(d *appsv1.Deployment) {
 		d.Spec.Template.Annotations = map[string]string{"restartedAt": "now"}
@@ -402,7 +403,7 @@ func additionsStay(o *operator) {
 }
 
 func duplicateKeys(o *operator) {
-	o = o.naming(deploymentPaths...)
+	o = o.withPaths(deploymentPaths...)
 	fixture.Must(o.t, deploy(o, "", "", corev1.Container{Image: "app:1"}))
 	before := asJSON(get[appsv1.Deployment](o))
 	err := deploy(o, "", "", corev1.Container{Image: "app:2", Env: []corev1.EnvVar{{Name: "A"}, {Name: "A"}}})
@@ -415,25 +416,25 @@ func duplicateKeys(o *operator) {
 func unknownField(o *operator) {
 	withOldStatus(o, "", GadgetStatus{URL: "old"})
 	o.applyStatusAs("newer-operator", object{"newer": "a"})
-	o.naming("status.url").writeStatus(func(s *GadgetStatus) { s.URL = "" })
+	o.withPaths("status.url").writeStatus(func(s *GadgetStatus) { s.URL = "" })
 	assertStored[Gadget](o, "status", `{"newer":"a","ready":false}`)
 }
 
-// The webhook would not make it again, so it would be lost for good.
+// The webhook would not generate the value again, so dropping it would lose it for good.
 func generatedStays(o *operator) {
 	o.admitted.Store(o.key.Name, true)
-	write(o.naming("spec"), func(g *Gadget) { g.Spec.Size = 1 })
+	write(o.withPaths("spec"), func(g *Gadget) { g.Spec.Size = 1 })
 	o.admitted.Delete(o.key.Name)
 	// After the label, the helper must find out anew that there is nothing to do.
 	editAs(o, "kubectl-label", func(g *Gadget) { g.Labels = map[string]string{"team": "a"} })
-	write(o.naming("spec"), func(g *Gadget) { g.Spec.Size = 1 })
-	write(o.naming("spec.size"), func(g *Gadget) { g.Spec.Size = 2 })
+	write(o.withPaths("spec"), func(g *Gadget) { g.Spec.Size = 1 })
+	write(o.withPaths("spec.size"), func(g *Gadget) { g.Spec.Size = 2 })
 	assertStored[Gadget](o, "spec.derived", `"from 4"`)
 }
 
 // The server adds labels to a Job's template, and refuses any change to that.
 func upgradedJob(o *operator) {
-	o = o.naming("spec.parallelism", "spec.template")
+	o = o.withPaths("spec.parallelism", "spec.template")
 	run := func(o *operator, parallelism int32, account string) error {
 		return tryWrite(o, func(job *batchv1.Job) error {
 			job.Spec.Parallelism = &parallelism
@@ -453,7 +454,7 @@ func upgradedJob(o *operator) {
 
 // The server fills in a StatefulSet's rollingUpdate only when it also fills in the type.
 func defaultSetOutright(o *operator) {
-	o = o.naming("spec")
+	o = o.withPaths("spec")
 	for _, strategy := range []appsv1.StatefulSetUpdateStrategyType{"", "RollingUpdate"} {
 		write(o, func(set *appsv1.StatefulSet) {
 			pods := podsOf(corev1.PodSpec{Containers: []corev1.Container{{Name: "a", Image: "a"}}})
@@ -464,17 +465,17 @@ func defaultSetOutright(o *operator) {
 	assertStored[appsv1.StatefulSet](o, "spec.updateStrategy", `{"type":"RollingUpdate"}`)
 }
 
-// An apply of it would take the struct for dropped, since an empty list is nobody's.
+// No manager owns an empty list, so a plain apply would drop the struct around it.
 func onlyEmptyList(o *operator) {
-	o = o.naming("spec.retry")
+	o = o.withPaths("spec.retry")
 	write(o, func(*Gadget) {})
 	write(o, func(g *Gadget) { g.Spec.Retry.Codes = &[]int{} })
 	assertStored[Gadget](o, "spec.retry", `{"codes":[],"limit":3}`)
 }
 
-// The server refuses each apply of it, since the struct becomes empty before it gets its default.
+// The server refuses a plain apply here, since the struct becomes empty before it gets its default.
 func leftToDefault(o *operator) {
-	o = o.naming("spec.retry")
+	o = o.withPaths("spec.retry")
 	write(o, func(g *Gadget) { g.Spec.Retry.Limit = 3 })
 	write(o, func(*Gadget) {})
 	before := o.requests.Load()
@@ -486,18 +487,18 @@ func leftToDefault(o *operator) {
 }
 
 func inTheWay(o *operator) {
-	o = o.naming("spec.selector", "spec.template")
+	o = o.withPaths("spec.selector", "spec.template")
 	fixture.Must(o.t, deploy(o.released(), "", "", corev1.Container{Image: "app:1"}))
 	err := deploy(o, "Recreate", "", corev1.Container{Image: "app:1"})
 	if err == nil || !fixture.HasAll(err.Error(), "spec.strategy.rollingUpdate", "add it to the Paths") {
 		o.t.Errorf("got %v", err)
 	}
-	fixture.Must(o.t, deploy(o.naming(deploymentPaths...), "Recreate", "", corev1.Container{Image: "app:1"}))
+	fixture.Must(o.t, deploy(o.withPaths(deploymentPaths...), "Recreate", "", corev1.Container{Image: "app:1"}))
 }
 
-// After an upgrade, and after a change that takes a patch, the owner alone holds its fields, as an applier.
+// After an upgrade, and after a change that needs a patch, the Owner alone holds its fields, in an Apply entry.
 func isApplied(o *operator) {
-	o = o.naming(deploymentPaths...)
+	o = o.withPaths(deploymentPaths...)
 	fixture.Must(o.t, deploy(o.released(), "", "runner", corev1.Container{Image: "app:1"}))
 	for _, image := range []string{"app:1", "app:latest"} {
 		fixture.Must(o.t, deploy(o, "", "runner", corev1.Container{Image: image}))

@@ -24,7 +24,7 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/dev/fixture"
 )
 
-// The helpers with a manager's client, which reads from a cache and has a role.
+// TestRealClients runs the helpers with a manager's client, which reads from a cache and is limited by a role.
 func TestRealClients(t *testing.T) {
 	s := startWithGadgets(t)
 	for name, test := range map[string]func(*operator){
@@ -40,7 +40,7 @@ func TestRealClients(t *testing.T) {
 	}
 }
 
-// cached is the operator with a client as a manager has it. watches counts the informers' requests.
+// cached returns the operator with a caching client, as a manager has. watches counts the informers' requests.
 func (o *operator) cached(config *rest.Config, options client.CacheOptions) (_ *operator, watches *atomic.Int64) {
 	watches = &atomic.Int64{}
 	ofCache := o.configOf(watches)
@@ -81,7 +81,7 @@ func (o *operator) grant(verbs ...string) *rest.Config {
 
 func mayNotList(o *operator) {
 	for _, verbs := range [][]string{{"get", "create", "patch"}, {"create", "patch"}} {
-		admin := o.operator(o.t, apply).naming("data")
+		admin := o.operator(o.t, apply).withPaths("data")
 		o, watches := admin.cached(admin.grant(verbs...), client.CacheOptions{Unstructured: true})
 		write(o, withKeys("kept"))
 		write(admin.released(), withKeys("kept", "old"))
@@ -100,9 +100,9 @@ func mayNotList(o *operator) {
 	}
 }
 
-// It is one request for each call, also after the child's own controller has written its status.
+// Each call sends one request, also after the child's own controller has written its status.
 func steadyReconcile(o *operator) {
-	admin := o.naming(append(deploymentPaths, "status.url")...)
+	admin := o.withPaths(append(deploymentPaths, "status.url")...)
 	o, _ = admin.cached(o.configOf(o.requests), client.CacheOptions{})
 	from := &corev1.EnvVarSource{FieldRef: &corev1.ObjectFieldSelector{FieldPath: "metadata.name"}}
 	app := corev1.Container{Image: "app:1", Env: []corev1.EnvVar{{Name: "A", ValueFrom: from}}}
@@ -126,7 +126,7 @@ func steadyReconcile(o *operator) {
 }
 
 func readsItsOwnWrites(o *operator) {
-	admin := o.naming("data")
+	admin := o.withPaths("data")
 	o, watches := admin.cached(o.configOf(o.requests), client.CacheOptions{EnableReadYourWritesConsistency: new(true)})
 	write(o.released(), withKeys("old"))
 	started := watches.Load()
@@ -145,10 +145,10 @@ func readsItsOwnWrites(o *operator) {
 	}
 }
 
-// Each reads that the child is missing, and only one may then create it.
+// Each parent finds the child missing, and only one may then create it.
 func parentsAtOnce(o *operator) {
 	for range 10 {
-		o := o.operator(o.t, apply).naming("data")
+		o := o.operator(o.t, apply).withPaths("data")
 		var group errgroup.Group
 		for _, parent := range []string{"a", "b", "c"} {
 			group.Go(func() error {
@@ -170,7 +170,7 @@ func (o *operator) applyKeptKey() {
 }
 
 func handOverAfterRollback(o *operator) {
-	o = o.naming("data")
+	o = o.withPaths("data")
 	for range 2 {
 		write(o.released(), withKeys("kept", "old"))
 		fixture.Must(o.t, o.owner.HandOver(o.t.Context(), o, named[corev1.ConfigMap](o)))
@@ -182,21 +182,21 @@ func handOverAfterRollback(o *operator) {
 func handOverWithoutEntries(o *operator) {
 	write(o.released(), withKeys("kept", "old"))
 	o.loseManagedFields(named[corev1.ConfigMap](o))
-	fixture.Must(o.t, o.naming("data").owner.HandOver(o.t.Context(), o, named[corev1.ConfigMap](o)))
+	fixture.Must(o.t, o.withPaths("data").owner.HandOver(o.t.Context(), o, named[corev1.ConfigMap](o)))
 	o.applyKeptKey()
 	assertStored[corev1.ConfigMap](o, "data", `{"kept":"kept"}`)
 
 	withOldStatus(o, "a", GadgetStatus{URL: "old"})
 	o.loseManagedFields(named[Gadget](o))
-	fixture.Must(o.t, o.naming("status.url").owner.HandOver(o.t.Context(), o, get[Gadget](o)))
+	fixture.Must(o.t, o.withPaths("status.url").owner.HandOver(o.t.Context(), o, get[Gadget](o)))
 	o.applyStatusAs(newName, object{"ready": true})
 	assertStored[Gadget](o, "status", `{"ready":true}`)
 }
 
-// The server has no way to do it without the webhooks, so what they would do is an error.
+// A hand-over cannot bypass the webhooks, so it must fail if they would change the object.
 func handOverOfStatus(o *operator) {
 	for source, cause := range map[string]string{"a": "would change spec.derived", denied: "it has the text"} {
-		o := o.operator(o.t, apply).naming("status.url")
+		o := o.operator(o.t, apply).withPaths("status.url")
 		withOldStatus(o, source, GadgetStatus{URL: "old"})
 		o.admitted.Store(o.key.Name, true)
 		before := asJSON(get[Gadget](o))

@@ -9,10 +9,11 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
 
-// theirs is in the key or the value of all that another manager adds, by which the comparison knows it.
+// theirs is in the key or the value of everything that another manager adds, so that the comparison can recognise it.
 const theirs = "theirs"
 
-// contentOf leaves out what the server gives each object for itself, but not that it has given it.
+// contentOf returns an object without the values that the server picks for each object. For a Service's IP and node
+// ports, it keeps whether they are set.
 func contentOf(obj *unstructured.Unstructured) object {
 	if obj == nil {
 		return nil
@@ -37,8 +38,8 @@ func contentOf(obj *unstructured.Unstructured) object {
 
 func countAdditions(value any) int { return strings.Count(asJSON(value), theirs) }
 
-// withoutAdditions is the one licence that a helper has: it may keep what others have added, where the classic
-// call has removed it. That includes the structs and maps around an addition.
+// withoutAdditions removes the one allowed difference from the helper's object: it may keep what other managers have
+// added, where the classic call has removed it. That includes the structs and maps around an addition.
 func withoutAdditions(helper, classic any) any {
 	switch helper := helper.(type) {
 	case object:
@@ -82,7 +83,7 @@ func nameOf(item any) string {
 	return name
 }
 
-// dropEmptyLists takes nulls along, which stand for lists that are nil.
+// dropEmptyLists deletes empty lists, and also nulls, which is how nil lists are encoded.
 func dropEmptyLists(value any) {
 	switch value := value.(type) {
 	case object:

@@ -25,7 +25,7 @@ type Generated struct {
 	Status            any `json:"status"`
 }
 
-// generatedKinds has a *generatedKind for each name.
+// generatedKinds maps each Kind's name to its *generatedKind.
 var generatedKinds sync.Map
 
 func (g *Generated) UnmarshalJSON(data []byte) error {
@@ -61,7 +61,7 @@ func statusOf(obj client.Object) reflect.Value {
 type generatedKind struct {
 	name         string
 	spec, status *shape
-	// inSpec and inStatus are the places of each.
+	// inSpec and inStatus list the fields of the spec and of the status.
 	inSpec, inStatus []place
 }
 
@@ -95,7 +95,7 @@ func (k *generatedKind) crd() *apiextensionsv1.CustomResourceDefinition {
 	})
 }
 
-// controller is one that sets all of the spec, or some of its fields.
+// controller returns a controller that sets the whole spec, or some of its fields.
 func (k *generatedKind) controller(d dice) controller {
 	named := []place{{path: "spec", in: func(root reflect.Value) reflect.Value { return root }}}
 	if !d.oneIn(4) {
@@ -203,7 +203,7 @@ func (k *generatedKind) statusEdit(d dice) func(client.Object) {
 	}
 }
 
-// appliedIn is what another applier sends: a member of its own in some of the maps and lists.
+// appliedIn returns what another manager applies: an entry of its own in some of the maps and lists.
 func appliedIn(d dice, part string, s *shape) object {
 	content := object{}
 	for _, f := range s.fields {

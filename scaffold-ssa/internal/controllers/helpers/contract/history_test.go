@@ -24,20 +24,20 @@ var (
 )
 
 const (
-	// historiesOfKind is how many seeds in a row share a generated Kind.
-	historiesOfKind = 20
-	// historiesOfServer bounds the CRDs and the revisions that one server has to keep.
-	historiesOfServer = 1000
-	mostFailures      = 5
+	// historiesPerKind is how many consecutive seeds share a generated Kind.
+	historiesPerKind = 20
+	// historiesPerServer bounds the CRDs and the revisions that one server has to keep.
+	historiesPerServer = 1000
+	maxFailures        = 5
 )
 
-// history is a seed, which picks a controller and how it is converted, and what then happens.
+// history is a sequence of steps. Its seed picks the controller, and which helpers that uses.
 type history struct {
 	seed  uint64
 	steps []step
 }
 
-// step has a seed of its own, so that it does the same when others are left out.
+// step is one action. It has its own seed, so that it does the same when shrink removes other steps.
 type step struct {
 	action *action
 	seed   uint64
@@ -54,13 +54,13 @@ func newHistory(seed uint64) history {
 
 func TestRealHistories(t *testing.T) {
 	var counts tally
-	for from, end := *firstSeed, *firstSeed+*histories; from < end && !t.Failed(); from += historiesOfServer {
+	for from, end := *firstSeed, *firstSeed+*histories; from < end && !t.Failed(); from += historiesPerServer {
 		t.Run(fmt.Sprint("from ", from), func(t *testing.T) {
-			playAll(t, from, min(end, from+historiesOfServer), &counts)
+			playAll(t, from, min(end, from+historiesPerServer), &counts)
 		})
 	}
 	t.Logf("%d histories; steps by action: %s", *histories, &counts)
-	// An action that is always left out would test nothing.
+	// An action that is always skipped would test nothing.
 	for _, a := range actions {
 		if counts.steps[a.name] == 0 && *histories >= 300 && !t.Failed() {
 			t.Errorf("no history has played %q", a.name)
@@ -71,7 +71,7 @@ func TestRealHistories(t *testing.T) {
 func playAll(t *testing.T, from, end uint64, counts *tally) {
 	kinds := map[uint64]*generatedKind{}
 	var crds []*apiextensionsv1.CustomResourceDefinition
-	for n := from / historiesOfKind; n <= (end-1)/historiesOfKind; n++ {
+	for n := from / historiesPerKind; n <= (end-1)/historiesPerKind; n++ {
 		kinds[n] = generateKind(n)
 		crds = append(crds, kinds[n].crd())
 	}
@@ -84,9 +84,9 @@ func playAll(t *testing.T, from, end uint64, counts *tally) {
 		p := &player{server: s, kind: kinds[n], counts: counts}
 		p.client = s.connect(t, schemeWith(t, map[string]runtime.Object{p.kind.name: &Generated{}}), &p.requests)
 		group.Go(func() error {
-			for seed := max(from, n*historiesOfKind); seed < min(end, (n+1)*historiesOfKind); seed++ {
+			for seed := max(from, n*historiesPerKind); seed < min(end, (n+1)*historiesPerKind); seed++ {
 				h := newHistory(seed)
-				if failures.Load() < mostFailures && p.play(t.Context(), h) != nil {
+				if failures.Load() < maxFailures && p.play(t.Context(), h) != nil {
 					failures.Add(1)
 					t.Errorf("SEED=%d HISTORIES=1, shrunk:\n%v", seed, p.shrink(t, h))
 				}
@@ -106,7 +106,7 @@ type player struct {
 	counts   *tally
 }
 
-// shrink leaves out each step without which the history still fails, and returns that failure.
+// shrink removes each step that the history fails without too, and returns the failure of what is left.
 func (p *player) shrink(t *testing.T, h history) error {
 	failure := p.play(t.Context(), h)
 	for i := len(h.steps) - 1; i >= 0; i-- {

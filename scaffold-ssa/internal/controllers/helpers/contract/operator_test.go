@@ -23,7 +23,7 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/dev/fixture"
 )
 
-// This file serves the cases that are written out.
+// This file has what the hand-written cases share.
 
 // Gadget is the Kind of testdata/gadget.yaml.
 type Gadget struct {
@@ -81,7 +81,7 @@ func startWithGadgets(t *testing.T) *server {
 	return startServer(t, crdOf("Gadget", schema))
 }
 
-// way is how an operator writes.
+// way is how an operator writes: with the classic call, or with one of the helpers.
 type way string
 
 const (
@@ -108,21 +108,21 @@ func (s *server) operator(t *testing.T, way way) *operator {
 	return o
 }
 
-// naming is the operator with the Owner that the guide gives for some paths.
-func (o *operator) naming(paths ...string) *operator {
+// withPaths returns the operator with the Owner that the guide recommends for some paths.
+func (o *operator) withPaths(paths ...string) *operator {
 	named := *o
 	named.owner = ssa.Owner{Name: newName, OldNames: []string{oldName}, Paths: paths}
 	return &named
 }
 
-// released is the operator as it was before the conversion.
+// released returns the operator as it was before the conversion.
 func (o *operator) released() *operator {
 	old := *o
 	old.way = classicCall
 	return &old
 }
 
-// pointer is that to a Kind's Go type.
+// pointer is a pointer to a Kind's Go type.
 type pointer[O any] interface {
 	*O
 	client.Object
@@ -202,7 +202,7 @@ func (o *operator) loseManagedFields(obj client.Object) {
 	}
 }
 
-// assertStored holds a field of the object, as the server has it, to some JSON.
+// assertStored compares a field of the stored object with some JSON.
 func assertStored[O any, P pointer[O]](o *operator, path, want string) {
 	o.t.Helper()
 	obj, err := stored(o.t.Context(), o, named[O, P](o))

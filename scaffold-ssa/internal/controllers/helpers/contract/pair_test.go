@@ -23,16 +23,16 @@ const (
 	newName = "contract-controller"
 )
 
-// controller is the code of one that makes a child, with what others may do to that child.
+// controller describes a controller that makes one child, and what other managers may do to that child.
 type controller struct {
-	// paths name all that assign sets.
+	// paths cover every field that assign sets.
 	paths []string
 	new   func() client.Object
-	// change makes a new desired state in the model, and assign copies it as CreateOrUpdate's function would.
+	// change puts a new desired state into the model. assign copies it to an object, as a mutate function does.
 	change      func(d dice, model client.Object)
 	assign      func(model, obj client.Object)
 	outsideEdit func(d dice, model client.Object) edit
-	// applied is what another applier sends.
+	// applied returns what another manager applies.
 	applied      func(dice) object
 	isAutoscaled bool
 	// status is nil for Kubernetes' own Kinds.
@@ -40,7 +40,7 @@ type controller struct {
 }
 
 type statusController struct {
-	// paths are only some of those that edit changes.
+	// paths cover only some of the fields that edit changes.
 	paths   []string
 	edit    func(dice) func(client.Object)
 	applied func(dice) object
@@ -50,7 +50,7 @@ type statusController struct {
 type edit struct {
 	what      string
 	isInPaths bool
-	// isDrift marks a change to what the controller states. The others add something, under the word that they get.
+	// isDrift marks a change to a field that the controller sets. Any other edit adds something that contains word.
 	isDrift bool
 	do      func(obj client.Object, word string)
 }
@@ -63,7 +63,7 @@ const (
 	converted
 )
 
-// pair is a history while it is played.
+// pair is the state of a history that is being played: its two objects and their controller.
 type pair struct {
 	*player
 	controller
@@ -73,14 +73,14 @@ type pair struct {
 	model     client.Object
 
 	owner, statusOwner ssa.Owner
-	// takesFunction picks CreateOrApply, and isController a controller reference.
+	// takesFunction picks CreateOrApply over Apply, and isController makes the owner reference a controller reference.
 	takesFunction, isController bool
 	// isUpgraded is false while the converted side runs the classic call too.
 	isUpgraded bool
-	// isRepaired says that the last reconcile has stored the model, and parent is the one that it was for.
+	// isRepaired is true if the last reconcile has stored the model. parent is the owner that it ran for.
 	isRepaired bool
 	parent     string
-	// hasLostManagers says that nothing tells any longer who has added what.
+	// hasLostManagers is true once managedFields were wiped, after which nothing shows who added what.
 	hasLostManagers bool
 
 	objects [2]*unstructured.Unstructured
@@ -100,14 +100,14 @@ func (p *player) newPair(ctx context.Context, seed uint64) *pair {
 	w.parent, w.takesFunction, w.isController, w.isUpgraded = "first", d.oneIn(4), d.oneIn(2), d.oneIn(2)
 
 	w.owner = ssa.Owner{Name: newName, OldNames: []string{oldName}, Paths: append(w.paths, "metadata.labels[own]")}
-	// A controller that has always applied may name no path. Only Paths can
-	// say that a default is the controller's though nothing beside it is set.
+	// A controller that has always applied needs no Paths. The exception is a defaulted field with nothing set beside
+	// it, which only Paths can claim for the controller.
 	if w.isUpgraded && d.oneIn(4) && !isWithin("spec.derived", w.paths) {
 		w.owner = ssa.Owner{Name: newName}
 	}
 	if w.status != nil {
-		withPaths := ssa.Owner{Name: newName, OldNames: []string{oldName}, Paths: w.status.paths}
-		w.statusOwner = pick(d, ssa.Owner{Name: newName}, withPaths)
+		ownerWithPaths := ssa.Owner{Name: newName, OldNames: []string{oldName}, Paths: w.status.paths}
+		w.statusOwner = pick(d, ssa.Owner{Name: newName}, ownerWithPaths)
 	}
 	w.note("%T %s, %+v, %+v; takes a function: %t; starts upgraded: %t",
 		w.model, p.kind.name, w.owner, w.statusOwner, w.takesFunction, w.isUpgraded)
@@ -117,13 +117,13 @@ func (p *player) newPair(ctx context.Context, seed uint64) *pair {
 func (w *pair) note(format string, args ...any) { w.log = append(w.log, fmt.Sprintf(format, args...)) }
 
 var (
-	// errLeftOut is for an action that does not fit the history so far.
-	errLeftOut = errors.New("left out")
-	// errParted ends a history in which an outsider's write has made the two sides differ for good.
-	errParted = errors.New("parted")
+	// errSkipped is returned by an action that makes no sense at this point of the history.
+	errSkipped = errors.New("left out")
+	// errDiverged ends a history in which another manager's write has made the two sides differ for good.
+	errDiverged = errors.New("parted")
 )
 
-// play returns the first difference, with all that has led to it.
+// play plays a history. It returns the first difference between the sides, with a log of the steps that led to it.
 func (p *player) play(ctx context.Context, h history) error {
 	w := p.newPair(ctx, h.seed)
 	defer w.cleanUp()
@@ -133,9 +133,9 @@ func (p *player) play(ctx context.Context, h history) error {
 		}
 		w.note("- %s", s.action.name)
 		switch err := s.action.do(w, newDice(s.seed)); {
-		case errors.Is(err, errLeftOut):
+		case errors.Is(err, errSkipped):
 			w.log = w.log[:len(w.log)-1]
-		case errors.Is(err, errParted):
+		case errors.Is(err, errDiverged):
 			p.counts.count("(ended early)")
 			return nil
 		case err != nil:
@@ -159,7 +159,7 @@ func (w *pair) fetch(s side) (client.Object, error) {
 	return obj, w.client.Get(w.ctx, client.ObjectKeyFromObject(obj), obj)
 }
 
-// cleanUp frees the addresses of Services, of which the server has few.
+// cleanUp deletes both objects, since the server has few cluster IPs for Services.
 func (w *pair) cleanUp() {
 	for _, s := range []side{classic, converted} {
 		w.admitted.Delete(w.names[s])
@@ -167,7 +167,7 @@ func (w *pair) cleanUp() {
 	}
 }
 
-// compare reads both objects, which must be the same but for what others have added.
+// compare reads both objects, which must be equal except for what other managers have added.
 func (w *pair) compare() error {
 	before := w.objects
 	for _, s := range []side{classic, converted} {
@@ -192,14 +192,14 @@ func (w *pair) compare() error {
 			}
 		}
 	}
-	// What the webhook derives from an addition that has stayed is bound to differ, from now on.
+	// If the helper has kept an addition to spec.source, the webhook's spec.derived differs from now on.
 	inSpec := func(content object, name string) string {
 		text, _, _ := unstructured.NestedString(content, "spec", name)
 		return text
 	}
 	hasStayed := strings.Contains(inSpec(got, "source"), theirs) && inSpec(got, "source") != inSpec(want, "source")
 	if hasStayed && !w.takesFunction && inSpec(got, "derived") != inSpec(want, "derived") {
-		return errParted
+		return errDiverged
 	}
 	rest := any(got)
 	if !w.takesFunction && got != nil {

@@ -38,7 +38,7 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/dev/fixture"
 )
 
-// object is one in JSON.
+// object is a JSON object.
 type object = map[string]any
 
 var groupVersion = schema.GroupVersion{Group: "contract.example.com", Version: "v1"}
@@ -93,7 +93,7 @@ func crdOf(kind string, schema apiextensionsv1.JSONSchemaProps) *apiextensionsv1
 	}
 }
 
-// schemeWith has Kubernetes' own Kinds, and these Go types by their Kinds.
+// schemeWith returns a scheme with Kubernetes' own Kinds and the given ones.
 func schemeWith(t *testing.T, kinds map[string]runtime.Object) *runtime.Scheme {
 	scheme := runtime.NewScheme()
 	fixture.Must(t, clientgoscheme.AddToScheme(scheme))
@@ -105,22 +105,12 @@ func schemeWith(t *testing.T, kinds map[string]runtime.Object) *runtime.Scheme {
 	return scheme
 }
 
-// configOf is that of a binary called manager. It counts the requests.
+// configOf returns the config of a binary called manager, which counts its requests.
 func (s *server) configOf(requests *atomic.Int64) *rest.Config {
 	config := rest.CopyConfig(s.config)
 	config.UserAgent = oldName + "/v0.0.0"
-	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return counting{next, requests} })
+	CountRequests(config, requests)
 	return config
-}
-
-type counting struct {
-	next     http.RoundTripper
-	requests *atomic.Int64
-}
-
-func (c counting) RoundTrip(request *http.Request) (*http.Response, error) {
-	c.requests.Add(1)
-	return c.next.RoundTrip(request)
 }
 
 func (s *server) connect(t *testing.T, scheme *runtime.Scheme, requests *atomic.Int64) client.Client {
@@ -129,8 +119,8 @@ func (s *server) connect(t *testing.T, scheme *runtime.Scheme, requests *atomic.
 	return c
 }
 
-// admit denies an object that has a certain text outside its status, and gives spec.derived a default.
-// It is one webhook for the resources themselves, and none for their status.
+// admit is the webhook. It denies an object with the text [denied] in its spec or data, and defaults spec.derived. It
+// is not registered for the status subresource.
 func (s *server) admit(_ context.Context, request admission.Request) admission.Response {
 	if _, isOn := s.admitted.Load(request.Name); !isOn {
 		return admission.Allowed("")
@@ -192,7 +182,7 @@ func eventually(t *testing.T, what string, holds func() bool) {
 	}
 }
 
-// stored is an object as the server has it, whatever its Go type would leave out. It is nil for a missing one.
+// stored reads an object as unstructured, so that its Go type hides nothing. It returns nil for a missing object.
 func stored(ctx context.Context, c client.Client, like client.Object) (*unstructured.Unstructured, error) {
 	kind, err := c.GroupVersionKindFor(like)
 	if err != nil {

@@ -24,7 +24,7 @@ func pick[T any](d dice, choices ...T) T { return choices[d.IntN(len(choices))] 
 
 func (d dice) oneIn(n int) bool { return d.IntN(n) == 0 }
 
-// text has values that YAML reads otherwise than JSON does, and one that the validating webhook denies.
+// text picks a string. Some mean something else in YAML than in JSON, and the webhook denies one.
 func (d dice) text() string {
 	if d.oneIn(30) {
 		return denied
@@ -52,7 +52,7 @@ type shape struct {
 	// isAtomic is +structType=atomic or +mapType=atomic.
 	isAtomic bool
 	fields   []field
-	// item is that of a list or a map. The keys of a keyed list are those fields of its item that say so.
+	// item is the element of a list or a map. In a keyed list, the item's fields say which of them are keys.
 	item *shape
 }
 
@@ -171,7 +171,7 @@ func (f field) fieldSchema() apiextensionsv1.JSONSchemaProps {
 	return schema
 }
 
-// fill gives a random value. Many are zero, nil or empty, since those are hard to tell from unset.
+// fill sets a random value. Many are zero, nil or empty, since those are hard to tell from unset.
 func (s *shape) fill(d dice, value reflect.Value) {
 	value.SetZero()
 	if d.oneIn(4) {
@@ -207,7 +207,7 @@ func (s *shape) fill(d dice, value reflect.Value) {
 	}
 }
 
-// add puts a member with a key into a map or a list, unless that has one.
+// add puts an entry or item with this key into a map or a list, unless the key is there already.
 func (s *shape) add(d dice, value reflect.Value, key string) {
 	item := reflect.New(s.item.goType()).Elem()
 	s.item.fill(d, item)
@@ -228,7 +228,7 @@ func (s *shape) add(d dice, value reflect.Value, key string) {
 	}
 }
 
-// itemNamed looks in a set or a keyed list.
+// itemNamed returns the item with a key in a set or a keyed list.
 func itemNamed(list reflect.Value, key string) reflect.Value {
 	for _, item := range list.Seq2() {
 		name := item
@@ -242,15 +242,15 @@ func itemNamed(list reflect.Value, key string) reflect.Value {
 	return reflect.Value{}
 }
 
-// place is a field somewhere in a struct. It does not lie within an atomic value.
+// place is a field at any depth of a struct, outside any atomic value.
 type place struct {
 	field
 	path string
-	// in is not valid if a pointer or an item on the way is missing.
+	// in finds the field in a value. Its result is invalid if a pointer or an item on the way is missing.
 	in func(root reflect.Value) reflect.Value
 }
 
-// places lists all fields of a struct at every depth, but for the keys of lists.
+// places lists all fields of a struct at every depth, except for the keys of lists.
 func (s *shape) places(path string, in func(reflect.Value) reflect.Value) []place {
 	var all []place
 	for i, f := range s.fields {

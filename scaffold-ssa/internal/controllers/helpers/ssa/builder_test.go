@@ -15,7 +15,7 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/dev/fixture"
 )
 
-// The e2e suite holds ToBuilder to what Create stores. That cannot see a zero that is claimed in vain.
+// The e2e suite compares ToBuilder's result with what Create stores, which cannot show a needlessly claimed zero.
 func TestToBuilderLeavesOutWhatNobodyChose(t *testing.T) {
 	fetched := metav1.ObjectMeta{
 		Name: "a", UID: "1", ResourceVersion: "2", Generation: 3, CreationTimestamp: metav1.Now(),

@@ -45,11 +45,11 @@ func TestHandOver(t *testing.T) {
 	}
 }
 
-// Each loss is shown with csaupgrade too, so that the case is known to be one.
+// Each case also runs with csaupgrade, to show that a naive hand-over does lose the field.
 func TestNothingOfOthersIsLost(t *testing.T) {
 	s := startServer(t)
 	for name, c := range map[string]struct {
-		// before is what several programs of the name manager have written.
+		// before is what several programs that are all called manager have written.
 		before      func(program)
 		owner       ssa.Owner
 		subresource string
@@ -136,7 +136,7 @@ func testAgain(t *testing.T, s server) {
 	owner := owning("data[own]", "data[retired]", "status.conditions[type=Ready]")
 	fixture.Must(t, owner.HandOver(t.Context(), p, p.named()))
 
-	// What a namesake writes outside the paths is no reason for another.
+	// A write by another program called manager, outside the paths, must not cause another hand-over.
 	p.update(withData("theirs"))
 	p.updateStatus(withCondition("Audited"))
 	stored := p.get()
@@ -310,7 +310,7 @@ func testStatusOfOthers(t *testing.T, s server) {
 	w := p.edited(withCondition("Ready"))
 	w.Status.URL = ""
 	fixture.Must(t, owner.ApplyStatus(t.Context(), p, w))
-	// The answer is in w, so it can be sent again. What nobody holds needs no path.
+	// w now holds the server's answer, so it can be sent again. A field that no manager owns needs no path.
 	withCondition("New")(w)
 	fixture.Must(t, owner.ApplyStatus(t.Context(), p, w))
 	assertJSON(t, w.Status, `{"phase":"theirs","conditions":[{"type":"Audited","status":"True"},`+

@@ -3,7 +3,6 @@ package ssa_test
 import (
 	"context"
 	"encoding/json"
-	"net/http"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -18,6 +17,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/scaffold-ssa/scaffold-ssa/apiserver"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/controllers/helpers/contract"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/dev/fixture"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/cluster"
 	_ "github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/cluster/clustertest" // quiets the server
@@ -75,7 +75,7 @@ var (
 	v1beta1 = schema.GroupVersion{Group: "shop.example.com", Version: "v1beta1"}
 )
 
-// server is a real one, with the CRD.
+// server is an embedded API server with the CRD installed.
 type server struct {
 	config *rest.Config
 	mapper meta.RESTMapper
@@ -98,22 +98,12 @@ func startServer(t *testing.T) server {
 	return server{config: started.Config, mapper: mapper}
 }
 
-// program is a client that writes under its binary's name, as one without a FieldOwner does.
+// program is a client without a FieldOwner, so that its field manager is the name of its binary.
 type program struct {
 	client.Client
 	t        *testing.T
 	config   *rest.Config
 	requests *atomic.Int64
-}
-
-type counting struct {
-	next     http.RoundTripper
-	requests *atomic.Int64
-}
-
-func (c counting) RoundTrip(request *http.Request) (*http.Response, error) {
-	c.requests.Add(1)
-	return c.next.RoundTrip(request)
 }
 
 func (s server) program(t *testing.T, binary string, version schema.GroupVersion) program {
@@ -123,14 +113,14 @@ func (s server) program(t *testing.T, binary string, version schema.GroupVersion
 	p := program{t: t, config: rest.CopyConfig(s.config), requests: &atomic.Int64{}}
 	p.config.UserAgent = binary + "/v0.0.0"
 	p.config.WarningHandlerWithContext = rest.NoWarnings{}
-	p.config.Wrap(func(next http.RoundTripper) http.RoundTripper { return counting{next, p.requests} })
+	contract.CountRequests(p.config, p.requests)
 	var err error
 	p.Client, err = client.New(p.config, client.Options{Scheme: scheme, Mapper: s.mapper})
 	fixture.Must(t, err)
 	return p
 }
 
-// withStoppedCache reads from a cache that has what the server has now, and learns nothing more.
+// withStoppedCache returns a client whose cache has what the server has now, and gets no later events.
 func (p program) withStoppedCache(options cache.Options) program {
 	options.Scheme = p.Scheme()
 	options.Mapper = p.RESTMapper()
@@ -152,7 +142,7 @@ func (p program) withStoppedCache(options cache.Options) program {
 	return p
 }
 
-// named is the test's own object, with nothing in it.
+// named returns an empty object that is named after the test.
 func (p program) named() *Widget {
 	name := strings.ToLower(strings.NewReplacer("/", "-", "_", "-").Replace(p.t.Name()))
 	return &Widget{ObjectMeta: metav1.ObjectMeta{Name: name, Namespace: cluster.Namespace}}
@@ -188,7 +178,7 @@ func (p program) updateStatus(edit func(*Widget)) {
 	fixture.Must(p.t, p.Status().Update(p.t.Context(), p.edited(edit)))
 }
 
-// heldBy is the JSON of all that a manager holds.
+// heldBy returns a manager's managedFields as JSON.
 func (p program) heldBy(manager string) string {
 	var held string
 	for _, entry := range p.get().ManagedFields {
