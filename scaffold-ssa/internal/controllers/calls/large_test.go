@@ -35,13 +35,16 @@ func chainOfCopies(length int) string {
 
 // manyKinds copies so many objects of one Go type that they would share a clone, if their Kinds did not differ.
 func manyKinds() string {
+	const shared = "var all []*unstructured.Unstructured\n" +
+		"func empty() *unstructured.Unstructured { return &unstructured.Unstructured{} }\n"
 	const object = `func object%[1]d() *unstructured.Unstructured {
-		u := &unstructured.Unstructured{Object: map[string]any{"field%[1]d": "x"}}
+		u := empty()
+		u.Object = map[string]any{"field%[1]d": "x"}
 		u.SetKind("Kind%[1]d")
 		return u
 	}`
 	const update = "for _, u := range all { _ = c.Update(ctx, u.DeepCopy()) }\nreturn nil"
-	return repeated(12, "all = append(all, object%d())", object, update) + "var all []*unstructured.Unstructured\n"
+	return repeated(12, "all = append(all, object%d())", object, update) + shared
 }
 
 func TestLargePrograms(t *testing.T) {
@@ -53,7 +56,7 @@ func TestLargePrograms(t *testing.T) {
 		"chain/a.go":   chainOfCopies(40),
 		"updates/a.go": repeated(300, "if err := step%d(ctx, c, w); err != nil { return err }", update, "return nil"),
 		"kinds/a.go":   manyKinds(),
-		"toolong/a.go": chainOfCopies(1000),
+		"toolong/a.go": strings.Replace(chainOfCopies(1000), "w = step0", "_ = c.Update(ctx, w); w = step0", 1),
 	}
 	p := load(t, files)
 
@@ -81,12 +84,11 @@ func TestLargePrograms(t *testing.T) {
 		}
 	}
 
-	// Once the budget is spent, no request may look completely known.
+	// The budget runs out between the two writes. Neither may look completely known.
 	inventory := p.find(t.Context(), "toolong")
-	r := inventory.Requests[0]
-	isUncertain := r.Verb == UnknownVerb || strings.Contains(describe(r), ": ?")
-	if !isUncertain || !strings.Contains(inventory.OverBudget, "Reconcile") {
-		t.Errorf("over the budget: %s, %q", describe(r), inventory.OverBudget)
+	first, last := describe(inventory.Requests[0]), describe(inventory.Requests[1])
+	if !strings.HasSuffix(first, ": ?") || last != "unknown ?" || !strings.Contains(inventory.OverBudget, "Reconcile") {
+		t.Errorf("over the budget: %s; %s; %q", first, last, inventory.OverBudget)
 	}
 
 	ended, cancel := context.WithCancel(t.Context())
