@@ -32,7 +32,7 @@ var errFailed = errors.New("a check failed")
 // Main runs the program and returns its exit status.
 func Main() int {
 	tuneGC()
-	gotool.LeaveGitHook()
+	gotool.UnsetGitHookEnv()
 	// The logs of the API server's libraries are of no use to someone who reads a report.
 	klog.SetLogger(logr.Discard())
 	log.SetLogger(logr.Discard())
@@ -60,10 +60,10 @@ func Main() int {
 func fullDisk() error {
 	cache, _ := gotool.CacheDir() // the run has reported this error already
 	goCache, _ := os.UserCacheDir()
-	return gotool.FullDisk(256<<20, os.TempDir(), cache, cmp.Or(os.Getenv("GOCACHE"), goCache), ".")
+	return gotool.CheckFreeSpace(256<<20, os.TempDir(), cache, cmp.Or(os.Getenv("GOCACHE"), goCache), ".")
 }
 
-// diskFullError is an error from [gotool.FullDisk], or from package apiserver when etcd has no room.
+// diskFullError is an error from [gotool.CheckFreeSpace], or from package apiserver when etcd has no room.
 type diskFullError interface {
 	error
 	// SpaceLeft returns a phrase such as "the disk of /tmp has 3 MiB free".

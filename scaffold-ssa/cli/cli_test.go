@@ -75,14 +75,14 @@ func TestProgressOfStepsSideBySide(t *testing.T) {
 
 func TestAnErrorNamesADiskThatIsFull(t *testing.T) {
 	dir := t.TempDir()
-	full := gotool.FullDisk(math.MaxUint64, dir)
+	full := gotool.CheckFreeSpace(math.MaxUint64, dir)
 	failure := errors.New("git failed")
 	space, advice := "the disk of "+dir+" has N MiB free", "\n  "+gotool.MachineAdvice
 	for _, c := range []struct {
 		err, disk error
 		want      string
 	}{
-		{failure, gotool.FullDisk(1, dir), "git failed"},
+		{failure, gotool.CheckFreeSpace(1, dir), "git failed"},
 		{failure, full, "git failed\n  " + space + ", which may be too little" + advice},
 		{fmt.Errorf("step: %w", full), full, "step: " + space + ": no space left on device" + advice},
 	} {

@@ -45,7 +45,7 @@ func findForbiddenApplies(p *pass) {
 			Field:    r.Kind.Name,
 			Message: fmt.Sprintf("the project's RBAC lacks %s on %s, so the server refuses this %s",
 				lacking[0].Verb, lacking[0].Resource, r.Verb),
-			Fix: "add " + strings.Join(report.Markers(lacking), " and ") +
+			Fix: "add " + strings.Join(report.RBACMarkers(lacking), " and ") +
 				" and run make manifests; a Helm chart has its own copy of the role",
 		})
 	}

@@ -71,8 +71,9 @@ func Rules(inventory *calls.Inventory, options Options) check.Check {
 	}
 }
 
-// Mistakes runs only the rules about mistakes in controller code. They work without the project's Kinds and CRDs.
-func Mistakes(s *snapshot.Snapshot, inventory *calls.Inventory) report.Part {
+// ControllerMistakes runs only the rules about mistakes in controller code. They work without the project's Kinds and
+// CRDs.
+func ControllerMistakes(s *snapshot.Snapshot, inventory *calls.Inventory) report.Part {
 	return run(s, inventory, Options{}, func(r report.Rule) bool {
 		return r.Topic == report.ControllerCode && r.Name != updateToConvert
 	})

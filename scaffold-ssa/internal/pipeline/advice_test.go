@@ -20,7 +20,7 @@ func TestAdviceOnEmptyValues(t *testing.T) {
 	p := snapshottest.Model(t, dir)
 	plan, err := rewritetest.Plan(t.Context(), dir, p)
 	fixture.Must(t, err)
-	rewritetest.CarryOut(t, dir, plan)
+	rewritetest.Apply(t, dir, plan)
 	_, advice, _ := strings.Cut(fixture.Read(t, fixture.Repository(), "docs/builders.md"), "```go\n")
 	advice, _, _ = strings.Cut(advice, "```")
 	fixture.Write(t, dir, c.Files.Under("user").Replacing("ADVICE", advice))

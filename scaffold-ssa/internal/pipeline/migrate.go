@@ -85,7 +85,7 @@ func reuseOrMigrateCopy(ctx context.Context, in staged, options MigrateOptions) 
 	outcome.Report.Command = report.CommandMigrate
 	outcome.Report.Reused = true
 	outcome.Report.Strict = options.Strict
-	outcome.Report.Directory = in.stage.InRepository(ctx)
+	outcome.Report.Directory = in.stage.DirInRepository(ctx)
 	return outcome, ctx.Err()
 }
 
@@ -176,10 +176,10 @@ func migrateCopy(ctx context.Context, in staged, options MigrateOptions, name re
 		result.Writes = &report.Writes{Totals: writes.Judge(inventory).Totals()}
 	}
 	found := report.Join(done.Part, compared, proven, vetted)
-	found.Findings = append(found.Findings, plan.WaysOn(found.Checks)...)
+	found.Findings = append(found.Findings, plan.Workarounds(found.Checks)...)
 	result.Finish(withConfig(in, plan, found, false))
 	if result.Verdict != report.VerdictFailed {
-		result.Snippet = rewrite.Snippet(after.Project, after.Builders, result.Kinds)
+		result.Snippet = rewrite.UsageSnippet(after.Project, after.Builders, result.Kinds)
 	}
 	allBuilt := after.Code.IsWhole() && complaints.AllBuilt()
 	return &Outcome{Report: result, Changes: done.Changes, allBuilt: allBuilt}, nil

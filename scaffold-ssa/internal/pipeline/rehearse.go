@@ -104,7 +104,7 @@ func Rehearse(ctx context.Context, options RehearseOptions) (*Outcome, error) {
 	result := &report.Report{
 		Command:   report.CommandRehearse,
 		Project:   tree.Name(),
-		Directory: stage.InRepository(ctx),
+		Directory: stage.DirInRepository(ctx),
 		Strict:    options.Strict,
 		Against:   options.Against,
 		Server:    &report.Server{Backend: string(apiserver.Envtest), Version: server.Version},
@@ -124,7 +124,7 @@ func readOperators(
 		settings.Manifests = nil
 	}
 	for _, name := range options.Manifests {
-		settings.Manifests = append(settings.Manifests, stage.InProject(name))
+		settings.Manifests = append(settings.Manifests, stage.RelativeToProject(name))
 	}
 	// The manifests are read where they are, so that no Secret is copied, and none is missed.
 	install, err := deploy.Read(stage.Original(), stage.Original(), settings)
@@ -168,7 +168,7 @@ func readOldOperator(
 func readObjects(
 	ws *workspace.Workspace, settings config.Config, named []string, today, first *rehearse.Operator,
 ) (*rehearse.Objects, []report.Finding, error) {
-	filed, unread, err := specimen.ReadFiled(ws, settings, named)
+	filed, unread, err := specimen.ReadSampleFiles(ws, settings, named)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -3,6 +3,7 @@ package pipeline
 import (
 	"crypto/sha256"
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/scaffold-ssa/scaffold-ssa/apiserver"
@@ -57,7 +58,12 @@ func TestReleasedProjectGetsTheNewTarget(t *testing.T) {
 	dir := fixture.Dir(t)
 	fixture.Write(t, dir, released(t, "514cd1d").Under("project"))
 	const builder = "api/applyconfiguration/api/v1/widget.go"
-	before := fixture.Read(t, dir, builder)
+	// The licence notice above the package clause has this year in it.
+	code := func() string {
+		_, text, _ := strings.Cut(fixture.Read(t, dir, builder), "\npackage ")
+		return text
+	}
+	before := code()
 
 	// The released target leaves a new field of Kubernetes plain.
 	fixture.Write(t, dir, c.Files)
@@ -65,7 +71,7 @@ func TestReleasedProjectGetsTheNewTarget(t *testing.T) {
 	fixture.Replace(t, dir, "api/v1/spec.go", spec, spec+"\nExtra `json:\",inline\"`")
 	rewritetest.RunMake(t, dir)
 	c.Header.Assert(t, mustMigrate(t, MigrateOptions{Options: embedded(dir)}), dir)
-	if fixture.Read(t, dir, builder) != before {
+	if before == "" || code() != before {
 		t.Errorf("%s has changed", builder)
 	}
 	rewritetest.AssertSettled(t, dir)

@@ -17,7 +17,7 @@ import (
 func newReport(
 	ctx context.Context, in staged, options Options, plan *rewrite.Rewrite, changes change.Set,
 ) *report.Report {
-	result := &report.Report{Project: in.tree.Name(), Directory: in.stage.InRepository(ctx), Strict: options.Strict}
+	result := &report.Report{Project: in.tree.Name(), Directory: in.stage.DirInRepository(ctx), Strict: options.Strict}
 	result.Tools = []report.Tool{Self(), manifests.ControllerTools}
 	if !plan.Recipe.Empty() {
 		result.Tools = append(result.Tools, report.Tool(plan.Recipe.Tool))
@@ -51,13 +51,13 @@ func markNew(result *report.Report, atRef base, today *snapshot.Snapshot) {
 	// Finish drops the ref's findings whose rules the config turns off, and its duplicates, as it did for today's.
 	var known report.Report
 	known.Finish(report.Part{Findings: today.Project.Config.Apply(atRef.findings)})
-	result.Findings, result.Mended = check.CompareFindings(
+	result.Findings, result.Fixed = check.CompareFindings(
 		check.Revision{Findings: known.Findings, Sources: atRef.Project.Sources},
 		check.Revision{Findings: result.Findings, Sources: today.Project.Sources},
 	)
 	// A finding in code that could not be read is not fixed, only unseen.
 	if !today.Code.IsWhole() {
-		result.Mended = nil
+		result.Fixed = nil
 	}
 }
 

@@ -50,7 +50,7 @@ func keepAssessment(in staged, key workspace.Key, outcome *Outcome) {
 		return
 	}
 	if data, err := json.Marshal(outcome); err == nil {
-		_ = in.stage.Keep(key, data) // if this fails, migrate does the work itself
+		_ = in.stage.StoreResult(key, data) // if this fails, migrate does the work itself
 	}
 }
 
@@ -64,7 +64,7 @@ func keptAssessment(in staged, options MigrateOptions) *Outcome {
 		return nil
 	}
 	var outcome Outcome
-	data, err := in.stage.Kept(key)
+	data, err := in.stage.LoadResult(key)
 	if err != nil || json.Unmarshal(data, &outcome) != nil {
 		return nil
 	}

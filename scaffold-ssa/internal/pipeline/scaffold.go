@@ -65,7 +65,7 @@ func scaffold(ctx context.Context, options MigrateOptions) (change.Set, error) {
 		return nil, err
 	}
 	// The changes of completeScaffold are left out, since Kubebuilder is about to make them itself.
-	return changes.Without(func(f change.File) bool { return !plan.Plans(f.Path) }), nil
+	return changes.Without(func(f change.File) bool { return !plan.EditsFile(f.Path) }), nil
 }
 
 // completeScaffold does in the stage what Kubebuilder will do afterwards, so that

@@ -67,7 +67,7 @@ func stageProject(ctx context.Context, open opener, options Options) (staged, er
 		if _, err := generate.ToolFor(in.tree, in.tree.Options.Generator); err != nil {
 			return err
 		}
-		idle, err := in.tree.IdleSkips()
+		idle, err := in.tree.UnusedSkips()
 		if err != nil {
 			return err
 		}
@@ -150,7 +150,7 @@ func compareCRDs(server *server, samples specimen.Samples) check.Check {
 		if err != nil {
 			return report.Part{}, err
 		}
-		r := replay.Replay{Server: c.cluster, Samples: samples, Foreseen: judged.Findings, Config: after.Project.Config}
+		r := replay.Replay{Server: c.cluster, Samples: samples, RuleFindings: judged.Findings, Config: after.Project.Config}
 		replayed, err := r.Run(ctx, set.Changed)
 		return report.Join(judged, replayed), err
 	}

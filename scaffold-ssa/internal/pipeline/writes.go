@@ -57,9 +57,9 @@ func Writes(ctx context.Context, options Options) (*Outcome, error) {
 	}
 
 	judgement := writes.Judge(inventory)
-	production, naming := productionOf(tree, binary, inventory.Renames)
+	production, naming := productionOf(tree, binary, inventory.ClientManagers)
 	checks := judgement.Checks(tree.Name(), inventory, production)
-	found := report.Join(lint.Mistakes(code, inventory), report.PartOf(checks...))
+	found := report.Join(lint.ControllerMistakes(code, inventory), report.PartOf(checks...))
 	found.Checks = append(found.Checks, naming)
 	for _, name := range code.WritersLeftOut() {
 		const reason = "it is behind a build tag, so its calls are in no group; to list them, add -tags to GOFLAGS"
@@ -69,7 +69,7 @@ func Writes(ctx context.Context, options Options) (*Outcome, error) {
 	result := &report.Report{
 		Command:   report.CommandWrites,
 		Project:   tree.Name(),
-		Directory: stage.InRepository(ctx),
+		Directory: stage.DirInRepository(ctx),
 		Strict:    options.Strict,
 		Tools:     []report.Tool{Self()},
 		Writes:    judgement.Describe(production),
@@ -80,7 +80,7 @@ func Writes(ctx context.Context, options Options) (*Outcome, error) {
 
 // productionOf works out the field manager that the operator has in production. The result says how sure that is.
 func productionOf(
-	tree *project.Tree, binary deploy.Binary, renames []calls.Rename,
+	tree *project.Tree, binary deploy.Binary, renames []calls.ClientManager,
 ) (writes.Production, report.Result) {
 	production := writes.Production{Names: []string{binary.Name}, Grants: rbac.Read(tree)}
 	// Where the manager's program cannot be told from others, all code counts as its own.

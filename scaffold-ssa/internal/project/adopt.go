@@ -76,7 +76,7 @@ func matchScore(f *gosource.File, importPath string) int {
 	}
 	dir := strings.ReplaceAll(f.Dir(), "_", "-")
 	for part := range strings.SplitSeq(importPath, "/") {
-		if relpath.HasPart(dir, part) {
+		if relpath.HasElement(dir, part) {
 			score++
 		}
 	}

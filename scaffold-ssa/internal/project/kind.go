@@ -52,20 +52,6 @@ func Wanted(kinds []*Kind) []*Kind {
 	return slices.DeleteFunc(slices.Clone(kinds), func(k *Kind) bool { return k.Skip != NotSkipped })
 }
 
-// GroupByCRD groups the versions of each CRD, and keeps their order.
-func GroupByCRD(kinds []*Kind) [][]*Kind {
-	var groups [][]*Kind
-	index := map[*crdschema.CRD]int{}
-	for _, k := range kinds {
-		if _, known := index[k.CRD]; !known {
-			index[k.CRD] = len(groups)
-			groups = append(groups, nil)
-		}
-		groups[index[k.CRD]] = append(groups[index[k.CRD]], k)
-	}
-	return groups
-}
-
 // Summary returns the Kind's entry in a report, without any result of the proof.
 func (k *Kind) Summary() report.Kind {
 	return report.Kind{

@@ -93,7 +93,7 @@ func findPackages(sources gosource.Files, skipDirs []string) (api []*PackageSour
 		switch {
 		case slices.ContainsFunc(skipDirs, func(skip string) bool { return relpath.Within(dir, path.Clean(skip)) }):
 			rest = append(rest, LeftAlone{pkg, NamedByUser})
-		case relpath.HasPart(dir, "test", "tests", "testing", "e2e") && !relpath.HasPart(dir, apiDirNames...):
+		case relpath.HasElement(dir, "test", "tests", "testing", "e2e") && !relpath.HasElement(dir, apiDirNames...):
 			rest = append(rest, LeftAlone{pkg, IsTestFixture})
 		case syntaxErr != nil:
 			errs = append(errs, syntaxErr)

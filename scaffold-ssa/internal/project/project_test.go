@@ -94,7 +94,7 @@ func TestRecordedSkipOfAFolderThatIsGone(t *testing.T) {
 	dir := fixture.New(t, fixture.ShopNamed("other"), fixture.Files{"Makefile": block})
 	tree, err := project.Scan(workspace.InPlace(dir), nil)
 	fixture.Must(t, err)
-	findings, err := tree.IdleSkips()
+	findings, err := tree.UnusedSkips()
 	if err != nil || len(findings) != 1 || findings[0].Field != "api/gone" {
 		t.Errorf("got %v%s", err, fixture.Describe(findings))
 	}

@@ -17,9 +17,9 @@ var unusedSkip = report.Define(report.Rule{
 	Summary:  "The Makefile's block records a `--skip-package` for a folder that has no API package.",
 })
 
-// IdleSkips looks for each --skip-package that matches no package. One from the command line is an error.
+// UnusedSkips looks for each --skip-package that matches no package. One from the command line is an error.
 // One that the Makefile records is only a finding, because its folder may have been deleted since.
-func (t *Tree) IdleSkips() ([]report.Finding, error) {
+func (t *Tree) UnusedSkips() ([]report.Finding, error) {
 	recorded, err := t.Makefile.Options()
 	if err != nil {
 		return nil, err

@@ -21,7 +21,7 @@ func (r *Rehearsal) Describe(judgement *judge.Judgement, writes, ran int) *repor
 	}
 	if names := judgement.Varying(); len(names) > 0 && r.Input.Old != nil {
 		const text = "these differ from run to run, so it was only compared that they are there and when they change: "
-		described.Limits = append(described.Limits, text+report.Some(names, 6))
+		described.Limits = append(described.Limits, text+report.ListFirst(names, 6))
 	}
 	if binary := r.Input.New.Install.Container.Binary; binary.IsGuessed {
 		const text = "nothing names the manager's binary, so it ran as %q, and that was its field manager; " +
@@ -29,14 +29,14 @@ func (r *Rehearsal) Describe(judgement *judge.Judgement, writes, ran int) *repor
 		described.Limits = append(described.Limits, fmt.Sprintf(text, binary.Name, config.File))
 	}
 	if names := r.Input.New.WebhooksLeftOut; len(names) > 0 {
-		described.Limits = append(described.Limits, "these webhooks were not called: "+report.Some(names, 6))
+		described.Limits = append(described.Limits, "these webhooks were not called: "+report.ListFirst(names, 6))
 	}
 	if names := r.Server.Missing(); len(names) > 0 {
-		described.Limits = append(described.Limits, "the server did not take these objects: "+report.Some(names, 6))
+		described.Limits = append(described.Limits, "the server did not take these objects: "+report.ListFirst(names, 6))
 	}
 	if old := r.Input.Old; old != nil && len(old.Install.Borrowed) > 0 {
 		const text = "%s does not have %s, so its manager ran with today's"
-		described.Limits = append(described.Limits, fmt.Sprintf(text, old.Name, report.Some(old.Install.Borrowed, 3)))
+		described.Limits = append(described.Limits, fmt.Sprintf(text, old.Name, report.ListFirst(old.Install.Borrowed, 3)))
 	}
 	if hidesAny(judgement) {
 		const text = "<secret> stands for what may depend on a Secret: a run with other values did not repeat it"

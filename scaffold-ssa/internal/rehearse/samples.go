@@ -44,7 +44,7 @@ type Objects struct {
 
 // SortObjects picks the samples from the objects in the project's files. today has the work tree's CRDs, and
 // first those of the older build. Both builds get the same samples, so these are cut to fit the older CRDs.
-func SortObjects(filed []specimen.Filed, today, first []*crdschema.CRD) *Objects {
+func SortObjects(filed []specimen.SampleFile, today, first []*crdschema.CRD) *Objects {
 	objects := &Objects{}
 	stubs := map[string][]crdschema.KindVersion{}
 	hasSample := map[string]bool{}
@@ -82,7 +82,7 @@ func SortObjects(filed []specimen.Filed, today, first []*crdschema.CRD) *Objects
 }
 
 // AddGenerated adds the Secrets and ConfigMaps that the kustomizations among the samples generate.
-func (o *Objects) AddGenerated(ws *workspace.Workspace, filed []specimen.Filed) {
+func (o *Objects) AddGenerated(ws *workspace.Workspace, filed []specimen.SampleFile) {
 	for _, f := range filed {
 		if f.Object["secretGenerator"] == nil && f.Object["configMapGenerator"] == nil {
 			continue

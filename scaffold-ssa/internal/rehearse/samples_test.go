@@ -51,9 +51,9 @@ func TestObjects(t *testing.T) {
 - {apiVersion: v1, kind: ConfigMap, metadata: {name: beside}}
 - {resources: [a.yaml]}`))
 	fixture.Must(t, err)
-	var filed []specimen.Filed
+	var filed []specimen.SampleFile
 	for _, document := range documents {
-		filed = append(filed, specimen.Filed{Object: document, File: "samples.yaml"})
+		filed = append(filed, specimen.SampleFile{Object: document, File: "samples.yaml"})
 	}
 	old := []*crdschema.CRD{crdOf(t, "Widget"), crdOf(t, "Gadget")}
 	objects := SortObjects(filed, append(slices.Clone(old), crdOf(t, "Novelty")), old)

@@ -72,7 +72,7 @@ func newSetup(t *testing.T) *setup {
 	fixture.Must(t, err)
 	t.Cleanup(env.server.Stop)
 	fixture.Must(t, env.server.Prepare(t.Context(), env.classic.Build, env.seeded.Build))
-	filed, _, err := specimen.ReadFiled(env.seeded.ws, config.Config{}, nil)
+	filed, _, err := specimen.ReadSampleFiles(env.seeded.ws, config.Config{}, nil)
 	fixture.Must(t, err)
 	env.samples = SortObjects(filed, env.seeded.Install.CRDs, env.classic.Install.CRDs).Samples
 	return env

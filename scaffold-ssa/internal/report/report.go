@@ -28,8 +28,8 @@ type Report struct {
 	Changes  []Change  `json:"changes"`
 	Checks   []Result  `json:"checks"`
 	Findings []Finding `json:"findings"`
-	// Mended lists the findings of the git ref that have since been fixed. Their positions are in the ref's files.
-	Mended    []Finding  `json:"mended,omitempty"`
+	// Fixed lists the findings of the git ref that have since been fixed. Their positions are in the ref's files.
+	Fixed     []Finding  `json:"mended,omitempty"`
 	Snippet   string     `json:"snippet,omitempty"`
 	Study     *Study     `json:"study,omitempty"`
 	Rehearsed *Rehearsed `json:"rehearsed,omitempty"`

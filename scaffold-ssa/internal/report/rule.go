@@ -47,8 +47,8 @@ type Rule struct {
 	Rank int
 	// Summary is the rule's sentence in docs/rules.md and in SARIF.
 	Summary string
-	// NeedsMending marks a rule about the builders whose errors should be fixed, so reports suggest no accept entry.
-	NeedsMending bool
+	// MustFix marks a rule about the builders whose errors should be fixed, so reports suggest no accept entry.
+	MustFix bool
 }
 
 // defined is filled while the program initialises, and only read afterwards.

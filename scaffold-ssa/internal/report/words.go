@@ -13,8 +13,8 @@ func Count(n int, noun string) string {
 	return fmt.Sprintf("%d %s", n, noun)
 }
 
-// Some joins the first few items and counts the rest, as in "a, b and 3 more".
-func Some(items []string, most int) string {
+// ListFirst joins the first few items and counts the rest, as in "a, b and 3 more".
+func ListFirst(items []string, most int) string {
 	if len(items) <= most {
 		return strings.Join(items, ", ")
 	}

@@ -104,9 +104,9 @@ type Permission struct {
 	Verb     string `json:"verb"`
 }
 
-// Markers returns the +kubebuilder:rbac markers that grant permissions.
+// RBACMarkers returns the +kubebuilder:rbac markers that grant permissions.
 // Adjacent permissions on the same resource share a marker.
-func Markers(permissions []Permission) []string {
+func RBACMarkers(permissions []Permission) []string {
 	var markers []string
 	for i, p := range permissions {
 		if i > 0 && permissions[i-1].Resource == p.Resource {

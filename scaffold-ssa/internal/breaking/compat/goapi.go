@@ -70,8 +70,8 @@ func GoAPI(requested Requested) check.Check {
 		}
 		findings := compareJSON(before.Project, p)
 		compared := 0
-		for _, pkg := range snapshot.Sound(before.Code.API) {
-			if !relpath.HasPart(pkg.PkgPath, "internal") { // which nobody outside can import
+		for _, pkg := range snapshot.Building(before.Code.API) {
+			if !relpath.HasElement(pkg.PkgPath, "internal") { // which nobody outside can import
 				findings = append(findings, comparePackage(pkg, after, requested)...)
 				compared++
 			}
@@ -104,7 +104,7 @@ func comparePackage(old *typecheck.Package, after *snapshot.Snapshot, requested 
 	if requested.NewBuilders && after.Project.Package(old.PkgPath) == nil {
 		rule = goAPIRequested
 	}
-	loaded := slices.Concat(after.Code.API, snapshot.Sound(after.Code.Controllers))
+	loaded := slices.Concat(after.Code.API, snapshot.Building(after.Code.Controllers))
 	i := slices.IndexFunc(loaded, func(pkg *typecheck.Package) bool { return pkg.PkgPath == old.PkgPath })
 	if i < 0 {
 		return []report.Finding{rule.Found(report.Finding{

@@ -63,7 +63,7 @@ func asFiles(crds []*crdschema.CRD) map[string]string {
 
 func sameFiles(claim report.Claim, noun string, before, after map[string]string) report.Result {
 	if differing := differingKeys(before, after); len(differing) > 0 {
-		return claim.Failed("controller-gen's output differs: " + report.Some(differing, 5))
+		return claim.Failed("controller-gen's output differs: " + report.ListFirst(differing, 5))
 	}
 	return claim.Passed("controller-gen writes the same " + report.Count(len(after), noun) + " before and after")
 }

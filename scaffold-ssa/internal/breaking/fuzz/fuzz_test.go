@@ -107,7 +107,7 @@ func tryPair(t *testing.T, server *cluster.Cluster, judge rules, d dice) verdict
 		if len(changed) == 0 || !isWanted || !isAccepted(old) || !isAccepted(changed[0].New) {
 			continue
 		}
-		r := replay.Replay{Server: server, Samples: d.objects(old), Foreseen: foreseen}
+		r := replay.Replay{Server: server, Samples: d.objects(old), RuleFindings: foreseen}
 		part, err := r.Run(t.Context(), changed)
 		if err != nil {
 			t.Fatalf("%v\n%s", err, diffOf(changed[0]))

@@ -24,7 +24,7 @@ const (
 	mostSamples = 100
 )
 
-var asFirst = cluster.How{Manager: specimen.First}
+var asFirst = cluster.ApplyOptions{Manager: specimen.First}
 
 // planTrials lists the objects to store. The smallest come first, so that a witness is easy to read.
 func (v *versionReplay) planTrials(
@@ -54,7 +54,7 @@ func (v *versionReplay) planTrials(
 		trials = append(trials, trialsAt(change, edges)...)
 	}
 	if len(unreached) > 0 {
-		v.outcome.untested = "no valid object was found that has " + report.Some(unreached, 3) + specimen.SupplyOne
+		v.outcome.untested = "no valid object was found that has " + report.ListFirst(unreached, 3) + specimen.SampleAdvice
 	}
 	for _, sample := range samples[:min(len(samples), mostSamples)] {
 		trials = append(trials, &trial{history: v.historyOf(sample)})
@@ -109,6 +109,6 @@ func (v *versionReplay) historyOf(sample jsonobj.Object) specimen.History {
 	}
 	return specimen.History{
 		{Fields: jsonobj.Without(fields, "status"), How: asFirst},
-		{Fields: jsonobj.Object{"status": fields["status"]}, How: cluster.How{Manager: specimen.First, Status: true}},
+		{Fields: jsonobj.Object{"status": fields["status"]}, How: cluster.ApplyOptions{Manager: specimen.First, Status: true}},
 	}
 }

@@ -35,9 +35,9 @@ type Replay struct {
 	Server *cluster.Cluster
 	// Samples are stored as they are, in addition to the generated objects.
 	Samples specimen.Samples
-	// Foreseen are the findings of package compat. A finding of the replay that confirms one is linked to it.
-	Foreseen []report.Finding
-	Config   config.Config
+	// RuleFindings are the findings of package compat. A finding of the replay that confirms one is linked to it.
+	RuleFindings []report.Finding
+	Config       config.Config
 }
 
 // outcome is the result of replaying one version of one pair.
@@ -137,7 +137,7 @@ func (r Replay) summarize(subject string, outcomes []outcome) report.Part {
 	for _, o := range outcomes {
 		for _, f := range o.findings {
 			if !slices.ContainsFunc(all.findings, isRepeatOf(f)) {
-				all.findings = append(all.findings, linkToCause(f, r.Foreseen))
+				all.findings = append(all.findings, linkToCause(f, r.RuleFindings))
 			}
 		}
 		all.objects += o.objects

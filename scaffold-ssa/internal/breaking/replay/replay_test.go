@@ -97,7 +97,7 @@ func TestServerOnSchemas(t *testing.T) {
 		t.Run(c.Name, func(t *testing.T) {
 			t.Parallel()
 			foreseen := compat.Compare(c.Pairs)
-			part, err := Replay{Server: server, Foreseen: foreseen}.Run(t.Context(), c.Pairs)
+			part, err := Replay{Server: server, RuleFindings: foreseen}.Run(t.Context(), c.Pairs)
 			fixture.Must(t, err)
 			var got []string
 			for _, f := range part.Findings {
@@ -153,7 +153,7 @@ func followWitness(t *testing.T, server *cluster.Cluster, pair revision.Pair, f 
 			name := jsonobj.Get(s.object, "metadata", "name").(string)
 			answer, stepErr := box.Get(t.Context(), name)
 			if manager := s.match[3]; manager != "" {
-				how := cluster.How{Manager: manager, Status: s.match[4] != ""}
+				how := cluster.ApplyOptions{Manager: manager, Status: s.match[4] != ""}
 				answer, stepErr = box.Apply(t.Context(), box.Named(name, s.object), how)
 			}
 			content, err = string(jsonobj.Encode(jsonobj.Content(answer.Object))), stepErr

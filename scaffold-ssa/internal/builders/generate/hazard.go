@@ -13,12 +13,12 @@ import (
 )
 
 var builderDoesNotCompile = report.Define(report.Rule{
-	Name:         "builder-does-not-compile",
-	Topic:        report.GeneratedBuilders,
-	Severity:     report.Error,
-	Rank:         2,
-	NeedsMending: true,
-	Summary:      "For this field the generator writes code that does not compile.",
+	Name:     "builder-does-not-compile",
+	Topic:    report.GeneratedBuilders,
+	Severity: report.Error,
+	Rank:     2,
+	MustFix:  true,
+	Summary:  "For this field the generator writes code that does not compile.",
 })
 
 // cause says what is wrong with a field, and how to fix it. why continues a sentence that starts with the field's name.

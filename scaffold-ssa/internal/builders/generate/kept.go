@@ -171,7 +171,7 @@ func (recipe *Recipe) reportKept(packages int) {
 			_, short, _ := strings.Cut(path.Base(name), ".")
 			names = append(names, short)
 		}
-		what = append(what, "the types that "+report.Some(names, 4)+" had")
+		what = append(what, "the types that "+report.ListFirst(names, 4)+" had")
 	}
 	if packages > 0 {
 		what = append(what, "the import paths of "+report.Count(packages, "package"))

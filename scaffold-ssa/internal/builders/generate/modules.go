@@ -46,7 +46,7 @@ func (recipe *Recipe) UpdateModules(ctx context.Context, ws *workspace.Workspace
 		findings = append(findings, newDependency.Found(report.Finding{
 			Position: report.TopOf(m.GoMod()),
 			Message: fmt.Sprintf("the builders add %s to the dependencies of %s: %s",
-				report.Count(len(added), "module"), m.Path, report.Some(added, 6)),
+				report.Count(len(added), "module"), m.Path, report.ListFirst(added, 6)),
 			Fix: "tell those who import this module; builders in another module would spare them",
 		}))
 	}

@@ -80,7 +80,7 @@ func (p *kindProof) unsentFindings(unsent []emptyValue) []report.Finding {
 		examples[f.Field] = append(examples[f.Field], e.String())
 	}
 	for i, f := range findings {
-		f.Message = "the builder of " + p.kind.Name + " cannot send " + report.Some(examples[f.Field], 3)
+		f.Message = "the builder of " + p.kind.Name + " cannot send " + report.ListFirst(examples[f.Field], 3)
 		f.Fix = applyUnstructured
 		findings[i] = cannotSendEmpty.Found(f)
 	}
@@ -201,10 +201,10 @@ func (p *serverProof) emptiedFinding(shown emptyValue) report.Finding {
 	}
 	var fixes []string
 	if len(required) > 0 {
-		fixes = append(fixes, "always set a field of "+report.Some(required, 3)+", which cannot be left out")
+		fixes = append(fixes, "always set a field of "+report.ListFirst(required, 3)+", which cannot be left out")
 	}
 	if len(optional) > 0 {
-		fixes = append(fixes, "leave out "+report.Some(optional, 3)+" when there is nothing to set there")
+		fixes = append(fixes, "leave out "+report.ListFirst(optional, 3)+" when there is nothing to set there")
 	}
 	f := p.findingAbout(shown)
 	f.Message = "an apply that leaves out the last field of " + shown.path.In(p.kind.Name) +

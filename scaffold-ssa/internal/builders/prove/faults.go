@@ -72,8 +72,8 @@ func (p *kindProof) recordFaults(
 	case len(unexplained) > 0:
 		p.sheet.Set(id, report.Failed, "the builder "+describe(unexplained, 2))
 	case len(fields) > 0:
-		p.sheet.Set(id, report.Limited, "holds but for "+report.Some(slices.Compact(fields), 5))
-		p.sheet.Explained(id)
+		p.sheet.Set(id, report.Limited, "holds but for "+report.ListFirst(slices.Compact(fields), 5))
+		p.sheet.MarkDecidedByFindings(id)
 	default:
 		p.sheet.Set(id, report.Passed, evidence)
 	}
@@ -115,7 +115,7 @@ func describe(faults []observedFault, most int) string {
 	}
 	var parts []string
 	for _, kind := range slices.Sorted(maps.Keys(examples)) {
-		parts = append(parts, fmt.Sprintf(faultPhrases[kind], report.Some(examples[kind], most)))
+		parts = append(parts, fmt.Sprintf(faultPhrases[kind], report.ListFirst(examples[kind], most)))
 	}
 	return strings.Join(parts, ", and ")
 }

@@ -155,14 +155,14 @@ func (p *serverProof) applyStatus(ctx context.Context, full fullObject) (applied
 // secondManagersFields returns what the second manager applies, and the reason to give if that is only metadata.
 // A limited builder may send more than was set, so a dry run first asks whether the server accepts the fields.
 func (p *serverProof) secondManagersFields(ctx context.Context, name string) (fields jsonobj.Object, whyNoMore string) {
-	fields = withMetadataOf(specimen.Second, p.specimens.SecondsPart)
+	fields = withMetadataOf(specimen.Second, p.specimens.SecondManagerPart)
 	if p.inexact.Load() {
 		if _, err := p.send(ctx, name, fields, dryRun(asSecond)); cluster.IsRefusal(err) {
 			whyNoMore = "the builder's limits keep it from more: " + err.Error()
 			return withMetadataOf(specimen.Second, jsonobj.Object{}), whyNoMore
 		}
 	}
-	return fields, cmp.Or(p.specimens.NoSecondsPart, "no valid object was found with a field to share")
+	return fields, cmp.Or(p.specimens.NoSecondManagerPart, "no valid object was found with a field to share")
 }
 
 func (p *serverProof) checkSecondManager(ctx context.Context, full fullObject) (evidence string, problem error) {

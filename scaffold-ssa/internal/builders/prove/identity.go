@@ -10,12 +10,12 @@ import (
 )
 
 var wrongIdentity = report.Define(report.Rule{
-	Name:         "builder-identity",
-	Topic:        report.GeneratedBuilders,
-	Severity:     report.Error,
-	Rank:         3,
-	NeedsMending: true,
-	Summary:      "A constructor has the wrong apiVersion, kind or scope.",
+	Name:     "builder-identity",
+	Topic:    report.GeneratedBuilders,
+	Severity: report.Error,
+	Rank:     3,
+	MustFix:  true,
+	Summary:  "A constructor has the wrong apiVersion, kind or scope.",
 })
 
 const regenerate = "generate the builders again"
@@ -35,7 +35,7 @@ func (p *kindProof) checkIdentity() []report.Finding {
 		return nil
 	}
 	p.sheet.Set(Identity, report.Failed, problem)
-	p.sheet.Explained(Identity)
+	p.sheet.MarkDecidedByFindings(Identity)
 	finding := report.Finding{Position: k.Decl.Position(), Field: k.Name, Message: problem, Fix: fix}
 	return []report.Finding{wrongIdentity.Found(finding)}
 }

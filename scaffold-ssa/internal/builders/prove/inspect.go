@@ -58,7 +58,7 @@ func (p *kindProof) inspect() inspection {
 	)
 	if len(unparsed) > 0 && p.sheet.Status(Setters) == report.Passed {
 		p.sheet.Set(Setters, report.Skipped, "every field has a setter, but no value was found that the Go type of "+
-			report.Some(unparsed, 3)+" takes"+specimen.SupplyOne)
+			report.ListFirst(unparsed, 3)+" takes"+specimen.SampleAdvice)
 	}
 	return result
 }

@@ -65,9 +65,9 @@ func (p *serverProof) oneFieldChecks() []oneFieldCheck {
 // runOneFieldCheck tries the objects in order, the cheapest first, and records the first result.
 func (p *serverProof) runOneFieldCheck(ctx context.Context, c oneFieldCheck, objects []testObject) {
 	if c.id == TakeOver {
-		p.specimens.AwaitPromptCreate(ctx) // wait before reserving a name that other checks may need
+		p.specimens.WaitUntilCreateIsFast(ctx) // wait before reserving a name that other checks may need
 	}
-	whyNot := errors.New("no valid object was found that has a field for it" + specimen.SupplyOne)
+	whyNot := errors.New("no valid object was found that has a field for it" + specimen.SampleAdvice)
 	for i, s := range objects {
 		// Each object has its own name, so that the previous one need not be deleted.
 		suffix := c.nameSuffix

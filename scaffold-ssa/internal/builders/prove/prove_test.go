@@ -38,7 +38,7 @@ func TestEveryCheckCanFail(t *testing.T) {
 	}
 
 	_, plan := planWithExtract(t, dir)
-	rewritetest.CarryOut(t, dir, plan)
+	rewritetest.Apply(t, dir, plan)
 	for _, c := range cases {
 		fixture.Write(t, dir, c.Files)
 		if edit := c.Header.Replace; edit != nil {

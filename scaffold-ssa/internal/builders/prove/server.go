@@ -19,17 +19,17 @@ import (
 
 // These are the options with which the two field managers apply.
 var (
-	asFirst       = cluster.How{Manager: specimen.First}
-	asFirstStatus = cluster.How{Manager: specimen.First, Status: true}
-	asSecond      = cluster.How{Manager: specimen.Second}
+	asFirst       = cluster.ApplyOptions{Manager: specimen.First}
+	asFirstStatus = cluster.ApplyOptions{Manager: specimen.First, Status: true}
+	asSecond      = cluster.ApplyOptions{Manager: specimen.Second}
 )
 
-func dryRun(how cluster.How) cluster.How {
+func dryRun(how cluster.ApplyOptions) cluster.ApplyOptions {
 	how.DryRun = true
 	return how
 }
 
-func forced(how cluster.How) cluster.How {
+func forced(how cluster.ApplyOptions) cluster.ApplyOptions {
 	how.Force = true
 	return how
 }
@@ -56,7 +56,7 @@ func (p *serverProof) build(name string, fields jsonobj.Object) (BuiltObject, er
 
 // send builds an object with these fields through the builder, and applies it.
 func (p *serverProof) send(
-	ctx context.Context, name string, fields jsonobj.Object, how cluster.How,
+	ctx context.Context, name string, fields jsonobj.Object, how cluster.ApplyOptions,
 ) (applyResult, error) {
 	built, err := p.build(name, fields)
 	if err != nil {
@@ -115,7 +115,7 @@ func (p *serverProof) adaptDrafts(ctx context.Context) error {
 
 // adaptDraft changes a draft until the server accepts what the builder makes of it. A builder
 // that sends more or less than was set can turn a valid object into an invalid one.
-func (p *serverProof) adaptDraft(ctx context.Context, draft *specimen.Draft, name string, how cluster.How) error {
+func (p *serverProof) adaptDraft(ctx context.Context, draft *specimen.Draft, name string, how cluster.ApplyOptions) error {
 	built, err := p.build(name, draft.Object())
 	if err != nil {
 		return err
@@ -131,7 +131,7 @@ func (p *serverProof) adaptDraft(ctx context.Context, draft *specimen.Draft, nam
 	})
 	// If known limits explain all of the builder's faults, a refusal skips the checks. Otherwise it fails them.
 	if cluster.IsRefusal(err) && !p.hasFailed(OnlySet) && !p.hasFailed(Setters) {
-		cause := fmt.Errorf("no valid object could be made through the builder: %w%s", err, specimen.SupplyOne)
+		cause := fmt.Errorf("no valid object could be made through the builder: %w%s", err, specimen.SampleAdvice)
 		return check.Undecidable{Cause: cause}
 	}
 	return err
@@ -178,7 +178,7 @@ func (p *serverProof) readBack(
 		return nil, errors.New("managedFields has no Apply entry for its manager")
 	}
 	if unsent := owned.NotIn(sent); len(unsent) > 0 {
-		return nil, fmt.Errorf("its manager owns %s, which it did not send", report.Some(unsent, 3))
+		return nil, fmt.Errorf("its manager owns %s, which it did not send", report.ListFirst(unsent, 3))
 	}
 	return stored, nil
 }

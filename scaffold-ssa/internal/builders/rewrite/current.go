@@ -17,12 +17,12 @@ import (
 )
 
 var stale = report.Define(report.Rule{
-	Name:         "stale",
-	Topic:        report.GeneratedBuilders,
-	Severity:     report.Error,
-	Rank:         1,
-	NeedsMending: true,
-	Summary:      "The generated code, the markers or the Make target are out of date.",
+	Name:     "stale",
+	Topic:    report.GeneratedBuilders,
+	Severity: report.Error,
+	Rank:     1,
+	MustFix:  true,
+	Summary:  "The generated code, the markers or the Make target are out of date.",
 })
 
 var olderTarget = report.Define(report.Rule{
@@ -168,7 +168,7 @@ func (r *Rewrite) outOfDate(claim report.Claim, files change.Set) report.Part {
 	}
 	part := check.Judge(claim, "", findings, r.project.Config)
 	if part.Checks[0].Status == report.Failed {
-		part.Checks[0].Reason = "out of date: " + report.Some(names, 3) + "; " + fix
+		part.Checks[0].Reason = "out of date: " + report.ListFirst(names, 3) + "; " + fix
 	}
 	return part
 }

@@ -140,8 +140,8 @@ func (r *Rewrite) Corrects() bool {
 	return r.project.Makefile.RunsBareGenerator() && !r.Recipe.Options.CompleteBuilders
 }
 
-// Plans reports whether one of the rewrite's edits writes a file. It is false for the generator's output.
-func (r *Rewrite) Plans(name string) bool {
+// EditsFile reports whether one of the rewrite's edits writes a file. It is false for the generator's output.
+func (r *Rewrite) EditsFile(name string) bool {
 	return slices.ContainsFunc(r.Edits, func(e change.Edit) bool { return e.Path == name })
 }
 
@@ -153,5 +153,5 @@ func (r *Rewrite) IsGenerated(f change.File) bool {
 // IsDependency reports whether a file is a go.mod, a go.sum or vendored.
 func IsDependency(f change.File) bool {
 	name := path.Base(f.Path)
-	return name == "go.mod" || name == "go.sum" || relpath.HasPart(f.Path, "vendor")
+	return name == "go.mod" || name == "go.sum" || relpath.HasElement(f.Path, "vendor")
 }

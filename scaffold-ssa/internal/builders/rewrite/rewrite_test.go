@@ -105,7 +105,7 @@ func TestEasyTypesGetTheBareGeneratorsBuilders(t *testing.T) {
 	bare := fixture.Tree(t, output)
 	plan, err := rewritetest.Plan(t.Context(), dir, snapshottest.Model(t, dir))
 	fixture.Must(t, err)
-	rewritetest.CarryOut(t, dir, plan)
+	rewritetest.Apply(t, dir, plan)
 	if rules := fixture.Read(t, dir, "Makefile"); strings.Contains(rules, "-keep-field") {
 		t.Errorf("a field is kept:\n%s", rules)
 	}

@@ -15,9 +15,9 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
-// Snippet returns example code for the report, which applies one of the project's Kinds with the project's
+// UsageSnippet returns example code for the report, which applies one of the project's Kinds with the project's
 // version of controller-runtime. results says which Kinds are proven. It returns "" if no Kind has a builder.
-func Snippet(p *project.Project, builders project.Builders, results []report.Kind) string {
+func UsageSnippet(p *project.Project, builders project.Builders, results []report.Kind) string {
 	kinds := builders.Present(p)
 	if len(kinds) == 0 {
 		return ""

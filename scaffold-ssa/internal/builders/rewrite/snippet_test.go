@@ -23,7 +23,7 @@ func TestSnippetCompiles(t *testing.T) {
 		fixture.Must(t, err)
 		withRuntime := *p
 		withRuntime.Modules = gomod.Modules{m}
-		text := Snippet(&withRuntime, builders, nil)
+		text := UsageSnippet(&withRuntime, builders, nil)
 		if !fixture.HasAll(text, call, "WithSize(1)") {
 			t.Errorf("for controller-runtime %s:\n%s", version, text)
 		}

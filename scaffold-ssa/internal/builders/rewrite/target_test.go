@@ -37,7 +37,7 @@ func migrate(t *testing.T, options config.Options, files ...fixture.Files) migra
 	fixture.Must(t, err)
 	plan, err := rewritetest.Plan(t.Context(), dir, s.Project)
 	fixture.Must(t, err)
-	rewritetest.CarryOut(t, dir, plan)
+	rewritetest.Apply(t, dir, plan)
 	return migrated{dir: dir, generator: rewritetest.LinkGenerator(t, dir)}
 }
 

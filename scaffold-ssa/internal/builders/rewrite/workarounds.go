@@ -15,8 +15,8 @@ var wayOn = report.Define(report.Rule{
 	Summary:  "A failed check keeps `migrate` from writing, and there is a way to go on.",
 })
 
-// WaysOn returns findings with workarounds for failed checks, such as a command that skips the failed Kinds.
-func (r *Rewrite) WaysOn(results []report.Result) []report.Finding {
+// Workarounds returns findings with workarounds for failed checks, such as a command that skips the failed Kinds.
+func (r *Rewrite) Workarounds(results []report.Result) []report.Finding {
 	hasFailed := func(matches func(report.Result) bool) bool {
 		return slices.ContainsFunc(results, func(r report.Result) bool {
 			return r.Status == report.Failed && matches(r)

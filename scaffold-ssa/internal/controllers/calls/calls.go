@@ -39,8 +39,8 @@ type Inventory struct {
 	Upgrades []*Request
 	// ApplyPatches are the uses of the deprecated client.Apply patch.
 	ApplyPatches []report.Position
-	// Renames are the places that set the field manager of a whole client.
-	Renames []Rename
+	// ClientManagers are the places that set the field manager of a whole client.
+	ClientManagers []ClientManager
 	// CacheSelectors are the selectors that keep objects out of the manager's cache.
 	CacheSelectors []CacheSelector
 	// Truncated names the functions that were called too often to follow every call.

@@ -82,7 +82,7 @@ func TestFacts(t *testing.T) {
 		for _, selector := range inventory.CacheSelectors {
 			note(selector.Position, "selects "+selector.Kind.Name)
 		}
-		for _, rename := range inventory.Renames {
+		for _, rename := range inventory.ClientManagers {
 			note(rename.Position, "names "+rename.Manager())
 		}
 	}

@@ -119,14 +119,14 @@ func (s source) callersOf(e *flow.Event) []report.Position {
 	return slices.Compact(callers)
 }
 
-// Rename is a place that sets the field manager for all of a client's calls, by a FieldOwner or a UserAgent.
-type Rename struct {
+// ClientManager is a place that sets the field manager for all of a client's calls, by a FieldOwner or a UserAgent.
+type ClientManager struct {
 	report.Position
 	// Name is empty if the value is not a constant.
 	Name string
 }
 
-// scan finds a package's Renames, CacheSelectors and ApplyPatches.
+// scan finds a package's ClientManagers, CacheSelectors and ApplyPatches.
 func (m *model) scan(pkg *typecheck.Package) {
 	info := pkg.TypesInfo
 	rename := func(value ast.Expr) {
@@ -134,11 +134,11 @@ func (m *model) scan(pkg *typecheck.Package) {
 		if !isOwn {
 			return
 		}
-		found := Rename{Position: at}
+		found := ClientManager{Position: at}
 		if known := info.Types[value].Value; known != nil && known.Kind() == constant.String {
 			found.Name = constant.StringVal(known)
 		}
-		m.all.Renames = append(m.all.Renames, found)
+		m.all.ClientManagers = append(m.all.ClientManagers, found)
 	}
 	namesClient := func(field ast.Expr) bool {
 		if selector, ok := field.(*ast.SelectorExpr); ok {
@@ -175,7 +175,7 @@ func (m *model) scan(pkg *typecheck.Package) {
 }
 
 // Manager returns the name that the server records. The server cuts a User-Agent at its first slash.
-func (r Rename) Manager() string {
+func (r ClientManager) Manager() string {
 	name, _, _ := strings.Cut(r.Name, "/")
 	return name
 }

@@ -89,5 +89,5 @@ func (found installed) howToUpdate() string {
 	if len(found.edited) == 0 {
 		return run
 	}
-	return "move your own code out of " + report.Some(found.edited, 3) + ", delete what is left of that, and " + run
+	return "move your own code out of " + report.ListFirst(found.edited, 3) + ", delete what is left of that, and " + run
 }

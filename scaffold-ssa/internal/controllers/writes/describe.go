@@ -113,10 +113,10 @@ func (j *Judgement) Checks(project string, inventory *calls.Inventory, productio
 	case inventory.OverBudget != "":
 		resolved = claim.Limited(inventory.OverBudget)
 	case len(unresolved) > 0:
-		resolved = claim.Limited("the source does not show the Kinds of " + report.Some(unresolved, 6))
+		resolved = claim.Limited("the source does not show the Kinds of " + report.ListFirst(unresolved, 6))
 	case len(inventory.Truncated) > 0:
 		const reason = "these are called too often to follow each call, so a call may be missing from a group: "
-		resolved = claim.Limited(reason + report.Some(inventory.Truncated, 3))
+		resolved = claim.Limited(reason + report.ListFirst(inventory.Truncated, 3))
 	case len(sites) == 0:
 		resolved = claim.Skipped("no call was found that writes with controller-runtime or client-go")
 	}

@@ -244,5 +244,5 @@ func topsOf(fields []calls.Field) string {
 	if len(tops) == 0 {
 		return "a part"
 	}
-	return report.Some(tops, 3)
+	return report.ListFirst(tops, 3)
 }

@@ -30,7 +30,7 @@ func Builders(blame func(problems []string) []report.Finding) check.Check {
 		}
 		slices.Sort(problems)
 		problems = slices.Compact(problems)
-		part := report.PartOf(claim.Failed(report.Clip(report.Some(problems, 3), 700)))
+		part := report.PartOf(claim.Failed(report.Clip(report.ListFirst(problems, 3), 700)))
 		part.Findings = blame(problems)
 		return part, nil
 	}

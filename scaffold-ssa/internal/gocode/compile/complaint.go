@@ -105,7 +105,7 @@ func (r vetRun) moduleComplaint(stderr string) complaint {
 // splitByBuild returns the packages that build with their tests, and a complaint for each of the others.
 func (r vetRun) splitByBuild(ctx context.Context, runner gotool.Runner) (good []string, broken []complaint, err error) {
 	compiled, err := r.list(ctx, runner, "-export")
-	var withTests []gotool.Listed
+	var withTests []gotool.ListedPackage
 	if err == nil {
 		withTests, err = r.list(ctx, runner, "-export", "-test")
 	}
@@ -147,7 +147,7 @@ const importDoesNotCompile = "a package that it imports does not compile"
 
 // whyTestsFail returns the first error among the packages that are compiled for a test binary,
 // which go list shows as "path [tested.test]".
-func whyTestsFail(tested string, listed []gotool.Listed) string {
+func whyTestsFail(tested string, listed []gotool.ListedPackage) string {
 	for _, variant := range listed {
 		if why := loadError(variant); why != "" && strings.HasSuffix(variant.ImportPath, " ["+tested+".test]") {
 			return why
@@ -157,7 +157,7 @@ func whyTestsFail(tested string, listed []gotool.Listed) string {
 }
 
 // list runs go list on the run's packages. It returns a [gotool.Failure] only if nothing at all could be listed.
-func (r vetRun) list(ctx context.Context, runner gotool.Runner, flags ...string) ([]gotool.Listed, error) {
+func (r vetRun) list(ctx context.Context, runner gotool.Runner, flags ...string) ([]gotool.ListedPackage, error) {
 	listed, err := runner.List(ctx, r.args(flags...)...)
 	if gotool.AsFailure(err) != nil && len(listed) > 0 {
 		return listed, nil
@@ -165,7 +165,7 @@ func (r vetRun) list(ctx context.Context, runner gotool.Runner, flags ...string)
 	return listed, err
 }
 
-func loadError(pkg gotool.Listed) string {
+func loadError(pkg gotool.ListedPackage) string {
 	switch {
 	case pkg.Error != nil:
 		return strings.TrimPrefix(pkg.Error.Err, "# "+pkg.ImportPath+"\n")

@@ -103,7 +103,7 @@ func (r finishedRun) judge(earlier []complaint) []report.Result {
 	allTaggedAreBroken := r.tags != "" && broken >= len(r.patterns)
 	switch {
 	case len(added) > 0:
-		return append(results, claim.Failed("new after the change: "+report.Clip(report.Some(added, 3), 700)))
+		return append(results, claim.Failed("new after the change: "+report.Clip(report.ListFirst(added, 3), 700)))
 	case moduleIsBroken || allTaggedAreBroken:
 		return results // nothing was vetted, and the skipped results say why
 	case old+broken > 0:

@@ -16,7 +16,7 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/jsonobj"
 )
 
-var asFirst = cluster.How{Manager: "first"}
+var asFirst = cluster.ApplyOptions{Manager: "first"}
 
 // widgets installs the test's CRD on a new server.
 func widgets(t *testing.T) (*cluster.Cluster, *crdschema.CRD, *cluster.Resource) {
@@ -77,7 +77,7 @@ func TestRefusalsNameTheirFields(t *testing.T) {
 	}
 
 	fixture.Must(t, resource.ApplyFields(ctx, "a", object(t, `{"size":1}`), asFirst))
-	err := resource.ApplyFields(ctx, "a", object(t, `{"size":2}`), cluster.How{Manager: "second"})
+	err := resource.ApplyFields(ctx, "a", object(t, `{"size":2}`), cluster.ApplyOptions{Manager: "second"})
 	if conflicts, _ := cluster.Conflicts(err); len(conflicts) != 1 || conflicts[0].Field != ".size" {
 		t.Errorf("a conflict gives %v", err)
 	}

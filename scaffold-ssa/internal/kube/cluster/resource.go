@@ -58,8 +58,8 @@ func (r *Resource) newObject(name string, fields jsonobj.Object) *unstructured.U
 	return u
 }
 
-// How holds the options of an apply.
-type How struct {
+// ApplyOptions holds the options of an apply.
+type ApplyOptions struct {
 	Manager       string
 	Force, DryRun bool
 	// Status applies through the status subresource.
@@ -67,7 +67,7 @@ type How struct {
 }
 
 // Apply applies an object exactly as it is, and returns the server's answer.
-func (r *Resource) Apply(ctx context.Context, object jsonobj.Object, how How) (*unstructured.Unstructured, error) {
+func (r *Resource) Apply(ctx context.Context, object jsonobj.Object, how ApplyOptions) (*unstructured.Unstructured, error) {
 	options := client.ApplyOptions{FieldManager: how.Manager}
 	if how.Force {
 		options.Force = new(true)
@@ -86,7 +86,7 @@ func (r *Resource) Apply(ctx context.Context, object jsonobj.Object, how How) (*
 }
 
 // ApplyFields applies fields such as spec to the object of this name. It adds apiVersion, kind and metadata.
-func (r *Resource) ApplyFields(ctx context.Context, name string, fields jsonobj.Object, how How) error {
+func (r *Resource) ApplyFields(ctx context.Context, name string, fields jsonobj.Object, how ApplyOptions) error {
 	_, err := r.Apply(ctx, r.Named(name, fields), how)
 	return err
 }
@@ -102,8 +102,9 @@ func (r *Resource) Get(ctx context.Context, name string) (*unstructured.Unstruct
 	return u, r.cluster.recordFailure(r.client.Get(ctx, client.ObjectKeyFromObject(u), u))
 }
 
-// AwaitPromptCreate waits until the CRD is two seconds old. Before that, the server delays each Create by two seconds.
-func (r *Resource) AwaitPromptCreate(ctx context.Context) {
+// WaitUntilCreateIsFast waits until the CRD is two seconds old. Before that, the server delays each Create by two
+// seconds.
+func (r *Resource) WaitUntilCreateIsFast(ctx context.Context) {
 	// The server counts from a timestamp in whole seconds.
 	created := r.cluster.installed(r.kind.CRD.Name).created.Add(100 * time.Millisecond).Truncate(time.Second)
 	SleepUntil(ctx, created.Add(2*time.Second))

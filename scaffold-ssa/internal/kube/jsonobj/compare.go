@@ -37,7 +37,7 @@ func Describe(differences []Difference) string {
 	for _, d := range differences {
 		list = append(list, d.String())
 	}
-	return report.Some(slices.Compact(list), 3)
+	return report.ListFirst(slices.Compact(list), 3)
 }
 
 // Missing lists the values of want that are absent or different in got. The order of a set or map list is ignored,

@@ -53,16 +53,16 @@ type edgeSearch struct {
 	hints  hints
 	// setup must be applied first: a status needs an existing object. how has the options of the apply under test.
 	setup History
-	how   cluster.How
+	how   cluster.ApplyOptions
 }
 
 func (s *Specimens) edgesIn(ctx context.Context, which part, change crdschema.Difference, most int) ([]Edge, error) {
 	search := edgeSearch{Specimens: s, which: which, change: change, hints: s.Smallest.hints}
-	search.how = cluster.How{Manager: First, Status: which == status}
+	search.how = cluster.ApplyOptions{Manager: First, Status: which == status}
 	name := s.NameFor("edge")
 	start := s.Smallest.Object()
 	if which == status {
-		search.setup = History{{Fields: start, How: cluster.How{Manager: First}}}
+		search.setup = History{{Fields: start, How: cluster.ApplyOptions{Manager: First}}}
 		defer s.Borrow(ctx, name)()
 		if err := s.ApplyFields(ctx, name, start, search.setup[0].How); err != nil {
 			return nil, err

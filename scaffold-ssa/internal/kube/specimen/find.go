@@ -21,7 +21,7 @@ type goal int
 
 const (
 	smallOnly goal = iota // Smallest and Shallow
-	forProof              // Fullest, SecondsPart and Status
+	forProof              // Fullest, SecondManagerPart and Status
 	forReplay             // a second manager of the status, in Stored
 )
 
@@ -29,7 +29,7 @@ const (
 func (f *finder) findSmall(ctx context.Context) error {
 	err := f.findSmallest(ctx)
 	if cluster.IsRefusal(err) {
-		f.Skip = "no valid object could be made: " + report.Clip(err.Error(), 500) + SupplyOne
+		f.Skip = "no valid object could be made: " + report.Clip(err.Error(), 500) + SampleAdvice
 		return nil
 	}
 	if err != nil {
@@ -55,19 +55,19 @@ func (f *finder) run(ctx context.Context) error {
 	if err := f.findStatus(ctx); err != nil || f.Status == nil || f.goal == forProof {
 		return err
 	}
-	_, err := f.Status.findSecondManagerPart(f.store(ctx, cluster.How{Manager: Second, Status: true}))
+	_, err := f.Status.findSecondManagerPart(f.store(ctx, cluster.ApplyOptions{Manager: Second, Status: true}))
 	return ignoreRefusal(err)
 }
 
 // dryRun returns a Judge that applies without storing anything.
 func (f *finder) dryRun(ctx context.Context) Judge {
 	return func(fields jsonobj.Object) error {
-		return f.ApplyFields(ctx, f.Name, fields, cluster.How{Manager: First, DryRun: true})
+		return f.ApplyFields(ctx, f.Name, fields, cluster.ApplyOptions{Manager: First, DryRun: true})
 	}
 }
 
 // store returns a Judge that applies to the object named "stored", and adds each accepted apply to Stored.
-func (f *finder) store(ctx context.Context, how cluster.How) Judge {
+func (f *finder) store(ctx context.Context, how cluster.ApplyOptions) Judge {
 	return func(fields jsonobj.Object) error {
 		err := f.ApplyFields(ctx, f.NameFor("stored"), fields, how)
 		if err == nil {
@@ -138,7 +138,7 @@ func (f *finder) findShallow(ctx context.Context) error {
 }
 
 func (f *finder) findFullest(ctx context.Context) (err error) {
-	store := f.store(ctx, cluster.How{Manager: First})
+	store := f.store(ctx, cluster.ApplyOptions{Manager: First})
 	f.Fullest, err = f.search(body, allAllowed, store)
 	if cluster.IsRefusal(err) {
 		f.Fullest = f.Shallow
@@ -150,21 +150,21 @@ func (f *finder) findFullest(ctx context.Context) (err error) {
 	if f.goal == forProof && f.Fullest.IsWide() {
 		_ = store(f.Fullest.Narrow()) // like the proof; a refusal only makes the next search slower
 	}
-	f.SecondsPart, err = f.Fullest.findSecondManagerPart(f.store(ctx, cluster.How{Manager: Second}))
+	f.SecondManagerPart, err = f.Fullest.findSecondManagerPart(f.store(ctx, cluster.ApplyOptions{Manager: Second}))
 	if cluster.IsRefusal(err) {
-		f.NoSecondsPart = "the server refuses all that a second manager has tried: " + report.Clip(err.Error(), 500)
+		f.NoSecondManagerPart = "the server refuses all that a second manager has tried: " + report.Clip(err.Error(), 500)
 	}
 	return ignoreRefusal(err)
 }
 
 func (f *finder) findStatus(ctx context.Context) error {
-	store := f.store(ctx, cluster.How{Manager: First, Status: true})
+	store := f.store(ctx, cluster.ApplyOptions{Manager: First, Status: true})
 	draft, err := f.search(status, allAllowed, store)
 	if cluster.IsRefusal(err) {
 		draft, err = f.search(status, onlyRequired, store)
 	}
 	if cluster.IsRefusal(err) {
-		f.NoStatus = "no valid status could be made: " + report.Clip(err.Error(), 500) + SupplyOne
+		f.NoStatus = "no valid status could be made: " + report.Clip(err.Error(), 500) + SampleAdvice
 		return nil
 	}
 	if err != nil {

@@ -49,7 +49,7 @@ func (t Target) candidateNames() (names []string, constrained bool) {
 // as any of them, with a dash and digits.
 func (f *finder) allowsOnlyOneName(ctx context.Context) (bool, error) {
 	name := f.Name + "-use-0123"
-	err := f.ApplyFields(ctx, name, f.Smallest.Object(), cluster.How{Manager: First, DryRun: true})
+	err := f.ApplyFields(ctx, name, f.Smallest.Object(), cluster.ApplyOptions{Manager: First, DryRun: true})
 	if cluster.IsRefusal(err) {
 		return true, nil
 	}

@@ -27,15 +27,15 @@ const samplesDir = "config/samples"
 // Samples are a project's own objects. The search falls back on them where it cannot satisfy a schema's rules.
 type Samples []jsonobj.Object
 
-// Filed is a sample and the file that it came from.
-type Filed struct {
+// SampleFile is a sample and the file that it came from.
+type SampleFile struct {
 	jsonobj.Object
 	File string
 }
 
-// ReadSamples is [ReadFiled] without the files.
+// ReadSamples is [ReadSampleFiles] without the files.
 func ReadSamples(ws *workspace.Workspace, settings config.Config, named []string) (Samples, []report.Finding, error) {
-	filed, findings, err := ReadFiled(ws, settings, named)
+	filed, findings, err := ReadSampleFiles(ws, settings, named)
 	var samples Samples
 	for _, f := range filed {
 		samples = append(samples, f.Object)
@@ -43,16 +43,16 @@ func ReadSamples(ws *workspace.Workspace, settings config.Config, named []string
 	return samples, findings, err
 }
 
-// ReadFiled reads the samples in the files and folders named on the command line and in the config, and then in
+// ReadSampleFiles reads the samples in the files and folders named on the command line and in the config, and then in
 // config/samples. A named file that cannot be read is an error. In config/samples it is only a finding, since that
 // folder may hold templates.
-func ReadFiled(ws *workspace.Workspace, settings config.Config, named []string) ([]Filed, []report.Finding, error) {
+func ReadSampleFiles(ws *workspace.Workspace, settings config.Config, named []string) ([]SampleFile, []report.Finding, error) {
 	roots := slices.Clone(named)
 	for _, name := range settings.Samples {
 		roots = append(roots, filepath.Join(ws.Dir(), name))
 	}
 	const next = "name a YAML or JSON file of objects, or a folder of them"
-	var all []Filed
+	var all []SampleFile
 	for _, root := range roots {
 		samples, problems := readSamples(ws, root)
 		if len(problems) > 0 {
@@ -79,13 +79,13 @@ func ReadFiled(ws *workspace.Workspace, settings config.Config, named []string) 
 type unreadSample struct{ file, cause string }
 
 // readSamples returns the samples at or below root, and the files that it could not read.
-func readSamples(ws *workspace.Workspace, root string) ([]Filed, []unreadSample) {
-	var all []Filed
+func readSamples(ws *workspace.Workspace, root string) ([]SampleFile, []unreadSample) {
+	var all []SampleFile
 	var problems []unreadSample
 	for _, document := range workspace.ReadDocuments(root, ".yaml", ".yml", ".json") {
 		samples, err := jsonobj.DecodeAll(document.Data)
 		for _, sample := range samples {
-			all = append(all, Filed{Object: sample, File: ws.Relative(document.Path)})
+			all = append(all, SampleFile{Object: sample, File: ws.Relative(document.Path)})
 		}
 		if err := cmp.Or(document.Err, err); err != nil {
 			cause := "cannot read the sample: " + report.Clip(ws.Relative(err.Error()), 300)

@@ -29,8 +29,8 @@ const (
 	Second = "second"
 )
 
-// SupplyOne is the advice appended to the reason of a check that is skipped because no valid object was found.
-const SupplyOne = "; supply a valid one in config/samples, or with --sample FILE"
+// SampleAdvice is the advice appended to the reason of a check that is skipped because no valid object was found.
+const SampleAdvice = "; supply a valid one in config/samples, or with --sample FILE"
 
 // Target is the version of a Kind to find objects for.
 type Target struct {
@@ -55,10 +55,10 @@ type Specimens struct {
 	// Status is the fullest valid status. It is nil if there is no status subresource, or for the reason in NoStatus.
 	Status   *Draft
 	NoStatus string
-	// SecondsPart is what the manager [Second] can apply to Fullest without a conflict. If it is empty although the
-	// schema lets managers share fields, NoSecondsPart says why.
-	SecondsPart   jsonobj.Object
-	NoSecondsPart string
+	// SecondManagerPart is what the manager [Second] can apply to Fullest without a conflict. If it is empty although
+	// the schema lets managers share fields, NoSecondManagerPart says why.
+	SecondManagerPart   jsonobj.Object
+	NoSecondManagerPart string
 	// Stored lists the applies that built the fullest object, including its status and the second manager's part.
 	Stored History
 
@@ -72,7 +72,7 @@ type Specimens struct {
 // Applied is one apply request: the fields and the options.
 type Applied struct {
 	Fields jsonobj.Object
-	How    cluster.How
+	How    cluster.ApplyOptions
 }
 
 // History is the sequence of applies that builds one object.

@@ -20,8 +20,8 @@ import (
 
 // header has the objects that must be found, as far as the case names them, or why none is.
 type header struct {
-	Smallest, Fullest, SecondsPart jsonobj.Object
-	Skip                           []string
+	Smallest, Fullest, SecondManagerPart jsonobj.Object
+	Skip                                 []string
 }
 
 func TestSearch(t *testing.T) {
@@ -57,7 +57,7 @@ func TestSearch(t *testing.T) {
 			}
 			assertObject(t, "the smallest", got.Smallest.Object(), c.Header.Smallest)
 			assertObject(t, "the fullest", got.Fullest.Object(), c.Header.Fullest)
-			assertObject(t, "the second manager's part", got.SecondsPart, c.Header.SecondsPart)
+			assertObject(t, "the second manager's part", got.SecondManagerPart, c.Header.SecondManagerPart)
 		})
 	}
 }

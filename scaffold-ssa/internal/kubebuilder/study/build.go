@@ -30,7 +30,7 @@ func writeImporters(ws *workspace.Workspace, p *project.Project) error {
 	for _, m := range p.APIModules() {
 		var imports, uses strings.Builder
 		for i, importPath := range p.APIIn(m) {
-			if relpath.HasPart(importPath, "internal") {
+			if relpath.HasElement(importPath, "internal") {
 				continue
 			}
 			alias := "p" + strconv.Itoa(i)

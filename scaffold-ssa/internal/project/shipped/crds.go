@@ -49,7 +49,7 @@ var (
 // withoutActions returns one of the source's files without Helm's template actions. Line numbers stay the same.
 func (s *Source) withoutActions(name string) []byte {
 	data := bytes.TrimPrefix(s.inputs[name], []byte(change.BOM))
-	if s.Kustomized || !relpath.HasPart(name, "templates") {
+	if s.Kustomized || !relpath.HasElement(name, "templates") {
 		return data
 	}
 	return action.ReplaceAll(actionLine.ReplaceAll(data, nil), []byte("templated"))

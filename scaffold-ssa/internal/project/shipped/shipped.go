@@ -47,7 +47,7 @@ func (s *Source) Mentions(text string) bool {
 // CRDs, and then each file with a CRD that none of those uses.
 func Find(tree fs.FS, names []string) []*Source {
 	names = slices.DeleteFunc(slices.Clone(names), func(name string) bool {
-		return relpath.HiddenFromGo(name) || relpath.HasPart(name, "test", "tests", "e2e", "node_modules", "bin")
+		return relpath.HiddenFromGo(name) || relpath.HasElement(name, "test", "tests", "e2e", "node_modules", "bin")
 	})
 	var sources []*Source
 	kustomized := map[string]bool{}

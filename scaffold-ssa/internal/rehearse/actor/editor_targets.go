@@ -55,7 +55,8 @@ func isComputedStatus(_ string, at run.Node) bool {
 	return at.Tokens[0] == "status" && !at.IsListKey && !isTime && !setsTime
 }
 
-// editsOf picks the leaves in the order of their paths, so that builds whose lists are ordered differently get the same.
+// editsOf picks the leaves in the order of their paths, so that builds whose lists are ordered differently get the
+// same.
 func (t Target) editsOf(o *world.Object) []Edit {
 	var edits []Edit
 	run.Walk(o.Last.Object, func(at run.Node) bool {

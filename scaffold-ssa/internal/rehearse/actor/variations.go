@@ -131,7 +131,8 @@ func WithoutOptional(s run.Sample) jsonobj.Object {
 		if f.isOptional {
 			removals = append(removals, remove(f.Node))
 		}
-		// It goes no deeper: in a required field such as a Pod template, the child's own Kind requires most of the rest.
+		// It goes no deeper: in a required field such as a Pod template, the child's own Kind requires most of the
+		// rest.
 		return !f.isOptional && len(f.Tokens) < 2
 	})
 	return patched(s.Object.Object, removals...)

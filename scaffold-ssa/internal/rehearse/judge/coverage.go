@@ -179,7 +179,7 @@ func (j *Judgement) gapInComparison(sample run.Subject, r *run.Run) string {
 		}
 	}
 	if len(uncompared) > 0 {
-		names := report.Some(slices.Compact(uncompared), 3)
+		names := report.ListFirst(slices.Compact(uncompared), 3)
 		return "some of it comes and goes by itself, and was not compared: " + names
 	}
 	for _, foreign := range slices.SortedFunc(maps.Keys(r.Foreign), run.ID.Compare) {

@@ -31,7 +31,7 @@ func ExplainRefusal(request run.Request) Explanation {
 		if request.IsApply {
 			why.Cause += "; an apply needs patch, and create for a new object"
 		}
-		why.Fix = "add " + report.Markers([]report.Permission{lacking})[0] + " and run make manifests"
+		why.Fix = "add " + report.RBACMarkers([]report.Permission{lacking})[0] + " and run make manifests"
 	case request.IsApply && request.Code == http.StatusConflict && strings.Contains(request.Message, "Apply failed"):
 		why.Cause = "the apply is not forced, and another manager has changed a field that it sets"
 		why.Fix = "pass client.ForceOwnership"

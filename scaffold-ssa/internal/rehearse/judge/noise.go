@@ -10,7 +10,8 @@ import (
 
 // noise is what differs even between runs of one build, and so cannot be held against the other build.
 type noise struct {
-	// values has the leaves whose values differ, as a password does. It still counts whether such a leaf is there, and when it changes.
+	// values has the leaves whose values differ, as a password does. It still counts whether such a leaf is there, and
+	// when it changes.
 	values map[run.Location]bool
 	// changes has the leaves that do not even change in the same steps.
 	changes map[run.Location]bool

@@ -45,7 +45,7 @@ func FindMain(sources gosource.Files, named, binary string) (Main, error) {
 
 	all := slices.Sorted(maps.Keys(mains))
 	candidates := slices.DeleteFunc(slices.Clone(all), func(dir string) bool {
-		isAside := relpath.HasPart(dir, "test", "tests", "e2e", "hack", "example", "examples", "tools")
+		isAside := relpath.HasElement(dir, "test", "tests", "e2e", "hack", "example", "examples", "tools")
 		return isAside || !slices.ContainsFunc(mainIn(dir).Files, makesManager)
 	})
 	usual := []string{"cmd/" + binary, binary, "cmd", ".", "cmd/manager", "cmd/operator", "cmd/controller"}

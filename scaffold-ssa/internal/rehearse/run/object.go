@@ -55,7 +55,8 @@ func (s State) Leaf(at Location) string { return s[at.Object].Leaf(at.Path) }
 // It is never changed. The methods in this package take nil for an object that does not exist.
 type Object struct {
 	*unstructured.Unstructured
-	// leaves has the JSON of each [Node.IsLeaf]. The order of a list with keys is a leaf of its own: see [Path.IsOrder].
+	// leaves has the JSON of each [Node.IsLeaf]. The order of a list with keys is a leaf of its own: see
+	// [Path.IsOrder].
 	leaves map[Path]string
 }
 

@@ -82,7 +82,7 @@ func (w *World) SettleAndEnd(ctx context.Context) error {
 // End records the objects as the step has left them, and the reconciles that still fail.
 func (w *World) End(ctx context.Context) (err error) {
 	// On a full disk the server returns errors and its audit log has gaps. Neither is the manager's fault.
-	if err := gotool.FullDisk(1<<20, w.server.running.Dir); err != nil {
+	if err := gotool.CheckFreeSpace(1<<20, w.server.running.Dir); err != nil {
 		return err
 	}
 	w.Manager.recordErrors()

@@ -39,8 +39,8 @@ func (s *Sheet) Set(id string, status report.Status, reason string) {
 	s.results[id] = report.Result{Claim: claim, Status: status, Reason: report.Clip(reason, maxReason)}
 }
 
-// Explained marks a claim's result as decided by findings, which give the details.
-func (s *Sheet) Explained(id string) {
+// MarkDecidedByFindings marks a claim's result as decided by findings, which give the details.
+func (s *Sheet) MarkDecidedByFindings(id string) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	s.results[id] = s.results[id].By(report.OpenFindings)

@@ -183,7 +183,7 @@ func (e entry) acceptEntries() string {
 		Change string `yaml:"change,omitempty"`
 		Reason string `yaml:"reason"`
 	}
-	if !e[0].IsOpen(report.Error) || report.RuleNamed(e[0].Rule).NeedsMending {
+	if !e[0].IsOpen(report.Error) || report.RuleNamed(e[0].Rule).MustFix {
 		return ""
 	}
 	var list []accept

@@ -182,7 +182,7 @@ func entryItem(e entry, withAdvice bool) string {
 	}
 	if others := e.otherPlaces(); len(others) > 0 {
 		const most = 100
-		point("also at " + report.Some(others, most))
+		point("also at " + report.ListFirst(others, most))
 	}
 	for _, line := range e.evidence() {
 		point(line)
@@ -206,7 +206,7 @@ func entryItem(e entry, withAdvice bool) string {
 
 func fixedSection(r *report.Report) section {
 	s := section{head: "\n### Mended\n\n", noun: "mended finding"}
-	for _, e := range entriesOf(r.Mended) {
+	for _, e := range entriesOf(r.Fixed) {
 		s.items = append(s.items, "- "+Escape(fixedLine(e))+"\n")
 	}
 	return s

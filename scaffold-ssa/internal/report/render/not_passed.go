@@ -17,7 +17,7 @@ type checkGroup struct {
 }
 
 func (g checkGroup) title() string {
-	return strings.Join(g.ids, ", ") + " of " + report.Some(g.subjects, 3)
+	return strings.Join(g.ids, ", ") + " of " + report.ListFirst(g.subjects, 3)
 }
 
 // notPassedGroups groups the checks that did not pass, the worst status first.

@@ -58,7 +58,7 @@ func hostileReport(findings int) *report.Report {
 	}
 	r.Findings[0].Accepted = hostile
 	r.Findings[0].Witness = hostile
-	r.Mended = slices.Clone(r.Findings[:1])
+	r.Fixed = slices.Clone(r.Findings[:1])
 	r.Finish()
 	return r
 }

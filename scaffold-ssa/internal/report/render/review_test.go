@@ -47,7 +47,7 @@ func pullRequest(settings config.Config) *report.Report {
 		old.New = new(false)
 		findings = append(findings, atomic.Found(old))
 	}
-	r.Mended = []report.Finding{atomic.Found(report.Finding{Message: "D.status.conditions is atomic"})}
+	r.Fixed = []report.Finding{atomic.Found(report.Finding{Message: "D.status.conditions is atomic"})}
 
 	result := report.Claim{ID: "crd-compatible", Subject: "op"}.Failed(witness.Message).By(report.OpenFindings)
 	if witness.Accepted != "" {

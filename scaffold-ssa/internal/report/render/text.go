@@ -193,10 +193,10 @@ func (w *textWriter) findings(r *report.Report) {
 			w.line(2, fmt.Sprintf("%d more of [%s]; --format markdown or json lists all", more, group[0][0].Rule))
 		}
 	}
-	if len(r.Mended) > 0 {
+	if len(r.Fixed) > 0 {
 		w.title("Mended since " + r.Against)
 	}
-	for _, e := range entriesOf(r.Mended) {
+	for _, e := range entriesOf(r.Fixed) {
 		w.line(2, fixedLine(e))
 	}
 	if line := hiddenLine(r); line != "" {
@@ -209,7 +209,7 @@ func (w *textWriter) entry(e entry, withAdvice bool) {
 	f := e[0]
 	w.statusLine(0, f.Position.String()+": ", severityLabel(f), f.Message+" ["+f.Rule+"]")
 	if others := e.otherPlaces(); len(others) > 0 {
-		w.line(2, "also at "+report.Some(others, shownPlaces))
+		w.line(2, "also at "+report.ListFirst(others, shownPlaces))
 	}
 	for _, line := range e.evidence() {
 		w.line(2, line)

@@ -49,7 +49,7 @@ func groupDetails(g report.WriteGroup) []string {
 		add("hand over your own entries, which the source does not show, of: ", g.OpenPaths)
 		add("set only on creation: ", g.CreatePaths)
 	}
-	for _, marker := range report.Markers(g.Lacks) {
+	for _, marker := range report.RBACMarkers(g.Lacks) {
 		lines = append(lines, "an apply would need: "+marker)
 	}
 	return lines

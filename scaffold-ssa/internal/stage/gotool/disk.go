@@ -5,9 +5,9 @@ import (
 	"syscall"
 )
 
-// FullDisk returns an error for the first of dirs whose disk has fewer than minFree bytes free. It is worth asking,
-// because a program that runs out of space may fail with any message, or silently lose what it writes.
-func FullDisk(minFree uint64, dirs ...string) error {
+// CheckFreeSpace returns an error for the first of dirs whose disk has fewer than minFree bytes free. It is worth
+// asking, because a program that runs out of space may fail with any message, or silently lose what it writes.
+func CheckFreeSpace(minFree uint64, dirs ...string) error {
 	for _, dir := range dirs {
 		var disk syscall.Statfs_t
 		if syscall.Statfs(dir, &disk) != nil || disk.Blocks == 0 {

@@ -11,12 +11,12 @@ var repositoryVariables = []string{
 	"GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_QUARANTINE_PATH",
 }
 
-// LeaveGitHook unsets the variables that git sets when it runs a hook. They would otherwise point every git command at
-// the hook's repository, including those that the go command and kustomize run on other repositories.
+// UnsetGitHookEnv unsets the variables that git sets when it runs a hook. They would otherwise point every git command
+// at the hook's repository, including those that the go command and kustomize run on other repositories.
 //
 // If the work tree has no .git, git cannot find the repository without GIT_DIR and GIT_WORK_TREE. Those two are then
 // kept, as absolute paths.
-func LeaveGitHook() {
+func UnsetGitHookEnv() {
 	dir, tree := os.Getenv("GIT_DIR"), os.Getenv("GIT_WORK_TREE")
 	for _, name := range repositoryVariables {
 		_ = os.Unsetenv(name) // it fails only for a malformed name

@@ -43,8 +43,8 @@ func (r Runner) PackageSource(ctx context.Context, importPath string) ([][]byte,
 	return files, nil
 }
 
-// Listed holds the fields of go list -json that say whether a package builds.
-type Listed struct {
+// ListedPackage holds the fields of go list -json that say whether a package builds.
+type ListedPackage struct {
 	ImportPath string
 	Error      *ListError
 	DepsErrors []ListError
@@ -57,13 +57,13 @@ type Listed struct {
 type ListError struct{ Err string }
 
 // List runs go list -e, and returns the listed packages even when the error is a [Failure].
-func (r Runner) List(ctx context.Context, args ...string) ([]Listed, error) {
+func (r Runner) List(ctx context.Context, args ...string) ([]ListedPackage, error) {
 	const fields = "-json=ImportPath,Error,DepsErrors,Export,GoFiles,CgoFiles"
 	out, listErr := r.Go(ctx, append([]string{"list", "-e", fields}, args...)...)
-	var list []Listed
+	var list []ListedPackage
 	decoder := json.NewDecoder(bytes.NewReader(out))
 	for decoder.More() {
-		var pkg Listed
+		var pkg ListedPackage
 		if err := decoder.Decode(&pkg); err != nil {
 			return nil, err
 		}

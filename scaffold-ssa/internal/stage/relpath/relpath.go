@@ -17,8 +17,8 @@ func WithinAny(name string, dirs []string) bool {
 	return slices.ContainsFunc(dirs, func(dir string) bool { return Within(name, dir) })
 }
 
-// HasPart reports whether a path has an element with one of these names.
-func HasPart(name string, parts ...string) bool {
+// HasElement reports whether a path has an element with one of these names.
+func HasElement(name string, parts ...string) bool {
 	return slices.ContainsFunc(strings.Split(name, "/"), func(part string) bool {
 		return slices.Contains(parts, part)
 	})

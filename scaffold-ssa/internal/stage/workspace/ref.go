@@ -43,9 +43,9 @@ func (s *Stage) Checkout(ctx context.Context, ref string) (*Workspace, error) {
 	return ws, nil
 }
 
-// InRepository returns the project's folder relative to the root of its git repository. It returns "" if the project is
-// at the root, or not in a repository.
-func (s *Stage) InRepository(ctx context.Context) string {
+// DirInRepository returns the project's folder relative to the root of its git repository. It returns "" if the project
+// is at the root, or not in a repository.
+func (s *Stage) DirInRepository(ctx context.Context) string {
 	prefix, _ := git(ctx, gotool.Runner{Dir: s.project}, "rev-parse", "--show-prefix")
 	return strings.TrimSuffix(prefix, "/")
 }

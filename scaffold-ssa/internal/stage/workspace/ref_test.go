@@ -22,7 +22,7 @@ func TestCheckoutHasWhatTheModuleNames(t *testing.T) {
 	atRef, err := stage.Checkout(t.Context(), "HEAD")
 	fixture.Must(t, err)
 	out, err := atRef.Runner().Go(t.Context(), "run", ".")
-	if string(out) != "sibling ignored old\n" || stage.InRepository(t.Context()) != "op" {
+	if string(out) != "sibling ignored old\n" || stage.DirInRepository(t.Context()) != "op" {
 		t.Errorf("the ref's program says %q, %v", out, err)
 	}
 	stage.Close()

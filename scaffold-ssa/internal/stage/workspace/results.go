@@ -18,11 +18,11 @@ const resultsDir = "results"
 // Key is a digest of all the inputs of a result.
 type Key [sha256.Size]byte
 
-// Keep stores a result for a later run on this project, replacing the previous one.
+// StoreResult stores a result for a later run on this project, replacing the previous one.
 //
 // A result quotes the user's source, and no readable copy of that may outlive a run. So the result is encrypted with
 // key, which is not stored. Only a run with the same inputs can decrypt it, and damage is detected.
-func (s *Stage) Keep(key Key, result []byte) error {
+func (s *Stage) StoreResult(key Key, result []byte) error {
 	if len(s.readUnstaged) > 0 {
 		return errors.New("the run has read files whose content the key does not cover")
 	}
@@ -33,8 +33,9 @@ func (s *Stage) Keep(key Key, result []byte) error {
 	return errors.Join(store.PutBytes(s.resultID(), aead.Seal(nil, nil, result, nil)), store.Trim())
 }
 
-// Kept returns the result that [Stage.Keep] stored. It fails if there is none, or if it was stored under another key.
-func (s *Stage) Kept(key Key) ([]byte, error) {
+// LoadResult returns the result that [Stage.StoreResult] stored. It fails if there is none, or if it was stored under
+// another key.
+func (s *Stage) LoadResult(key Key) ([]byte, error) {
 	store, aead, err := s.openResults(key)
 	if err != nil {
 		return nil, err

@@ -18,11 +18,11 @@ func TestAKeptResultOpensOnlyWithItsKeyAndUndamaged(t *testing.T) {
 	defer stage.Close()
 
 	const source = "package secret"
-	fixture.Must(t, stage.Keep(Key{1}, []byte(source)))
-	if got, err := stage.Kept(Key{1}); string(got) != source {
+	fixture.Must(t, stage.StoreResult(Key{1}, []byte(source)))
+	if got, err := stage.LoadResult(Key{1}); string(got) != source {
 		t.Errorf("got %q, %v", got, err)
 	}
-	if _, err := stage.Kept(Key{2}); err == nil {
+	if _, err := stage.LoadResult(Key{2}); err == nil {
 		t.Error("another key opens it")
 	}
 	for name, content := range fixture.Tree(t, filepath.Join(cache, resultsDir)) {
@@ -33,7 +33,7 @@ func TestAKeptResultOpensOnlyWithItsKeyAndUndamaged(t *testing.T) {
 			fixture.Must(t, os.Truncate(filepath.Join(cache, resultsDir, name), 20))
 		}
 	}
-	if _, err := stage.Kept(Key{1}); err == nil {
+	if _, err := stage.LoadResult(Key{1}); err == nil {
 		t.Error("a damaged one opens")
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"strconv"
 	"sync"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
@@ -100,8 +99,9 @@ func findProject(dir string) (string, error) {
 // Original returns the user's own folder. Use it only to read files that the user names, which the copy may lack.
 func (s *Stage) Original() *Workspace { return InPlace(s.project) }
 
-// InProject makes a path from the command line relative to the project, or absolute if it is outside the project.
-func (s *Stage) InProject(name string) string {
+// RelativeToProject makes a path from the command line relative to the project, or absolute if it is outside the
+// project.
+func (s *Stage) RelativeToProject(name string) string {
 	absolute, _ := filepath.Abs(name) // an error shows up when the file is read
 	if resolved, err := filepath.EvalSymlinks(absolute); err == nil {
 		absolute = resolved
@@ -130,34 +130,6 @@ func (s *Stage) copyProject(ctx context.Context) (err error) {
 	if err := s.addGoWorkAbove(s.inventory); err != nil {
 		return err
 	}
-	return s.fill(ctx)
-}
-
-// Twin makes another copy of the project, for work that runs in parallel. Each twin needs its own number. It is removed
-// when s is closed.
-func (s *Stage) Twin(ctx context.Context, number int) (*Stage, error) {
-	twin := &Stage{
-		project:      s.project,
-		cache:        s.cache,
-		base:         s.scratch("twin-" + strconv.Itoa(number)),
-		env:          s.env,
-		inventory:    s.inventory,
-		readUnstaged: map[string]fingerprint{},
-		close:        func() {},
-	}
-	if err := twin.fill(ctx); err != nil {
-		return nil, err
-	}
-	for _, copied := range twin.staged {
-		if copied.fingerprint != s.staged[s.mirror.copyOf(copied.source)].fingerprint {
-			return nil, s.changedDuringRun(copied.source)
-		}
-	}
-	return twin, nil
-}
-
-// fill copies what the inventory lists.
-func (s *Stage) fill(ctx context.Context) (err error) {
 	s.mirror = newMirror(s.inventory, s.scratch("src"))
 	dir := s.mirror.copyOf(s.project)
 	if err := errors.Join(os.MkdirAll(dir, 0o755), os.MkdirAll(s.scratch("tmp"), 0o700)); err != nil {

@@ -25,8 +25,8 @@ func Plan(ctx context.Context, dir string, p *project.Project) (*rewrite.Rewrite
 	return rewrite.Plan(ctx, workspace.InPlace(dir), p, choices)
 }
 
-// CarryOut applies a rewrite's edits to a folder, and runs the real generator there.
-func CarryOut(t testing.TB, dir string, plan *rewrite.Rewrite) {
+// Apply applies a rewrite's edits to a folder, and runs the real generator there.
+func Apply(t testing.TB, dir string, plan *rewrite.Rewrite) {
 	t.Helper()
 	ws := workspace.InPlace(dir)
 	fixture.Must(t, ws.Apply(plan.Edits))
@@ -43,7 +43,7 @@ func MigrateBare(t testing.TB, dir string) {
 	p := snapshottest.Model(t, dir)
 	plan, err := PlanBare(t.Context(), dir, p)
 	fixture.Must(t, err)
-	CarryOut(t, dir, plan)
+	Apply(t, dir, plan)
 }
 
 // PlanBare works out a rewrite in which the generator reads the project's own source.
@@ -94,7 +94,7 @@ func AssertCurrent(t testing.TB, dir string) {
 	plan, err := rewrite.Plan(t.Context(), workspace.InPlace(dir), p, choices)
 	fixture.Must(t, err)
 	before := fixture.Tree(t, dir)
-	CarryOut(t, dir, plan)
+	Apply(t, dir, plan)
 	fixture.AssertTree(t, dir, before)
 }
 

@@ -47,7 +47,8 @@ const (
 	Drain Action = "drain"
 	// Reconcile runs a controller for a key that it has queued before.
 	Reconcile Action = "reconcile"
-	// PauseCache keeps watch events from the cache until the next Drain, or until a reconcile blocks or gets a conflict.
+	// PauseCache keeps watch events from the cache until the next Drain, or until a reconcile blocks or gets a
+	// conflict.
 	PauseCache Action = "pause cache"
 	// FreezeCache is a PauseCache that a conflict does not end.
 	FreezeCache Action = "freeze cache"
@@ -63,7 +64,7 @@ type Command struct {
 	Patience time.Duration
 	TimedOut []Line
 	// It is also abandoned if it is still busy after Deadline, or has created more than MaxCreated objects.
-	Deadline    time.Duration
+	Deadline   time.Duration
 	MaxCreated int64
 }
 
