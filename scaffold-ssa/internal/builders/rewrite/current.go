@@ -105,7 +105,13 @@ func (r *Rewrite) Current(outcome Outcome) report.Part {
 		}
 	}
 	if r.Recipe.Bare {
-		part.Findings = append(part.Findings, r.olderTarget())
+		part.Findings = append(part.Findings, olderTarget.Found(report.Finding{
+			Position: report.TopOf(r.project.Makefile.Path),
+			Field:    makefile.Target,
+			Message: "this Make target deletes the builders before it generates them, " +
+				"and gets new Kinds and new fields of other packages' types wrong",
+			Fix: "run scaffold-ssa migrate, which replaces the target and keeps the builders' types and import paths",
+		}))
 	}
 	writer := "it"
 	if r.hasOtherProgram {
@@ -134,16 +140,6 @@ func (r *Rewrite) Current(outcome Outcome) report.Part {
 		part.Checks = append(part.Checks, claim.Passed(evidence))
 	}
 	return part
-}
-
-func (r *Rewrite) olderTarget() report.Finding {
-	return olderTarget.Found(report.Finding{
-		Position: report.TopOf(r.project.Makefile.Path),
-		Field:    makefile.Target,
-		Message: "this Make target deletes the builders before it generates them, " +
-			"and gets new Kinds and new fields of other packages' types wrong",
-		Fix: "run scaffold-ssa migrate, which replaces the target and keeps the builders' types and import paths",
-	})
 }
 
 func (r *Rewrite) outOfDate(claim report.Claim, files change.Set) report.Part {

@@ -1,5 +1,5 @@
 // Package rewrite plans a whole migration as data, and runs its generator in a staged copy of the
-// project. It joins the source edits of package migrate, the recipe of package generate, the Make
+// project. It joins the edits to the Go files (edit*.go), the recipe of package generate, the Make
 // target and the helpers. It also tells whether a migrated project is out of date, and what to
 // advise the user afterwards. It must not know how the result is checked.
 package rewrite
@@ -10,7 +10,6 @@ import (
 	"slices"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/builders/generate"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/builders/migrate"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/controllers/helpers"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
@@ -22,8 +21,11 @@ import (
 // Rewrite is the plan for migrating a project. It does not change once it is planned, and the
 // same value serves for a diff, for writing the files, and for the answer to Kubebuilder.
 type Rewrite struct {
-	// Plan has all edits: to the Go files, the Makefile, the Make target's program and the helpers.
-	migrate.Plan
+	// Edits are to the Go files, the Makefile, the Make target's program and the helpers.
+	Edits    []change.Edit
+	Findings []report.Finding
+	// Breaks lists the exported names, as "import/path.Name", that are removed or changed at the user's request.
+	Breaks []string
 	Recipe *generate.Recipe
 
 	project *project.Project
@@ -33,7 +35,7 @@ type Rewrite struct {
 
 // Choices are the inputs of [Plan], besides the project.
 type Choices struct {
-	Edits     migrate.Choice
+	Edits     EditChoices
 	Generator generate.Settings
 	// keepInstalledCode leaves the Make target's program and the helpers as they are, whichever release wrote them.
 	keepInstalledCode bool
@@ -46,7 +48,7 @@ func DefaultChoices(p *project.Project) (Choices, error) {
 		return Choices{}, err
 	}
 	return Choices{
-		Edits:     migrate.Default(tool.Name),
+		Edits:     defaultEdits(tool.Name),
 		Generator: generate.Settings{Tool: tool, Options: p.Options},
 	}, nil
 }
@@ -62,7 +64,7 @@ func ChoicesAsMigrated(p *project.Project) (Choices, error) {
 		choices.Edits.ReadsCopy = false
 	case p.Makefile.RunsProgram() && choices.Edits.ReadsCopy:
 		// The program needs no edits to the source, so a Kind that Kubebuilder has added since needs none either.
-		choices.Edits = migrate.Choice{ReadsCopy: true}
+		choices.Edits = EditChoices{ReadsCopy: true}
 	}
 	return choices, err
 }
@@ -73,18 +75,17 @@ func Plan(ctx context.Context, ws *workspace.Workspace, p *project.Project, choi
 	if err != nil {
 		return nil, err
 	}
-	choices.Edits.MovedImports = recipe.Moved
-	plan, err := migrate.Sources(p, choices.Edits)
-	if err != nil {
+	plan := &Rewrite{Recipe: recipe, project: p}
+	if err := plan.editSources(choices.Edits, recipe.Moved); err != nil {
 		return nil, err
 	}
 	plan.Findings = append(plan.Findings, recipe.Findings...)
-	program, err := recipe.WriteProgram(ws, migrate.BoilerplateNotice(p.Boilerplate))
+	program, err := recipe.WriteProgram(ws, boilerplateNotice(p.Boilerplate))
 	if err != nil {
 		return nil, err
 	}
-	hasOtherProgram := choices.keepInstalledCode && len(program) > 0 && generate.ProgramBuilds(ctx, ws)
-	if !hasOtherProgram {
+	plan.hasOtherProgram = choices.keepInstalledCode && len(program) > 0 && generate.ProgramBuilds(ctx, ws)
+	if !plan.hasOtherProgram {
 		plan.Edits = append(plan.Edits, program...)
 	}
 	hasHelpers := helpers.Dir(p.Sources) != ""
@@ -92,7 +93,7 @@ func Plan(ctx context.Context, ws *workspace.Workspace, p *project.Project, choi
 	case hasHelpers && choices.keepInstalledCode && recipe.Options.Helpers:
 		plan.Findings = append(plan.Findings, helpers.Review(p.Sources)...)
 	case recipe.Options.Helpers:
-		edits, findings, err := helpers.Plan(p.Modules, p.Sources, migrate.BoilerplateNotice(p.Boilerplate))
+		edits, findings, err := helpers.Plan(p.Modules, p.Sources, boilerplateNotice(p.Boilerplate))
 		if err != nil {
 			return nil, err
 		}
@@ -112,7 +113,7 @@ func Plan(ctx context.Context, ws *workspace.Workspace, p *project.Project, choi
 		}
 		plan.Edits = append(plan.Edits, edits...)
 	}
-	return &Rewrite{Plan: plan, Recipe: recipe, project: p, hasOtherProgram: hasOtherProgram}, nil
+	return plan, nil
 }
 
 func refuseLinks(ws *workspace.Workspace, outputDirs []string) error {

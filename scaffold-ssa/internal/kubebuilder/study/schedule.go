@@ -8,7 +8,6 @@ import (
 	"golang.org/x/mod/semver"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/builders/generate"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/builders/migrate"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/builders/rewrite"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project/config"
@@ -95,7 +94,7 @@ func choicesWithout(leftOut report.Edit, tool generate.Tool, p *project.Project)
 	options := config.Options{SkipKinds: p.Options.SkipKinds, SkipPackages: p.Options.SkipPackages}
 	options.SetGenerator(tool.Name)
 	return rewrite.Choices{
-		Edits: migrate.Choice{
+		Edits: rewrite.EditChoices{
 			DocGo:     has(report.EditDocGo),
 			Rename:    has(report.EditRename),
 			Alias:     has(report.EditAlias),

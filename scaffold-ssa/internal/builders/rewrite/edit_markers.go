@@ -1,4 +1,4 @@
-package migrate
+package rewrite
 
 import (
 	"errors"
@@ -29,12 +29,9 @@ func (plan *planner) markKinds(pkg *project.Package) error {
 	var errs []error
 	for _, decl := range pkg.Files.Types() {
 		for _, m := range decl.Markers {
-			switch {
-			case plan.choice.ReadsCopy:
-				plan.reportUnknown(m)
-			case plan.isMisplaced(decl, m):
+			if !plan.choice.ReadsCopy && plan.isMisplaced(decl, m) {
 				plan.removeMarker(m)
-			default:
+			} else {
 				errs = append(errs, plan.fixUnknown(m))
 			}
 		}

@@ -1,4 +1,4 @@
-package migrate
+package rewrite
 
 import (
 	"bytes"
@@ -104,9 +104,9 @@ func importName(spec *ast.ImportSpec) string {
 	return path.Base(strings.Trim(spec.Path.Value, `"`))
 }
 
-// moveImports updates the project's imports of the builders that move.
-func (plan *planner) moveImports() {
-	if len(plan.choice.MovedImports) == 0 {
+// moveImports updates the project's imports. newPaths maps the old import paths of builders to their new ones.
+func (plan *planner) moveImports(newPaths map[string]string) {
+	if len(newPaths) == 0 {
 		return
 	}
 	for _, f := range plan.project.Sources {
@@ -116,7 +116,7 @@ func (plan *planner) moveImports() {
 		}
 		for _, spec := range f.AST().Imports {
 			importPath, _ := strconv.Unquote(spec.Path.Value) // a malformed path matches nothing
-			if moved := plan.choice.MovedImports[importPath]; moved != "" {
+			if moved := newPaths[importPath]; moved != "" {
 				plan.replaceNode(f, spec.Path, strconv.Quote(moved))
 			}
 		}

@@ -1,4 +1,4 @@
-package migrate
+package rewrite
 
 import (
 	"slices"
@@ -16,35 +16,35 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/workspace"
 )
 
-func TestRefused(t *testing.T) {
-	for _, c := range fixture.LoadAll[fixture.Want](t, "testdata/refused") {
+func TestEditsRefused(t *testing.T) {
+	for _, c := range fixture.LoadAll[fixture.Want](t, "testdata/edit/refused") {
 		t.Run(c.Name, func(t *testing.T) {
 			t.Parallel()
 			dir := fixture.New(t, c.Files)
 			p := snapshottest.Model(t, dir)
 			c.Header.AssertRefusal(t, dir, func() error {
-				choice := Default(config.CodeGenerator)
+				choice := defaultEdits(config.CodeGenerator)
 				choice.SchemeBuilder = true
 				choice.ReadsCopy = false
-				_, err := Sources(p, choice)
-				return err
+				plan := &Rewrite{project: p}
+				return plan.editSources(choice, nil)
 			})
 		})
 	}
 }
 
-func TestPlan(t *testing.T) {
+func TestEdits(t *testing.T) {
 	type header struct {
 		fixture.Want
-		Choice Choice
+		Choice EditChoices
 		Breaks []string
 	}
-	for _, c := range fixture.LoadAll[header](t, "testdata/plan") {
+	for _, c := range fixture.LoadAll[header](t, "testdata/edit/plan") {
 		t.Run(c.Name, func(t *testing.T) {
 			t.Parallel()
 			dir := fixture.New(t, c.Files)
-			plan, err := Sources(snapshottest.Model(t, dir), c.Header.Choice)
-			fixture.Must(t, err)
+			plan := &Rewrite{project: snapshottest.Model(t, dir)}
+			fixture.Must(t, plan.editSources(c.Header.Choice, nil))
 			fixture.Must(t, workspace.InPlace(dir).Apply(plan.Edits))
 			c.Header.Assert(t, report.Part{Findings: plan.Findings})
 			c.Header.AssertFiles(t, dir)
@@ -59,7 +59,7 @@ func TestPlan(t *testing.T) {
 func TestFindUses(t *testing.T) {
 	api := []*project.PackageSource{{Dir: "api/v1", ImportPath: "example.com/op/api/v1", Name: "v1"}}
 	module := &gomod.Module{Dir: ".", Path: "example.com/op"}
-	for name, marked := range fixture.Load[struct{}](t, "testdata/uses.txtar").Files {
+	for name, marked := range fixture.Load[struct{}](t, "testdata/edit/uses.txtar").Files {
 		f := &gosource.File{Path: name, Data: []byte(strings.ReplaceAll(marked, "§", "")), Module: module}
 		var edits []change.Edit
 		for _, offset := range findUses(f, api) {

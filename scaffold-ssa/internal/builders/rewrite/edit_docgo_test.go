@@ -1,4 +1,4 @@
-package migrate
+package rewrite
 
 import (
 	"go/format"
@@ -18,7 +18,7 @@ const testGroup = "a.example.com"
 type groupCase = fixture.Case[struct{ SaveAs fixture.SaveAs }]
 
 func groupCases(t fixture.T) []groupCase {
-	return fixture.LoadAll[struct{ SaveAs fixture.SaveAs }](t, "testdata/group")
+	return fixture.LoadAll[struct{ SaveAs fixture.SaveAs }](t, "testdata/edit/group")
 }
 
 // afterMove returns a package of one file after the move, unless the scan would refuse it.
@@ -29,7 +29,7 @@ func afterMove(t *testing.T, name, text string) (files fixture.Files, ok bool) {
 	if f.SyntaxError() != nil || len(markers) == 0 || hasOtherGroup {
 		return nil, false
 	}
-	plan := &planner{project: &project.Project{}}
+	plan := &planner{Rewrite: &Rewrite{project: &project.Project{}}}
 	fixture.Must(t, plan.moveGroup(&project.PackageSource{
 		Dir:          ".",
 		Name:         f.PackageName(),

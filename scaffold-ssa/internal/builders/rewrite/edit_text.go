@@ -1,4 +1,4 @@
-package migrate
+package rewrite
 
 import (
 	"cmp"
@@ -49,7 +49,7 @@ func (plan *planner) insertAbove(f *gosource.File, offset int, lines ...string) 
 // create adds a file to a package, with the licence header and line endings of the file that has +groupName.
 func (plan *planner) create(pkg *project.PackageSource, name, body string) {
 	like := pkg.GroupMarkers[0].File
-	header := cmp.Or(licenceNotice(like), BoilerplateNotice(plan.project.Boilerplate))
+	header := cmp.Or(licenceNotice(like), boilerplateNotice(plan.project.Boilerplate))
 	text := change.ToLF(header + body)
 	if change.UsesCRLF(like.Data) {
 		text = change.ToCRLF(text)
@@ -82,8 +82,8 @@ func isDirective(comment *ast.Comment) bool {
 		strings.HasPrefix(text, "Code generated")
 }
 
-// BoilerplateNotice returns the project's licence header for the top of a new file, with the year filled in.
-func BoilerplateNotice(boilerplate project.Document) string {
+// boilerplateNotice returns the project's licence header for the top of a new file, with the year filled in.
+func boilerplateNotice(boilerplate project.Document) string {
 	text := strings.TrimSpace(strings.TrimPrefix(string(boilerplate.Data), change.BOM))
 	if text == "" {
 		return ""
