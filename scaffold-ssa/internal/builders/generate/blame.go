@@ -1,6 +1,7 @@
 package generate
 
 import (
+	"go/token"
 	"go/types"
 	"path"
 	"slices"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gocode/gotypes"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project/config"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
@@ -114,4 +116,128 @@ func (recipe *Recipe) kindsWith(structure types.Type) []*project.Kind {
 		})
 		return !found
 	})
+}
+
+var builderDoesNotCompile = report.Define(report.Rule{
+	Name:     "builder-does-not-compile",
+	Topic:    report.GeneratedBuilders,
+	Severity: report.Error,
+	Rank:     2,
+	MustFix:  true,
+	Summary:  "For this field the generator writes code that does not compile.",
+})
+
+// cause says what is wrong with a field, and how to fix it. why continues a sentence that starts with the field's name.
+type cause struct{ why, fix string }
+
+// nameExternalBuilder is the fix for a type of another module that has no builder.
+const nameExternalBuilder = "name a package with its builder under external in " + config.File
+
+// hazard is a field for which the generator writes code that does not compile.
+type hazard struct {
+	kind  *project.Kind
+	field gotypes.Field
+	cause
+}
+
+// findHazards records the hazards in a struct that gets a builder. If the struct is in an extra input,
+// that whole input is dropped instead, since plain types are better than code that does not compile.
+func (out *output) findHazards(k *project.Kind, t types.Type) {
+	from := gotypes.PackageOf(t)
+	if out.isExtraInput(from) && gotypes.WritesOwnJSON(t) && !onlyEmbeds(t) && from != gotypes.MetaV1 {
+		name := gotypes.Named(t).Obj().Name()
+		out.unusable[from] = name + " in its package writes its own JSON, which a builder would not"
+	}
+	pointedLists := map[string]bool{}
+	for _, f := range gotypes.TaggedFields(t) {
+		c, found := out.hazardOf(f, pointedLists)
+		if !found {
+			continue
+		}
+		if out.isExtraInput(from) {
+			out.unusable[from] = f.Label() + " in its package " + c.why
+		} else {
+			out.hazards = append(out.hazards, hazard{kind: k, field: f, cause: c})
+		}
+	}
+}
+
+// onlyEmbeds reports whether all fields of a struct are embedded. Its builder then embeds the same types.
+func onlyEmbeds(t types.Type) bool {
+	return !slices.ContainsFunc(gotypes.TaggedFields(t), func(f gotypes.Field) bool { return !f.Embedded() })
+}
+
+// hazardOf reports whether one field is a hazard. pointedLists collects the T of the struct's fields of type *[]T.
+func (out *output) hazardOf(f gotypes.Field, pointedLists map[string]bool) (cause, bool) {
+	elem := elementType(f.Type())
+	inner := gotypes.Innermost(f.Type())
+	getsBuilder := out.hasBuilder(elem) || (wantsBuilder(elem) && out.isInput(gotypes.PackageOf(elem)))
+	list, isList := gotypes.Deref(f.Type()).(*types.Slice)
+	isPointer := gotypes.IsPointer(f.Type())
+	plainList := "change it to []" + gotypes.Short(elem)
+	switch {
+	case gotypes.PackageOf(inner) != "" && !gotypes.Named(inner).Obj().Exported():
+		why := "has the unexported type " + gotypes.Named(inner).Obj().Name()
+		return cause{why: why, fix: "export that type, or use the default generator"}, true
+	case f.Embedded() && wantsBuilder(elem) && !getsBuilder:
+		why := "embeds " + gotypes.Qualified(elem) + ", which has no builder"
+		if unusable := out.unusable[gotypes.PackageOf(elem)]; unusable != "" {
+			why += " (" + unusable + ")"
+		}
+		return cause{why: why, fix: "copy its fields into a type of your own, or " + nameExternalBuilder}, true
+	case isList && !isPointer && !getsBuilder && gotypes.IsPointer(list.Elem()):
+		return cause{why: "is a list of pointers", fix: plainList + ", which has the same JSON and CRD"}, true
+	case isList && isPointer && getsBuilder:
+		// The generator writes a method for each such field and names it after the item type, so a second collides.
+		isSecond := pointedLists[gotypes.Qualified(elem)]
+		pointedLists[gotypes.Qualified(elem)] = true
+		why := "is the struct's second pointer to a list of " + gotypes.Short(elem)
+		return cause{why: why, fix: plainList}, isSecond
+	}
+	return cause{}, false
+}
+
+// blameHazards lists all known causes for which a generator that reads the source fails, or
+// writes code that does not compile.
+func (recipe *Recipe) blameHazards() []blocker {
+	var all []blocker
+	for _, out := range recipe.outputs {
+		for _, h := range out.hazards {
+			all = append(all, blocker{kinds: recipe.kindsWith(h.field.Owner), Finding: report.Finding{
+				Position: h.kind.Locate([]gotypes.Field{h.field}),
+				Field:    h.field.Label(),
+				Message:  h.field.Label() + " " + h.why + ", so its builder does not compile",
+				Fix:      h.fix,
+			}})
+		}
+		for _, pkg := range out.packages {
+			all = append(all, recipe.nameHazards(pkg)...)
+		}
+	}
+	return all
+}
+
+// nameHazards finds the names of Kinds and folders that a generator would use as invalid Go identifiers.
+func (recipe *Recipe) nameHazards(pkg *project.Package) []blocker {
+	var all []blocker
+	for _, k := range project.Wanted(pkg.Kinds) {
+		if recipe.Tool.isControllerGen() && breaksExtract(k) {
+			all = append(all, blocker{kinds: []*project.Kind{k}, Finding: report.Finding{
+				Position: k.Decl.Position(),
+				Field:    k.Name,
+				Message:  "controller-gen names a parameter after " + k.Name + ", which is a reserved word there",
+				Fix:      "use the default generator",
+			}})
+		}
+	}
+	folder := path.Base(pkg.ImportPath)
+	if !token.IsIdentifier(folder) {
+		all = append(all, blocker{kinds: project.Wanted(pkg.Kinds), Finding: report.Finding{
+			Position: pkg.Position(),
+			Message: "the generator names the builders' package after the folder " + folder +
+				", which is no Go identifier",
+			Fix: "rename the folder to " + pkg.Version,
+		}})
+	}
+	return all
 }

@@ -109,16 +109,33 @@ func (s tracedField) limit(k *project.Kind, c cause) Limit {
 	}
 }
 
+// causeOf returns what, in the field's declaration, is known to cause a fault.
 func (s tracedField) causeOf(fault Fault) (cause, bool) {
+	isOmitted := s.HasOption("omitempty") || s.HasOption("omitzero")
 	switch fault {
 	case FaultEmptyListLost:
-		return s.dropsEmptyList()
+		return cause{
+			why: "is omitzero, which the generator turns into omitempty",
+			fix: "where an empty list means something, apply that field as unstructured JSON",
+		}, s.isLast && s.HasOption("omitzero") && !s.HasOption("omitempty")
 	case FaultNotExtracted:
-		return s.hasOtherListType()
+		// controller-gen describes a nested ObjectMeta, as in a Pod template, to Extract as it does a whole object's.
+		isNested := len(s.trail) > 2 && gotypes.Qualified(s.Owner) == gotypes.MetaV1+".ObjectMeta"
+		return cause{
+			why: "is an atomic list in the CRD, and a set in the schema that the generator makes for Extract",
+			fix: "set these finalizers again after extracting",
+		}, isNested && s.Name() == "Finalizers"
 	case FaultZeroNotExtracted:
-		return s.omitsItsZero()
+		return cause{
+			why: "is omitempty and no pointer, and Extract reads the Go object",
+			fix: "make it a pointer, if its zero differs from no value; or set the zero again after extracting",
+		}, s.isLast && isOmitted && !gotypes.IsPointer(s.Type())
 	case FaultZeroExtracted:
-		return s.writesItsZero()
+		// Extract invents a zero inside an atomic list or struct, which it copies whole from the Go object.
+		return cause{
+			why: "is optional and has no omitempty, and Extract reads the Go object",
+			fix: "add omitempty if the type is yours; or always set the field; or clear it after extracting",
+		}, s.isLast && !isOmitted && !gotypes.IsPointer(s.Type())
 	case FaultNoSetter:
 		return s.breaksSetter()
 	case FaultValueLost:
@@ -136,39 +153,6 @@ func (s tracedField) causeOf(fault Fault) (cause, bool) {
 		}
 	}
 	return cause{}, false
-}
-
-func (s tracedField) dropsEmptyList() (cause, bool) {
-	return cause{
-		why: "is omitzero, which the generator turns into omitempty",
-		fix: "where an empty list means something, apply that field as unstructured JSON",
-	}, s.isLast && s.HasOption("omitzero") && !s.HasOption("omitempty")
-}
-
-func (s tracedField) omitsItsZero() (cause, bool) {
-	return cause{
-		why: "is omitempty and no pointer, and Extract reads the Go object",
-		fix: "make it a pointer, if its zero differs from no value; or set the zero again after extracting",
-	}, s.isLast && (s.HasOption("omitempty") || s.HasOption("omitzero")) && !gotypes.IsPointer(s.Type())
-}
-
-// writesItsZero detects a field whose zero Extract invents. That happens inside an atomic list or
-// struct, which Extract copies whole from the Go object.
-func (s tracedField) writesItsZero() (cause, bool) {
-	return cause{
-		why: "is optional and has no omitempty, and Extract reads the Go object",
-		fix: "add omitempty if the type is yours; or always set the field; or clear it after extracting",
-	}, s.isLast && !s.HasOption("omitempty") && !s.HasOption("omitzero") && !gotypes.IsPointer(s.Type())
-}
-
-// hasOtherListType detects the finalizers of a nested ObjectMeta, as in a Pod template.
-// controller-gen describes them to Extract as it does those of a whole object.
-func (s tracedField) hasOtherListType() (cause, bool) {
-	isNested := len(s.trail) > 2 && gotypes.Qualified(s.Owner) == gotypes.MetaV1+".ObjectMeta"
-	return cause{
-		why: "is an atomic list in the CRD, and a set in the schema that the generator makes for Extract",
-		fix: "set these finalizers again after extracting",
-	}, isNested && s.Name() == "Finalizers"
 }
 
 func (s tracedField) inventsTypeMeta() (cause, bool) {

@@ -1,7 +1,6 @@
 package generate
 
 import (
-	"context"
 	"go/types"
 	"maps"
 	"path"
@@ -10,22 +9,10 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gocode/gotypes"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/relpath"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/workspace"
 )
 
-// addProgram plans the program's flags. They hold only what the program cannot find out by
+// flagsWith returns the program's flags. They hold only what the program cannot find out by
 // itself, so that the Makefile need not change when a field, Kind or package is added.
-func (recipe *Recipe) addProgram(ctx context.Context, ws *workspace.Workspace) error {
-	if recipe.copiesTypes() {
-		if err := recipe.planKept(ctx, ws); err != nil {
-			return err
-		}
-		recipe.placeBuilders()
-	}
-	recipe.flags = recipe.flagsWith(recipe.kept)
-	return nil
-}
-
 func (recipe *Recipe) flagsWith(k kept) []string {
 	var flags []string
 	add := func(name string, values ...string) {
@@ -146,8 +133,8 @@ func (recipe *Recipe) external() map[string]string {
 	}
 	// Name the builders that the project generates itself even if no field uses them yet, since one may be added.
 	for _, k := range p.Kinds {
-		isImported := slices.ContainsFunc(p.Packages, func(pkg *project.Package) bool {
-			return isWanted(pkg) && pkg.Module.Sees(k.Package.Module)
+		isImported := slices.ContainsFunc(recipe.packages, func(pkg *project.Package) bool {
+			return pkg.Module.Sees(k.Package.Module)
 		})
 		if k.OwnBuilders != "" && isImported && recipe.copiesTypes() {
 			external[k.Package.ImportPath] = k.OwnBuilders

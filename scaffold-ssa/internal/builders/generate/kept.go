@@ -144,10 +144,7 @@ func (recipe *Recipe) incompleteFields(ctx context.Context, ws *workspace.Worksp
 // moves maps the old import paths of builders to the new ones that they would have if nothing were kept.
 func (recipe *Recipe) moves(existing kept) map[string]string {
 	moved := map[string]string{}
-	for _, user := range recipe.project.Packages {
-		if !isWanted(user) {
-			continue
-		}
+	for _, user := range recipe.packages {
 		from, to := recipe.sourceOf(user, existing).out, recipe.sourceOf(user, kept{}).out
 		for _, importPath := range slices.Sorted(maps.Keys(existing.folders)) {
 			if other := recipe.project.Package(importPath); other != nil && other != user {

@@ -11,10 +11,7 @@ import (
 // placeBuilders records the package in which the program puts each Kind's builder.
 func (recipe *Recipe) placeBuilders() {
 	taken := map[string]bool{}
-	for _, pkg := range recipe.project.Packages {
-		if !isWanted(pkg) {
-			continue
-		}
+	for _, pkg := range recipe.packages {
 		out := recipe.sourceOf(pkg, recipe.kept).out
 		folder := recipe.folderOf(pkg.ImportPath, pkg)
 		// With --output-dir, packages of two API roots can ask for the same folder.

@@ -93,28 +93,21 @@ func (recipe *Recipe) mapTypes(ctx context.Context, ws *workspace.Workspace) err
 	for _, out := range recipe.outputs {
 		out.unusable = map[string]string{}
 	}
-	for {
-		settled := true
+	for changed := true; changed; {
+		changed = false
 		for _, out := range recipe.outputs {
-			previous := out.mapping
-			unusableBefore := len(out.unusable)
+			before := out.mapping
+			unusableBefore := len(out.unusable) // remap keeps this map, and adds to it
 			if err := remap(ctx, out, finder); err != nil {
 				return err
 			}
-			if !out.mapping.sameAs(previous) || len(out.unusable) != unusableBefore {
-				settled = false
+			if !slices.Equal(out.extraInputs, before.extraInputs) || !maps.Equal(out.external, before.external) ||
+				len(out.built) != len(before.built) || len(out.unusable) != unusableBefore {
+				changed = true
 			}
 		}
-		if settled {
-			return nil
-		}
 	}
-}
-
-func (m mapping) sameAs(other mapping) bool {
-	return slices.Equal(m.extraInputs, other.extraInputs) &&
-		len(m.built) == len(other.built) &&
-		maps.Equal(m.external, other.external)
+	return nil
 }
 
 // remap works out an output's mapping again, starting from the extra inputs that are still usable.
@@ -130,9 +123,7 @@ func remap(ctx context.Context, out *output, finder *builderFinder) error {
 	w := &walker{output: out, finder: finder, seen: map[types.Type]bool{}}
 	for _, pkg := range out.packages {
 		for _, k := range project.Wanted(pkg.Kinds) {
-			if err := w.visit(ctx, k, k.Type); err != nil {
-				return err
-			}
+			w.visit(ctx, k, k.Type)
 		}
 	}
 
@@ -143,7 +134,7 @@ func remap(ctx context.Context, out *output, finder *builderFinder) error {
 	}
 	out.extraInputs = slices.DeleteFunc(out.extraInputs, func(extra string) bool { return !needed[extra] })
 	slices.Sort(out.extraInputs)
-	return nil
+	return w.err
 }
 
 // walker follows the types of one output as the generator will.
@@ -151,76 +142,69 @@ type walker struct {
 	*output
 	finder *builderFinder
 	seen   map[types.Type]bool
+	// err is the finder's first error, after which it is not asked again.
+	err error
 }
 
 // visit maps a type that is reachable from a Kind, and all types below it.
-func (w *walker) visit(ctx context.Context, k *project.Kind, t types.Type) error {
+func (w *walker) visit(ctx context.Context, k *project.Kind, t types.Type) {
 	t = gotypes.Innermost(t)
 	if w.seen[t] {
-		return nil
+		return
 	}
 	w.seen[t] = true
 	getsBuilder := wantsBuilder(t) && w.isInput(gotypes.PackageOf(t))
 	if getsBuilder {
 		w.built[gotypes.Qualified(t)] = gotypes.Named(t)
-		if err := w.mapFields(ctx, t); err != nil {
-			return err
-		}
+		w.mapFields(ctx, t)
 	}
 	for _, f := range gotypes.TaggedFields(t) {
-		if err := w.visit(ctx, k, f.Type()); err != nil {
-			return err
-		}
+		w.visit(ctx, k, f.Type())
 	}
 	if getsBuilder {
 		w.findHazards(k, t) // last, when it is known which of its fields have builders
 	}
-	return nil
 }
 
 // mapFields finds builders for the fields of a struct.
-func (w *walker) mapFields(ctx context.Context, owner types.Type) error {
+func (w *walker) mapFields(ctx context.Context, owner types.Type) {
 	for _, f := range gotypes.TaggedFields(owner) {
 		elem := elementType(f.Type())
 		if gotypes.IsPointer(elem) || !wantsBuilder(elem) {
 			continue
 		}
-		if err := w.mapType(ctx, gotypes.Named(elem), gotypes.PackageOf(owner)); err != nil {
-			return err
-		}
+		w.mapType(ctx, gotypes.Named(elem), gotypes.PackageOf(owner))
 		// The generator repeats an embedded struct's setters on the outer builder, so its fields need builders too.
 		if f.Embedded() && w.external[gotypes.Qualified(elem)] != "" {
-			if err := w.mapFields(ctx, elem); err != nil {
-				return err
-			}
+			w.mapFields(ctx, elem)
 		}
 	}
-	return nil
 }
 
 // mapType finds a builder for a field's type. user is the import path of the struct that has the field.
-func (w *walker) mapType(ctx context.Context, t *types.Named, user string) error {
+func (w *walker) mapType(ctx context.Context, t *types.Named, user string) {
 	from := gotypes.PackageOf(t)
 	if w.isInput(from) {
 		if from != user && w.isExtraInput(user) {
 			w.immovable[from] = true
 		}
-		return nil
+		return
 	}
-	if isBuiltIn(gotypes.Qualified(t)) || w.finder.recipe.LeaveForeignTypes {
-		return nil
+	if w.err != nil || isBuiltIn(gotypes.Qualified(t)) || w.finder.recipe.LeaveForeignTypes {
+		return
 	}
 	builders, err := w.finder.find(ctx, w.output, t)
 	if err != nil {
-		return err
+		w.err = err
+		return
 	}
 	if builders != "" {
 		w.external[gotypes.Qualified(t)] = builders
-		return nil
+		return
 	}
 	// An external builder's setters are fixed, so it could not use a new builder for one of its fields.
 	if !w.isInput(user) || gotypes.WritesOwnJSON(t) || w.unusable[from] != "" {
-		return nil
+		return
 	}
 	why, err := w.finder.whyUnusable(ctx, w.output, from)
 	if why == "" {
@@ -228,5 +212,5 @@ func (w *walker) mapType(ctx context.Context, t *types.Named, user string) error
 	} else {
 		w.unusable[from] = why
 	}
-	return err
+	w.err = err
 }

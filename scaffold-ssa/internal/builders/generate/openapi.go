@@ -3,6 +3,7 @@ package generate
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"go/token"
 	"path"
 	"slices"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/crdschema"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/workspace"
 )
 
 const (
@@ -31,9 +33,9 @@ type swagger struct {
 
 // addSchema plans the OpenAPI document from which a bare generator writes Extract functions. It
 // returns the document's path, or "" if the output gets none.
-func (recipe *Recipe) addSchema(out *output) (string, error) {
+func (recipe *Recipe) addSchema(out *output) string {
 	if !recipe.Options.Extract {
-		return "", nil
+		return ""
 	}
 	var kinds []*project.Kind
 	for _, pkg := range out.packages {
@@ -44,7 +46,7 @@ func (recipe *Recipe) addSchema(out *output) (string, error) {
 			recipe.NoExtract[k] = "the generator would name a parameter after " + kinds[i].Name +
 				", which is a reserved word there, so it ran without a schema"
 		}
-		return "", nil
+		return ""
 	}
 
 	document := swagger{
@@ -55,13 +57,10 @@ func (recipe *Recipe) addSchema(out *output) (string, error) {
 	for _, k := range kinds {
 		document.Definitions[definitionName(k)] = topologySchema(k.Schema())
 	}
-	data, err := json.MarshalIndent(document, "", " ")
-	if err != nil {
-		return "", err
-	}
+	data, _ := json.MarshalIndent(document, "", " ") // a CRD's schema always encodes
 	name := path.Join(out.dir, schemaFile)
 	recipe.Schemas[name] = append(data, '\n')
-	return name, nil
+	return name
 }
 
 // usedByExtract are the identifiers that a generated Extract function already uses.
@@ -145,4 +144,59 @@ func listSchema(topology crdschema.Topology, item crdschema.Schema, keys ...stri
 		XListType:    new(string(topology)),
 		XListMapKeys: keys,
 	}
+}
+
+// WrongSchemas compares the CRDs with the OpenAPI schema that the program has derived from the markers. For each
+// Kind in which a list or map merges differently in the two, it says where: Extract would return wrong fields there.
+func (recipe *Recipe) WrongSchemas(ws *workspace.Workspace) (map[*project.Kind]string, error) {
+	if !recipe.copiesTypes() || !recipe.Options.Extract {
+		return nil, nil
+	}
+	wrong := map[*project.Kind]string{}
+	documents := map[string]*swagger{}
+	for k := range recipe.Builders.Generated {
+		name := path.Join(recipe.sourceOf(k.Package, recipe.kept).out, schemaFile)
+		if documents[name] == nil {
+			data, err := ws.ReadFile(name)
+			if err != nil {
+				return nil, err
+			}
+			documents[name] = &swagger{}
+			if err := json.Unmarshal(data, documents[name]); err != nil {
+				return nil, fmt.Errorf("%s: %w", name, err)
+			}
+		}
+		if at, differs := mergesDifferently(k.Schema(), documents[name].Definitions[definitionName(k)]); differs {
+			wrong[k] = fmt.Sprintf("%s does not merge %s as the CRD does; put the +listType, +listMapKey, "+
+				"+structType or +default marker on the field itself", name, at.In(k.Name))
+		}
+	}
+	return wrong, nil
+}
+
+func mergesDifferently(crd, made *crdschema.Schema) (crdschema.Path, bool) {
+	for at, want := range crdschema.All(crd) {
+		if (len(at) > 0 && at[0] == "metadata") || crdschema.IsLeaf(want) || crdschema.IsInAtomic(crd, at) {
+			continue
+		}
+		got := crdschema.At(made, at)
+		if got == nil || crdschema.TopologyOf(got) != crdschema.TopologyOf(want) || !haveSameKeys(want, got) {
+			return at, true
+		}
+	}
+	return nil, false
+}
+
+// haveSameKeys compares the keys of two lists, and their defaults, which identify an item that leaves a key out.
+func haveSameKeys(want, got *crdschema.Schema) bool {
+	defaultOf := func(list *crdschema.Schema, key string) string {
+		if s := crdschema.At(list, crdschema.Path{crdschema.Each, key}); s != nil && s.Default != nil {
+			return string(s.Default.Raw)
+		}
+		return ""
+	}
+	keys := slices.Sorted(slices.Values(want.XListMapKeys))
+	hasOtherDefault := func(key string) bool { return defaultOf(want, key) != defaultOf(got, key) }
+	return slices.Equal(keys, slices.Sorted(slices.Values(got.XListMapKeys))) &&
+		!slices.ContainsFunc(keys, hasOtherDefault)
 }

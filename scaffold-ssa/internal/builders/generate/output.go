@@ -53,7 +53,6 @@ func (out *output) repeatsGroupVersion() bool {
 
 // assignOutputs gives each package that needs builders an output tree.
 func (recipe *Recipe) assignOutputs() error {
-	var wanted []*project.Package
 	tops := map[*project.Package]string{}
 	for _, pkg := range recipe.project.Packages {
 		if !isWanted(pkg) {
@@ -63,43 +62,36 @@ func (recipe *Recipe) assignOutputs() error {
 		if err != nil {
 			return err
 		}
-		wanted = append(wanted, pkg)
+		recipe.packages = append(recipe.packages, pkg)
 		tops[pkg] = top
 		if !slices.Contains(recipe.Builders.Dirs, top) {
 			recipe.Builders.Dirs = append(recipe.Builders.Dirs, top)
 		}
 	}
 
-	for _, pkg := range wanted {
+	for _, pkg := range recipe.packages {
 		dir := tops[pkg]
 		// The generator names a package's output after its last two folders, and silently drops
 		// one of two packages that collide. Such packages get separate outputs.
-		collides := slices.ContainsFunc(wanted, func(other *project.Package) bool {
+		collides := slices.ContainsFunc(recipe.packages, func(other *project.Package) bool {
 			sameFolder := project.BuilderFolder(other.ImportPath) == project.BuilderFolder(pkg.ImportPath)
 			return other != pkg && tops[other] == dir && sameFolder
 		})
 		if collides && !recipe.Tool.isControllerGen() {
 			dir = path.Join(dir, distinguishingDir(pkg))
 		}
-		out := recipe.outputAt(dir, pkg.Module)
+		out := &output{module: pkg.Module, dir: dir}
+		if i := slices.IndexFunc(recipe.outputs, func(other *output) bool { return other.dir == dir }); i >= 0 {
+			out = recipe.outputs[i]
+		} else {
+			recipe.outputs = append(recipe.outputs, out)
+		}
 		out.packages = append(out.packages, pkg)
 		for _, k := range project.Wanted(pkg.Kinds) {
 			recipe.Builders.Generated[k] = out.buildersOf(pkg.ImportPath)
 		}
 	}
 	return nil
-}
-
-// outputAt returns the output in a folder, which it adds if need be.
-func (recipe *Recipe) outputAt(dir string, m *gomod.Module) *output {
-	for _, out := range recipe.outputs {
-		if out.dir == dir {
-			return out
-		}
-	}
-	out := &output{module: m, dir: dir}
-	recipe.outputs = append(recipe.outputs, out)
-	return out
 }
 
 // topDir is the folder below which a package's builders go.

@@ -46,6 +46,8 @@ type Recipe struct {
 	Findings []report.Finding
 
 	project *project.Project
+	// packages are the API packages for which the recipe makes builders.
+	packages []*project.Package
 	// outputs describe what a bare generator would write. The program needs them too: they tell which
 	// builders exist already, which fields must be kept after a bare generator, and why a builder is limited.
 	outputs []*output
@@ -70,14 +72,16 @@ func Plan(ctx context.Context, ws *workspace.Workspace, p *project.Project, sett
 	if err := recipe.mapTypes(ctx, ws); err != nil {
 		return nil, err
 	}
-	var err error
-	if recipe.Bare {
-		err = recipe.addBareSteps()
-	} else if !recipe.Empty() {
-		err = recipe.addProgram(ctx, ws)
+	if recipe.copiesTypes() && !recipe.Empty() {
+		if err := recipe.planKept(ctx, ws); err != nil {
+			return nil, err
+		}
+		recipe.placeBuilders()
 	}
-	if err != nil {
-		return nil, err
+	if recipe.Bare {
+		recipe.addBareSteps()
+	} else if !recipe.Empty() {
+		recipe.flags = recipe.flagsWith(recipe.kept)
 	}
 	if err := recipe.refuseUnsafeWords(); err != nil {
 		return nil, err

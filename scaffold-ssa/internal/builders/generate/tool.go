@@ -91,22 +91,18 @@ func ToolFor(tree *project.Tree, name string) (Tool, error) {
 			name, config.CodeGenerator, config.ControllerGen)
 	}
 	if minor < needed {
-		return Tool{}, tooOld(oldest, tool, needed)
+		library := gomod.ClientGo
+		if !oldest.Requires(library) {
+			library = gomod.APIMachinery
+		}
+		version := cmp.Or(oldest.Kubernetes(), "no version")
+		return Tool{}, oldest.PositionOf(library).
+			Problemf("the Kubernetes libraries are at %s, which is too old for %s", version, tool.Name).
+			Next(fmt.Sprintf("upgrade k8s.io/client-go and its siblings to v0.%d or later first", needed))
 	}
 	pinned := tree.Makefile.GeneratorVersion()
 	if semver.IsValid(pinned) && semver.MajorMinor(pinned) == semver.MajorMinor(tool.Version) {
 		tool.Version = pinned
 	}
 	return tool, nil
-}
-
-func tooOld(m *gomod.Module, tool Tool, needed int) error {
-	library := gomod.ClientGo
-	if !m.Requires(library) {
-		library = gomod.APIMachinery
-	}
-	version := cmp.Or(m.Kubernetes(), "no version")
-	return m.PositionOf(library).
-		Problemf("the Kubernetes libraries are at %s, which is too old for %s", version, tool.Name).
-		Next(fmt.Sprintf("upgrade k8s.io/client-go and its siblings to v0.%d or later first", needed))
 }
