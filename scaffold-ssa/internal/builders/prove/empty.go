@@ -68,8 +68,8 @@ func (p *kindProof) tryEmpties() triedEmpties {
 	return tried
 }
 
-// unsentFindings reports the empty values that the builder cannot send, grouped by the project's own fields.
-func (p *kindProof) unsentFindings(unsent []emptyValue) []report.Finding {
+// reportUnsent reports the empty values that the builder cannot send, grouped by the project's own fields.
+func (p *kindProof) reportUnsent(unsent []emptyValue) {
 	var findings []report.Finding
 	examples := map[string][]string{}
 	for _, e := range unsent {
@@ -79,12 +79,11 @@ func (p *kindProof) unsentFindings(unsent []emptyValue) []report.Finding {
 		}
 		examples[f.Field] = append(examples[f.Field], e.String())
 	}
-	for i, f := range findings {
+	for _, f := range findings {
 		f.Message = "the builder of " + p.kind.Name + " cannot send " + report.ListFirst(examples[f.Field], 3)
 		f.Fix = applyUnstructured
-		findings[i] = cannotSendEmpty.Found(f)
+		p.findings = append(p.findings, cannotSendEmpty.Found(f))
 	}
-	return findings
 }
 
 // findingAbout starts a finding at the last field on an empty value's path that the project declares.
@@ -104,19 +103,18 @@ func (p *kindProof) findingAbout(e emptyValue) report.Finding {
 
 // checkEmpty applies empty values as dry runs, until the server has stored or refused one of each
 // kind. The named object must have been made by these applies, and have no other manager.
-func (p *serverProof) checkEmpty(ctx context.Context, name string, applies []specimen.Applied) []report.Finding {
+func (p *serverProof) checkEmpty(ctx context.Context, name string, applies []specimen.Applied) {
 	tried := p.inspected.empties
 	evidence := fmt.Sprintf("the builder sends %d of %s", len(tried.sent), report.Count(len(p.empties), "empty value"))
 	if len(tried.unsent) > 0 {
 		evidence += fmt.Sprintf(", and a note names %d that it cannot", len(tried.unsent))
 	}
 	problem := tried.problem
-	var findings []report.Finding
 	for _, kind := range []emptyKind{emptyList, emptyMap, nullValue, emptyStruct} {
 		for _, e := range p.emptiesToApply(kind, applies) {
 			stored, err := p.applyEmpty(ctx, name, e, applyOf(e, applies))
 			if e.value() != nil && isRefusedAsNull(err, e.path) {
-				findings = append(findings, p.emptiedFinding(e))
+				p.findings = append(p.findings, p.emptiedFinding(e))
 				evidence += "; the server refuses " + e.String() + " once it had fields, as a note says"
 				break
 			}
@@ -132,7 +130,6 @@ func (p *serverProof) checkEmpty(ctx context.Context, name string, applies []spe
 		}
 	}
 	p.sheet.Record(Empty, evidence, problem)
-	return findings
 }
 
 func isRefusedAsNull(err error, at crdschema.Path) bool {

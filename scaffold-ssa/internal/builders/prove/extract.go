@@ -12,8 +12,8 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
-// checkExtract runs the extract check, if the Kind has one. status is the status that has been applied, or nil.
-func (p *serverProof) checkExtract(ctx context.Context, full fullObject, status jsonobj.Object) []report.Finding {
+// checkExtract runs the extract check, if the Kind has one.
+func (p *serverProof) checkExtract(ctx context.Context, full fullObject) {
 	function := extractName(p.kind, false)
 	whyNone := p.NoExtract[p.kind]
 	switch {
@@ -23,26 +23,25 @@ func (p *serverProof) checkExtract(ctx context.Context, full fullObject, status 
 		p.sheet.Set(Extract, report.Failed, p.WrongSchemas[p.kind])
 	case p.Probes.hasFunction(p.kind, function):
 		const evidence = "each of two managers got back its own fields alone, and applying them changed nothing"
-		explained, err := p.extractAll(ctx, full, status)
-		if err == nil {
-			return p.recordFaults(Extract, extractDiffers, evidence, explained)
+		if explained, err := p.extractAll(ctx, full); err != nil {
+			p.sheet.Record(Extract, "", err)
+		} else {
+			p.recordFaults(Extract, extractDiffers, evidence, explained)
 		}
-		p.sheet.Record(Extract, evidence, err)
 	case p.WantExtract && p.kind.Package.Adopted:
 		const reason = "the project's own generator wrote no Extract function; give it --openapi-schema"
 		p.sheet.Set(Extract, report.Skipped, reason)
 	case p.WantExtract:
 		p.sheet.Set(Extract, report.Failed, "there is no "+function)
 	}
-	return nil
 }
 
 // extractAll tests Extract for both managers and for the status. It returns the faults that known limits explain.
-func (p *serverProof) extractAll(ctx context.Context, full fullObject, status jsonobj.Object) ([]observedFault, error) {
+func (p *serverProof) extractAll(ctx context.Context, full fullObject) ([]observedFault, error) {
 	seconds, _ := p.secondManagersFields(ctx, full.name)
 	applies := []specimen.Applied{{Fields: full.fields, How: asFirst}, {Fields: seconds, How: asSecond}}
-	if status != nil && p.Probes.hasFunction(p.kind, extractName(p.kind, true)) {
-		applies = append(applies, specimen.Applied{Fields: status, How: asFirstStatus})
+	if full.status != nil && p.Probes.hasFunction(p.kind, extractName(p.kind, true)) {
+		applies = append(applies, specimen.Applied{Fields: full.status, How: asFirstStatus})
 	}
 	var explained []observedFault
 	for _, apply := range applies {

@@ -35,10 +35,8 @@ var (
 )
 
 // recordFaults sets a check's result: passed without faults, limited if known limits of the generator
-// explain them all, and failed otherwise. It returns a finding of the given rule for each limit.
-func (p *kindProof) recordFaults(
-	id string, rule report.Rule, evidence string, faults []observedFault,
-) []report.Finding {
+// explain them all, and failed otherwise. It adds a finding of the given rule for each limit.
+func (p *kindProof) recordFaults(id string, rule report.Rule, evidence string, faults []observedFault) {
 	var limits []generate.Limit
 	var unexplained []observedFault
 	examples := map[generate.Limit][]observedFault{}
@@ -55,11 +53,10 @@ func (p *kindProof) recordFaults(
 		}
 	}
 
-	var findings []report.Finding
 	var fields []string
 	for _, limit := range limits {
 		fields = append(fields, limit.Field)
-		findings = append(findings, rule.Found(report.Finding{
+		p.findings = append(p.findings, rule.Found(report.Finding{
 			Position: limit.Position,
 			Field:    limit.Field,
 			Message:  fmt.Sprintf("%s, so the builder of %s %s", limit.Why, p.kind.Name, describe(examples[limit], 3)),
@@ -77,7 +74,6 @@ func (p *kindProof) recordFaults(
 	default:
 		p.sheet.Set(id, report.Passed, evidence)
 	}
-	return findings
 }
 
 // isNew reports whether the builder at the git ref did not have this limit. It returns nil without a ref.

@@ -23,10 +23,10 @@ import (
 // fullObject is the object with as many fields as the Kind's rules allow, once it is on the server.
 type fullObject struct {
 	name string
-	// fields are what the first manager has set.
-	fields    jsonobj.Object
-	created   *unstructured.Unstructured
-	createdAt time.Time
+	// fields and status are what the first manager has set. status is nil unless it was read back as it was sent.
+	fields, status jsonobj.Object
+	created        *unstructured.Unstructured
+	createdAt      time.Time
 }
 
 // withMetadataOf adds a label, a finalizer and an owner reference that are named after a manager.
@@ -45,7 +45,7 @@ func withMetadataOf(manager string, fields jsonobj.Object) jsonobj.Object {
 }
 
 // checkFullest creates the fullest object, and runs all checks that use it.
-func (p *serverProof) checkFullest(ctx context.Context) progress {
+func (p *serverProof) checkFullest(ctx context.Context) (stoppedBy string) {
 	name, done := p.reserveName(ctx, "full")
 	defer done()
 	fields := withMetadataOf(specimen.First, p.specimens.Fullest.Object())
@@ -54,34 +54,38 @@ func (p *serverProof) checkFullest(ctx context.Context) progress {
 		report.Count(len(jsonobj.Leaves(fields, p.kind.Schema())), "field"))
 	p.sheet.Record(Create, bothApplied, during("apply the full object", err))
 	if err != nil {
-		return progress{stoppedBy: "the object could not be created"}
+		return "the object could not be created"
 	}
 	full := fullObject{name: name, fields: fields, created: applied.stored, createdAt: time.Now()}
 
-	exercised := 0
 	_, err = p.readBack(ctx, name, applied.sent, "")
 	if err == nil {
-		exercised = p.countExercised(fields, applied.sent)
+		p.exercised = p.countExercised(fields, applied.sent)
 	}
 	if !p.hasFailed(ReadBack) { // keep a failure on the smallest object
-		evidence := report.Count(exercised, "field") +
+		evidence := report.Count(p.exercised, "field") +
 			" came back as sent, but for defaults, and their manager owns only what it sent"
 		p.sheet.Record(ReadBack, evidence, during("the full object", err))
 	}
 	if p.Brief {
-		return progress{exercised: exercised}
+		return "" // a brief proof has no further checks
 	}
 
-	status := p.checkStatus(ctx, full)
-	reached := progress{exercised: exercised + status.exercised, stoppedBy: "an earlier check stopped the proof"}
+	if p.specimens.NoStatus != "" {
+		p.sheet.Set(Status, report.Skipped, p.specimens.NoStatus)
+	}
+	if p.specimens.Status != nil {
+		evidence, err := p.checkStatus(ctx, &full)
+		p.sheet.Record(Status, evidence, err)
+	}
 	narrow := withMetadataOf(specimen.First, p.specimens.Fullest.Narrow())
 	if p.sheet.Has(Empty) {
-		applies := []specimen.Applied{{Fields: narrow, How: asFirst}, {Fields: status.fields, How: asFirstStatus}}
-		reached.findings = p.checkEmpty(ctx, name, applies)
+		applies := []specimen.Applied{{Fields: narrow, How: asFirst}, {Fields: full.status, How: asFirstStatus}}
+		p.checkEmpty(ctx, name, applies)
 	}
 	p.shareAndRepeat(ctx, full, narrow)
-	reached.findings = append(reached.findings, p.checkExtract(ctx, full, status.fields)...)
-	return reached
+	p.checkExtract(ctx, full)
+	return "an earlier check stopped the proof"
 }
 
 // shareAndRepeat runs the second-manager and repeat checks. narrow is the full object with fewer scalar fields.
@@ -107,49 +111,34 @@ func (p *serverProof) shareAndRepeat(ctx context.Context, full fullObject, narro
 	share()
 }
 
-// appliedStatus is a status that was read back as it was sent. It is zero if there is none.
-type appliedStatus struct {
-	fields    jsonobj.Object
-	exercised int
-}
-
-func (p *serverProof) checkStatus(ctx context.Context, full fullObject) appliedStatus {
-	if p.specimens.NoStatus != "" {
-		p.sheet.Set(Status, report.Skipped, p.specimens.NoStatus)
-	}
-	if p.specimens.Status == nil {
-		return appliedStatus{}
-	}
-	status, err := p.applyStatus(ctx, full)
-	evidence := "a status with " + report.Count(status.exercised, "field") +
-		" was stored through its subresource alone, and the rest stayed as it was"
-	p.sheet.Record(Status, evidence, err)
-	return status
-}
-
-func (p *serverProof) applyStatus(ctx context.Context, full fullObject) (appliedStatus, error) {
+// checkStatus applies a status, and stores it in full if the check passes.
+func (p *serverProof) checkStatus(ctx context.Context, full *fullObject) (evidence string, problem error) {
 	if err := p.adaptDraft(ctx, p.specimens.Status, full.name, asFirstStatus); err != nil {
-		return appliedStatus{}, err
+		return "", err
 	}
 	fields := p.specimens.Status.Object()
 	applied, err := p.send(ctx, full.name, fields, asFirstStatus)
 	if err != nil {
-		return appliedStatus{}, err
+		return "", err
 	}
 	after, err := p.readBack(ctx, full.name, applied.sent, "status")
 	if err != nil {
-		return appliedStatus{}, err
+		return "", err
 	}
 	if !jsonobj.Has(applied.sent, "status") {
-		return appliedStatus{}, errors.New("the builder sent no status")
+		return "", errors.New("the builder sent no status")
 	}
 	bodyOf := func(u *unstructured.Unstructured) []byte {
 		return jsonobj.Encode(jsonobj.Without(jsonobj.Content(u.Object), "status"))
 	}
 	if !bytes.Equal(bodyOf(full.created), bodyOf(after)) || full.created.GetGeneration() != after.GetGeneration() {
-		return appliedStatus{}, errors.New("applying the status changed the rest of the object")
+		return "", errors.New("applying the status changed the rest of the object")
 	}
-	return appliedStatus{fields: fields, exercised: p.countExercised(fields, applied.sent)}, nil
+	full.status = fields
+	exercised := p.countExercised(fields, applied.sent)
+	p.exercised += exercised
+	return "a status with " + report.Count(exercised, "field") +
+		" was stored through its subresource alone, and the rest stayed as it was", nil
 }
 
 // secondManagersFields returns what the second manager applies, and the reason to give if that is only metadata.

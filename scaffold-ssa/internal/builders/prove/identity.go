@@ -21,23 +21,23 @@ var wrongIdentity = report.Define(report.Rule{
 const regenerate = "generate the builders again"
 
 // checkIdentity compares the apiVersion, kind and scope that the constructor sets with the CRD's.
-func (p *kindProof) checkIdentity() []report.Finding {
+func (p *kindProof) checkIdentity() {
 	k := p.kind
 	built, err := p.buildExample(jsonobj.Object{})
 	if err != nil {
 		p.sheet.Record(Identity, "", err)
-		return nil
+		return
 	}
 	problem, fix := identityProblem(k, built)
 	if problem == "" {
 		evidence := fmt.Sprintf("the constructor sends %s %s with %s scope", k.APIVersion(), k.Name, k.CRD.Spec.Scope)
 		p.sheet.Set(Identity, report.Passed, evidence)
-		return nil
+		return
 	}
 	p.sheet.Set(Identity, report.Failed, problem)
 	p.sheet.MarkDecidedByFindings(Identity)
 	finding := report.Finding{Position: k.Decl.Position(), Field: k.Name, Message: problem, Fix: fix}
-	return []report.Finding{wrongIdentity.Found(finding)}
+	p.findings = append(p.findings, wrongIdentity.Found(finding))
 }
 
 func identityProblem(k *project.Kind, built BuiltObject) (problem, fix string) {

@@ -13,14 +13,12 @@ import (
 
 // inspection is the result of comparing a builder's JSON with what was set.
 type inspection struct {
-	findings []report.Finding
+	// hasLimits says that there are fields that the generator cannot express.
+	hasLimits bool
 	// bypassed are the fields that had to be set without a setter.
 	bypassed []crdschema.Path
 	empties  triedEmpties
 }
-
-// hasLimits reports whether there are fields that the generator cannot express.
-func (i inspection) hasLimits() bool { return len(i.findings) > 0 }
 
 // observedFault is a fault of a builder at one path.
 type observedFault struct {
@@ -52,10 +50,10 @@ func (p *kindProof) inspect() inspection {
 		return result
 	}
 
-	result.findings = slices.Concat(
-		p.recordFaults(OnlySet, sendsUnset, "nothing unset is sent, at any of "+report.Count(depth, "level"), unset),
-		p.recordFaults(Setters, noSetter, "a setter sends the labels, and "+report.Count(p.fields, "field"), unsent),
-	)
+	earlier := len(p.findings)
+	p.recordFaults(OnlySet, sendsUnset, "nothing unset is sent, at any of "+report.Count(depth, "level"), unset)
+	p.recordFaults(Setters, noSetter, "a setter sends the labels, and "+report.Count(p.fields, "field"), unsent)
+	result.hasLimits = len(p.findings) > earlier
 	if len(unparsed) > 0 && p.sheet.Status(Setters) == report.Passed {
 		p.sheet.Set(Setters, report.Skipped, "every field has a setter, but no value was found that the Go type of "+
 			report.ListFirst(unparsed, 3)+" takes"+specimen.SampleAdvice)

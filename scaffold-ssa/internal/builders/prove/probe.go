@@ -6,10 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gocode/gomod"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/crdschema"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/jsonobj"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
@@ -36,14 +36,23 @@ func StartProbes(
 		if m == nil {
 			continue
 		}
-		running := probes.processIn(m, path.Join(m.VisibleFrom(dir), workspace.ScratchDir, "probe"))
+		probeDir := path.Join(m.VisibleFrom(dir), workspace.ScratchDir, "probe")
+		running := &process{module: m, dir: probeDir}
+		if i := slices.IndexFunc(probes.processes, func(other *process) bool { return other.dir == probeDir }); i >= 0 {
+			running = probes.processes[i]
+		} else {
+			probes.processes = append(probes.processes, running)
+		}
 		running.kinds = append(running.kinds, k)
+		if !slices.Contains(running.packages, builders.Of(k)) {
+			running.packages = append(running.packages, builders.Of(k))
+		}
 		probes.processOf[k] = running
 	}
 	var group errgroup.Group
 	for _, running := range probes.processes {
 		group.Go(func() error {
-			running.functions = findFunctions(ws, p.Modules, running.dir, running.builderPackages(builders))
+			running.functions = findFunctions(ws, p.Modules, running.dir, running.packages)
 			return running.start(ctx, ws, running.functions.tables(running.kinds, builders))
 		})
 	}
@@ -52,18 +61,6 @@ func StartProbes(
 		return nil, err
 	}
 	return probes, nil
-}
-
-// processIn returns the probe in a folder, which it adds if need be.
-func (probes *Probes) processIn(m *gomod.Module, dir string) *process {
-	for _, running := range probes.processes {
-		if running.dir == dir {
-			return running
-		}
-	}
-	added := &process{module: m, dir: dir}
-	probes.processes = append(probes.processes, added)
-	return added
 }
 
 // Failure returns an error if a probe has exited early. No result can be trusted after that.
@@ -95,7 +92,6 @@ type BuiltObject struct {
 	obstacles  []obstacle
 }
 
-// APIVersion returns the object's apiVersion.
 func (b BuiltObject) APIVersion() string {
 	apiVersion, _ := b.Object["apiVersion"].(string)
 	return apiVersion

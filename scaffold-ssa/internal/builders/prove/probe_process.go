@@ -11,7 +11,6 @@ import (
 	"io/fs"
 	"path"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 
@@ -29,9 +28,11 @@ var programSource embed.FS
 
 // process is one running probe. It serves the Kinds whose builders a package in dir can import.
 type process struct {
-	module    *gomod.Module
-	dir       string
-	kinds     []*project.Kind
+	module *gomod.Module
+	dir    string
+	kinds  []*project.Kind
+	// packages are the import paths of those Kinds' builders.
+	packages  []string
 	functions functions
 	// startErr says why the probe did not start, if the project's code is the cause.
 	startErr error
@@ -58,16 +59,6 @@ type response struct {
 	Obstacles  []obstacle
 	Namespaced bool
 	Error      string
-}
-
-func (p *process) builderPackages(builders project.Builders) []string {
-	var importPaths []string
-	for _, k := range p.kinds {
-		if !slices.Contains(importPaths, builders.Of(k)) {
-			importPaths = append(importPaths, builders.Of(k))
-		}
-	}
-	return importPaths
 }
 
 func (p *process) start(ctx context.Context, ws *workspace.Workspace, tables string) error {

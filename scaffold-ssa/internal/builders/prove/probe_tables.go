@@ -40,7 +40,13 @@ func findFunctions(ws *workspace.Workspace, modules gomod.Modules, probeDir stri
 	for i := 0; i < len(queue); i++ { // the queue grows
 		_, dir := modules.Locate(queue[i])
 		for _, data := range builderFiles(ws, dir) {
-			found.addFile(queue[i], data)
+			for _, match := range exportedFunc.FindAllSubmatch(data, -1) {
+				f := function{queue[i], string(match[1])}
+				found.exported[f] = true
+				if match[2] != nil {
+					found.constructors = append(found.constructors, f)
+				}
+			}
 			for _, match := range importLine.FindAllSubmatch(data, -1) {
 				imported := string(match[1])
 				m, importedDir := modules.Locate(imported)
@@ -65,16 +71,6 @@ func builderFiles(ws *workspace.Workspace, dir string) [][]byte {
 		}
 	}
 	return contents
-}
-
-func (found *functions) addFile(importPath string, data []byte) {
-	for _, match := range exportedFunc.FindAllSubmatch(data, -1) {
-		f := function{importPath, string(match[1])}
-		found.exported[f] = true
-		if match[2] != nil {
-			found.constructors = append(found.constructors, f)
-		}
-	}
 }
 
 // tables returns the source of tables.go, which registers these functions with the probe. Only Go

@@ -165,21 +165,15 @@ func (proof Proof) claimsAbout(k *project.Kind, empties []emptyValue) []string {
 // kindProof is the proof of one Kind.
 type kindProof struct {
 	Proof
-	kind  *project.Kind
-	sheet *check.Sheet
-	// fields counts the leaves of the Kind's schema.
-	fields int
+	kind *project.Kind
+	// sheet and findings collect the results. Only the sheet is safe for concurrent use.
+	sheet    *check.Sheet
+	findings []report.Finding
+	// fields counts the leaves of the Kind's schema, and exercised those that went through a setter to
+	// the server and came back.
+	fields, exercised int
 	// empties are the Kind's empty values, and emptiesAtRef those that it had at the git ref.
 	empties, emptiesAtRef []emptyValue
-}
-
-// progress is how far the proof of a Kind has got.
-type progress struct {
-	findings []report.Finding
-	// exercised counts the fields that went through a setter to the server and came back.
-	exercised int
-	// stoppedBy is the reason with which the checks that have no result are skipped.
-	stoppedBy string
 }
 
 func (proof Proof) proveKind(ctx context.Context, k *project.Kind) report.Part {
@@ -201,46 +195,44 @@ func (proof Proof) proveKind(ctx context.Context, k *project.Kind) report.Part {
 			}
 		}
 	}
-	reached := p.run(ctx)
-	results := p.sheet.Results(reached.stoppedBy)
+	stoppedBy := p.run(ctx)
+	results := p.sheet.Results(stoppedBy)
 	anyFailed := slices.ContainsFunc(results, func(r report.Result) bool { return r.Status == report.Failed })
 
 	summary := k.Summary()
 	summary.Builders = proof.Builders.Of(k)
 	summary.Fields = p.fields
-	summary.Exercised = reached.exercised
+	summary.Exercised = p.exercised
 	summary.Proven = !anyFailed && p.sheet.Holds(ReadBack)
-	return report.Part{Kinds: []report.Kind{summary}, Checks: results, Findings: reached.findings}
+	return report.Part{Kinds: []report.Kind{summary}, Checks: results, Findings: p.findings}
 }
 
-// run goes through the checks as far as it can.
-func (p *kindProof) run(ctx context.Context) progress {
+// run goes through the checks as far as it can. It returns the reason with which the rest are skipped.
+func (p *kindProof) run(ctx context.Context) (stoppedBy string) {
 	if skip := p.Builders.Skip(p.kind); skip != project.NotSkipped {
-		return progress{stoppedBy: skip.String()}
+		return skip.String()
 	}
 	if p.Probes == nil {
-		return progress{stoppedBy: snapshot.NotCompiled}
+		return snapshot.NotCompiled
 	}
-	findings := p.checkIdentity()
+	p.checkIdentity()
 	if !p.sheet.Holds(Identity) {
-		return progress{findings: findings, stoppedBy: "the builder's identity is wrong"}
+		return "the builder's identity is wrong"
 	}
 	inspected := p.inspect()
-	findings = slices.Concat(findings, inspected.findings, p.unsentFindings(inspected.empties.unsent))
+	p.reportUnsent(inspected.empties.unsent)
 	if p.Brief && p.hasFailed(OnlySet) {
-		return progress{findings: findings, stoppedBy: "the builder sends fields that were not set"}
+		return "the builder sends fields that were not set"
 	}
 	if p.Specimens == nil {
-		return progress{findings: findings, stoppedBy: cluster.NoServer}
+		return cluster.NoServer
 	}
 	specimens := p.Specimens.Of(p.kind)
 	if specimens.Skip != "" {
-		return progress{findings: findings, stoppedBy: specimens.Skip}
+		return specimens.Skip
 	}
 	onServer := &serverProof{kindProof: p, specimens: specimens, inspected: inspected}
-	reached := onServer.run(ctx)
-	reached.findings = append(findings, reached.findings...)
-	return reached
+	return onServer.run(ctx)
 }
 
 // ExampleName is the name for objects that are built but never applied.

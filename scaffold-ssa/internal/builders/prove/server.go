@@ -75,14 +75,14 @@ func (p *serverProof) reserveName(ctx context.Context, use string) (name string,
 	return name, p.specimens.Use(ctx, name)
 }
 
-func (p *serverProof) run(ctx context.Context) progress {
+func (p *serverProof) run(ctx context.Context) (stoppedBy string) {
 	err := p.adaptDrafts(ctx)
 	if err == nil {
 		err = p.createSmallest(ctx)
 	}
 	if err != nil {
 		p.sheet.Record(Create, "", err)
-		return progress{stoppedBy: err.Error()}
+		return err.Error()
 	}
 
 	// The one-field checks each have their own object, so they run beside those of the fullest object.
@@ -115,12 +115,14 @@ func (p *serverProof) adaptDrafts(ctx context.Context) error {
 
 // adaptDraft changes a draft until the server accepts what the builder makes of it. A builder
 // that sends more or less than was set can turn a valid object into an invalid one.
-func (p *serverProof) adaptDraft(ctx context.Context, draft *specimen.Draft, name string, how cluster.ApplyOptions) error {
+func (p *serverProof) adaptDraft(
+	ctx context.Context, draft *specimen.Draft, name string, how cluster.ApplyOptions,
+) error {
 	built, err := p.build(name, draft.Object())
 	if err != nil {
 		return err
 	}
-	if !p.inspected.hasLimits() && len(built.obstacles) == 0 {
+	if !p.inspected.hasLimits && len(built.obstacles) == 0 {
 		return nil
 	}
 	p.inexact.Store(true)
