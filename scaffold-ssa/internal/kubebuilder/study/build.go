@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"go/token"
 	"go/types"
 	"path"
 	"regexp"
@@ -54,12 +53,12 @@ func usesOf(pkg *types.Package, alias string) string {
 		if !object.Exported() || (ok && generic.TypeParams().Len() > 0) {
 			continue
 		}
-		keyword := token.VAR
+		keyword := "var"
 		switch object.(type) {
 		case *types.TypeName:
-			keyword = token.TYPE
+			keyword = "type"
 		case *types.Const:
-			keyword = token.CONST
+			keyword = "const"
 		}
 		fmt.Fprintf(&uses, "%s _ = %s.%s\n", keyword, alias, name)
 	}

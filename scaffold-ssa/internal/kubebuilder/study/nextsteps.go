@@ -20,7 +20,6 @@ import (
 // Kubebuilder is the release of the CLI that a study runs.
 var Kubebuilder = report.Tool{Name: "kubebuilder", Version: "v4.16.0"}
 
-// KubebuilderModule is the CLI's module.
 const KubebuilderModule = "sigs.k8s.io/kubebuilder/v4"
 
 // InstallKubebuilder builds the CLI, unless an earlier run has, and returns its path.

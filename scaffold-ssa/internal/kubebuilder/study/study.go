@@ -37,20 +37,12 @@ type Lab struct {
 	proofs map[string]proofResult
 }
 
-// Results is the outcome of all trials.
 type Results struct {
 	// Study has no NextSteps and no GroupNameUses yet.
 	Study *report.Study
 	// Kinds and Migration come from the first trial, which makes every edit.
 	Kinds     []report.Kind
 	Migration change.Set
-}
-
-// trialResult is the outcome of one trial.
-type trialResult struct {
-	row     report.Trial
-	kinds   []report.Kind
-	changes change.Set
 }
 
 // Run runs the trials in order, and draws the conclusions.
@@ -69,28 +61,23 @@ func (lab Lab) Run(ctx context.Context, schedule []Series) (Results, error) {
 			if err != nil {
 				return Results{}, err
 			}
-			trial := trialResult{row: untried(series.Tool, leftOut)}
+			row := untried(series.Tool, leftOut)
 			if control == nil {
 				control = plan
 			} else if plan.SameAs(control) {
-				trial.row.Inapplicable = whyInapplicable(leftOut, series.Tool, p)
-				s.Rows = append(s.Rows, trial.row)
+				row.Inapplicable = whyInapplicable(leftOut, series.Tool, p)
+				s.Rows = append(s.Rows, row)
 				continue
 			}
 
-			isFirst := len(s.Rows) == 0
-			title := fmt.Sprintf("%s, leaving out %s", trial.row.Generator, leftOut)
+			title := fmt.Sprintf("%s, leaving out %s", row.Generator, leftOut)
 			err = lab.Progress.Track(ctx, title, func(ctx context.Context) error {
-				return lab.try(ctx, plan, isFirst, &trial)
+				return lab.try(ctx, plan, &row, &results)
 			})
 			if err != nil {
 				return Results{}, err
 			}
-			s.Rows = append(s.Rows, trial.row)
-			if isFirst {
-				results.Kinds, results.Migration = trial.kinds, trial.changes
-				s.Diff = trial.changes.Without(plan.IsGenerated).Diff()
-			}
+			s.Rows = append(s.Rows, row)
 		}
 	}
 	s.Conclusions = conclude(s)
@@ -119,9 +106,10 @@ func untried(tool generate.Tool, leftOut report.Edit) report.Trial {
 	return row
 }
 
-// try migrates the stage, fills in the trial's answers, and restores the stage.
-func (lab Lab) try(ctx context.Context, plan *rewrite.Rewrite, isFirst bool, trial *trialResult) error {
-	ws, row := lab.Stage.Workspace, &trial.row
+// try migrates the stage, fills in row, and restores the stage. The first trial also adds its migration to results.
+func (lab Lab) try(ctx context.Context, plan *rewrite.Rewrite, row *report.Trial, results *Results) error {
+	ws := lab.Stage.Workspace
+	isFirst := len(results.Study.Rows) == 0
 	if err := ws.Apply(plan.Edits); err != nil {
 		return err
 	}
@@ -151,18 +139,23 @@ func (lab Lab) try(ctx context.Context, plan *rewrite.Rewrite, isFirst bool, tri
 	}
 	compareOutputs(lab.Before, after, row)
 
+	var proven proofResult
 	if !builders.Failed {
-		proven, err := lab.proveOnce(ctx, plan, row.Compiles == report.Yes)
+		proven, err = lab.proveOnce(ctx, plan, row.Compiles == report.Yes)
 		if err != nil {
 			return err
 		}
 		proven.record(row)
-		trial.kinds = proven.kinds
 	}
-	if trial.changes, err = lab.Stage.Changes(); err != nil {
+	changes, err := lab.Stage.Changes()
+	if err != nil {
 		return err
 	}
-	return ws.Undo(trial.changes)
+	if isFirst {
+		results.Kinds, results.Migration = proven.kinds, changes
+		results.Study.Diff = changes.Without(plan.IsGenerated).Diff()
+	}
+	return ws.Undo(changes)
 }
 
 // compareOutputs records in row which of controller-gen's outputs are unchanged.

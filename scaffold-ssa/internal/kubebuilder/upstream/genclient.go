@@ -93,11 +93,11 @@ func freeMarkersFromSSAFlag(types *templateBody) error {
 			"+genclient and +genclient:nonNamespaced above the Kind, always or under "+opening+", or neither marker")
 	}
 	text := genclientMarkers
-	switch groups := guarded[0].groups; {
-	case groups["others"] != "":
-		text += opening + "\n" + groups["others"] + groups["closing"]
-	case groups["otherwise"] != "":
-		text += "{{- if and (not " + ssaField + ") " + groups["otherwise"] + " }}\n"
+	switch group := guarded[0].group; {
+	case group("others") != "":
+		text += opening + "\n" + group("others") + group("closing")
+	case group("otherwise") != "":
+		text += "{{- if and (not " + ssaField + ") " + group("otherwise") + " }}\n"
 	}
 	types.replaceMatch(guarded[0], text)
 	return nil

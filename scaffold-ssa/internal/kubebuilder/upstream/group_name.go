@@ -28,12 +28,8 @@ func moveGroupName(t *tree) (string, error) {
 		return "", err
 	}
 	if !group.contains(groupNameLine) {
-		moved, err := scaffoldsDocFile(t)
-		if err != nil {
-			return "", err
-		}
-		if moved {
-			return unchanged, nil
+		if moved, err := scaffoldsDocFile(t); moved || err != nil {
+			return unchanged, err
 		}
 	}
 	marker, err := group.onlyMatch("+groupName marker", groupNameLine)

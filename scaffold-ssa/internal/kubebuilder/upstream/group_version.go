@@ -41,12 +41,12 @@ func renameGroupVersion(t *tree) (string, error) {
 // renamedDeclaration returns the text that replaces a groupVersionDeclaration. It keeps the comment and the value.
 func renamedDeclaration(old match) string {
 	var comment string
-	if old.groups["firstLine"] != "" {
-		comment = "\t// SchemeGroupVersion " + old.groups["firstLine"] + "\n" + old.groups["moreLines"]
+	if old.group("firstLine") != "" {
+		comment = "\t// SchemeGroupVersion " + old.group("firstLine") + "\n" + old.group("moreLines")
 	}
 	return comment +
 		"\t// Generated apply configurations refer to it by this name.\n" +
-		"\tSchemeGroupVersion = " + old.groups["value"] + "\n\n" +
+		"\tSchemeGroupVersion = " + old.group("value") + "\n\n" +
 		"\t// GroupVersion keeps code that uses the earlier name compiling.\n" +
 		"\tGroupVersion = SchemeGroupVersion\n"
 }

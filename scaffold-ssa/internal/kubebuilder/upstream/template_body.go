@@ -24,7 +24,7 @@ type templateBody struct {
 type match struct {
 	start, end int // offsets in the Go file
 	text       string
-	groups     map[string]string // what the pattern's named groups matched
+	group      func(name string) string // returns what a named group of the pattern matched
 }
 
 // templateBody finds the constant that the file assigns to TemplateBody.
@@ -47,7 +47,7 @@ func (t *tree) templateBody(path string) (*templateBody, error) {
 	if err != nil {
 		return nil, err
 	}
-	start, end := s.span(spec.Values[0])
+	start, end := s.offset(spec.Values[0].Pos()), s.offset(spec.Values[0].End())
 	template, isRaw := strings.CutPrefix(s.text[start:end], "`")
 	if !isRaw {
 		return nil, unrecognised(path, constant.Name+" to be a raw string")
@@ -67,24 +67,11 @@ func (b *templateBody) matches(pattern string) []match {
 	submatches := re.FindAllStringSubmatch(b.template, -1)
 	var found []match
 	for i, span := range re.FindAllStringIndex(b.template, -1) {
-		found = append(found, match{
-			start:  b.start + span[0],
-			end:    b.start + span[1],
-			text:   submatches[i][0],
-			groups: namedGroups(re, submatches[i]),
-		})
+		m := match{start: b.start + span[0], end: b.start + span[1], text: submatches[i][0]}
+		m.group = func(name string) string { return submatches[i][re.SubexpIndex(name)] }
+		found = append(found, m)
 	}
 	return found
-}
-
-func namedGroups(re *regexp.Regexp, submatch []string) map[string]string {
-	groups := map[string]string{}
-	for i, name := range re.SubexpNames() {
-		if name != "" {
-			groups[name] = submatch[i]
-		}
-	}
-	return groups
 }
 
 func (b *templateBody) contains(pattern string) bool { return len(b.matches(pattern)) > 0 }

@@ -1,17 +1,20 @@
 package upstream
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"go/format"
 	"maps"
 	"net/mail"
+	"os"
 	"os/exec"
 	"slices"
 	"strings"
 
 	"golang.org/x/mod/modfile"
+	"k8s.io/apimachinery/pkg/util/sets"
 )
 
 // A tree is a checkout's HEAD commit with edits laid over it. It reads the
@@ -22,7 +25,7 @@ type tree struct {
 	author mail.Address
 
 	git     gitRunner
-	paths   map[string]bool   // every file, by its slash-separated path
+	paths   sets.Set[string]  // every file, by its slash-separated path
 	content map[string]string // the files read or written so far
 	before  map[string]string // the files written since takeChanges; "" if new
 }
@@ -51,21 +54,23 @@ func openTree(ctx context.Context, checkout string) (*tree, error) {
 
 // readHead returns the tree at HEAD, if that is Kubebuilder's source.
 func readHead(git gitRunner) (*tree, error) {
-	commit, subfolder, err := git.head()
+	head, err := git("rev-parse", "--show-prefix", "HEAD^{commit}")
 	if err != nil {
 		return nil, fmt.Errorf("no git commit to patch: %w\n  %s", err, passTopFolder)
 	}
+	subfolder, commit, _ := strings.Cut(head, "\n")
+	commit = strings.TrimSpace(commit)
 	if subfolder != "" {
 		return nil, fmt.Errorf("is the folder %s inside a git repository\n  %s", subfolder, passTopFolder)
 	}
-	paths, err := git.paths(commit)
+	listed, err := git("ls-tree", "-r", "-z", "--name-only", commit)
 	if err != nil {
 		return nil, err
 	}
 	t := &tree{
 		commit:  commit,
 		git:     git,
-		paths:   paths,
+		paths:   sets.New(strings.Split(strings.TrimSuffix(listed, "\x00"), "\x00")...),
 		content: map[string]string{},
 		before:  map[string]string{},
 	}
@@ -85,18 +90,13 @@ func readHead(git gitRunner) (*tree, error) {
 	return t, nil
 }
 
-func (t *tree) has(path string) bool { return t.paths[path] }
+func (t *tree) has(path string) bool { return t.paths.Has(path) }
 
 // goFilesUnder lists the Go files in and below dir, sorted.
 func (t *tree) goFilesUnder(dir string) []string {
-	var files []string
-	for path := range t.paths {
-		if strings.HasPrefix(path, dir+"/") && strings.HasSuffix(path, ".go") {
-			files = append(files, path)
-		}
-	}
-	slices.Sort(files)
-	return files
+	return slices.DeleteFunc(sets.List(t.paths), func(path string) bool {
+		return !strings.HasPrefix(path, dir+"/") || !strings.HasSuffix(path, ".go")
+	})
 }
 
 func isTestFile(path string) bool { return strings.HasSuffix(path, "_test.go") }
@@ -108,7 +108,7 @@ func (t *tree) read(path string) (string, error) {
 	if !t.has(path) {
 		return "", unrecognised(path, "this file")
 	}
-	text, err := t.git.read(t.commit, path)
+	text, err := t.git("cat-file", "blob", t.commit+":"+path)
 	if err != nil {
 		return "", fmt.Errorf("%s: %w", path, err)
 	}
@@ -125,7 +125,7 @@ func (t *tree) write(path, text string) error {
 	if !t.written(path) {
 		t.before[path] = t.content[path]
 	}
-	t.paths[path] = true
+	t.paths.Insert(path)
 	t.content[path] = string(formatted)
 	return nil
 }
@@ -144,4 +144,47 @@ func (t *tree) takeChanges() []change {
 func (t *tree) written(path string) bool {
 	_, ok := t.before[path]
 	return ok
+}
+
+// A gitRunner runs git in one checkout, and returns its output. Every command
+// that the package gives it only reads.
+type gitRunner func(args ...string) (string, error)
+
+func gitIn(ctx context.Context, dir string) gitRunner {
+	return func(args ...string) (string, error) {
+		var stderr bytes.Buffer
+		cmd := exec.CommandContext(ctx, "git", append([]string{"-C", dir}, args...)...)
+		cmd.Env = slices.DeleteFunc(os.Environ(), namesRepository)
+		cmd.Stderr = &stderr
+		out, err := cmd.Output()
+		if err == nil {
+			return string(out), nil
+		}
+		reason, _, _ := strings.Cut(stderr.String(), "\n")
+		if reason != "" {
+			return "", fmt.Errorf("git %s: %s", args[0], reason)
+		}
+		return "", fmt.Errorf("git %s: %w", args[0], err)
+	}
+}
+
+// namesRepository matches the environment variables that override git -C.
+// Inside a git hook they point to the hook's repository.
+func namesRepository(variable string) bool {
+	name, _, _ := strings.Cut(variable, "=")
+	return slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"}, name)
+}
+
+// anonymous is the author of the patches if git has no identity configured. "git am" needs an author.
+var anonymous = mail.Address{Name: "scaffold-ssa", Address: "scaffold-ssa@example.invalid"}
+
+// author returns git's configured identity, or else anonymous.
+func (git gitRunner) author() mail.Address {
+	name, _ := git("config", "user.name") // git fails for a key that is not set
+	email, _ := git("config", "user.email")
+	author := mail.Address{Name: strings.TrimSpace(name), Address: strings.TrimSpace(email)}
+	if author.Name == "" || author.Address == "" {
+		return anonymous
+	}
+	return author
 }
