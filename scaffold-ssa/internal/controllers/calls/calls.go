@@ -38,10 +38,8 @@ type Inventory struct {
 	// Upgrades are the calls of client-go's csaupgrade. They only build a patch, so they are not among the Requests.
 	Upgrades []*Request
 	// ApplyPatches are the uses of the deprecated client.Apply patch.
-	ApplyPatches []report.Position
-	// ClientManagers are the places that set the field manager of a whole client.
+	ApplyPatches   []report.Position
 	ClientManagers []ClientManager
-	// CacheSelectors are the selectors that keep objects out of the manager's cache.
 	CacheSelectors []CacheSelector
 	// Truncated names the functions that were called too often to follow every call.
 	Truncated []string
@@ -51,7 +49,6 @@ type Inventory struct {
 	Failure string
 }
 
-// Verb is what a call does.
 type Verb string
 
 const (

@@ -61,7 +61,7 @@ func managerIn(c *flow.Call, options flow.Value) StringValue {
 			name = name.Or(c.Content(a))
 		}
 		for _, option := range a.Cells {
-			if option.Type != nil && gotypes.Qualified(option.Type) == clientPackage+".FieldOwner" {
+			if gotypes.Qualified(option.Type) == clientPackage+".FieldOwner" {
 				name = name.Or(c.Scalar([]*flow.Cell{option}))
 			}
 		}
@@ -73,22 +73,21 @@ const dryRunOption = clientPackage + ".dryRunAll"
 
 // isDryRun reports whether the options always include client.DryRunAll.
 func isDryRun(c *flow.Call, options flow.Value) bool {
-	isIt := func(part *flow.Cell) bool { return gotypes.Qualified(part.Type) == dryRunOption }
-	return !slices.ContainsFunc(options.Cells, func(list *flow.Cell) bool {
-		return !slices.ContainsFunc(c.Parts(c.Items([]*flow.Cell{list})), isIt)
-	}) && len(options.Cells) > 0
+	lacksIt := func(list *flow.Cell) bool { return !hasType(c, c.Items([]*flow.Cell{list}), dryRunOption) }
+	return len(options.Cells) > 0 && !slices.ContainsFunc(options.Cells, lacksIt)
 }
 
 // mayNameManager is false only if every option is known, and none of them can name a field manager.
 func mayNameManager(c *flow.Call, options flow.Value) bool {
 	others := []string{clientPackage + ".forceOwnership", dryRunOption, clientPackage + ".FieldValidation"}
-	for _, item := range c.Items(options.Cells) {
-		isOther := func(part *flow.Cell) bool { return slices.Contains(others, gotypes.Qualified(part.Type)) }
-		if !slices.ContainsFunc(c.Parts([]*flow.Cell{item}), isOther) {
-			return true
-		}
-	}
-	return len(c.Scalar(options.Cells).Sources) > 0
+	mayName := func(item *flow.Cell) bool { return !hasType(c, []*flow.Cell{item}, others...) }
+	return slices.ContainsFunc(c.Items(options.Cells), mayName) || len(c.Scalar(options.Cells).Sources) > 0
+}
+
+// hasType reports whether any of the cells holds a value of one of the named types.
+func hasType(c *flow.Call, cells []*flow.Cell, names ...string) bool {
+	isNamed := func(part *flow.Cell) bool { return slices.Contains(names, gotypes.Qualified(part.Type)) }
+	return slices.ContainsFunc(c.Parts(cells), isNamed)
 }
 
 // clientsetWrite records a write with a typed clientset or the dynamic client, and returns the server's answer.

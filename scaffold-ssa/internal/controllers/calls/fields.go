@@ -107,10 +107,10 @@ var identity = []string{
 // fieldsOf lists the fields that were assigned in a request's object. synced is when the object was last read or
 // written, or nil.
 func (m *model) fieldsOf(r Request, object []*flow.Cell, synced *flow.Event) []Field {
-	e, kind := r.At, r.Kind
+	e := r.At
 	var fields []Field
 	found := newAssignments(e.Scalar(object).Sources)
-	isOfOtherKind := func(part *flow.Cell) bool { return m.isOfOtherKind(part, kind) }
+	isOfOtherKind := func(part *flow.Cell) bool { return m.isOfOtherKind(part, r.Kind) }
 	isWhole := e.WalkExcept(object, isOfOtherKind, func(a flow.Assignment) {
 		isEdit := synced == nil || synced.IsBefore(a.Placed)
 		if !isEdit && m.isListedOften(r, a) {
@@ -118,9 +118,8 @@ func (m *model) fieldsOf(r Request, object []*flow.Cell, synced *flow.Event) []F
 		}
 		for _, path := range pathsOf(e, a.Path) {
 			e.Charge()
-			f := Field{Path: path, steps: stepsOf(path, a.Path), Made: a.Made, Placed: a.Placed}
+			f := Field{Path: path, steps: stepsOf(path, a.Path), Made: a.Made, Placed: a.Placed, IsEdit: isEdit}
 			f.IsPartial = isPartial(e, a)
-			f.IsEdit = isEdit
 			// Labels or conditions that are read, changed and assigned back do not count as their own source.
 			if f.Within("metadata", Status) {
 				isOnPath := func(c *flow.Cell) bool { return slices.Contains(a.Path, c) }

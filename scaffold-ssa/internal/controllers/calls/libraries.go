@@ -8,17 +8,10 @@ import (
 	"strings"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/controllers/flow"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gocode/gomod"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gocode/gotypes"
 )
 
 // This file has the stubs for functions that prepare a request, log, copy, or return a new value on each call.
-
-const (
-	unstructuredPackage = metaPackage + "/unstructured"
-	conditionsPackage   = gomod.APIMachinery + "/pkg/api/meta"
-	schemaPackage       = gomod.APIMachinery + "/pkg/runtime/schema"
-)
 
 // These pseudo-fields and marker strings let one stub pass a fact to another through the interpreter's memory. No real
 // field has such a name.
@@ -92,6 +85,7 @@ func inputCall(c *flow.Call) (flow.Value, bool) {
 			return s.Name == "crypto/rand.Reader"
 		})
 	})
+	takesTime := len(c.Args) == 1 && gotypes.Qualified(c.Args[0].Type) == "time.Time"
 	switch {
 	case name == "Now" || is(c.Callee, metaPackage, "NowMicro") || is(c.Callee, "time", "Since", "Until"):
 		return c.FromInput(flow.Clock), true
@@ -102,16 +96,12 @@ func inputCall(c *flow.Call) (flow.Value, bool) {
 			}
 		}
 		return c.FromInput(flow.Random), true
-	case strings.Contains(importPath, ".") && !strings.HasPrefix(importPath, "k8s.io/") && takesTime(c):
+	case strings.Contains(importPath, ".") && !strings.HasPrefix(importPath, "k8s.io/") && takesTime:
 		return c.FromInput(flow.Unknown), true // such as a schedule's next run, which rarely changes
 	case name == "ReadFile" && (importPath == "os" || importPath == "io/ioutil"):
 		return c.FromInput(flow.File), true
 	}
 	return flow.Value{}, false
-}
-
-func takesTime(c *flow.Call) bool {
-	return len(c.Args) == 1 && gotypes.Qualified(c.Args[0].Type) == "time.Time"
 }
 
 // randomName matches the functions of rand, uuid and password packages that are random. Others, such as
@@ -139,11 +129,8 @@ func (m *model) deepCopyCall(c *flow.Call) (flow.Value, bool) {
 // clone copies objects. It keeps those of different Kinds apart, even if they share a Go type such as Unstructured.
 func (m *model) clone(c *flow.Call, objects []*flow.Cell) (clones flow.Value, of [][]*flow.Cell) {
 	return c.Clone(objects, func(object *flow.Cell) string {
-		declaredIn := ""
-		if object.Type != nil && !types.IsInterface(gotypes.Deref(object.Type)) {
-			declaredIn = gotypes.PackageOf(object.Type)
-		}
-		if declaredIn != "" && declaredIn != unstructuredPackage {
+		declaredIn := gotypes.PackageOf(object.Type)
+		if object.HasConcreteType() && declaredIn != "" && declaredIn != unstructuredPackage {
 			return ""
 		}
 		return fmt.Sprint(m.kindsOf(c.Event, object))

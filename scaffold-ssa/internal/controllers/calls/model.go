@@ -111,18 +111,12 @@ func (m *model) Call(c *flow.Call) (flow.Value, bool) {
 		return m.write(c)
 	}
 	// These stubs also replace the project's own code, since such functions are generated and behave alike everywhere.
-	for _, stub := range []func(*flow.Call) (flow.Value, bool){m.readCall, m.deepCopyCall, builderCall, toBuilderCall} {
-		if result, isDone := stub(c); isDone {
-			return result, true
-		}
+	stubs := []func(*flow.Call) (flow.Value, bool){m.readCall, m.deepCopyCall, builderCall, toBuilderCall}
+	if !c.HasSource && c.Callee.Pkg() != nil {
+		stubs = append(stubs, loggingCall, clientCall, m.notFoundCall, m.metadataCall, editingCall,
+			m.encodingCall, m.reflectingCall, inputCall)
 	}
-	if c.HasSource || c.Callee.Pkg() == nil {
-		return flow.Value{}, false
-	}
-	for _, stub := range []func(*flow.Call) (flow.Value, bool){
-		loggingCall, clientCall, m.notFoundCall, m.metadataCall, editingCall,
-		m.encodingCall, m.reflectingCall, inputCall,
-	} {
+	for _, stub := range stubs {
 		if result, isDone := stub(c); isDone {
 			return result, true
 		}

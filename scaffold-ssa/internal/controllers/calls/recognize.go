@@ -14,11 +14,15 @@ import (
 // clientset of any Kind counts too, and so does an interface that the project declares.
 
 const (
-	clientPackage  = gomod.ControllerRuntime + "/pkg/client"
-	utilPackage    = gomod.ControllerRuntime + "/pkg/controller/controllerutil"
-	metaPackage    = gotypes.MetaV1
-	restPackage    = gomod.ClientGo + "/rest"
-	upgradePackage = gomod.ClientGo + "/util/csaupgrade"
+	clientPackage       = gomod.ControllerRuntime + "/pkg/client"
+	cachePackage        = gomod.ControllerRuntime + "/pkg/cache"
+	utilPackage         = gomod.ControllerRuntime + "/pkg/controller/controllerutil"
+	metaPackage         = gotypes.MetaV1
+	restPackage         = gomod.ClientGo + "/rest"
+	upgradePackage      = gomod.ClientGo + "/util/csaupgrade"
+	unstructuredPackage = metaPackage + "/unstructured"
+	conditionsPackage   = gomod.APIMachinery + "/pkg/api/meta"
+	schemaPackage       = gomod.APIMachinery + "/pkg/runtime/schema"
 )
 
 // writeMethod says how a function writes. Its verb is empty for a function that does not.

@@ -78,13 +78,13 @@ func (m *model) reflectingCall(c *flow.Call) (flow.Value, bool) {
 func (m *model) fieldsByName(c *flow.Call, owners []*flow.Cell, names []string) []*flow.Cell {
 	var fields []*flow.Cell
 	for _, owner := range owners {
-		candidates, isOpen := []*flow.Cell{owner}, owner.Type == nil || types.IsInterface(gotypes.Deref(owner.Type))
+		candidates, isOpen := []*flow.Cell{owner}, !owner.HasConcreteType()
 		if isOpen {
 			candidates = c.Parts(candidates)
 		}
 		var known []types.Type
 		for _, part := range candidates {
-			if part.Type == nil || types.IsInterface(gotypes.Deref(part.Type)) {
+			if !part.HasConcreteType() {
 				continue
 			}
 			known = append(known, gotypes.Deref(part.Type))

@@ -69,16 +69,14 @@ func (m *model) Skipped(c *flow.Call) {
 		}
 		for _, cell := range arg.Cells {
 			isPart := slices.Contains([]string{"metadata", "spec", Status, "conditions"}, cell.Step.Name)
-			if isPart || isKindType(cell.Type) || m.isObject(cell) || (isFirst && isField(cell)) {
+			wasReadOrWritten := len(m.synced[cell]) > 0
+			if isPart || isKindType(cell.Type) || wasReadOrWritten || (isFirst && isField(cell)) {
 				changeUnknownField(c, []*flow.Cell{cell})
 			}
 		}
 		isFirst = false
 	}
 }
-
-// isObject reports whether a cell was read from the server or written to it, whatever its type.
-func (m *model) isObject(cell *flow.Cell) bool { return len(m.synced[cell]) > 0 }
 
 // isField reports whether a cell is a field with parts of its own. A time or a quantity is one string in JSON.
 func isField(cell *flow.Cell) bool {

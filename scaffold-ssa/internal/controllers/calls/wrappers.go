@@ -68,10 +68,7 @@ func usesFirstResult(instruction ssa.Instruction) bool {
 	}
 	for _, use := range *call.Referrers() {
 		first, isExtract := use.(*ssa.Extract)
-		if !isExtract {
-			return true
-		}
-		if first.Index == 0 && slices.ContainsFunc(*first.Referrers(), isMoreThanLogging) {
+		if !isExtract || (first.Index == 0 && slices.ContainsFunc(*first.Referrers(), isMoreThanLogging)) {
 			return true
 		}
 	}

@@ -59,9 +59,5 @@ func (b *budget) chargeInstruction() {
 	b.spend(storeSteps)
 }
 
-// grantLittle is for the entry points that are left when the budget is spent. It gives one enough to list its own
-// calls.
-func (b *budget) grantLittle() { b.granted = b.spent + 100*stepsPerInstruction }
-
 // Charge takes the cost of one stored fact from the budget. A [Model] calls it for each fact that it keeps.
 func (e *Event) Charge() { e.budget.spend(10 * storeSteps) }

@@ -147,7 +147,7 @@ func (in *interpreter) dispatch(receiver Value, method types.Object, others []*s
 		cells = []*Cell{{}}
 	}
 	for _, c := range cells {
-		if c.Type != nil && !types.IsInterface(gotypes.Deref(c.Type)) {
+		if c.HasConcreteType() {
 			add(in.method(gotypes.Deref(c.Type), method), c)
 			continue
 		}
@@ -193,8 +193,8 @@ func (in *interpreter) mayEnter(call *Event, f *ssa.Function) bool {
 	if in.blocks[f] <= max(maxBlocks, 10*len(f.Blocks)) && call.frame.depth < maxDepth {
 		return true
 	}
-	if !slices.Contains(in.truncated, f) {
-		in.truncated = append(in.truncated, f)
+	if !slices.Contains(in.gaps.Truncated, f) {
+		in.gaps.Truncated = append(in.gaps.Truncated, f)
 	}
 	return false
 }

@@ -4,6 +4,8 @@ import (
 	"go/types"
 	"slices"
 	"sort"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gocode/gotypes"
 )
 
 // Cell is an abstract memory location. Its children are its fields, map entries or list items. Fields go by their JSON
@@ -61,6 +63,10 @@ func (c *Cell) Child(step Step, t types.Type) *Cell {
 	child := &Cell{Type: t, Step: step, parent: c}
 	c.children = append(c.children, child)
 	return child
+}
+
+func (c *Cell) HasConcreteType() bool {
+	return c.Type != nil && !types.IsInterface(gotypes.Deref(c.Type))
 }
 
 // View returns an inline child of type t, which is the cell as seen after a type assertion. [Event.Parts] includes it

@@ -66,38 +66,29 @@ func (g *cfg) markExit(block *ssa.BasicBlock) {
 	}
 }
 
-func (g *cfg) goesBack(from, to *ssa.BasicBlock) bool {
-	return g.rank[to.Index] <= g.rank[from.Index]
-}
-
 // reaches reports whether one block leads to another within one iteration of each loop. From a loop's body, it goes on
 // to what follows the loop, but not into the body again.
 func (g *cfg) reaches(from, to *ssa.BasicBlock) bool {
-	if len(from.Succs) == 0 || from.Dominates(to) { // spares a long straight function the search
-		return from.Dominates(to)
-	}
-	if g.forward[from.Index] == nil {
-		g.forward[from.Index] = g.search(from, func(a, b *ssa.BasicBlock) bool {
-			return g.rank[a.Index] >= g.rank[from.Index] || (isLoopHead(a) && b == a.Succs[len(a.Succs)-1])
-		})
-	}
-	return g.forward[from.Index][to.Index]
+	return g.hasPath(from, to, g.forward, func(a, b *ssa.BasicBlock) bool {
+		return g.rank[a.Index] >= g.rank[from.Index] || (isLoopHead(a) && b == a.Succs[len(a.Succs)-1])
+	})
 }
 
 func isLoopHead(block *ssa.BasicBlock) bool { return strings.HasSuffix(block.Comment, ".loop") }
 
 // mayFollow reports whether any path leads from one block to another, back edges included.
 func (g *cfg) mayFollow(from, to *ssa.BasicBlock) bool {
-	if len(from.Succs) == 0 || from.Dominates(to) {
-		return from.Dominates(to)
-	}
-	if g.withLoops[from.Index] == nil {
-		g.withLoops[from.Index] = g.search(from, func(_, _ *ssa.BasicBlock) bool { return true })
-	}
-	return g.withLoops[from.Index][to.Index]
+	return g.hasPath(from, to, g.withLoops, func(_, _ *ssa.BasicBlock) bool { return true })
 }
 
-func (g *cfg) search(from *ssa.BasicBlock, takes func(a, b *ssa.BasicBlock) bool) []bool {
+// hasPath searches along the edges that takes accepts, and caches all blocks that it finds.
+func (g *cfg) hasPath(from, to *ssa.BasicBlock, cache [][]bool, takes func(a, b *ssa.BasicBlock) bool) bool {
+	if len(from.Succs) == 0 || from.Dominates(to) { // spares a long straight function the search
+		return from.Dominates(to)
+	}
+	if found := cache[from.Index]; found != nil {
+		return found[to.Index]
+	}
 	g.budget.spend(len(g.rank))
 	found := make([]bool, len(g.rank))
 	found[from.Index] = true
@@ -109,7 +100,8 @@ func (g *cfg) search(from *ssa.BasicBlock, takes func(a, b *ssa.BasicBlock) bool
 			}
 		}
 	}
-	return found
+	cache[from.Index] = found
+	return found[to.Index]
 }
 
 // guardsKey holds the arguments of [cfg.guards].
@@ -159,7 +151,7 @@ func (g *cfg) withoutErrorExits(block *ssa.BasicBlock) []*ssa.BasicBlock {
 
 // leads reports whether the edge between from and next leads on to the block to.
 func (g *cfg) leads(from, next, to *ssa.BasicBlock) bool {
-	if g.goesBack(from, next) {
+	if g.rank[next.Index] <= g.rank[from.Index] { // a back edge
 		return isLoopHead(next) && g.reaches(next.Succs[len(next.Succs)-1], to)
 	}
 	return g.reaches(next, to)

@@ -109,7 +109,7 @@ func (e *Event) assert(v Value, t types.Type, withOK bool) Value {
 		passed.Cells = nil
 		for _, c := range v.Cells {
 			switch {
-			case c.Type == nil || types.IsInterface(gotypes.Deref(c.Type)):
+			case !c.HasConcreteType():
 				passed.Cells = append(passed.Cells, c.View(t))
 			case types.Identical(gotypes.Deref(c.Type), gotypes.Deref(t)):
 				passed.Cells = append(passed.Cells, c)

@@ -70,7 +70,6 @@ func (e *Event) Scalar(cells []*Cell) Value {
 	return all
 }
 
-// ScalarAt returns the [Event.Scalar] at a path.
 func (e *Event) ScalarAt(cells []*Cell, path ...string) Value {
 	return e.Scalar(e.AtPath(cells, path...))
 }

@@ -73,7 +73,7 @@ type Reference struct {
 func Run(ctx context.Context, loaded []*packages.Package, model Model) (Gaps, error) {
 	p := newProgram(loaded, model)
 	in := &interpreter{program: p, globals: map[*ssa.Global]*Cell{}, done: map[ssa.Instruction]bool{}}
-	in.entered = map[*ssa.Function]bool{}
+	in.cfgs = map[*ssa.Function]*cfg{}
 	in.budget = &budget{ctx: ctx, granted: initialSteps}
 	for _, pkg := range p.packages {
 		in.start(pkg.Func("init"))
@@ -82,11 +82,11 @@ func Run(ctx context.Context, loaded []*packages.Package, model Model) (Gaps, er
 	// cycle, or are only called through a function value.
 	for _, mayHaveCallers := range []bool{false, true} {
 		for _, f := range p.entryPoints {
-			if !in.entered[f] && (mayHaveCallers || len(p.callers[f]) == 0) {
+			if in.cfgs[f] == nil && (mayHaveCallers || len(p.callers[f]) == 0) {
 				in.start(f)
 			}
 		}
 	}
-	unreached := slices.DeleteFunc(p.references, func(m Reference) bool { return in.done[m.Instruction] })
-	return Gaps{Unreached: unreached, Truncated: in.truncated, OverBudget: in.overBudget}, ctx.Err()
+	in.gaps.Unreached = slices.DeleteFunc(p.references, func(m Reference) bool { return in.done[m.Instruction] })
+	return in.gaps, ctx.Err()
 }

@@ -101,17 +101,16 @@ func (a *activation) conditionOf(v ssa.Value) condition {
 			c.Tested, c.emptyIf = new(a.value(v.Call.Args[0])), true
 		}
 	case *ssa.BinOp:
-		if zero, ok := v.Y.(*ssa.Const); ok && isZero(zero) && slices.Contains(emptyTests, v.Op) {
+		if isZero(v.Y) && (v.Op == token.EQL || v.Op == token.NEQ || v.Op == token.GTR) {
 			c.Tested, c.emptyIf = new(a.value(withoutLen(v.X))), v.Op == token.EQL
 		}
 	}
 	return c
 }
 
-var emptyTests = []token.Token{token.EQL, token.NEQ, token.GTR}
-
-func isZero(c *ssa.Const) bool {
-	return c.Value == nil || c.Value.ExactString() == `""` || c.Value.ExactString() == "0"
+func isZero(v ssa.Value) bool {
+	c, isConstant := v.(*ssa.Const)
+	return isConstant && (c.Value == nil || c.Value.ExactString() == `""` || c.Value.ExactString() == "0")
 }
 
 func withoutLen(v ssa.Value) ssa.Value {

@@ -17,13 +17,13 @@ type interpreter struct {
 	*program
 	globals map[*ssa.Global]*Cell
 	events  int
-	entered map[*ssa.Function]bool
+	// cfgs has the graph of each function that was entered.
+	cfgs map[*ssa.Function]*cfg
 	// blocks counts, by function, the blocks that were interpreted under the current entry point.
-	blocks     map[*ssa.Function]int
-	done       map[ssa.Instruction]bool
-	truncated  []*ssa.Function
-	budget     *budget
-	overBudget *ssa.Function
+	blocks map[*ssa.Function]int
+	done   map[ssa.Instruction]bool
+	budget *budget
+	gaps   Gaps
 }
 
 // activation is a frame with the state that is only needed until its function returns.
@@ -48,7 +48,6 @@ func (in *interpreter) activate(f *ssa.Function, caller *Event) *activation {
 	if in.cfgs[f] == nil {
 		in.cfgs[f] = newCFG(f, in.budget)
 	}
-	in.entered[f] = true
 	called := &frame{function: f, cfg: in.cfgs[f], caller: caller, conditions: map[*ssa.BasicBlock]condition{}}
 	if caller != nil {
 		called.depth = caller.frame.depth + 1
@@ -58,8 +57,9 @@ func (in *interpreter) activate(f *ssa.Function, caller *Event) *activation {
 
 // start interprets an entry point, with an unknown input for each parameter.
 func (in *interpreter) start(f *ssa.Function) {
-	if in.overBudget != nil {
-		in.budget.grantLittle()
+	if in.gaps.OverBudget != nil {
+		// The budget is spent, so give each entry point that is left just enough to list its own calls.
+		in.budget.granted = in.budget.spent + 100*stepsPerInstruction
 	}
 	in.blocks = map[*ssa.Function]int{}
 	a := in.activate(f, nil)
@@ -71,7 +71,7 @@ func (in *interpreter) start(f *ssa.Function) {
 		a.values[variable] = begin.unknown(variable.Type(), variable.Name())
 	}
 	if !in.budget.within(func() { a.run() }) {
-		in.overBudget = cmp.Or(in.overBudget, f)
+		in.gaps.OverBudget = cmp.Or(in.gaps.OverBudget, f)
 	}
 }
 

@@ -18,9 +18,8 @@ type program struct {
 	packages []*ssa.Package
 	// namedTypes are the program's concrete types, any of which an interface may hold.
 	namedTypes []types.Type
-	// methods, cfgs and fields are caches.
+	// methods and fields are caches.
 	methods map[*types.Func][]*ssa.Function
-	cfgs    map[*ssa.Function]*cfg
 	fields  map[types.Type][]gotypes.Field
 
 	callers    map[*ssa.Function][]*ssa.Function
@@ -35,7 +34,6 @@ func newProgram(loaded []*packages.Package, model Model) *program {
 		Program:       ssa.NewProgram(loaded[0].Fset, ssa.InstantiateGenerics),
 		model:         model,
 		methods:       map[*types.Func][]*ssa.Function{},
-		cfgs:          map[*ssa.Function]*cfg{},
 		fields:        map[types.Type][]gotypes.Field{},
 		callers:       map[*ssa.Function][]*ssa.Function{},
 		reachesWanted: map[*ssa.Function]bool{},
@@ -51,7 +49,6 @@ func newProgram(loaded []*packages.Package, model Model) *program {
 	}
 	p.Build()
 
-	var wanting []*ssa.Function
 	scanned := map[*ssa.Function]bool{}
 	for queue := p.declared(); len(queue) > 0; queue = queue[1:] {
 		f := queue[0]
@@ -59,17 +56,13 @@ func newProgram(loaded []*packages.Package, model Model) *program {
 			continue
 		}
 		scanned[f] = true
-		known := len(p.references)
 		for _, callee := range p.scan(f) {
 			p.callers[callee] = append(p.callers[callee], f)
 			queue = append(queue, callee)
 		}
-		if len(p.references) > known {
-			wanting = append(wanting, f)
-		}
 	}
-	for _, f := range wanting {
-		p.addEntryPoints(f)
+	for _, reference := range p.references {
+		p.addEntryPoints(reference.Parent())
 	}
 	return p
 }

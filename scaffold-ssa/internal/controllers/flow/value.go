@@ -37,7 +37,6 @@ type closure struct {
 	made ssa.Instruction
 }
 
-// Origin says where an input comes from.
 type Origin int
 
 const (
@@ -69,7 +68,6 @@ type Source struct {
 // Within reports whether the source is at or below a path, such as "spec.size".
 func (s Source) Within(path string) bool { return strings.HasPrefix(s.Path+".", "."+path+".") }
 
-// String returns the value of a string constant.
 func String(s string) Value { return Value{Strings: []string{s}} }
 
 // Ref returns a value that refers to any of the cells.

@@ -43,11 +43,12 @@ func installedIn(dir string, sources gosource.Files) installed {
 	ownName := name
 	inDir := map[string]*gosource.File{}
 	for _, f := range sources {
-		if f.Dir() == dir && !f.IsTest() {
-			inDir[path.Base(f.Path)] = f
+		if f.Dir() != dir || f.IsTest() {
+			continue
 		}
-		if f.Dir() == dir && !f.IsTest() && IsFile(f.Data) && f.SyntaxError() == nil {
-			ownName = f.AST().Name.Name
+		inDir[path.Base(f.Path)] = f
+		if IsFile(f.Data) && f.SyntaxError() == nil {
+			ownName = f.PackageName()
 		}
 	}
 	var found installed
@@ -89,5 +90,6 @@ func (found installed) howToUpdate() string {
 	if len(found.edited) == 0 {
 		return run
 	}
-	return "move your own code out of " + report.ListFirst(found.edited, 3) + ", delete what is left of that, and " + run
+	edited := report.ListFirst(found.edited, 3)
+	return "move your own code out of " + edited + ", delete what is left of that, and " + run
 }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/controllers/calls"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
@@ -61,19 +63,18 @@ func (g *Group) checkSharedObjects(pairs map[*calls.Request]*pair) {
 		}
 		if first != nil {
 			const reason = "%s may write the same object, and two applies of one owner undo each other"
-			call.Decision = call.orStricter(rehearse(reason, first.Position))
+			holdBack(rehearse(reason, first.Position), call)
 		}
 	}
 }
 
 // names lists the fingerprints of the names of the call's objects. That of an unknown name is empty.
 func (c *Call) names() []string {
-	var names []string
+	names := sets.New[string]()
 	for _, r := range c.Requests {
-		names = append(names, r.Name.Fingerprint)
+		names.Insert(r.Name.Fingerprint)
 	}
-	slices.Sort(names)
-	return slices.Compact(names)
+	return sets.List(names)
 }
 
 func mayShareObject(a, b *Call, pairs map[*calls.Request]*pair) bool {
@@ -93,24 +94,17 @@ func mayShareObject(a, b *Call, pairs map[*calls.Request]*pair) bool {
 // today, where an apply would take the object over.
 func (g *Group) checkCacheSelectors(selectors []calls.CacheSelector) {
 	i := slices.IndexFunc(selectors, func(f calls.CacheSelector) bool { return f.Kind.Name == "" || f.Kind.Is(g.Kind) })
-	if i < 0 || !g.creates() {
-		return
-	}
-	for _, call := range g.Calls {
+	if i >= 0 && g.creates() {
 		const reason = "the cache's selector at %s hides others' objects, so the create fails " +
 			"on one of the same name, where an apply would take it"
-		call.Decision = call.orStricter(rehearse(reason, selectors[i].Position))
+		holdBack(rehearse(reason, selectors[i].Position), g.Calls...)
 	}
 }
 
 // checkUnknownPaths asks for a rehearsal if the source does not show all the paths to hand over.
 func (g *Group) checkUnknownPaths() {
-	if g.paths.unseen == "" {
-		return
-	}
-	for _, call := range g.Calls {
-		const reason = "it could convert, but the source does not show all fields to hand over"
-		call.Decision = call.orStricter(rehearse(reason))
+	if g.paths.unseen != "" {
+		holdBack(rehearse("it could convert, but the source does not show all fields to hand over"), g.Calls...)
 	}
 }
 
@@ -118,12 +112,9 @@ func (g *Group) checkUnknownPaths() {
 func (j *Judgement) checkUnresolved(g *Group) {
 	for _, unresolved := range j.Groups {
 		i := slices.IndexFunc(unresolved.Calls, (*Call).mayCompete)
-		if unresolved.Kind.Name != "" || unresolved.Subresource != g.Subresource || i < 0 {
-			continue
-		}
-		for _, call := range g.Calls {
+		if unresolved.Kind.Name == "" && unresolved.Subresource == g.Subresource && i >= 0 {
 			const reason = "it could convert, but %s is unresolved, and may write this Kind too"
-			call.Decision = call.orStricter(rehearse(reason, unresolved.Calls[i].Position))
+			holdBack(rehearse(reason, unresolved.Calls[i].Position), g.Calls...)
 		}
 	}
 }
@@ -131,10 +122,6 @@ func (j *Judgement) checkUnresolved(g *Group) {
 // propagateOnce passes strict verdicts on: from a call that must stay to the rest of its group, and from a site in one
 // group to the same site in others. It reports whether any verdict has changed.
 func (j *Judgement) propagateOnce() (hasChanged bool) {
-	holdBack := func(call *Call, decision Decision) {
-		hasChanged = hasChanged || decision.Verdict.IsMoreCareful(call.Verdict)
-		call.Decision = call.orStricter(decision)
-	}
 	for _, g := range j.Groups {
 		isHeldBack := false
 		for _, cause := range g.Calls {
@@ -143,27 +130,23 @@ func (j *Judgement) propagateOnce() (hasChanged bool) {
 			}
 			if !isHeldBack && cause.Verdict == report.LeaveAlone && cause.mayCompete() {
 				isHeldBack = true
-				for _, call := range g.Calls {
-					const reason = "it could convert, but %s must stay, and a group converts whole or not at all"
-					holdBack(call, leave(reason, cause.Position))
-				}
+				const reason = "it could convert, but %s must stay, and a group converts whole or not at all"
+				hasChanged = holdBack(leave(reason, cause.Position), g.Calls...) || hasChanged
 			}
-			for _, call := range j.callsAt(cause.Site) {
-				const form = "it also writes %s objects, for which: %s"
-				reason := fmt.Sprintf(form, cmp.Or(g.Kind.Name, "unresolved"), cause.Reason)
-				holdBack(call, Decision{cause.Verdict, reason})
-			}
+			const form = "it also writes %s objects, for which: %s"
+			reason := fmt.Sprintf(form, cmp.Or(g.Kind.Name, "unresolved"), cause.Reason)
+			hasChanged = holdBack(Decision{cause.Verdict, reason}, j.bySite[cause.Site]...) || hasChanged
 		}
 	}
 	return hasChanged
 }
 
-func (j *Judgement) callsAt(site calls.Site) []*Call {
-	var found []*Call
-	for _, g := range j.Groups {
-		if call := g.bySite[site]; call != nil {
-			found = append(found, call)
+// holdBack gives a decision to those of the calls whose own is milder, and reports whether there were any.
+func holdBack(decision Decision, all ...*Call) (hasChanged bool) {
+	for _, call := range all {
+		if decision.Verdict.IsMoreCareful(call.Verdict) {
+			call.Decision, hasChanged = decision, true
 		}
 	}
-	return found
+	return hasChanged
 }

@@ -3,6 +3,8 @@ package writes
 import (
 	"slices"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/controllers/calls"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project/rbac"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
@@ -17,7 +19,6 @@ type Production struct {
 	Grants rbac.Grants
 }
 
-// Describe returns the judgement in the form of a report.
 func (j *Judgement) Describe(production Production) *report.Writes {
 	described := &report.Writes{Totals: j.Totals()}
 	for _, g := range j.Groups {
@@ -77,36 +78,33 @@ func (g *Group) creates() bool {
 
 // oldManagers lists the field managers under which the group's classic calls write.
 func (g *Group) oldManagers(production Production) []string {
-	names := []string{}
+	names := sets.New[string]()
 	for _, call := range g.Calls {
 		for _, r := range call.Requests {
 			switch {
 			case !call.isClassic():
 			case r.Manager.Fingerprint != "":
-				names = append(names, r.Manager.Constants...)
+				names.Insert(r.Manager.Constants...)
 			case production.Has(r.File):
-				names = append(names, production.Names...)
+				names.Insert(production.Names...)
 			}
 		}
 	}
-	slices.Sort(names)
-	return slices.Compact(names)
+	return sets.List(names)
 }
 
 // Checks returns the results that say whether all calls were resolved, and whether RBAC could be checked.
 func (j *Judgement) Checks(project string, inventory *calls.Inventory, production Production) []report.Result {
 	var unresolved []string
-	sites := map[calls.Site]bool{}
 	for _, g := range j.Groups {
 		for _, call := range g.Calls {
-			sites[call.Site] = true
 			if g.Kind.Name == "" && !slices.Contains(unresolved, call.String()) {
 				unresolved = append(unresolved, call.String())
 			}
 		}
 	}
 	claim := report.Claim{ID: "resolved", Subject: project}
-	resolved := claim.Passed("the source shows the Kinds of " + report.Count(len(sites), "call"))
+	resolved := claim.Passed("the source shows the Kinds of " + report.Count(len(j.bySite), "call"))
 	switch {
 	case inventory.Failure != "":
 		resolved = claim.Skipped(inventory.Failure)
@@ -117,7 +115,7 @@ func (j *Judgement) Checks(project string, inventory *calls.Inventory, productio
 	case len(inventory.Truncated) > 0:
 		const reason = "these are called too often to follow each call, so a call may be missing from a group: "
 		resolved = claim.Limited(reason + report.ListFirst(inventory.Truncated, 3))
-	case len(sites) == 0:
+	case len(j.bySite) == 0:
 		resolved = claim.Skipped("no call was found that writes with controller-runtime or client-go")
 	}
 

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/controllers/calls"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gocode/gotypes"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
@@ -26,7 +28,7 @@ func groupPathsOf(group []*Call) groupPaths {
 	var all groupPaths
 	for _, call := range group {
 		for _, r := range call.Requests {
-			if call.alone.Verdict != report.LeaveAlone {
+			if call.Verdict != report.LeaveAlone {
 				all.add(r)
 			}
 		}
@@ -139,28 +141,22 @@ func (all groupPaths) describe(group *report.WriteGroup) {
 // onlyCreated lists what is set at creation and never later: for each such field, the widest path around it that no
 // assignment touches.
 func (all groupPaths) onlyCreated() []calls.OwnedPath {
-	isAssigned, holdsAssigned := map[string]bool{}, map[string]bool{}
+	assigned, aroundAssigned := sets.New[string](), sets.New[string]()
 	for _, later := range all.assigned {
-		isAssigned[later.Path] = true
-		for _, outer := range outerPaths(later.Path) {
-			holdsAssigned[outer] = true
-		}
+		assigned.Insert(later.Path)
+		aroundAssigned.Insert(outerPaths(later.Path)...)
 	}
 	var only []calls.OwnedPath
 	for _, f := range all.created {
 		for _, path := range f.EnclosingPaths() {
 			owned := calls.OwnedPath{Path: inStoredForm(calls.OwnedPath{Path: path}).Path}
-			if !liesInAny(owned.Path, isAssigned) && !holdsAssigned[owned.Path] {
+			if !assigned.HasAny(outerPaths(owned.Path)...) && !aroundAssigned.Has(owned.Path) {
 				only = append(only, owned)
 				break
 			}
 		}
 	}
 	return only
-}
-
-func liesInAny(path string, others map[string]bool) bool {
-	return slices.ContainsFunc(outerPaths(path), func(outer string) bool { return others[outer] })
 }
 
 // outerPaths lists a path and all paths that contain it.
@@ -177,21 +173,17 @@ func outerPaths(path string) []string {
 // outermost returns the open paths or the closed ones, sorted. It leaves out any that is inside another, or inside one
 // of named.
 func outermost(all []calls.OwnedPath, areOpen bool, named []string) []string {
-	var candidates []string
+	candidates := sets.New[string]()
 	for _, owned := range all {
 		if owned.Path != "" && owned.IsOpen == areOpen {
-			candidates = append(candidates, owned.Path)
+			candidates.Insert(owned.Path)
 		}
 	}
-	slices.Sort(candidates)
 	paths := []string{}
-	isCovered := map[string]bool{}
-	for _, path := range named {
-		isCovered[path] = true
-	}
-	for _, path := range slices.Compact(candidates) {
-		if !liesInAny(path, isCovered) {
-			isCovered[path] = true
+	covered := sets.New(named...)
+	for _, path := range sets.List(candidates) {
+		if !covered.HasAny(outerPaths(path)...) {
+			covered.Insert(path)
 			paths = append(paths, path)
 		}
 	}

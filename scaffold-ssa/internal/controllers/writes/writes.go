@@ -20,6 +20,8 @@ import (
 // Judgement holds the verdicts on all of a project's calls.
 type Judgement struct {
 	Groups []*Group
+	// bySite has a site's Call in each group that it is in.
+	bySite map[calls.Site][]*Call
 }
 
 // Group is the calls that write one Kind, or one subresource of it.
@@ -29,7 +31,6 @@ type Group struct {
 	Subresource string
 	Calls       []*Call
 	paths       groupPaths
-	bySite      map[calls.Site]*Call
 }
 
 // Call is a call site, with those of its requests that belong to one group.
@@ -37,8 +38,7 @@ type Call struct {
 	calls.Site
 	Requests []*calls.Request
 	Decision
-	// alone is the decision before other calls and other Kinds are considered.
-	alone Decision
+	group *Group
 	// index is the call's position in its group's Calls.
 	index int
 }
@@ -57,15 +57,13 @@ func (r Decision) orStricter(other Decision) Decision {
 	return r
 }
 
-// Judge gives each call its verdict.
 func Judge(inventory *calls.Inventory) *Judgement {
-	j := &Judgement{}
+	j := &Judgement{bySite: map[calls.Site][]*Call{}}
 	pairs := findPairs(inventory.Requests)
 	for _, r := range inventory.Requests {
-		call := j.groupFor(r).callFor(r)
+		call := j.callFor(r.Site, j.groupFor(r))
 		call.Requests = append(call.Requests, r)
-		call.alone = call.alone.orStricter(judge(r, pairs[r]))
-		call.Decision = call.alone
+		call.Decision = call.orStricter(judge(r, pairs[r]))
 	}
 	slices.SortFunc(j.Groups, func(a, b *Group) int {
 		const last = "\uffff"
@@ -76,7 +74,7 @@ func Judge(inventory *calls.Inventory) *Judgement {
 		)
 	})
 	for _, g := range j.Groups {
-		g.paths = groupPathsOf(g.Calls)
+		g.paths = groupPathsOf(g.Calls) // before the checks, since they change the verdicts
 		g.checkSharedObjects(pairs)
 		g.checkCacheSelectors(inventory.CacheSelectors)
 		g.checkUnknownPaths()
@@ -94,17 +92,21 @@ func (j *Judgement) groupFor(r *calls.Request) *Group {
 			return g
 		}
 	}
-	g := &Group{Kind: r.Kind, Subresource: r.Subresource, bySite: map[calls.Site]*Call{}}
+	g := &Group{Kind: r.Kind, Subresource: r.Subresource}
 	j.Groups = append(j.Groups, g)
 	return g
 }
 
-func (g *Group) callFor(r *calls.Request) *Call {
-	if g.bySite[r.Site] == nil {
-		g.bySite[r.Site] = &Call{Site: r.Site, index: len(g.Calls)}
-		g.Calls = append(g.Calls, g.bySite[r.Site])
+func (j *Judgement) callFor(site calls.Site, g *Group) *Call {
+	for _, call := range j.bySite[site] {
+		if call.group == g {
+			return call
+		}
 	}
-	return g.bySite[r.Site]
+	call := &Call{Site: site, group: g, index: len(g.Calls)}
+	g.Calls = append(g.Calls, call)
+	j.bySite[site] = append(j.bySite[site], call)
+	return call
 }
 
 // isClassic reports whether the call sets fields in another way than by an apply.
