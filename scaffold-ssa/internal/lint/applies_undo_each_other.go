@@ -34,13 +34,10 @@ func findUndoingApplies(p *pass) {
 				continue
 			}
 			atFirst, atSecond := distinctPositions(first, second)
-			p.report(report.Finding{
-				Position: atSecond,
-				Field:    second.Kind.Name,
-				Message: fmt.Sprintf("this apply and that at %s have one %s and one field owner, "+
+			p.report(atSecond, second.Kind.Name,
+				fmt.Sprintf("this apply and that at %s have one %s and one field owner, "+
 					"and only one of them sets %s, so the other removes it", atFirst, second.Kind.Name, lost),
-				Fix: "send all fields in one apply, or give each apply a field owner of its own",
-			})
+				"send all fields in one apply, or give each apply a field owner of its own")
 			break
 		}
 	}

@@ -31,13 +31,9 @@ func findChangingValues(p *pass) {
 			if source.Origin == flow.Random {
 				what, fix = "a random value", "make it once, and from then on apply the stored value"
 			}
-			p.report(report.Finding{
-				Position: r.Position,
-				Field:    strings.TrimPrefix(r.Kind.Name+"."+f.String(), "."),
-				Message: "each apply gives " + f.String() + " " + what +
-					", so each is a write, and may set off the next",
-				Fix: fix,
-			})
+			p.report(r.Position, strings.TrimPrefix(r.Kind.Name+"."+f.String(), "."),
+				"each apply gives "+f.String()+" "+what+", so each is a write, and may set off the next",
+				fix)
 			break
 		}
 	}

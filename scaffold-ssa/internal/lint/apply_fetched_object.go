@@ -1,8 +1,6 @@
 package lint
 
-import (
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
-)
+import "github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 
 func init() {
 	register(report.Rule{
@@ -19,11 +17,9 @@ func findFetchedApplies(p *pass) {
 		if !r.IsStored || takesFetchedObject(r) {
 			continue
 		}
-		p.report(report.Finding{
-			Position: r.Position,
-			Message: "an object that was read from the server at " + r.Lookup.Position.String() + " is applied, " +
+		p.report(r.Position, noField,
+			"an object that was read from the server at "+r.Lookup.Position.String()+" is applied, "+
 				"so this manager claims every field of it",
-			Fix: "start from an empty builder, and set only what this controller decides",
-		})
+			"start from an empty builder, and set only what this controller decides")
 	}
 }

@@ -26,13 +26,10 @@ func findFetchedStatuses(p *pass) {
 			continue
 		}
 		part := fields[i].Top()
-		p.report(report.Finding{
-			Position: r.Position,
-			Field:    r.Kind.Name,
-			Message: "the stored " + part + " of the " + r.Kind.Name + " is copied into this apply, " +
+		p.report(r.Position, r.Kind.Name,
+			"the stored "+part+" of the "+r.Kind.Name+" is copied into this apply, "+
 				"so this manager claims what others have set, and they can no longer remove it",
-			Fix: "set only this controller's own fields and conditions; or use ApplyStatus, of migrate --helpers",
-		})
+			"set only this controller's own fields and conditions; or use ApplyStatus, of migrate --helpers")
 	}
 }
 

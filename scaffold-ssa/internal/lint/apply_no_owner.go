@@ -23,11 +23,9 @@ func findAppliesWithoutOwner(p *pass) {
 	}
 	for _, r := range p.applies() {
 		if r.LacksManager {
-			p.report(report.Finding{
-				Position: r.Position,
-				Message:  "this apply names no field owner, so the server refuses it",
-				Fix:      `add client.FieldOwner("your-controller")`,
-			})
+			p.report(r.Position, noField,
+				"this apply names no field owner, so the server refuses it",
+				`add client.FieldOwner("your-controller")`)
 		}
 	}
 }

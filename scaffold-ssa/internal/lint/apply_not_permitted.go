@@ -40,23 +40,18 @@ func findForbiddenApplies(p *pass) {
 		if len(lacking) == 0 {
 			continue
 		}
-		p.report(report.Finding{
-			Position: r.Position,
-			Field:    r.Kind.Name,
-			Message: fmt.Sprintf("the project's RBAC lacks %s on %s, so the server refuses this %s",
+		p.report(r.Position, r.Kind.Name,
+			fmt.Sprintf("the project's RBAC lacks %s on %s, so the server refuses this %s",
 				lacking[0].Verb, lacking[0].Resource, r.Verb),
-			Fix: "add " + strings.Join(report.RBACMarkers(lacking), " and ") +
-				" and run make manifests; a Helm chart has its own copy of the role",
-		})
+			"add "+strings.Join(report.RBACMarkers(lacking), " and ")+
+				" and run make manifests; a Helm chart has its own copy of the role")
 	}
 }
 
 func findUnknownRBAC(p *pass) {
 	if applies := p.applies(); len(applies) > 0 && !p.grants().IsKnown() {
-		p.report(report.Finding{
-			Position: applies[0].Position,
-			Message:  "whether the applies have the patch verb was not checked: " + rbac.Unknown,
-			Fix:      "name the rendered manifests under rehearse.manifests in .scaffold-ssa.yaml",
-		})
+		p.report(applies[0].Position, noField,
+			"whether the applies have the patch verb was not checked: "+rbac.Unknown,
+			"name the rendered manifests under rehearse.manifests in .scaffold-ssa.yaml")
 	}
 }

@@ -21,13 +21,9 @@ func findTypedApplies(p *pass) {
 		if !r.IsTyped || r.IsStored || r.Client == calls.Helpers {
 			continue
 		}
-		p.report(report.Finding{
-			Position: r.Position,
-			Field:    r.Kind.Name,
-			Message: "a typed " + r.Kind.Name + " is applied, " +
+		p.report(r.Position, r.Kind.Name,
+			"a typed "+r.Kind.Name+" is applied, "+
 				"so this manager claims every empty struct, and every zero value that has no omitempty",
-			Fix: "build it with the generated builder, which sends only what is set; " +
-				"or use Apply, of migrate --helpers",
-		})
+			"build it with the generated builder, which sends only what is set; or use Apply, of migrate --helpers")
 	}
 }

@@ -22,12 +22,9 @@ func findInternalBuilders(p *pass) {
 		if m == nil || m.VisibleFrom(dir) == m.Dir {
 			continue
 		}
-		p.report(report.Finding{
-			Position: k.Decl.Position(),
-			Field:    k.Name,
-			Message: fmt.Sprintf("the builders of %s are in %s, which only code below %s can import",
+		p.report(k.Decl.Position(), k.Name,
+			fmt.Sprintf("the builders of %s are in %s, which only code below %s can import",
 				k.Name, dir, m.VisibleFrom(dir)),
-			Fix: "rename the folder named internal, if code elsewhere needs the builders",
-		})
+			"rename the folder named internal, if code elsewhere needs the builders")
 	}
 }

@@ -25,13 +25,10 @@ func findClassicSchemeBuilders(p *pass) {
 		if decl == nil {
 			continue
 		}
-		p.report(report.Finding{
-			Position: decl.File.PositionOf(decl.Spec),
-			Field:    project.SchemeBuilder,
-			Message: "SchemeBuilder has the type that Kubebuilder used before v4.15. " +
+		p.report(decl.File.PositionOf(decl.Spec), project.SchemeBuilder,
+			"SchemeBuilder has the type that Kubebuilder used before v4.15. "+
 				"If a newer Kubebuilder adds a Kind to this package, its code will not compile",
-			Fix: "nothing, until you upgrade Kubebuilder; then run scaffold-ssa migrate --convert-scheme-builder, " +
-				"which changes the Go API",
-		})
+			"nothing, until you upgrade Kubebuilder; then run scaffold-ssa migrate --convert-scheme-builder, "+
+				"which changes the Go API")
 	}
 }

@@ -35,13 +35,9 @@ func compareCommittedCRDs(p *pass) {
 		if !differs {
 			continue
 		}
-		p.report(report.Finding{
-			Position: report.TopOf(document.Path),
-			Field:    committed.Spec.Names.Kind,
-			Message: "the proof used the CRD that controller-gen makes from the source, " +
-				"and this one differs in " + where,
-			Fix: "run make manifests if it is stale; patches, flags and another controller-gen release also differ",
-		})
+		p.report(report.TopOf(document.Path), committed.Spec.Names.Kind,
+			"the proof used the CRD that controller-gen makes from the source, and this one differs in "+where,
+			"run make manifests if it is stale; patches, flags and another controller-gen release also differ")
 	}
 }
 

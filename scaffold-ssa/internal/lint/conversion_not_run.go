@@ -27,14 +27,11 @@ func findConversions(p *pass) {
 		}
 		claim := report.Claim{ID: "conversion", Subject: k.CRD.Name}
 		p.skip(claim, "the proof runs no conversion webhook, and stored each version as it is")
-		p.report(report.Finding{
-			Position: k.Decl.Position(),
-			Field:    k.Name,
-			Message: "the versions of " + k.Name + " need a conversion, which the proof did not run; " +
+		p.report(k.Decl.Position(), k.Name,
+			"the versions of "+k.Name+" need a conversion, which the proof did not run; "+
 				"under Server-Side Apply a webhook gets partial objects",
-			Fix: "test that the conversion takes objects with only some fields set, and invents no values; " +
-				"without a webhook, the storage version's schema prunes the others",
-		})
+			"test that the conversion takes objects with only some fields set, and invents no values; "+
+				"without a webhook, the storage version's schema prunes the others")
 	}
 }
 

@@ -29,12 +29,9 @@ func findLargeCRDs(p *pass) {
 		if len(data) <= limit {
 			continue
 		}
-		p.report(report.Finding{
-			Position: k.Decl.Position(),
-			Field:    k.Name,
-			Message: fmt.Sprintf("the CRD of %s has %d KiB, and client-side kubectl apply can store %d",
+		p.report(k.Decl.Position(), k.Name,
+			fmt.Sprintf("the CRD of %s has %d KiB, and client-side kubectl apply can store %d",
 				k.Name, len(data)>>10, limit>>10),
-			Fix: "install it with kubectl apply --server-side, or generate it with crd:maxDescLen=0",
-		})
+			"install it with kubectl apply --server-side, or generate it with crd:maxDescLen=0")
 	}
 }

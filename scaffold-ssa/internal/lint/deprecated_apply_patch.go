@@ -26,12 +26,8 @@ func findApplyPatches(p *pass) {
 	if gomod.Minor(m.Version(gomod.ControllerRuntime)) < gomod.RuntimeWithStatusApply {
 		fix = "pass a builder to Client.Apply; a status has no other way until then"
 	}
+	const message = "the client.Apply patch is deprecated from controller-runtime v0.%d"
 	for _, at := range p.calls.ApplyPatches {
-		p.report(report.Finding{
-			Position: at,
-			Message: fmt.Sprintf("the client.Apply patch is deprecated from controller-runtime v0.%d",
-				gomod.RuntimeWithStatusApply),
-			Fix: fix,
-		})
+		p.report(at, noField, fmt.Sprintf(message, gomod.RuntimeWithStatusApply), fix)
 	}
 }

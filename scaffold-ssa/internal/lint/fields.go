@@ -46,7 +46,7 @@ func (p *pass) reportField(f field, what, fix string) {
 		return
 	}
 	name := f.path.In(f.kind.Name)
-	p.report(report.Finding{Position: at, Field: name, Message: name + " " + what, Fix: fix})
+	p.report(at, name, name+" "+what, fix)
 }
 
 // goField returns the Go struct field that the schema's field was generated from, if there is one.

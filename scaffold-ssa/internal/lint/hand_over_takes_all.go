@@ -40,14 +40,11 @@ func findWideHandOvers(p *pass) {
 }
 
 func (p *pass) reportHandOver(r *calls.Request, what, fix string) {
-	p.report(report.Finding{
-		Position: r.Position,
-		Field:    r.Kind.Name,
-		Message: what + ` that was written to the ` + cmp.Or(r.Kind.Name, "resource") + ` as "manager", ` +
-			"which is the name of other operators and of this binary's other controllers too; " +
+	p.report(r.Position, r.Kind.Name,
+		what+` that was written to the `+cmp.Or(r.Kind.Name, "resource")+` as "manager", `+
+			"which is the name of other operators and of this binary's other controllers too; "+
 			"the next apply deletes what they wrote",
-		Fix: fix,
-	})
+		fix)
 }
 
 // isOnlyWriter reports whether a hand-over is safe because its Kind is a child that the project creates, and that it

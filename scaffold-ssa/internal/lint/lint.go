@@ -32,7 +32,6 @@ func register(definition report.Rule, run func(*pass)) {
 
 // Options tell the rules what else this run does, so that they do not report what it is about to fix.
 type Options struct {
-	// ConvertsSchemeBuilder is true if the classic SchemeBuilders are being converted.
 	ConvertsSchemeBuilder bool
 }
 
@@ -48,9 +47,13 @@ type pass struct {
 	found report.Part
 }
 
+// noField is the field of a finding that is about a line, and not about a Kind or one of its fields.
+const noField = ""
+
 // report adds a finding. A rule about controller code reports each line and field once, since many call stacks can
 // reach one call.
-func (p *pass) report(f report.Finding) {
+func (p *pass) report(at report.Position, field, message, fix string) {
+	f := report.Finding{Position: at, Field: field, Message: message, Fix: fix}
 	isSame := func(other report.Finding) bool {
 		return other.Position == f.Position && other.Field == f.Field && p.rule.Topic == report.ControllerCode
 	}
@@ -85,7 +88,7 @@ func run(
 	shared := pass{project: s.Project, builders: s.Builders, options: options, calls: inventory}
 	shared.grants = sync.OnceValue(func() rbac.Grants { return rbac.Read(&s.Project.Tree) })
 	parts := []report.Part{unloadedCode(s.Code)}
-	if failure := cmp.Or(shared.calls.Failure, shared.calls.OverBudget); failure != "" {
+	if failure := cmp.Or(inventory.Failure, inventory.OverBudget); failure != "" {
 		parts = append(parts, report.PartOf(report.Claim{ID: "lint", Subject: s.Project.Name()}.Skipped(failure)))
 	}
 	for _, r := range rules {

@@ -24,13 +24,11 @@ func findOldRuntime(p *pass) {
 	}
 	version := m.Version(gomod.ControllerRuntime)
 	lacks := func(call string, since int, instead string) {
-		p.report(report.Finding{
-			Position: m.PositionOf(gomod.ControllerRuntime),
-			Message:  fmt.Sprintf("controller-runtime %s has no %s, which came with v0.%d", version, call, since),
-			Fix: "send the builder's JSON: " + instead +
-				"(ctx, obj, client.RawPatch(types.ApplyPatchType, data), client.FieldOwner(name)); " +
-				"or use the package of migrate --helpers, or upgrade",
-		})
+		p.report(m.PositionOf(gomod.ControllerRuntime), noField,
+			fmt.Sprintf("controller-runtime %s has no %s, which came with v0.%d", version, call, since),
+			"send the builder's JSON: "+instead+
+				"(ctx, obj, client.RawPatch(types.ApplyPatchType, data), client.FieldOwner(name)); "+
+				"or use the package of migrate --helpers, or upgrade")
 	}
 	switch {
 	case gomod.Minor(version) < gomod.RuntimeWithApply:

@@ -24,10 +24,8 @@ func findPackagesLeftAlone(p *pass) {
 			p.skip(report.Claim{ID: "package", Subject: pkg.ImportPath}, pkg.Why.String())
 			continue
 		}
-		p.report(report.Finding{
-			Position: pkg.Position(),
-			Message:  fmt.Sprintf("%s has a group, but %s", pkg.Dir, pkg.Why),
-			Fix:      "nothing, unless it should have builders of its own",
-		})
+		p.report(pkg.Position(), noField,
+			fmt.Sprintf("%s has a group, but %s", pkg.Dir, pkg.Why),
+			"nothing, unless it should have builders of its own")
 	}
 }

@@ -43,11 +43,11 @@ func compareProjectFile(p *pass) {
 	}
 	disagrees := func(at report.Position, kind, message string) {
 		const fix = "correct PROJECT, from which kubebuilder alpha generate and alpha update rebuild the project"
-		p.report(report.Finding{Position: at, Field: kind, Message: message, Fix: fix})
+		p.report(at, kind, message, fix)
 	}
 	var file projectFile
 	if err := yaml.Unmarshal(data, &file); err != nil {
-		disagrees(report.TopOf(project.ProjectFileName), "", fmt.Sprintf("PROJECT cannot be read: %v", err))
+		disagrees(report.TopOf(project.ProjectFileName), noField, fmt.Sprintf("PROJECT cannot be read: %v", err))
 		return
 	}
 

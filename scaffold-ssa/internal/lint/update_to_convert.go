@@ -25,12 +25,9 @@ func findUpdates(p *pass) {
 			if call.Verdict == report.LeaveAlone {
 				continue
 			}
-			p.report(report.Finding{
-				Position: call.Position,
-				Field:    group.Kind.Name,
-				Message:  fmt.Sprintf("this write of the %s could become an apply", group.Kind.Name),
-				Fix:      "run scaffold-ssa writes, which lists every write, with what to hand over first",
-			})
+			p.report(call.Position, group.Kind.Name,
+				fmt.Sprintf("this write of the %s could become an apply", group.Kind.Name),
+				"run scaffold-ssa writes, which lists every write, with what to hand over first")
 		}
 	}
 }
