@@ -28,7 +28,6 @@ type Problem struct {
 	cause string
 }
 
-// Problemf returns a Problem at p.
 func (p Position) Problemf(format string, args ...any) Problem {
 	return Problem{at: p, cause: fmt.Sprintf(format, args...)}
 }

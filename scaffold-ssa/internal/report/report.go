@@ -3,6 +3,15 @@
 // or how it is shown to people: package render does that.
 package report
 
+import (
+	"bytes"
+	_ "embed" // for the schema
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+)
+
 // SchemaVersion is the version of the JSON form. Fields are only ever added to it.
 const SchemaVersion = 1
 
@@ -34,6 +43,37 @@ type Report struct {
 	Study     *Study     `json:"study,omitempty"`
 	Rehearsed *Rehearsed `json:"rehearsed,omitempty"`
 	Writes    *Writes    `json:"writes,omitempty"`
+}
+
+// Schema is the JSON Schema of a report.
+//
+//go:embed report.schema.json
+var Schema []byte
+
+// Parse reads saved JSON: one report, or a list of them.
+func Parse(data []byte) ([]*Report, error) {
+	data = bytes.TrimSpace(bytes.TrimPrefix(data, []byte("\ufeff")))
+	if !bytes.HasPrefix(data, []byte("[")) {
+		data = slices.Concat([]byte("["), data, []byte("]"))
+	}
+	var reports []*Report
+	if err := json.Unmarshal(data, &reports); err != nil {
+		return nil, err
+	}
+	if len(reports) == 0 {
+		return nil, errors.New("it holds no report")
+	}
+	for _, r := range reports {
+		switch {
+		case r == nil || r.SchemaVersion < 1:
+			return nil, errors.New("it has no schemaVersion")
+		case r.SchemaVersion > SchemaVersion:
+			return nil, fmt.Errorf("its schemaVersion is %d, which needs a newer scaffold-ssa", r.SchemaVersion)
+		case !slices.Contains([]Verdict{VerdictPassed, VerdictIncomplete, VerdictFailed}, r.Verdict):
+			return nil, fmt.Errorf("its verdict is %q", r.Verdict)
+		}
+	}
+	return reports, nil
 }
 
 // Command names the subcommand that wrote a report.
@@ -99,10 +139,8 @@ type Part struct {
 	Findings []Finding
 }
 
-// PartOf returns a Part that holds only these results.
 func PartOf(results ...Result) Part { return Part{Checks: results} }
 
-// Join concatenates parts.
 func Join(parts ...Part) Part {
 	var all Part
 	for _, part := range parts {

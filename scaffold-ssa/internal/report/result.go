@@ -37,7 +37,6 @@ const (
 	WaivedFindings Decider = "config"
 )
 
-// By returns r with DecidedBy set.
 func (r Result) By(decider Decider) Result {
 	r.DecidedBy = decider
 	return r

@@ -69,7 +69,6 @@ func DefineBreaking(rank int, name, summary string) Rule {
 	return Define(Rule{Name: name, Topic: BreakingChanges, Severity: Error, Rank: rank, Summary: summary})
 }
 
-// IsRule reports whether a rule has this name.
 func IsRule(name string) bool {
 	_, ok := defined[name]
 	return ok

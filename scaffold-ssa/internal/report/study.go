@@ -133,7 +133,6 @@ func (s *Study) BreaksIfLeftOut(generator Tool, edit Edit) bool {
 // Silent counts those among them in which the generator still exited 0.
 type Failures struct{ Trials, Silent int }
 
-// FailuresOf counts the failures of one generator.
 func (s *Study) FailuresOf(generator Tool) Failures {
 	var failures Failures
 	for _, row := range s.Rows {

@@ -57,7 +57,6 @@ const (
 	OutputWebhook  Output = "webhook"
 )
 
-// Outputs lists every Output.
 var Outputs = []Output{OutputCRD, OutputDeepCopy, OutputRBAC, OutputWebhook}
 
 // Question is something that each trial finds out. Its value is the JSON name of the Trial's field.
@@ -96,7 +95,6 @@ const (
 	Untried Answer = "untried"
 )
 
-// AnswerOf converts a bool to Yes or No.
 func AnswerOf(yes bool) Answer {
 	if yes {
 		return Yes
@@ -104,34 +102,27 @@ func AnswerOf(yes bool) Answer {
 	return No
 }
 
-// Answer returns the answer that the trial recorded for a question.
 func (t Trial) Answer(question Question) Answer {
-	switch question {
-	case AskExit:
-		return AnswerOf(t.Exit == 0)
-	case AskBuilders:
-		return t.Builders
-	case AskCompiles:
-		return t.Compiles
-	case AskAPIVersion:
-		return t.APIVersion
-	case AskScope:
-		return t.Scope
-	case AskOnlySet:
-		return t.OnlySet
-	case AskAccepted:
-		return t.Accepted
-	case AskUnchanged:
-		for _, output := range Outputs {
-			if answer, applies := t.Same[output]; applies && answer != Yes {
-				return answer
-			}
+	return map[Question]Answer{
+		AskExit:       AnswerOf(t.Exit == 0),
+		AskBuilders:   t.Builders,
+		AskCompiles:   t.Compiles,
+		AskAPIVersion: t.APIVersion,
+		AskScope:      t.Scope,
+		AskOnlySet:    t.OnlySet,
+		AskAccepted:   t.Accepted,
+		AskUnchanged:  t.unchanged(),
+		AskImporter:   t.Importer,
+	}[question]
+}
+
+func (t Trial) unchanged() Answer {
+	for _, output := range Outputs {
+		if answer, applies := t.Same[output]; applies && answer != Yes {
+			return answer
 		}
-		return cmp.Or(t.Same[OutputCRD], Untried) // every project has CRDs
-	case AskImporter:
-		return t.Importer
 	}
-	return Untried
+	return cmp.Or(t.Same[OutputCRD], Untried) // every project has CRDs
 }
 
 // EffectiveAnswer is like Answer, but returns Untried for a Yes from builders that do not compile as a whole.

@@ -63,7 +63,6 @@ func (r *Report) OK(strict bool) bool {
 	return r.Verdict == VerdictPassed || r.Verdict == VerdictIncomplete
 }
 
-// CountChecks counts the checks that have a status.
 func (r *Report) CountChecks(status Status) int {
 	return CountIf(r.Checks, func(c Result) bool { return c.Status == status })
 }
@@ -73,7 +72,6 @@ func (r *Report) CountOpen(severity Severity) int {
 	return CountIf(r.Findings, func(f Finding) bool { return f.IsOpen(severity) })
 }
 
-// CountProven counts the Kind versions that are proven.
 func (r *Report) CountProven() int {
 	return CountIf(r.Kinds, func(k Kind) bool { return k.Proven })
 }
@@ -86,7 +84,6 @@ func (r *Report) IsProvenInPart(k Kind) bool {
 	})
 }
 
-// CountIf counts the items that match.
 func CountIf[T any](list []T, matches func(T) bool) int {
 	n := 0
 	for _, item := range list {

@@ -23,7 +23,6 @@ type Sheet struct {
 	results map[string]report.Result
 }
 
-// NewSheet returns a Sheet for the claims with these IDs.
 func NewSheet(subject string, ids ...string) *Sheet {
 	return &Sheet{subject: subject, ids: ids, results: map[string]report.Result{}}
 }
@@ -70,7 +69,6 @@ func (s *Sheet) Status(id string) report.Status {
 	return cmp.Or(s.results[id].Status, report.Skipped)
 }
 
-// Holds reports whether a claim is passed or limited.
 func (s *Sheet) Holds(id string) bool {
 	status := s.Status(id)
 	return status == report.Passed || status == report.Limited

@@ -52,11 +52,7 @@ func Fence(language, text string) string {
 
 // Table returns a Markdown table whose cells are all plain text.
 func Table(header []string, rows [][]string) string {
-	table := tableHead(header)
-	for _, row := range rows {
-		table += tableRow(row)
-	}
-	return table
+	return tableHead(header) + strings.Join(toStrings(rows, tableRow), "")
 }
 
 func tableHead(header []string) string {
@@ -64,10 +60,10 @@ func tableHead(header []string) string {
 }
 
 func tableRow(cells []string) string {
-	return "| " + strings.Join(mapStrings(cells, Escape), " | ") + " |\n"
+	return "| " + strings.Join(toStrings(cells, Escape), " | ") + " |\n"
 }
 
-func mapStrings(items []string, convert func(string) string) []string {
+func toStrings[T any](items []T, convert func(T) string) []string {
 	converted := make([]string, len(items))
 	for i, item := range items {
 		converted[i] = convert(item)

@@ -23,13 +23,6 @@ type section struct {
 	items []string
 }
 
-func asComment(reports []*report.Report) string {
-	if len(reports) == 1 && reports[0].Study != nil {
-		return studyComment(reports[0])
-	}
-	return asMarkdown(reports, commentLimit)
-}
-
 // asMarkdown returns at most limit bytes.
 func asMarkdown(reports []*report.Report, limit int) string {
 	var sections []section
@@ -63,7 +56,7 @@ func fit(sections []section, limit int) string {
 		cut[s.noun] += left
 	}
 	if len(cutNouns) > 0 {
-		counts := mapStrings(cutNouns, func(noun string) string { return report.Count(cut[noun], noun) })
+		counts := toStrings(cutNouns, func(noun string) string { return report.Count(cut[noun], noun) })
 		const notice = "\n**Cut to fit a comment:** %s. `--format markdown` has all of it.\n"
 		fmt.Fprintf(&out, notice, strings.Join(counts, ", "))
 	}
@@ -86,11 +79,12 @@ func (s section) write(out *strings.Builder, room int) (left int) {
 }
 
 func tableSection(title, noun string, header []string, rows [][]string) section {
-	s := section{head: "\n" + title + "\n\n" + tableHead(header), noun: noun}
-	for _, row := range rows {
-		s.items = append(s.items, tableRow(row))
-	}
-	return s
+	return section{head: "\n" + title + "\n\n" + tableHead(header), noun: noun, items: toStrings(rows, tableRow)}
+}
+
+func listSection(title, noun string, lines []string) section {
+	bullet := func(line string) string { return "- " + Escape(line) + "\n" }
+	return section{head: "\n" + title + "\n\n", noun: noun, items: toStrings(lines, bullet)}
 }
 
 func sectionsOf(r *report.Report) []section {
@@ -98,14 +92,16 @@ func sectionsOf(r *report.Report) []section {
 	sections := []section{
 		headlineSection(r),
 		findingsSection(r),
-		fixedSection(r),
+		listSection("### Mended", "mended finding", toStrings(entriesOf(r.Fixed), fixedLine)),
 		hiddenSection(r),
 		notPassedSection(r),
 		changesSection(r),
 		tableSection("### "+Escape(proofTitle(r)), "Kind", kindsHeader, kindRows(r)),
 	}
 	if r.Rehearsed != nil {
-		sections = append(sections, rehearsalSections(r)...)
+		sections = append(sections,
+			tableSection("### "+Escape(samplesTitle(r)), "sample", sampleHeader, sampleRows(r)),
+			listSection("### "+limitsTitle, "limit", r.Rehearsed.Limits))
 	}
 	if r.Writes != nil {
 		sections = append(sections, writesSections(r)...)
@@ -202,14 +198,6 @@ func entryItem(e entry, withAdvice bool) string {
 		code(entries)
 	}
 	return item
-}
-
-func fixedSection(r *report.Report) section {
-	s := section{head: "\n### Mended\n\n", noun: "mended finding"}
-	for _, e := range entriesOf(r.Fixed) {
-		s.items = append(s.items, "- "+Escape(fixedLine(e))+"\n")
-	}
-	return s
 }
 
 func hiddenSection(r *report.Report) section {

@@ -58,25 +58,12 @@ func (w *textWriter) rehearsal(r *report.Report) {
 	}
 }
 
-func rehearsalSections(r *report.Report) []section {
-	samples := tableSection("### "+Escape(samplesTitle(r)), "sample", sampleHeader, sampleRows(r))
-	limits := section{head: "\n### " + limitsTitle + "\n\n", noun: "limit"}
-	for _, limit := range r.Rehearsed.Limits {
-		limits.items = append(limits.items, "- "+Escape(limit)+"\n")
-	}
-	return []section{samples, limits}
-}
-
 // observationLines describes the requests and the likely cause. The finding's message has the rest.
 func observationLines(o *report.Observation) []string {
 	var lines []string
 	for _, request := range o.Requests {
-		var stack []string
-		for _, at := range request.Stack {
-			stack = append(stack, at.String())
-		}
 		line := fmt.Sprintf("request: %s of %s as %q", request.Verb, request.Object, request.Manager)
-		if len(stack) > 0 {
+		if stack := toStrings(request.Stack, report.Position.String); len(stack) > 0 {
 			line += ", at " + strings.Join(stack[:min(len(stack), 3)], " from ")
 		}
 		lines = append(lines, fmt.Sprintf("%s: %d, %s", line, request.Code, request.Result))

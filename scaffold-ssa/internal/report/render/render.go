@@ -12,7 +12,6 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
-// Format is an output format.
 type Format string
 
 const (
@@ -41,7 +40,10 @@ func Reports(format Format, screen Screen, reports ...*report.Report) ([]byte, e
 	case Markdown:
 		return []byte(asMarkdown(reports, math.MaxInt)), nil
 	case Comment:
-		return []byte(asComment(reports)), nil
+		if len(reports) == 1 && reports[0].Study != nil {
+			return []byte(studyComment(reports[0])), nil
+		}
+		return []byte(asMarkdown(reports, commentLimit)), nil
 	case SARIF:
 		return encode(asSARIF(reports))
 	case JSON:

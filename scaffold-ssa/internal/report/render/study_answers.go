@@ -25,10 +25,7 @@ var issueQuestions = []struct {
 }
 
 func howUsed(s *report.Study) string {
-	var readers []string
-	for _, link := range s.GroupNameReaders() {
-		readers = append(readers, link.File)
-	}
+	readers := toStrings(s.GroupNameReaders(), func(link report.SourceLink) string { return link.File })
 	if len(readers) == 0 {
 		return "Its source was not searched."
 	}

@@ -108,7 +108,7 @@ func (p *studyPage) nextSteps() {
 	p.paragraph("Each command is followed by `make generate manifests` and `go build ./...`. " +
 		"The last column is whether that alone gives the new Kind a builder.")
 	if lines := nextStepErrors(p.study); len(lines) > 0 {
-		p.paragraph("%s", Fence("text", strings.Join(mapStrings(lines, oneLine), "\n")))
+		p.paragraph("%s", Fence("text", strings.Join(toStrings(lines, oneLine), "\n")))
 	}
 }
 

@@ -57,10 +57,7 @@ func matrixRow(trial report.Trial, cells map[report.Answer]string) []string {
 func conclusionTable(s *report.Study) (header []string, rows [][]string) {
 	generators := s.Generators()
 	generators = generators[:min(2, len(generators))]
-	header = []string{"Edit"}
-	for _, generator := range generators {
-		header = append(header, generator.String())
-	}
+	header = append([]string{"Edit"}, toStrings(generators, report.Tool.String)...)
 	for _, edit := range report.Edits {
 		row := []string{string(edit)}
 		for _, generator := range generators {

@@ -2,10 +2,11 @@ package render
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
@@ -122,30 +123,20 @@ func fieldCoverage(part, whole int) string {
 
 // passedOverall names the checks that are not about one Kind, and passed for every subject.
 func passedOverall(r *report.Report) string {
-	isKind := map[string]bool{}
-	for _, k := range r.Kinds {
-		isKind[k.Subject()] = true
-	}
-	passed := map[string]bool{}
-	for _, c := range r.Checks {
-		if !isKind[c.Subject] {
-			passed[c.ID] = true
-		}
-	}
+	kinds := sets.New(toStrings(r.Kinds, report.Kind.Subject)...)
+	overall, notPassed := sets.New[string](), sets.New[string]()
 	for _, c := range r.Checks {
 		if c.Status != report.Passed {
-			delete(passed, c.ID)
+			notPassed.Insert(c.ID)
+		} else if !kinds.Has(c.Subject) {
+			overall.Insert(c.ID)
 		}
 	}
-	return strings.Join(slices.Sorted(maps.Keys(passed)), ", ")
+	return strings.Join(sets.List(overall.Difference(notPassed)), ", ")
 }
 
 func toolList(r *report.Report) string {
-	var tools []string
-	for _, tool := range r.Tools {
-		tools = append(tools, tool.String())
-	}
-	return strings.Join(tools, ", ")
+	return strings.Join(toStrings(r.Tools, report.Tool.String), ", ")
 }
 
 var summaryHeader = []string{"Project", "Verdict", "Kind versions proven", "Exercised", "Lines to review", "Breaking"}

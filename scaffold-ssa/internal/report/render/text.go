@@ -84,7 +84,7 @@ func (w *textWriter) block(indent int, code string) {
 func (w *textWriter) table(rows [][]string) {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	for _, row := range rows {
-		_, _ = fmt.Fprintln(table, "  "+strings.Join(mapStrings(row, oneLine), "\t"))
+		_, _ = fmt.Fprintln(table, "  "+strings.Join(toStrings(row, oneLine), "\t"))
 	}
 	_ = table.Flush() // a strings.Builder never fails
 }

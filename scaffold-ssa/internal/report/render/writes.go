@@ -39,7 +39,7 @@ func groupDetails(g report.WriteGroup) []string {
 			lines = append(lines, lead+strings.Join(items, ", "))
 		}
 	}
-	add("old manager: ", mapStrings(g.OldManagers, strconv.Quote))
+	add("old manager: ", toStrings(g.OldManagers, strconv.Quote))
 	if g.Verdict != report.LeaveAlone {
 		add("hand over: ", g.Paths)
 		if unknown := g.UnknownPaths; unknown != nil {
