@@ -66,7 +66,11 @@ func Start(ctx context.Context, backend Backend) (*Server, error) {
 	case Envtest:
 		return StartEnvtest(ctx, EnvtestOptions{})
 	case Kind:
-		return startKind(ctx)
+		cluster, err := StartKind(ctx)
+		if err != nil {
+			return nil, err
+		}
+		return cluster.Server, nil
 	}
 	return nil, fmt.Errorf("unknown backend %q: use %s, %s or %s", backend, Embedded, Envtest, Kind)
 }

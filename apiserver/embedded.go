@@ -13,6 +13,7 @@ import (
 	utilnet "k8s.io/apimachinery/pkg/util/net"
 	"k8s.io/apimachinery/pkg/util/wait"
 	generic "k8s.io/apiserver/pkg/server"
+	"k8s.io/apiserver/pkg/server/healthz"
 	"k8s.io/apiserver/pkg/util/compatibility"
 	"k8s.io/client-go/rest"
 )
@@ -40,10 +41,7 @@ func runEmbedded(ctx context.Context, cleanup *cleanupStack) (*rest.Config, erro
 	if err != nil {
 		return nil, err
 	}
-	cleanup.add(func() error {
-		stopEtcd()
-		return nil
-	})
+	cleanup.add(stopEtcd)
 
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
 	if err != nil {
@@ -81,15 +79,10 @@ func runEmbedded(ctx context.Context, cleanup *cleanupStack) (*rest.Config, erro
 // there is no event to wait for.
 func awaitPostStartHooks(ctx context.Context, server *generic.GenericAPIServer) error {
 	checks := server.HealthzChecks()
-	finished := func(context.Context) (bool, error) {
-		for _, check := range checks {
-			pending := strings.HasPrefix(check.Name(), "poststarthook/") && check.Check(nil) != nil
-			if pending {
-				return false, nil
-			}
-		}
-		return true, nil
+	isPending := func(check healthz.HealthChecker) bool {
+		return strings.HasPrefix(check.Name(), "poststarthook/") && check.Check(nil) != nil
 	}
+	finished := func(context.Context) (bool, error) { return !slices.ContainsFunc(checks, isPending), nil }
 	return wait.PollUntilContextTimeout(ctx, 2*time.Millisecond, time.Minute, true, finished)
 }
 
@@ -117,16 +110,14 @@ func embeddedVersion() string {
 }
 
 // cleanupStack works like defer, for resources that outlive the function that made them.
-type cleanupStack struct {
-	steps []func() error
-}
+type cleanupStack []func() error
 
-func (s *cleanupStack) add(step func() error) { s.steps = append(s.steps, step) }
+func (s *cleanupStack) add(step func() error) { *s = append(*s, step) }
 
 // run runs the steps in reverse order, and carries on after an error.
 func (s *cleanupStack) run() error {
 	var err error
-	for _, step := range slices.Backward(s.steps) {
+	for _, step := range slices.Backward(*s) {
 		err = errors.Join(err, step())
 	}
 	return err

@@ -22,7 +22,7 @@ import (
 
 // startEtcd runs a one-member etcd with its data in dir. The returned client calls it in-process: a port would be open
 // to other users of the machine, and gRPC would cost more than the calls themselves.
-func startEtcd(ctx context.Context, dir string) (client *kubernetes.Client, stop func(), err error) {
+func startEtcd(ctx context.Context, dir string) (client *kubernetes.Client, stop func() error, err error) {
 	config := embed.NewConfig()
 	config.Dir = dir
 	config.ListenClientUrls = nil
@@ -50,9 +50,10 @@ func startEtcd(ctx context.Context, dir string) (client *kubernetes.Client, stop
 
 	client = &kubernetes.Client{Client: v3client.New(etcd.Server)}
 	client.Kubernetes = client
-	stop = func() {
+	stop = func() error {
 		_ = client.Close() // it returns its own context's cancellation as an error
 		etcd.Close()
+		return nil
 	}
 	return client, stop, nil
 }

@@ -31,14 +31,6 @@ type KindCluster struct {
 	dir      string
 }
 
-func startKind(ctx context.Context) (*Server, error) {
-	c, err := StartKind(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return c.Server, nil
-}
-
 // StartKind is [Start] for the [Kind] backend. It returns once the API server
 // takes requests, which is a little before the node takes Pods.
 //
@@ -125,7 +117,7 @@ func (c *KindCluster) remove() error {
 	var err error
 	for range attempts {
 		nodeErr := withCommandOutput(c.provider.Delete(c.Name, c.Kubeconfig))
-		volumesErr := c.engine.removeVolumes(context.Background(), c.nodeName())
+		volumesErr := c.engine.removeVolumes(context.Background(), c.Name)
 		err = errors.Join(nodeErr, volumesErr)
 		if err == nil {
 			break
@@ -136,9 +128,6 @@ func (c *KindCluster) remove() error {
 	}
 	return errors.Join(err, os.RemoveAll(c.dir))
 }
-
-// nodeName is what kind calls the container of the only node.
-func (c *KindCluster) nodeName() string { return c.Name + "-control-plane" }
 
 // Engine returns the command of the container engine that runs the cluster: "docker" or "podman".
 func (c *KindCluster) Engine() string { return string(c.engine) }

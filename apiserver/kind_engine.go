@@ -84,10 +84,11 @@ func (e engine) prefetch(ctx context.Context, image string) {
 
 // removeVolumes removes the volumes that kind creates on Podman before it creates a node. kind's Delete finds them
 // through the node's container, which an interrupted start may not have created.
-func (e engine) removeVolumes(ctx context.Context, node string) error {
+func (e engine) removeVolumes(ctx context.Context, clusterName string) error {
 	if e != podman {
 		return nil
 	}
+	node := clusterName + "-control-plane" // kind's name for the container of the only node
 	out, err := e.run(ctx, "volume", "ls", "--quiet", "--filter", "label="+node)
 	if err != nil {
 		return err

@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"errors"
-
 	"github.com/spf13/cobra"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/pipeline"
@@ -18,14 +16,10 @@ func newAssess() *cobra.Command {
 		Example: `  scaffold-ssa assess
   scaffold-ssa assess --format markdown --output report.md
   scaffold-ssa assess ../operator-a ../operator-b`,
-		ValidArgsFunction: completeFolders,
 	}
 	var options pipeline.MigrateOptions
-	out := addOutputFlags(cmd)
 	addMigrationFlags(cmd, &options)
-	cmd.RunE = func(cmd *cobra.Command, dirs []string) error {
-		return runEach(cmd.Context(), dirs, &options.Options, out, bind(&options, pipeline.Assess))
-	}
+	runOnProjects(cmd, &options.Options, bind(&options, pipeline.Assess))
 	return cmd
 }
 
@@ -41,20 +35,20 @@ The Makefile records --generator, --output-dir, --extract, --complete-builders,
 		Example: `  scaffold-ssa migrate
   scaffold-ssa migrate --dry-run | git apply
   scaffold-ssa migrate --extract --skip-kind Legacy`,
-		Args:              cobra.MaximumNArgs(1),
-		ValidArgsFunction: completeFolders,
+		Args: cobra.MaximumNArgs(1),
 	}
 	var options pipeline.MigrateOptions
-	out := addOutputFlags(cmd)
 	addMigrationFlags(cmd, &options)
 	cmd.Flags().BoolVar(&options.NoReuse, "no-reuse", false,
 		"run the checks even if assess has just run them on the same inputs")
 	dryRun := cmd.Flags().Bool("dry-run", false, "print only a diff that git apply takes")
+	out := runOnProjects(cmd, &options.Options, bind(&options, pipeline.Migrate))
+	migrate := cmd.RunE
 	cmd.RunE = func(cmd *cobra.Command, dirs []string) error {
 		if *dryRun {
 			return printDiff(cmd.Context(), orCurrentDir(dirs)[0], options, out)
 		}
-		return runEach(cmd.Context(), dirs, &options.Options, out, bind(&options, pipeline.Migrate))
+		return migrate(cmd, dirs)
 	}
 	return cmd
 }
@@ -68,29 +62,13 @@ as they are in the work tree. With --against, also find what breaks since a git
 ref. The work tree need not be clean, and nothing in it is touched.`,
 		Example: `  scaffold-ssa check
   scaffold-ssa check --against origin/main --format sarif --output ssa.sarif`,
-		Args:              cobra.MaximumNArgs(1),
-		ValidArgsFunction: completeFolders,
+		Args: cobra.MaximumNArgs(1),
 	}
 	var options pipeline.CheckOptions
-	out := addOutputFlags(cmd)
 	addProofFlags(cmd, &options.Options)
 	cmd.Flags().StringVar(&options.Against, "against", "", "also report breaking changes since this git `ref`")
-	cmd.RunE = func(cmd *cobra.Command, dirs []string) error {
-		if err := refuseEmptyRef(cmd, options.Against); err != nil {
-			return err
-		}
-		return runEach(cmd.Context(), dirs, &options.Options, out, bind(&options, pipeline.Check))
-	}
+	runOnProjects(cmd, &options.Options, bind(&options, pipeline.Check))
 	return cmd
-}
-
-// refuseEmptyRef rejects --against "", so that an unset variable in a CI script cannot turn the comparison off.
-func refuseEmptyRef(cmd *cobra.Command, ref string) error {
-	if cmd.Flags().Changed("against") && ref == "" {
-		const next = "name a git ref, or leave the flag out"
-		return errors.New("--against is empty, so nothing would be compared\n  " + next)
-	}
-	return nil
 }
 
 func newWrites() *cobra.Command {
@@ -105,15 +83,11 @@ Known mistakes in calls that apply already are warnings.
 It reads the source, and needs no server and no migration.`,
 		Example: `  scaffold-ssa writes
   scaffold-ssa writes --format markdown --output writes.md`,
-		Args:              cobra.MaximumNArgs(1),
-		ValidArgsFunction: completeFolders,
+		Args: cobra.MaximumNArgs(1),
 	}
 	var options pipeline.Options
-	out := addOutputFlags(cmd)
 	addStrictFlag(cmd, &options)
-	cmd.RunE = func(cmd *cobra.Command, dirs []string) error {
-		return runEach(cmd.Context(), dirs, &options, out, bind(&options, pipeline.Writes))
-	}
+	runOnProjects(cmd, &options, bind(&options, pipeline.Writes))
 	return cmd
 }
 
@@ -130,22 +104,15 @@ This runs the project's program. It gets none of your credentials, but it may
 dial out.`,
 		Example: `  scaffold-ssa rehearse --against main
   scaffold-ssa rehearse --against v1.4.0 --manifests dist/install.yaml`,
-		Args:              cobra.MaximumNArgs(1),
-		ValidArgsFunction: completeFolders,
+		Args: cobra.MaximumNArgs(1),
 	}
 	var options pipeline.RehearseOptions
-	out := addOutputFlags(cmd)
 	addSampleFlags(cmd, &options.Options)
 	flags := cmd.Flags()
 	flags.StringVar(&options.Against, "against", "", "compare with the manager of this git `ref`")
 	flags.StringArrayVar(&options.Manifests, "manifests", nil,
 		"a `file` or kustomization that installs the operator, in the place of config/default (repeatable)")
-	cmd.RunE = func(cmd *cobra.Command, dirs []string) error {
-		if err := refuseEmptyRef(cmd, options.Against); err != nil {
-			return err
-		}
-		return runEach(cmd.Context(), dirs, &options.Options, out, bind(&options, pipeline.Rehearse))
-	}
+	runOnProjects(cmd, &options.Options, bind(&options, pipeline.Rehearse))
 	return cmd
 }
 
@@ -155,11 +122,9 @@ func newStudy() *cobra.Command {
 		Short: "Leave out each edit in turn, and report which are necessary",
 		Example: `  scaffold-ssa study
   scaffold-ssa study --controller-gen v0.18.0,v0.19.0,v0.23.0 --next-steps --format markdown`,
-		Args:              cobra.MaximumNArgs(1),
-		ValidArgsFunction: completeFolders,
+		Args: cobra.MaximumNArgs(1),
 	}
 	var options pipeline.StudyOptions
-	out := addOutputFlags(cmd)
 	addProofFlags(cmd, &options.Options)
 	const byDefault = " (default: the one for the project's client-go)"
 	flags := cmd.Flags()
@@ -172,8 +137,6 @@ func newStudy() *cobra.Command {
 	options.Override = func(recorded *config.Options) {
 		recorded.SkipPackages = append(recorded.SkipPackages, *skipDirs...)
 	}
-	cmd.RunE = func(cmd *cobra.Command, dirs []string) error {
-		return runEach(cmd.Context(), dirs, &options.Options, out, bind(&options, pipeline.Study))
-	}
+	runOnProjects(cmd, &options.Options, bind(&options, pipeline.Study))
 	return cmd
 }

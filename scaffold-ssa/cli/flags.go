@@ -89,24 +89,18 @@ func addMigrationFlags(cmd *cobra.Command, options *pipeline.MigrateOptions) {
 		if flags.Changed("generator") {
 			recorded.SetGenerator(given.Generator)
 		}
-		if flags.Changed("output-dir") {
-			recorded.OutputDir = given.OutputDir
-		}
-		if flags.Changed("extract") {
-			recorded.Extract = given.Extract
-		}
-		if flags.Changed("complete-builders") {
-			recorded.CompleteBuilders = given.CompleteBuilders
-		}
-		if flags.Changed("helpers") {
-			recorded.Helpers = given.Helpers
-		}
-		if flags.Changed("skip-kind") {
-			recorded.SkipKinds = given.SkipKinds
-		}
-		if flags.Changed("skip-package") {
-			recorded.SkipPackages = given.SkipPackages
-		}
+		setIfGiven(cmd, "output-dir", &recorded.OutputDir, given.OutputDir)
+		setIfGiven(cmd, "extract", &recorded.Extract, given.Extract)
+		setIfGiven(cmd, "complete-builders", &recorded.CompleteBuilders, given.CompleteBuilders)
+		setIfGiven(cmd, "helpers", &recorded.Helpers, given.Helpers)
+		setIfGiven(cmd, "skip-kind", &recorded.SkipKinds, given.SkipKinds)
+		setIfGiven(cmd, "skip-package", &recorded.SkipPackages, given.SkipPackages)
+	}
+}
+
+func setIfGiven[T any](cmd *cobra.Command, flag string, option *T, value T) {
+	if cmd.Flags().Changed(flag) {
+		*option = value
 	}
 }
 

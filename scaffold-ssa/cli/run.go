@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/spf13/cobra"
+
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/pipeline"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
@@ -16,6 +18,22 @@ type runFunc = func(context.Context) (*pipeline.Outcome, error)
 // bind makes a runFunc from a pipeline function. It takes a pointer, so each call sees the Dir that [runEach] has set.
 func bind[O any](options *O, run func(context.Context, O) (*pipeline.Outcome, error)) runFunc {
 	return func(ctx context.Context) (*pipeline.Outcome, error) { return run(ctx, *options) }
+}
+
+// runOnProjects makes cmd call run on each DIR argument and print the reports. It adds the flags that say how to print
+// them, and returns their values.
+func runOnProjects(cmd *cobra.Command, options *pipeline.Options, run runFunc) *output {
+	out := addOutputFlags(cmd)
+	cmd.ValidArgsFunction = completeFolders
+	cmd.RunE = func(cmd *cobra.Command, dirs []string) error {
+		// An unset variable in a CI script must not turn the comparison off.
+		if against := cmd.Flag("against"); against != nil && against.Changed && against.Value.String() == "" {
+			const next = "name a git ref, or leave the flag out"
+			return errors.New("--against is empty, so nothing would be compared\n  " + next)
+		}
+		return runEach(cmd.Context(), dirs, options, out, run)
+	}
+	return out
 }
 
 // runEach sets options.Dir to each of dirs in turn, calls run, and then prints all the reports. An error in one project

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gocode/gomod"
@@ -85,9 +86,15 @@ func (pkg *PackageSource) Root() string {
 // findPackages splits the packages that have a +groupName marker into API packages and the
 // rest. It joins the errors of all packages, so that one run shows them all.
 func findPackages(sources gosource.Files, skipDirs []string) (api []*PackageSource, rest []LeftAlone, err error) {
+	dirs := sets.New[string]()
+	for _, marker := range sources.Markers("groupName") {
+		if marker.File.IsCompiled() {
+			dirs.Insert(marker.File.Dir())
+		}
+	}
 	var errs []error
 	kinds := 0
-	for _, dir := range dirsWithGroup(sources) {
+	for _, dir := range sets.List(dirs) {
 		pkg := newPackageSource(dir, sources)
 		syntaxErr := pkg.syntaxError()
 		switch {
@@ -112,17 +119,6 @@ func findPackages(sources gosource.Files, skipDirs []string) (api []*PackageSour
 		errs = append(errs, tooMany)
 	}
 	return api, rest, errors.Join(errs...)
-}
-
-func dirsWithGroup(sources gosource.Files) []string {
-	var dirs []string
-	for _, f := range sources {
-		if len(f.Markers("groupName")) > 0 && f.IsCompiled() {
-			dirs = append(dirs, f.Dir())
-		}
-	}
-	slices.Sort(dirs)
-	return slices.Compact(dirs)
 }
 
 func newPackageSource(dir string, sources gosource.Files) *PackageSource {

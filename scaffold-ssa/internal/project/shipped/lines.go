@@ -14,18 +14,7 @@ import (
 
 // Locator returns a function that finds the line in the source's files that is nearest to a field of a CRD.
 func (s *Source) Locator() func(crd *crdschema.CRD, version string, at crdschema.Path) report.Position {
-	type document struct {
-		file string
-		top  *yaml.Node
-	}
-	parse := sync.OnceValue(func() (documents []document) {
-		for _, name := range s.crdFiles {
-			for _, top := range parseNodes(s.withoutActions(name)) {
-				documents = append(documents, document{name, top})
-			}
-		}
-		return documents
-	})
+	parse := sync.OnceValue(s.parseDocuments)
 	return func(crd *crdschema.CRD, version string, at crdschema.Path) report.Position {
 		for _, d := range parse() {
 			if name := (cursor{node: d.top}).to("metadata", "name").node; name != nil && name.Value == crd.Name {
@@ -46,17 +35,22 @@ func (s *Source) Position() report.Position {
 	return report.TopOf(s.Name)
 }
 
-// parseNodes returns the root node of each YAML document, and stops at the first that does not parse.
-func parseNodes(data []byte) []*yaml.Node {
-	var tops []*yaml.Node
-	decoder := yaml.NewDecoder(bytes.NewReader(data))
-	for {
-		var document yaml.Node
-		if decoder.Decode(&document) != nil {
-			return tops
+// document is the root node of a YAML document in one of a source's files.
+type document struct {
+	file string
+	top  *yaml.Node
+}
+
+// parseDocuments parses each file with CRDs, up to its first document that does not parse.
+func (s *Source) parseDocuments() []document {
+	var documents []document
+	for _, name := range s.crdFiles {
+		decoder := yaml.NewDecoder(bytes.NewReader(s.withoutActions(name)))
+		for parsed := new(yaml.Node); decoder.Decode(parsed) == nil; parsed = new(yaml.Node) {
+			documents = append(documents, document{name, parsed.Content[0]})
 		}
-		tops = append(tops, document.Content[0])
 	}
+	return documents
 }
 
 // cursor walks down a YAML document. After a missing key, node is nil and line is that of the last key found.

@@ -64,6 +64,8 @@ func scopeIn(sources gosource.Files, m *gomod.Module) scope {
 
 func isGenerated(f *gosource.File) bool { return f.Contains("// Code generated") }
 
+func isInTestFolder(f *gosource.File) bool { return relpath.HasElement(f.Path, "test", "tests", "e2e") }
+
 func mayWrite(pkg *gosource.Package) bool {
 	usesKubernetes := slices.ContainsFunc(pkg.Imports, func(imported string) bool {
 		return strings.Contains(imported, "k8s.io/")
@@ -88,7 +90,7 @@ func dropTestSupport(packages gosource.Packages) {
 			[]string{"testing", "github.com/onsi", "github.com/stretchr/testify", "sigs.k8s.io/e2e-framework"})
 	}
 	maps.DeleteFunc(packages, func(name string, pkg *gosource.Package) bool {
-		isBelowTests := len(mains) > 0 && relpath.HasElement(pkg.Files[0].Path, "test", "tests", "e2e")
+		isBelowTests := len(mains) > 0 && isInTestFolder(pkg.Files[0])
 		return !slices.Contains(inPrograms, name) && (isBelowTests || slices.ContainsFunc(pkg.Imports, isForTests))
 	})
 }
@@ -104,7 +106,7 @@ func (s *Snapshot) WritersLeftOut() []string {
 	}
 	var names []string
 	for _, f := range s.Project.Sources {
-		isForTests := f.IsTest() || relpath.HasElement(f.Path, "test", "tests", "e2e") || f.Contains("//go:build ignore")
+		isForTests := f.IsTest() || isInTestFolder(f) || f.Contains("//go:build ignore")
 		writes := f.Contains(gomod.ControllerRuntime, gomod.ClientGo) && f.Contains(reportedWrites...)
 		if writes && !isForTests && !f.Builds() && !isRead[f.Path] {
 			names = append(names, f.Path)

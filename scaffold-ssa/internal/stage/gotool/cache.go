@@ -31,11 +31,21 @@ func CacheDir() (string, error) {
 	return filepath.EvalSymlinks(dir)
 }
 
-// buildFunc builds a program and writes it to the given path.
-type buildFunc func(program string) error
+// buildFunc builds a program with a toolchain, and writes it to the given path.
+type buildFunc func(t toolchain, program string) error
 
-// cachedProgram returns the path of the program name in dir. It calls build unless an earlier run has built it.
-func cachedProgram(ctx context.Context, dir, name string, build buildFunc) (string, error) {
+// cachedProgram returns the path of a program in the cache. It calls build unless an earlier run has built this version
+// with the toolchain that r.Dir selects.
+func (r Runner) cachedProgram(ctx context.Context, name, version string, build buildFunc) (string, error) {
+	cache, err := CacheDir()
+	if err != nil {
+		return "", err
+	}
+	t, err := r.toolchain(ctx)
+	if err != nil {
+		return "", err
+	}
+	dir := filepath.Join(cache, "tools", t.Version, t.HostArch, name+"-"+version)
 	binary := filepath.Join(dir, name)
 	if found, err := verifyChecksum(binary); found {
 		return binary, err
@@ -53,7 +63,7 @@ func cachedProgram(ctx context.Context, dir, name string, build buildFunc) (stri
 	if found, err := verifyChecksum(binary); found {
 		return binary, err
 	}
-	return binary, buildAtomically(binary, build)
+	return binary, buildAtomically(binary, t, build)
 }
 
 // sumSuffix is added to a program's path to name the file that holds its checksum.
@@ -87,7 +97,7 @@ func checksum(name string) ([]byte, error) {
 
 // buildAtomically builds in a temporary folder and renames the result to binary, so that a killed run never leaves a
 // partial program under the final name.
-func buildAtomically(binary string, build buildFunc) error {
+func buildAtomically(binary string, t toolchain, build buildFunc) error {
 	buildDir := filepath.Join(filepath.Dir(binary), "building")
 	// A killed run may have left a partial program here, which the go command would consider up to date.
 	if err := os.RemoveAll(buildDir); err != nil {
@@ -98,7 +108,7 @@ func buildAtomically(binary string, build buildFunc) error {
 		return err
 	}
 	built := filepath.Join(buildDir, filepath.Base(binary))
-	if err := build(built); err != nil {
+	if err := build(t, built); err != nil {
 		return err
 	}
 	sum, err := checksum(built)

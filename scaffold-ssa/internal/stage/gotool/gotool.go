@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 )
 
 // Runner runs programs in one folder.
@@ -47,7 +48,9 @@ func (r Runner) Command(ctx context.Context, name string, args ...string) *exec.
 		cmd.Err = err // for Start to return
 		return cmd
 	}
-	g.add(cmd)
+	// The group cannot be killed just before cmd joins it: the forked child holds the leader's pipe open until exec,
+	// and has joined by then.
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: g.id}
 	cmd.Env = append(cmd.Env, r.launcherEnv(name, g))
 	return cmd
 }

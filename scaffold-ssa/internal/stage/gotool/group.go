@@ -30,9 +30,3 @@ func newProcessGroup(ctx context.Context) (processGroup, error) {
 	go func() { _ = leader.Wait() }() // always an error, as the leader kills itself too
 	return processGroup{id: leader.Process.Pid}, nil
 }
-
-// add makes cmd start as a member of the group. The group cannot be killed just before cmd joins: the forked child
-// holds the leader's pipe open until exec, and has joined by then.
-func (g processGroup) add(cmd *exec.Cmd) {
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: g.id}
-}

@@ -20,11 +20,7 @@ func Install(ctx context.Context, pkg, name, version string) (string, error) {
 // Install runs go install pkg@version for this machine, unless the program is cached, and returns its path. It uses the
 // toolchain that the module in r.Dir selects, as a generator cannot parse source newer than the Go that built it.
 func (r Runner) Install(ctx context.Context, pkg, name, version string) (string, error) {
-	t, dir, err := r.toolDir(ctx, name+"-"+version)
-	if err != nil {
-		return "", err
-	}
-	return cachedProgram(ctx, dir, name, func(program string) error {
+	return r.cachedProgram(ctx, name, version, func(t toolchain, program string) error {
 		query := pkg + "@" + version
 		err := t.build(ctx, r, filepath.Dir(program), "install", query)
 		return withAdvice(err, "cannot install "+query, "run once where the Go module proxy can be reached")
@@ -33,11 +29,8 @@ func (r Runner) Install(ctx context.Context, pkg, name, version string) (string,
 
 // Build is like [Runner.Install], but for the source of a single-file program that imports only the standard library.
 func (r Runner) Build(ctx context.Context, name string, source []byte) (string, error) {
-	t, dir, err := r.toolDir(ctx, fmt.Sprintf("%s-%.8x", name, sha256.Sum256(source)))
-	if err != nil {
-		return "", err
-	}
-	return cachedProgram(ctx, dir, name, func(program string) error {
+	version := fmt.Sprintf("%.8x", sha256.Sum256(source))
+	return r.cachedProgram(ctx, name, version, func(t toolchain, program string) error {
 		buildDir := filepath.Dir(program)
 		if err := os.WriteFile(filepath.Join(buildDir, "main.go"), source, 0o600); err != nil {
 			return err
@@ -46,14 +39,4 @@ func (r Runner) Build(ctx context.Context, name string, source []byte) (string, 
 		err := t.build(ctx, r, buildDir, "build", "-o", program, "main.go")
 		return withAdvice(err, "cannot build "+name+" with "+t.Version, "use a newer Go, or install this one anew")
 	})
-}
-
-// toolDir returns the toolchain that r.Dir selects, and the cache folder for a program that this toolchain builds.
-func (r Runner) toolDir(ctx context.Context, nameAndVersion string) (toolchain, string, error) {
-	cache, err := CacheDir()
-	if err != nil {
-		return toolchain{}, "", err
-	}
-	t, err := r.toolchain(ctx)
-	return t, filepath.Join(cache, "tools", t.Version, t.HostArch, nameAndVersion), err
 }

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/gotool"
 )
 
@@ -25,40 +27,32 @@ const (
 
 // gitFiles holds the absolute paths of the files and folders that git tracks or ignores.
 type gitFiles struct {
-	tracked, ignored map[string]bool
+	tracked, ignored sets.Set[string]
 }
-
-func newGitFiles() gitFiles { return gitFiles{tracked: map[string]bool{}, ignored: map[string]bool{}} }
 
 // readRepository asks git about the files below dir. It reports false if dir is not in a repository, or if the
 // repository ignores dir as a whole.
-func (v gitFiles) readRepository(ctx context.Context, dir string) bool {
+func (g gitFiles) readRepository(ctx context.Context, dir string) bool {
 	runner := gotool.Runner{Dir: dir}
 	names, err := listIgnored(ctx, runner)
 	if err != nil || (len(names) > 0 && names[0] == dir) {
 		return false
 	}
-	for _, name := range names {
-		v.ignored[name] = true
-	}
+	g.ignored.Insert(names...)
 	names, _ = listFiles(ctx, runner, "--cached") // if git fails, no file counts as tracked
-	for _, name := range names {
-		v.tracked[name] = true
-	}
+	g.tracked.Insert(names...)
 	return true
 }
 
 // readIgnoreFiles applies the .gitignore files of a project that is not in a repository, by creating an empty
 // repository in scratch. If git is not installed, files are judged by their names and content alone.
-func (v gitFiles) readIgnoreFiles(ctx context.Context, dir, scratch string) {
+func (g gitFiles) readIgnoreFiles(ctx context.Context, dir, scratch string) {
 	runner := gotool.Runner{Dir: dir}.With("GIT_DIR="+scratch, "GIT_WORK_TREE="+dir)
 	if _, err := git(ctx, runner, "init", "--quiet", "--template="); err != nil {
 		return
 	}
 	names, _ := listIgnored(ctx, runner)
-	for _, name := range names {
-		v.ignored[name] = name != dir
-	}
+	g.ignored.Insert(names...).Delete(dir)
 }
 
 func listIgnored(ctx context.Context, runner gotool.Runner) ([]string, error) {
@@ -74,8 +68,8 @@ func listFiles(ctx context.Context, runner gotool.Runner, flags ...string) ([]st
 	return names, err
 }
 
-func (v gitFiles) statusOf(name string) gitStatus {
-	if v.tracked[name] {
+func (g gitFiles) statusOf(name string) gitStatus {
+	if g.tracked.Has(name) {
 		return tracked
 	}
 	// Treat untracked dotfiles as ignored. Tools keep settings and tokens in them, and there may be no .gitignore.
@@ -83,23 +77,11 @@ func (v gitFiles) statusOf(name string) gitStatus {
 		return ignored
 	}
 	for ; name != filepath.Dir(name); name = filepath.Dir(name) {
-		if v.ignored[name] {
+		if g.ignored.Has(name) {
 			return ignored
 		}
 	}
 	return untracked
-}
-
-// largeIgnored lists the large folders that git ignores.
-func (v gitFiles) largeIgnored() []string {
-	var large []string
-	for name := range v.ignored {
-		// The build needs a vendor folder, whatever its size.
-		if filepath.Base(name) != "vendor" && isLarge(name) {
-			large = append(large, name)
-		}
-	}
-	return large
 }
 
 func isLarge(dir string) bool {

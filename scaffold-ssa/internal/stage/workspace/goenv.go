@@ -15,12 +15,11 @@ import (
 
 // goEnv holds the go command's settings in the user's project, from the environment or from go env -w.
 type goEnv struct {
-	// goWork is the absolute path of the go.work in use, or empty.
-	goWork string
-	flags  []string
-	// toolchain is Go's version and GOROOT. settingsFile is the path of the file that go env -w writes.
-	toolchain, settingsFile string
+	// GOWORK is the absolute path of the go.work in use, or empty. GOENV is the path of the file that go env -w writes.
+	GOWORK, GOFLAGS, GOVERSION, GOROOT, GOENV string
 }
+
+func (env goEnv) flags() []string { return strings.Fields(env.GOFLAGS) }
 
 func readGoEnv(ctx context.Context, project string) (goEnv, error) {
 	out, err := gotool.Runner{Dir: project}.Go(ctx, "env", "-json", "GOWORK", "GOFLAGS", "GOVERSION", "GOROOT", "GOENV")
@@ -28,19 +27,14 @@ func readGoEnv(ctx context.Context, project string) (goEnv, error) {
 		const next = "install the Go version that go.mod asks for, and put it on the PATH"
 		return goEnv{}, fmt.Errorf("cannot run go in %s: %w\n  %s", project, err, next)
 	}
-	var output struct{ GOWORK, GOFLAGS, GOVERSION, GOROOT, GOENV string }
-	if err := json.Unmarshal(out, &output); err != nil {
+	var env goEnv
+	if err := json.Unmarshal(out, &env); err != nil {
 		return goEnv{}, fmt.Errorf("cannot read what go env says: %w", err)
 	}
-	env := goEnv{
-		flags:        strings.Fields(output.GOFLAGS),
-		toolchain:    output.GOVERSION + " " + output.GOROOT,
-		settingsFile: output.GOENV,
+	if env.GOWORK == "off" {
+		env.GOWORK = ""
 	}
-	if output.GOWORK != "off" {
-		env.goWork = output.GOWORK
-	}
-	for _, flag := range env.flags {
+	for _, flag := range env.flags() {
 		name, isModFile := strings.CutPrefix(strings.TrimLeft(flag, `-"'`), "modfile=")
 		if isModFile && !filepath.IsLocal(name) {
 			const next = "take it out of GOFLAGS for this run"
@@ -54,7 +48,7 @@ func readGoEnv(ctx context.Context, project string) (goEnv, error) {
 // Programs that run there put their temporary files in tmp.
 func (env goEnv) workspace(m mirror, dir, tmp string) (*Workspace, error) {
 	// With -mod=mod, any go command could make unplanned edits to go.mod.
-	flags := slices.DeleteFunc(slices.Clone(env.flags), func(flag string) bool {
+	flags := slices.DeleteFunc(env.flags(), func(flag string) bool {
 		return strings.TrimLeft(flag, "-") == "mod=mod"
 	})
 	// The copy is not a git checkout, but the cache that holds it may be inside one. The flag also keeps GOFLAGS from
@@ -62,7 +56,7 @@ func (env goEnv) workspace(m mirror, dir, tmp string) (*Workspace, error) {
 	flags = append(flags, "-buildvcs=false")
 	// The go command searches parent folders for a go.work, and must not find one above the mirror.
 	goWork := "off"
-	if _, isThere := nearestGoWork(m.topCopy, dir); isThere && env.goWork != "" {
+	if _, isThere := nearestGoWork(m.topCopy, dir); isThere && env.GOWORK != "" {
 		goWork = ""
 	}
 	runner := gotool.Runner{Dir: dir}.With("GOFLAGS="+strings.Join(flags, " "), "GOWORK="+goWork).

@@ -18,7 +18,7 @@ var shellVariables = []string{"_", "PWD", "OLDPWD", "SHLVL", "LINES", "COLUMNS"}
 // files, the environment, the Go toolchain and this program. Dependencies are covered by go.sum. It reports false if
 // the digest is incomplete, because the go command would read files that were not copied.
 func (s *Stage) Inputs() (digest [sha256.Size]byte, isComplete bool) {
-	if s.inventory.readsInPlace || slices.ContainsFunc(s.env.flags, readsOtherFiles) {
+	if s.inventory.readsInPlace || slices.ContainsFunc(s.env.flags(), readsOtherFiles) {
 		return digest, false
 	}
 	hash := sha256.New()
@@ -51,8 +51,8 @@ func (env goEnv) describe(w io.Writer) {
 		return slices.Contains(shellVariables, name)
 	})
 	slices.Sort(variables)
-	settings, _ := os.ReadFile(env.settingsFile) // most users have none
-	_, _ = fmt.Fprintf(w, "%q %q %q %q\n", variables, settings, env.toolchain, env.goWork)
+	settings, _ := os.ReadFile(env.GOENV) // most users have none
+	_, _ = fmt.Fprintf(w, "%q %q %q %q %q\n", variables, settings, env.GOVERSION, env.GOROOT, env.GOWORK)
 }
 
 // describeProgram identifies the running binary. It includes the size and mtime, as a development build has no version.

@@ -6,6 +6,10 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
 // maxLinkedFiles is the number of entries at which a symlinked folder's content is no longer copied. A link may lead to
@@ -60,7 +64,7 @@ func newInventory(root, cache string) *inventory {
 		entries:  map[string]entry{},
 		excluded: map[string]bool{cache: true}, // the cache may be inside the project
 		seen:     map[string]bool{},
-		git:      newGitFiles(),
+		git:      gitFiles{tracked: sets.New[string](), ignored: sets.New[string]()},
 		walked:   map[string]bool{},
 
 		embeddedIgnored: map[string]bool{},
@@ -85,8 +89,11 @@ func (inv *inventory) isExcluded(walkRoot, dir string) bool {
 // addProject adds the files below root. It may create a temporary folder at scratch.
 func (inv *inventory) addProject(ctx context.Context, scratch string) error {
 	if inv.git.readRepository(ctx, inv.root) {
-		for _, dir := range inv.git.largeIgnored() {
-			inv.excluded[dir] = true
+		for dir := range inv.git.ignored {
+			// The build needs a vendor folder, whatever its size.
+			if filepath.Base(dir) != "vendor" && isLarge(dir) {
+				inv.excluded[dir] = true
+			}
 		}
 	} else {
 		inv.git.readIgnoreFiles(ctx, inv.root, scratch)
@@ -201,12 +208,19 @@ func (inv *inventory) addIfNeeded(name string, f walkedFile, s gitStatus) error 
 	return inv.addReferencesIn(name, f)
 }
 
+// maxFileSize is the size of the largest file that is copied. A larger Go file is an error, and others are skipped.
+const maxFileSize = 32 << 20
+
 // canCopy reports whether f is a regular file within the size limit, and not one that comes from the ref.
 func (inv *inventory) canCopy(name string, f walkedFile) (bool, error) {
 	if !f.info.Mode().IsRegular() || inv.isExported(f.path) {
 		return false, nil
 	}
-	return withinSizeLimit(inv.relative(name), f.info)
+	if f.info.Size() > maxFileSize && filepath.Ext(name) == ".go" {
+		return false, report.InFile(inv.relative(name)).
+			Problemf("it is larger than the limit of %d MiB", maxFileSize>>20).Next("split the file")
+	}
+	return f.info.Size() <= maxFileSize, nil
 }
 
 // follow resolves the path name, relative to dir, and adds each symlink on the way. It reports false if the path does

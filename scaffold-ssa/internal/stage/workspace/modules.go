@@ -16,7 +16,11 @@ import (
 
 // addModulesNamedIn adds the local modules that a go.mod or a go.work refers to.
 func (inv *inventory) addModulesNamedIn(name string) error {
-	used, replacements := foldersNamedIn(inv.pathToRead(name))
+	file := filepath.Join(inv.root, name)
+	if inv.isExported(file) {
+		file = filepath.Join(inv.exported, inv.relative(file))
+	}
+	used, replacements := foldersNamedIn(file)
 	for i, target := range append(used, replacements...) {
 		if filepath.IsAbs(target) {
 			if err := inv.refuseAbsolute(name, target); err != nil {
@@ -80,15 +84,6 @@ func (inv *inventory) refuseAbsolute(name, target string) error {
 	return report.InFile(name).Problemf(
 		"it names %s by its absolute path, so a copy of the project would not build from its own files",
 		target).Next("make the path relative")
-}
-
-// pathToRead returns the absolute path of a file: in the export if the ref has the file, or else in the work tree.
-func (inv *inventory) pathToRead(name string) string {
-	inWorkTree := filepath.Join(inv.root, name)
-	if inv.isExported(inWorkTree) {
-		return filepath.Join(inv.exported, inv.relative(inWorkTree))
-	}
-	return inWorkTree
 }
 
 // levelsUp counts the leading ".." elements of a relative path.

@@ -121,7 +121,7 @@ func (inv *inventory) addReferencedFile(name string, f walkedFile, isEmbedded bo
 		return err
 	}
 	inv.entries[resolved] = entry{kind: copiedFile}
-	if !isEmbedded && !inv.git.tracked[resolved] && isSecret(name, f) {
+	if !isEmbedded && !inv.git.tracked.Has(resolved) && isSecret(name, f) {
 		inv.entries[resolved] = entry{kind: emptyFile}
 	}
 	return nil

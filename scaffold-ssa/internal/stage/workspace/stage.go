@@ -145,8 +145,8 @@ func (s *Stage) copyProject(ctx context.Context) (err error) {
 
 // addGoWorkAbove adds the go.work in use if it is outside the inventory's root.
 func (s *Stage) addGoWorkAbove(inv *inventory) error {
-	name, inside := below(inv.root, s.env.goWork)
-	if s.env.goWork == "" || inside {
+	name, inside := below(inv.root, s.env.GOWORK)
+	if s.env.GOWORK == "" || inside {
 		return nil
 	}
 	return inv.addGoWork(name)

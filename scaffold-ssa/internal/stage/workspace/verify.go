@@ -29,14 +29,10 @@ func (s *Stage) original(name string) ([]byte, error) {
 	}
 	existsNow := data != nil
 	if existed != existsNow || (existed && read.sum != sha256.Sum256(data)) {
-		return nil, s.changedDuringRun(source)
+		return nil, report.InFile(s.inventory.relative(source)).Problemf("it changed during the run").
+			Next("nothing was written; run again")
 	}
 	return data, nil
-}
-
-func (s *Stage) changedDuringRun(source string) error {
-	return report.InFile(s.inventory.relative(source)).Problemf("it changed during the run").
-		Next("nothing was written; run again")
 }
 
 // Verify checks that changes can be written: the files to replace are writable, and neither they nor the files that

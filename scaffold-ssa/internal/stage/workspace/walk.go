@@ -7,12 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
-
-// maxFileSize is the size of the largest file that is copied. A larger Go file is an error, and others are skipped.
-const maxFileSize = 32 << 20
 
 // walkedFile is a file or symlink that [walk] found.
 type walkedFile struct {
@@ -78,15 +73,6 @@ func isHidden(name string) bool { return strings.HasPrefix(filepath.Base(name), 
 func isVendored(root, name string) bool {
 	rel, _ := below(root, filepath.Dir(name))
 	return slices.Contains(strings.Split(rel, "/"), "vendor") || exists(filepath.Join(root, "modules.txt"))
-}
-
-// withinSizeLimit reports whether a file is small enough to copy. It returns an error for a Go file that is too large.
-func withinSizeLimit(name string, info fs.FileInfo) (bool, error) {
-	if info.Size() > maxFileSize && path.Ext(name) == ".go" {
-		return false, report.InFile(name).Problemf("it is larger than the limit of %d MiB", maxFileSize>>20).
-			Next("split the file")
-	}
-	return info.Size() <= maxFileSize, nil
 }
 
 // affectsBuild reports whether an edit to the file would invalidate the results of a run.
