@@ -108,7 +108,6 @@ func completeFolders(*cobra.Command, []string, string) ([]string, cobra.ShellCom
 	return nil, cobra.ShellCompDirectiveFilterDirs
 }
 
-// orCurrentDir returns the DIR arguments, or "." if there are none.
 func orCurrentDir(dirs []string) []string {
 	if len(dirs) == 0 {
 		return []string{"."}

@@ -37,7 +37,6 @@ type LeftAlone struct {
 	Why WhyLeftAlone
 }
 
-// WhyLeftAlone is the reason why a package is not migrated.
 type WhyLeftAlone int
 
 const (
@@ -56,7 +55,6 @@ func (why WhyLeftAlone) String() string {
 	return "it has no CRD"
 }
 
-// APIVersion returns the apiVersion of the package's objects.
 func (pkg *PackageSource) APIVersion() string { return pkg.Group + "/" + pkg.Version }
 
 // HasObjects reports whether the package has a type that looks like a Kind.

@@ -128,7 +128,6 @@ func (t *Tree) Files() []string { return t.files }
 
 func (t *Tree) HasFile(name string) bool { return slices.Contains(t.files, name) }
 
-// APIModules lists the modules that hold API packages.
 func (t *Tree) APIModules() gomod.Modules {
 	return slices.DeleteFunc(slices.Clone(t.Modules), func(m *gomod.Module) bool { return len(t.APIIn(m)) == 0 })
 }

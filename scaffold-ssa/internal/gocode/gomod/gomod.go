@@ -74,7 +74,6 @@ func (m *Module) Require(dependency string) *modfile.Require {
 	return nil
 }
 
-// Requires reports whether the module has a dependency.
 func (m *Module) Requires(dependency string) bool { return m.Version(dependency) != "" }
 
 // Version returns the version of a dependency, with replace directives applied, or "" if it is not required.

@@ -21,7 +21,6 @@ type TypeDecl struct {
 
 func (d *TypeDecl) Name() string { return d.Spec.Name.Name }
 
-// Position is the line of the declaration.
 func (d *TypeDecl) Position() report.Position { return d.File.At(d.Start) }
 
 func (d *TypeDecl) fields() []*ast.Field {
@@ -131,7 +130,6 @@ type VarDecl struct {
 	Index int
 }
 
-// Ident returns the identifier that declares the variable.
 func (v *VarDecl) Ident() *ast.Ident { return v.Spec.Names[v.Index] }
 
 // InGroup reports whether the declaration is in a var ( … ) block.

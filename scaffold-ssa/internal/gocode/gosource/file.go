@@ -34,7 +34,6 @@ type File struct {
 
 func (f *File) Dir() string { return path.Dir(f.Path) }
 
-// ImportPath returns the import path of the file's package.
 func (f *File) ImportPath() string { return f.Module.ImportPath(f.Dir()) }
 
 func (f *File) IsTest() bool { return strings.HasSuffix(f.Path, "_test.go") }
@@ -81,13 +80,11 @@ func (f *File) AST() *ast.File {
 	return f.syntax
 }
 
-// SyntaxError returns the parser's error, or nil.
 func (f *File) SyntaxError() error {
 	f.parse()
 	return f.parseErr
 }
 
-// PackageName is the name in the package clause.
 func (f *File) PackageName() string { return f.AST().Name.Name }
 
 // Offset converts a position in the AST to an offset in Data.

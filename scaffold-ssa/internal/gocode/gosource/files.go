@@ -20,7 +20,6 @@ func (files Files) Markers(name string) Markers {
 	return markers
 }
 
-// Types lists the types that the files declare.
 func (files Files) Types() []*TypeDecl {
 	var decls []*TypeDecl
 	for _, f := range files {

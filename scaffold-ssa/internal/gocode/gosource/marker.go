@@ -23,13 +23,11 @@ type Marker struct {
 	InBlock bool
 }
 
-// Position is the marker's line.
 func (m Marker) Position() report.Position { return m.File.At(m.Start) }
 
 // Text is the marker as it is written.
 func (m Marker) Text() string { return string(m.File.Data[m.Start:m.End]) }
 
-// IsAbovePackage reports whether the marker stands before the package clause.
 func (m Marker) IsAbovePackage() bool { return m.Start < m.File.Offset(m.File.AST().Package) }
 
 // Markers is a list of markers in source order.
@@ -45,27 +43,25 @@ func (markers Markers) Find(name string) (Marker, bool) {
 	return Marker{}, false
 }
 
-// Has reports whether a marker has this name.
 func (markers Markers) Has(name string) bool {
 	_, found := markers.Find(name)
 	return found
 }
 
-// Markers lists the file's markers with this name.
 func (f *File) Markers(name string) Markers {
 	return slices.DeleteFunc(f.MarkersWithPrefix(name), func(m Marker) bool { return m.Name != name })
 }
 
-// MarkersWithPrefix lists the file's markers whose names start with name.
-func (f *File) MarkersWithPrefix(name string) Markers {
-	if !f.Contains("+" + name) {
+// MarkersWithPrefix lists the file's markers whose names start with prefix.
+func (f *File) MarkersWithPrefix(prefix string) Markers {
+	if !f.Contains("+" + prefix) {
 		return nil
 	}
 	var markers Markers
 	for _, group := range f.AST().Comments {
 		markers = append(markers, f.markersIn(group)...)
 	}
-	return slices.DeleteFunc(markers, func(m Marker) bool { return !strings.HasPrefix(m.Name, name) })
+	return slices.DeleteFunc(markers, func(m Marker) bool { return !strings.HasPrefix(m.Name, prefix) })
 }
 
 func (f *File) markersIn(group *ast.CommentGroup) Markers {

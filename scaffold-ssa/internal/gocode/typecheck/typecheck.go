@@ -81,7 +81,6 @@ func (pkg *Package) DropSyntax() {
 	}
 }
 
-// Builds reports whether the package compiles.
 func (pkg *Package) Builds() bool { return len(pkg.Problems) == 0 }
 
 // Position returns the file and line of pos, and false if that file is not the project's.

@@ -71,7 +71,6 @@ func Parse(name, text string) (File, error) {
 	return f, nil
 }
 
-// HasBlock reports whether the tool's block is there.
 func (f File) HasBlock() bool { return f.start < f.end }
 
 func (f File) block() string { return f.text[f.start:f.end] }
@@ -89,7 +88,6 @@ func (f File) blockValue(prefix string) string {
 	return ""
 }
 
-// RunsProgram reports whether the block runs [Program].
 func (f File) RunsProgram() bool { return strings.Contains(f.block(), " "+Program+" ") }
 
 // RunsBareGenerator reports whether the block runs the generator directly and not through
@@ -113,7 +111,6 @@ func (f File) OutputDirs() []string { return strings.Fields(f.blockValue(DirsVar
 // GeneratorVersion returns the generator's version that the block pins, or "".
 func (f File) GeneratorVersion() string { return f.blockValue(VersionVar) }
 
-// Options returns the options that the block records.
 func (f File) Options() (config.Options, error) {
 	var options config.Options
 	recorded := f.blockValue(OptionsPrefix)

@@ -33,7 +33,6 @@ func (s *Source) SameAs(other *Source) bool {
 	return other != nil && s.NotApplied == other.NotApplied && maps.EqualFunc(s.inputs, other.inputs, bytes.Equal)
 }
 
-// Mentions reports whether one of the source's files contains text.
 func (s *Source) Mentions(text string) bool {
 	for _, data := range s.inputs {
 		if bytes.Contains(data, []byte(text)) {

@@ -30,7 +30,6 @@ func (c Code) IsWhole() bool {
 	return len(c.API) > 0 && len(c.Unloaded) == 0 && len(Broken(slices.Concat(c.API, c.Controllers))) == 0
 }
 
-// Building lists the packages that build.
 func Building(list []*typecheck.Package) []*typecheck.Package {
 	return slices.DeleteFunc(slices.Clone(list), func(pkg *typecheck.Package) bool { return !pkg.Builds() })
 }

@@ -47,10 +47,8 @@ func UsesCRLF(data []byte) bool {
 	return 2*bytes.Count(data, []byte("\r\n")) > bytes.Count(data, []byte("\n"))
 }
 
-// ToLF converts all line ends to LF.
 func ToLF(text string) string { return strings.ReplaceAll(text, "\r\n", "\n") }
 
-// ToCRLF converts all line ends to CRLF.
 func ToCRLF(text string) string { return strings.ReplaceAll(ToLF(text), "\n", "\r\n") }
 
 // LineAt returns the number of the line that contains data[offset], counting from 1.

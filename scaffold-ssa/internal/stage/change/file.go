@@ -26,7 +26,6 @@ const (
 	Deleted Action = "delete"
 )
 
-// Action says whether the file is created, edited or deleted.
 func (f File) Action() Action {
 	switch {
 	case f.Old == nil:
@@ -43,7 +42,6 @@ func (f File) Reversed() File { return File{Path: f.Path, Old: f.New, New: f.Old
 // hunks returns the groups of adjacent lines that change.
 func (f File) hunks() []udiff.Edit { return udiff.Lines(string(f.Old), string(f.New)) }
 
-// CountLines counts the lines that the change adds and removes.
 func (f File) CountLines() (added, removed int) {
 	if f.Action() != Edited {
 		return countLines(f.New), countLines(f.Old)
@@ -97,7 +95,6 @@ func mostSimilar(text string, candidates []string) int {
 // Set is the files that one change touches, in order of their paths.
 type Set []File
 
-// Find returns the change to a file, if there is one.
 func (s Set) Find(name string) (File, bool) {
 	i := slices.IndexFunc(s, func(f File) bool { return f.Path == name })
 	if i < 0 {
@@ -112,7 +109,6 @@ func (s Set) Touches(name string) bool {
 	return found
 }
 
-// Without returns the set without the files for which drop is true.
 func (s Set) Without(drop func(File) bool) Set { return slices.DeleteFunc(slices.Clone(s), drop) }
 
 // Reversed is the change that undoes this one.

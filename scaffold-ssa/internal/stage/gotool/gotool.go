@@ -98,7 +98,6 @@ func (r Runner) Run(ctx context.Context, name string, args ...string) ([]byte, e
 	return out, &Failure{Program: program, Exit: exit.ExitCode(), Stderr: WithoutProgress(stderr.String())}
 }
 
-// Go runs the go command.
 func (r Runner) Go(ctx context.Context, args ...string) ([]byte, error) {
 	return r.Run(ctx, "go", args...)
 }

@@ -53,7 +53,6 @@ type ListedPackage struct {
 	GoFiles, CgoFiles []string
 }
 
-// ListError is why a package does not load or compile.
 type ListError struct{ Err string }
 
 // List runs go list -e, and returns the listed packages even when the error is a [Failure].

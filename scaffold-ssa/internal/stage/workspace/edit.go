@@ -29,7 +29,6 @@ func (w *Workspace) Resolve(name string) (string, error) {
 	return resolved, nil
 }
 
-// Apply applies edits to the workspace's files.
 func (w *Workspace) Apply(edits []change.Edit) error {
 	byFile := map[string][]change.Edit{}
 	for _, edit := range edits {
@@ -67,7 +66,6 @@ func (w *Workspace) WriteFile(name string, data []byte) error {
 	return os.WriteFile(w.abs(name), data, 0o644)
 }
 
-// Remove deletes a file.
 func (w *Workspace) Remove(name string) error { return os.Remove(w.abs(name)) }
 
 // Redo applies changes that were recorded earlier.
@@ -86,7 +84,6 @@ func (w *Workspace) Redo(changes change.Set) error {
 	return nil
 }
 
-// Undo reverts changes.
 func (w *Workspace) Undo(changes change.Set) error { return w.Redo(changes.Reversed()) }
 
 // ReplaceDir replaces the whole content of a folder with files.

@@ -62,10 +62,8 @@ func (w *Workspace) Relative(message string) string {
 	return strings.ReplaceAll(message, w.Dir()+string(filepath.Separator), "")
 }
 
-// FS returns the workspace as a file system.
 func (w *Workspace) FS() fs.FS { return os.DirFS(w.Dir()) }
 
-// ReadFile reads a file.
 func (w *Workspace) ReadFile(name string) ([]byte, error) { return os.ReadFile(w.abs(name)) }
 
 // Has reports whether there is a file or folder of this name.
