@@ -19,7 +19,7 @@ func newAssess() *cobra.Command {
 	}
 	var options pipeline.MigrateOptions
 	addMigrationFlags(cmd, &options)
-	runOnProjects(cmd, &options.Options, bind(&options, pipeline.Assess))
+	setRun(cmd, &options.Options, bind(&options, pipeline.Assess))
 	return cmd
 }
 
@@ -42,7 +42,7 @@ The Makefile records --generator, --output-dir, --extract, --complete-builders,
 	cmd.Flags().BoolVar(&options.NoReuse, "no-reuse", false,
 		"run the checks even if assess has just run them on the same inputs")
 	dryRun := cmd.Flags().Bool("dry-run", false, "print only a diff that git apply takes")
-	out := runOnProjects(cmd, &options.Options, bind(&options, pipeline.Migrate))
+	out := setRun(cmd, &options.Options, bind(&options, pipeline.Migrate))
 	migrate := cmd.RunE
 	cmd.RunE = func(cmd *cobra.Command, dirs []string) error {
 		if *dryRun {
@@ -67,7 +67,7 @@ ref. The work tree need not be clean, and nothing in it is touched.`,
 	var options pipeline.CheckOptions
 	addProofFlags(cmd, &options.Options)
 	cmd.Flags().StringVar(&options.Against, "against", "", "also report breaking changes since this git `ref`")
-	runOnProjects(cmd, &options.Options, bind(&options, pipeline.Check))
+	setRun(cmd, &options.Options, bind(&options, pipeline.Check))
 	return cmd
 }
 
@@ -87,7 +87,7 @@ It reads the source, and needs no server and no migration.`,
 	}
 	var options pipeline.Options
 	addStrictFlag(cmd, &options)
-	runOnProjects(cmd, &options, bind(&options, pipeline.Writes))
+	setRun(cmd, &options, bind(&options, pipeline.Writes))
 	return cmd
 }
 
@@ -112,7 +112,7 @@ dial out.`,
 	flags.StringVar(&options.Against, "against", "", "compare with the manager of this git `ref`")
 	flags.StringArrayVar(&options.Manifests, "manifests", nil,
 		"a `file` or kustomization that installs the operator, in the place of config/default (repeatable)")
-	runOnProjects(cmd, &options.Options, bind(&options, pipeline.Rehearse))
+	setRun(cmd, &options.Options, bind(&options, pipeline.Rehearse))
 	return cmd
 }
 
@@ -137,6 +137,6 @@ func newStudy() *cobra.Command {
 	options.Override = func(recorded *config.Options) {
 		recorded.SkipPackages = append(recorded.SkipPackages, *skipDirs...)
 	}
-	runOnProjects(cmd, &options.Options, bind(&options, pipeline.Study))
+	setRun(cmd, &options.Options, bind(&options, pipeline.Study))
 	return cmd
 }

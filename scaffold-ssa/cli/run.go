@@ -20,9 +20,9 @@ func bind[O any](options *O, run func(context.Context, O) (*pipeline.Outcome, er
 	return func(ctx context.Context) (*pipeline.Outcome, error) { return run(ctx, *options) }
 }
 
-// runOnProjects makes cmd call run on each DIR argument and print the reports. It adds the flags that say how to print
-// them, and returns their values.
-func runOnProjects(cmd *cobra.Command, options *pipeline.Options, run runFunc) *output {
+// setRun makes cmd call run on each DIR argument and print the reports. It adds the flags that say how to print them,
+// and returns their values.
+func setRun(cmd *cobra.Command, options *pipeline.Options, run runFunc) *output {
 	out := addOutputFlags(cmd)
 	cmd.ValidArgsFunction = completeFolders
 	cmd.RunE = func(cmd *cobra.Command, dirs []string) error {

@@ -148,16 +148,19 @@ func (w *writer) missingDirs(name string) []string {
 // finish removes the journal, and the folders that the deleted files have left empty.
 func (w *writer) finish(changes change.Set) error {
 	for _, f := range changes {
-		if f.Action() != change.Deleted {
-			continue
-		}
-		for dir := path.Dir(f.Path); dir != "."; dir = path.Dir(dir) {
-			if err := w.root.Remove(dir); err != nil {
-				break // it is not empty
-			}
+		if f.Action() == change.Deleted {
+			w.removeEmptyParents(f.Path)
 		}
 	}
 	return w.root.RemoveAll(journalDir)
+}
+
+func (w *writer) removeEmptyParents(name string) {
+	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
+		if err := w.root.Remove(dir); err != nil {
+			return // it is not empty
+		}
+	}
 }
 
 // resume finishes the write of a killed run.
