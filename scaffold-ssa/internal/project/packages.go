@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gocode/gomod"
@@ -36,7 +37,6 @@ type LeftAlone struct {
 	Why WhyLeftAlone
 }
 
-// WhyLeftAlone is the reason why a package is not migrated.
 type WhyLeftAlone int
 
 const (
@@ -55,7 +55,6 @@ func (why WhyLeftAlone) String() string {
 	return "it has no CRD"
 }
 
-// APIVersion returns the apiVersion of the package's objects.
 func (pkg *PackageSource) APIVersion() string { return pkg.Group + "/" + pkg.Version }
 
 // HasObjects reports whether the package has a type that looks like a Kind.
@@ -85,9 +84,15 @@ func (pkg *PackageSource) Root() string {
 // findPackages splits the packages that have a +groupName marker into API packages and the
 // rest. It joins the errors of all packages, so that one run shows them all.
 func findPackages(sources gosource.Files, skipDirs []string) (api []*PackageSource, rest []LeftAlone, err error) {
+	dirs := sets.New[string]()
+	for _, marker := range sources.Markers("groupName") {
+		if marker.File.IsCompiled() {
+			dirs.Insert(marker.File.Dir())
+		}
+	}
 	var errs []error
 	kinds := 0
-	for _, dir := range dirsWithGroup(sources) {
+	for _, dir := range sets.List(dirs) {
 		pkg := newPackageSource(dir, sources)
 		syntaxErr := pkg.syntaxError()
 		switch {
@@ -112,17 +117,6 @@ func findPackages(sources gosource.Files, skipDirs []string) (api []*PackageSour
 		errs = append(errs, tooMany)
 	}
 	return api, rest, errors.Join(errs...)
-}
-
-func dirsWithGroup(sources gosource.Files) []string {
-	var dirs []string
-	for _, f := range sources {
-		if len(f.Markers("groupName")) > 0 && f.IsCompiled() {
-			dirs = append(dirs, f.Dir())
-		}
-	}
-	slices.Sort(dirs)
-	return slices.Compact(dirs)
 }
 
 func newPackageSource(dir string, sources gosource.Files) *PackageSource {
@@ -180,4 +174,41 @@ func (pkg *PackageSource) validateGroup() error {
 			Next("write a DNS name, such as shop.example.com, and nothing after it")
 	}
 	return nil
+}
+
+var unusedSkip = report.Define(report.Rule{
+	Name:     "unused-skip",
+	Topic:    report.ProjectLayout,
+	Severity: report.Note,
+	Rank:     11,
+	Summary:  "The Makefile's block records a `--skip-package` for a folder that has no API package.",
+})
+
+// UnusedSkips looks for each --skip-package that matches no package. One from the command line is an error.
+// One that the Makefile records is only a finding, because its folder may have been deleted since.
+func (t *Tree) UnusedSkips() ([]report.Finding, error) {
+	recorded, err := t.Makefile.Options()
+	if err != nil {
+		return nil, err
+	}
+	var findings []report.Finding
+	for _, dir := range t.Options.SkipPackages {
+		isUsed := slices.ContainsFunc(t.LeftAlone, func(pkg LeftAlone) bool {
+			return relpath.Within(pkg.Dir, path.Clean(dir))
+		})
+		cause := "--skip-package " + dir + ": no package in or below that folder has a +groupName"
+		switch {
+		case isUsed:
+		case !slices.Contains(recorded.SkipPackages, dir):
+			return nil, errors.New(cause + "\n  name a folder as it is from the project's top, such as " + t.API[0].Dir)
+		default:
+			findings = append(findings, unusedSkip.Found(report.Finding{
+				Position: report.TopOf(t.Makefile.Path),
+				Field:    dir,
+				Message:  cause,
+				Fix:      "run scaffold-ssa migrate with the --skip-package flags that still hold, or an empty one",
+			}))
+		}
+	}
+	return findings, nil
 }

@@ -3,6 +3,7 @@ package change
 import (
 	"io/fs"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
@@ -25,7 +26,6 @@ const (
 	Deleted Action = "delete"
 )
 
-// Action says whether the file is created, edited or deleted.
 func (f File) Action() Action {
 	switch {
 	case f.Old == nil:
@@ -42,7 +42,6 @@ func (f File) Reversed() File { return File{Path: f.Path, Old: f.New, New: f.Old
 // hunks returns the groups of adjacent lines that change.
 func (f File) hunks() []udiff.Edit { return udiff.Lines(string(f.Old), string(f.New)) }
 
-// CountLines counts the lines that the change adds and removes.
 func (f File) CountLines() (added, removed int) {
 	if f.Action() != Edited {
 		return countLines(f.New), countLines(f.Old)
@@ -96,7 +95,6 @@ func mostSimilar(text string, candidates []string) int {
 // Set is the files that one change touches, in order of their paths.
 type Set []File
 
-// Find returns the change to a file, if there is one.
 func (s Set) Find(name string) (File, bool) {
 	i := slices.IndexFunc(s, func(f File) bool { return f.Path == name })
 	if i < 0 {
@@ -111,7 +109,6 @@ func (s Set) Touches(name string) bool {
 	return found
 }
 
-// Without returns the set without the files for which drop is true.
 func (s Set) Without(drop func(File) bool) Set { return slices.DeleteFunc(slices.Clone(s), drop) }
 
 // Reversed is the change that undoes this one.
@@ -130,4 +127,27 @@ func (s Set) LineAfter(name string, line int) int {
 		return line
 	}
 	return f.newLine(line)
+}
+
+// Diff returns the changes as a patch for git apply. It has no "diff --git" lines: with them, git would silently skip
+// every file of a project that is in a subfolder of its repository.
+func (s Set) Diff() string {
+	var out strings.Builder
+	for _, f := range s {
+		oldLabel := label("a/"+f.Path, f.Old)
+		newLabel := label("b/"+f.Path, f.New)
+		out.WriteString(udiff.Unified(oldLabel, newLabel, string(f.Old), string(f.New)))
+	}
+	return out.String()
+}
+
+// label returns the file name for the --- or +++ line of a diff, quoted as git would quote it.
+func label(name string, content []byte) string {
+	switch {
+	case content == nil:
+		return "/dev/null"
+	case strings.ContainsAny(name, " \t\n\"\\"):
+		return strconv.Quote(name)
+	}
+	return name
 }

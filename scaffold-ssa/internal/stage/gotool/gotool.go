@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 )
 
 // Runner runs programs in one folder.
@@ -47,7 +48,9 @@ func (r Runner) Command(ctx context.Context, name string, args ...string) *exec.
 		cmd.Err = err // for Start to return
 		return cmd
 	}
-	g.add(cmd)
+	// The group cannot be killed just before cmd joins it: the forked child holds the leader's pipe open until exec,
+	// and has joined by then.
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: g.id}
 	cmd.Env = append(cmd.Env, r.launcherEnv(name, g))
 	return cmd
 }
@@ -95,7 +98,6 @@ func (r Runner) Run(ctx context.Context, name string, args ...string) ([]byte, e
 	return out, &Failure{Program: program, Exit: exit.ExitCode(), Stderr: WithoutProgress(stderr.String())}
 }
 
-// Go runs the go command.
 func (r Runner) Go(ctx context.Context, args ...string) ([]byte, error) {
 	return r.Run(ctx, "go", args...)
 }
@@ -115,4 +117,28 @@ func FirstLines(output string, n int) []string {
 		return strings.HasPrefix(line, "# ")
 	})
 	return lines[:min(n, len(lines))]
+}
+
+// processGroup is a process group whose members are killed when this process ends, even by SIGKILL. The children of a
+// member are members too.
+//
+// The group's leader is a shell that reads from a pipe which only this process holds open. When the pipe closes, the
+// shell kills the group. Pdeathsig is no substitute: it does not reach grandchildren, and macOS lacks it.
+type processGroup struct{ id int }
+
+// newProcessGroup starts a group that is killed when ctx is done.
+func newProcessGroup(ctx context.Context) (processGroup, error) {
+	leader := exec.CommandContext(ctx, "/bin/sh", "-c", "read -r line; kill -s KILL 0")
+	leader.Dir = "/"
+	leader.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	stdin, err := leader.StdinPipe()
+	if err != nil {
+		return processGroup{}, err
+	}
+	leader.Cancel = stdin.Close
+	if err := leader.Start(); err != nil {
+		return processGroup{}, fmt.Errorf("cannot start a process: %w", err)
+	}
+	go func() { _ = leader.Wait() }() // always an error, as the leader kills itself too
+	return processGroup{id: leader.Process.Pid}, nil
 }
