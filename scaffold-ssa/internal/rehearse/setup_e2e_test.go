@@ -109,6 +109,10 @@ func (env *setup) rehearsal(old, current *world.Build, sample string) *Rehearsal
 func (env *setup) play(t *testing.T, current *world.Build, s checks.Series) report.Part {
 	r := env.rehearsal(env.classic.Build, current, "site-sample-v1")
 	r.Runs = slices.Clone(env.ofClassic)
+	// A flood within one reconcile must end by its count, however slow the machine is.
+	if current.Install.Container.Env["SEED"] == "floods-at-once" {
+		r.Input.Deadline = 5 * time.Minute
+	}
 	fixture.Must(t, r.playFirst(t.Context(), s))
 	env.ofClassic = ofOldAlone(r)
 	return r.judge().Results(config.Config{})

@@ -4,11 +4,9 @@
 package actor
 
 import (
-	"context"
 	"fmt"
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/jsonobj"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/run"
@@ -43,15 +41,4 @@ func patched(object jsonobj.Object, operations ...operation) jsonobj.Object {
 	text, _ := patch.Apply(jsonobj.Encode(object))
 	result, _ := jsonobj.Decode(text)
 	return result
-}
-
-// deleteAs deletes an object, and returns that as an action. It returns none if the server refuses.
-func deleteAs(
-	ctx context.Context, w *world.World, actor string, o *world.Object, policy metav1.DeletionPropagation,
-) ([]run.Action, error) {
-	action := run.Action{Actor: actor, Sample: o.Sample, Location: run.Location{Object: o.ID}, Value: o.Last.Leaf(run.UID)}
-	if isAccepted, err := w.Cluster.Delete(ctx, o, policy); !isAccepted {
-		return nil, err
-	}
-	return []run.Action{action}, nil
 }

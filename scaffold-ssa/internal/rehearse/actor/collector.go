@@ -6,6 +6,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/run"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/world"
@@ -17,25 +18,23 @@ type GarbageCollector struct{ *world.World }
 const collectorName = "kube-controller-manager"
 
 // Collect deletes every object whose owners are all gone or being deleted in the foreground, and then their dependents.
-func (g GarbageCollector) Collect(ctx context.Context) ([]run.Action, error) {
-	var actions []run.Action
-	isCollected := map[run.ID]bool{}
+// It returns those that it has tried to delete.
+func (g GarbageCollector) Collect(ctx context.Context) (sets.Set[run.ID], error) {
+	collected := sets.New[run.ID]()
 	for {
 		now, err := g.Cluster.State(ctx)
 		if err != nil {
 			return nil, err
 		}
-		garbage := g.Cluster.Objects(func(o *world.Object) bool { return !isCollected[o.ID] && g.isGarbage(o, now) })
+		garbage := g.Cluster.Objects(func(o *world.Object) bool { return !collected.Has(o.ID) && g.isGarbage(o, now) })
 		if len(garbage) == 0 {
-			return actions, nil
+			return collected, nil
 		}
 		for _, o := range garbage {
-			isCollected[o.ID] = true
-			deleted, err := deleteAs(ctx, g.World, collectorName, o, metav1.DeletePropagationBackground)
-			if err != nil {
+			collected.Insert(o.ID)
+			if _, err := g.Cluster.Delete(ctx, o, metav1.DeletePropagationBackground); err != nil {
 				return nil, err
 			}
-			actions = append(actions, deleted...)
 		}
 	}
 }

@@ -82,11 +82,15 @@ func (e Editor) patch(ctx context.Context, o *world.Object, operations ...operat
 func (e Editor) Delete(ctx context.Context, objects []*world.Object) ([]run.Action, error) {
 	var actions []run.Action
 	for _, o := range objects {
-		deleted, err := deleteAs(ctx, e.World, editorName, o, metav1.DeletePropagationBackground)
+		action := run.Action{Actor: editorName, Sample: o.Sample, Value: o.Last.Leaf(run.UID)}
+		action.Object = o.ID
+		isAccepted, err := e.Cluster.Delete(ctx, o, metav1.DeletePropagationBackground)
 		if err != nil {
 			return nil, err
 		}
-		actions = append(actions, deleted...)
+		if isAccepted {
+			actions = append(actions, action)
+		}
 	}
 	return actions, nil
 }

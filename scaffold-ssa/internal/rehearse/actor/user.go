@@ -92,13 +92,11 @@ func (u User) Apply(ctx context.Context, s *world.Sample, v Variation) error {
 	return nil
 }
 
-// Delete deletes a sample. Only if the server accepts that is there an action, and does the step get the description.
-func (u User) Delete(
-	ctx context.Context, s *world.Sample, policy metav1.DeletionPropagation, when string,
-) ([]run.Action, error) {
-	deleted, err := deleteAs(ctx, u.World, userName, s.Object, policy)
-	if len(deleted) > 0 {
+// Delete deletes a sample. Only if the server accepts that does the step get the description.
+func (u User) Delete(ctx context.Context, s *world.Sample, policy metav1.DeletionPropagation, when string) error {
+	isAccepted, err := u.Cluster.Delete(ctx, s.Object, policy)
+	if isAccepted {
 		u.Describe(s.Object.Sample, run.Description{When: when})
 	}
-	return deleted, err
+	return err
 }

@@ -141,13 +141,29 @@ func TestNeighbours(t *testing.T) {
 func TestDeletion(t *testing.T) {
 	const stuck = `metadata: {deletionTimestamp: "2026-01-01T00:00:00Z", finalizers: [x.io/a]}`
 	deletion := run.Action{Location: inChild()}
-	undone := run.Action{Location: inChild(), Reaction: []run.Request{{Object: runtest.Child, Code: http.StatusCreated}}}
+	undone := secondStep(t, upgraded, "deletion", deletion, "a: 1", "a: 1")
+	undone.Steps[1].Recreated = []run.ID{runtest.Child}
 	for want, current := range map[string]*run.Run{
 		"passed":                            secondStep(t, upgraded, "deletion", deletion, "a: 1", ""),
-		"failed error .metadata.uid":        secondStep(t, upgraded, "deletion", undone, "a: 1", "a: 1"),
+		"failed error .metadata.uid":        undone,
 		"failed error .metadata.finalizers": secondStep(t, upgraded, "deletion", deletion, "a: 1", stuck),
 	} {
 		runtest.Assert(t, judged(secondStep(t, old, "deletion", deletion, "a: 1", ""), current), "deletion", want)
+	}
+}
+
+func TestOnlyACreationAfterTheDeletionBringsBack(t *testing.T) {
+	early, late, other := run.ID{Name: "early"}, run.ID{Name: "late"}, run.ID{Name: "not deleted"}
+	step := &run.Step{Requests: []run.Request{
+		{Object: early, Code: http.StatusCreated},
+		{Object: late, Code: http.StatusCreated},
+		{Object: early, Code: http.StatusOK},
+		{Object: early, Code: http.StatusCreated, Subresource: "eviction"},
+		{Object: other, Code: http.StatusCreated},
+	}}
+	noteRecreated(step, 1, func(id run.ID) bool { return id != other })
+	if !slices.Equal(step.Recreated, []run.ID{late}) {
+		t.Errorf("got %v", step.Recreated)
 	}
 }
 

@@ -3,7 +3,6 @@ package checks
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -34,44 +33,40 @@ func init() {
 
 // deleteInBackground deletes the samples while the manager's cache lags, which is when an apply brings an object back.
 func deleteInBackground(ctx context.Context, w *world.World) error {
+	step := w.Begin("delete in the background")
 	// Whatever else a stale cache leads to may differ between the builds, and be right under both.
-	w.Begin("delete in the background").SkipsComparison = true
+	step.SkipsComparison = true
 	if err := w.Manager.FreezeCache(ctx); err != nil {
 		return err
 	}
-	var deletions []run.Action
 	for _, s := range w.Cluster.Samples { // not with WriteEach, which would let the cache catch up
 		const when = "after the sample is deleted, while the cache lags"
-		deleted, err := actor.User{World: w}.Delete(ctx, s, metav1.DeletePropagationBackground, when)
-		if err != nil {
+		if err := (actor.User{World: w}).Delete(ctx, s, metav1.DeletePropagationBackground, when); err != nil {
 			return err
 		}
-		deletions = append(deletions, deleted...)
 	}
-	if err := w.Manager.SettleFromStaleCache(ctx, deletions...); err != nil {
+	if err := w.Manager.SettleFromStaleCache(ctx); err != nil {
 		return err
 	}
-	if err := collectGarbage(ctx, w); err != nil {
+	noteRecreated(step, 0, w.Run.IsSample)
+	if err := collectGarbage(ctx, w, step); err != nil {
 		return err
 	}
 	return w.End(ctx)
 }
 
-const stepForeground = "delete in the foreground"
-
 // deleteInForeground has the children go first, while the manager can still see their owner.
 func deleteInForeground(ctx context.Context, w *world.World) error {
-	w.Begin(stepForeground)
+	step := w.Begin("delete in the foreground")
 	err := world.WriteEach(ctx, w, w.Cluster.Samples, func(_ int, s *world.Sample) error {
 		const when = "after the sample is deleted in the foreground"
-		_, err := actor.User{World: w}.Delete(ctx, s, metav1.DeletePropagationForeground, when)
-		return err
+		return actor.User{World: w}.Delete(ctx, s, metav1.DeletePropagationForeground, when)
 	})
 	if err == nil {
 		err = w.Manager.Settle(ctx)
 	}
 	if err == nil {
-		err = collectGarbage(ctx, w)
+		err = collectGarbage(ctx, w, step)
 	}
 	if err == nil {
 		err = actor.GarbageCollector{World: w}.FinishForegroundDeletion(ctx)
@@ -82,16 +77,32 @@ func deleteInForeground(ctx context.Context, w *world.World) error {
 	if err != nil {
 		return err
 	}
+	noteRecreated(step, 0, w.Run.IsSample)
 	return w.End(ctx)
 }
 
 // collectGarbage deletes the children, and then gives the manager the chance to create them again.
-func collectGarbage(ctx context.Context, w *world.World) error {
-	deletions, err := actor.GarbageCollector{World: w}.Collect(ctx)
+func collectGarbage(ctx context.Context, w *world.World, step *run.Step) error {
+	collected, err := actor.GarbageCollector{World: w}.Collect(ctx)
 	if err != nil {
 		return err
 	}
-	return w.Manager.Resync(ctx, deletions...)
+	// A goroutine of the manager's own may create one before the first reconcile of the resync.
+	first := len(step.Requests)
+	if err := w.Manager.Resync(ctx); err != nil {
+		return err
+	}
+	noteRecreated(step, first, collected.Has)
+	return nil
+}
+
+// noteRecreated looks for the creation of a deleted object in a step's requests, from the index first on.
+func noteRecreated(step *run.Step, first int, wasDeleted func(run.ID) bool) {
+	for _, request := range step.Requests[first:] {
+		if request.Creates() && wasDeleted(request.Object) {
+			step.Recreated = append(step.Recreated, request.Object)
+		}
+	}
 }
 
 func deletionFaults(step judge.Step) []judge.Outcome {
@@ -105,16 +116,8 @@ func deletionFaults(step judge.Step) []judge.Outcome {
 			Covers:   run.Location{Object: id},
 		})
 	}
-	for _, deletion := range step.Actions {
-		if slices.ContainsFunc(deletion.Reaction, func(r run.Request) bool { return r.Creates() && r.Object == deletion.Object }) {
-			add(broughtBack, deletion.Object, run.UID)
-		}
-	}
-	// In the foreground a sample is gone only near the end of the step, long after its deletion.
-	for _, request := range step.Requests {
-		if step.Name == stepForeground && step.After != nil && request.Creates() && step.Run.IsSample(request.Object) {
-			add(broughtBack, request.Object, run.UID)
-		}
+	for _, id := range step.Recreated {
+		add(broughtBack, id, run.UID)
 	}
 	for _, id := range step.After.IDs() {
 		if object := step.After[id]; object.GetDeletionTimestamp() != nil && len(object.GetFinalizers()) > 0 {
@@ -128,7 +131,8 @@ var broughtBack = &judge.Question{Name: "brings back", Describe: func(c judge.Ca
 	at := c.Shown()
 	p := judge.Problem{Message: fmt.Sprintf("%s is brought back, with a new %s, %s", at.Object, at.Path, c.When())}
 	p.Cause = "the reconcile goes on during a deletion, and its write makes what is missing"
-	p.Fix = "stop when the owner is gone or has a deletionTimestamp; in an apply to the owner itself, send its metadata.uid"
+	p.Fix = "stop when the owner is gone or has a deletionTimestamp; " +
+		"in an apply to the owner itself, send its metadata.uid"
 	p.Requests = c.Step.Culprits(c.Location)
 	return p
 }}

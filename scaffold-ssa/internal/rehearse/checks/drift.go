@@ -115,14 +115,16 @@ func deleteChildren(ctx context.Context, w *world.World) error {
 
 // awaitRepairs ends a step. If the manager's own watches do not lead to every repair, it also forces a resync.
 func awaitRepairs(ctx context.Context, w *world.World, actions []run.Action, when string) error {
+	step := w.Run.LastStep()
+	step.Actions = actions
 	for _, action := range actions {
 		w.Describe(action.Sample, run.Description{When: when})
 	}
-	if err := w.Manager.Settle(ctx, actions...); err != nil {
+	if err := w.Manager.Settle(ctx); err != nil {
 		return err
 	}
 	objects, err := w.Cluster.State(ctx)
-	w.Run.LastStep().BeforeResync = objects
+	step.BeforeResync = objects
 	if err == nil && slices.ContainsFunc(actions, func(a run.Action) bool { return !isRepaired(a, objects) }) {
 		err = w.Manager.Resync(ctx)
 	}

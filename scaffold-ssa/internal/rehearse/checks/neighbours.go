@@ -53,15 +53,14 @@ func upgradeAmongNeighbours(ctx context.Context, w *world.World) error {
 	return w.SettleAndEnd(ctx)
 }
 
-func neighboursCome(ctx context.Context, w *world.World, name string, visit int) error {
-	w.Begin(name)
+func neighboursCome(ctx context.Context, w *world.World, name string, visit int) (err error) {
+	step := w.Begin(name)
 	w.DescribeAll("after others have added to it")
-	added, err := actor.Neighbour{World: w}.Add(ctx, visit)
-	if err != nil {
+	if step.Actions, err = (actor.Neighbour{World: w}).Add(ctx, visit); err != nil {
 		return err
 	}
 	// The manager may not watch what they have changed, and would then come across it only in a later step.
-	if err := w.Manager.Resync(ctx, added...); err != nil {
+	if err := w.Manager.Resync(ctx); err != nil {
 		return err
 	}
 	return w.End(ctx)
@@ -103,7 +102,7 @@ func fateOf(addition run.Action, objects run.State) judge.Grade {
 var survival = &judge.Question{Name: "survives", HasRightOutcomes: true, Describe: describeLoss, Note: noteSurvivor}
 
 func describeLoss(c judge.Case) judge.Problem {
-	at, neighbour := c.Shown(), c.Redact.FieldManager(c.Detail)
+	at := c.Shown()
 	why := judge.Explanation{Requests: c.Step.Culprits(c.Location)}
 	handOver, isHandedOver := c.Step.HandOver(c.Object)
 	applies := judge.AnyApply(why.Requests)
@@ -115,7 +114,7 @@ func describeLoss(c judge.Case) judge.Problem {
 		why.Fix = "build the apply from nothing, with the operator's own fields alone"
 	case applies && isHandedOver && c.Detail != actor.Stranger:
 		why.Cause = fmt.Sprintf("the hand-over takes all that was written as %q, "+
-			"which is also the name of other operators, and the apply then removes it", neighbour)
+			"which is also the name of other operators, and the apply then removes it", c.Redact.FieldManager(c.Detail))
 		why.Fix = "hand over only the fields that this operator writes"
 		why.Requests = append([]run.Request{handOver}, why.Requests...)
 	case applies:
@@ -125,6 +124,7 @@ func describeLoss(c judge.Case) judge.Problem {
 		why.Cause = "the write replaces the whole list or map"
 		why.Fix = "change only the operator's own entries, or apply them"
 	}
+	neighbour := c.Redact.Message(c.Detail, 400)
 	message := fmt.Sprintf("%s: %s, which the field manager %q has added, %s", at.Object, at.Path, neighbour, fate)
 	return judge.Problem{Message: message, Explanation: why}
 }

@@ -34,6 +34,8 @@ type Step struct {
 	Actions   []Action
 	Requests  []Request
 	Incidents []Incident
+	// Recreated lists the objects that the manager created again, after the step had deleted them for good.
+	Recreated []ID
 	// NoOps counts the requests that change nothing, in one reconcile of a sample that is up to date.
 	NoOps map[Subject]int
 
@@ -94,8 +96,6 @@ type Action struct {
 	Value string
 	// WasDefault marks the edit of a field that no field manager owned.
 	WasDefault bool
-	// Reaction has the requests that the manager sent from then until it was idle.
-	Reaction []Request
 }
 
 // Request is a write by the manager, or a read that RBAC refused.

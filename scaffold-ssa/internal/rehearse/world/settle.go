@@ -24,32 +24,31 @@ const (
 )
 
 // Settle runs reconciles until the manager is idle, or until all that is left is a loop.
-// The actions go into the step, with the requests that the manager has answered them with.
-func (m *Manager) Settle(ctx context.Context, actions ...run.Action) error {
+func (m *Manager) Settle(ctx context.Context) error {
 	m.queue.noteAnyChange()
-	_, err := m.runRounds(ctx, actions, nil, false)
+	_, err := m.runRounds(ctx, nil, false)
 	return err
 }
 
 // Resync is [Manager.Settle] after a reconcile of every key, as when a cache's sync period is over.
-func (m *Manager) Resync(ctx context.Context, actions ...run.Action) error {
-	_, err := m.resync(ctx, actions)
+func (m *Manager) Resync(ctx context.Context) error {
+	_, err := m.resync(ctx)
 	return err
 }
 
-func (m *Manager) resync(ctx context.Context, actions []run.Action) (rounds, error) {
+func (m *Manager) resync(ctx context.Context) (rounds, error) {
 	if _, err := m.drain(ctx); err != nil {
 		return rounds{}, err
 	}
 	clear(m.queue.tries)
-	return m.runRounds(ctx, actions, m.queue.known(), false)
+	return m.runRounds(ctx, m.queue.known(), false)
 }
 
 // SettleFromStaleCache is [Manager.Resync] for a frozen cache. It also runs each reconcile a second time
 // before the cache has seen what that reconcile wrote.
-func (m *Manager) SettleFromStaleCache(ctx context.Context, actions ...run.Action) error {
+func (m *Manager) SettleFromStaleCache(ctx context.Context) error {
 	m.queue.noteAnyChange()
-	_, err := m.runRounds(ctx, actions, m.queue.known(), true)
+	_, err := m.runRounds(ctx, m.queue.known(), true)
 	return err
 }
 
@@ -63,7 +62,7 @@ type rounds struct {
 }
 
 // runRounds starts with the given keys, whether or not they are queued.
-func (m *Manager) runRounds(ctx context.Context, actions []run.Action, keys []wire.Key, isStale bool) (rounds, error) {
+func (m *Manager) runRounds(ctx context.Context, keys []wire.Key, isStale bool) (rounds, error) {
 	done := rounds{queued: map[wire.Key]bool{}}
 	loops := loopFinder{counts: map[change]int{}, looping: map[wire.Key]bool{}}
 	isLooping := func(key wire.Key) bool { return loops.looping[key] }
@@ -93,14 +92,9 @@ func (m *Manager) runRounds(ctx context.Context, actions []run.Action, keys []wi
 			keys = slices.DeleteFunc(m.queue.requeued(), isLooping)
 		}
 		if (len(keys) == 0 && !slices.ContainsFunc(changes, change.isOutsideReconcile)) || round >= maxRounds {
-			break
+			return done, nil
 		}
 	}
-	for _, action := range actions {
-		action.Reaction = m.step.Requests[start:]
-		m.step.Actions = append(m.step.Actions, action)
-	}
-	return done, nil
 }
 
 // loopFinder counts in how many rounds each leaf has changed. A looping key is not reconciled again.
@@ -204,7 +198,7 @@ func (m *Manager) ResyncUntilSteady(ctx context.Context) error {
 	var previous []change
 	for range 3 {
 		cluster.SleepUntil(ctx, m.queue.lastChange.Truncate(time.Second).Add(time.Second))
-		done, err := m.resync(ctx, nil)
+		done, err := m.resync(ctx)
 		if err != nil {
 			return err
 		}
