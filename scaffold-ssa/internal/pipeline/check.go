@@ -17,7 +17,6 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/workspace"
 )
 
-// CheckOptions are those of [Check].
 type CheckOptions struct {
 	Options
 	// Against is the git ref to compare with, or empty.
@@ -116,8 +115,8 @@ func Check(ctx context.Context, options CheckOptions) (*Outcome, error) {
 	}
 
 	stale := plan.StaleFiles(done)
-	result := newReport(ctx, in, options.Options, plan, stale)
-	result.Command = report.CommandCheck
+	result := newReport(ctx, in, options.Options, report.CommandCheck)
+	addRewrite(result, plan, stale)
 	result.Against = options.Against
 	result.Server = server.describe()
 	result.Finish(withConfig(in, plan, report.Join(done.Part, plan.Current(done), linted, compared, proven), hasRef))

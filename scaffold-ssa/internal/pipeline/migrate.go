@@ -168,8 +168,8 @@ func migrateCopy(ctx context.Context, in staged, options MigrateOptions, name re
 		return nil, err
 	}
 
-	result := newReport(ctx, in, options.Options, plan, done.Changes)
-	result.Command = name
+	result := newReport(ctx, in, options.Options, name)
+	addRewrite(result, plan, done.Changes)
 	result.Server = server.describe()
 	// The totals of the writes are given only if every call was seen, since partial ones would mislead.
 	if after.Code.IsWhole() && inventory.Failure == "" {

@@ -101,16 +101,10 @@ func Rehearse(ctx context.Context, options RehearseOptions) (*Outcome, error) {
 	found.Findings = tree.Config.Apply(slices.Concat(found.Findings, unread, today.Install.Findings, unsent))
 	wasTried := func(rule report.Rule) bool { return rule.Topic == report.Rehearsal && hasRef }
 	found.Findings = append(found.Findings, tree.Config.ReviewAccepts(found.Findings, wasTried)...)
-	result := &report.Report{
-		Command:   report.CommandRehearse,
-		Project:   tree.Name(),
-		Directory: stage.DirInRepository(ctx),
-		Strict:    options.Strict,
-		Against:   options.Against,
-		Server:    &report.Server{Backend: string(apiserver.Envtest), Version: server.Version},
-		Tools:     []report.Tool{Self()},
-		Rehearsed: rehearsal.Describe(judgement, len(writes), len(writes)-len(unsent)),
-	}
+	result := newReport(ctx, in, options.Options, report.CommandRehearse)
+	result.Against = options.Against
+	result.Server = &report.Server{Backend: string(apiserver.Envtest), Version: server.Version}
+	result.Rehearsed = rehearsal.Describe(judgement, len(writes), len(writes)-len(unsent))
 	result.Finish(found)
 	return &Outcome{Report: result}, nil
 }

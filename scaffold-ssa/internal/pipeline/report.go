@@ -13,12 +13,20 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/change"
 )
 
-// newReport starts a report with the tools that a run has used, and the files that it has changed.
-func newReport(
-	ctx context.Context, in staged, options Options, plan *rewrite.Rewrite, changes change.Set,
-) *report.Report {
-	result := &report.Report{Project: in.tree.Name(), Directory: in.stage.DirInRepository(ctx), Strict: options.Strict}
-	result.Tools = []report.Tool{Self(), manifests.ControllerTools}
+// newReport starts the report of a command.
+func newReport(ctx context.Context, in staged, options Options, command report.Command) *report.Report {
+	return &report.Report{
+		Command:   command,
+		Project:   in.tree.Name(),
+		Directory: in.stage.DirInRepository(ctx),
+		Strict:    options.Strict,
+		Tools:     []report.Tool{Self()},
+	}
+}
+
+// addRewrite adds the tools that a rewrite has used, and the files that it has changed.
+func addRewrite(result *report.Report, plan *rewrite.Rewrite, changes change.Set) {
+	result.Tools = append(result.Tools, manifests.ControllerTools)
 	if !plan.Recipe.Empty() {
 		result.Tools = append(result.Tools, report.Tool(plan.Recipe.Tool))
 	}
@@ -32,7 +40,6 @@ func newReport(
 			Removed:   removed,
 		})
 	}
-	return result
 }
 
 // withConfig adds the findings of the input and the plan to those of the checks, and has the config judge them all.

@@ -150,7 +150,8 @@ func compareCRDs(server *server, samples specimen.Samples) check.Check {
 		if err != nil {
 			return report.Part{}, err
 		}
-		r := replay.Replay{Server: c.cluster, Samples: samples, RuleFindings: judged.Findings, Config: after.Project.Config}
+		r := replay.Replay{Server: c.cluster, Samples: samples, Config: after.Project.Config}
+		r.RuleFindings = judged.Findings
 		replayed, err := r.Run(ctx, set.Changed)
 		return report.Join(judged, replayed), err
 	}

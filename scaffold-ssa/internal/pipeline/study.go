@@ -11,7 +11,6 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/workspace"
 )
 
-// StudyOptions are the options of [Study].
 type StudyOptions struct {
 	Options
 	Versions study.Versions

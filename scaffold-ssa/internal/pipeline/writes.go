@@ -66,14 +66,8 @@ func Writes(ctx context.Context, options Options) (*Outcome, error) {
 		found.Checks = append(found.Checks, report.Claim{ID: "resolved", Subject: name}.Skipped(reason))
 	}
 	found.Findings = tree.Config.Apply(found.Findings)
-	result := &report.Report{
-		Command:   report.CommandWrites,
-		Project:   tree.Name(),
-		Directory: stage.DirInRepository(ctx),
-		Strict:    options.Strict,
-		Tools:     []report.Tool{Self()},
-		Writes:    judgement.Describe(production),
-	}
+	result := newReport(ctx, in, options, report.CommandWrites)
+	result.Writes = judgement.Describe(production)
 	result.Finish(found)
 	return &Outcome{Report: result}, nil
 }

@@ -1,6 +1,7 @@
 package rehearse
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -159,10 +160,7 @@ func pruned(v jsonobj.Value, schema *crdschema.Schema) jsonobj.Value {
 		}
 		return kept
 	case jsonobj.List:
-		items := crdschema.Items(schema)
-		if items == nil {
-			items = crdschema.Anything()
-		}
+		items := cmp.Or(crdschema.Items(schema), crdschema.Anything())
 		kept := jsonobj.List{}
 		for _, item := range v {
 			kept = append(kept, pruned(item, items))

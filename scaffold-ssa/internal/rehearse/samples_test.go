@@ -83,7 +83,8 @@ func TestAKindIsSkippedIfTheSearchCannotInstallIt(t *testing.T) {
 	crds[0].Name = "misnamed"
 	objects := SortObjects(nil, crds, crds)
 	fixture.Must(t, objects.Search(t.Context(), clustertest.Start(t)))
-	if len(objects.Skipped) != len(checks.Names()) || !strings.Contains(objects.Skipped[0].Reason, "the server refuses the CRD") {
+	if len(objects.Skipped) != len(checks.Names()) ||
+		!strings.Contains(objects.Skipped[0].Reason, "the server refuses the CRD") {
 		t.Errorf("skipped: %v", objects.Skipped)
 	}
 }

@@ -1,6 +1,7 @@
 package actor
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -131,8 +132,7 @@ func WithoutOptional(s run.Sample) jsonobj.Object {
 		if f.isOptional {
 			removals = append(removals, remove(f.Node))
 		}
-		// It goes no deeper: in a required field such as a Pod template, the child's own Kind requires most of the
-		// rest.
+		// It goes no deeper: of a required field such as a Pod template, the child's own Kind requires most parts.
 		return !f.isOptional && len(f.Tokens) < 2
 	})
 	return patched(s.Object.Object, removals...)
@@ -166,10 +166,7 @@ func another(v jsonobj.Value, schema *crdschema.Schema) jsonobj.Value {
 		if len(v) == 0 {
 			return nil
 		}
-		items := crdschema.Items(schema)
-		if items == nil {
-			items = crdschema.Anything()
-		}
+		items := cmp.Or(crdschema.Items(schema), crdschema.Anything())
 		if first := another(v[0], items); first != nil {
 			return append(jsonobj.List{first}, v[1:]...)
 		}

@@ -73,13 +73,16 @@ func TestWhichDifferencesAreHarmless(t *testing.T) {
 		"the rollback adds":  {r(old, a, a), back(a, ab), "rollback", "passed"},
 		"the rollback loses": {r(old, ab, ab), back(ab, a), "rollback", "failed error .b"},
 		"an edit is not followed": {
-			r(old, "a: red", "a: red", "a: blue"), r(upgraded, "a: red", "a: red", "a: red"), "removal", "failed error .a",
+			r(old, "a: red", "a: red", "a: blue"), r(upgraded, "a: red", "a: red", "a: red"),
+			"removal", "failed error .a",
 		},
 		"an edit is followed further": {
-			r(old, "a: red", "a: red", "a: red"), r(upgraded, "a: red", "a: red", "a: blue"), "removal", "passed note .a",
+			r(old, "a: red", "a: red", "a: red"), r(upgraded, "a: red", "a: red", "a: blue"),
+			"removal", "passed note .a",
 		},
 		"an edit loses something else": {
-			r(old, "a: key", "a: key", "a: key"), r(upgraded, "a: key", "a: key", "a: none"), "removal", "failed error .a",
+			r(old, "a: key", "a: key", "a: key"), r(upgraded, "a: key", "a: key", "a: none"),
+			"removal", "failed error .a",
 		},
 	} {
 		t.Run(name, func(t *testing.T) { runtest.Assert(t, judged(c.old, c.current), c.check, c.want) })
@@ -98,7 +101,8 @@ func secondStep(t *testing.T, builds run.Builds, check string, action run.Action
 func TestDrift(t *testing.T) {
 	const repaired, edited = "{a: 1, status: {id: 1}}", "{a: 2, status: {id: 1}}"
 	const editedStatus = "{a: 1, status: {id: 2}}"
-	field, status := run.Action{Location: inChild("a"), Value: "2"}, run.Action{Location: inChild("status", "id"), Value: "2"}
+	field := run.Action{Location: inChild("a"), Value: "2"}
+	status := run.Action{Location: inChild("status", "id"), Value: "2"}
 	for _, c := range []struct {
 		action             run.Action
 		old, current, want string
@@ -123,7 +127,8 @@ func TestDrift(t *testing.T) {
 
 func TestNeighbours(t *testing.T) {
 	const gone, kept = "a: 1", "{a: 1, neighbour10: x}"
-	const claimed = `{a: 1, neighbour10: x, metadata: {managedFields: [{operation: Apply, fieldsV1: {"f:neighbour10": {}}}]}}`
+	const claimed = `{a: 1, neighbour10: x,
+		metadata: {managedFields: [{operation: Apply, fieldsV1: {"f:neighbour10": {}}}]}}`
 	for _, c := range []struct{ old, current, want string }{
 		{kept, kept, "passed"},
 		{kept, gone, "failed error .neighbour10"},

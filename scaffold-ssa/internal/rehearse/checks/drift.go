@@ -95,7 +95,8 @@ func editEach(ctx context.Context, w *world.World, objects []*world.Object, kind
 	if err := editor.Undo(ctx, left); err != nil || len(left) == 0 {
 		return err
 	}
-	w.Begin("take back the " + target.Name + " of each " + kind).SkipsComparison = true // the other build may not get here
+	step = w.Begin("take back the " + target.Name + " of each " + kind)
+	step.SkipsComparison = true // the other build may not get here
 	if err := w.Manager.Settle(ctx); err != nil {
 		return err
 	}
@@ -146,7 +147,8 @@ func repairs(step judge.Step) []judge.Outcome {
 	}
 	var outcomes []judge.Outcome
 	for _, action := range step.Actions {
-		o := judge.Outcome{Question: repair, Sample: action.Sample, Location: action.Location, WasDefault: action.WasDefault}
+		o := judge.Outcome{Question: repair, Sample: action.Sample, Location: action.Location}
+		o.WasDefault = action.WasDefault
 		switch {
 		case !isRepaired(action, step.After):
 			o.Grade, o.Covers = judge.Wrong, action.Location

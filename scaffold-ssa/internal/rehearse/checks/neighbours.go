@@ -17,7 +17,8 @@ func init() {
 		Name:    "neighbours",
 		Actions: []Action{{In: []Script{Others}, Phase: upgrading, Play: upgradeAmongNeighbours}},
 		Criteria: judge.Criteria{
-			Rule:     judge.DefineRule(6, "neighbour-loses", "What another manager has added is removed, or taken over."),
+			Rule: judge.DefineRule(6, "neighbour-loses",
+				"What another manager has added is removed, or taken over."),
 			Outcomes: additions,
 			Passed: func(t judge.Tested) string {
 				return "after " + report.Count(t.Locations(), "addition") + " by others, " + t.NothingWrong()
@@ -135,7 +136,8 @@ func noteSurvivor(c judge.Case) (judge.Finding, bool) {
 		return judge.Finding{}, false
 	}
 	at := c.Shown()
-	message := fmt.Sprintf("%s: %s, which another manager has added, stays; the old build removed it", at.Object, at.Path)
+	message := fmt.Sprintf("%s: %s, which another manager has added, stays; the old build removed it",
+		at.Object, at.Path)
 	why := judge.Explanation{
 		Cause: "an apply removes only what its own manager has set",
 		Fix:   "tell users, if they rely on the operator to undo such additions",

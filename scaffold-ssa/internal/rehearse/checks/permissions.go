@@ -9,7 +9,8 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
-var permissionRefused = judge.DefineRule(1, "permission-refused", "The operator's own RBAC refuses one of its requests.")
+var permissionRefused = judge.DefineRule(1, "permission-refused",
+	"The operator's own RBAC refuses one of its requests.")
 
 func init() {
 	register(Check{

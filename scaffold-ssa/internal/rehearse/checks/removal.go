@@ -25,7 +25,7 @@ func init() {
 			{In: []Script{Edits}, Phase: editing, Play: dropOptionalFields},
 			{In: []Script{small}, Phase: installing, Play: installSmall},
 		},
-		Series: []Series{{Title: "install the samples without their optional fields", Script: small, Builds: run.NewAlone}},
+		Series: []Series{{"install the samples without their optional fields", small, run.NewAlone, ""}},
 		Criteria: judge.Criteria{
 			Rule: judge.DefineRule(7, "edit-not-followed",
 				"The children do not follow when a field is dropped or changed."),
@@ -62,8 +62,8 @@ func varySamples(ctx context.Context, w *world.World) error {
 				return nil
 			}
 			v := variations[i][n]()
-			if count > maxVariations {
-				v.Description.Untried = fmt.Sprintf("%d of its %d variations were left untried", count-maxVariations, count)
+			if left := count - maxVariations; left > 0 {
+				v.Description.Untried = fmt.Sprintf("%d of its %d variations were left untried", left, count)
 			}
 			return actor.User{World: w}.Apply(ctx, s, v)
 		})
@@ -147,14 +147,13 @@ func leftOvers(dropped judge.Step, reference *run.Step) []judge.Difference {
 			found = append(found, d)
 		}
 	}
+	incidents := slices.Concat(dropped.Incidents, reference.Incidents)
 	full := dropped.Run.Steps[0].After
 	for _, id := range full.IDs() {
 		sample := dropped.Run.SampleOf[id]
 		_, isDropped := dropped.Descriptions[sample]
 		_, isInReference := reference.Descriptions[sample]
-		hasIncident := slices.ContainsFunc(slices.Concat(dropped.Incidents, reference.Incidents), func(i run.Incident) bool {
-			return i.Sample == sample
-		})
+		hasIncident := slices.ContainsFunc(incidents, func(i run.Incident) bool { return i.Sample == sample })
 		if !isDropped || !isInReference || dropped.After[id] == nil || hasIncident {
 			continue
 		}

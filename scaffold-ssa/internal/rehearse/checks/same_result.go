@@ -15,7 +15,8 @@ func init() {
 		Name:    "same-result",
 		Actions: []Action{{In: []Script{Edits, Others, Restart}, Phase: installing, Play: install}},
 		Criteria: judge.Criteria{
-			Rule:             judge.DefineRule(5, "result-differs", "On an empty cluster, the builds leave different objects."),
+			Rule: judge.DefineRule(5, "result-differs",
+				"On an empty cluster, the builds leave different objects."),
 			NeedsOldBuild:    true,
 			NeedsOnlyInstall: true,
 			ComparesOrder:    true,

@@ -19,15 +19,21 @@ func init() {
 
 var (
 	managerCrashes = judge.DefineRule(2, "manager-crashes", "The manager exits, panics or hangs.")
-	writeLoop      = judge.DefineRule(3, "write-loop", "A field changes in every reconcile, or objects are made without end.")
-	reconcileFails = judge.DefineRule(11, "reconcile-fails", "A reconcile keeps returning an error, or waits without end.")
+	writeLoop      = judge.DefineRule(3, "write-loop",
+		"A field changes in every reconcile, or objects are made without end.")
+	reconcileFails = judge.DefineRule(11, "reconcile-fails",
+		"A reconcile keeps returning an error, or waits without end.")
 
 	// A crash or a loop counts in any step, since no clock could explain one.
 	loops     = &judge.Question{Name: "loops", Rule: writeLoop, CountsInAnyStep: true, Describe: describeLoop}
 	questions = map[run.IncidentKind]*judge.Question{
-		run.Loops:    loops,
-		run.Rewrites: {Name: "rewrites", Rule: writeLoop, CountsInAnyStep: true, WorseForm: loops, Describe: describeRewrite},
-		run.Floods:   {Name: "floods", Rule: writeLoop, CountsInAnyStep: true, IsAboutManager: true, Describe: describeFlood},
+		run.Loops: loops,
+		run.Rewrites: {
+			Name: "rewrites", Rule: writeLoop, CountsInAnyStep: true, WorseForm: loops, Describe: describeRewrite,
+		},
+		run.Floods: {
+			Name: "floods", Rule: writeLoop, CountsInAnyStep: true, IsAboutManager: true, Describe: describeFlood,
+		},
 		run.Crashes: {
 			Name: "crashes", Rule: managerCrashes, CountsInAnyStep: true, IsAboutManager: true, Describe: describeCrash,
 		},
@@ -41,7 +47,8 @@ func incidents(step judge.Step) []judge.Outcome {
 	var outcomes []judge.Outcome
 	for _, i := range step.Incidents {
 		outcomes = append(outcomes, judge.Outcome{
-			Question: questions[i.Kind], Grade: judge.Wrong, Sample: i.Sample, Location: i.Location, Detail: i.Detail, At: i.At,
+			Question: questions[i.Kind], Grade: judge.Wrong,
+			Sample: i.Sample, Location: i.Location, Detail: i.Detail, At: i.At,
 		})
 	}
 	return outcomes

@@ -120,14 +120,10 @@ func programOf(command []string) (program string, args []string) {
 			return "", nil
 		}
 		return programOf(args[start:])
-	case isScript(program):
+	case slices.Contains([]string{"sh", "bash"}, path.Base(program)) || strings.HasSuffix(program, ".sh"):
 		return "", nil // what it would pass on is not known, but the config can say
 	}
 	return program, args
-}
-
-func isScript(program string) bool {
-	return slices.Contains([]string{"sh", "bash"}, path.Base(program)) || strings.HasSuffix(program, ".sh")
 }
 
 // likeness scores how likely a container is the manager. Each sign outweighs all the later ones together.

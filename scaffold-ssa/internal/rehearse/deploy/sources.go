@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
 
@@ -113,7 +112,7 @@ func amountOf(container corev1.Container, selector *corev1.ResourceFieldSelector
 		list = container.Resources.Requests
 	}
 	amount, found := list[corev1.ResourceName(name)]
-	unit := cmp.Or(selector.Divisor.MilliValue(), resource.NewQuantity(1, resource.DecimalSI).MilliValue())
+	unit := cmp.Or(selector.Divisor.MilliValue(), 1000) // the default divisor is 1
 	return strconv.FormatInt((amount.MilliValue()+unit-1)/unit, 10), found
 }
 

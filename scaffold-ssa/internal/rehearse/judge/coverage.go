@@ -63,8 +63,8 @@ func (j *Judgement) testedBy(check string, sample run.Subject) Tested {
 		_, isDone := step.Descriptions[sample]
 		canCompare := !j.HasOld || len(j.FinishedByOld(step.Name)) > 0
 		isJudged := step.Builds != run.OldAlone && step.After != nil && !step.IsReference && canCompare
-		isRepeat := slices.ContainsFunc(t.Steps, func(s Step) bool { return s.Name == step.Name && s.Builds == step.Builds })
-		if !isOfCheck || !isDone || !isJudged || isRepeat {
+		isSame := func(s Step) bool { return s.Name == step.Name && s.Builds == step.Builds }
+		if !isOfCheck || !isDone || !isJudged || slices.ContainsFunc(t.Steps, isSame) {
 			continue
 		}
 		t.Steps = append(t.Steps, step)

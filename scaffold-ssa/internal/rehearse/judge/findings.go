@@ -13,7 +13,7 @@ import (
 // Finding is a finding of the report, with the check and the sample that it counts against.
 type Finding struct {
 	report.Finding
-	// Key is the same for a finding of the same check that comes again, in a later step or in another run.
+	// Key is the same for a finding that comes again, in a later step or in another run.
 	Key string
 
 	check  string
@@ -23,13 +23,11 @@ type Finding struct {
 	series series
 }
 
-type identity struct{ check, key string }
-
-func (f Finding) identity() identity { return identity{f.check, f.Key} }
-
+// ofCheck counts findings against a check, whose name becomes a part of their keys.
 func ofCheck(name string, findings ...Finding) []Finding {
 	for i := range findings {
 		findings[i].check = name
+		findings[i].Key += " " + name
 	}
 	return findings
 }
@@ -37,12 +35,12 @@ func ofCheck(name string, findings ...Finding) []Finding {
 // worstOfEach keeps one of the findings that repeat each other: the first with the highest severity.
 func worstOfEach(findings []Finding) []Finding {
 	var kept []Finding
-	index := map[identity]int{}
+	index := map[string]int{}
 	for _, f := range findings {
-		i, isKnown := index[f.identity()]
+		i, isKnown := index[f.Key]
 		switch {
 		case !isKnown:
-			index[f.identity()] = len(kept)
+			index[f.Key] = len(kept)
 			kept = append(kept, f)
 		case f.Rank() < kept[i].Rank():
 			kept[i] = f
@@ -123,4 +121,41 @@ func (j *Judgement) describe(request run.Request, at run.Location) report.Reques
 		shown.Result = "changed other fields"
 	}
 	return shown
+}
+
+// FlawsOfBothBuilds warns of what find sees in a step, if the old build has it too, or if there is no old build.
+// A comparison cannot show those. What only the new build has is left to the comparison.
+// The format gets the object with its field, and then when it happened.
+func (j *Judgement) FlawsOfBothBuilds(now Step, find func(Step) []Difference, format string) []Finding {
+	if now.After == nil {
+		return nil
+	}
+	var ofOld []Difference
+	for _, old := range j.FinishedByOld(now.Name) {
+		ofOld = append(ofOld, find(old)...)
+	}
+	var findings []Finding
+	for _, d := range find(now) {
+		if (j.HasOld && !slices.Contains(ofOld, d)) || j.isIgnored(d.Location) || j.noise.comesAndGoes(d.Location) {
+			continue
+		}
+		sample := j.sampleOf(d.Object)
+		at := j.Redact.Location(d.Location)
+		what := at.Object.String()
+		if at.Path != "" {
+			what += ": " + at.Path.String()
+		}
+		message := fmt.Sprintf(format, what, now.When(sample))
+		if j.HasOld {
+			message += OldIsNoBetter
+		}
+		why := j.ExplainDifference(now, sample, d)
+		if why.Fix == makeItSame {
+			why.Fix = "have each reconcile come to the same result, whatever came before it"
+		}
+		f := j.NewFinding(now, sample, j.Checks[now.Check].Rule, d.Location, message, why)
+		f.Severity = report.Warning
+		findings = append(findings, f)
+	}
+	return findings
 }

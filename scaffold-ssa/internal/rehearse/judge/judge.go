@@ -54,7 +54,6 @@ type Step struct {
 	Run *run.Run
 }
 
-// stepsOf lists the steps of all runs.
 func stepsOf(runs ...*run.Run) []Step {
 	var steps []Step
 	for _, r := range runs {
@@ -91,7 +90,7 @@ func Of(evidence Evidence) *Judgement {
 		if step.Builds == run.OldAlone {
 			j.oldSteps[step.Name] = append(j.oldSteps[step.Name], step)
 		}
-		if step.Builds == run.OldAlone || !evidence.HasOld {
+		if (step.Builds == run.OldAlone || !evidence.HasOld) && step.After != nil && !step.SkipsComparison {
 			ofOneBuild[step.Name] = append(ofOneBuild[step.Name], step)
 		}
 	}
@@ -126,21 +125,18 @@ func (j *Judgement) Hides(script string, builds run.Builds) bool {
 // confirmedIn returns the findings of runs that repeat each other. An error stands only if each run shows it in the
 // same step, since what goes by the clock, such as a job that is due every minute, falls into another step each time.
 func (j *Judgement) confirmedIn(runs []*run.Run) []Finding {
-	type sighting struct {
-		identity
-		step string
-	}
+	type sighting struct{ key, step string }
 	var all []Finding
 	runsWith := map[sighting]int{}
-	mostRuns := map[identity]int{}
+	mostRuns := map[string]int{}
 	for _, r := range runs {
 		findings := j.findingsOf(r)
 		isCounted := map[sighting]bool{}
 		for _, f := range findings {
-			if s := (sighting{f.identity(), f.step}); f.Severity == report.Error && !isCounted[s] {
+			if s := (sighting{f.Key, f.step}); f.Severity == report.Error && !isCounted[s] {
 				isCounted[s] = true
 				runsWith[s]++
-				mostRuns[s.identity] = max(mostRuns[s.identity], runsWith[s])
+				mostRuns[s.key] = max(mostRuns[s.key], runsWith[s])
 			}
 		}
 		all = append(all, findings...)
@@ -149,9 +145,10 @@ func (j *Judgement) confirmedIn(runs []*run.Run) []Finding {
 	for i := range all {
 		f := &all[i]
 		f.series = series{runs[0].Script, runs[0].Builds}
-		if seen := mostRuns[f.identity()]; f.Severity == report.Error && seen < len(runs) {
+		if seen := mostRuns[f.Key]; f.Severity == report.Error && seen < len(runs) {
 			f.Severity = report.Warning
-			f.Message += fmt.Sprintf(" (in %d of %d runs of this step, so it may depend on time or chance)", seen, len(runs))
+			const format = " (in %d of %d runs of this step, so it may depend on time or chance)"
+			f.Message += fmt.Sprintf(format, seen, len(runs))
 			f.Fact = report.Digest(f.Rule, "by chance")
 		}
 	}

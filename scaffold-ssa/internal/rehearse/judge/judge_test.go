@@ -57,7 +57,10 @@ func TestComparison(t *testing.T) {
 			runs{r(old, "a: p", "a: p"), r(upgraded, "a: q", "a: r")}, restart, "failed error .a",
 		},
 		"made again": {
-			runs{r(old, "metadata: {uid: p}", "metadata: {uid: p}"), r(upgraded, "metadata: {uid: q}", "metadata: {uid: r}")},
+			runs{
+				r(old, "metadata: {uid: p}", "metadata: {uid: p}"),
+				r(upgraded, "metadata: {uid: q}", "metadata: {uid: r}"),
+			},
 			restart, "failed error .metadata.uid",
 		},
 		"twice in the same step": {
@@ -65,7 +68,9 @@ func TestComparison(t *testing.T) {
 			restart, "failed error .a",
 		},
 		"what comes and goes is no pass": {runs{r(old, "a: 1"), r(old, ""), r(fresh, "a: 2")}, install, "limited"},
-		"in one run of two":              {runs{r(old, "a: 1"), r(fresh, "a: 2"), r(fresh, "a: 1")}, install, "limited warning .a"},
+		"in one run of two": {
+			runs{r(old, "a: 1"), r(fresh, "a: 2"), r(fresh, "a: 1")}, install, "limited warning .a",
+		},
 		"a loss is not blamed on later steps": {
 			runs{r(old, "a: 1", "a: 1", "a: 1"), r(upgraded, "a: 1", "", "")}, edit, "passed error",
 		},

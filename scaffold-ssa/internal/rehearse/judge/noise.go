@@ -10,8 +10,7 @@ import (
 
 // noise is what differs even between runs of one build, and so cannot be held against the other build.
 type noise struct {
-	// values has the leaves whose values differ, as a password does. It still counts whether such a leaf is there, and
-	// when it changes.
+	// values has the leaves whose values differ, as a password does. Their presence and their changes still count.
 	values map[run.Location]bool
 	// changes has the leaves that do not even change in the same steps.
 	changes map[run.Location]bool
@@ -23,15 +22,8 @@ type noise struct {
 func learnNoise(steps map[string][]Step) noise {
 	n := noise{values: map[run.Location]bool{}, changes: map[run.Location]bool{}, presence: map[run.Location]bool{}}
 	for _, repeats := range steps {
-		var first *Step
-		for _, step := range repeats {
-			switch {
-			case step.After == nil || step.SkipsComparison:
-			case first == nil:
-				first = &step
-			default:
-				n.learn(*first, step)
-			}
+		for _, step := range repeats[1:] {
+			n.learn(repeats[0], step)
 		}
 	}
 	return n

@@ -17,7 +17,7 @@ type Redactor struct {
 	// These are from the control runs. names is by Kind, and the elements of paths by Kind and parent path.
 	names     map[string][]string
 	elements  map[run.Location][]string
-	revisions map[run.ID]map[*run.Object]bool
+	revisions map[run.ID][]*run.Object
 	messages  []string
 	// ofSamples are the names that the user has chosen.
 	ofSamples []string
@@ -28,7 +28,7 @@ func (j *Judgement) newRedactor() *Redactor {
 		filter:    j.Filter,
 		names:     map[string][]string{},
 		elements:  map[run.Location][]string{},
-		revisions: map[run.ID]map[*run.Object]bool{},
+		revisions: map[run.ID][]*run.Object{},
 	}
 	for _, sample := range j.Samples {
 		r.ofSamples = append(r.ofSamples, sample.Object.GetName(), sample.Object.GetNamespace())
@@ -54,11 +54,8 @@ func addOnce(list []string, texts ...string) []string {
 
 func (r *Redactor) learn(step *run.Step, outcomes []Outcome) {
 	for id, object := range step.After {
-		if r.revisions[id] == nil {
-			r.revisions[id] = map[*run.Object]bool{}
-		}
-		if !r.revisions[id][object] {
-			r.revisions[id][object] = true
+		if !slices.Contains(r.revisions[id], object) {
+			r.revisions[id] = append(r.revisions[id], object)
 			r.learnPaths(id, run.Paths(object)...)
 		}
 	}
@@ -138,7 +135,7 @@ func (r *Redactor) Value(in run.State, at run.Location) string {
 		return secret.Hidden
 	}
 	var inControl []string
-	for revision := range r.revisions[at.Object] {
+	for _, revision := range r.revisions[at.Object] {
 		inControl = addOnce(inControl, withoutHTMLEscapes.Replace(revision.JSON(at.Path)))
 	}
 	return report.Clip(r.filter.Show(withoutHTMLEscapes.Replace(text), inControl), 120)

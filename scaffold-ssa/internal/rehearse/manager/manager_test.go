@@ -54,7 +54,8 @@ func TestFindMain(t *testing.T) {
 		{fixture.Files{"a/a.go": "package a\n"}, "", "", "no main package"},
 	} {
 		main, err := FindMain(sourcesOf(t, c.files), c.named, "shop")
-		if main.Dir != c.want || (err == nil) != (c.wantError == "") || !strings.Contains(fmt.Sprint(err), c.wantError) {
+		if main.Dir != c.want || (err == nil) != (c.wantError == "") ||
+			!strings.Contains(fmt.Sprint(err), c.wantError) {
 			t.Errorf("want %q and the error %q, got %q, %v", c.want, c.wantError, main.Dir, err)
 		}
 	}

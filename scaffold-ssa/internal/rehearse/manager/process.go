@@ -19,7 +19,6 @@ import (
 // memoryLimit is several times what large operators need for a few objects.
 const memoryLimit = 2 << 30
 
-// Process is a running manager.
 type Process struct {
 	commands, replies *os.File
 	decoder           *json.Decoder

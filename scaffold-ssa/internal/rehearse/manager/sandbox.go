@@ -66,7 +66,6 @@ func NewSandbox(dir string, server *rest.Config) (*Sandbox, error) {
 	return nil, fmt.Errorf("no port is free for the manager's webhooks: %w", err)
 }
 
-// WebhookAddress is the host and port on which the manager serves its webhooks.
 func (box *Sandbox) WebhookAddress() string { return fmt.Sprintf("127.0.0.1:%d", box.webhookPort) }
 
 // root stands for the top of the container's file system.

@@ -18,12 +18,10 @@ func (id ID) String() string {
 	return strings.TrimSpace(id.Kind + " " + strings.TrimPrefix(id.Namespace+"/"+id.Name, "/"))
 }
 
-// Compare puts IDs in order.
 func (id ID) Compare(other ID) int {
 	return cmp.Or(cmp.Compare(id.String(), other.String()), cmp.Compare(id.Group, other.Group))
 }
 
-// IsSecret reports whether the object is a Secret.
 func (id ID) IsSecret() bool { return id.Group == "" && id.Kind == "Secret" }
 
 // Location is a field of an object or, with an empty path, the whole object.
@@ -32,7 +30,6 @@ type Location struct {
 	Path   Path
 }
 
-// Compare puts locations in order.
 func (l Location) Compare(other Location) int {
 	return cmp.Or(l.Object.Compare(other.Object), cmp.Compare(l.Path, other.Path))
 }
@@ -48,15 +45,13 @@ type State map[ID]*Object
 // IDs lists the objects in order.
 func (s State) IDs() []ID { return slices.SortedFunc(maps.Keys(s), ID.Compare) }
 
-// Leaf is [Object.Leaf] for any object.
 func (s State) Leaf(at Location) string { return s[at.Object].Leaf(at.Path) }
 
 // Object is one revision of an object, flattened so that it can be compared field by field.
 // It is never changed. The methods in this package take nil for an object that does not exist.
 type Object struct {
 	*unstructured.Unstructured
-	// leaves has the JSON of each [Node.IsLeaf]. The order of a list with keys is a leaf of its own: see
-	// [Path.IsOrder].
+	// leaves has the JSON of each [Node.IsLeaf]. The order of a list with keys is a leaf too: see [Path.IsOrder].
 	leaves map[Path]string
 }
 

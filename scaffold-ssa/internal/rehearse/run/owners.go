@@ -58,7 +58,8 @@ func resolve(at Node, field fieldpath.Path) []Path {
 	list, _ := at.Value.(jsonobj.List)
 	for i, item := range list {
 		if selects(field[0], item) {
-			paths = append(paths, resolve(Node{Path: itemPath(at.Path, keyOf(list), i, item), Value: item}, field[1:])...)
+			child := Node{Path: itemPath(at.Path, keyOf(list), i, item), Value: item}
+			paths = append(paths, resolve(child, field[1:])...)
 		}
 	}
 	return paths

@@ -33,7 +33,6 @@ type Run struct {
 	Foreign map[ID]Subject
 }
 
-// New returns a run without steps.
 func New(script string, builds Builds) *Run {
 	return &Run{
 		Script:   script,

@@ -123,7 +123,6 @@ type Request struct {
 	Stack []report.Position
 }
 
-// Creates reports whether the request created its object.
 func (r Request) Creates() bool { return r.Code == http.StatusCreated && r.Subresource == "" }
 
 // Incident is something that kept the manager from becoming idle with its work done.

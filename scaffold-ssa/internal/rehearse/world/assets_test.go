@@ -42,7 +42,8 @@ func TestTheOrderInWhichAssetsAreFound(t *testing.T) {
 		}
 	}
 	fixture.Write(t, project, fixture.Files{"bin/k8s/1.36.0" + platform + "/etcd": "half a download"})
-	if got, err := FindAssets(t.Context(), project); err != nil || got != filepath.Join(project, "bin/k8s/1.34.1"+platform) {
+	newestInProject := filepath.Join(project, "bin/k8s/1.34.1"+platform)
+	if got, err := FindAssets(t.Context(), project); err != nil || got != newestInProject {
 		t.Errorf("want the project's newest, got %s, %v", got, err)
 	}
 	t.Setenv("KUBEBUILDER_ASSETS", "named")

@@ -169,7 +169,7 @@ func (c *Cluster) remember(o *Object, revision *unstructured.Unstructured) {
 	defer c.mutex.Unlock()
 	c.run.UIDs[string(revision.GetUID())] = o.ID
 	if o.ID.IsSecret() {
-		c.server.secrets.note(revision.Object)
+		c.server.noteSecret(revision.Object)
 	}
 }
 

@@ -54,7 +54,8 @@ func (c *Cluster) observe(entry auditEntry, key wire.Key) run.Request {
 // observeUntracked takes a request for a whole collection, or for an object that the run has not created.
 func (c *Cluster) observeUntracked(entry auditEntry, request run.Request) run.Request {
 	at := entry.ref
-	request.Object = run.ID{Group: at.Resource.Group, Kind: at.Resource.Resource, Namespace: at.Namespace, Name: at.Name}
+	request.Object = run.ID{Group: at.Resource.Group, Namespace: at.Namespace, Name: at.Name}
+	request.Object.Kind = at.Resource.Resource
 	if kind, err := c.server.mapper.KindFor(at.Resource); err == nil {
 		request.Object.Kind = kind.Kind
 	}

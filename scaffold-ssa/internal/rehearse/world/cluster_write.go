@@ -99,8 +99,8 @@ func (c *Cluster) MergePatch(ctx context.Context, fieldManager string, s *Sample
 func (c *Cluster) JSONPatch(
 	ctx context.Context, fieldManager string, o *Object, patch []byte, subresources ...string,
 ) (isAccepted bool, err error) {
-	options := metav1.PatchOptions{FieldManager: fieldManager}
-	revision, err := c.server.clientFor(o.ref).Patch(ctx, o.ref.Name, types.JSONPatchType, patch, options, subresources...)
+	at, options := c.server.clientFor(o.ref), metav1.PatchOptions{FieldManager: fieldManager}
+	revision, err := at.Patch(ctx, o.ref.Name, types.JSONPatchType, patch, options, subresources...)
 	return c.accepted(o, revision, err)
 }
 
@@ -132,7 +132,6 @@ func (c *Cluster) accepted(o *Object, revision *unstructured.Unstructured, err e
 	return true, nil
 }
 
-// Delete deletes an object.
 func (c *Cluster) Delete(ctx context.Context, o *Object, policy metav1.DeletionPropagation) (bool, error) {
 	if err := c.server.clientFor(o.ref).Delete(ctx, o.ref.Name, atOnce(policy)); err != nil {
 		return false, unlessRefusal(err)

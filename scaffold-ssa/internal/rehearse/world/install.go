@@ -1,6 +1,7 @@
 package world
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -12,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -67,13 +69,11 @@ func (s *Server) Prepare(ctx context.Context, old, current *Build) error {
 	for _, crd := range old.Install.CRDs {
 		resource := schema.GroupResource{Group: crd.Spec.Group, Resource: crd.Spec.Names.Plural}
 		s.crds[resource] = crd
-		last := crdschema.Find(current.Install.CRDs, crd.Name)
+		newCRD := crdschema.Find(current.Install.CRDs, crd.Name)
 		// The storage version needs no webhook, so it can be read while no manager runs.
 		for _, served := range crdschema.Served(crd) {
-			isCommon := last == nil || slices.ContainsFunc(crdschema.Served(last), func(k crdschema.KindVersion) bool {
-				return k.Version.Name == served.Version.Name
-			})
-			if isCommon && (served.Version.Storage || s.versions[resource] == "") {
+			inNew := crdschema.VersionOf(cmp.Or(newCRD, crd), served.Version.Name)
+			if inNew != nil && inNew.Served && (served.Version.Storage || s.versions[resource] == "") {
 				s.versions[resource] = served.Version.Name
 			}
 		}
@@ -149,8 +149,9 @@ func (s *Server) put(ctx context.Context, ref resourceRef, object *unstructured.
 	}
 	object = object.DeepCopy()
 	object.SetNamespace(ref.Namespace)
+	options := metav1.ApplyOptions{FieldManager: "installer", Force: true}
 	apply := func() error {
-		_, err := s.clientFor(ref).Apply(ctx, ref.Name, object, metav1.ApplyOptions{FieldManager: "installer", Force: true})
+		_, err := s.clientFor(ref).Apply(ctx, ref.Name, object, options)
 		return err
 	}
 	isCRD := ref.Resource.Resource == crdResource
@@ -174,17 +175,12 @@ func (s *Server) put(ctx context.Context, ref resourceRef, object *unstructured.
 }
 
 // checkServed fails until clients can find and list each version of a CRD.
-func (s *Server) checkServed(ctx context.Context, crd *unstructured.Unstructured) error {
-	group, _ := jsonobj.Get(crd.Object, "spec", "group").(string)
-	kind, _ := jsonobj.Get(crd.Object, "spec", "names", "kind").(string)
-	versions, _ := jsonobj.Get(crd.Object, "spec", "versions").(jsonobj.List)
-	for _, item := range versions {
-		version, _ := item.(jsonobj.Object)
-		name, _ := version["name"].(string)
-		if version["served"] != true {
-			continue
-		}
-		mapping, err := s.mapper.RESTMapping(schema.GroupKind{Group: group, Kind: kind}, name)
+func (s *Server) checkServed(ctx context.Context, manifest *unstructured.Unstructured) error {
+	var crd crdschema.CRD
+	_ = runtime.DefaultUnstructuredConverter.FromUnstructured(manifest.Object, &crd) // it was made from one
+	kind := schema.GroupKind{Group: crd.Spec.Group, Kind: crd.Spec.Names.Kind}
+	for _, served := range crdschema.Served(&crd) {
+		mapping, err := s.mapper.RESTMapping(kind, served.Version.Name)
 		if err != nil {
 			return err
 		}

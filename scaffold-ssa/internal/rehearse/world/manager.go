@@ -104,7 +104,7 @@ func (m *Manager) readLog() error {
 func (m *Manager) readLogUpTo(end int64) error {
 	entries, err := m.server.log.read(end)
 	for _, entry := range entries {
-		m.server.secrets.note(entry.sent)
+		m.server.noteSecret(entry.sent)
 		if !entry.isWrite && !entry.Forbidden {
 			continue
 		}

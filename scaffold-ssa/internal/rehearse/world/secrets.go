@@ -6,7 +6,6 @@ import (
 	"errors"
 	"maps"
 	"slices"
-	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -42,28 +41,22 @@ func mapValues(secret jsonobj.Object, replace func(string) string) {
 	}
 }
 
-// secretValues collects the values of every Secret that was given or written. Goroutines may share it.
-type secretValues struct {
-	mutex sync.Mutex
-	all   map[string]bool
-}
-
-func (s *secretValues) note(secret jsonobj.Object) {
+// noteSecret adds the values of a Secret, or of a patch of one, to [Server.SecretValues].
+func (s *Server) noteSecret(secret jsonobj.Object) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	for _, field := range []string{"data", "stringData"} {
 		entries, _ := secret[field].(jsonobj.Object)
 		mapValues(jsonobj.Object{field: maps.Clone(entries)}, func(value string) string {
-			if value != EditedSecret {
-				s.all[value] = true
-			}
+			s.secrets.Insert(value)
 			return value
 		})
 	}
+	s.secrets.Delete(EditedSecret)
 }
 
 // SecretValues lists the values that any Secret has had on this server.
-func (s *Server) SecretValues() []string { return slices.Collect(maps.Keys(s.secrets.all)) }
+func (s *Server) SecretValues() []string { return s.secrets.UnsortedList() }
 
 // OpenAPI returns the server's OpenAPI document, as a source of the words that Kubernetes itself uses.
 func (s *Server) OpenAPI(ctx context.Context) (string, error) {

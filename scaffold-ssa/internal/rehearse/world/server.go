@@ -1,9 +1,11 @@
 package world
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
+	"sync"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -11,6 +13,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/rest"
@@ -36,7 +39,9 @@ type Server struct {
 	mapper  meta.RESTMapper
 	log     *auditLog
 	box     *manager.Sandbox
-	secrets secretValues
+	// secrets has the values of every Secret that was given or written. mutex guards it.
+	secrets sets.Set[string]
+	mutex   sync.Mutex
 
 	// installed has the manifests as they were last applied, as JSON.
 	installed  map[resourceRef]string
@@ -78,7 +83,7 @@ func Start(ctx context.Context, assets string) (*Server, error) {
 	s := &Server{
 		Version:    running.Version,
 		assets:     assets,
-		secrets:    secretValues{all: map[string]bool{}},
+		secrets:    sets.New[string](),
 		running:    running,
 		installed:  map[resourceRef]string{},
 		namespaces: map[string]bool{},
@@ -142,10 +147,7 @@ func (s *Server) locate(object *unstructured.Unstructured, namespace string) (re
 	}
 	ref := resourceRef{Resource: mapping.Resource, Name: object.GetName()}
 	if mapping.Scope.Name() == meta.RESTScopeNameNamespace {
-		ref.Namespace = object.GetNamespace()
-		if ref.Namespace == "" {
-			ref.Namespace = namespace
-		}
+		ref.Namespace = cmp.Or(object.GetNamespace(), namespace)
 	}
 	return ref, nil
 }
@@ -153,10 +155,8 @@ func (s *Server) locate(object *unstructured.Unstructured, namespace string) (re
 // inReadVersion changes the API version to the one in which the resource is read: the first that was asked for.
 func (s *Server) inReadVersion(ref resourceRef) resourceRef {
 	resource := ref.Resource.GroupResource()
-	if s.versions[resource] == "" {
-		s.versions[resource] = ref.Resource.Version
-	}
-	ref.Resource.Version = s.versions[resource]
+	ref.Resource.Version = cmp.Or(s.versions[resource], ref.Resource.Version)
+	s.versions[resource] = ref.Resource.Version
 	return ref
 }
 
@@ -180,10 +180,7 @@ func named(kind, name string) *unstructured.Unstructured {
 
 // namespaceFor returns the namespace that an object asks for, unless the manager would not see the object there.
 func (s *Server) namespaceFor(object *unstructured.Unstructured) string {
-	wanted := object.GetNamespace()
-	if wanted == "" {
-		wanted = cluster.Namespace
-	}
+	wanted := cmp.Or(object.GetNamespace(), cluster.Namespace)
 	if len(s.watched) == 0 || slices.Contains(s.watched, wanted) {
 		return wanted
 	}

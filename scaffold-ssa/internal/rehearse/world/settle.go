@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/cluster"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/manager/observer/wire"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/run"
@@ -58,14 +60,13 @@ type rounds struct {
 	// firstRequests are the requests of the first round.
 	firstRequests []run.Request
 	// queued has the keys that the manager's own watches queued.
-	queued map[wire.Key]bool
+	queued sets.Set[wire.Key]
 }
 
 // runRounds starts with the given keys, whether or not they are queued.
 func (m *Manager) runRounds(ctx context.Context, keys []wire.Key, isStale bool) (rounds, error) {
-	done := rounds{queued: map[wire.Key]bool{}}
-	loops := loopFinder{counts: map[change]int{}, looping: map[wire.Key]bool{}}
-	isLooping := func(key wire.Key) bool { return loops.looping[key] }
+	done := rounds{queued: sets.New[wire.Key]()}
+	loops := loopFinder{counts: map[change]int{}, looping: sets.New[wire.Key]()}
 	start := len(m.step.Requests)
 	for round := 1; ; round++ {
 		if err := m.runRound(ctx, keys, isStale); err != nil {
@@ -78,18 +79,17 @@ func (m *Manager) runRounds(ctx context.Context, keys []wire.Key, isStale bool) 
 		if round == 1 {
 			done.firstRequests = m.step.Requests[start:]
 		}
-		for _, key := range due {
-			done.queued[key] = true
-		}
-		changes := m.queue.takeChanges()
+		done.queued.Insert(due...)
+		changes := m.queue.changes
+		m.queue.changes = nil
 		done.changes = append(done.changes, changes...)
 		if err := m.findLoops(loops, round, changes, due); err != nil {
 			return done, err
 		}
 
-		keys = slices.DeleteFunc(sortKeys(due), isLooping)
+		keys = slices.DeleteFunc(sortKeys(due), loops.looping.Has)
 		if len(keys) == 0 {
-			keys = slices.DeleteFunc(m.queue.requeued(), isLooping)
+			keys = slices.DeleteFunc(m.queue.requeued(), loops.looping.Has)
 		}
 		if (len(keys) == 0 && !slices.ContainsFunc(changes, change.isOutsideReconcile)) || round >= maxRounds {
 			return done, nil
@@ -100,7 +100,7 @@ func (m *Manager) runRounds(ctx context.Context, keys []wire.Key, isStale bool) 
 // loopFinder counts in how many rounds each leaf has changed. A looping key is not reconciled again.
 type loopFinder struct {
 	counts  map[change]int
-	looping map[wire.Key]bool
+	looping sets.Set[wire.Key]
 }
 
 // findLoops records the loops among a round's changes. It returns an error for one that cannot be stopped.
@@ -122,7 +122,7 @@ func (m *Manager) findLoops(loops loopFinder, round int, changes []change, due [
 			return &runaway{run.Incident{Kind: run.Loops, Sample: c.sample, Location: c.at, Detail: detail}}
 		}
 		m.queue.looped[c] = true
-		loops.looping[c.key] = true
+		loops.looping.Insert(c.key)
 		m.recordRepeat(c, slices.Contains(due, c.key))
 	}
 	return nil
@@ -195,7 +195,7 @@ func (m *Manager) reconcile(ctx context.Context, key wire.Key) error {
 // ResyncUntilSteady finds the leaves that change whenever a reconcile runs, and counts the requests that change
 // nothing. It must sleep: times in objects are exact to the second, so within one second a rewritten time looks steady.
 func (m *Manager) ResyncUntilSteady(ctx context.Context) error {
-	var previous []change
+	var previous sets.Set[change]
 	for range 3 {
 		cluster.SleepUntil(ctx, m.queue.lastChange.Truncate(time.Second).Add(time.Second))
 		done, err := m.resync(ctx)
@@ -210,16 +210,14 @@ func (m *Manager) ResyncUntilSteady(ctx context.Context) error {
 			}
 			return nil
 		}
-		repeats := slices.DeleteFunc(slices.Clone(done.changes), func(c change) bool {
-			return !slices.Contains(previous, c)
-		})
+		repeats := slices.DeleteFunc(slices.Clone(done.changes), func(c change) bool { return !previous.Has(c) })
 		for _, c := range repeats {
-			m.recordRepeat(c, done.queued[c.key])
+			m.recordRepeat(c, done.queued.Has(c.key))
 		}
 		if len(repeats) > 0 {
 			return nil
 		}
-		previous = done.changes
+		previous = sets.New(done.changes...)
 	}
 	return nil
 }

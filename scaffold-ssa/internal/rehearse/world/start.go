@@ -5,14 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/cluster"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/manager"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/manager/observer/wire"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/run"
 )
 
 // NotStarted is the error for a manager whose controllers never got to work.
@@ -48,14 +46,11 @@ func (m *Manager) Start(ctx context.Context, build *Build) error {
 		return err
 	}
 	m.process = process
-	failure, err := m.awaitStart(ctx)
+	err = m.awaitStart(ctx)
 	if ended, ok := errors.AsType[*manager.Ended](err); ok {
-		failure, err = &NotStarted{How: "has ended: " + ended.How}, nil
+		return m.notStarted("has ended: " + ended.How)
 	}
-	if err != nil || failure == nil {
-		return err
-	}
-	return m.notStarted(failure)
+	return err
 }
 
 func (m *Manager) stop() {
@@ -70,21 +65,18 @@ func (m *Manager) asksForRestart() bool {
 	return m.process != nil && m.process.HasSucceeded() && !m.build.hasRestarted
 }
 
-// notStarted adds the build and its log to a failure.
-func (m *Manager) notStarted(failure *NotStarted) error {
-	failure.Build = m.build
-	failure.Log = m.process.Log()
-	return failure
+func (m *Manager) notStarted(how string) *NotStarted {
+	return &NotStarted{Build: m.build, How: how, Log: m.process.Log()}
 }
 
 // awaitStart polls, since a controller tells nobody that its caches are full.
-func (m *Manager) awaitStart(ctx context.Context) (*NotStarted, error) {
+func (m *Manager) awaitStart(ctx context.Context) error {
 	began := time.Now()
 	var troubledSince time.Time
 	for ; ; cluster.SleepUntil(ctx, time.Now().Add(10*time.Millisecond)) {
 		reply, err := m.ask(ctx, wire.Command{Action: wire.Describe})
 		if err != nil {
-			return nil, err
+			return err
 		}
 		// Some programs add their controllers once the manager runs.
 		if reply.Started && (reply.Controllers > 0 || time.Since(began) > StartGrace) && m.servesWebhooks() {
@@ -92,7 +84,7 @@ func (m *Manager) awaitStart(ctx context.Context) (*NotStarted, error) {
 				m.server.hasStarted = true
 				m.server.watched = reply.Namespaces
 			}
-			return nil, nil
+			return nil
 		}
 		trouble := m.startTrouble()
 		if trouble != nil && troubledSince.IsZero() {
@@ -100,13 +92,12 @@ func (m *Manager) awaitStart(ctx context.Context) (*NotStarted, error) {
 		}
 		switch {
 		case trouble != nil && time.Since(troubledSince) > StartGrace:
-			return trouble, nil
+			return trouble
 		case time.Since(began) < startLimit:
 		case reply.HasManager:
-			return &NotStarted{How: fmt.Sprintf("has not started its controllers after %s", startLimit)}, nil
+			return m.notStarted("has not started its controllers after " + startLimit.String())
 		default:
-			const form = "has called neither ctrl.NewManager nor manager.New after %s"
-			return &NotStarted{How: fmt.Sprintf(form, startLimit)}, nil
+			return m.notStarted("has called neither ctrl.NewManager nor manager.New after " + startLimit.String())
 		}
 	}
 }
@@ -118,15 +109,15 @@ func (m *Manager) servesWebhooks() bool {
 
 // startTrouble looks for the two faults on which controller-runtime would wait for minutes: RBAC, and a missing CRD.
 func (m *Manager) startTrouble() *NotStarted {
-	isForbiddenWatch := func(request run.Request) bool {
-		return request.Forbidden && (request.Verb == "list" || request.Verb == "watch")
-	}
-	if i := slices.IndexFunc(m.step.Requests, isForbiddenWatch); i >= 0 {
-		request := m.step.Requests[i]
-		return &NotStarted{How: fmt.Sprintf("may not %s %s", request.Verb, request.Resource), IsForbidden: true}
+	for _, request := range m.step.Requests {
+		if request.Forbidden && (request.Verb == "list" || request.Verb == "watch") {
+			trouble := m.notStarted(fmt.Sprintf("may not %s %s", request.Verb, request.Resource))
+			trouble.IsForbidden = true
+			return trouble
+		}
 	}
 	if strings.Contains(m.process.Log(), "if kind is a CRD") {
-		return &NotStarted{How: "watches a Kind that has no CRD here"}
+		return m.notStarted("watches a Kind that has no CRD here")
 	}
 	return nil
 }

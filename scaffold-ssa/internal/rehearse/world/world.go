@@ -93,7 +93,7 @@ func newWorld(s *Server, input Input, r *run.Run) *World {
 	}
 	for _, object := range input.Objects() {
 		if isSecret(object) {
-			s.secrets.note(object.Object)
+			s.noteSecret(object.Object)
 		}
 	}
 	w.Cluster = newCluster(s, r)
@@ -107,7 +107,7 @@ func (w *World) play(ctx context.Context, script Script) error {
 	err := script.Play(ctx, w)
 	ended, hasEnded := errors.AsType[*manager.Ended](err)
 	if hasEnded && len(w.Run.Steps) == 1 && (len(w.Cluster.Samples) == 0 || w.builds == run.OldAlone) {
-		return w.Manager.notStarted(&NotStarted{How: "has ended: " + ended.How})
+		return w.Manager.notStarted("has ended: " + ended.How)
 	}
 	return err
 }

@@ -54,9 +54,6 @@ func (g *gate) inFrontOf(controller string, inner reconcile.Reconciler) reconcil
 	return reconcile.Func(func(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
 		g.mutex.Lock()
 		defer g.mutex.Unlock()
-		if g.items == nil {
-			g.items = map[wire.Key]*item{}
-		}
 		key := wire.Key{Controller: controller, Namespace: request.Namespace, Name: request.Name}
 		g.items[key] = &item{reconciler: inner, request: request, values: context.WithoutCancel(ctx), isDue: true}
 		return reconcile.Result{}, nil
@@ -99,9 +96,6 @@ func (g *gate) leave() {
 func (g *gate) abandon(goroutine string) {
 	g.mutex.Lock()
 	defer g.mutex.Unlock()
-	if g.abandoned == nil {
-		g.abandoned = map[string]bool{}
-	}
 	g.abandoned[goroutine] = true
 }
 

@@ -72,7 +72,8 @@ func (m observed) Add(runnable manager.Runnable) error {
 			queue.reportUncontrolled("the controller " + name + " has a request type of its own" + runsFreely)
 		}
 	} else if controller.MethodByName("Watch").IsValid() && controller.MethodByName("Reconcile").IsValid() {
-		queue.reportUncontrolled("a controller is wrapped, or of a controller-runtime that this release does not know" + runsFreely)
+		const reason = "a controller is wrapped, or of a controller-runtime that this release does not know"
+		queue.reportUncontrolled(reason + runsFreely)
 	}
 	return m.Manager.Add(runnable)
 }
@@ -124,9 +125,6 @@ func watchedNamespaces(options reflect.Value) []string {
 func (l *managerList) addController(controller reflect.Value) string {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
-	if l.controllers == nil {
-		l.controllers = map[string]reflect.Value{}
-	}
 	name := field(controller, "Name").String()
 	if _, isTaken := l.controllers[name]; isTaken {
 		name = fmt.Sprintf("%s-%d", name, len(l.controllers))

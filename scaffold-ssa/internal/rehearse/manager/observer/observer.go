@@ -20,6 +20,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"reflect"
 	"runtime/metrics"
 	"syscall"
 	"time"
@@ -32,8 +33,8 @@ import (
 // These are global, since the hooks are reached from all over the user's program.
 var (
 	settings wire.Settings
-	managers managerList
-	queue    gate
+	managers = managerList{controllers: map[string]reflect.Value{}}
+	queue    = gate{items: map[wire.Key]*item{}, abandoned: map[string]bool{}}
 	traffic  requestLog
 )
 
@@ -67,10 +68,7 @@ func serve() {
 	replies := json.NewEncoder(os.NewFile(wire.RepliesFD, "replies"))
 	for {
 		var command wire.Command
-		if err := commands.Decode(&command); err != nil {
-			stop("the rehearsal has ended")
-		}
-		if err := replies.Encode(execute(command)); err != nil {
+		if commands.Decode(&command) != nil || replies.Encode(execute(command)) != nil {
 			stop("the rehearsal has ended")
 		}
 	}

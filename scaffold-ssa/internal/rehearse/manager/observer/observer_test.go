@@ -23,7 +23,8 @@ import (
 func start(t *testing.T) {
 	dir, err := os.Getwd()
 	fixture.Must(t, err)
-	settings, queue, traffic = wire.Settings{Roots: map[string]string{dir + "/": "."}}, gate{}, requestLog{}
+	settings, traffic = wire.Settings{Roots: map[string]string{dir + "/": "."}}, requestLog{}
+	queue = gate{items: map[wire.Key]*item{}, abandoned: map[string]bool{}}
 }
 
 var key = wire.Key{Controller: "c", Name: "a"}
@@ -31,10 +32,11 @@ var key = wire.Key{Controller: "c", Name: "a"}
 // reconcileOnce queues a key as a controller would, and then has the tool ask for it.
 func reconcileOnce(t *testing.T, do func(context.Context) (reconcile.Result, error)) wire.Reply {
 	runs := 0
-	gated := queue.inFrontOf("c", reconcile.Func(func(ctx context.Context, _ reconcile.Request) (reconcile.Result, error) {
+	inner := reconcile.Func(func(ctx context.Context, _ reconcile.Request) (reconcile.Result, error) {
 		runs++
 		return do(ctx)
-	}))
+	})
+	gated := queue.inFrontOf("c", inner)
 	result, err := gated.Reconcile(t.Context(), reconcile.Request{NamespacedName: types.NamespacedName{Name: "a"}})
 	if due := queue.due(); runs > 0 || !result.IsZero() || err != nil || !slices.Equal(due, []wire.Key{key}) {
 		t.Fatalf("the gate has let %d reconciles through, and %v are due", runs, due)
@@ -97,13 +99,17 @@ func TestWritesAndRefusalsAreTraced(t *testing.T) {
 	var want []string
 	reply := reconcileOnce(t, func(context.Context) (reconcile.Result, error) {
 		bodyOf(t, http.MethodGet, "", http.StatusOK)
-		want = []string{bodyOf(t, http.MethodPut, "", http.StatusOK), bodyOf(t, http.MethodGet, "", http.StatusForbidden)}
+		want = []string{
+			bodyOf(t, http.MethodPut, "", http.StatusOK),
+			bodyOf(t, http.MethodGet, "", http.StatusForbidden),
+		}
 		return reconcile.Result{}, nil
 	})
 	var got []string
 	for _, call := range reply.Calls {
 		got = append(got, call.ID)
-		if call.Key != key || !slices.ContainsFunc(call.Stack, func(l wire.Line) bool { return l.File == "observer_test.go" }) {
+		isHere := func(l wire.Line) bool { return l.File == "observer_test.go" }
+		if call.Key != key || !slices.ContainsFunc(call.Stack, isHere) {
 			t.Errorf("got %+v", call)
 		}
 	}

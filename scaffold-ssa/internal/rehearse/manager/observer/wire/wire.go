@@ -47,8 +47,7 @@ const (
 	Drain Action = "drain"
 	// Reconcile runs a controller for a key that it has queued before.
 	Reconcile Action = "reconcile"
-	// PauseCache keeps watch events from the cache until the next Drain, or until a reconcile blocks or gets a
-	// conflict.
+	// PauseCache keeps watch events from the cache until the next Drain, a blocked reconcile, or a conflict.
 	PauseCache Action = "pause cache"
 	// FreezeCache is a PauseCache that a conflict does not end.
 	FreezeCache Action = "freeze cache"
