@@ -95,7 +95,8 @@ func editEach(ctx context.Context, w *world.World, objects []*world.Object, kind
 	if err := editor.Undo(ctx, left); err != nil || len(left) == 0 {
 		return err
 	}
-	w.Begin("take back the " + target.Name + " of each " + kind).SkipsComparison = true // the other build may not get here
+	step = w.Begin("take back the " + target.Name + " of each " + kind)
+	step.SkipsComparison = true // the other build may not get here
 	if err := w.Manager.Settle(ctx); err != nil {
 		return err
 	}
@@ -115,14 +116,16 @@ func deleteChildren(ctx context.Context, w *world.World) error {
 
 // awaitRepairs ends a step. If the manager's own watches do not lead to every repair, it also forces a resync.
 func awaitRepairs(ctx context.Context, w *world.World, actions []run.Action, when string) error {
+	step := w.Run.LastStep()
+	step.Actions = actions
 	for _, action := range actions {
 		w.Describe(action.Sample, run.Description{When: when})
 	}
-	if err := w.Manager.Settle(ctx, actions...); err != nil {
+	if err := w.Manager.Settle(ctx); err != nil {
 		return err
 	}
 	objects, err := w.Cluster.State(ctx)
-	w.Run.LastStep().BeforeResync = objects
+	step.BeforeResync = objects
 	if err == nil && slices.ContainsFunc(actions, func(a run.Action) bool { return !isRepaired(a, objects) }) {
 		err = w.Manager.Resync(ctx)
 	}
@@ -144,7 +147,8 @@ func repairs(step judge.Step) []judge.Outcome {
 	}
 	var outcomes []judge.Outcome
 	for _, action := range step.Actions {
-		o := judge.Outcome{Question: repair, Sample: action.Sample, Location: action.Location, WasDefault: action.WasDefault}
+		o := judge.Outcome{Question: repair, Sample: action.Sample, Location: action.Location}
+		o.WasDefault = action.WasDefault
 		switch {
 		case !isRepaired(action, step.After):
 			o.Grade, o.Covers = judge.Wrong, action.Location

@@ -17,7 +17,8 @@ func init() {
 		Name:    "neighbours",
 		Actions: []Action{{In: []Script{Others}, Phase: upgrading, Play: upgradeAmongNeighbours}},
 		Criteria: judge.Criteria{
-			Rule:     judge.DefineRule(6, "neighbour-loses", "What another manager has added is removed, or taken over."),
+			Rule: judge.DefineRule(6, "neighbour-loses",
+				"What another manager has added is removed, or taken over."),
 			Outcomes: additions,
 			Passed: func(t judge.Tested) string {
 				return "after " + report.Count(t.Locations(), "addition") + " by others, " + t.NothingWrong()
@@ -53,15 +54,14 @@ func upgradeAmongNeighbours(ctx context.Context, w *world.World) error {
 	return w.SettleAndEnd(ctx)
 }
 
-func neighboursCome(ctx context.Context, w *world.World, name string, visit int) error {
-	w.Begin(name)
+func neighboursCome(ctx context.Context, w *world.World, name string, visit int) (err error) {
+	step := w.Begin(name)
 	w.DescribeAll("after others have added to it")
-	added, err := actor.Neighbour{World: w}.Add(ctx, visit)
-	if err != nil {
+	if step.Actions, err = (actor.Neighbour{World: w}).Add(ctx, visit); err != nil {
 		return err
 	}
 	// The manager may not watch what they have changed, and would then come across it only in a later step.
-	if err := w.Manager.Resync(ctx, added...); err != nil {
+	if err := w.Manager.Resync(ctx); err != nil {
 		return err
 	}
 	return w.End(ctx)
@@ -103,7 +103,7 @@ func fateOf(addition run.Action, objects run.State) judge.Grade {
 var survival = &judge.Question{Name: "survives", HasRightOutcomes: true, Describe: describeLoss, Note: noteSurvivor}
 
 func describeLoss(c judge.Case) judge.Problem {
-	at, neighbour := c.Shown(), c.Redact.FieldManager(c.Detail)
+	at := c.Shown()
 	why := judge.Explanation{Requests: c.Step.Culprits(c.Location)}
 	handOver, isHandedOver := c.Step.HandOver(c.Object)
 	applies := judge.AnyApply(why.Requests)
@@ -115,7 +115,7 @@ func describeLoss(c judge.Case) judge.Problem {
 		why.Fix = "build the apply from nothing, with the operator's own fields alone"
 	case applies && isHandedOver && c.Detail != actor.Stranger:
 		why.Cause = fmt.Sprintf("the hand-over takes all that was written as %q, "+
-			"which is also the name of other operators, and the apply then removes it", neighbour)
+			"which is also the name of other operators, and the apply then removes it", c.Redact.FieldManager(c.Detail))
 		why.Fix = "hand over only the fields that this operator writes"
 		why.Requests = append([]run.Request{handOver}, why.Requests...)
 	case applies:
@@ -125,6 +125,7 @@ func describeLoss(c judge.Case) judge.Problem {
 		why.Cause = "the write replaces the whole list or map"
 		why.Fix = "change only the operator's own entries, or apply them"
 	}
+	neighbour := c.Redact.Message(c.Detail, 400)
 	message := fmt.Sprintf("%s: %s, which the field manager %q has added, %s", at.Object, at.Path, neighbour, fate)
 	return judge.Problem{Message: message, Explanation: why}
 }
@@ -135,7 +136,8 @@ func noteSurvivor(c judge.Case) (judge.Finding, bool) {
 		return judge.Finding{}, false
 	}
 	at := c.Shown()
-	message := fmt.Sprintf("%s: %s, which another manager has added, stays; the old build removed it", at.Object, at.Path)
+	message := fmt.Sprintf("%s: %s, which another manager has added, stays; the old build removed it",
+		at.Object, at.Path)
 	why := judge.Explanation{
 		Cause: "an apply removes only what its own manager has set",
 		Fix:   "tell users, if they rely on the operator to undo such additions",

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/cluster"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/manager/observer/wire"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/run"
@@ -24,32 +26,31 @@ const (
 )
 
 // Settle runs reconciles until the manager is idle, or until all that is left is a loop.
-// The actions go into the step, with the requests that the manager has answered them with.
-func (m *Manager) Settle(ctx context.Context, actions ...run.Action) error {
+func (m *Manager) Settle(ctx context.Context) error {
 	m.queue.noteAnyChange()
-	_, err := m.runRounds(ctx, actions, nil, false)
+	_, err := m.runRounds(ctx, nil, false)
 	return err
 }
 
 // Resync is [Manager.Settle] after a reconcile of every key, as when a cache's sync period is over.
-func (m *Manager) Resync(ctx context.Context, actions ...run.Action) error {
-	_, err := m.resync(ctx, actions)
+func (m *Manager) Resync(ctx context.Context) error {
+	_, err := m.resync(ctx)
 	return err
 }
 
-func (m *Manager) resync(ctx context.Context, actions []run.Action) (rounds, error) {
+func (m *Manager) resync(ctx context.Context) (rounds, error) {
 	if _, err := m.drain(ctx); err != nil {
 		return rounds{}, err
 	}
 	clear(m.queue.tries)
-	return m.runRounds(ctx, actions, m.queue.known(), false)
+	return m.runRounds(ctx, m.queue.known(), false)
 }
 
 // SettleFromStaleCache is [Manager.Resync] for a frozen cache. It also runs each reconcile a second time
 // before the cache has seen what that reconcile wrote.
-func (m *Manager) SettleFromStaleCache(ctx context.Context, actions ...run.Action) error {
+func (m *Manager) SettleFromStaleCache(ctx context.Context) error {
 	m.queue.noteAnyChange()
-	_, err := m.runRounds(ctx, actions, m.queue.known(), true)
+	_, err := m.runRounds(ctx, m.queue.known(), true)
 	return err
 }
 
@@ -59,14 +60,13 @@ type rounds struct {
 	// firstRequests are the requests of the first round.
 	firstRequests []run.Request
 	// queued has the keys that the manager's own watches queued.
-	queued map[wire.Key]bool
+	queued sets.Set[wire.Key]
 }
 
 // runRounds starts with the given keys, whether or not they are queued.
-func (m *Manager) runRounds(ctx context.Context, actions []run.Action, keys []wire.Key, isStale bool) (rounds, error) {
-	done := rounds{queued: map[wire.Key]bool{}}
-	loops := loopFinder{counts: map[change]int{}, looping: map[wire.Key]bool{}}
-	isLooping := func(key wire.Key) bool { return loops.looping[key] }
+func (m *Manager) runRounds(ctx context.Context, keys []wire.Key, isStale bool) (rounds, error) {
+	done := rounds{queued: sets.New[wire.Key]()}
+	loops := loopFinder{counts: map[change]int{}, looping: sets.New[wire.Key]()}
 	start := len(m.step.Requests)
 	for round := 1; ; round++ {
 		if err := m.runRound(ctx, keys, isStale); err != nil {
@@ -79,34 +79,28 @@ func (m *Manager) runRounds(ctx context.Context, actions []run.Action, keys []wi
 		if round == 1 {
 			done.firstRequests = m.step.Requests[start:]
 		}
-		for _, key := range due {
-			done.queued[key] = true
-		}
-		changes := m.queue.takeChanges()
+		done.queued.Insert(due...)
+		changes := m.queue.changes
+		m.queue.changes = nil
 		done.changes = append(done.changes, changes...)
 		if err := m.findLoops(loops, round, changes, due); err != nil {
 			return done, err
 		}
 
-		keys = slices.DeleteFunc(sortKeys(due), isLooping)
+		keys = slices.DeleteFunc(sortKeys(due), loops.looping.Has)
 		if len(keys) == 0 {
-			keys = slices.DeleteFunc(m.queue.requeued(), isLooping)
+			keys = slices.DeleteFunc(m.queue.requeued(), loops.looping.Has)
 		}
 		if (len(keys) == 0 && !slices.ContainsFunc(changes, change.isOutsideReconcile)) || round >= maxRounds {
-			break
+			return done, nil
 		}
 	}
-	for _, action := range actions {
-		action.Reaction = m.step.Requests[start:]
-		m.step.Actions = append(m.step.Actions, action)
-	}
-	return done, nil
 }
 
 // loopFinder counts in how many rounds each leaf has changed. A looping key is not reconciled again.
 type loopFinder struct {
 	counts  map[change]int
-	looping map[wire.Key]bool
+	looping sets.Set[wire.Key]
 }
 
 // findLoops records the loops among a round's changes. It returns an error for one that cannot be stopped.
@@ -128,7 +122,7 @@ func (m *Manager) findLoops(loops loopFinder, round int, changes []change, due [
 			return &runaway{run.Incident{Kind: run.Loops, Sample: c.sample, Location: c.at, Detail: detail}}
 		}
 		m.queue.looped[c] = true
-		loops.looping[c.key] = true
+		loops.looping.Insert(c.key)
 		m.recordRepeat(c, slices.Contains(due, c.key))
 	}
 	return nil
@@ -201,10 +195,10 @@ func (m *Manager) reconcile(ctx context.Context, key wire.Key) error {
 // ResyncUntilSteady finds the leaves that change whenever a reconcile runs, and counts the requests that change
 // nothing. It must sleep: times in objects are exact to the second, so within one second a rewritten time looks steady.
 func (m *Manager) ResyncUntilSteady(ctx context.Context) error {
-	var previous []change
+	var previous sets.Set[change]
 	for range 3 {
 		cluster.SleepUntil(ctx, m.queue.lastChange.Truncate(time.Second).Add(time.Second))
-		done, err := m.resync(ctx, nil)
+		done, err := m.resync(ctx)
 		if err != nil {
 			return err
 		}
@@ -216,16 +210,14 @@ func (m *Manager) ResyncUntilSteady(ctx context.Context) error {
 			}
 			return nil
 		}
-		repeats := slices.DeleteFunc(slices.Clone(done.changes), func(c change) bool {
-			return !slices.Contains(previous, c)
-		})
+		repeats := slices.DeleteFunc(slices.Clone(done.changes), func(c change) bool { return !previous.Has(c) })
 		for _, c := range repeats {
-			m.recordRepeat(c, done.queued[c.key])
+			m.recordRepeat(c, done.queued.Has(c.key))
 		}
 		if len(repeats) > 0 {
 			return nil
 		}
-		previous = done.changes
+		previous = sets.New(done.changes...)
 	}
 	return nil
 }
