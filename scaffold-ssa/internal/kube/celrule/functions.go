@@ -127,6 +127,7 @@ func (given *assumptions) applyToOne(function string, arg value) value {
 
 func (given *assumptions) applyToTwo(function string, a, b value) value {
 	maybe, isOptional := a.(optional)
+	field, isField := a.(unknown)
 	items, isList := b.(list)
 	switch {
 	case function == operators.Equals:
@@ -140,8 +141,8 @@ func (given *assumptions) applyToTwo(function string, a, b value) value {
 	case function == operators.OptSelect:
 		name, _ := b.(constant).Value().(string) // the parser passes the field's name as a constant
 		return given.lookUp(a, name)
-	case function == operators.Index:
-		return given.index(a, b)
+	case function == operators.Index && isField:
+		return given.mayFail(field.item(b.String()))
 	case function == "orValue" && isOptional && maybe.value == nil:
 		return b
 	case function == "orValue" && isOptional:
@@ -189,14 +190,6 @@ func sum(a, b value) value {
 		return constant{result}
 	}
 	return failure{}
-}
-
-func (given *assumptions) index(collection, key value) value {
-	field, ok := collection.(unknown)
-	if !ok {
-		return nil
-	}
-	return given.mayFail(field.item(key.String()))
 }
 
 func wholeNumber(v value) (celtypes.Int, bool) {
@@ -251,13 +244,12 @@ func (given *assumptions) equal(a, b value) value {
 		}
 	case unknown:
 		if text, ok := other.Val.(celtypes.String); ok && isString(a) {
-			return boolean(given.isString(a.name, a.allowedStrings(), string(text)))
+			return boolean(given.isString(a.name, crdschema.EnumStrings(a.oldSchema), string(text)))
 		}
 		if isConstant && other.Type() == celtypes.BoolType && plainType(a.oldSchema) == "boolean" {
 			return boolean(given.decide(a) == b)
 		}
 	}
-	sides := []string{a.String(), b.String()}
-	slices.Sort(sides)
-	return boolean(given.isTrue(sides[0] + " == " + sides[1]))
+	x, y := a.String(), b.String()
+	return boolean(given.isTrue(min(x, y) + " == " + max(x, y)))
 }

@@ -45,10 +45,7 @@ var (
 
 func boolean(b bool) value { return constant{celtypes.Bool(b)} }
 
-func isFailure(v value) bool {
-	_, failed := v.(failure)
-	return failed
-}
+func isFailure(v value) bool { return v == failure{} }
 
 // plainType returns a schema's type if CEL sees its values as exactly that type. It returns "" if the value may have
 // several types or be null, or if a format may turn a string into a time or bytes.
@@ -139,14 +136,4 @@ func (u unknown) allowedNumbers() interval {
 		allowed.high = int64(math.Ceil(*high))
 	}
 	return allowed
-}
-
-func (u unknown) allowedStrings() []string {
-	var texts []string
-	for _, member := range u.oldSchema.Enum {
-		if text, ok := crdschema.ValueOf(member).(string); ok {
-			texts = append(texts, text)
-		}
-	}
-	return texts
 }

@@ -34,10 +34,9 @@ type Cluster struct {
 	http   *http.Client
 	crds   *crdclient.ApiextensionsV1Client
 
-	mutex     sync.Mutex
-	revisions map[string]*revision
-	failure   error
-
+	failure atomic.Pointer[error]
+	// revisions holds the current *revision of each installed CRD, by name.
+	revisions sync.Map
 	// names holds a *sync.Mutex for each "CRD/object" that has been reserved.
 	names sync.Map
 	// groups counts the calls of UnusedGroup.
@@ -63,7 +62,7 @@ func Connect(server *rest.Config) (*Cluster, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Cluster{config: server, http: httpClient, crds: crds, revisions: map[string]*revision{}}, nil
+	return &Cluster{config: server, http: httpClient, crds: crds}, nil
 }
 
 // Close closes the idle connections. A server that is shutting down would otherwise wait for them.

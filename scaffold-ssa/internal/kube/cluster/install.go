@@ -2,7 +2,6 @@ package cluster
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -15,6 +14,7 @@ import (
 	utilnet "k8s.io/apimachinery/pkg/util/net"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/crdschema"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/jsonobj"
 )
 
 // keepAllVersion is an extra storage version that preserves every field. It replaces a conversion webhook, which does
@@ -34,15 +34,9 @@ type revision struct {
 
 // installed returns the current revision of a CRD, or nil if the CRD is not installed.
 func (c *Cluster) installed(name string) *revision {
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	return c.revisions[name]
-}
-
-func (c *Cluster) setInstalled(name string, r *revision) {
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	c.revisions[name] = r
+	entry, _ := c.revisions.Load(name)
+	current, _ := entry.(*revision)
+	return current
 }
 
 func firstRevision(crd *crdschema.CRD) *revision {
@@ -71,7 +65,9 @@ func (c *Cluster) Install(ctx context.Context, crd *crdschema.CRD) error {
 		next.number = previous.number + 1
 		next.hasKeepAll = next.hasKeepAll || previous.hasKeepAll
 		next.created = previous.created
-		err = c.update(ctx, next.forServer())
+		// Patch, since an Update could conflict with the server's own controllers, which write the CRD's status.
+		patch := jsonobj.Encode([]jsonobj.Object{{"op": "replace", "path": "/spec", "value": next.forServer().Spec}})
+		_, err = c.crds.CustomResourceDefinitions().Patch(ctx, crd.Name, types.JSONPatchType, patch, metav1.PatchOptions{})
 	}
 	if err != nil {
 		return c.recordFailure(err)
@@ -80,19 +76,8 @@ func (c *Cluster) Install(ctx context.Context, crd *crdschema.CRD) error {
 	if previous == nil {
 		next.created = time.Now()
 	}
-	c.setInstalled(crd.Name, next) // served or not, the server has it now
+	c.revisions.Store(crd.Name, next) // served or not, the server has it now
 	return c.recordFailure(err)
-}
-
-func (c *Cluster) update(ctx context.Context, crd *crdschema.CRD) error {
-	api := c.crds.CustomResourceDefinitions()
-	// Patch, since an Update could conflict with the server's own controllers, which write the CRD's status.
-	patch, err := json.Marshal([]map[string]any{{"op": "replace", "path": "/spec", "value": crd.Spec}})
-	if err != nil {
-		return err
-	}
-	_, err = api.Patch(ctx, crd.Name, types.JSONPatchType, patch, metav1.PatchOptions{})
-	return err
 }
 
 // tag is a deprecation warning that identifies the revision. The server sends it from the same handler that holds the

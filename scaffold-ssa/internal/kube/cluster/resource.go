@@ -27,7 +27,6 @@ type Resource struct {
 	client  client.Client
 }
 
-// Resource returns the client for one version of a CRD.
 func (c *Cluster) Resource(k crdschema.KindVersion) (*Resource, error) {
 	names := k.CRD.Spec.Names
 	version := schema.GroupVersion{Group: k.CRD.Spec.Group, Version: k.Version.Name}
@@ -58,7 +57,6 @@ func (r *Resource) newObject(name string, fields jsonobj.Object) *unstructured.U
 	return u
 }
 
-// ApplyOptions holds the options of an apply.
 type ApplyOptions struct {
 	Manager       string
 	Force, DryRun bool
@@ -67,7 +65,9 @@ type ApplyOptions struct {
 }
 
 // Apply applies an object exactly as it is, and returns the server's answer.
-func (r *Resource) Apply(ctx context.Context, object jsonobj.Object, how ApplyOptions) (*unstructured.Unstructured, error) {
+func (r *Resource) Apply(
+	ctx context.Context, object jsonobj.Object, how ApplyOptions,
+) (*unstructured.Unstructured, error) {
 	options := client.ApplyOptions{FieldManager: how.Manager}
 	if how.Force {
 		options.Force = new(true)
@@ -96,7 +96,6 @@ func (r *Resource) Named(name string, fields jsonobj.Object) jsonobj.Object {
 	return r.newObject(name, fields).Object
 }
 
-// Get reads an object.
 func (r *Resource) Get(ctx context.Context, name string) (*unstructured.Unstructured, error) {
 	u := r.newObject(name, jsonobj.Object{})
 	return u, r.cluster.recordFailure(r.client.Get(ctx, client.ObjectKeyFromObject(u), u))

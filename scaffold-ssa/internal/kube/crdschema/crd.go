@@ -8,9 +8,7 @@ import (
 )
 
 type (
-	// CRD is a CustomResourceDefinition.
-	CRD = apiextensionsv1.CustomResourceDefinition
-	// Version is one version of a CRD.
+	CRD     = apiextensionsv1.CustomResourceDefinition
 	Version = apiextensionsv1.CustomResourceDefinitionVersion
 )
 
@@ -26,10 +24,12 @@ func Find(crds []*CRD, name string) *CRD {
 
 // VersionOf finds a version of a CRD, or returns nil.
 func VersionOf(crd *CRD, name string) *Version {
-	for i := range crd.Spec.Versions {
-		if crd.Spec.Versions[i].Name == name {
-			return &crd.Spec.Versions[i]
-		}
+	return findVersion(crd, func(v Version) bool { return v.Name == name })
+}
+
+func findVersion(crd *CRD, matches func(Version) bool) *Version {
+	if i := slices.IndexFunc(crd.Spec.Versions, matches); i >= 0 {
+		return &crd.Spec.Versions[i]
 	}
 	return nil
 }
@@ -38,14 +38,7 @@ func VersionOf(crd *CRD, name string) *Version {
 func HasStatus(v *Version) bool { return v.Subresources != nil && v.Subresources.Status != nil }
 
 // StorageOf is the version in which a CRD's objects are written to storage, or nil.
-func StorageOf(crd *CRD) *Version {
-	for i := range crd.Spec.Versions {
-		if crd.Spec.Versions[i].Storage {
-			return &crd.Spec.Versions[i]
-		}
-	}
-	return nil
-}
+func StorageOf(crd *CRD) *Version { return findVersion(crd, func(v Version) bool { return v.Storage }) }
 
 // StorageVersions lists the versions of the current CRD in which objects may be stored after an upgrade from old: its
 // storage version, and the old one if that still exists. The server prunes and defaults objects by their schemas.
@@ -85,3 +78,36 @@ func VersionsDiffer(crd *CRD) bool {
 func ByWebhook() *apiextensionsv1.CustomResourceConversion {
 	return &apiextensionsv1.CustomResourceConversion{Strategy: apiextensionsv1.WebhookConverter}
 }
+
+type KindVersion struct {
+	CRD     *CRD
+	Version *Version
+}
+
+// Served lists the versions of a CRD that clients can use.
+func Served(crd *CRD) []KindVersion {
+	var served []KindVersion
+	for i := range crd.Spec.Versions {
+		if crd.Spec.Versions[i].Served {
+			served = append(served, KindVersion{CRD: crd, Version: &crd.Spec.Versions[i]})
+		}
+	}
+	return served
+}
+
+// APIVersion is the group and the version, as objects carry them.
+func (k KindVersion) APIVersion() string { return k.CRD.Spec.Group + "/" + k.Version.Name }
+
+// Subject names the version in the results of checks, as in "shop.example.com/v1 Widget".
+func (k KindVersion) Subject() string { return k.APIVersion() + " " + k.CRD.Spec.Names.Kind }
+
+func (k KindVersion) Namespaced() bool { return k.CRD.Spec.Scope == apiextensionsv1.NamespaceScoped }
+
+func (k KindVersion) HasStatus() bool { return HasStatus(k.Version) }
+
+// AppliesStatus reports whether the version has both the status subresource and a status field.
+func (k KindVersion) AppliesStatus() bool {
+	return k.HasStatus() && Property(k.Schema(), "status") != nil
+}
+
+func (k KindVersion) Schema() *Schema { return k.Version.Schema.OpenAPIV3Schema }

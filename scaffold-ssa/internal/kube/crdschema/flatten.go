@@ -148,7 +148,6 @@ type Size struct {
 	Of      func(*Schema) **int64
 }
 
-// Sizes lists all such keywords.
 var Sizes = []Size{
 	{"maxLength", true, func(s *Schema) **int64 { return &s.MaxLength }},
 	{"minLength", false, func(s *Schema) **int64 { return &s.MinLength }},
@@ -171,6 +170,17 @@ func ValueOf(v apiextensionsv1.JSON) any {
 	var value any
 	_ = kjson.Unmarshal(v.Raw, &value) // Raw is valid JSON, or empty for null
 	return value
+}
+
+// EnumStrings returns the values of a schema's enum that are strings.
+func EnumStrings(s *Schema) []string {
+	var texts []string
+	for _, member := range s.Enum {
+		if text, ok := ValueOf(member).(string); ok {
+			texts = append(texts, text)
+		}
+	}
+	return texts
 }
 
 // HasValue reports whether values contains v. It compares decoded values, so spacing and key order do not matter.

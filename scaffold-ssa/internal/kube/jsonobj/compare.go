@@ -22,7 +22,6 @@ func (d Difference) String() string {
 	return d.Path.String() + ": " + report.Clip(string(Encode(d.Value)), 80)
 }
 
-// IsNull reports whether the value is null.
 func (d Difference) IsNull() bool { return d.Value == nil }
 
 // IsZero reports whether the value is "", 0 or false, which Go writes for a field that nobody has set.

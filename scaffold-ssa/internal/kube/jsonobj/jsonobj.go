@@ -16,11 +16,9 @@ import (
 
 type (
 	// Value is any JSON value, with whole numbers as int64.
-	Value = any
-	// Object is a JSON object.
+	Value  = any
 	Object = map[string]Value
-	// List is a JSON array.
-	List = []Value
+	List   = []Value
 )
 
 // Decode parses one JSON object.

@@ -180,13 +180,8 @@ func keysLookedUp(mapName, rules string) []string {
 
 func dropping(fields ...*node) attempt {
 	return func() (undo func()) {
-		var dropped []*node
-		for _, field := range fields {
-			if field.on {
-				field.on = false
-				dropped = append(dropped, field)
-			}
-		}
+		dropped := slices.DeleteFunc(slices.Clone(fields), func(field *node) bool { return !field.on })
+		setOn(dropped, false)
 		return func() { setOn(dropped, true) }
 	}
 }

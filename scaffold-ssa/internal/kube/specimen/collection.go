@@ -24,8 +24,8 @@ type Collection struct {
 // Of returns the specimens of a Kind that has been collected.
 func (c *Collection) Of(k *project.Kind) *Specimens { return c.byKind[k] }
 
-// TargetOf returns the target for a Kind of the project, with its Go types and its samples.
-func TargetOf(k *project.Kind, samples Samples) Target {
+// targetOf returns the target for a Kind of the project, with its Go types and its samples.
+func targetOf(k *project.Kind, samples Samples) Target {
 	return Target{KindVersion: k.KindVersion, Trace: k.Trace, Samples: samples.Of(k.KindVersion)}
 }
 
@@ -36,7 +36,7 @@ func Collect(
 ) (*Collection, error) {
 	var targets []Target
 	for _, k := range kinds {
-		targets = append(targets, TargetOf(k, samples))
+		targets = append(targets, targetOf(k, samples))
 	}
 	found, err := collect(ctx, server, targets, forProof)
 	if err != nil {

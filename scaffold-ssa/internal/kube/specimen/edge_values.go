@@ -136,22 +136,12 @@ func (n *node) edgeStrings(newSchema *crdschema.Schema, rules string) []jsonobj.
 	for _, length := range lengths {
 		sized = append(sized, n.stringOfLength(length)...)
 	}
-	var usual []string
-	for _, v := range n.stringValues() {
-		usual = append(usual, v.(string))
-	}
-
-	var values []jsonobj.Value
-	for _, text := range interleave([][]string{sized, named, {"A b_!", "0", "-"}, usual}) {
-		if fitsLength(s, text) && n.draft.matchesAll(n.patterns(), text) {
-			values = append(values, text)
-		}
-	}
+	texts := slices.DeleteFunc(interleave([][]string{sized, named, {"A b_!", "0", "-"}, n.likelyStrings()}), n.refuses)
 	// Strings that do not match the new pattern come first, as the likeliest to be refused.
-	refused := slices.DeleteFunc(slices.Clone(values), func(v jsonobj.Value) bool {
-		return n.draft.matchesAll([]string{newSchema.Pattern}, v.(string))
+	refused := slices.DeleteFunc(slices.Clone(texts), func(text string) bool {
+		return n.draft.matchesAll([]string{newSchema.Pattern}, text)
 	})
-	return distinct(append(refused, values...))
+	return asValues(distinct(append(refused, texts...)))
 }
 
 // stringOfLength returns one string of this length that meets the node's patterns, or none. It repeats one character of

@@ -27,7 +27,11 @@ type Edge struct {
 // and are chosen as likely to be refused by the new one. It leaves no object on the server.
 func (s *Specimens) Edges(ctx context.Context, change crdschema.Difference, most int) ([]Edge, error) {
 	var edges []Edge
-	for _, which := range s.partsAt(change.Path) {
+	for _, which := range []part{body, status} {
+		hasField := len(change.Path) == 0 || which.has(s.target, change.Path[0])
+		if !hasField || (which == status && s.Status == nil) {
+			continue
+		}
 		found, err := s.edgesIn(ctx, which, change, most)
 		if err != nil {
 			return nil, err
@@ -37,27 +41,18 @@ func (s *Specimens) Edges(ctx context.Context, change crdschema.Difference, most
 	return edges, nil
 }
 
-func (s *Specimens) partsAt(at crdschema.Path) []part {
-	parts := []part{body}
-	if s.Status != nil {
-		parts = append(parts, status)
-	}
-	return slices.DeleteFunc(parts, func(p part) bool { return len(at) > 0 && !p.has(s.target, at[0]) })
-}
-
 // edgeSearch is the search for the edge cases of one field, in the body or the status of an object.
 type edgeSearch struct {
 	*Specimens
 	which  part
 	change crdschema.Difference
-	hints  hints
 	// setup must be applied first: a status needs an existing object. how has the options of the apply under test.
 	setup History
 	how   cluster.ApplyOptions
 }
 
 func (s *Specimens) edgesIn(ctx context.Context, which part, change crdschema.Difference, most int) ([]Edge, error) {
-	search := edgeSearch{Specimens: s, which: which, change: change, hints: s.Smallest.hints}
+	search := edgeSearch{Specimens: s, which: which, change: change}
 	search.how = cluster.ApplyOptions{Manager: First, Status: which == status}
 	name := s.NameFor("edge")
 	start := s.Smallest.Object()

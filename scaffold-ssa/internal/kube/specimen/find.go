@@ -2,8 +2,14 @@ package specimen
 
 import (
 	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/cluster"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/crdschema"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/jsonobj"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
@@ -12,8 +18,7 @@ import (
 // methods return an error only if the server fails.
 type finder struct {
 	*Specimens
-	hints hints
-	goal  goal
+	goal goal
 }
 
 // goal says how far a search goes. Each goal includes those before it.
@@ -25,8 +30,7 @@ const (
 	forReplay             // a second manager of the status, in Stored
 )
 
-// findSmall finds the smallest and the shallow object.
-func (f *finder) findSmall(ctx context.Context) error {
+func (f *finder) run(ctx context.Context) error {
 	err := f.findSmallest(ctx)
 	if cluster.IsRefusal(err) {
 		f.Skip = "no valid object could be made: " + report.Clip(err.Error(), 500) + SampleAdvice
@@ -37,25 +41,16 @@ func (f *finder) findSmall(ctx context.Context) error {
 	}
 	done := f.Use(ctx, f.NameFor("stored"))
 	defer done()
-	return f.findShallow(ctx)
-}
-
-func (f *finder) run(ctx context.Context) error {
-	if err := f.findSmall(ctx); err != nil || f.Skip != "" || f.goal == smallOnly {
+	if err := f.findShallow(ctx); err != nil || f.goal == smallOnly {
 		return err
 	}
-	done := f.Use(ctx, f.NameFor("stored"))
-	defer done()
-	if err := f.findFullest(ctx); err != nil {
+	if err := f.findFullest(ctx); err != nil || !f.target.AppliesStatus() {
 		return err
-	}
-	if !f.target.AppliesStatus() {
-		return nil
 	}
 	if err := f.findStatus(ctx); err != nil || f.Status == nil || f.goal == forProof {
 		return err
 	}
-	_, err := f.Status.findSecondManagerPart(f.store(ctx, cluster.ApplyOptions{Manager: Second, Status: true}))
+	_, err = f.Status.findSecondManagerPart(f.store(ctx, cluster.ApplyOptions{Manager: Second, Status: true}))
 	return ignoreRefusal(err)
 }
 
@@ -152,7 +147,8 @@ func (f *finder) findFullest(ctx context.Context) (err error) {
 	}
 	f.SecondManagerPart, err = f.Fullest.findSecondManagerPart(f.store(ctx, cluster.ApplyOptions{Manager: Second}))
 	if cluster.IsRefusal(err) {
-		f.NoSecondManagerPart = "the server refuses all that a second manager has tried: " + report.Clip(err.Error(), 500)
+		refusal := report.Clip(err.Error(), 500)
+		f.NoSecondManagerPart = "the server refuses all that a second manager has tried: " + refusal
 	}
 	return ignoreRefusal(err)
 }
@@ -167,9 +163,50 @@ func (f *finder) findStatus(ctx context.Context) error {
 		f.NoStatus = "no valid status could be made: " + report.Clip(err.Error(), 500) + SampleAdvice
 		return nil
 	}
-	if err != nil {
-		return err
-	}
 	f.Status = draft
-	return nil
+	return err
+}
+
+// candidateNames lists names to try for a Kind's objects, and reports whether the schema constrains names. Only the CEL
+// rules at the top of the schema can see metadata.name.
+func (t Target) candidateNames() (names []string, constrained bool) {
+	if metadata := crdschema.Property(t.Schema(), "metadata"); metadata != nil {
+		if name := crdschema.Property(metadata, "name"); name != nil {
+			constrained = len(name.Enum) > 0 || name.Pattern != "" || name.MaxLength != nil
+			for _, allowed := range enumValues(name) {
+				names = append(names, fmt.Sprint(allowed))
+			}
+			names = append(names, likelyMatches(name.Pattern, 1)...)
+		}
+	}
+	for _, rule := range t.Schema().XValidations {
+		if !strings.Contains(rule.Rule, "metadata.name") {
+			continue
+		}
+		constrained = true
+		for _, literal := range literalsIn(rule.Rule, 4) {
+			// The name may have to be the literal, start with it or end with it.
+			names = append(names, literal.text, literal.text+"a", "a"+literal.text)
+		}
+	}
+	if constrained {
+		names = append(names, "a")
+		for _, sample := range t.someSamples() {
+			names = append(names, fmt.Sprint(jsonobj.Get(sample, "metadata", "name")))
+		}
+	}
+	isInvalid := func(name string) bool { return len(validation.IsDNS1123Subdomain(name)) > 0 }
+	return slices.DeleteFunc(append([]string{"proof-" + t.Version.Name}, names...), isInvalid), constrained
+}
+
+// allowsOnlyOneName reports whether the names from [Specimens.NameFor] cannot be used. It tries a name that is as long
+// as any of them, with a dash and digits.
+func (f *finder) allowsOnlyOneName(ctx context.Context) (bool, error) {
+	name := f.Name + "-use-0123"
+	err := f.ApplyFields(ctx, name, f.Smallest.Object(), cluster.ApplyOptions{Manager: First, DryRun: true})
+	if cluster.IsRefusal(err) {
+		return true, nil
+	}
+	// All versions of a CRD share its objects, so a name without the version could clash with another version's.
+	return !strings.HasSuffix(f.Name, f.target.Version.Name), err
 }

@@ -143,8 +143,7 @@ func (n *node) dropSecondItems(messages []string) (dropped bool) {
 func (n *node) dropNearestOptional() bool {
 	for at := n; at != nil; at = at.parent {
 		if at.on && !at.required {
-			at.on = false
-			at.banned = true
+			at.ban()
 			return true
 		}
 	}

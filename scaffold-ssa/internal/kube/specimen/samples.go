@@ -27,7 +27,6 @@ const samplesDir = "config/samples"
 // Samples are a project's own objects. The search falls back on them where it cannot satisfy a schema's rules.
 type Samples []jsonobj.Object
 
-// SampleFile is a sample and the file that it came from.
 type SampleFile struct {
 	jsonobj.Object
 	File string
@@ -46,7 +45,9 @@ func ReadSamples(ws *workspace.Workspace, settings config.Config, named []string
 // ReadSampleFiles reads the samples in the files and folders named on the command line and in the config, and then in
 // config/samples. A named file that cannot be read is an error. In config/samples it is only a finding, since that
 // folder may hold templates.
-func ReadSampleFiles(ws *workspace.Workspace, settings config.Config, named []string) ([]SampleFile, []report.Finding, error) {
+func ReadSampleFiles(
+	ws *workspace.Workspace, settings config.Config, named []string,
+) ([]SampleFile, []report.Finding, error) {
 	roots := slices.Clone(named)
 	for _, name := range settings.Samples {
 		roots = append(roots, filepath.Join(ws.Dir(), name))

@@ -67,9 +67,9 @@ type Specimens struct {
 	OneName bool
 
 	target Target
+	hints  hints
 }
 
-// Applied is one apply request: the fields and the options.
 type Applied struct {
 	Fields jsonobj.Object
 	How    cluster.ApplyOptions
@@ -104,7 +104,7 @@ func find(ctx context.Context, server *cluster.Cluster, target Target, goal goal
 	if err != nil {
 		return nil, err
 	}
-	f := &finder{Specimens: &Specimens{Resource: resource, target: target}, hints: target.hints(), goal: goal}
+	f := &finder{Specimens: &Specimens{Resource: resource, target: target, hints: target.hints()}, goal: goal}
 	if err := f.run(ctx); err != nil {
 		return nil, err
 	}

@@ -3,11 +3,11 @@ package specimen
 import (
 	"go/types"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gocode/gotypes"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/crdschema"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/jsonobj"
 )
 
@@ -54,26 +54,25 @@ var commonStrings = []string{
 	"/a", "1.0.0", "v1.0.0", "1Gi", "A", "abcdef.0123456789abcdef",
 }
 
-// stringValues lists candidate strings that meet a leaf's length bounds and patterns.
-func (n *node) stringValues() []jsonobj.Value {
-	s := n.schema
-	patterns := n.patterns()
+// likelyStrings lists candidate strings that meet a leaf's length bounds and patterns.
+func (n *node) likelyStrings() []string {
 	tries := byGoType[gotypes.Qualified(unwrapped(n.goType()))]
 	if tries == nil {
 		tries = n.quotedScalars()
 	}
 	if tries == nil {
-		tries = byFormat[s.Format]
+		tries = byFormat[n.schema.Format]
 	}
 	if tries == nil {
-		tries = n.inventStrings(patterns)
+		tries = n.inventStrings()
 	}
+	return slices.DeleteFunc(slices.Clone(tries), func(text string) bool { return text == "" || n.refuses(text) })
+}
 
+func asValues(texts []string) []jsonobj.Value {
 	var values []jsonobj.Value
-	for _, text := range tries {
-		if text != "" && fitsLength(s, text) && n.draft.matchesAll(patterns, text) {
-			values = append(values, text)
-		}
+	for _, text := range texts {
+		values = append(values, text)
 	}
 	return values
 }
@@ -112,13 +111,13 @@ func (n *node) patterns() []string {
 	return patterns
 }
 
-func (n *node) inventStrings(patterns []string) []string {
+func (n *node) inventStrings() []string {
 	length := min(max(1, lowerBound(n.schema.MinLength)), maxLength)
 	texts := []string{strings.Repeat("a", length), strings.Repeat("b", length)}
 	if n.schema.XIntOrString {
 		texts = []string{"1", "2", "50%"} // a Quantity does not reformat these
 	}
-	for _, pattern := range patterns {
+	for _, pattern := range n.patterns() {
 		texts = append(texts, likelyMatches(pattern, length)...)
 	}
 	// A rule may compare with the literal, use it as a prefix or suffix, or use it as a pattern.
@@ -129,9 +128,11 @@ func (n *node) inventStrings(patterns []string) []string {
 	return append(texts, commonStrings...)
 }
 
-func fitsLength(s *crdschema.Schema, text string) bool {
-	length := int64(utf8.RuneCountInString(text))
-	return (s.MinLength == nil || length >= *s.MinLength) && (s.MaxLength == nil || length <= *s.MaxLength)
+// refuses reports whether a string breaks the leaf's length bounds or patterns.
+func (n *node) refuses(text string) bool {
+	length := utf8.RuneCountInString(text)
+	fits := length >= lowerBound(n.schema.MinLength) && hasRoom(n.schema.MaxLength, length-1)
+	return !fits || !n.draft.matchesAll(n.patterns(), text)
 }
 
 func (d *Draft) matchesAll(patterns []string, text string) bool {

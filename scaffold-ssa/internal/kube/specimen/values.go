@@ -35,14 +35,18 @@ func (n *node) makeCandidates() []jsonobj.Value {
 		values = append(values, n.numbers()...)
 		values = append(values, "50%", "a")
 	case s.Type == "string" || s.XIntOrString:
-		values = append(values, n.stringValues()...)
+		values = append(values, asValues(n.likelyStrings())...)
 	default:
 		return append(values, n.opaqueValue())
 	}
 
 	values = distinct(values)
-	if len(values) == 0 {
-		return []jsonobj.Value{anyOfType(s)} // the server will say what is wrong with it
+	// If no value fits, take any of the right type. The server will say what is wrong with it.
+	switch {
+	case len(values) == 0 && s.Type == "string":
+		return []jsonobj.Value{"a"}
+	case len(values) == 0:
+		return []jsonobj.Value{int64(1)}
 	}
 	// Items of one list must differ, so each starts at another value.
 	start := n.variant % len(values)
@@ -50,13 +54,6 @@ func (n *node) makeCandidates() []jsonobj.Value {
 }
 
 func isNumeric(s *crdschema.Schema) bool { return s.Type == "integer" || s.Type == "number" }
-
-func anyOfType(s *crdschema.Schema) jsonobj.Value {
-	if s.Type == "string" {
-		return "a"
-	}
-	return int64(1)
-}
 
 func enumValues(s *crdschema.Schema) []jsonobj.Value {
 	var values []jsonobj.Value
@@ -72,15 +69,8 @@ func enumValues(s *crdschema.Schema) []jsonobj.Value {
 func isZero(v jsonobj.Value) bool { return v == "" || v == int64(0) || v == false }
 
 func zerosLast(values []jsonobj.Value) []jsonobj.Value {
-	var others, zeros []jsonobj.Value
-	for _, v := range values {
-		if isZero(v) {
-			zeros = append(zeros, v)
-		} else {
-			others = append(others, v)
-		}
-	}
-	return append(others, zeros...)
+	zeros := slices.DeleteFunc(slices.Clone(values), func(v jsonobj.Value) bool { return !isZero(v) })
+	return append(slices.DeleteFunc(values, isZero), zeros...)
 }
 
 // literal is a string or an integer in a CEL rule. Only one of its fields is set.
