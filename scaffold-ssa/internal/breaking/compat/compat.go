@@ -64,6 +64,12 @@ func Compare(pairs []revision.Pair) []report.Finding {
 	return findings
 }
 
+// defineOther is like [report.DefineBreaking], for a change that is worth knowing of but is not breaking.
+func defineOther(severity report.Severity, rank int, name, summary string) report.Rule {
+	rule := report.Rule{Name: name, Topic: report.OtherChanges, Severity: severity, Rank: rank, Summary: summary}
+	return report.Define(rule)
+}
+
 // comparison collects the findings for one CRD. version is the one being compared, or empty for the CRD as a whole.
 type comparison struct {
 	revision.Pair

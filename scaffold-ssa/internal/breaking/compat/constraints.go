@@ -7,8 +7,6 @@ import (
 	"regexp"
 	"slices"
 
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/crdschema"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
@@ -75,10 +73,8 @@ func (f field) alreadyHolds(constraint crdschema.Schema) bool {
 	switch {
 	case constraint.Pattern != "":
 		pattern, err := regexp.Compile(constraint.Pattern)
-		return err == nil && len(f.old.Enum) > 0 && !slices.ContainsFunc(f.old.Enum, func(v apiextensionsv1.JSON) bool {
-			text, isText := crdschema.ValueOf(v).(string)
-			return isText && !pattern.MatchString(text)
-		})
+		isRefused := func(text string) bool { return !pattern.MatchString(text) }
+		return err == nil && len(f.old.Enum) > 0 && !slices.ContainsFunc(crdschema.EnumStrings(f.old), isRefused)
 	case constraint.Format != "":
 		return constraint.Format == "int64" && f.old.Type == "integer"
 	case constraint.Not != nil:

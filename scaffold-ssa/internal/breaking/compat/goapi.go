@@ -27,20 +27,10 @@ var (
 		Summary: "A Go API break that was asked for: by `--no-alias`, `--convert-scheme-builder` or " +
 			"`--complete-builders`, or by migrating again after the types or options changed.",
 	})
-	builderCorrected = report.Define(report.Rule{
-		Name:     "builder-corrected",
-		Topic:    report.OtherChanges,
-		Severity: report.Note,
-		Rank:     1,
-		Summary:  "What an earlier Make target got wrong is mended: a field that sent zero values gets its builder.",
-	})
-	goAPIMinor = report.Define(report.Rule{
-		Name:     "go-api-minor",
-		Topic:    report.OtherChanges,
-		Severity: report.Note,
-		Rank:     2,
-		Summary:  "A struct can no longer be compared with `==`.",
-	})
+	builderCorrected = defineOther(report.Note, 1, "builder-corrected",
+		"What an earlier Make target got wrong is mended: a field that sent zero values gets its builder.")
+	goAPIMinor = defineOther(report.Note, 2, "go-api-minor",
+		"A struct can no longer be compared with `==`.")
 )
 
 const (

@@ -2,11 +2,12 @@ package compat
 
 import (
 	"context"
-	"encoding/json"
-	"maps"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/crdschema"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/jsonobj"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project/snapshot"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
@@ -55,8 +56,7 @@ func sameOutput(output report.Output, before, after *snapshot.Snapshot) report.R
 func asFiles(crds []*crdschema.CRD) map[string]string {
 	files := map[string]string{}
 	for _, crd := range crds {
-		data, _ := json.Marshal(crd) // API types always encode
-		files[crd.Name] = string(data)
+		files[crd.Name] = string(jsonobj.Encode(crd))
 	}
 	return files
 }
@@ -70,7 +70,6 @@ func sameFiles(claim report.Claim, noun string, before, after map[string]string)
 
 // differingKeys lists, in order, the keys that only one map has or whose values differ.
 func differingKeys(a, b map[string]string) []string {
-	keys := slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b))
-	slices.Sort(keys)
-	return slices.DeleteFunc(slices.Compact(keys), func(key string) bool { return a[key] == b[key] })
+	keys := sets.List(sets.KeySet(a).Union(sets.KeySet(b)))
+	return slices.DeleteFunc(keys, func(key string) bool { return a[key] == b[key] })
 }

@@ -41,12 +41,7 @@ func (f field) isShared() bool {
 
 // isReadByRule reports whether a CEL rule on the field or above it may see its value.
 func (f field) isReadByRule() bool {
-	for at := &f; at != nil; at = at.parent {
-		if len(at.new.XValidations) > 0 {
-			return true
-		}
-	}
-	return false
+	return len(f.new.XValidations) > 0 || (f.parent != nil && f.parent.isReadByRule())
 }
 
 // compareSchema compares a field, and then its children.

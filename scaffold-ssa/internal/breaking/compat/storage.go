@@ -6,6 +6,8 @@ import (
 	"reflect"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/crdschema"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
@@ -16,20 +18,10 @@ import (
 var (
 	storageLacksField = report.DefineBreaking(4, "storage-lacks-field",
 		"The storage version cannot hold a field of a served one, and nothing converts between them.")
-	versionLacksField = report.Define(report.Rule{
-		Name:     "version-lacks-field",
-		Topic:    report.OtherChanges,
-		Severity: report.Warning,
-		Rank:     1,
-		Summary:  "A newly served version lacks a stored field and has no conversion, so a write to it loses that.",
-	})
-	storageMoved = report.Define(report.Rule{
-		Name:     "storage-moved",
-		Topic:    report.OtherChanges,
-		Severity: report.Note,
-		Rank:     1,
-		Summary:  "Objects are now stored in another version.",
-	})
+	versionLacksField = defineOther(report.Warning, 1, "version-lacks-field",
+		"A newly served version lacks a stored field and has no conversion, so a write to it loses that.")
+	storageMoved = defineOther(report.Note, 1, "storage-moved",
+		"Objects are now stored in another version.")
 )
 
 func (c *comparison) noteStorageMove() {
@@ -98,26 +90,20 @@ func (c *comparison) compareStorage(before, after *crdschema.Version) {
 }
 
 func (c *comparison) compareStored(s storedField) {
-	const fix = "make the two versions agree on it, or ship the CRD with a conversion webhook"
+	reportLack := func(change, what string) {
+		const fix = "make the two versions agree on it, or ship the CRD with a conversion webhook"
+		c.report(storageLacksField, s.at, wording{change: change + " in " + s.store, what: what, fix: fix})
+	}
+	store := "the storage version " + s.store
 	switch {
-	case s.new == nil, s.oldStored == nil && s.old != nil && s.newStored == nil:
+	case s.new == nil, s.newStored == nil && (s.old == nil || s.oldStored == nil):
 		return // compareSchema reports a removal, and a field that was never stored is no change
-	case s.old != nil && s.newStored == nil:
-		c.report(storageLacksField, s.at, wording{
-			change: "not stored in " + s.store,
-			what:   "is not in the storage version " + s.store + ", so it is lost on the next write",
-			fix:    fix,
-		})
-		return
 	case s.newStored == nil:
+		reportLack("not stored", "is not in "+store+", so it is lost on the next write")
 		return
 	case s.old != nil && !typeFits(s.new, s.newStored) &&
 		(s.oldStored == nil || typeName(s.oldStored) != typeName(s.newStored)):
-		c.report(storageLacksField, s.at, wording{
-			change: "stored as " + typeName(s.newStored) + " in " + s.store,
-			what:   fmt.Sprintf("has the type %s in the storage version %s", typeName(s.newStored), s.store),
-			fix:    fix,
-		})
+		reportLack("stored as "+typeName(s.newStored), "has the type "+typeName(s.newStored)+" in "+store)
 		return
 	}
 	c.compareStoredDefault(s)
@@ -134,11 +120,7 @@ func (c *comparison) compareStored(s storedField) {
 		return
 	}
 	if s.old.Nullable && s.new.Nullable && !keepsNull(s.newStored) && s.oldStored != nil && keepsNull(s.oldStored) {
-		c.report(storageLacksField, s.at, wording{
-			change: "not nullable in " + s.store,
-			what:   "cannot be null in the storage version " + s.store + ", so a null is lost on the next write",
-			fix:    fix,
-		})
+		reportLack("not nullable", "cannot be null in "+store+", so a null is lost on the next write")
 	}
 	for _, name := range memberNames(s.old, s.new, cmp.Or(s.oldStored, s.old), s.newStored) {
 		member := storedField{field: s.member(name), newStored: crdschema.Member(s.newStored, name), store: s.store}
@@ -210,16 +192,14 @@ func (c *comparison) compareStoredDefault(s storedField) {
 
 // memberNames lists the properties of all the schemas, and [crdschema.Each] for items and unknown fields.
 func memberNames(schemas ...*crdschema.Schema) []string {
-	var names []string
+	properties := sets.New[string]()
 	for _, s := range schemas {
-		names = append(names, crdschema.PropertyNames(s)...)
+		properties.Insert(crdschema.PropertyNames(s)...)
 	}
-	slices.Sort(names)
-	names = slices.Compact(names)
 	// Stop where every schema takes any value, or the recursion would never end.
-	isOpen := func(s *crdschema.Schema) bool { return crdschema.IsLeaf(s) && typeName(s) == anyValue }
-	if slices.ContainsFunc(schemas, func(s *crdschema.Schema) bool { return !isOpen(s) }) {
-		names = append(names, crdschema.Each)
+	isConstrained := func(s *crdschema.Schema) bool { return !crdschema.IsLeaf(s) || typeName(s) != anyValue }
+	if !slices.ContainsFunc(schemas, isConstrained) {
+		return nil
 	}
-	return names
+	return append(sets.List(properties), crdschema.Each)
 }

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/crdschema"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/jsonobj"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
@@ -38,10 +39,8 @@ func reportUnexplained[T crdPart](c *comparison, at crdschema.Path, was, is T) {
 }
 
 func jsonByKey[T crdPart](part T) map[string]string {
-	// API types always encode, and these three as JSON objects.
-	data, _ := json.Marshal(part)
 	var members map[string]json.RawMessage
-	_ = json.Unmarshal(data, &members)
+	_ = json.Unmarshal(jsonobj.Encode(part), &members) // all three are JSON objects
 
 	texts := map[string]string{}
 	for key, value := range members {

@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/celrule"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/crdschema"
@@ -19,13 +20,8 @@ import (
 var (
 	tightened = report.DefineBreaking(7, "validation-tightened",
 		"A bound, enum, pattern, format or CEL rule refuses, or may refuse, what was valid.")
-	enumGrown = report.Define(report.Rule{
-		Name:     "enum-grown",
-		Topic:    report.OtherChanges,
-		Severity: report.Note,
-		Rank:     1,
-		Summary:  "An enum allows new values, which older clients and controllers do not know.",
-	})
+	enumGrown = defineOther(report.Note, 1, "enum-grown",
+		"An enum allows new values, which older clients and controllers do not know.")
 )
 
 // unlessLooser is the fix for a new constraint of which it cannot be decided whether it is tighter than the old one.
@@ -67,8 +63,8 @@ func (c *comparison) compareSizes(f field) {
 // impliedSize returns the size bound that follows from the old schema's other keywords, such as an enum.
 func impliedSize(f field, size crdschema.Size) (bound int64, known bool) {
 	var lengths []int64
-	for _, member := range f.old.Enum {
-		if text, ok := crdschema.ValueOf(member).(string); ok && strings.HasSuffix(size.Name, "Length") {
+	for _, text := range crdschema.EnumStrings(f.old) {
+		if strings.HasSuffix(size.Name, "Length") {
 			lengths = append(lengths, int64(utf8.RuneCountInString(text)))
 		}
 	}
@@ -78,7 +74,7 @@ func impliedSize(f field, size crdschema.Size) (bound int64, known bool) {
 	case len(lengths) > 0:
 		return slices.Min(lengths), true
 	case size.Name == "minProperties":
-		return int64(len(slices.Compact(slices.Sorted(slices.Values(f.old.Required))))), true
+		return int64(sets.New(f.old.Required...).Len()), true
 	case size.Name == "maxProperties":
 		// compareNewDefault covers new fields that a default adds.
 		return int64(len(f.old.Properties)), crdschema.UnnamedMember(f.old) == nil && f.parent != nil
@@ -122,14 +118,13 @@ func (c *comparison) compareBound(f field, key string, was, is bound) {
 
 func (c *comparison) compareEnum(f field) {
 	notIn := func(values, others []apiextensionsv1.JSON) string {
-		var texts []string
+		texts := sets.New[string]()
 		for _, v := range values {
 			if !crdschema.HasValue(others, v) {
-				texts = append(texts, valueText(v))
+				texts.Insert(valueText(v))
 			}
 		}
-		slices.Sort(texts)
-		return strings.Join(slices.Compact(texts), ", ")
+		return strings.Join(sets.List(texts), ", ")
 	}
 	was, is := f.old.Enum, f.new.Enum
 	if len(is) == 0 {

@@ -16,13 +16,8 @@ var (
 		"A version is gone or no longer served.")
 	subresourceChanged = report.DefineBreaking(10, "subresource-changed",
 		"The status subresource came or went, or the scale subresource changed or went.")
-	scaleAdded = report.Define(report.Rule{
-		Name:     "scale-added",
-		Topic:    report.OtherChanges,
-		Severity: report.Warning,
-		Rank:     1,
-		Summary:  "A new scale subresource makes the server refuse a negative number of replicas.",
-	})
+	scaleAdded = defineOther(report.Warning, 1, "scale-added",
+		"A new scale subresource makes the server refuse a negative number of replicas.")
 )
 
 func (c *comparison) compareServing(before crdschema.Version, after *crdschema.Version) {
@@ -136,15 +131,11 @@ func scaleOf(v crdschema.Version) *apiextensionsv1.CustomResourceSubresourceScal
 
 // scaleBreaks reports whether a scale subresource was removed or changed. Adding a label selector is harmless.
 func scaleBreaks(was, is *apiextensionsv1.CustomResourceSubresourceScale) bool {
-	switch {
-	case was == nil:
-		return false
-	case is == nil:
-		return true
-	case was.SpecReplicasPath != is.SpecReplicasPath || was.StatusReplicasPath != is.StatusReplicasPath:
-		return true
+	if was == nil || is == nil {
+		return was != nil
 	}
-	return was.LabelSelectorPath != nil && !equality.Semantic.DeepEqual(was.LabelSelectorPath, is.LabelSelectorPath)
+	return was.SpecReplicasPath != is.SpecReplicasPath || was.StatusReplicasPath != is.StatusReplicasPath ||
+		(was.LabelSelectorPath != nil && !equality.Semantic.DeepEqual(was.LabelSelectorPath, is.LabelSelectorPath))
 }
 
 func selectablePaths(v crdschema.Version) []string {

@@ -63,21 +63,13 @@ var wordings = map[report.Rule]wording{
 	},
 }
 
-// stage is what was being done under the new CRD.
-type stage int
-
-const (
-	creating stage = iota
-	reading
-	writing
-)
-
 // breakage is one result that differs under the new CRD.
 type breakage struct {
-	rule  report.Rule
-	at    crdschema.Path
-	stage stage
-	// old and current are the applies that reproduce it, under the old and the new CRD.
+	rule report.Rule
+	at   crdschema.Path
+	// when ends the message, as in " when it is read". It is empty for an object that is created under the new CRD.
+	when string
+	// old and current are the applies that reproduce it, under the old and the new CRD. A read has no current ones.
 	old, current specimen.History
 	// answer is the server's error, or says how the object has changed.
 	answer string
@@ -88,7 +80,6 @@ func describe(at crdschema.Path) string { return cmp.Or(at.String(), "its top") 
 func (v *versionReplay) findingOf(b breakage, specimens *specimen.Specimens) report.Finding {
 	words := wordings[b.rule]
 	effect := words.effect + " " + describe(b.at)
-	when := map[stage]string{reading: " when it is read", writing: " on the next write"}[b.stage]
 	name := "witness"
 	if specimens.OneName {
 		name = specimens.Name
@@ -106,7 +97,7 @@ func (v *versionReplay) findingOf(b breakage, specimens *specimen.Specimens) rep
 		Position: v.pair.Origin.Locate(v.pair.Old, v.old.Version.Name, b.at),
 		Field:    b.at.In(v.old.CRD.Spec.Names.Kind),
 		Change:   cmp.Or(v.brokenRule(b), b.answer),
-		Message:  subject + " " + effect + when,
+		Message:  subject + " " + effect + b.when,
 		Fix:      words.fix,
 		Applies:  []report.Apply{show(earlier, "old", "stored"), show(last, "new", b.answer)},
 		Witness:  witness(v.old, name, b),

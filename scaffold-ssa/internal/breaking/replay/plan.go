@@ -54,7 +54,8 @@ func (v *versionReplay) planTrials(
 		trials = append(trials, trialsAt(change, edges)...)
 	}
 	if len(unreached) > 0 {
-		v.outcome.untested = "no valid object was found that has " + report.ListFirst(unreached, 3) + specimen.SampleAdvice
+		fields := report.ListFirst(unreached, 3)
+		v.outcome.untested = "no valid object was found that has " + fields + specimen.SampleAdvice
 	}
 	for _, sample := range samples[:min(len(samples), mostSamples)] {
 		trials = append(trials, &trial{history: v.historyOf(sample)})
@@ -107,8 +108,9 @@ func (v *versionReplay) historyOf(sample jsonobj.Object) specimen.History {
 	if !v.old.HasStatus() || fields["status"] == nil {
 		return specimen.History{{Fields: fields, How: asFirst}}
 	}
+	toStatus := cluster.ApplyOptions{Manager: specimen.First, Status: true}
 	return specimen.History{
 		{Fields: jsonobj.Without(fields, "status"), How: asFirst},
-		{Fields: jsonobj.Object{"status": fields["status"]}, How: cluster.ApplyOptions{Manager: specimen.First, Status: true}},
+		{Fields: jsonobj.Object{"status": fields["status"]}, How: toStatus},
 	}
 }

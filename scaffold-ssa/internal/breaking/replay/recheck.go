@@ -11,13 +11,12 @@ import (
 )
 
 // recheck reads, recreates and updates the object under the new CRD. It stops at the first step whose result differs
-// from that under the old CRD. schema is the old schema.
-func (s *storedTrial) recheck(ctx context.Context, box *sandbox, schema *crdschema.Schema) ([]breakage, error) {
-	r := rechecker{storedTrial: s, box: box, schema: schema}
-	steps := []func(context.Context) ([]breakage, error){r.read, r.recreate, r.update}
+// from that under the old CRD.
+func (s *storedTrial) recheck(ctx context.Context) ([]breakage, error) {
+	steps := []func(context.Context) ([]breakage, error){s.read, s.recreate, s.update}
 	// With only one name allowed, recreating deletes the stored object, so it must come last.
 	if s.freshName == s.name {
-		steps = []func(context.Context) ([]breakage, error){r.read, r.update, r.recreate}
+		steps = []func(context.Context) ([]breakage, error){s.read, s.update, s.recreate}
 	}
 	for _, step := range steps {
 		if breaks, err := step(ctx); len(breaks) > 0 || err != nil {
@@ -27,42 +26,35 @@ func (s *storedTrial) recheck(ctx context.Context, box *sandbox, schema *crdsche
 	return nil, nil
 }
 
-// rechecker repeats a stored trial under the new CRD.
-type rechecker struct {
-	*storedTrial
-	box    *sandbox
-	schema *crdschema.Schema
-}
-
-func (r rechecker) read(ctx context.Context) ([]breakage, error) {
-	base := breakage{stage: reading, old: r.history}
-	object, err := r.box.Get(ctx, r.name)
+func (s *storedTrial) read(ctx context.Context) ([]breakage, error) {
+	base := breakage{when: " when it is read", old: s.history}
+	object, err := s.box.Get(ctx, s.name)
 	if err != nil {
-		return r.refused(base, err)
+		return s.refused(base, err)
 	}
-	return r.changed(base, r.content(), jsonobj.Content(object.Object)), nil
+	return s.changed(base, s.content(), jsonobj.Content(object.Object)), nil
 }
 
 // recreate builds the object again from nothing. An update would not do: validation ratcheting lets an unchanged value
 // pass a tighter rule.
-func (r rechecker) recreate(ctx context.Context) ([]breakage, error) {
-	if r.freshName == r.name {
-		r.box.Delete(ctx, r.name)
+func (s *storedTrial) recreate(ctx context.Context) ([]breakage, error) {
+	if s.freshName == s.name {
+		s.box.Delete(ctx, s.name)
 	}
-	base := breakage{stage: creating}
-	for i, applied := range r.history {
+	var base breakage
+	for i, applied := range s.history {
 		base.current = append(base.current, applied)
-		if breaks, err := r.try(ctx, r.freshName, base, r.contents[i]); len(breaks) > 0 || err != nil {
+		if breaks, err := s.try(ctx, s.freshName, base, s.contents[i]); len(breaks) > 0 || err != nil {
 			return breaks, err
 		}
 	}
 	return nil, nil
 }
 
-func (r rechecker) update(ctx context.Context) ([]breakage, error) {
-	for _, u := range r.updates {
-		base := breakage{stage: writing, old: r.history, current: specimen.History{u.Applied}}
-		if breaks, err := r.try(ctx, r.name, base, u.content); len(breaks) > 0 || err != nil {
+func (s *storedTrial) update(ctx context.Context) ([]breakage, error) {
+	for _, u := range s.updates {
+		base := breakage{when: " on the next write", old: s.history, current: specimen.History{u.Applied}}
+		if breaks, err := s.try(ctx, s.name, base, u.content); len(breaks) > 0 || err != nil {
 			return breaks, err
 		}
 	}
@@ -70,16 +62,16 @@ func (r rechecker) update(ctx context.Context) ([]breakage, error) {
 }
 
 // try sends the last apply in base.current, and compares the result with was, its result under the old CRD.
-func (r rechecker) try(ctx context.Context, name string, base breakage, was jsonobj.Object) ([]breakage, error) {
-	is, err := r.box.apply(ctx, name, base.current[len(base.current)-1])
+func (s *storedTrial) try(ctx context.Context, name string, base breakage, was jsonobj.Object) ([]breakage, error) {
+	is, err := s.box.apply(ctx, name, base.current[len(base.current)-1])
 	if err != nil {
-		return r.refused(base, err)
+		return s.refused(base, err)
 	}
-	return r.changed(base, was, is), nil
+	return s.changed(base, was, is), nil
 }
 
 // refused returns a breakage for each validation error or conflict in the server's refusal.
-func (r rechecker) refused(base breakage, refusal error) ([]breakage, error) {
+func (s *storedTrial) refused(base breakage, refusal error) ([]breakage, error) {
 	if !cluster.IsRefusal(refusal) {
 		return nil, refusal
 	}
@@ -94,8 +86,8 @@ func (r rechecker) refused(base breakage, refusal error) ([]breakage, error) {
 	}
 	var breaks []breakage
 	for _, objection := range objections {
-		base.at = crdschema.PathOf(r.schema, objection.Field)
-		base.answer = r.box.withRealGroup(objection.Message)
+		base.at = crdschema.PathOf(s.box.schema, objection.Field)
+		base.answer = s.box.withRealGroup(objection.Message)
 		breaks = append(breaks, base)
 	}
 	return breaks, nil
@@ -103,14 +95,14 @@ func (r rechecker) refused(base breakage, refusal error) ([]breakage, error) {
 
 // changed returns a breakage for each value that is lost, changed or newly defaulted. A field that only the new schema
 // has does not count.
-func (r rechecker) changed(base breakage, was, is jsonobj.Object) []breakage {
+func (s *storedTrial) changed(base breakage, was, is jsonobj.Object) []breakage {
 	isSent := func(d jsonobj.Difference) bool {
-		return slices.ContainsFunc(slices.Concat(r.history, base.current), func(applied specimen.Applied) bool {
+		return slices.ContainsFunc(slices.Concat(s.history, base.current), func(applied specimen.Applied) bool {
 			return jsonobj.Reaches(applied.Fields, d.Path)
 		})
 	}
 	var breaks []breakage
-	for _, d := range jsonobj.Missing(was, is, r.schema) {
+	for _, d := range jsonobj.Missing(was, is, s.box.schema) {
 		base.at = d.Path
 		base.rule = otherDefault
 		base.answer = "it no longer has " + d.String()
@@ -119,7 +111,7 @@ func (r rechecker) changed(base breakage, was, is jsonobj.Object) []breakage {
 		}
 		breaks = append(breaks, base)
 	}
-	for _, d := range jsonobj.Added(was, is, r.schema) {
+	for _, d := range jsonobj.Added(was, is, s.box.schema) {
 		// An added value that a manager has sent was pruned under the old CRD, so keeping it breaks nothing.
 		if d.Schema != nil && !isSent(d) && len(breaks) == 0 {
 			base.at = d.Path

@@ -29,7 +29,6 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report/check"
 )
 
-// Replay holds the inputs of a replay.
 type Replay struct {
 	// Server is nil without a backend.
 	Server *cluster.Cluster
@@ -88,14 +87,12 @@ func (r Replay) replayPair(ctx context.Context, pair revision.Pair) ([]outcome, 
 	if r.Server != nil {
 		refusal = r.Server.Validate(ctx, pair.New)
 	}
-	if refusal != nil && !cluster.IsRefusal(refusal) {
+	switch {
+	case refusal != nil && !cluster.IsRefusal(refusal):
 		return nil, refusal
-	}
-	if refusal != nil && pair.Old != nil && cluster.IsRefusal(r.Server.Validate(ctx, pair.Old)) {
+	case refusal != nil && pair.Old != nil && cluster.IsRefusal(r.Server.Validate(ctx, pair.Old)):
 		untested := "the server refuses the CRD, as it did before: " + report.Clip(refusal.Error(), 400)
 		return forEachVersion(pair.New, outcome{untested: untested}), nil
-	}
-	switch {
 	case refusal != nil:
 		return forEachVersion(pair.New, outcome{findings: []report.Finding{refusedCRD(pair, refusal.Error())}}), nil
 	case pair.Old == nil && r.Server == nil:
@@ -112,11 +109,10 @@ func (r Replay) replayPair(ctx context.Context, pair revision.Pair) ([]outcome, 
 		if !v.isAffected() {
 			continue
 		}
-		o, err := v.run(ctx)
-		if err != nil {
+		if err := v.run(ctx); err != nil {
 			return nil, err
 		}
-		outcomes = append(outcomes, o)
+		outcomes = append(outcomes, v.outcome)
 	}
 	return outcomes, nil
 }
@@ -131,7 +127,8 @@ func forEachVersion(crd *crdschema.CRD, o outcome) []outcome {
 	return outcomes
 }
 
-// summarize merges the outcomes of one version, from all origins of its CRD, into one result.
+// summarize merges the outcomes of one version, from all origins of its CRD, into one result. Of findings that repeat
+// each other it keeps the first, which has the smallest witness.
 func (r Replay) summarize(subject string, outcomes []outcome) report.Part {
 	var all outcome
 	for _, o := range outcomes {

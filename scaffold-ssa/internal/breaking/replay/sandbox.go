@@ -14,11 +14,13 @@ type sandbox struct {
 	*cluster.Resource
 	old              crdschema.KindVersion
 	group, realGroup string
+	// schema is the old schema, flattened.
+	schema *crdschema.Schema
 }
 
 // installOld installs a new sandbox. It returns the sandbox even with an error, so that the caller can reword that.
 func (v *versionReplay) installOld(ctx context.Context) (*sandbox, error) {
-	box := &sandbox{group: v.Server.UnusedGroup(), realGroup: v.old.CRD.Spec.Group}
+	box := &sandbox{group: v.Server.UnusedGroup(), realGroup: v.old.CRD.Spec.Group, schema: v.schema}
 	box.old = crdschema.KindVersion{CRD: box.copyOf(v.old.CRD), Version: v.old.Version}
 	var err error
 	box.Resource, err = v.Server.Resource(box.old)

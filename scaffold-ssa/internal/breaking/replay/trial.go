@@ -27,6 +27,7 @@ func (t *trial) text() string {
 
 // storedTrial holds the applies of a trial that the old CRD has accepted, and the server's answers.
 type storedTrial struct {
+	box *sandbox
 	// name is the stored object's name. freshName is for a second object, created under the new CRD.
 	name, freshName string
 	history         specimen.History
@@ -50,9 +51,9 @@ func (box *sandbox) apply(ctx context.Context, name string, applied specimen.App
 
 // store runs the trial under the old CRD. It returns nil if that refuses the object.
 func (t *trial) store(ctx context.Context, box *sandbox, name string) (*storedTrial, error) {
-	s := &storedTrial{name: name}
+	s := &storedTrial{box: box, name: name}
 	for _, applied := range t.history {
-		accepted, err := s.add(ctx, box, applied)
+		accepted, err := s.add(ctx, applied)
 		if err != nil {
 			return nil, err
 		}
@@ -64,27 +65,26 @@ func (t *trial) store(ctx context.Context, box *sandbox, name string) (*storedTr
 		return nil, nil
 	}
 	if len(t.updates) > 0 {
-		return s, s.addUpdates(ctx, box, t.updates)
+		return s, s.addUpdates(ctx, t.updates)
 	}
 	// The updates to try are the same applies again. Even those may be refused, by a transition rule.
 	repeats := slices.Clone(s.history)
 	if s.history[len(s.history)-1].How.Manager == specimen.First {
-		if err := s.addSecondManager(ctx, box); err != nil {
+		if err := s.addSecondManager(ctx); err != nil {
 			return nil, err
 		}
 	}
-	if last := s.history[len(s.history)-1]; !slices.ContainsFunc(repeats, sameFields(last)) {
+	last := s.history[len(s.history)-1]
+	if !slices.ContainsFunc(repeats, func(a specimen.Applied) bool { return sameFields(a, last) }) {
 		repeats = append(repeats, last)
 	}
-	return s, s.addUpdates(ctx, box, repeats)
+	return s, s.addUpdates(ctx, repeats)
 }
 
-func sameFields(a specimen.Applied) func(specimen.Applied) bool {
-	return func(b specimen.Applied) bool { return reflect.DeepEqual(a.Fields, b.Fields) }
-}
+func sameFields(a, b specimen.Applied) bool { return reflect.DeepEqual(a.Fields, b.Fields) }
 
-func (s *storedTrial) add(ctx context.Context, box *sandbox, applied specimen.Applied) (accepted bool, err error) {
-	content, err := box.apply(ctx, s.name, applied)
+func (s *storedTrial) add(ctx context.Context, applied specimen.Applied) (accepted bool, err error) {
+	content, err := s.box.apply(ctx, s.name, applied)
 	if cluster.IsRefusal(err) {
 		return false, nil
 	}
@@ -97,10 +97,10 @@ func (s *storedTrial) add(ctx context.Context, box *sandbox, applied specimen.Ap
 
 // addSecondManager lets a second manager apply the same fields as the first, so that both own them. If a default makes
 // that a conflict even under the old CRD, it sends the defaulted values too, as a real manager would have to.
-func (s *storedTrial) addSecondManager(ctx context.Context, box *sandbox) error {
+func (s *storedTrial) addSecondManager(ctx context.Context) error {
 	second := s.history[len(s.history)-1]
 	second.How.Manager = specimen.Second
-	accepted, err := s.add(ctx, box, second)
+	accepted, err := s.add(ctx, second)
 	if accepted || err != nil {
 		return err
 	}
@@ -108,14 +108,14 @@ func (s *storedTrial) addSecondManager(ctx context.Context, box *sandbox) error 
 	for name := range second.Fields {
 		withDefaults[name] = s.content()[name]
 	}
-	_, err = s.add(ctx, box, specimen.Applied{Fields: withDefaults, How: second.How})
+	_, err = s.add(ctx, specimen.Applied{Fields: withDefaults, How: second.How})
 	return err
 }
 
-func (s *storedTrial) addUpdates(ctx context.Context, box *sandbox, updates []specimen.Applied) error {
+func (s *storedTrial) addUpdates(ctx context.Context, updates []specimen.Applied) error {
 	for _, applied := range updates {
 		applied.How.DryRun = true
-		content, err := box.apply(ctx, s.name, applied)
+		content, err := s.box.apply(ctx, s.name, applied)
 		if err == nil {
 			s.updates = append(s.updates, update{Applied: applied, content: content})
 		} else if !cluster.IsRefusal(err) {

@@ -13,7 +13,6 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/cluster"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/crdschema"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/specimen"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
 // versionReplay replays one served version of a CRD. A refusal by the server becomes a finding. Its methods return an
@@ -78,18 +77,18 @@ func (v *versionReplay) changedFields() []crdschema.Difference {
 	return changedFields
 }
 
-func (v *versionReplay) run(ctx context.Context) (outcome, error) {
+func (v *versionReplay) run(ctx context.Context) error {
 	if v.Server == nil {
 		v.outcome.untested = cluster.NoServer
-		return v.outcome, nil
+		return nil
 	}
 	first, err := v.installOld(ctx)
 	if cluster.IsRefusal(err) {
 		v.outcome.untested = "the server refuses the old CRD: " + first.withRealGroup(err.Error())
-		return v.outcome, nil
+		return nil
 	}
 	if err != nil {
-		return outcome{}, err
+		return err
 	}
 	flat := *v.old.Version
 	flat.Schema = &apiextensionsv1.CustomResourceValidation{OpenAPIV3Schema: v.schema}
@@ -97,17 +96,17 @@ func (v *versionReplay) run(ctx context.Context) (outcome, error) {
 	target.Version = &flat
 	specimens, err := specimen.Find(ctx, v.Server, target)
 	if err != nil {
-		return outcome{}, err
+		return err
 	}
 	if specimens.Skip != "" {
 		v.outcome.untested = first.withRealGroup(specimens.Skip)
-		return v.outcome, nil
+		return nil
 	}
 	trials, err := v.planTrials(ctx, specimens, target.Samples)
 	if err == nil {
 		err = v.runTrials(ctx, first, specimens, trials)
 	}
-	return v.outcome, cmp.Or(err, v.Server.Failure())
+	return cmp.Or(err, v.Server.Failure())
 }
 
 // maxSingletons limits the edge cases of a Kind that allows only one name, since each needs a CRD of its own.
@@ -153,27 +152,20 @@ func (v *versionReplay) upgrade(
 
 	err := v.Server.Install(ctx, box.copyOf(v.pair.New))
 	if cluster.IsRefusal(err) {
-		v.add(refusedCRD(v.pair, box.withRealGroup(err.Error())))
+		v.outcome.findings = append(v.outcome.findings, refusedCRD(v.pair, box.withRealGroup(err.Error())))
 		return nil
 	}
 	if err != nil {
 		return err
 	}
 	for _, s := range stored {
-		breaks, err := s.recheck(ctx, box, v.schema)
+		breaks, err := s.recheck(ctx)
 		if err != nil {
 			return err
 		}
 		for _, b := range breaks {
-			v.add(v.findingOf(b, specimens))
+			v.outcome.findings = append(v.outcome.findings, v.findingOf(b, specimens))
 		}
 	}
 	return nil
-}
-
-// add records a finding unless it repeats an earlier one, which has the smaller witness.
-func (v *versionReplay) add(f report.Finding) {
-	if !slices.ContainsFunc(v.outcome.findings, isRepeatOf(f)) {
-		v.outcome.findings = append(v.outcome.findings, f)
-	}
 }

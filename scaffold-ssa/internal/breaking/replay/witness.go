@@ -18,42 +18,35 @@ import (
 func witness(k crdschema.KindVersion, name string, b breakage) string {
 	old := b.old
 	if b.rule != conflict {
-		old = withoutRepeats(old)
+		// Drop an apply that only repeats the one before it, as the second manager's does.
+		old = slices.CompactFunc(slices.Clone(old), sameFields)
 	}
-	var documents, comments []string
+	var documents []string
+	comments := map[string]string{}
 	number := 0
 	add := func(history specimen.History, crd string) {
 		for _, applied := range history {
 			document := documentOf(k, name, applied)
 			if !slices.Contains(documents, document) {
 				documents = append(documents, document)
-				comments = append(comments, "")
 			}
 			number++
-			comments[slices.Index(documents, document)] += fmt.Sprintf("# %d. %s: %s\n", number, crd, command(applied))
+			comments[document] += fmt.Sprintf("# %d. %s: %s\n", number, crd, command(applied))
 		}
 	}
 	add(old, "Old CRD")
 	add(b.current, "New CRD") // keep repeats here, since the last of these applies is the one that fails
 
-	var text strings.Builder
 	for i, document := range documents {
-		if i > 0 {
-			text.WriteString("---\n")
-		}
-		text.WriteString(comments[i] + document)
+		documents[i] = comments[document] + document
 	}
-	if b.stage == reading {
-		fmt.Fprintf(&text, "# %d. New CRD: kubectl get -o yaml\n", number+1)
+	text := strings.Join(documents, "---\n")
+	if len(b.current) == 0 {
+		text += fmt.Sprintf("# %d. New CRD: kubectl get -o yaml\n", number+1)
 	}
 	// A line break in the answer would end the YAML comment.
 	answer := strings.Join(strings.Fields(b.answer), " ")
-	return text.String() + "# That went well under the old CRD. Now: " + answer + "\n"
-}
-
-// withoutRepeats drops an apply that only repeats the one before it, as the second manager's does.
-func withoutRepeats(history specimen.History) specimen.History {
-	return slices.CompactFunc(slices.Clone(history), func(a, b specimen.Applied) bool { return sameFields(a)(b) })
+	return text + "# That went well under the old CRD. Now: " + answer + "\n"
 }
 
 func command(applied specimen.Applied) string {

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"sync"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gocode/gotypes"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/crdschema"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
@@ -41,12 +43,11 @@ func generated(s *snapshot.Snapshot) []*crdschema.CRD {
 }
 
 func groupsOf(origin *Origin) []string {
-	var groups []string
+	groups := sets.New[string]()
 	for _, crd := range slices.Concat(origin.Before, origin.After) {
-		groups = append(groups, crd.Spec.Group)
+		groups.Insert(crd.Spec.Group)
 	}
-	slices.Sort(groups)
-	return slices.Compact(groups)
+	return sets.List(groups)
 }
 
 // conversionsOf returns a function that reports whether a webhook converts the named CRD's versions. controller-gen

@@ -48,7 +48,6 @@ type side struct {
 	Scale string
 }
 
-// Load reads every case.
 func Load(t testing.TB) []Case {
 	t.Helper()
 	dir := filepath.Join(fixture.Repository(), "scaffold-ssa/internal/breaking/revision/revisiontest/testdata")
