@@ -130,12 +130,7 @@ func (b bench) printProjects(ctx context.Context) error {
 		targetRows = append(targetRows, []string{
 			name, seconds(m.generator), seconds(m.target), ratio(m.target, m.generator),
 		})
-
-		var times []string
-		for _, step := range m.steps {
-			times = append(times, fmt.Sprintf("%s %.2f", step.title, step.took.Seconds()))
-		}
-		steps = append(steps, fmt.Sprintf("- %s: %s.", name, strings.Join(times, "; ")))
+		steps = append(steps, fmt.Sprintf("- %s: %s.", name, strings.Join(m.steps, "; ")))
 	}
 	header := []string{
 		"Project", "By hand", "assess", "Ratio", "Peak memory", "migrate next", "Of assess", "check", "check --against",
@@ -143,6 +138,36 @@ func (b bench) printProjects(ctx context.Context) error {
 	fmt.Println(render.Table(header, rows))
 	fmt.Println(render.Table([]string{"Project", "Bare generator", "make " + makefile.Target, "Ratio"}, targetRows))
 	fmt.Printf("The steps of assess, in seconds; some run side by side:\n\n%s\n\n", strings.Join(steps, "\n"))
+	return nil
+}
+
+// printWide measures one Kind with all of its fields in one struct, which is the worst case for the API server.
+func (b bench) printWide(ctx context.Context) error {
+	return b.printShapes(ctx, shape{Kinds: 1, MoreFields: 1000}, shape{Kinds: 1, MoreFields: 5000})
+}
+
+func (b bench) printLarge(ctx context.Context) error { return b.printShapes(ctx, shape{Kinds: 1000}) }
+
+// printShapes measures assess on a generated project of each shape, and compares each time with the first.
+func (b bench) printShapes(ctx context.Context, shapes ...shape) error {
+	var runs []timer
+	peaks := make([]int, len(shapes))
+	for i, s := range shapes {
+		dir, err := b.generateProject(ctx, s)
+		if err != nil {
+			return err
+		}
+		runs = append(runs, func() (time.Duration, error) { return b.assess(ctx, dir, &peaks[i]) })
+	}
+	took, err := b.medians(runs...)
+	if err != nil {
+		return err
+	}
+	var rows [][]string
+	for i, s := range shapes {
+		rows = append(rows, []string{s.String(), seconds(took[i]), ratio(took[i], took[0]), mebibytes(peaks[i])})
+	}
+	fmt.Println(render.Table([]string{"Project", "assess", "Ratio", "Highest peak memory"}, rows))
 	return nil
 }
 

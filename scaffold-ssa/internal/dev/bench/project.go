@@ -67,7 +67,7 @@ type measurement struct {
 	// target is a warm run of the Make target, and generator a run of the generator by itself.
 	target, generator time.Duration
 	peakKiB           int
-	steps             []stepTime
+	steps             []string
 }
 
 func (b bench) measure(ctx context.Context, dir string) (measurement, error) {
@@ -93,12 +93,12 @@ func (b bench) measure(ctx context.Context, dir string) (measurement, error) {
 	classic := filepath.Join(b.scratch, "classic", filepath.Base(dir))
 	times, err := b.medians(
 		func() (time.Duration, error) { return b.byHand(ctx, edited) },
-		func() (took time.Duration, err error) {
+		func() (time.Duration, error) {
 			if err := freshCopy(ctx, dir, classic); err != nil {
 				return 0, err
 			}
-			took, m.peakKiB, err = b.assess(ctx, classic)
-			return took, err
+			m.peakKiB = 0 // only the last round counts
+			return b.assess(ctx, classic, &m.peakKiB)
 		},
 		timed(ctx, classic, b.tool, "migrate"),
 		timed(ctx, edited, b.tool, "check"),
@@ -130,8 +130,8 @@ func freshCopy(ctx context.Context, from, to string) error {
 	return err
 }
 
-func (b bench) assess(ctx context.Context, dir string) (took time.Duration, peakKiB int, err error) {
-	return timeAndWatch(gotool.Runner{Dir: dir}.Command(ctx, b.tool, "assess"), ownPeak)
+func (b bench) assess(ctx context.Context, dir string, peakKiB *int) (time.Duration, error) {
+	return timeAndWatch(gotool.Runner{Dir: dir}.Command(ctx, b.tool, "assess"), ownPeak, peakKiB)
 }
 
 // byHand times what a careful maintainer runs: the generators, go vet, and one apply for each Kind on envtest.

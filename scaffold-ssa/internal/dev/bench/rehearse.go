@@ -26,9 +26,7 @@ func (b bench) printRehearsals(ctx context.Context) error {
 	rehearse := func(i int, args ...string) timer {
 		return func() (time.Duration, error) {
 			cmd := gotool.Runner{Dir: "."}.Command(ctx, "hack/rehearse.sh", args...)
-			took, peak, err := timeAndWatch(cmd, withChildren)
-			peaks[i] = max(peaks[i], peak)
-			return took, err
+			return timeAndWatch(cmd, withChildren, &peaks[i])
 		}
 	}
 	took, err := b.medians(rehearse(0), rehearse(1, "--sample", more))

@@ -55,11 +55,8 @@ func applyEach(ctx context.Context, backend apiserver.Backend, crds ...*crdschem
 	}
 	objects := dynamic.NewForConfigOrDie(server.Config)
 	for _, crd := range crds {
-		for _, version := range crd.Spec.Versions {
-			if !version.Served {
-				continue
-			}
-			if err := applyOnceServed(ctx, objects, crd, version.Name); err != nil {
+		for _, k := range crdschema.Served(crd) {
+			if err := applyOnceServed(ctx, objects, k); err != nil {
 				return 0, err
 			}
 		}
@@ -67,15 +64,15 @@ func applyEach(ctx context.Context, backend apiserver.Backend, crds ...*crdschem
 	return time.Since(began), nil
 }
 
-func applyOnceServed(ctx context.Context, objects dynamic.Interface, crd *crdschema.CRD, versionName string) error {
-	version := schema.GroupVersion{Group: crd.Spec.Group, Version: versionName}
+func applyOnceServed(ctx context.Context, objects dynamic.Interface, k crdschema.KindVersion) error {
+	version := schema.GroupVersion{Group: k.CRD.Spec.Group, Version: k.Version.Name}
 	object := &unstructured.Unstructured{}
-	object.SetGroupVersionKind(version.WithKind(crd.Spec.Names.Kind))
-	object.SetName(versionName)
-	if crd.Spec.Scope == apiextensionsv1.NamespaceScoped {
+	object.SetGroupVersionKind(version.WithKind(k.CRD.Spec.Names.Kind))
+	object.SetName(k.Version.Name)
+	if k.Namespaced() {
 		object.SetNamespace("default")
 	}
-	resource := objects.Resource(version.WithResource(crd.Spec.Names.Plural)).Namespace(object.GetNamespace())
+	resource := objects.Resource(version.WithResource(k.CRD.Spec.Names.Plural)).Namespace(object.GetNamespace())
 	apply := func(ctx context.Context) (bool, error) {
 		// The server may refuse the empty object as invalid, which takes the same round trip.
 		_, err := resource.Apply(ctx, object.GetName(), object, metav1.ApplyOptions{FieldManager: "bench"})

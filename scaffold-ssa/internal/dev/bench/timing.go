@@ -93,11 +93,11 @@ func withChildren(pid int) int {
 	return size
 }
 
-// timeAndWatch runs cmd, and returns its time and the highest value of sizeKiB, which it polls meanwhile.
-func timeAndWatch(cmd *exec.Cmd, sizeKiB func(pid int) int) (took time.Duration, peakKiB int, err error) {
+// timeAndWatch runs cmd and returns its time. Meanwhile it polls sizeKiB, and raises *peakKiB to the highest value.
+func timeAndWatch(cmd *exec.Cmd, sizeKiB func(pid int) int, peakKiB *int) (time.Duration, error) {
 	began := time.Now()
 	if err := cmd.Start(); err != nil {
-		return 0, 0, err
+		return 0, err
 	}
 	done := make(chan error)
 	go func() { done <- cmd.Wait() }()
@@ -105,29 +105,23 @@ func timeAndWatch(cmd *exec.Cmd, sizeKiB func(pid int) int) (took time.Duration,
 	for {
 		select {
 		case err := <-done:
-			return time.Since(began), peakKiB, err
+			return time.Since(began), err
 		case <-tick:
-			peakKiB = max(peakKiB, sizeKiB(cmd.Process.Pid))
+			*peakKiB = max(*peakKiB, sizeKiB(cmd.Process.Pid))
 		}
 	}
 }
 
-// stepTime is how long one step of a run took.
-type stepTime struct {
-	title string
-	took  time.Duration
-}
-
-// timeSteps returns the time of each step of assess. It runs assess in this process, to be its Progress.
-func timeSteps(ctx context.Context, dir string) ([]stepTime, error) {
+// timeSteps returns the title and seconds of each step of assess, which it runs in this process to be its Progress.
+func timeSteps(ctx context.Context, dir string) ([]string, error) {
 	var mutex sync.Mutex
-	var steps []stepTime
+	var steps []string
 	record := func(title string) func(error) {
 		began := time.Now()
 		return func(error) {
 			mutex.Lock()
 			defer mutex.Unlock()
-			steps = append(steps, stepTime{title: title, took: time.Since(began)})
+			steps = append(steps, fmt.Sprintf("%s %.2f", title, time.Since(began).Seconds()))
 		}
 	}
 	options := pipeline.Options{Dir: dir, Backend: apiserver.Embedded, Progress: record}

@@ -84,7 +84,6 @@ func (f *facts) searchKubebuilder(ctx context.Context) (err error) {
 	return err
 }
 
-// Step finds a next step by its name.
 func (f *facts) Step(name report.Task) (report.NextStep, error) {
 	i := slices.IndexFunc(f.NextSteps, func(step report.NextStep) bool { return step.Name == name })
 	if i < 0 {

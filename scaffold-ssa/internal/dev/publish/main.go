@@ -77,22 +77,18 @@ func (o options) run(ctx context.Context, freshStudy string) error {
 }
 
 // record updates the files in docs/evidence that the flags ask for.
-func (o options) record(ctx context.Context) error {
-	for _, recorder := range []struct {
-		wanted bool
-		record func() error
-	}{
-		{!o.onlyVerify, recordSuite},
-		{o.operators != "", func() error { return recordOperators(ctx, o.operators) }},
-		{o.kubebuilder != "", func() error { return recordScaffolds(ctx, o.kubebuilder) }},
-		{o.rehearse, func() error { return recordRehearsals(ctx) }},
-	} {
-		if !recorder.wanted {
-			continue
-		}
-		if err := recorder.record(); err != nil {
-			return err
-		}
+func (o options) record(ctx context.Context) (err error) {
+	if !o.onlyVerify {
+		err = recordSuite()
 	}
-	return nil
+	if err == nil && o.operators != "" {
+		err = recordOperators(ctx, o.operators)
+	}
+	if err == nil && o.kubebuilder != "" {
+		err = recordScaffolds(ctx, o.kubebuilder)
+	}
+	if err == nil && o.rehearse {
+		err = recordRehearsals(ctx)
+	}
+	return err
 }

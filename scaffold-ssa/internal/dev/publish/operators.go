@@ -193,7 +193,6 @@ func isBreaking(r *report.Report) report.Answer {
 // InFull counts the Kind versions of which every check passed.
 func (o operator) InFull() int { return o.Proven - o.InPart }
 
-// operatorTotals holds sums over all operators.
 type operatorTotals struct {
 	Kinds, InFull, InPart, Unproven int
 	// These three count operators, and the last three count calls.
@@ -201,7 +200,6 @@ type operatorTotals struct {
 	Convert, Rehearse, Leave                 int
 }
 
-// Total adds up the operators.
 func (record operators) Total() operatorTotals {
 	var total operatorTotals
 	for _, o := range record.Operators {

@@ -48,7 +48,11 @@ func (r *releases) tryUpdate(ctx context.Context, s newProject, to string) (upda
 		return update{}, err
 	}
 	if s.migrated {
-		if err := project.migrateAgain(ctx); err != nil {
+		// Migrate again, as the manual advises: the update raised client-go, and the generator must match it.
+		if err := project.run(ctx, tidy); err != nil {
+			return update{}, err
+		}
+		if _, err := project.scaffoldSSA(ctx, "migrate"); err != nil {
 			return update{}, err
 		}
 	}
@@ -65,16 +69,6 @@ func (r *releases) tryUpdate(ctx context.Context, s newProject, to string) (upda
 		}
 	}
 	return result, err
-}
-
-// migrateAgain runs migrate after an update, as the manual advises.
-// The update raised client-go, and the Make target's generator must match it.
-func (f folder) migrateAgain(ctx context.Context) error {
-	if err := f.run(ctx, tidy); err != nil {
-		return err
-	}
-	_, err := f.scaffoldSSA(ctx, "migrate")
-	return err
 }
 
 // conflict matches a merge conflict and captures its first side. That side is the
