@@ -57,17 +57,18 @@ func (c *Cluster) Validate(ctx context.Context, crd *crdschema.CRD) error {
 // Install creates or updates a CRD, and returns once the server serves this revision of it. No conversion webhook runs:
 // if the CRD asks for one, objects are stored with all their fields, whatever their version.
 func (c *Cluster) Install(ctx context.Context, crd *crdschema.CRD) error {
+	api := c.crds.CustomResourceDefinitions()
 	previous, next := c.installed(crd.Name), firstRevision(crd)
 	var err error
 	if previous == nil {
-		_, err = c.crds.CustomResourceDefinitions().Create(ctx, next.forServer(), metav1.CreateOptions{})
+		_, err = api.Create(ctx, next.forServer(), metav1.CreateOptions{})
 	} else {
 		next.number = previous.number + 1
 		next.hasKeepAll = next.hasKeepAll || previous.hasKeepAll
 		next.created = previous.created
 		// Patch, since an Update could conflict with the server's own controllers, which write the CRD's status.
 		patch := jsonobj.Encode([]jsonobj.Object{{"op": "replace", "path": "/spec", "value": next.forServer().Spec}})
-		_, err = c.crds.CustomResourceDefinitions().Patch(ctx, crd.Name, types.JSONPatchType, patch, metav1.PatchOptions{})
+		_, err = api.Patch(ctx, crd.Name, types.JSONPatchType, patch, metav1.PatchOptions{})
 	}
 	if err != nil {
 		return c.recordFailure(err)
