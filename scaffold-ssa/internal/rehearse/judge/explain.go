@@ -3,7 +3,6 @@ package judge
 import (
 	"fmt"
 	"net/http"
-	"path"
 	"slices"
 	"strings"
 
@@ -96,94 +95,4 @@ func (j *Judgement) ExplainDifference(now Step, sample run.Subject, d Difference
 		why.Cause = "the build's requests leave it as it is"
 	}
 	return why
-}
-
-// requestsOn lists the step's requests for an object. It prefers those for the subresource that holds the location.
-func (s Step) requestsOn(at run.Location) []run.Request {
-	all := slices.DeleteFunc(slices.Clone(s.Requests), func(r run.Request) bool { return r.Object != at.Object })
-	ofPart := slices.DeleteFunc(slices.Clone(all), func(r run.Request) bool {
-		return (r.Subresource == "status") != at.Path.Within(run.Status)
-	})
-	if len(ofPart) == 0 {
-		return all
-	}
-	return ofPart
-}
-
-// hasChanged reports whether a request has changed a field or, for a whole object, has created or deleted it.
-func hasChanged(request run.Request, at run.Path) bool {
-	isWhole := at == "" || at == run.UID
-	return (isWhole && request.Verb == "delete") || slices.ContainsFunc(request.Changed, func(p run.Path) bool {
-		return p.Within(at) && (!isWhole || p == run.UID)
-	})
-}
-
-// Culprits lists the first few requests that have changed a location, one for each call in the source.
-// If none has, it returns the last request that could have.
-func (s Step) Culprits(at run.Location) []run.Request {
-	all := s.requestsOn(at)
-	var found []run.Request
-	for _, request := range all {
-		isSameCall := func(r run.Request) bool { return r.Verb == request.Verb && slices.Equal(r.Stack, request.Stack) }
-		if hasChanged(request, at.Path) && !slices.ContainsFunc(found, isSameCall) {
-			found = append(found, request)
-		}
-	}
-	if len(found) == 0 && len(all) > 0 {
-		return all[len(all)-1:]
-	}
-	return found[:min(len(found), 4)]
-}
-
-// LastRefusal finds a request for a sample that the server has refused, and that has not succeeded since.
-// A missing object and an update's conflict do not count, since controllers meet those all the time.
-func (s Step) LastRefusal(sample run.Subject) (run.Request, bool) {
-	for i, request := range slices.Backward(s.Requests) {
-		isRoutine := request.Code == http.StatusNotFound || (request.Code == http.StatusConflict && !request.IsApply)
-		succeeds := func(later run.Request) bool {
-			return later.Object == request.Object && later.Subresource == request.Subresource &&
-				later.IsHandOver == request.IsHandOver && later.Code < http.StatusMultipleChoices
-		}
-		isRefused := request.Code >= http.StatusBadRequest && !isRoutine
-		if request.Sample == sample && isRefused && !slices.ContainsFunc(s.Requests[i:], succeeds) {
-			return request, true
-		}
-	}
-	return run.Request{}, false
-}
-
-// HasWrittenFor reports whether the build that runs in this step writes for a sample at any time in the run.
-func (s Step) HasWrittenFor(sample run.Subject) bool {
-	return slices.ContainsFunc(stepsOf(s.Run), func(step Step) bool {
-		return step.Builds == s.Builds && step.countRequests(sample) > 0
-	})
-}
-
-func (s Step) countRequests(sample run.Subject) int {
-	return report.CountIf(s.Requests, func(r run.Request) bool { return r.Sample == sample })
-}
-
-// HandOver finds the request by which the running build has taken over the fields of an object.
-func (s Step) HandOver(id run.ID) (run.Request, bool) {
-	for _, step := range slices.Backward(s.SoFar()) {
-		for _, request := range step.Requests {
-			if step.Builds == s.Builds && request.Object == id && request.IsHandOver && request.HasEffect {
-				return request, true
-			}
-		}
-	}
-	return run.Request{}, false
-}
-
-func AnyApply(requests []run.Request) bool {
-	return slices.ContainsFunc(requests, func(r run.Request) bool { return r.IsApply })
-}
-
-// PermissionOf returns what RBAC must allow for a request.
-func PermissionOf(request run.Request) report.Permission {
-	return report.Permission{
-		Group:    request.Resource.Group,
-		Resource: path.Join(request.Resource.Resource, request.Subresource),
-		Verb:     request.Verb,
-	}
 }
