@@ -44,7 +44,11 @@ const site = "Site default/site-sample-v1"
 
 // testSeeded plays one entry of a check's case.
 func testSeeded(t *testing.T, env *setup, check string, seeded seededBuild) {
-	series := againstRef[slices.IndexFunc(againstRef, func(s checks.Series) bool { return s.Script == seeded.Script })]
+	i := slices.IndexFunc(againstRef, func(s checks.Series) bool { return s.Script == seeded.Script })
+	if i < 0 {
+		t.Fatalf("the case must name a script of the plan, and has %q", seeded.Script)
+	}
+	series := againstRef[i]
 	series.Builds = cmp.Or(seeded.Builds, series.Builds)
 	got := env.play(t, withoutVerbs(env.build(t, seeded.Seeds, seeded.Manifests...), seeded.WithoutVerbs...), series)
 	for _, says := range seeded.Errors {

@@ -52,7 +52,8 @@ func (b *budget) spend(steps int) {
 	b.nextCheck = b.spent + 1000
 }
 
-func (b *budget) chargeInstruction() {
+// accountForInstruction grows the budget with the code that is interpreted, and pays for the instruction itself.
+func (b *budget) accountForInstruction() {
 	if b.granted < maxSteps {
 		b.granted += stepsPerInstruction
 	}

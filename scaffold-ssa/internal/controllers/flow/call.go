@@ -50,7 +50,7 @@ func (a *activation) call(e *Event, common *ssa.CallCommon) Value {
 		return e.builtin(builtin, a.all(common.Args))
 	}
 	result := a.callFunction(e, common)
-	a.done[e.Instruction] = true // not earlier, since the budget may run out inside the call
+	a.reached[e.Instruction] = true // not earlier, since the budget may run out inside the call
 	return result
 }
 
@@ -71,7 +71,7 @@ func (a *activation) callFunction(e *Event, common *ssa.CallCommon) Value {
 		}
 	case *ssa.UnOp:
 		if global, ok := callee.X.(*ssa.Global); ok && callee.Op == token.MUL {
-			a.done[callee] = true
+			a.reached[callee] = true
 			c.Callee = global.Object()
 		}
 	}
@@ -165,7 +165,7 @@ func (in *interpreter) enter(call *Event, targets []target, args []Value) (resul
 		if len(t.Blocks) == 0 || !in.mayEnter(call, t.Function) {
 			continue
 		}
-		in.done[t.made] = true
+		in.reached[t.made] = true
 		a := in.activate(t.Function, call)
 		a.isOneOfSeveral = len(targets) > 1
 		for i, arg := range slices.Concat(t.receiver, args) {

@@ -27,7 +27,10 @@
 // # Limits
 //
 // The result is an approximation. A loop's body is interpreted once, not to a fixed point, and a recursive call is not
-// entered. A budget bounds the time and the memory of a run. [Gaps] reports what was missed.
+// entered. A budget bounds the time and the memory of a run. [Gaps] reports what was missed. A value that is
+// received in a select, or with v, ok := <-ch, is not followed.
+//
+// In this package ssa is go/ssa, static single assignment form, and has nothing to do with Server-Side Apply.
 package flow
 
 import (
@@ -72,7 +75,7 @@ type Reference struct {
 // Run interprets packages, which must come from one load and have no type errors. Its only error is that of ctx.
 func Run(ctx context.Context, loaded []*packages.Package, model Model) (Gaps, error) {
 	p := newProgram(loaded, model)
-	in := &interpreter{program: p, globals: map[*ssa.Global]*Cell{}, done: map[ssa.Instruction]bool{}}
+	in := &interpreter{program: p, globals: map[*ssa.Global]*Cell{}, reached: map[ssa.Instruction]bool{}}
 	in.cfgs = map[*ssa.Function]*cfg{}
 	in.budget = &budget{ctx: ctx, granted: initialSteps}
 	for _, pkg := range p.packages {
@@ -87,6 +90,6 @@ func Run(ctx context.Context, loaded []*packages.Package, model Model) (Gaps, er
 			}
 		}
 	}
-	in.gaps.Unreached = slices.DeleteFunc(p.references, func(m Reference) bool { return in.done[m.Instruction] })
+	in.gaps.Unreached = slices.DeleteFunc(p.references, func(m Reference) bool { return in.reached[m.Instruction] })
 	return in.gaps, ctx.Err()
 }

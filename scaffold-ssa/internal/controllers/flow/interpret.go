@@ -21,9 +21,10 @@ type interpreter struct {
 	cfgs map[*ssa.Function]*cfg
 	// blocks counts, by function, the blocks that were interpreted under the current entry point.
 	blocks map[*ssa.Function]int
-	done   map[ssa.Instruction]bool
-	budget *budget
-	gaps   Gaps
+	// reached has the references to wanted functions that were interpreted. The others go into [Gaps].
+	reached map[ssa.Instruction]bool
+	budget  *budget
+	gaps    Gaps
 }
 
 // activation is a frame with the state that is only needed until its function returns.
@@ -89,7 +90,7 @@ func (a *activation) run() Value {
 			continue
 		}
 		for _, instruction := range block.Instrs {
-			a.budget.chargeInstruction()
+			a.budget.accountForInstruction()
 			a.do(instruction)
 		}
 	}
@@ -129,6 +130,7 @@ func (a *activation) value(v ssa.Value) Value {
 		if a.globals[v] == nil {
 			a.globals[v] = &Cell{Type: v.Type()}
 			if !slices.Contains(a.packages, v.Pkg) {
+				// A library's variable is set before any function runs, so the event belongs to an empty frame.
 				a.newEvent(&frame{}, nil).AddInput([]*Cell{a.globals[v]}, Unknown, v.String())
 			}
 		}
@@ -137,6 +139,7 @@ func (a *activation) value(v ssa.Value) Value {
 	return a.values[v]
 }
 
+// do interprets one instruction: its effect on control flow and memory, and its value if it has one.
 func (a *activation) do(instruction ssa.Instruction) {
 	e := a.newEvent(a.frame, instruction)
 	block := instruction.Block()
@@ -147,8 +150,8 @@ func (a *activation) do(instruction ssa.Instruction) {
 	case *ssa.If:
 		condition := a.conditionOf(i.Cond)
 		a.conditions[block] = condition
-		for branch, constBool := range []bool{true, false} {
-			if condition.constBool == nil || *condition.constBool == constBool {
+		for branch, outcome := range []bool{true, false} {
+			if condition.constBool == nil || *condition.constBool == outcome {
 				a.take(block, block.Succs[branch])
 			}
 		}
@@ -196,6 +199,7 @@ func (e *Event) assign(cells []*Cell, v Value, t types.Type) {
 	}
 }
 
+// evaluate returns the value of an instruction that is an expression. The empty Value stands for "nothing is known".
 func (a *activation) evaluate(e *Event, v ssa.Value) Value {
 	switch v := v.(type) {
 	case *ssa.Alloc, *ssa.MakeMap, *ssa.MakeSlice, *ssa.MakeChan:
@@ -219,6 +223,7 @@ func (a *activation) evaluate(e *Event, v ssa.Value) Value {
 	case *ssa.Next:
 		over := v.Iter.(*ssa.Range).X
 		found := e.lookUp(a.value(over), Value{}, over.Type(), true)
+		// The tuple of a range is (ok, key, value).
 		return Value{tuple: []Value{found.result(1), e.keys(a.value(over)), found.result(0)}}
 	case *ssa.Extract:
 		return a.value(v.Tuple).result(v.Index)
@@ -260,13 +265,13 @@ func (a *activation) unary(e *Event, v *ssa.UnOp) Value {
 	x := a.value(v.X)
 	_, isGlobal := v.X.(*ssa.Global)
 	switch {
-	case v.Op == token.MUL && isGlobal:
+	case v.Op == token.MUL && isGlobal: // a sentinel such as ErrNotFound, which starts an error where it is read
 		return e.asErrorSite(e.Load(x.Cells, v.Type()), v.Type())
 	case v.Op == token.MUL:
 		return e.Load(x.Cells, v.Type())
 	case v.Op == token.ARROW && !v.CommaOk:
 		return e.Load(entries(x, Value{}, v.Type()), v.Type())
-	case x.constBool != nil:
+	case x.constBool != nil: // the only operator on a bool is !
 		return Value{constBool: new(!*x.constBool)}
 	}
 	return x.computed()
@@ -278,7 +283,8 @@ func (e *Event) operatorResult(operands Value, result types.Type) Value {
 	return withoutClockIfBool(made, result)
 }
 
-// withoutClockIfBool drops the clock from the sources of a bool, which does not change with every reading of it.
+// withoutClockIfBool drops the clock from the sources of a bool. Unlike a time, now.After(deadline) does not
+// change in every reconcile.
 func withoutClockIfBool(v Value, t types.Type) Value {
 	if isBool(t) {
 		v.Sources = slices.DeleteFunc(slices.Clone(v.Sources), func(s Source) bool { return s.Origin == Clock })

@@ -84,15 +84,15 @@ func (ev evaluator) call(e celast.Expr) value {
 	case call.IsMemberFunction():
 		args = append([]celast.Expr{call.Target()}, args...)
 	}
-	values, ok := ev.evaluateAll(args).(list)
+	values, argumentsSucceed := ev.evaluateAll(args).(list)
 	// An identifier that is not a variable is a type, a namespace, or the variable of an unsupported macro.
 	hasOtherName := slices.ContainsFunc(args, func(arg celast.Expr) bool {
 		return arg.Kind() == celast.IdentKind && ev.variables[arg.AsIdent()] == nil
 	})
 	switch {
-	case hasOtherName, !ok && isLazy(call):
+	case hasOtherName || (!argumentsSucceed && isLazy(call)):
 		return ev.opaque(e)
-	case !ok:
+	case !argumentsSucceed:
 		return failure{}
 	}
 	return ev.given.apply(call.FunctionName(), values)
@@ -139,7 +139,7 @@ func (ev evaluator) loop(e celast.Expr) value {
 		inner.variables[variable] = item
 		return inner.truth(call.Args()[1])
 	}
-	var result value
+	var result value // stays nil for a macro or a target that is not supported
 	switch target := ev.evaluate(call.Target()).(type) {
 	case failure:
 		result = target

@@ -22,22 +22,22 @@ func (n *node) planAttempts(messages []string, fill fillMode) []attempt {
 
 	newKeys := n.keyAttempts("self", rules, fill)
 	var newValues []attempt
-	var present, absent []*node
+	var droppable, absent []*node
 	for _, field := range mentioned {
 		newKeys = append(newKeys, field.keyAttempts(field.name, rules, fill)...)
 		newValues = append(newValues, field.valueAttempts()...)
 		switch {
 		case field.inObject() && !field.required:
-			present = append(present, field)
+			droppable = append(droppable, field)
 		case !field.inObject() && !field.banned && field.name != crdschema.Each:
 			absent = append(absent, field)
 		}
 	}
 	// Drop the fields with the least inside them first.
-	slices.SortStableFunc(present, func(a, b *node) int { return a.size() - b.size() })
+	slices.SortStableFunc(droppable, func(a, b *node) int { return a.size() - b.size() })
 
 	var adds []attempt
-	lastResorts := []attempt{dropping(present...), adding(fill, absent...)}
+	lastResorts := []attempt{dropping(droppable...), adding(fill, absent...)}
 	for i, field := range absent {
 		adds = append(adds, adding(fill, field))
 		for _, other := range absent[:i] {
@@ -46,13 +46,14 @@ func (n *node) planAttempts(messages []string, fill fillMode) []attempt {
 	}
 	// The fullest object usually breaks a rule by having too many fields, and the smallest by having too few.
 	if fill == allAllowed {
-		return slices.Concat(newKeys, dropAttempts(present), newValues, adds, lastResorts)
+		return slices.Concat(newKeys, dropAttempts(droppable), newValues, adds, lastResorts)
 	}
-	return slices.Concat(newKeys, adds, newValues, dropAttempts(present), lastResorts)
+	return slices.Concat(newKeys, adds, newValues, dropAttempts(droppable), lastResorts)
 }
 
-// brokenRules returns the text of the node's CEL rules that the server's messages quote. If some message quotes none,
-// it returns all the node's rules, and the field names in its oneOf, anyOf and allOf.
+// brokenRules returns one text in which to look for field names: the node's CEL rules that the server's messages quote.
+// With fewer such rules than messages, something else is broken too. The text then has all the node's rules, and the
+// field names in its oneOf, anyOf and allOf.
 func (n *node) brokenRules(messages []string) string {
 	joined := strings.Join(messages, " ")
 	var broken, every []string
@@ -73,23 +74,25 @@ func (n *node) brokenRules(messages []string) string {
 
 var identifier = regexp.MustCompile(`[A-Za-z_]\w*`)
 
-// unescaped makes a field name equal to CEL's escaped form of it: both a-b and a__dash__b become ab.
-var unescaped = strings.NewReplacer(
+// withoutPunctuation lets a field name match CEL's escaped form of it: both a-b and a__dash__b become ab. A name with
+// two underscores does not match, which only costs the search some attempts.
+var withoutPunctuation = strings.NewReplacer(
 	"__dash__", "", "__dot__", "", "__slash__", "", "__", "",
 	"-", "", ".", "", "/", "")
 
-// mentionedIn lists the fields below n whose names occur in rules. If rules is empty, it lists all of n's children.
+// mentionedIn lists n's fields whose names occur in rules, and in the same way the fields of those. List items and map
+// entries always count as mentioned. If rules is empty, all of n's own fields do.
 func (n *node) mentionedIn(rules string) []*node {
 	words := map[string]bool{}
 	for _, word := range identifier.FindAllString(rules, -1) {
-		words[unescaped.Replace(word)] = true
+		words[withoutPunctuation.Replace(word)] = true
 	}
 	var mentioned []*node
 	var collect func(parent *node)
 	collect = func(parent *node) {
 		takeAll := parent == n && len(words) == 0
 		for _, child := range parent.members() {
-			if takeAll || child.name == crdschema.Each || words[unescaped.Replace(child.name)] {
+			if takeAll || child.name == crdschema.Each || words[withoutPunctuation.Replace(child.name)] {
 				mentioned = append(mentioned, child)
 				collect(child)
 			}
@@ -164,9 +167,9 @@ func (n *node) keyAttempts(name, rules string, fill fillMode) []attempt {
 // keysLookedUp finds the keys in m.key, m['key'] and 'key' in m. It ignores calls such as m.size().
 func keysLookedUp(mapName, rules string) []string {
 	name := `\b` + regexp.QuoteMeta(mapName)
-	lookUp := regexp.MustCompile(name + `\.\??(\w+)(\(?)` +
-		`|` + name + `\[\??['"]([^'"]+)` +
-		`|['"]([^'"]+)['"] in [\w.]*` + name + `\b`)
+	lookUp := regexp.MustCompile(name + `\.\??(\w+)(\(?)` + // m.key and m.?key
+		`|` + name + `\[\??['"]([^'"]+)` + // m['key'] and m[?'key']
+		`|['"]([^'"]+)['"] in [\w.]*` + name + `\b`) // 'key' in self.m
 	var keys []string
 	for _, match := range lookUp.FindAllStringSubmatch(rules, -1) {
 		selected, parenthesis, indexed, tested := match[1], match[2], match[3], match[4]

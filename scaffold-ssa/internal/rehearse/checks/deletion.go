@@ -127,7 +127,7 @@ func deletionFaults(step judge.Step) []judge.Outcome {
 	return outcomes
 }
 
-var broughtBack = &judge.Question{Name: "brings back", Describe: func(c judge.Case) judge.Problem {
+var broughtBack = &judge.Question{Name: "brings back", Describe: func(c judge.Answer) judge.Problem {
 	at := c.Shown()
 	p := judge.Problem{Message: fmt.Sprintf("%s is brought back, with a new %s, %s", at.Object, at.Path, c.When())}
 	p.Cause = "the reconcile goes on during a deletion, and its write makes what is missing"
@@ -137,7 +137,7 @@ var broughtBack = &judge.Question{Name: "brings back", Describe: func(c judge.Ca
 	return p
 }}
 
-var keepsFinalizer = &judge.Question{Name: "keeps a finalizer", Describe: func(c judge.Case) judge.Problem {
+var keepsFinalizer = &judge.Question{Name: "keeps a finalizer", Describe: func(c judge.Answer) judge.Problem {
 	at, finalizers := c.Shown(), c.Redact.Value(c.Step.After, c.Location)
 	return judge.Problem{
 		Message:     fmt.Sprintf("%s keeps %s %s %s", at.Object, at.Path, finalizers, c.When()),

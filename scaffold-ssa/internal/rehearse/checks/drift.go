@@ -162,7 +162,7 @@ func repairs(step judge.Step) []judge.Outcome {
 
 var repair = &judge.Question{Name: "repairs", HasRightOutcomes: true, Describe: describeDrift, Note: noteEditedDefault}
 
-func describeDrift(c judge.Case) judge.Problem {
+func describeDrift(c judge.Answer) judge.Problem {
 	refusal, isRefused := c.Step.LastRefusal(c.Sample)
 	mayBeSetOnce := c.Varies(c.Location) || (c.Path.Within(run.Status) && !isRefused)
 	p := judge.Problem{Message: afterDrift(c) + " not repaired"}
@@ -188,7 +188,7 @@ func describeDrift(c judge.Case) judge.Problem {
 const lateRepair = " repaired only when something else sets off a reconcile"
 
 // afterDrift starts a sentence that says what has become of an edit or a deletion.
-func afterDrift(c judge.Case) string {
+func afterDrift(c judge.Answer) string {
 	at := c.Shown()
 	if at.Path == "" {
 		return fmt.Sprintf("after someone has deleted %s, it is", at.Object)
@@ -197,7 +197,7 @@ func afterDrift(c judge.Case) string {
 }
 
 // noteEditedDefault is for a field that no build sets. An update puts its default back, and an apply does not.
-func noteEditedDefault(c judge.Case) (judge.Finding, bool) {
+func noteEditedDefault(c judge.Answer) (judge.Finding, bool) {
 	if !c.WasDefault || !c.IsWorse() {
 		return judge.Finding{}, false
 	}

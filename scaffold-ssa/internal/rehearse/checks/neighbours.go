@@ -102,7 +102,7 @@ func fateOf(addition run.Action, objects run.State) judge.Grade {
 
 var survival = &judge.Question{Name: "survives", HasRightOutcomes: true, Describe: describeLoss, Note: noteSurvivor}
 
-func describeLoss(c judge.Case) judge.Problem {
+func describeLoss(c judge.Answer) judge.Problem {
 	at := c.Shown()
 	why := judge.Explanation{Requests: c.Step.Culprits(c.Location)}
 	handOver, isHandedOver := c.Step.HandOver(c.Object)
@@ -131,7 +131,7 @@ func describeLoss(c judge.Case) judge.Problem {
 }
 
 // noteSurvivor is for an addition that the old build removed, and the new one leaves alone.
-func noteSurvivor(c judge.Case) (judge.Finding, bool) {
+func noteSurvivor(c judge.Answer) (judge.Finding, bool) {
 	if c.Grade == judge.Wrong || c.OldGrade != judge.Wrong {
 		return judge.Finding{}, false
 	}

@@ -45,7 +45,7 @@ func rollouts(step judge.Step) []judge.Outcome {
 	return outcomes
 }
 
-var rollsOut = &judge.Question{Name: "rolls out", Describe: func(c judge.Case) judge.Problem {
+var rollsOut = &judge.Question{Name: "rolls out", Describe: func(c judge.Answer) judge.Problem {
 	at := c.Shown()
 	return judge.Problem{
 		Message:     fmt.Sprintf("%s rolls its Pods out %s, as %s changes", at.Object, c.When(), at.Path),

@@ -17,7 +17,6 @@ func init() {
 		Criteria: judge.Criteria{
 			Rule: judge.DefineRule(5, "result-differs",
 				"On an empty cluster, the builds leave different objects."),
-			NeedsOldBuild:    true,
 			NeedsOnlyInstall: true,
 			ComparesOrder:    true,
 			Passed:           func(t judge.Tested) string { return "both builds leave the same " + t.Objects() },

@@ -28,9 +28,13 @@ const (
 type Phase int
 
 const (
+	// installing starts the first build, and creates the samples.
 	installing Phase = iota
+	// upgrading ends with the second build running. It is also the place for what must be done before the upgrade.
 	upgrading
+	// editing is for most checks. Later actions find what one leaves behind, so it takes back what could mask a fault.
 	editing
+	// deleting ends with the samples gone.
 	deleting
 )
 

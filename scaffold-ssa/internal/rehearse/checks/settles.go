@@ -63,13 +63,13 @@ func describeSettling(t judge.Tested) string {
 	return text
 }
 
-func describeCrash(c judge.Case) judge.Problem {
+func describeCrash(c judge.Answer) judge.Problem {
 	p := judge.Problem{Message: c.When() + ", " + c.Redact.Message(c.Detail, 400), FailsAlone: true}
 	p.Fix = "mend the manager; to see it fail, run it against a test cluster"
 	return p
 }
 
-func describeRewrite(c judge.Case) judge.Problem {
+func describeRewrite(c judge.Answer) judge.Problem {
 	at := c.Shown()
 	p := judge.Problem{Message: fmt.Sprintf("%s: %s changes in every reconcile %s", at.Object, at.Path, c.When())}
 	if at.Path == "" {
@@ -90,7 +90,7 @@ func describeRewrite(c judge.Case) judge.Problem {
 	return p
 }
 
-func describeLoop(c judge.Case) judge.Problem {
+func describeLoop(c judge.Answer) judge.Problem {
 	p := describeRewrite(c)
 	p.Message += ", and each write sets off the next"
 	p.FailsAlone = true
@@ -98,14 +98,14 @@ func describeLoop(c judge.Case) judge.Problem {
 }
 
 // describeFlood fails the new build whatever the old one did, since the run ended there.
-func describeFlood(c judge.Case) judge.Problem {
+func describeFlood(c judge.Answer) judge.Problem {
 	p := judge.Problem{Message: c.When() + ", the manager " + c.Detail, AlwaysFails: c.Step.Builds.RunsNew()}
 	p.Cause = "each reconcile, or each turn of a loop, gives the object a new name"
 	p.Fix = "derive the name from the owner's, or list what is there before creating more"
 	return p
 }
 
-func describeWait(c judge.Case) judge.Problem {
+func describeWait(c judge.Answer) judge.Problem {
 	const format = "%s: a reconcile waits without end %s, and was left behind"
 	p := judge.Problem{Message: fmt.Sprintf(format, c.Shown().Object, c.When())}
 	p.Cause = "it may wait for Pods or for another service, and there are none"
@@ -113,7 +113,7 @@ func describeWait(c judge.Case) judge.Problem {
 	return p
 }
 
-func describeError(c judge.Case) judge.Problem {
+func describeError(c judge.Answer) judge.Problem {
 	text := c.Redact.Message(c.Detail, 400)
 	p := judge.Problem{Message: fmt.Sprintf("%s: each reconcile fails %s: %s", c.Shown().Object, c.When(), text)}
 	p.Fix = "mend it; if the sample needs other objects or CRDs, name them in " + config.File
@@ -129,7 +129,7 @@ func describeError(c judge.Case) judge.Problem {
 // isManagersFault weighs a failing reconcile without an old build. One sample may fail for want of something that the
 // rehearsal lacks, and a generated one may be nonsense. But that does not excuse a refused request, or a controller
 // that gets through no reconcile at all.
-func isManagersFault(c judge.Case, isRefused bool) bool {
+func isManagersFault(c judge.Answer, isRefused bool) bool {
 	works := func(s run.Sample) bool {
 		return !c.Step.ReconcileFails(s.Subject()) && c.Step.HasWrittenFor(s.Subject())
 	}

@@ -95,7 +95,7 @@ func (j *Judgement) coverageOf(check string, sample run.Subject) coverage {
 		return coverage{skip: "it has made the manager write nothing; no controller may be for its Kind"}
 	case !j.hasWritten(sample, true):
 		return coverage{skip: "it has made the new build write nothing"}
-	case criteria.NeedsOldBuild && !j.HasOld:
+	case !j.HasOld && (criteria.NeedsOldBuild || (criteria.Outcomes == nil && criteria.Findings == nil)):
 		return coverage{skip: "it compares two builds; name the old one with --against"}
 	case len(tested.Steps) == 0, criteria.IsTested != nil && !criteria.IsTested(tested):
 		return coverage{skip: cmp.Or(criteria.NothingToTest, "no run has got to it")}

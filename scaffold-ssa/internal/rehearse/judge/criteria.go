@@ -2,14 +2,15 @@ package judge
 
 import "github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 
-// Criteria is what a check holds the runs to. Only Passed is required.
+// Criteria is what a check holds the runs to. Every check needs Passed, and one with steps of its own also a Rule.
 //
 // The objects after each of the check's steps are always compared with the old build's. A difference is an error of
 // Rule, unless it is noise, or a named function explains it: one in [harmlessAnywhere], or IsHarmless or IsIrrelevant.
 type Criteria struct {
 	// Rule is that of a difference, and of a wrong outcome whose question names no other.
 	Rule report.Rule
-	// NeedsOldBuild skips the check without --against.
+	// NeedsOldBuild skips the check without --against. A check without Outcomes and Findings
+	// is skipped then in any case, since it would have nothing to look at.
 	NeedsOldBuild bool
 	// JudgesEveryStep is for a check without steps of its own, which looks at those of all other checks.
 	JudgesEveryStep bool
@@ -38,6 +39,7 @@ type Criteria struct {
 
 // DefineRule defines a rule whose findings are errors where the old build did right, and otherwise warnings.
 // One fault often shows in several checks, so the rules that are nearest to a cause have the lowest ranks.
+// Rules may share a rank, and docs/rules.md lists them in order.
 func DefineRule(rank int, name, summary string) report.Rule {
 	rule := report.Rule{Name: name, Topic: report.Rehearsal, Severity: report.Error, Rank: rank, Summary: summary}
 	return report.Define(rule)

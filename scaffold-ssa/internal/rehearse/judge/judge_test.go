@@ -18,7 +18,6 @@ type runs = []*run.Run
 func plain() map[string]judge.Criteria {
 	criteria := judge.Criteria{
 		Rule:          report.Rule{Name: "differs", Severity: report.Error},
-		NeedsOldBuild: true,
 		ComparesOrder: true,
 		Passed:        func(judge.Tested) string { return "alike" },
 	}

@@ -9,7 +9,7 @@ import (
 )
 
 // Outcome is how well a build did at one thing in one step, such as the repair of one edited field.
-// A wrong outcome is an error if the old build did better, and otherwise a warning.
+// [Answer.judge] decides what follows from it.
 type Outcome struct {
 	Question *Question
 	Grade    Grade
@@ -19,9 +19,10 @@ type Outcome struct {
 	Detail string
 	// At is the line of the project to report, if that is not the line of a request.
 	At report.Position
-	// WasDefault is that of the [run.Action] that the outcome is about.
+	// WasDefault says that the field which an actor edited had no owner, and so held its default.
 	WasDefault bool
-	// Covers is where this outcome leaves nothing to compare, so that differences there are not reported too.
+	// Covers is left out of the comparison of the objects. An edit that is not repaired, for example,
+	// would otherwise be reported a second time, as a difference.
 	Covers run.Location
 
 	check string
@@ -41,8 +42,8 @@ type Question struct {
 	Name string
 	// Rule replaces that of the check.
 	Rule report.Rule
-	// HasRightOutcomes is for a question that a run may not get to ask. Its right outcomes are listed too.
-	// For any other question, a finished step without an outcome has done right.
+	// HasRightOutcomes says that the check lists right outcomes too, so a missing outcome means "not tested".
+	// Otherwise it lists only what went wrong, and a missing outcome in a finished step means "right".
 	HasRightOutcomes bool
 	// IsAboutManager says that an outcome concerns no field, so the config's ignore does not apply to it.
 	IsAboutManager bool
@@ -52,29 +53,31 @@ type Question struct {
 	WorseForm *Question
 
 	// Describe words an outcome that is not right.
-	Describe func(Case) Problem
+	Describe func(Answer) Problem
 	// Note may turn an outcome into a note, because the builds differ in it and nothing is lost.
-	Note func(Case) (Finding, bool)
+	Note func(Answer) (Finding, bool)
 }
 
-// Case is an outcome of the build that is judged, with how the old build did.
-type Case struct {
+// Answer is an outcome of the build that is judged, with the old build's grade for the same question and location.
+type Answer struct {
 	*Judgement
 	Outcome
 	Step Step
-	// OldGrade is the worst that the old build got in any run: only what it always does right is held against the new.
-	OldGrade    Grade
+	// OldGrade is the worst of all the old build's runs. So a fault that the old build has only
+	// now and then does not fail the new one.
+	OldGrade Grade
+	// OldWasAsked is false if there is no old build, or if it never got to this question.
 	OldWasAsked bool
 }
 
 // IsWorse reports whether the old build did better.
-func (c Case) IsWorse() bool { return c.OldWasAsked && c.Grade > c.OldGrade }
+func (c Answer) IsWorse() bool { return c.OldWasAsked && c.Grade > c.OldGrade }
 
 // When completes a sentence about the outcome, as in "after the upgrade".
-func (c Case) When() string { return c.Step.When(c.Sample) }
+func (c Answer) When() string { return c.Step.When(c.Sample) }
 
 // Shown is the outcome's location as a report may show it.
-func (c Case) Shown() run.Location { return c.Redact.Location(c.Location) }
+func (c Answer) Shown() run.Location { return c.Redact.Location(c.Location) }
 
 // Problem is an outcome in words, and how much it weighs if the old build did no better.
 type Problem struct {
@@ -89,8 +92,8 @@ type Problem struct {
 func (j *Judgement) outcomesOf(step Step) []Outcome {
 	var all []Outcome
 	for _, name := range j.checksOf(step) {
-		if grade := j.Checks[name].Outcomes; grade != nil {
-			for _, outcome := range grade(step) {
+		if find := j.Checks[name].Outcomes; find != nil {
+			for _, outcome := range find(step) {
 				outcome.check = name
 				all = append(all, outcome)
 			}
@@ -110,15 +113,15 @@ func (j *Judgement) judgeOutcomes(step Step) []Finding {
 		if step.Builds == run.NewThenOld {
 			check = step.Check // it is the old build that runs, so whatever goes wrong is a fault of the way back
 		}
-		if f, ok := j.caseOf(step, outcome).judge(); ok {
+		if f, ok := j.answerOf(step, outcome).judge(); ok {
 			findings = append(findings, ofCheck(check, f)...)
 		}
 	}
 	return findings
 }
 
-func (j *Judgement) caseOf(step Step, outcome Outcome) Case {
-	c := Case{Judgement: j, Outcome: outcome, Step: step}
+func (j *Judgement) answerOf(step Step, outcome Outcome) Answer {
+	c := Answer{Judgement: j, Outcome: outcome, Step: step}
 	question := outcome.Question
 	olds := j.oldSteps[step.Name]
 	if !question.HasRightOutcomes {
@@ -137,7 +140,15 @@ func (j *Judgement) caseOf(step Step, outcome Outcome) Case {
 	return c
 }
 
-func (c Case) judge() (Finding, bool) {
+// judge makes a finding of an answer. The first line that fits decides:
+//
+//	the question makes a note of it                       that note
+//	the outcome is right                                  nothing
+//	AlwaysFails, or the old build did better              an error
+//	IsUsual, or it is the old build after a rollback      nothing
+//	FailsAlone, and there is no old build                 an error
+//	anything else                                         a warning
+func (c Answer) judge() (Finding, bool) {
 	if c.Question.Note != nil {
 		if note, ok := c.Question.Note(c); ok {
 			return note, true
@@ -168,7 +179,7 @@ func (c Case) judge() (Finding, bool) {
 // OldIsNoBetter ends the message of a warning about what both builds get wrong.
 const OldIsNoBetter = "; the old build is no better"
 
-func (c Case) finding(problem Problem) Finding {
+func (c Answer) finding(problem Problem) Finding {
 	question, at := c.Question, c.Location
 	if question.IsAboutManager {
 		at.Path = ""

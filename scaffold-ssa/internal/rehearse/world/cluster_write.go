@@ -106,6 +106,7 @@ func (c *Cluster) JSONPatch(
 
 // Update edits a copy of an object and sends all of it, as a controller's Update does. It sends nothing
 // if the edit changes nothing, or if a subresource is named and the edit leaves the status as it is.
+// It does not report a refusal: o.Last shows what the server has stored.
 func (c *Cluster) Update(
 	ctx context.Context, fieldManager string, o *Object, edit func(*unstructured.Unstructured), subresources ...string,
 ) error {

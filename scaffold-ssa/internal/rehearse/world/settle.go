@@ -12,12 +12,14 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/run"
 )
 
-// The manager is run in rounds. In a round its cache stands still, and each queued key is reconciled once, in
+// The manager is run in rounds. In a round its cache stands still, and each key in a work queue is reconciled once, in
 // sorted order. Then the cache catches up, which queues the keys of the next round. When no key is queued, those
-// that asked for a requeue get their turn at once, so no run waits for a timer. A round without keys is the last.
+// that asked for a requeue get their turn at once, so no run waits for a timer. The manager is idle when no key is
+// left, and none of its own goroutines has written in the last round.
 
 const (
-	// loopRounds is how often a leaf must change before it counts as a loop. Few controllers have more phases.
+	// loopRounds is how often a field must change before it counts as a loop.
+	// Few controllers step through more states than that.
 	loopRounds = 15
 	// knownLoopRounds is enough for a leaf that has looped before.
 	knownLoopRounds = 3
@@ -28,7 +30,7 @@ const (
 // Settle runs reconciles until the manager is idle, or until all that is left is a loop.
 func (m *Manager) Settle(ctx context.Context) error {
 	m.queue.noteAnyChange()
-	_, err := m.runRounds(ctx, nil, false)
+	_, err := m.runRounds(ctx, nil, wire.PauseCache)
 	return err
 }
 
@@ -43,14 +45,14 @@ func (m *Manager) resync(ctx context.Context) (rounds, error) {
 		return rounds{}, err
 	}
 	clear(m.queue.tries)
-	return m.runRounds(ctx, m.queue.known(), false)
+	return m.runRounds(ctx, m.queue.known(), wire.PauseCache)
 }
 
 // SettleFromStaleCache is [Manager.Resync] for a frozen cache. It also runs each reconcile a second time
 // before the cache has seen what that reconcile wrote.
 func (m *Manager) SettleFromStaleCache(ctx context.Context) error {
 	m.queue.noteAnyChange()
-	_, err := m.runRounds(ctx, m.queue.known(), true)
+	_, err := m.runRounds(ctx, m.queue.known(), wire.FreezeCache)
 	return err
 }
 
@@ -64,12 +66,12 @@ type rounds struct {
 }
 
 // runRounds starts with the given keys, whether or not they are queued.
-func (m *Manager) runRounds(ctx context.Context, keys []wire.Key, isStale bool) (rounds, error) {
+func (m *Manager) runRounds(ctx context.Context, keys []wire.Key, pause wire.Action) (rounds, error) {
 	done := rounds{queued: sets.New[wire.Key]()}
 	loops := loopFinder{counts: map[change]int{}, looping: sets.New[wire.Key]()}
 	start := len(m.step.Requests)
 	for round := 1; ; round++ {
-		if err := m.runRound(ctx, keys, isStale); err != nil {
+		if err := m.runRound(ctx, keys, pause); err != nil {
 			return done, err
 		}
 		due, err := m.drain(ctx)
@@ -105,7 +107,7 @@ type loopFinder struct {
 
 // findLoops records the loops among a round's changes. It returns an error for one that cannot be stopped.
 func (m *Manager) findLoops(loops loopFinder, round int, changes []change, due []wire.Key) error {
-	// A controller may well create one Pod in each reconcile, so only the last round shows a flood.
+	// A controller may well create one Pod in each reconcile, so objects that keep growing are a flood only at maxRounds.
 	growing := m.growth.endRound(round)
 	if len(growing) > 0 && round >= maxRounds {
 		return growing[0].flood()
@@ -114,7 +116,9 @@ func (m *Manager) findLoops(loops loopFinder, round int, changes []change, due [
 		loops.counts[c]++
 		count := loops.counts[c]
 		isLoop := count >= loopRounds || round >= maxRounds || (count >= knownLoopRounds && m.queue.looped[c])
-		if !isLoop || slices.ContainsFunc(growing, func(objects *created) bool { return objects.sample == c.sample }) {
+		// While a sample gets more children, its status rightly changes in each round.
+		isGrowing := slices.ContainsFunc(growing, func(objects *created) bool { return objects.sample == c.sample })
+		if !isLoop || isGrowing {
 			continue
 		}
 		if c.isOutsideReconcile() {
@@ -139,13 +143,11 @@ func (m *Manager) recordRepeat(c change, queuesItself bool) {
 
 // runRound reconciles keys while the cache stands still. Otherwise chance would decide whether a reconcile that
 // reads what it has just written finds it. It asks for one key at a time, so that a crash can be traced to a sample.
-func (m *Manager) runRound(ctx context.Context, keys []wire.Key, isStale bool) error {
+func (m *Manager) runRound(ctx context.Context, keys []wire.Key, pause wire.Action) error {
 	if len(keys) == 0 {
 		return nil
 	}
-	pause := wire.PauseCache
-	if isStale {
-		pause = wire.FreezeCache
+	if pause == wire.FreezeCache {
 		keys = slices.Concat(keys, keys)
 	}
 	if _, err := m.ask(ctx, wire.Command{Action: pause}); err != nil {
@@ -196,7 +198,9 @@ func (m *Manager) reconcile(ctx context.Context, key wire.Key) error {
 // nothing. It must sleep: times in objects are exact to the second, so within one second a rewritten time looks steady.
 func (m *Manager) ResyncUntilSteady(ctx context.Context) error {
 	var previous sets.Set[change]
-	for range 3 {
+	// A repeat takes two resyncs to show, and the first may only catch up. Changes that never repeat are no incident.
+	const maxResyncs = 3
+	for range maxResyncs {
 		cluster.SleepUntil(ctx, m.queue.lastChange.Truncate(time.Second).Add(time.Second))
 		done, err := m.resync(ctx)
 		if err != nil {
