@@ -107,7 +107,7 @@ type loopFinder struct {
 
 // findLoops records the loops among a round's changes. It returns an error for one that cannot be stopped.
 func (m *Manager) findLoops(loops loopFinder, round int, changes []change, due []wire.Key) error {
-	// A controller may well create one Pod in each reconcile, so objects that keep growing are a flood only at maxRounds.
+	// A controller may well create one Pod in each reconcile, so growth is a flood only if it lasts until maxRounds.
 	growing := m.growth.endRound(round)
 	if len(growing) > 0 && round >= maxRounds {
 		return growing[0].flood()
