@@ -77,15 +77,10 @@ func firstAbsent(v jsonobj.Value, field fieldpath.Path) fieldpath.Path {
 	return nil
 }
 
-// findItem finds the item of a map list that has these keys. The item may omit a key that has a default.
+// findItem finds the item of a map list that has these keys.
 func findItem(items jsonobj.List, keys value.FieldList) (jsonobj.Value, bool) {
 	for _, item := range items {
-		fields, isObject := item.(jsonobj.Object)
-		differs := slices.ContainsFunc(keys, func(key value.Field) bool {
-			own, has := fields[key.Name]
-			return has && !value.Equals(value.NewValueInterface(own), key.Value)
-		})
-		if isObject && !differs {
+		if fields, isObject := item.(jsonobj.Object); isObject && jsonobj.HasKeys(fields, keys) {
 			return item, true
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	kjson "k8s.io/apimachinery/pkg/util/json"
+	"sigs.k8s.io/structured-merge-diff/v6/value"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/crdschema"
 )
@@ -125,4 +126,13 @@ func isScalar(v Value) bool {
 		return false
 	}
 	return true
+}
+
+// HasKeys reports whether a list item is the one that managedFields names by these keys.
+// The item may omit a key that has a default.
+func HasKeys(item Object, keys value.FieldList) bool {
+	return !slices.ContainsFunc(keys, func(key value.Field) bool {
+		own, has := item[key.Name]
+		return has && !value.Equals(value.NewValueInterface(own), key.Value)
+	})
 }

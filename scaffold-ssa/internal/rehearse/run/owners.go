@@ -65,14 +65,11 @@ func resolve(at Node, field fieldpath.Path) []Path {
 	return paths
 }
 
-// selects reports whether a path element stands for a list item. The item may lack a key that has a default.
+// selects reports whether a path element stands for a list item.
 func selects(element fieldpath.PathElement, item jsonobj.Value) bool {
 	if element.Key == nil {
 		return element.Value != nil && value.Equals(*element.Value, value.NewValueInterface(item))
 	}
 	object, _ := item.(jsonobj.Object)
-	return !slices.ContainsFunc(*element.Key, func(key value.Field) bool {
-		own, has := object[key.Name]
-		return has && !value.Equals(key.Value, value.NewValueInterface(own))
-	})
+	return jsonobj.HasKeys(object, *element.Key)
 }
