@@ -29,6 +29,9 @@ type Input struct {
 	Needed, Others []*unstructured.Unstructured
 	// Patience is how long a reconcile may block at one line, and Deadline how long it may keep busy.
 	Patience, Deadline time.Duration
+	// StartServices starts the project's stand-ins for outside systems, and may be nil. Each run gets its own, so that
+	// no build finds in them what the other has left.
+	StartServices func(context.Context) (stop func(), err error)
 }
 
 // Script is what is done in a run.
@@ -60,6 +63,15 @@ func (s *Server) Play(
 	ctx context.Context, input Input, script Script, builds run.Builds, isCareful bool,
 ) (*run.Run, error) {
 	w := newWorld(s, input, run.New(script.Name, builds))
+	stopServices := func() {}
+	if input.StartServices != nil {
+		stop, err := input.StartServices(ctx)
+		if err != nil {
+			return nil, err
+		}
+		stopServices = sync.OnceFunc(stop)
+	}
+	defer stopServices()
 	if isCareful {
 		w.Manager.pings *= 4
 	}
@@ -78,6 +90,7 @@ func (s *Server) Play(
 		return nil, fmt.Errorf("emptying the cluster: %w", err)
 	}
 	if mustRepeat {
+		stopServices()
 		return s.Play(ctx, input, script, builds, isCareful)
 	}
 	return w.Run, nil
