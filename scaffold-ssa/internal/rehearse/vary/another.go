@@ -50,6 +50,9 @@ func anotherText(text string) string {
 	if address, isAddress := anotherAddress(text); isAddress {
 		return address
 	}
+	if text == "true" || text == "false" {
+		return strconv.FormatBool(text == "false")
+	}
 	parts := lastNumber.FindStringSubmatch(text)
 	if parts == nil || strings.Contains(text, "\n") {
 		return text + "x"
@@ -58,12 +61,13 @@ func anotherText(text string) string {
 	return fmt.Sprintf("%s%0*d%s", parts[1], len(parts[2]), number+1, parts[3])
 }
 
-// addresses match a URL, a domain name, and a host with a port. Their groups are the host, and what is around it.
+// addresses match a URL, a domain name, a host with a port, and an IP, also at the end of a flag or a list. Their
+// groups are what is before the host, the host, and what is after it.
 var addresses = []*regexp.Regexp{
 	regexp.MustCompile(`^(.*?\w://(?:[^/@\s]*@)?)([\w.-]+|\[[\w:.]+\])(.*)$`),
-	regexp.MustCompile(`^()((?:[\w-]+\.)+[a-z]{2,}|localhost)(:\d+)?$`),
-	regexp.MustCompile(`^()([a-z][\w.-]*|\[[\w:.]+\])(:\d{4,5})$`),
-	regexp.MustCompile(`^()(\d+\.\d+\.\d+\.\d+)(:\d+)$`),
+	regexp.MustCompile(`^(.*[=,@ ])?((?:[\w-]+\.)+[a-z]{2,}|localhost)((?::\d+)?(?:/\D*)?)$`),
+	regexp.MustCompile(`^(.*[=,@ ])?([a-z][\w.-]*|\[[\w:.]+\])(:\d{4,5})$`),
+	regexp.MustCompile(`^(.*[=,@ ])?(\d+\.\d+\.\d+\.\d+)(:\d+)?$`),
 }
 
 // anotherAddress moves an address to a domain or a range that is reserved for never being used. Counting up its last
@@ -85,7 +89,7 @@ func anotherAddress(text string) (other string, isAddress bool) {
 	return "", false
 }
 
-var reserved = regexp.MustCompile(`\.invalid\b|^192\.0\.2\.|^2001:db8:`)
+var reserved = regexp.MustCompile(`\.invalid($|[:/])|^192\.0\.2\.|^2001:db8:`)
 
 // mayLeadSomewhere reports whether a value is an address at which someone could answer.
 func mayLeadSomewhere(v jsonobj.Value) bool {

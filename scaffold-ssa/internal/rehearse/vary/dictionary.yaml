@@ -27,7 +27,7 @@ ip ipAddress: [192.0.2.$SMALL]
 ips: [[192.0.2.1$SMALL, 192.0.2.2$SMALL]]
 cidr subnet sourceRange: [192.0.2.$SMALL/32]
 email: [user@$NAME.invalid]
-port portNumber: [$PORT, $NAME]
+port portNumber: [$PORT, "8$SMALL80", $NAME]
 path dir directory file: [/$NAME, $NAME]
 subPath: [$NAME]
 image: ["registry.invalid/$NAME:1.$SMALL"]
@@ -37,7 +37,7 @@ schedule cron: ["$SMALL 3 1 1 *"]
 timeZone timezone: [Etc/UTC]
 interval timeout duration period ttl delay age retention before after wait window: [$DURATION, $SECONDS, $SMALLh]
 seconds: [$SECONDS]
-percent percentage utilization: [$SECONDS, 50]
+percent percentage utilization: [$SECONDS]
 size storage capacity memory: [$SMALLGi, $SMALL]
 cpu: [$SMALL00m]
 logLevel: [debug, info]
@@ -51,7 +51,10 @@ minAvailable maxUnavailable maxSurge: [1, 25%]
 maxUnavailable beside minAvailable: []
 apiVersion: [v1]
 kind: [ConfigMap, Deployment]
-apiGroup resourceVersion uid fieldPath finalizers ownerReferences status: []
+values settings options parameters params: [{a: $NAME-a, b: $NAME-b, c: $NAME-c}]
+optional: [true]
+apiVersion kind status beside metadata: []
+fieldPath resourceVersion uid beside resourceVersion: []
 
 # Metadata and selectors.
 labels annotations nodeSelector matchLabels:
@@ -90,7 +93,7 @@ probe:
     failureThreshold: 9
 successThreshold: [1]
 lifecycle: [{postStart: {exec: {command: [/bin/$NAME, start]}}, preStop: {exec: {command: [/bin/$NAME, stop]}}}]
-pullPolicy: [Always, Never]
+pullPolicy: [Always, IfNotPresent]
 terminationMessagePolicy: [FallbackToLogsOnError]
 stdin stdinOnce tty: [true]
 securityContext:
@@ -103,13 +106,16 @@ securityContext:
     readOnlyRootFilesystem: true
     allowPrivilegeEscalation: false
     capabilities: {drop: [ALL]}
-volumeMounts: [[{name: extra-files, mountPath: /$NAME/files, readOnly: true}, {name: extra-space, mountPath: /$NAME/space}]]
-volumeDevices resizePolicy restartPolicyRules: []
-restartPolicy: []
+mounts mountPath:
+  - [{name: extra-files, mountPath: /$NAME/files, readOnly: true}, {name: extra-space, mountPath: /$NAME/space}]
+restartPolicy: [Always, OnFailure]
+? initContainerLifecycle initContainerLivenessProbe initContainerReadinessProbe initContainerStartupProbe resizePolicy
+  restartPolicy restartPolicyRules volumeDevices beside terminationMessagePolicy
+: []
 
 # Pods.
-volumes: [[{name: extra-files, configMap: {name: $NAME}}, {name: extra-space, emptyDir: {}}]]
-volumeSource source volume: [{emptyDir: {}}]
+volumes volume: [[{name: extra-files, configMap: {name: $NAME}}, {name: extra-space, emptyDir: {}}]]
+source volume: [{emptyDir: {}}]
 emptyDir: [{medium: Memory, sizeLimit: $SMALLGi}]
 hostPath: [{path: /$NAME, type: DirectoryOrCreate}]
 pullSecrets: [[{name: $NAME-a}, {name: $NAME-b}]]
@@ -130,17 +136,19 @@ topologySpreadConstraints:
   - - {maxSkew: $SMALL, topologyKey: vary.invalid/$NAME-a, whenUnsatisfiable: ScheduleAnyway, labelSelector: *selector}
     - {maxSkew: 1, topologyKey: vary.invalid/$NAME-b, whenUnsatisfiable: ScheduleAnyway, labelSelector: *selector}
 topologyKey: [topology.kubernetes.io/zone]
-effect: [NoSchedule]
+effect: [NoSchedule, NoExecute]
+operator: [Exists, In]
+whenUnsatisfiable: [ScheduleAnyway, DoNotSchedule]
 hostAliases: [[{ip: 192.0.2.1, hostnames: [$NAME-a.invalid]}, {ip: 192.0.2.2, hostnames: [$NAME-b.invalid]}]]
-dnsPolicy: [Default]
+dnsPolicy: [Default, ClusterFirst]
 dnsConfig: [{nameservers: [192.0.2.53], searches: [$NAME.invalid], options: [{name: ndots, value: "$SMALL"}]}]
 hostname subdomain beside dnsPolicy: [$NAME]
 readinessGates: [[{conditionType: vary.invalid/$NAME}]]
 automountServiceAccountToken enableServiceLinks: [false]
 shareProcessNamespace: [true]
-? activeDeadlineSeconds ephemeralContainers hostIPC hostNetwork hostPID hostUsers hostnameOverride nodeName os overhead
-  preemptionPolicy priority resourceClaims resources schedulingGates schedulingGroup serviceAccount setHostnameAsFQDN
-  workloadRef beside readinessGates
+? activeDeadlineSeconds ephemeralContainers evictionResponders hostIPC hostNetwork hostPID hostUsers hostnameOverride
+  nodeName os overhead preemptionPolicy priority resourceClaims resources restartPolicy schedulingGates schedulingGroup
+  serviceAccount setHostnameAsFQDN workloadRef beside readinessGates
 : []
 
 # Workloads.
@@ -149,14 +157,14 @@ updateStrategy: [{type: OnDelete}]
 podManagementPolicy: [Parallel, OrderedReady]
 progressDeadlineSeconds: [900]
 persistentVolumeClaimRetentionPolicy: [{whenDeleted: Delete, whenScaled: Delete}]
-concurrencyPolicy: [Forbid]
+concurrencyPolicy: [Forbid, Replace]
 ? backoffLimitPerIndex completionMode managedBy manualSelector maxFailedIndexes podFailurePolicy podReplacementPolicy
   successPolicy beside backoffLimit
 : []
 
 # Claims.
-accessModes: [[ReadWriteOnce]]
-accessMode: [ReadWriteOnce]
+accessModes: [[ReadWriteOnce], [ReadWriteMany]]
+accessMode: [ReadWriteOnce, ReadWriteMany]
 volumeMode: [Filesystem]
 resources beside accessModes: [{requests: {storage: $SMALLGi}}]
 dataSource dataSourceRef selector volumeAttributesClassName volumeName beside accessModes: []
@@ -166,19 +174,22 @@ volumeClaimTemplates:
 
 # Services and Ingresses.
 serviceType: [NodePort, ClusterIP]
-type beside clusterIP: [NodePort]
+type beside clusterIP: [NodePort, ClusterIP]
 ports beside clusterIP: [[{name: $NAME, port: $PORT, targetPort: $PORT, protocol: TCP}]]
-protocol: [TCP, https]
+protocol: [TCP, UDP, https]
 scheme: [HTTPS, https]
 sessionAffinity: [ClientIP]
-internalTrafficPolicy: [Local]
+trafficPolicy: [Local, Cluster]
+ipFamilies: [[IPv4]]
+# Two Services cannot have the same one.
+clusterIP clusterIPs nodePort: []
 ipFamilyPolicy: [PreferDualStack]
 publishNotReadyAddresses: [true]
 trafficDistribution: [PreferClose]
-? allocateLoadBalancerNodePorts clusterIP clusterIPs externalName externalTrafficPolicy healthCheckNodePort hostPort
-  ipFamilies loadBalancerClass loadBalancerSourceRanges nodePort sessionAffinityConfig
+? allocateLoadBalancerNodePorts externalName externalTrafficPolicy loadBalancerClass loadBalancerSourceRanges
+  sessionAffinityConfig beside healthCheckNodePort
 : []
-pathType: [Prefix]
+pathType: [Prefix, Exact]
 backend: [&backend {service: {name: $NAME, port: {number: $PORT}}}]
 rules beside defaultBackend: [[{host: $NAME.invalid, http: {paths: [{path: /, pathType: Prefix, backend: *backend}]}}]]
 tls: [[{hosts: [$NAME.invalid], secretName: $NAME}]]

@@ -4,14 +4,13 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/jsonobj"
 )
 
-// verb is what an edit does to its field, as a description says it.
+// verb is what an edit does to its field.
 type verb string
 
 const (
@@ -37,6 +36,8 @@ type edit struct {
 	after *edit
 	// needs are the edits without which this one is not valid, such as those for the required members of a struct.
 	needs []*edit
+	// isOfGiven marks an edit of a value that the sample has.
+	isOfGiven bool
 	// isLatestTag marks an edit that gives an image the tag latest. One such is enough for a Kind.
 	isLatestTag bool
 }
@@ -46,17 +47,38 @@ type progress struct {
 	// candidate is the index of the value that has worked, or that is tried next.
 	candidate int
 	hasWorked bool
+	// setbacks weighs the variations with the edit that have not simply worked, and hasSucceeded says that one has.
+	setbacks     int
+	hasSucceeded bool
+}
+
+func (p *progress) record(result Result) {
+	p.hasWorked = p.hasWorked || result.hasWorked()
+	switch {
+	case result >= Works:
+		p.hasSucceeded = true
+	case result == Refused:
+		p.setbacks++
+	default:
+		p.setbacks += costlySetback
+	}
 }
 
 // key is the same for the edits of two samples that do the same.
 func (e *edit) key() string {
 	if e.verb == chosen {
-		return fmt.Sprint(e.name, " ", e.values[0])
+		return fmt.Sprint(e.id(), " ", e.values[0])
 	}
-	return fmt.Sprint(e.verb, e.name)
+	return fmt.Sprint(e.verb, e.id())
 }
 
-func (e *edit) value() jsonobj.Value { return e.values[min(e.candidate, len(e.values)-1)] }
+// value is the present candidate, or nil for a drop.
+func (e *edit) value() jsonobj.Value {
+	if e.verb == dropped {
+		return nil
+	}
+	return e.values[min(e.candidate, len(e.values)-1)]
+}
 
 // advance moves on to the next candidate, if there is one and the present one has never worked.
 func (e *edit) advance() bool {
@@ -95,11 +117,7 @@ func withNeeded(edits []*edit) []*edit {
 func edited(content jsonobj.Object, edits []*edit) jsonobj.Object {
 	content = runtime.DeepCopyJSON(content)
 	for _, e := range withNeeded(edits) {
-		var v jsonobj.Value
-		if e.verb != dropped {
-			v = runtime.DeepCopyJSONValue(e.value())
-		}
-		put(content, e.tokens, v)
+		put(content, e.tokens, runtime.DeepCopyJSONValue(e.value()))
 	}
 	return content
 }
@@ -127,60 +145,13 @@ func put(holder jsonobj.Value, tokens []string, v jsonobj.Value) jsonobj.Value {
 	return holder
 }
 
-// describe puts edits of one verb into words. It shows no value but those of the CRD and the manager's source, since
-// any other may be a secret.
-func describe(edits []*edit) Variation {
-	var names []string
-	for _, e := range edits {
-		name := e.name.String()
-		if e.verb == set && len(edits) > 1 {
-			name = outermostSet(e).name.String()
-		}
-		if !slices.Contains(names, name) {
-			names = append(names, name)
-		}
+// isEmpty reports whether an edit only makes a struct, a list or a map, for other edits to fill.
+func (e *edit) isEmpty() bool {
+	switch v := e.value().(type) {
+	case jsonobj.Object:
+		return len(v) == 0
+	case jsonobj.List:
+		return len(v) == 0
 	}
-	fields, is := listed(names), " is "
-	if len(names) > 1 {
-		is = " are "
-	}
-	v := Variation{Back: "after " + fields + is + "taken back"}
-	did := string(edits[0].verb)
-	switch e := edits[0]; {
-	case e.verb == dropped:
-		return Variation{
-			When: "after " + fields + is + did, Back: "after " + fields + is + "put back",
-			With: "without " + fields, IsDrop: true,
-		}
-	case e.verb == chosen && len(edits) == 1 && e.isLatestTag:
-		did = "given the tag latest"
-	case e.verb == chosen && len(edits) == 1:
-		did = "set to " + string(jsonobj.Encode(e.value()))
-	case e.verb == chosen:
-		did = string(set)
-	}
-	v.When, v.With = "after "+fields+is+did, "with "+fields+" "+did
-	return v
-}
-
-// outermostSet is the edit that makes the outermost of the structs around a field that the sample lacks.
-func outermostSet(e *edit) *edit {
-	outermost := e
-	for ; e != nil; e = e.after {
-		if outermost.name.Within(e.name) {
-			outermost = e
-		}
-	}
-	return outermost
-}
-
-func listed(names []string) string {
-	const most = 4
-	if len(names) > most {
-		names = append(slices.Clip(names[:most-1]), fmt.Sprint(len(names)-most+1, " other fields"))
-	}
-	if last := len(names) - 1; last > 0 {
-		return strings.Join(names[:last], ", ") + " and " + names[last]
-	}
-	return names[0]
+	return false
 }

@@ -8,12 +8,14 @@ import (
 // maxCombinations bounds the tries to combine, with those that the server refuses.
 const maxCombinations = 24
 
-// combination searches for as many of the sets that have worked as also work together. Its unit is the edits of one
-// trial, which are known to go together.
+// unit has the edits of one trial, which are known to go together.
+type unit = []*edit
+
+// combination searches for as many of the units that have worked as also work together.
 type combination struct {
 	// kept have worked together. The first of the waiting lists of units is tried on top of them.
 	kept    []*edit
-	waiting [][][]*edit
+	waiting [][]unit
 }
 
 // nextCombination returns the sample's next try to combine, or nil. Only the last sample of a group to run out of
@@ -25,7 +27,7 @@ func (s *sample) nextCombination() *trial {
 		}
 		s.combination = &combination{}
 		if units := s.units(); len(units) > 1 {
-			s.combination.waiting = [][][]*edit{units}
+			s.combination.waiting = [][]unit{units}
 		}
 	}
 	tries, accepted := 0, 0
@@ -44,13 +46,11 @@ func (s *sample) nextCombination() *trial {
 }
 
 // units lists what has worked for the Kind and applies to this sample, the most valuable first. Each field is in one.
-func (s *sample) units() [][]*edit {
+func (s *sample) units() []unit {
 	var good []*trial
 	for _, other := range s.kind.samples() {
 		for _, t := range other.played {
-			e := t.edits[0]
-			isOn := e.verb == chosen && t.phase == choosing && hasValue(e.value(), nil) && !e.isLatestTag
-			if t.phase != combining && t.result.isGood() && (e.verb == set || isOn || (t.result == Grows && e.verb == chosen)) {
+			if t.phase != combining && t.adds() {
 				good = append(good, t)
 			}
 		}
@@ -58,19 +58,27 @@ func (s *sample) units() [][]*edit {
 	slices.SortStableFunc(good, func(a, b *trial) int {
 		return cmp.Or(cmp.Compare(b.growth(), a.growth()), cmp.Compare(a.phase, b.phase), len(b.edits)-len(a.edits))
 	})
-	var units [][]*edit
+	var units []unit
 	isTaken := map[string]bool{}
 	for _, t := range good {
-		unit := slices.DeleteFunc(s.own(t.edits), func(e *edit) bool {
-			wasTaken := isTaken[string(e.name)]
-			isTaken[string(e.name)] = true
+		u := slices.DeleteFunc(s.own(t.edits), func(e *edit) bool {
+			wasTaken := isTaken[e.id()]
+			isTaken[e.id()] = true
 			return wasTaken
 		})
-		if len(unit) > 0 {
-			units = append(units, unit)
+		if len(u) > 0 {
+			units = append(units, u)
 		}
 	}
 	return units
+}
+
+// adds reports whether a trial has worked, and has set fields or turned something on.
+func (t *trial) adds() bool {
+	e := t.edits[0]
+	isOn := e.phase == choosing && hasValue(e.value(), nil) && !e.isLatestTag
+	isMore := e.verb == set || isOn || (e.verb == chosen && t.result == Grows)
+	return t.result.isGood() && (isMore || t.phase == combining)
 }
 
 func (t *trial) growth() int {
@@ -95,20 +103,24 @@ func (c *combination) record(t *trial, reason string) {
 		return
 	}
 	suspects := blamed(withNeeded(slices.Concat(units...)), reason)
-	second, first := partition(units, func(unit []*edit) bool {
-		return slices.ContainsFunc(unit, func(e *edit) bool { return leadsTo(e, suspects) })
+	second, first := partition(units, func(u unit) bool {
+		return slices.ContainsFunc(u, func(e *edit) bool { return leadsTo(e, suspects) })
 	})
 	if len(first) == 0 || len(second) == 0 {
 		first, second = units[:(len(units)+1)/2], units[(len(units)+1)/2:]
 	}
-	c.waiting = append([][][]*edit{first, second}, c.waiting...)
+	if len(c.kept) == 0 && len(first) == 1 {
+		c.kept, c.waiting = first[0], append([][]unit{second}, c.waiting...) // alone, it has worked before
+		return
+	}
+	c.waiting = append([][]unit{first, second}, c.waiting...)
 }
 
 // fullest returns the sample's trial that has set most and worked, or nil. One that made more objects comes first.
 func (s *sample) fullest() *trial {
 	var best *trial
 	for _, t := range s.played {
-		if verb := t.edits[0].verb; !t.result.isGood() || verb == dropped || verb == changed {
+		if !t.adds() {
 			continue
 		}
 		if best == nil || cmp.Or(t.growth()-best.growth(), len(t.made)-len(best.made)) > 0 {

@@ -1,11 +1,39 @@
 package vary
 
 import (
-	"slices"
-
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/crdschema"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/jsonobj"
 )
+
+// kind is one version of a Kind. Its samples share a budget.
+type kind struct {
+	inventor
+	name     string
+	hints    *hintTree
+	groups   []*group
+	progress map[string]*progress
+	isDealt  map[string]bool
+}
+
+// group has the samples of a Kind that make children of the same shape.
+type group struct {
+	schema     *crdschema.Schema
+	samples    []*sample
+	isPrepared bool
+}
+
+type sample struct {
+	kind    *kind
+	group   *group
+	content jsonobj.Object
+	// edits has all that could be done to the sample, by their keys. Its queue only has those that it was dealt.
+	edits         map[string]*edit
+	queue, played []*trial
+	combination   *combination
+	// cut counts the trials for which the budget had no room.
+	cut      int
+	hasEnded bool
+}
 
 func (k *kind) samples() []*sample {
 	var samples []*sample
@@ -15,28 +43,19 @@ func (k *kind) samples() []*sample {
 	return samples
 }
 
-// inputs lists the samples as given, and their variations that have worked.
-func (k *kind) inputs() jsonobj.List {
-	var inputs jsonobj.List
-	for _, s := range k.samples() {
-		inputs = append(inputs, s.content)
-		for _, t := range s.played {
-			if t.result.hasWorked() {
-				inputs = append(inputs, t.variation.Content)
-			}
-		}
-	}
-	return inputs
-}
-
-// isGiven reports whether any sample sets a field. Then the others need not, as that one's variations go there.
-func (k *kind) isGiven(path crdschema.Path) bool {
-	return slices.ContainsFunc(k.samples(), func(s *sample) bool { return hasValue(s.content, path) })
-}
-
 func (k *kind) progressOf(e *edit) *progress {
 	if k.progress[e.key()] == nil {
 		k.progress[e.key()] = &progress{}
 	}
 	return k.progress[e.key()]
+}
+
+func (s *sample) play(t *trial) {
+	t.made = t.edits
+	if t.hasSiblings {
+		t.made = append(s.siblingsOf(t.edits), t.edits...)
+	}
+	t.variation = t.describe()
+	t.variation.Content = edited(s.content, t.made)
+	s.played = append(s.played, t)
 }

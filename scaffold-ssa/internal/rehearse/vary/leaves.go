@@ -9,8 +9,15 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/jsonobj"
 )
 
-// countsPods matches the [phrase] of a number at which 0 is a case of its own.
-var countsPods = regexp.MustCompile(` (replicas|replica count|instances|size|nodes|members|workers)$`)
+// falseBatch sets the switches to false that a sample leaves out.
+const falseBatch = "false"
+
+var namesCount = regexp.MustCompile(` (replicas|replica count|instances|size|nodes|members|workers)$`)
+
+// isCount reports whether a field seems to say how many Pods there are. Then 0 is a case of its own.
+func isCount(at place) bool {
+	return at.schema.Type == "integer" && namesCount.MatchString(phrase(at.path))
+}
 
 // visitLeaf lists the edits for a field without members. If the sample lacks it, it returns the edit that sets it.
 func (s *setter) visitLeaf(at spot) *edit {
@@ -28,29 +35,44 @@ func (s *setter) visitLeaf(at spot) *edit {
 	if hint != nil {
 		choices = append(choices, withNeighbours(hint.values, known)...)
 	}
-	if at.schema.Type == "integer" && countsPods.MatchString(phrase(at.path)) {
+	if isCount(at.place) {
 		choices = append(choices, int64(0))
 	}
-	if !at.isSparse || hint != nil {
+	var made *edit
+	if (at.value == nil || at.value == "") && (at.isNeeded || (!isChoice && !s.isGiven(at.path))) {
+		made = s.fillLeaf(at, known)
+	}
+	if made != nil && isKnown && known == nil {
+		made.batch = "" // the dictionary advises against it
+	}
+	if made != nil && hint == nil {
+		at.value = made.value() // which is no new choice
+	}
+	if at.repeat == 0 && (!at.isSparse || hint != nil) {
 		s.listChoices(at, choices)
 	}
-	if (at.value != nil && at.value != "") || (!at.isNeeded && (isChoice || s.isGiven(at.path))) {
-		return nil
-	}
+	return made
+}
+
+// fillLeaf returns the edit that gives a field a value, or nil if none can be found.
+func (s *setter) fillLeaf(at spot, known jsonobj.List) *edit {
 	values := known
 	if values == nil && at.tokens[0] == "metadata" {
-		values = jsonobj.List{"true"} // an annotation that the source only looks for is usually a switch
+		values = jsonobj.List{"true"} // an annotation that the source looks for is usually a switch
 	} else if values == nil {
 		values = s.invent(at.place)
 	}
 	if len(values) == 0 {
 		return nil
 	}
+	// The items of a list must differ. Values from a template do so by themselves, but those of the schema do not.
+	isScalar := s.scalars.Allows(at.schema, values[0])
+	if at.repeat > 0 && isScalar && slices.Contains(s.scalars.Candidates(at.schema), values[0]) {
+		start := at.repeat % len(values)
+		values = slices.Concat(values[start:], values[:start])
+	}
 	made := s.newSet(at, values)
 	s.list(made, at)
-	if isKnown && known == nil {
-		made.batch = ""
-	}
 	if latest := withLatestTag(at.place, values[0]); latest != nil {
 		s.edits = append(s.edits, latestTagEdit(at.place, latest, at.after))
 	}
@@ -89,8 +111,9 @@ func (s *setter) listChoices(at spot, values jsonobj.List) {
 			e.phase = resizing
 		}
 		// To most managers, false is the same as no value. One variation for all such switches finds the others.
-		if v == false && at.value == nil && at.schema.Default == nil {
-			e.batch = "false"
+		isGate := slices.Contains(gates, at.path[len(at.path)-1])
+		if v == false && at.value == nil && at.schema.Default == nil && !isGate {
+			e.batch = falseBatch
 		}
 		s.edits = append(s.edits, e)
 	}
@@ -100,42 +123,20 @@ func latestTagEdit(at place, v jsonobj.Value, after *edit) *edit {
 	return &edit{place: at, verb: chosen, phase: choosing, values: jsonobj.List{v}, after: after, isLatestTag: true}
 }
 
-func (s *setter) newSet(at spot, values jsonobj.List) *edit {
-	e := &edit{place: at.place, verb: set, phase: filling, values: values, after: at.after}
-	e.progress = s.progressOf(e)
-	return e
-}
-
-// list adds an edit that fills a field in. One that its struct needs is not listed, as it comes with that struct.
-func (s *setter) list(e *edit, at spot) {
-	if at.isNeeded {
-		return
-	}
-	switch {
-	case at.isSparse: // it may clash with what is around it
-	case e.depth() <= 1 && len(e.needs) == 0:
-		e.batch = "spec"
-	default:
-		e.batch = e.top()
-	}
-	s.edits = append(s.edits, e)
-	s.fills++
-}
-
 // linkMounts makes each list of volume mounts need the nearest list of volumes, since the dictionary's values for
 // the two match. Without one, it is likely to fail, and so it is tried alone.
 func (s *setter) linkMounts() {
-	isListOf := func(e *edit, words string) bool {
-		return e.schema.Type == "array" && strings.HasSuffix(strings.ToLower(e.last()), words)
+	isListOf := func(e *edit, member string) bool {
+		return e.verb == set && !e.isEmpty() && crdschema.At(e.schema, crdschema.Path{crdschema.Each, member}) != nil
 	}
 	for _, mounts := range s.edits {
-		if !isListOf(mounts, "volumemounts") {
+		if !isListOf(mounts, "mountPath") {
 			continue
 		}
 		nearest := -1
 		for length := len(mounts.path) - 1; length >= 0 && nearest < 0; length-- {
 			nearest = slices.IndexFunc(s.edits, func(e *edit) bool {
-				return isListOf(e, "volumes") && len(e.path) <= length+2 && e.path.HasPrefix(mounts.path[:length])
+				return isListOf(e, "emptyDir") && len(e.path) <= length+2 && e.path.HasPrefix(mounts.path[:length])
 			})
 		}
 		if nearest < 0 {
@@ -144,37 +145,4 @@ func (s *setter) linkMounts() {
 			mounts.needs = append(mounts.needs, s.edits[nearest])
 		}
 	}
-}
-
-// givenEdits lists the edits that drop or change what a sample has.
-func givenEdits(content jsonobj.Object, root *crdschema.Schema) []*edit {
-	var edits []*edit
-	WalkFields(content, root, func(f Field) bool {
-		at := placeOf(f)
-		if f.isOptional && !f.isAlone {
-			edits = append(edits, &edit{place: at, verb: dropped, phase: dropping})
-		}
-		if f.IsListKey || f.Tokens[0] == "metadata" || !f.IsLeaf() {
-			return true
-		}
-		if latest := withLatestTag(at, f.Value); latest != nil && latest != f.Value {
-			edits = append(edits, latestTagEdit(at, latest, nil))
-		}
-		other := Another(f.Value, f.Schema)
-		e := &edit{place: at, verb: changed, phase: changing, values: jsonobj.List{other}}
-		switch other.(type) {
-		case nil:
-			return true
-		case bool:
-			e.verb, e.phase = chosen, choosing
-		case int64, float64:
-			e.phase = resizing
-		}
-		if len(f.Schema.Enum) > 0 {
-			e.verb, e.phase = chosen, choosing
-		}
-		edits = append(edits, e)
-		return true
-	})
-	return edits
 }

@@ -1,8 +1,6 @@
 package vary
 
 import (
-	"cmp"
-	"slices"
 	"sync"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/crdschema"
@@ -50,36 +48,6 @@ type Plan struct {
 	hints   []Hint
 	kinds   map[string]*kind
 	samples map[run.Subject]*sample
-}
-
-// kind is one version of a Kind. Its samples share a budget.
-type kind struct {
-	inventor
-	name     string
-	hints    *hintTree
-	groups   []*group
-	progress map[string]*progress
-	isDealt  map[string]bool
-}
-
-// group has the samples of a Kind that make children of the same shape.
-type group struct {
-	schema     *crdschema.Schema
-	samples    []*sample
-	isPrepared bool
-}
-
-type sample struct {
-	kind    *kind
-	group   *group
-	content jsonobj.Object
-	// edits has all that could be done to the sample, by their keys. Its queue only has those that it was dealt.
-	edits         map[string]*edit
-	queue, played []*trial
-	combination   *combination
-	// cut counts the trials for which the budget had no room.
-	cut      int
-	hasEnded bool
 }
 
 func NewPlan(hints []Hint) *Plan {
@@ -148,16 +116,6 @@ func (p *Plan) At(subject run.Subject, n int) (v Variation, ok bool) {
 	return s.played[n].variation, true
 }
 
-func (s *sample) play(t *trial) {
-	t.made = t.edits
-	if t.hasSiblings {
-		t.made = append(s.siblingsOf(t.edits), t.edits...)
-	}
-	t.variation = describe(t.edits)
-	t.variation.Content = edited(s.content, t.made)
-	s.played = append(s.played, t)
-}
-
 // Report says how a variation has fared, which decides the later ones. Only the first report for it counts. reason is
 // the text of the refusal or the error, if there is one. It helps to find the field at fault, and is not kept.
 func (p *Plan) Report(subject run.Subject, n int, result Result, reason string) {
@@ -168,16 +126,14 @@ func (p *Plan) Report(subject run.Subject, n int, result Result, reason string) 
 		return
 	}
 	t := s.played[n]
-	if t.result = result; result.hasWorked() {
-		for _, e := range withNeeded(t.made) {
-			e.hasWorked = true
-		}
+	t.result = result
+	for _, e := range withNeeded(t.made) {
+		e.record(result)
 	}
-	switch {
-	case t.phase == combining:
+	if t.phase == combining {
 		s.combination.record(t, reason)
-	case result < Works:
-		s.retry(t, reason)
+	} else {
+		s.followUp(t, reason)
 	}
 }
 
@@ -189,51 +145,4 @@ func (p *Plan) Fullest(subject run.Subject) (v Variation, ok bool) {
 		return s.fullest().variation, true
 	}
 	return Variation{}, false
-}
-
-// WasSet reports whether a sample as given, or a variation that has worked, had a value other than zero at or below
-// a path.
-func (p *Plan) WasSet(kindName string, path crdschema.Path) bool {
-	p.mutex.Lock()
-	defer p.mutex.Unlock()
-	for _, k := range p.kinds {
-		if k.name == kindName && hasValue(k.inputs(), append(crdschema.Path{crdschema.Each}, path...)) {
-			return true
-		}
-	}
-	return false
-}
-
-// Untried returns the topmost fields of a sample's Kind that no input that worked has had, those that matter most to
-// the manager first. cut counts the variations of this sample for which the budget had no room.
-func (p *Plan) Untried(subject run.Subject) (fields []string, cut int) {
-	p.mutex.Lock()
-	defer p.mutex.Unlock()
-	s := p.samples[subject]
-	if s == nil {
-		return nil, 0
-	}
-	inputs := s.kind.inputs()
-	var paths []crdschema.Path
-	var visit func(at crdschema.Path, schema *crdschema.Schema)
-	visit = func(at crdschema.Path, schema *crdschema.Schema) {
-		switch {
-		case schema == nil || (len(at) == 1 && (jsonobj.IsEnvelope(at[0]) || at[0] == "status")):
-		case !jsonobj.Reaches(inputs, append(crdschema.Path{crdschema.Each}, at...)):
-			paths = append(paths, at)
-		default:
-			for _, name := range crdschema.PropertyNames(schema) {
-				visit(at.To(name), crdschema.Property(schema, name))
-			}
-			visit(at.To(crdschema.Each), crdschema.Items(schema))
-		}
-	}
-	visit(nil, s.group.schema)
-	slices.SortStableFunc(paths, func(a, b crdschema.Path) int {
-		return cmp.Or(cmp.Compare(s.kind.hints.worthOf(a), s.kind.hints.worthOf(b)), len(a)-len(b))
-	})
-	for _, path := range paths {
-		fields = append(fields, path.String())
-	}
-	return fields, s.cut
 }

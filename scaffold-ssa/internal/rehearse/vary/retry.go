@@ -1,54 +1,73 @@
 package vary
 
 import (
-	"regexp"
 	"slices"
-	"strings"
-
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/crdschema"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/jsonobj"
 )
 
-// retry queues what is worth trying after a trial that has not shown all that it could. The reason only guides the
-// search: without it, the same edits are found with more variations.
-func (s *sample) retry(t *trial, reason string) {
-	again := func(edits []*edit, failures int) *trial {
-		next := s.kind.newTrial(edits)
-		next.failures, next.hasSiblings, next.isLastTry = t.failures+failures, t.hasSiblings, t.isLastTry
-		s.enqueue(next)
-		return next
-	}
-	all := withNeeded(t.edits)
-	suspects := blamed(all, reason)
-	needed := slices.DeleteFunc(slices.Clone(suspects), func(e *edit) bool { return slices.Contains(t.edits, e) })
+// followUp queues what is worth trying after a trial. The reason for a failure only guides the search: without it,
+// the same edits are found with more variations.
+func (s *sample) followUp(t *trial, reason string) {
 	switch {
-	case t.result.hasWorked() && len(t.edits) == 1:
+	case t.result < Works && len(t.edits) > 1:
+		s.split(t, reason)
+	case !t.result.hasWorked():
+		s.retry(t, reason)
+	case t.worth == urgent && len(t.made) > len(t.edits):
+		s.flipSiblings(t) // one of them may have taken precedence over the choice
+	}
+}
+
+// again queues some of a trial's edits. failures is 0 if the trial's failure does not speak against them.
+func (s *sample) again(t *trial, edits []*edit, failures int) {
+	next := s.kind.newTrial(edits)
+	next.isRetry, next.failures = true, t.failures+failures
+	next.hasSiblings, next.isLastTry = t.hasSiblings, t.isLastTry
+	s.enqueue(next)
+}
+
+// split keeps one edit of a batch from hiding the others.
+func (s *sample) split(t *trial, reason string) {
+	suspects := blamed(withNeeded(t.edits), reason)
+	_, needed := partition(suspects, func(e *edit) bool { return slices.Contains(t.edits, e) })
+	guilty, innocent := partition(t.edits, func(e *edit) bool { return leadsTo(e, suspects) })
+	switch {
 	case !t.result.hasWorked() && advanceAll(needed):
-		again(t.edits, 0)
-	case len(t.edits) > 1:
-		guilty, innocent := partition(t.edits, func(e *edit) bool { return leadsTo(e, suspects) })
-		if len(guilty) > 0 && len(innocent) > 0 {
-			again(innocent, 0)
-			again(guilty, 1)
-			return
-		}
-		middle := seam(t.edits)
-		again(t.edits[:middle], 1)
-		again(t.edits[middle:], 1)
-	case t.edits[0].advance() || (len(suspects) == 0 && advanceAll(all)):
-		again(t.edits, 1)
-	case !t.isLastTry && t.edits[0].verb != dropped && t.edits[0].verb != changed && len(s.siblingsOf(t.edits)) > 0:
-		// The field may be valid only together with another, or only without it.
-		next := again(t.edits, 1)
-		next.hasSiblings, next.isLastTry = !t.hasSiblings, true
+		s.again(t, t.edits, 0)
+	case len(guilty) > 0 && len(innocent) > 0:
+		s.again(t, innocent, 0)
+		s.again(t, guilty, 1)
 	default:
+		middle := seam(t.edits)
+		s.again(t, t.edits[:middle], 1)
+		s.again(t, t.edits[middle:], 1)
+	}
+}
+
+// retry tries a single edit in another way: with other values, for it or for what it needs, or in other company.
+func (s *sample) retry(t *trial, reason string) {
+	all := withNeeded(t.edits)
+	if advanceAll(blamed(all, reason)) || t.edits[0].advance() || advanceAll(all) {
+		s.again(t, t.edits, 1)
+	} else if !s.flipSiblings(t) {
 		s.handOn(t)
 	}
 }
 
+// flipSiblings tries a trial without its siblings if it had them, and with them if not. A field may be valid only
+// together with another, or only without it. It reports whether there was anything to try.
+func (s *sample) flipSiblings(t *trial) bool {
+	if t.isLastTry || t.edits[0].verb == dropped || t.edits[0].verb == changed || len(s.siblingsOf(t.edits)) == 0 {
+		return false
+	}
+	flipped := *t
+	flipped.hasSiblings, flipped.isLastTry = len(t.made) == len(t.edits), true
+	s.again(&flipped, t.edits, 1)
+	return true
+}
+
 // handOn lets the next group try a value that has failed in this one, where it may clash with what the sample has.
 func (s *sample) handOn(t *trial) {
-	if e := t.edits[0]; e.verb == dropped || e.verb == changed || e.hasWorked {
+	if e := t.edits[0]; e.isOfGiven || e.hasWorked {
 		return
 	}
 	for _, g := range s.kind.groups[slices.Index(s.kind.groups, s.group)+1:] {
@@ -101,63 +120,4 @@ func seam(edits []*edit) int {
 		}
 	}
 	return best
-}
-
-var (
-	index = regexp.MustCompile(`\[\d+\]`)
-	word  = regexp.MustCompile(`[\w-]+(\.[\w-]+)*`)
-)
-
-// blamed returns the edits that an error's text points to best: by a value that only they have, or else by as much
-// of the end of their paths as possible. A child often has a field under the same name as the sample.
-func blamed(edits []*edit, reason string) []*edit {
-	var text strings.Builder
-	for _, path := range word.FindAllString(index.ReplaceAllString(strings.ToLower(reason), ""), -1) {
-		text.WriteString("." + path + ". ")
-	}
-	var suspects []*edit
-	best := 1
-	for _, e := range edits {
-		names := slices.DeleteFunc(slices.Clone(e.path), func(name string) bool { return name == crdschema.Each })
-		score := 0
-		for length := 1; length <= len(names); length++ {
-			end := "." + strings.ToLower(strings.Join(names[len(names)-length:], ".")) + "."
-			// A path that goes on into a struct blames the members, which are edits of their own.
-			if e.isEmpty() {
-				end += " "
-			}
-			if end != ".spec. " && strings.Contains(text.String(), end) {
-				score = length
-			}
-		}
-		if e.verb != dropped && e.verb != chosen && isQuoted(e.value(), reason) {
-			score = 100
-		}
-		if score > best {
-			best, suspects = score, nil
-		}
-		if score == best {
-			suspects = append(suspects, e)
-		}
-	}
-	return suspects
-}
-
-// isEmpty reports whether an edit only makes a struct, a list or a map, for other edits to fill.
-func (e *edit) isEmpty() bool {
-	switch v := e.value0().(type) {
-	case jsonobj.Object:
-		return len(v) == 0
-	case jsonobj.List:
-		return len(v) == 0
-	}
-	return false
-}
-
-// isQuoted reports whether a text has a string of v that was invented for one field, and so has a number in it.
-func isQuoted(v jsonobj.Value, text string) bool {
-	words := word.FindAllString(text, -1)
-	return slices.ContainsFunc(word.FindAllString(string(jsonobj.Encode(v)), -1), func(w string) bool {
-		return len(w) > 3 && strings.ContainsAny(w, "0123456789") && slices.Contains(words, w)
-	})
 }

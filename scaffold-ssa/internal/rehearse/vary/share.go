@@ -1,14 +1,7 @@
 package vary
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
-	"strings"
-
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/jsonobj"
 )
 
 // prepare fills the queues of the groups that have none yet. That waits for the first variation, so that it knows
@@ -26,10 +19,10 @@ func (k *kind) prepare() {
 func (k *kind) deal(g *group) {
 	var all []*edit
 	for _, s := range g.samples {
-		sets := &setter{kind: k}
+		sets := &setter{kind: k, group: g}
 		sets.visitRoot(s.content, g.schema)
 		sets.linkMounts()
-		for _, e := range append(givenEdits(s.content, g.schema), sets.edits...) {
+		for _, e := range append(k.givenEdits(s.content, g.schema), sets.edits...) {
 			if e.progress = k.progressOf(e); s.edits[e.key()] == nil {
 				s.edits[e.key()] = e
 				all = append(all, e)
@@ -38,11 +31,11 @@ func (k *kind) deal(g *group) {
 	}
 	isDealt := map[string]bool{}
 	all = slices.DeleteFunc(all, func(e *edit) bool {
-		// A drop or a change is made once in a group. A new value is tried once for the Kind.
+		// A given value is edited once in a group. A new one is tried once for the Kind, unless it is urgent.
 		key, dealt := e.key(), k.isDealt
 		if e.isLatestTag {
 			key = "latest"
-		} else if e.verb == dropped || e.verb == changed {
+		} else if e.isOfGiven || k.hints.worthOf(e.path) == urgent {
 			dealt = isDealt
 		}
 		wasDealt := dealt[key]
@@ -55,7 +48,7 @@ func (k *kind) deal(g *group) {
 			first := batch[0]
 			// A choice is tried where its struct was filled in, which then has been done before.
 			home := ""
-			if first.verb != dropped && first.verb != changed && first.after != nil {
+			if !first.isOfGiven && first.depth() > 1 {
 				home = first.top()
 			}
 			s := homes[home]
@@ -83,72 +76,4 @@ func (s *sample) own(edits []*edit) []*edit {
 		}
 	}
 	return own
-}
-
-// batches decides which edits are first tried together. An edit shows more alone, since a manager that overlooks one
-// field may still write because of another. So drops, changes and choices only go together where a phase has more of
-// them than its share of the budget.
-func (k *kind) batches(edits []*edit) [][]*edit {
-	slices.SortStableFunc(edits, func(a, b *edit) int { return cmp.Compare(a.phase, b.phase) })
-	counts := map[phase]int{}
-	for _, e := range edits {
-		if e.batch == "" && k.hints.worthOf(e.path) < unread && (e.verb != dropped || e.depth() <= 2) {
-			counts[e.phase]++
-		}
-	}
-	var batches [][]*edit
-	open := map[string]int{}
-	rounds := map[string]int{}
-	for _, e := range edits {
-		// Edits in different rounds cannot go together: they are values of one field, or drops inside one another.
-		round := len(e.tokens)
-		if e.verb != dropped {
-			round = rounds[fmt.Sprint(e.phase, e.name)]
-			rounds[fmt.Sprint(e.phase, e.name)]++
-		}
-		name, size := k.batchOf(e, (counts[e.phase]+shares[e.phase]-1)/shares[e.phase])
-		if e.batch != "" {
-			round = 0
-		}
-		name = fmt.Sprint(name, e.phase, e.verb, round)
-		if i, isOpen := open[name]; isOpen && len(batches[i]) < size {
-			batches[i] = append(batches[i], e)
-		} else {
-			open[name] = len(batches)
-			batches = append(batches, []*edit{e})
-		}
-	}
-	return batches
-}
-
-// batchOf names the batch for an edit, and says how large that may grow. With batches of the size crowd, the edit's
-// phase would keep to its share.
-func (k *kind) batchOf(e *edit, crowd int) (name string, size int) {
-	const unlimited = 1 << 30
-	worth := k.hints.worthOf(e.path)
-	isImmutable := slices.ContainsFunc(e.schema.XValidations, func(rule apiextensionsv1.ValidationRule) bool {
-		return strings.Contains(rule.Rule, "oldSelf")
-	})
-	switch {
-	case isImmutable || e.isLatestTag || (e.verb == set && e.batch == ""):
-		return e.key(), 1
-	case worth == unread && e.batch != "false":
-		return "unread", unlimited
-	case e.batch != "":
-		return e.batch, unlimited
-	case worth == urgent || e.value0() == int64(0):
-		return e.key(), 1
-	case e.verb == dropped && e.depth() > 2:
-		return e.top(), unlimited
-	case e.verb == dropped && e.depth() == 1:
-		return e.key(), 1
-	}
-	return "crowd", crowd
-}
-
-func (e *edit) value0() jsonobj.Value {
-	if len(e.values) == 0 {
-		return nil
-	}
-	return e.values[0]
 }

@@ -3,6 +3,7 @@ package vary
 import (
 	"cmp"
 	"slices"
+	"sort"
 )
 
 // phase orders the variations of a sample.
@@ -20,16 +21,6 @@ const (
 	combining
 )
 
-// shares are the accepted variations that each phase can count on. It may also use what the others do not need.
-var shares = map[phase]int{dropping: 14, changing: 4, filling: 18, choosing: 16, resizing: 4, combining: 4}
-
-const (
-	// perFurtherGroup is added to the budget of a Kind for each group but the first, which has drops of its own.
-	perFurtherGroup = 10
-	// maxRefusals ends the search for values that a Kind's CRD and webhooks accept.
-	maxRefusals = 300
-)
-
 // trial is a variation that waits in a sample's queue, or has been returned.
 type trial struct {
 	edits []*edit
@@ -37,6 +28,8 @@ type trial struct {
 	worth worth
 	// failures counts the trials that have failed on the way to this one, and of which it has inherited the blame.
 	failures int
+	// isRetry is false for a batch as it was dealt.
+	isRetry bool
 	// hasSiblings says that the fields around the edits are filled in too, as far as that has worked.
 	hasSiblings bool
 	// isLastTry says that the edit has been tried both with and without its siblings.
@@ -49,11 +42,13 @@ type trial struct {
 }
 
 func (k *kind) newTrial(edits []*edit) *trial {
-	t := &trial{edits: edits, phase: edits[0].phase, worth: unread}
+	t := &trial{edits: slices.Clone(edits), phase: edits[0].phase, worth: unread}
 	for _, e := range edits {
 		t.worth = min(t.worth, k.hints.worthOf(e.path))
 	}
-	t.hasSiblings = edits[0].verb == chosen && edits[0].batch == ""
+	// The tag latest is tried for the sake of a default, which a sibling would replace.
+	t.hasSiblings = edits[0].verb == chosen && edits[0].batch == "" && !edits[0].isLatestTag
+	t.isLastTry = edits[0].isLatestTag
 	return t
 }
 
@@ -62,64 +57,24 @@ func (t *trial) isUrgent() bool { return t.worth == urgent || (t.worth == inUrge
 
 // enqueue puts a trial behind those that promise as much or more.
 func (s *sample) enqueue(t *trial) {
-	s.queue = append(s.queue, t)
-	slices.SortStableFunc(s.queue, func(a, b *trial) int {
-		return cmp.Or(cmp.Compare(a.phase, b.phase), cmp.Compare(a.rank(), b.rank()))
+	at := sort.Search(len(s.queue), func(i int) bool {
+		return cmp.Or(cmp.Compare(s.queue[i].phase, t.phase), s.queue[i].rank()-t.rank()) > 0
 	})
+	s.queue = slices.Insert(s.queue, at, t)
 }
 
 // rank is lowest for the trials of a phase that promise most: first tries, of many fields that matter.
 func (t *trial) rank() int {
-	rank := int(t.worth) + t.failures
+	rank := int(t.worth) + 2*t.failures
 	switch e := t.edits[0]; {
 	case t.worth == unread:
 		rank += 10
-	case e.verb == dropped:
+	case e.verb == dropped || e.verb == chosen:
 		rank += min(e.depth(), 3)
 	case e.verb == set && len(t.edits) == 1:
-		rank += 2
+		rank++
 	}
 	return rank
-}
-
-// next takes the first trial from the queue for which the budget has room. It counts those that it passes as cut.
-func (s *sample) next() *trial {
-	for len(s.queue) > 0 {
-		t := s.queue[0]
-		s.queue = s.queue[1:]
-		if t.isUrgent() || s.kind.hasRoomFor(t) {
-			return t
-		}
-		s.cut++
-	}
-	return nil
-}
-
-// hasRoomFor reports whether the budget allows a trial, and still leaves the later phases their shares.
-func (k *kind) hasRoomFor(next *trial) bool {
-	spent, waiting, refusals := map[phase]int{}, map[phase]int{combining: shares[combining]}, 0
-	for _, s := range k.samples() {
-		for _, t := range s.played {
-			if t.result == Refused {
-				refusals++
-			} else if !t.isUrgent() {
-				spent[t.phase]++
-			}
-		}
-		for _, t := range s.queue {
-			if !t.isUrgent() && t.worth < unread {
-				waiting[t.phase]++
-			}
-		}
-	}
-	left := perFurtherGroup * (len(k.groups) - 1)
-	for p, share := range shares {
-		left += share - spent[p]
-		if p != next.phase {
-			left -= min(waiting[p], max(0, share-spent[p]))
-		}
-	}
-	return left > 0 && refusals < maxRefusals
 }
 
 // siblingsOf lists the edits that have worked in the structs of the given ones. The spec does not count as such a
@@ -128,7 +83,9 @@ func (s *sample) siblingsOf(edits []*edit) []*edit {
 	var siblings []*edit
 	for _, t := range s.played {
 		for _, other := range t.edits {
-			isSibling := func(e *edit) bool { return e.depth() > 1 && other.name.Within(e.name.Parent()) }
+			isSibling := func(e *edit) bool {
+				return e.depth() > 1 && other.id() != e.id() && other.isWithin(e.tokens[:len(e.tokens)-1])
+			}
 			if t.phase == filling && t.result.isGood() && slices.ContainsFunc(edits, isSibling) {
 				siblings = append(siblings, other)
 			}
