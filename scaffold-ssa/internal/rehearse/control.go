@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"syscall"
 
@@ -13,7 +12,6 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/secret"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project/config"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/actor"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/checks"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/judge"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/run"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/world"
@@ -52,12 +50,12 @@ type control struct {
 	input  world.Input
 }
 
-func (c *control) play(ctx context.Context, script checks.Script, builds run.Builds) error {
-	return c.Progress.Track(ctx, "with other values in the Secrets: "+string(script), func(ctx context.Context) error {
+func (c *control) play(ctx context.Context, script world.Script, builds run.Builds) error {
+	return c.Progress.Track(ctx, "with other values in the Secrets: "+script.Name, func(ctx context.Context) error {
 		if err := c.start(ctx); err != nil {
 			return err
 		}
-		played, err := c.server.Play(ctx, c.input, script.ForWorld(), builds, false)
+		played, err := c.server.Play(ctx, c.input, script, builds)
 		for _, value := range c.server.SecretValues() {
 			c.filter.AddControlValue(value)
 		}
@@ -87,46 +85,47 @@ func (c *control) stop() {
 	}
 }
 
-// playControls plays only the series whose findings would have a word hidden otherwise.
-func (r *Rehearsal) playControls(ctx context.Context, all []checks.Series) {
-	if len(r.Server.SecretValues()) == 0 {
-		return
-	}
+// playControls plays a script only as far as its findings would have a word hidden otherwise.
+func (r *Rehearsal) playControls(ctx context.Context) *judge.Judgement {
 	c := &control{Rehearsal: r}
 	defer c.stop()
-	for i, s := range all {
-		hides := func() bool { return r.judge().Hides(string(s.Script), s.Builds) }
-		if (hides() || (i == 0 && hidesAny(r.judge()))) && c.play(ctx, s.Script, s.Builds) != nil {
-			return
-		}
+	judgement := r.judge()
+	for i, s := range r.series {
 		// A finding shows the old build's value too, which needs a control run of that build.
-		isPlayed := func(played *run.Run) bool {
-			return played.Builds == run.OldAlone && played.Script == string(s.Baseline)
-		}
-		isNeeded := s.Baseline != "" && !slices.ContainsFunc(r.controls, isPlayed) && hides()
-		if isNeeded && c.play(ctx, s.Baseline, run.OldAlone) != nil {
-			return
+		for _, builds := range []run.Builds{s.Builds, run.OldAlone} {
+			until, hides := judgement.Hides(s.Name, s.Builds)
+			if !hides && i == 0 && builds == s.Builds && hidesAny(judgement) {
+				until, hides = run.StepInstall, true
+			}
+			if !hides || r.runOf(s.Name, builds) == nil {
+				break
+			}
+			err := c.play(ctx, r.scriptOf(s.Name, until), builds)
+			if judgement = r.judge(); err != nil {
+				return judgement
+			}
 		}
 	}
+	return judgement
 }
 
 // hidesAny reports whether a word is hidden in what a report would take from a judgement.
 func hidesAny(j *judge.Judgement) bool {
 	texts := j.Varying()
-	part := j.Results(config.Config{})
-	for _, result := range part.Checks {
+	results := j.Results(config.Config{}, func(string, run.Subject) string { return "" })
+	for _, result := range results.Checks {
 		texts = append(texts, result.Reason)
 	}
-	for _, f := range part.Findings {
+	for _, f := range results.Findings {
 		texts = append(texts, f.Message)
 	}
-	return strings.Contains(strings.Join(texts, "\n"), secret.Hidden)
+	return strings.Contains(fmt.Sprint(texts, results.Changes), secret.Hidden)
 }
 
 // failedPlay is an error with the script and the builds of the run that it ended.
 type failedPlay struct {
 	error
-	script checks.Script
+	script world.Script
 	builds run.Builds
 }
 

@@ -9,8 +9,30 @@ type Rehearsed struct {
 	// WritesRan counts how many of them sent a request during the rehearsal.
 	Writes    int `json:"writes"`
 	WritesRan int `json:"writesRan"`
+	// ChangedWrites counts the writes that the change touches, and ChangedWritesRan those that ran in both builds.
+	// Without a git ref, all writes count.
+	ChangedWrites    int `json:"changedWrites"`
+	ChangedWritesRan int `json:"changedWritesRan"`
+	// Unseen has a sentence for each thing that has changed and was not seen. Any makes the verdict incomplete.
+	Unseen []string `json:"unseen"`
+	// ExpectsChanges says that the run had --expect-changes, and Changes is then the diff to review.
+	ExpectsChanges bool         `json:"expectsChanges,omitempty"`
+	Changes        []Difference `json:"changes,omitempty"`
+	// FailsOnlyOnChanges says that no error would be left with --expect-changes.
+	FailsOnlyOnChanges bool `json:"failsOnlyOnChanges,omitempty"`
 	// Limits has a sentence for each thing that the run had to do without.
 	Limits []string `json:"limits"`
+}
+
+// Difference is a field, or a whole object, that the builds leave differently on an empty cluster.
+type Difference struct {
+	// These four are as in [Observation].
+	Object string `json:"object"`
+	Path   string `json:"path,omitempty"`
+	Old    string `json:"old"`
+	New    string `json:"new"`
+	// When says which sample shows it, as in "in a new sample with spec.tls set".
+	When string `json:"when"`
 }
 
 // Sample is a custom resource that a rehearsal gave the manager to reconcile.
@@ -33,8 +55,25 @@ type Observation struct {
 	Old      string    `json:"old,omitempty"`
 	New      string    `json:"new,omitempty"`
 	Requests []Request `json:"requests,omitempty"`
-	// Cause is the likely cause of what was seen.
+	// Cause is empty unless the evidence shows it.
 	Cause string `json:"cause,omitempty"`
+	// Seen has every place where the same cause has shown. The first is that of the finding itself.
+	Seen []Sighting `json:"seen,omitempty"`
+	// Command is the command line that shows the finding again.
+	Command string `json:"command,omitempty"`
+}
+
+// Sighting is what one check has made of a cause at one field.
+type Sighting struct {
+	Check string `json:"check"`
+	// These are as in [Finding]. An accept entry must match them, for each sighting that is an error.
+	Rule     string   `json:"rule"`
+	Severity Severity `json:"severity"`
+	File     string   `json:"file"`
+	Field    string   `json:"field,omitempty"`
+	Change   string   `json:"change,omitempty"`
+	// Subjects are the samples that showed it.
+	Subjects []string `json:"subjects"`
 }
 
 // Request is a request that the manager sent, as the audit log recorded it.

@@ -5,7 +5,8 @@ import (
 	"slices"
 )
 
-// Verdict sums up the checks and findings. It is incomplete if nothing failed but a check was skipped or limited.
+// Verdict sums up the checks and findings. It is incomplete if nothing failed but a check was skipped or limited,
+// or, in a rehearsal, if something that has changed was not seen.
 type Verdict string
 
 const (
@@ -49,7 +50,9 @@ func (r *Report) verdict() Verdict {
 	switch {
 	case r.CountChecks(Failed) > 0 || r.CountOpen(Error) > 0:
 		return VerdictFailed
-	case passed > 0 && passed == len(r.Checks):
+	case r.Rehearsed != nil && len(r.Rehearsed.Unseen) == 0:
+		return VerdictPassed
+	case r.Rehearsed == nil && passed > 0 && passed == len(r.Checks):
 		return VerdictPassed
 	}
 	return VerdictIncomplete

@@ -1,10 +1,11 @@
 // Package actor has those who write to the cluster in a rehearsal besides the manager, each under a field manager
-// of their own: the [User], an [Editor], a [Neighbour] and the [GarbageCollector]. An actor writes, and returns
-// what it has done. It must not know what the manager should do about that.
+// of their own: the [User], an [Editor], a [Neighbour], the [Autoscaler] and the [GarbageCollector]. An actor
+// writes, and returns what it has done. It must not know what the manager should do about that.
 package actor
 
 import (
 	"fmt"
+	"strings"
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
 
@@ -15,7 +16,7 @@ import (
 
 // Words lists the words that actors put into objects. They come from no Secret, so a report may show them.
 func Words() string {
-	words := world.EditedSecret + " " + Stranger + " " + userName
+	words := strings.Join([]string{world.EditedSecret, world.SuppliedSecret, Stranger, userName, twinMark}, " ")
 	for number := range 100 {
 		words += fmt.Sprintf(" neighbour%02d", number)
 	}

@@ -15,7 +15,7 @@ import (
 // GarbageCollector stands in for that of kube-controller-manager, which envtest lacks.
 type GarbageCollector struct{ *world.World }
 
-const collectorName = "kube-controller-manager"
+const controllerManager = "kube-controller-manager"
 
 // Collect deletes every object whose owners are all gone or being deleted in the foreground, and then their dependents.
 // It returns those that it has tried to delete.
@@ -32,7 +32,7 @@ func (g GarbageCollector) Collect(ctx context.Context) (sets.Set[run.ID], error)
 		}
 		for _, o := range garbage {
 			collected.Insert(o.ID)
-			if _, err := g.Cluster.Delete(ctx, o, metav1.DeletePropagationBackground); err != nil {
+			if err := g.Cluster.Delete(ctx, o, metav1.DeletePropagationBackground); err != nil && !world.IsRefusal(err) {
 				return nil, err
 			}
 		}
@@ -57,7 +57,7 @@ func (g GarbageCollector) FinishForegroundDeletion(ctx context.Context) error {
 		return err
 	}
 	for _, s := range g.Cluster.Samples {
-		err := g.Cluster.Update(ctx, collectorName, s.Object, func(content *unstructured.Unstructured) {
+		err := g.Cluster.Update(ctx, controllerManager, s.Object, func(content *unstructured.Unstructured) {
 			content.SetFinalizers(slices.DeleteFunc(content.GetFinalizers(), func(name string) bool {
 				return name == metav1.FinalizerDeleteDependents
 			}))

@@ -2,60 +2,71 @@ package actor
 
 import (
 	"context"
-	"encoding/base64"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/crdschema"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/jsonobj"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/run"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/world"
 )
 
-// Neighbour is other operators, which add a label, a finalizer, a list item and a condition to the samples and their
-// children. Each addition has a mark in its name, which [run.NeighbourMark] matches.
+// Neighbour is other controllers, which add to the samples and their children what such controllers do add: see
+// additions.go. Each addition has a mark in its name, which [run.NeighbourMark] matches.
 //
-// One of them is the [Stranger]. The other is a namesake: it has the same field manager as the first build,
-// as do all operators whose binaries are called "manager". The namesake writes only to the samples.
+// One of them is the [Stranger]. The other is a namesake, whose field manager is one that many operators have.
+// And someone runs kubectl rollout restart.
 type Neighbour struct{ *world.World }
 
 // Stranger is a field manager that no build has.
 const Stranger = "neighbour"
 
+// restartedAt is the annotation that kubectl rollout restart puts on a Pod template.
+var restartedAt = []string{"spec", "template", "metadata", "annotations", "kubectl.kubernetes.io/restartedAt"}
+
 // Add returns the additions that the server has accepted. The number of the visit goes into their marks.
-func (n Neighbour) Add(ctx context.Context, visit int) ([]run.Action, error) {
-	namesake := n.namesake()
-	objects := n.hosts()
+func (n Neighbour) Add(ctx context.Context, objects []*world.Object, visit int) ([]run.Action, error) {
+	names := []string{Stranger, n.namesake()}
 	additions := make([][]run.Action, len(objects))
 	err := world.WriteEach(ctx, n.World, objects, func(i int, o *world.Object) error {
-		// A child gets another mark than its sample, whose labels the operator may copy to it.
-		names := map[int]string{0: Stranger, 1: namesake}
-		if !o.IsSample {
-			names = map[int]string{2: Stranger}
+		note := func(name string, paths ...run.Path) {
+			for _, path := range paths {
+				at := run.Location{Object: o.ID, Path: path}
+				additions[i] = append(additions[i], run.Action{Actor: name, Sample: o.Sample, Location: at})
+			}
 		}
-		for _, number := range slices.Sorted(maps.Keys(names)) {
+		for number, name := range names {
+			if !o.IsSample { // a child gets other marks than its sample, whose labels the operator may copy to it
+				number += len(names)
+			}
 			mark := fmt.Sprintf("neighbour%d%d", visit, number)
-			if err := n.addAs(ctx, names[number], o, mark); err != nil {
+			if err := n.addAs(ctx, name, o, mark); err != nil {
 				return err
 			}
-			for _, added := range markedPaths(o.Last, mark) {
-				at := run.Location{Object: o.ID, Path: added}
-				additions[i] = append(additions[i], run.Action{Actor: names[number], Sample: o.Sample, Location: at})
-			}
+			note(name, markedPaths(o.Last, mark)...)
 		}
-		return nil
+		if o.ID.Group != "apps" {
+			return nil
+		}
+		const name = "kubectl-rollout"
+		err := n.Cluster.Update(ctx, name, o, func(u *unstructured.Unstructured) {
+			u.Object = jsonobj.With(u.Object, fmt.Sprintf("2020-01-0%dT00:00:00Z", visit), restartedAt...)
+		})
+		if at := run.PathOf(restartedAt...); o.Last.Has(at) {
+			note(name, at)
+		}
+		return err
 	})
 	return slices.Concat(additions...), err
 }
 
-// Leave takes back everything that has a mark.
-func (n Neighbour) Leave(ctx context.Context) error {
-	return world.WriteEach(ctx, n.World, n.hosts(), func(_ int, o *world.Object) error {
+// Leave takes back all additions.
+func (n Neighbour) Leave(ctx context.Context, objects []*world.Object) error {
+	return world.WriteEach(ctx, n.World, objects, func(_ int, o *world.Object) error {
 		return errors.Join(
 			n.Cluster.Update(ctx, Stranger, o, removeMarked),
 			n.Cluster.Update(ctx, Stranger, o, removeMarked, "status"),
@@ -63,27 +74,52 @@ func (n Neighbour) Leave(ctx context.Context) error {
 	})
 }
 
-// hosts lists the samples and their children.
-func (n Neighbour) hosts() []*world.Object {
-	return n.Cluster.Objects(func(o *world.Object) bool { return o.Sample != "" })
+// Occupy creates an object of a neighbour's own under the name that a child had. Its content is the child's,
+// with other values. It returns nil if the server refuses that.
+func (n Neighbour) Occupy(ctx context.Context, o *world.Object, child *run.Object, isControlled bool) (*world.Object, error) {
+	var edits []operation
+	for _, edit := range Content.editsOf(&world.Object{ID: o.ID, Last: child}, Stranger) {
+		edits = append(edits, edit.do)
+	}
+	for _, content := range []jsonobj.Object{patched(child.Object, edits...), child.Object} {
+		foreign := &unstructured.Unstructured{Object: jsonobj.Without(jsonobj.Content(content), "status")}
+		foreign.SetGroupVersionKind(child.GroupVersionKind())
+		foreign.SetNamespace(child.GetNamespace())
+		foreign.SetName(child.GetName())
+		if isControlled {
+			owner := ownerNamed("neighbour00")
+			owner.Controller = new(true)
+			foreign.SetOwnerReferences([]metav1.OwnerReference{owner})
+		}
+		if created, err := n.Cluster.Create(ctx, Stranger, foreign, o.Sample); !world.IsRefusal(err) {
+			return created, err
+		}
+	}
+	return nil, nil
 }
 
-// namesake returns the field manager under which the first build has created or updated objects.
+// usualNames are the field managers that operators get from the usual names of their binaries.
+var usualNames = []string{"manager", "operator", "controller", "main", "Go-http-client"}
+
+// IsNamesake reports whether a neighbour's field manager is the namesake's.
+func IsNamesake(fieldManager string) bool { return slices.Contains(usualNames, fieldManager) }
+
+// namesake returns the first build's field manager, if other operators have it too, or else Kubebuilder's.
 func (n Neighbour) namesake() string {
 	for _, request := range n.Run.Steps[0].Requests {
-		if request.HasEffect && !request.IsApply && !request.IsHandOver && !request.IsHelpersPatch {
+		if request.HasEffect && slices.Contains(usualNames, request.Manager) {
 			return request.Manager
 		}
 	}
-	return n.First.Install.Container.Binary.Name
+	return usualNames[0]
 }
 
 // addAs sends three requests, since the server may refuse one addition and accept another.
 func (n Neighbour) addAs(ctx context.Context, name string, o *world.Object, mark string) error {
 	schema, status := n.Cluster.Schema(o)
 	return errors.Join(
-		n.Cluster.Update(ctx, name, o, func(u *unstructured.Unstructured) { addMetadata(u, mark) }),
-		n.Cluster.Update(ctx, name, o, func(u *unstructured.Unstructured) { addItem(u, schema, mark) }),
+		n.Cluster.Update(ctx, name, o, func(u *unstructured.Unstructured) { addMetadata(u, mark, !o.IsSample) }),
+		n.Cluster.Update(ctx, name, o, func(u *unstructured.Unstructured) { addItems(u, schema, mark) }),
 		n.Cluster.Update(ctx, name, o, func(u *unstructured.Unstructured) { addCondition(u, schema, mark) }, status...),
 	)
 }
@@ -105,7 +141,7 @@ func removeMarked(content *unstructured.Unstructured) {
 	var removals []operation
 	run.Walk(content.Object, func(at run.Node) bool {
 		item, _ := at.Value.(jsonobj.Object)
-		isMarked := run.NeighbourMark.MatchString(at.Path.Last())
+		isMarked := run.NeighbourMark.MatchString(at.Path.Last()) || at.Path == run.PathOf(restartedAt...)
 		for _, value := range item {
 			text, _ := value.(string)
 			isMarked = isMarked || (text != "" && run.NeighbourMark.FindString(text) == text)
@@ -117,64 +153,4 @@ func removeMarked(content *unstructured.Unstructured) {
 	})
 	slices.Reverse(removals) // so that no index moves
 	content.Object = patched(content.Object, removals...)
-}
-
-func addMetadata(content *unstructured.Unstructured, mark string) {
-	name := "example.net/" + mark
-	content.Object = jsonobj.With(content.Object, "true", "metadata", "labels", name)
-	content.SetFinalizers(append(content.GetFinalizers(), name))
-}
-
-// addCondition adds a condition with those fields that the Kind's conditions have.
-func addCondition(content *unstructured.Unstructured, schema *crdschema.Schema, mark string) {
-	if schema == nil {
-		return
-	}
-	item := crdschema.At(schema, crdschema.Path{"status", "conditions", crdschema.Each})
-	if item == nil {
-		return
-	}
-	const time = "2020-01-01T00:00:00Z"
-	condition := jsonobj.Object{
-		"type": mark, "status": "True", "reason": "Neighbour", "message": "set by another operator",
-		"lastTransitionTime": time, "lastUpdateTime": time,
-	}
-	maps.DeleteFunc(condition, func(name string, _ jsonobj.Value) bool { return crdschema.Member(item, name) == nil })
-	conditions, _ := jsonobj.Get(content.Object, "status", "conditions").(jsonobj.List)
-	content.Object = jsonobj.With(content.Object, append(conditions, condition), "status", "conditions")
-}
-
-// addItem adds to a list or map that field managers can share: a custom resource's first list with keys,
-// the variables of a Pod template, or the data of a ConfigMap or Secret.
-func addItem(content *unstructured.Unstructured, schema *crdschema.Schema, mark string) {
-	containers, _ := jsonobj.Get(content.Object, "spec", "template", "spec", "containers").(jsonobj.List)
-	switch {
-	case schema != nil:
-		addKeyedItem(content, schema, mark)
-	case len(containers) > 0:
-		container, _ := containers[0].(jsonobj.Object)
-		env, _ := container["env"].(jsonobj.List)
-		container["env"] = append(env, jsonobj.Object{"name": mark, "value": "true"})
-	case content.GetKind() == "ConfigMap" || content.GetKind() == "Secret":
-		value := base64.StdEncoding.EncodeToString([]byte("added in a rehearsal"))
-		content.Object = jsonobj.With(content.Object, value, "data", mark)
-	}
-}
-
-func addKeyedItem(content *unstructured.Unstructured, schema *crdschema.Schema, mark string) {
-	var additions []operation
-	walkFields(content.Object, schema, func(f field) bool {
-		list, _ := f.Value.(jsonobj.List)
-		if len(list) == 0 || len(f.schema.XListMapKeys) == 0 || len(additions) > 0 {
-			return len(additions) == 0
-		}
-		first, _ := list[0].(jsonobj.Object)
-		if key := f.schema.XListMapKeys[0]; key == f.ListKey {
-			if _, isText := first[key].(string); isText {
-				additions = append(additions, operation{"add", f.Pointer() + "/-", jsonobj.With(first, mark, key)})
-			}
-		}
-		return false
-	})
-	content.Object = patched(content.Object, additions...)
 }

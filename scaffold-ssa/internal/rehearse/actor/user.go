@@ -1,14 +1,17 @@
 package actor
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"reflect"
+	"slices"
 	"time"
 
-	jsonpatch "github.com/evanphx/json-patch/v5"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/cluster"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/jsonobj"
@@ -44,16 +47,18 @@ func (u User) Install(ctx context.Context, contentOf func(run.Sample) jsonobj.Ob
 
 	deadline := time.Now().Add(world.StartGrace)
 	for _, s := range u.Input.Samples {
-		if err := u.create(ctx, s, contentOf(s), deadline); err != nil {
+		if err := u.createBy(ctx, deadline, s, contentOf(s), "on an empty cluster"); err != nil {
 			return err
 		}
 	}
-	u.DescribeAll("on an empty cluster")
-	return u.Manager.Settle(ctx)
+	for sample, refusal := range u.Run.LastStep().Refusals {
+		u.Run.Refused[sample] = refusal.Reason
+	}
+	return u.Settle(ctx)
 }
 
-// create retries until the deadline if a webhook cannot be called, since some managers add theirs a moment late.
-func (u User) create(ctx context.Context, s run.Sample, content jsonobj.Object, deadline time.Time) error {
+// createBy retries until the deadline if a webhook cannot be called, since some managers add theirs a moment late.
+func (u User) createBy(ctx context.Context, deadline time.Time, s run.Sample, content jsonobj.Object, when string) error {
 	if err := u.Manager.InformWebhooks(ctx); err != nil {
 		return err
 	}
@@ -62,41 +67,109 @@ func (u User) create(ctx context.Context, s run.Sample, content jsonobj.Object, 
 		cluster.SleepUntil(ctx, time.Now().Add(50*time.Millisecond))
 		err = u.Cluster.CreateSample(ctx, userName, s, content)
 	}
+	return u.note(s.Subject(), run.Description{When: when, IsCreation: true}, err)
+}
+
+// Create creates a sample that was deleted.
+func (u User) Create(ctx context.Context, s *world.Sample, content jsonobj.Object, when string) error {
+	return u.createBy(ctx, time.Time{}, s.Given, content, when)
+}
+
+// Edit sends the patch that kubectl apply would, unless the sample has that content already.
+func (u User) Edit(ctx context.Context, s *world.Sample, content jsonobj.Object, when string) error {
+	if s.Object.Last == nil || reflect.DeepEqual(s.Applied(), content) {
+		return nil
+	}
+	return u.note(s.Object.Sample, run.Description{When: when}, u.Cluster.Apply(ctx, userName, s, content))
+}
+
+// TryEdit is a dry run of [User.Edit], which returns the server's refusal.
+func (u User) TryEdit(ctx context.Context, s *world.Sample, content jsonobj.Object) (refusal, err error) {
+	if !slices.Contains(u.Cluster.LiveSamples(), s) {
+		return nil, nil
+	}
+	if err = u.Cluster.Apply(ctx, userName, s, content, metav1.DryRunAll); world.IsRefusal(err) {
+		return err, nil
+	}
+	return nil, err
+}
+
+// TryLabel is a dry run of the most harmless edit that there is. The step gets its description, or its refusal.
+func (u User) TryLabel(ctx context.Context, s *world.Sample, when string) error {
+	refusal, err := u.TryEdit(ctx, s, jsonobj.With(s.Applied(), "true", "metadata", "labels", "example.net/rehearsal"))
+	return u.note(s.Object.Sample, run.Description{When: when}, cmp.Or(refusal, err))
+}
+
+// note gives the step the description of a write, or else the server's refusal of it.
+func (u User) note(sample run.Subject, description run.Description, err error) error {
 	switch {
+	case err == nil:
+		u.Describe(sample, description)
 	case world.IsRefusal(err) || meta.IsNoMatchError(err):
-		u.Run.Refused[s.Subject()] = err.Error()
-	case err != nil:
-		return fmt.Errorf("creating %s: %w", s.Subject(), err)
+		u.NoteRefusal(sample, description.When, err)
+	default:
+		return fmt.Errorf("writing %s: %w", sample, err)
 	}
 	return nil
 }
 
-// Apply sends the patch that kubectl apply would. Only if the server accepts it does the step get the description.
-func (u User) Apply(ctx context.Context, s *world.Sample, v Variation) error {
-	// A patch from the last variation also takes that one back. If the server refuses that, as it does for a field
-	// that cannot be changed back, a patch from the sample as given leaves it in place.
-	for _, from := range []jsonobj.Object{s.Applied, s.Given.Object.Object} {
-		patch, err := jsonpatch.CreateMergePatch(jsonobj.Encode(from), jsonobj.Encode(v.Content))
-		if err != nil || string(patch) == "{}" {
-			return err
-		}
-		isAccepted, err := u.Cluster.MergePatch(ctx, userName, s, patch)
-		if isAccepted {
-			s.Applied = v.Content
-			u.Describe(s.Object.Sample, v.Description)
-		}
-		if isAccepted || err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// Delete deletes a sample. Only if the server accepts that does the step get the description.
+// Delete deletes a sample.
 func (u User) Delete(ctx context.Context, s *world.Sample, policy metav1.DeletionPropagation, when string) error {
-	isAccepted, err := u.Cluster.Delete(ctx, s.Object, policy)
-	if isAccepted {
-		u.Describe(s.Object.Sample, run.Description{When: when})
+	err := u.Cluster.Delete(ctx, s.Object, policy)
+	if err == nil {
+		s.Withdraw()
 	}
+	return u.note(s.Object.Sample, run.Description{When: when}, err)
+}
+
+// ClearAway removes samples and their children by force, so that the samples can be created as on an empty cluster.
+func (u User) ClearAway(ctx context.Context, samples []*world.Sample) error {
+	if err := u.Cluster.Remove(ctx, u.LeftOf(samples)); err != nil {
+		return err
+	}
+	if _, err := u.Cluster.State(ctx); err != nil {
+		return err
+	}
+	for _, s := range samples {
+		if s.Object.Last == nil { // or else a webhook protects it
+			s.Withdraw()
+		}
+	}
+	return u.Manager.Settle(ctx)
+}
+
+// LeftOf lists those of the samples and of their children that exist.
+func (u User) LeftOf(samples []*world.Sample) []*world.Object {
+	return u.Cluster.Objects(func(o *world.Object) bool {
+		isOfOne := slices.ContainsFunc(samples, func(s *world.Sample) bool { return s.Object.Sample == o.Sample })
+		return isOfOne && (o.IsSample || o.IsChild())
+	})
+}
+
+// twinMark is the namespace of one twin, and the end of the other's name.
+const twinMark = "twin"
+
+// CreateTwins creates two more resources with a sample's spec: one under another name, and one in another namespace.
+// If the manager does not build a child's name from both, two resources want one child.
+func (u User) CreateTwins(ctx context.Context, s *world.Sample) (twins []*world.Object, err error) {
+	renamed := &unstructured.Unstructured{Object: jsonobj.With(s.Applied(), s.Object.ID.Name+"-"+twinMark, "metadata", "name")}
+	moved := &unstructured.Unstructured{Object: jsonobj.With(s.Applied(), twinMark, "metadata", "namespace")}
+	for _, content := range []*unstructured.Unstructured{renamed, moved} {
+		// The second is the sample itself if its Kind has no namespace, or if the manager watches only one.
+		twin, err := u.Cluster.Create(ctx, userName, content, s.Object.Sample)
+		switch {
+		case err == nil:
+			twins = append(twins, twin)
+		case !world.IsRefusal(err):
+			return nil, err
+		}
+	}
+	return twins, nil
+}
+
+// Restore leaves an object as a restore from some backups does: without its managedFields.
+func (u User) Restore(ctx context.Context, o *world.Object) error {
+	patch := []operation{{Op: "replace", Path: "/metadata/managedFields", Value: jsonobj.List{jsonobj.Object{}}}}
+	_, err := u.Cluster.JSONPatch(ctx, userName, o, jsonobj.Encode(patch))
 	return err
 }

@@ -1,6 +1,6 @@
 // Package checks has the checks of a rehearsal. Each is one [Check] in the file of its name, with its case in
-// rehearse/testdata/checks. A check must not know the others: a [Script] puts their actions in order,
-// and restart.go has the step that two of them share.
+// rehearse/testdata/checks. A check must not know the others: a [Script] puts their actions in order, a [Scene] says
+// which objects an action is for, and take_over.go has what the checks upgrade and rollback share.
 package checks
 
 import (
@@ -9,7 +9,6 @@ import (
 	"slices"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/judge"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/world"
 )
 
 // Check is one question that is asked of each sample.
@@ -17,8 +16,8 @@ type Check struct {
 	Name string
 	// Actions are what is done to the cluster to ask it.
 	Actions []Action
-	// Series are runs that only this check needs. Most checks add their actions to a shared script instead.
-	Series []Series
+	// Needs lists the scripts whose steps it judges, besides those that have one of its actions.
+	Needs []Script
 	// Criteria is what the runs are held to.
 	Criteria judge.Criteria
 }
@@ -28,8 +27,9 @@ type Action struct {
 	// In lists the scripts that have the action, and Phase is its place in each.
 	In    []Script
 	Phase Phase
-	Play  func(context.Context, *world.World) error
-	check string
+	Play  func(context.Context, *Scene) error
+	// IsBasic says that other checks build on it, so it is played even if its own check is left out.
+	IsBasic bool
 }
 
 // all is filled by the init function of each check's file.
@@ -47,4 +47,14 @@ func Criteria() map[string]judge.Criteria {
 		criteria[name] = check.Criteria
 	}
 	return criteria
+}
+
+// LeftOut lists the checks that a rehearsal of only some does without. One that judges every step is never left out,
+// and to name it is to ask for every step.
+func LeftOut(only []string) []string {
+	judgesAll := func(name string) bool { return all[name].Criteria.JudgesEveryStep }
+	if len(only) == 0 || slices.ContainsFunc(only, judgesAll) {
+		return nil
+	}
+	return slices.DeleteFunc(Names(), func(name string) bool { return judgesAll(name) || slices.Contains(only, name) })
 }

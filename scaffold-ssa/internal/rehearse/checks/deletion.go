@@ -3,6 +3,7 @@ package checks
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/judge"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/run"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/world"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
 func init() {
@@ -17,11 +19,15 @@ func init() {
 		Name: "deletion",
 		Actions: []Action{
 			{In: []Script{Edits}, Phase: deleting, Play: deleteInBackground},
-			{In: []Script{Others}, Phase: deleting, Play: deleteInForeground},
+			{In: []Script{Creations, Others, Changed}, Phase: deleting, Play: deleteInForeground},
+			{In: []Script{Creations}, Phase: deletingVariation, Play: deletePlainly},
 		},
 		Criteria: judge.Criteria{
-			Rule: judge.DefineRule(9, "deletion-incomplete",
-				"A finalizer stays, or a deleted object is brought back."),
+			Rule: judge.DefineRule(judge.RankDeletion, "deletion-incomplete",
+				"A finalizer or a child stays, a deleted object is brought back, or one is collected that used to stay."),
+			Exceptions: []judge.Exception{{Severity: report.Off, Holds: func(c judge.Comparison) bool {
+				return c.How == judge.Adds && c.Path == "" && !c.New.Run.Inputs[c.Object] && isDeleted(c.New, c.Sample)
+			}}},
 			Outcomes:      deletionFaults,
 			NothingToTest: "the server refuses to delete it",
 			Passed: func(judge.Tested) string {
@@ -32,64 +38,82 @@ func init() {
 }
 
 // deleteInBackground deletes the samples while the manager's cache lags, which is when an apply brings an object back.
-func deleteInBackground(ctx context.Context, w *world.World) error {
-	step := w.Begin("delete in the background")
+func deleteInBackground(ctx context.Context, s *Scene) error {
+	step := s.Begin("delete in the background")
 	// Whatever else a stale cache leads to may differ between the builds, and be right under both.
 	step.SkipsComparison = true
-	if err := w.Manager.FreezeCache(ctx); err != nil {
+	if err := s.Manager.FreezeCache(ctx); err != nil {
 		return err
 	}
-	for _, s := range w.Cluster.Samples { // not with WriteEach, which would let the cache catch up
+	for _, sample := range s.Samples() { // not with WriteEach, which would let the cache catch up
 		const when = "after the sample is deleted, while the cache lags"
-		if err := (actor.User{World: w}).Delete(ctx, s, metav1.DeletePropagationBackground, when); err != nil {
+		if err := s.User().Delete(ctx, sample, metav1.DeletePropagationBackground, when); err != nil {
 			return err
 		}
 	}
-	if err := w.Manager.SettleFromStaleCache(ctx); err != nil {
+	if err := s.Manager.SettleFromStaleCache(ctx); err != nil {
 		return err
 	}
-	noteRecreated(step, 0, w.Run.IsSample)
-	if err := collectGarbage(ctx, w, step); err != nil {
+	if err := collectGarbage(ctx, s, step); err != nil {
 		return err
 	}
-	return w.End(ctx)
+	noteRecreated(step, 0, s.Run.IsSample)
+	return s.End(ctx)
+}
+
+// deletePlainly is the quickest deletion, for each variation.
+func deletePlainly(ctx context.Context, s *Scene) error {
+	if len(s.Samples()) == 0 {
+		return nil
+	}
+	step := s.Begin("delete")
+	for _, sample := range s.Samples() {
+		if err := s.User().Delete(ctx, sample, metav1.DeletePropagationBackground, "after the sample is deleted"); err != nil {
+			return err
+		}
+	}
+	if err := s.settleAndCollect(ctx); err != nil {
+		return err
+	}
+	noteRecreated(step, 0, func(id run.ID) bool { return step.Descriptions[s.Run.SampleOf[id]].When != "" && s.Run.IsSample(id) })
+	return s.End(ctx)
 }
 
 // deleteInForeground has the children go first, while the manager can still see their owner.
-func deleteInForeground(ctx context.Context, w *world.World) error {
-	step := w.Begin("delete in the foreground")
-	err := world.WriteEach(ctx, w, w.Cluster.Samples, func(_ int, s *world.Sample) error {
+func deleteInForeground(ctx context.Context, s *Scene) error {
+	step := s.Begin("delete in the foreground")
+	err := world.WriteEach(ctx, s.World, s.Samples(), func(_ int, sample *world.Sample) error {
 		const when = "after the sample is deleted in the foreground"
-		return actor.User{World: w}.Delete(ctx, s, metav1.DeletePropagationForeground, when)
+		return s.User().Delete(ctx, sample, metav1.DeletePropagationForeground, when)
 	})
 	if err == nil {
-		err = w.Manager.Settle(ctx)
+		err = s.Manager.Settle(ctx)
 	}
 	if err == nil {
-		err = collectGarbage(ctx, w, step)
+		err = collectGarbage(ctx, s, step)
 	}
 	if err == nil {
-		err = actor.GarbageCollector{World: w}.FinishForegroundDeletion(ctx)
+		err = actor.GarbageCollector{World: s.World}.FinishForegroundDeletion(ctx)
 	}
 	if err == nil {
-		err = w.Manager.Settle(ctx)
+		err = s.Manager.Settle(ctx)
 	}
 	if err != nil {
 		return err
 	}
-	noteRecreated(step, 0, w.Run.IsSample)
-	return w.End(ctx)
+	noteRecreated(step, 0, s.Run.IsSample)
+	return s.End(ctx)
 }
 
 // collectGarbage deletes the children, and then gives the manager the chance to create them again.
-func collectGarbage(ctx context.Context, w *world.World, step *run.Step) error {
-	collected, err := actor.GarbageCollector{World: w}.Collect(ctx)
+func collectGarbage(ctx context.Context, s *Scene, step *run.Step) error {
+	collected, err := actor.GarbageCollector{World: s.World}.Collect(ctx)
 	if err != nil {
 		return err
 	}
 	// A goroutine of the manager's own may create one before the first reconcile of the resync.
 	first := len(step.Requests)
-	if err := w.Manager.Resync(ctx); err != nil {
+	if err := s.Manager.Resync(ctx); err != nil {
 		return err
 	}
 	noteRecreated(step, first, collected.Has)
@@ -120,12 +144,37 @@ func deletionFaults(step judge.Step) []judge.Outcome {
 		add(broughtBack, id, run.UID)
 	}
 	for _, id := range step.After.IDs() {
-		if object := step.After[id]; object.GetDeletionTimestamp() != nil && len(object.GetFinalizers()) > 0 {
+		object, sample := step.After[id], step.Run.SampleOf[id]
+		switch {
+		case object.GetDeletionTimestamp() != nil && len(object.GetFinalizers()) > 0:
 			add(keepsFinalizer, id, run.Finalizers)
+		case isDeleted(step, sample) && !step.Run.Inputs[id] && !slices.Contains(step.Recreated, id):
+			at := run.Location{Object: id}
+			outcomes = append(outcomes, judge.Outcome{Question: outlives, Grade: judge.Wrong, Sample: sample, Location: at})
 		}
 	}
 	return outcomes
 }
+
+// isDeleted reports whether a step has deleted a sample.
+func isDeleted(step judge.Step, sample run.Subject) bool {
+	_, isDescribed := step.Descriptions[sample]
+	return isDescribed && step.After != nil
+}
+
+var outlives = &judge.Question{Name: "outlives", Describe: func(c judge.Answer) judge.Problem {
+	p := judge.Problem{Message: fmt.Sprintf("%s is left behind %s", c.Shown().Object, c.When())}
+	p.IsUsual = true // many operators keep a volume or a Secret on purpose
+	p.Fix = "give it an owner reference; or, if it is in another namespace or in none, delete it in a finalizer"
+	p.Field = run.OwnerReferences
+	if len(c.Step.After[c.Object].GetOwnerReferences()) == 0 {
+		p.Cause = "it has no owner reference"
+	}
+	if c.Object.IsSecret() || c.Object.Kind == "PersistentVolumeClaim" {
+		p.IfMeant = report.Warning
+	}
+	return p
+}}
 
 var broughtBack = &judge.Question{Name: "brings back", Describe: func(c judge.Answer) judge.Problem {
 	at := c.Shown()
@@ -138,9 +187,13 @@ var broughtBack = &judge.Question{Name: "brings back", Describe: func(c judge.An
 }}
 
 var keepsFinalizer = &judge.Question{Name: "keeps a finalizer", Describe: func(c judge.Answer) judge.Problem {
-	at, finalizers := c.Shown(), c.Redact.Value(c.Step.After, c.Location)
-	return judge.Problem{
-		Message:     fmt.Sprintf("%s keeps %s %s %s", at.Object, at.Path, finalizers, c.When()),
-		Explanation: c.ExplainDifference(c.Step, c.Sample, judge.Difference{Location: c.Location, How: judge.Adds}),
+	_, finalizers := c.Redact.Values(nil, c.Step.After, c.Location)
+	at := c.Shown()
+	p := judge.Problem{Message: fmt.Sprintf("%s keeps %s %s %s", at.Object, at.Path, finalizers, c.When())}
+	p.Explanation = c.ExplainDifference(c.Step, c.Sample, judge.Difference{Location: c.Location, How: judge.Adds})
+	if _, isRefused := c.Step.LastRefusal(c.Sample); !isRefused {
+		p.Fix = "remove the finalizer from an object that is being deleted, also if only an earlier release has added it"
 	}
+	p.ExplainsStep = c.Step.Run.IsSample(c.Object)
+	return p
 }}

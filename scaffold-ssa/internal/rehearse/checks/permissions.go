@@ -9,7 +9,7 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
-var permissionRefused = judge.DefineRule(1, "permission-refused",
+var permissionRefused = judge.DefineRule(judge.RankForbidden, "permission-refused",
 	"The operator's own RBAC refuses one of its requests.")
 
 func init() {
@@ -41,10 +41,10 @@ func findForbiddenRequests(j *judge.Judgement, step judge.Step) []judge.Finding 
 		f := j.NewFinding(step, request.Sample, permissionRefused, anyOfKind, message, judge.ExplainRefusal(request))
 		f.Key += fmt.Sprint(lacking)
 		f.Change = lacking.Verb + " " + lacking.Resource
+		f.IsCertain, f.ExplainsStep = true, step.ReconcileFails(request.Sample)
 		f.Observed.Object, f.Observed.Old, f.Observed.New = object, "", ""
 		if oldBuildLacks(j.Runs, lacking) {
-			f.Severity = report.Warning
-			f.Message += judge.OldIsNoBetter
+			f.SetOld()
 		}
 		findings = append(findings, f)
 	}

@@ -4,21 +4,26 @@ import (
 	"context"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/judge"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/run"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/world"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
 func init() {
 	register(Check{
-		Name:    "rollback",
-		Actions: []Action{{In: []Script{Restart}, Phase: upgrading, Play: rollBack}},
+		Name: "rollback",
+		Actions: []Action{
+			{In: []Script{Creations}, Phase: rollingBack, Play: rollBack},
+			{In: []Script{Again}, Phase: rollingBack, Play: rollBack, IsBasic: true},
+		},
 		Criteria: judge.Criteria{
-			Rule: judge.DefineRule(10, "rollback-changes",
+			Rule: judge.DefineRule(judge.RankRollback, "rollback-changes",
 				"Going back to the old build loses a field or an object."),
 			NeedsOldBuild: true,
-			Outcomes:      rollouts,
-			IsIrrelevant:  staysBehind,
-			OtherRun:      "where the new build has never run",
+			Outcomes:      takeOverOutcomes,
+			Exceptions: []judge.Exception{
+				{Reason: "the old build leaves in place what the new one has added", Severity: report.Note, Holds: staysBehind},
+			},
+			OtherRun: "where the new build has never run",
 			Passed: func(t judge.Tested) string {
 				return "the old build settles on the new one's " + t.Objects() + ", and loses nothing"
 			},
@@ -27,11 +32,14 @@ func init() {
 }
 
 // rollBack starts the old build on the new one's objects.
-func rollBack(ctx context.Context, w *world.World) error {
-	if w.Run.Builds != run.NewThenOld {
+func rollBack(ctx context.Context, s *Scene) error {
+	if !s.Plan.HasOld {
 		return nil
 	}
-	return restart(ctx, w)
+	if err := s.BeginTakeOver(ctx, "roll back", world.RollBack); err != nil {
+		return err
+	}
+	return s.End(ctx)
 }
 
 // staysBehind holds for what the new build has added, and the old one leaves in place. Nothing is lost by that.

@@ -1,27 +1,35 @@
 package checks
 
 import (
-	"cmp"
 	"context"
+	"fmt"
 	"slices"
 
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/judge"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/run"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/vary"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/world"
 )
 
 // Script names what is done in one run, to all samples at once.
 //
 // Whatever makes the new build write a field also makes it that field's owner, which would hide a missing
-// hand-over from then on. That is why there are several scripts, each of which starts from the old build's objects.
+// hand-over from then on. That is why there are several scripts, most of which start from the old build's objects.
 type Script string
 
 const (
-	// Edits is what a user does to a sample.
+	// Creations has each build create the samples and their variations from nothing. It ends with a rollback.
+	Creations Script = "creations"
+	// Edits is what a user does to a sample after the upgrade.
 	Edits Script = "edits"
 	// Others is what others do to a sample and its children.
 	Others Script = "others"
-	// Restart is the start of Edits. With the new build first, it shows that build's own result, and the rollback.
-	Restart Script = "restart"
+	// Again upgrades the fullest variation of each sample, rolls that back, and upgrades it again.
+	Again Script = "again"
+	// Changed upgrades variations for which the builds differ on an empty cluster.
+	Changed Script = "changed"
+	// OldCRDs is an upgrade that leaves the CRDs as they are.
+	OldCRDs Script = "old-crds"
 )
 
 // Phase orders the actions of a script. Those of one phase are played in the order of their checks' names.
@@ -30,74 +38,111 @@ type Phase int
 const (
 	// installing starts the first build, and creates the samples.
 	installing Phase = iota
-	// upgrading ends with the second build running. It is also the place for what must be done before the upgrade.
+	beforeUpgrade
 	upgrading
+	upgraded
 	// editing is for most checks. Later actions find what one leaves behind, so it takes back what could mask a fault.
 	editing
+	rollingBack
+	editingRolledBack
+	upgradingAgain
+	editingAgain
 	// deleting ends with the samples gone.
 	deleting
+
+	// These two are played for each variation in [Creations], once it has been created.
+	onVariation
+	deletingVariation
 )
 
-// ForWorld puts a script together from the checks' actions, and marks each step with the check that played it.
-func (s Script) ForWorld() world.Script {
-	return world.Script{Name: string(s), Play: func(ctx context.Context, w *world.World) error {
-		for _, action := range s.actions() {
-			first := len(w.Run.Steps)
-			err := action.Play(ctx, w)
-			for _, step := range w.Run.Steps[first:] {
-				step.Check = action.check
+// Series is a script with the builds that play it. Unless it is a trial, the old build alone plays it too.
+type Series struct {
+	// Name is that of its runs. It is the script's, with a number if the script has several series.
+	Name   string
+	Script Script
+	// Title is its line of progress.
+	Title   string
+	Builds  run.Builds
+	IsTrial bool
+	// starts has the variations with which the samples are installed, if not as the project has them.
+	starts map[run.Subject]vary.Variation
+}
+
+// Plan decides what a rehearsal plays. It learns from the first run which variations there are.
+type Plan struct {
+	Variations *Variations
+	LeftOut    []string
+	// HasOld is false without --against.
+	HasOld, CRDsDiffer bool
+}
+
+// Series lists those that are known before any is played. The new build comes first, so that one which does not start
+// is found at once.
+func (p Plan) Series() []Series {
+	all := []Series{
+		{Script: Creations, Title: "create the samples and their variations", Builds: run.NewAlone},
+		{Script: Edits, Title: "edit the samples", Builds: run.NewAlone},
+		{Script: Others, Title: "add neighbours, and edit the children", Builds: run.NewAlone},
+	}
+	if p.HasOld {
+		all = []Series{
+			{Script: Creations, Title: "create the samples and their variations, and roll back", Builds: run.NewThenOld},
+			{Script: Edits, Title: "upgrade, and edit the samples", Builds: run.OldThenNew},
+			{Script: Others, Title: "upgrade among neighbours, and edit the children", Builds: run.OldThenNew},
+			{Script: Again, Title: "upgrade, roll back, and upgrade again", Builds: run.OldThenNew},
+		}
+	}
+	if p.CRDsDiffer {
+		all = append(all, Series{Script: OldCRDs, Title: "upgrade on the old CRDs", Builds: run.OldThenNew, IsTrial: true})
+	}
+	for i := range all {
+		all[i].Name = string(all[i].Script)
+	}
+	// Creations says what is meant to change, so every check needs at least its start.
+	return slices.DeleteFunc(all, func(s Series) bool { return s.Script != Creations && !p.needs(s.Script) })
+}
+
+// maxChanged bounds the series of [Changed]. The fullest variation, in [Again], has most of what they leave.
+const maxChanged = 3
+
+// FollowUps lists the series that upgrade the variations for which the builds have differed.
+func (p Plan) FollowUps(j *judge.Judgement) []Series {
+	var all []Series
+	for _, sample := range j.Samples {
+		for i, content := range j.ChangedContents(sample.Subject(), maxChanged) {
+			if i == len(all) {
+				name := fmt.Sprint(Changed, " ", i+1)
+				all = append(all, Series{Name: name, Script: Changed, Builds: run.OldThenNew})
+				all[i].Title, all[i].starts = "upgrade variations that have changed", map[run.Subject]vary.Variation{}
 			}
-			if err != nil {
+			all[i].starts[sample.Subject()] = p.Variations.byContent[content]
+		}
+	}
+	return slices.DeleteFunc(all, func(s Series) bool { return !p.needs(s.Script) })
+}
+
+func (p Plan) needs(script Script) bool {
+	return slices.ContainsFunc(Names(), func(name string) bool {
+		hasAction := slices.ContainsFunc(all[name].Actions, func(a Action) bool { return slices.Contains(a.In, script) })
+		return !slices.Contains(p.LeftOut, name) && (hasAction || slices.Contains(all[name].Needs, script))
+	})
+}
+
+// ForWorld puts a series' script together from the checks' actions.
+func (p Plan) ForWorld(s Series) world.Script {
+	return world.Script{Name: s.Name, Play: func(ctx context.Context, w *world.World) error {
+		scene := &Scene{World: w, Plan: p, Script: s.Script, starts: s.starts}
+		if s.Script == Again {
+			scene.starts = p.Variations.fullest()
+		}
+		if s.Script == Again || s.Script == Changed { // steps are paired by their names, and these have other samples
+			w.Prefix = s.Name + ": "
+		}
+		for phase := installing; phase <= deleting; phase++ {
+			if err := scene.play(ctx, phase); err != nil {
 				return err
 			}
 		}
 		return nil
 	}}
-}
-
-func (s Script) actions() []Action {
-	var actions []Action
-	for _, name := range Names() {
-		for _, action := range all[name].Actions {
-			if slices.Contains(action.In, s) {
-				action.check = name
-				actions = append(actions, action)
-			}
-		}
-	}
-	slices.SortStableFunc(actions, func(a, b Action) int { return cmp.Compare(a.Phase, b.Phase) })
-	return actions
-}
-
-// Series is a script with the builds that play it. It is played once, and again if it fails.
-type Series struct {
-	// Title is its line of progress.
-	Title  string
-	Script Script
-	Builds run.Builds
-	// Baseline is the script in which the old build alone plays the same steps, if the series is compared with it.
-	Baseline Script
-}
-
-// Plan lists the series of a rehearsal. The new build comes first, so that one which does not start is found at once.
-func Plan(hasOld bool) []Series {
-	plan := []Series{
-		{"edit the samples", Edits, run.NewAlone, ""},
-		{"add neighbours, and edit the children", Others, run.NewAlone, ""},
-	}
-	if hasOld {
-		plan = []Series{
-			{"install and roll back", Restart, run.NewThenOld, Edits},
-			{"upgrade, and edit the samples", Edits, run.OldThenNew, Edits},
-			{"upgrade among neighbours, and edit the children", Others, run.OldThenNew, Others},
-		}
-	}
-	for _, name := range Names() {
-		for _, series := range all[name].Series {
-			if hasOld || series.Builds == run.NewAlone {
-				plan = append(plan, series)
-			}
-		}
-	}
-	return plan
 }

@@ -12,24 +12,30 @@ import (
 
 func init() {
 	register(Check{
-		Name:     "settles",
-		Criteria: judge.Criteria{JudgesEveryStep: true, Outcomes: incidents, Passed: describeSettling},
+		Name: "settles",
+		Criteria: judge.Criteria{
+			JudgesEveryStep: true,
+			Outcomes:        func(step judge.Step) []judge.Outcome { return outcomesOf(step, questions) },
+			Findings:        findOtherRequeues,
+			Passed:          describeSettling,
+		},
 	})
 }
 
 var (
-	managerCrashes = judge.DefineRule(2, "manager-crashes", "The manager exits, panics or hangs.")
-	writeLoop      = judge.DefineRule(3, "write-loop",
+	managerCrashes = judge.DefineRule(judge.RankCrash, "manager-crashes", "The manager exits, panics or hangs.")
+	writeLoop      = judge.DefineRule(judge.RankLoop, "write-loop",
 		"A field changes in every reconcile, or objects are made without end.")
-	reconcileFails = judge.DefineRule(11, "reconcile-fails",
+	reconcileFails = judge.DefineRule(judge.RankFails, "reconcile-fails",
 		"A reconcile keeps returning an error, or waits without end.")
 
 	// A crash or a loop counts in any step, since no clock could explain one.
-	loops     = &judge.Question{Name: "loops", Rule: writeLoop, CountsInAnyStep: true, Describe: describeLoop}
+	loops     = &judge.Question{Name: "loops", Rule: writeLoop, CountsInAnyStep: true, IsLasting: true, Describe: describeLoop}
 	questions = map[run.IncidentKind]*judge.Question{
 		run.Loops: loops,
 		run.Rewrites: {
-			Name: "rewrites", Rule: writeLoop, CountsInAnyStep: true, WorseForm: loops, Describe: describeRewrite,
+			Name: "rewrites", Rule: writeLoop, CountsInAnyStep: true, IsLasting: true, WorseForm: loops,
+			Describe: describeRewrite,
 		},
 		run.Floods: {
 			Name: "floods", Rule: writeLoop, CountsInAnyStep: true, IsAboutManager: true, Describe: describeFlood,
@@ -42,14 +48,15 @@ var (
 	}
 )
 
-// incidents makes a wrong outcome of everything that kept the manager from becoming idle.
-func incidents(step judge.Step) []judge.Outcome {
+// outcomesOf makes a wrong outcome of each incident for which there is a question.
+func outcomesOf(step judge.Step, questions map[run.IncidentKind]*judge.Question) []judge.Outcome {
 	var outcomes []judge.Outcome
 	for _, i := range step.Incidents {
-		outcomes = append(outcomes, judge.Outcome{
-			Question: questions[i.Kind], Grade: judge.Wrong,
-			Sample: i.Sample, Location: i.Location, Detail: i.Detail, At: i.At,
-		})
+		if question := questions[i.Kind]; question != nil {
+			outcomes = append(outcomes, judge.Outcome{
+				Question: question, Grade: judge.Wrong, Sample: i.Sample, Location: i.Location, Detail: i.Detail, At: i.At,
+			})
+		}
 	}
 	return outcomes
 }
@@ -65,17 +72,21 @@ func describeSettling(t judge.Tested) string {
 
 func describeCrash(c judge.Answer) judge.Problem {
 	p := judge.Problem{Message: c.When() + ", " + c.Redact.Message(c.Detail, 400), FailsAlone: true}
-	p.Fix = "mend the manager; to see it fail, run it against a test cluster"
+	p.Fix = "mend the manager; --keep saves its log"
+	p.ExplainsStep = true
 	return p
 }
 
 func describeRewrite(c judge.Answer) judge.Problem {
 	at := c.Shown()
-	p := judge.Problem{Message: fmt.Sprintf("%s: %s changes in every reconcile %s", at.Object, at.Path, c.When())}
+	p := judge.Problem{Message: fmt.Sprintf("%s: %s changes from one reconcile to the next %s", at.Object, at.Path, c.When())}
 	if at.Path == "" {
 		p.Message = fmt.Sprintf("%s is made or deleted in every reconcile %s", at.Object, c.When())
 	}
 	p.Requests = c.Step.Culprits(c.Location)
+	if len(p.Requests) > 0 {
+		p.Key = fmt.Sprint("rewrites", c.Object.Kind, p.Requests[0].Stack)
+	}
 	twoApplies, areTwoApplies := judge.ExplainTwoApplies(p.Requests)
 	switch {
 	case areTwoApplies:
@@ -83,8 +94,10 @@ func describeRewrite(c judge.Answer) judge.Problem {
 	case c.Step.IsTime(c.Step.After, c.Location):
 		p.Cause = "each reconcile writes the time of day"
 		p.Fix = "keep the stored time unless what it dates has changed, as meta.SetStatusCondition does"
+	case c.Path.IsOrder():
+		p.Cause = "the same items come in another order, as they do from a Go map"
+		p.Fix = "sort the keys of the map before making a list of it"
 	default:
-		p.Cause = "each reconcile writes another value, or undoes another's"
 		p.Fix = "write the same for the same input; mind random values, and lists that are made from maps"
 	}
 	return p
@@ -100,7 +113,7 @@ func describeLoop(c judge.Answer) judge.Problem {
 // describeFlood fails the new build whatever the old one did, since the run ended there.
 func describeFlood(c judge.Answer) judge.Problem {
 	p := judge.Problem{Message: c.When() + ", the manager " + c.Detail, AlwaysFails: c.Step.Builds.RunsNew()}
-	p.Cause = "each reconcile, or each turn of a loop, gives the object a new name"
+	p.IsCertain, p.ExplainsStep = true, true // and each flood takes long to clear away
 	p.Fix = "derive the name from the owner's, or list what is there before creating more"
 	return p
 }
@@ -108,7 +121,7 @@ func describeFlood(c judge.Answer) judge.Problem {
 func describeWait(c judge.Answer) judge.Problem {
 	const format = "%s: a reconcile waits without end %s, and was left behind"
 	p := judge.Problem{Message: fmt.Sprintf(format, c.Shown().Object, c.When())}
-	p.Cause = "it may wait for Pods or for another service, and there are none"
+	p.ExplainsStep = true
 	p.Fix = "return RequeueAfter instead; or, if the wait ends, raise rehearse.patience in " + config.File
 	return p
 }
@@ -121,7 +134,11 @@ func describeError(c judge.Answer) judge.Problem {
 	if isRefused {
 		p.Explanation = judge.ExplainRefusal(refusal)
 	}
-	p.IsUsual = !c.Step.IsUndisturbed() // an actor's edit may well be one that cannot work
+	p.IsUsual = !c.Step.IsUndisturbed // an actor's edit may well be one that cannot work
+	p.ExplainsStep = true
+	if !isRefused && c.HasNewField(c.Step, c.Sample) {
+		p.IfMeant = report.Warning // the value is made up, and the old build has never seen it
+	}
 	p.FailsAlone = isManagersFault(c, isRefused)
 	return p
 }

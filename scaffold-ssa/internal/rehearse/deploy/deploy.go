@@ -36,6 +36,7 @@ type Install struct {
 	// Borrowed are the files that the revision lacks, and that were taken from the work tree.
 	Borrowed []string
 	Findings []report.Finding
+	IsChart  bool
 
 	image    image
 	settings config.Rehearse

@@ -27,7 +27,7 @@ type Tested struct {
 
 // Objects counts the sample and its children after the first step, as in "3 objects".
 func (t Tested) Objects() string {
-	return report.Count(t.countObjects(t.Sample, t.Steps[0].After), "object")
+	return report.Count(len(objectsOf(t.Sample, t.Steps[0])), "object")
 }
 
 // Locations counts those at which there was an outcome.
@@ -58,15 +58,17 @@ func (t Tested) NothingWrong() string {
 // testedBy collects the steps that have tested a check for a sample, and that the old build has finished too.
 func (j *Judgement) testedBy(check string, sample run.Subject) Tested {
 	t := Tested{Judgement: j, Sample: sample}
+	isSeen := map[string]bool{}
 	for _, step := range stepsOf(j.Runs...) {
-		isOfCheck := step.Check == check || (j.Checks[check].JudgesEveryStep && step.Builds.RunsNew())
+		isOfCheck := step.Check == check || (j.judges(check, step) && step.Builds.RunsNew())
 		_, isDone := step.Descriptions[sample]
-		canCompare := !j.HasOld || len(j.FinishedByOld(step.Name)) > 0
-		isJudged := step.Builds != run.OldAlone && step.After != nil && !step.IsReference && canCompare
-		isSame := func(s Step) bool { return s.Name == step.Name && s.Builds == step.Builds }
-		if !isOfCheck || !isDone || !isJudged || slices.ContainsFunc(t.Steps, isSame) {
+		canCompare := !j.HasOld || step.IsTrial || len(j.FinishedByOld(step.Name)) > 0
+		isJudged := step.Builds != run.OldAlone && (step.After != nil || step.IsTrial) && canCompare
+		key := step.Name + string(step.Builds)
+		if !isOfCheck || !isDone || !isJudged || isSeen[key] {
 			continue
 		}
+		isSeen[key] = true
 		t.Steps = append(t.Steps, step)
 		for _, outcome := range j.outcomes[step.Step] {
 			if outcome.check == check && outcome.Sample == sample {
@@ -84,6 +86,8 @@ func (j *Judgement) coverageOf(check string, sample run.Subject) coverage {
 	fullRefusal := j.refusalOf(sample)
 	refusal := j.Redact.Message(fullRefusal, 400)
 	switch {
+	case slices.Contains(j.LeftOut, check):
+		return coverage{skip: "--only leaves it out"}
 	case strings.Contains(fullRefusal, "failed calling webhook"):
 		const advice = "; with rehearse.webhooks: false, admission webhooks are left out"
 		return coverage{skip: "the server cannot take the sample: " + refusal + advice}
@@ -92,7 +96,10 @@ func (j *Judgement) coverageOf(check string, sample run.Subject) coverage {
 	case len(tested.Steps) == 0 && halted != "":
 		return coverage{skip: halted}
 	case !j.hasWritten(sample, false) && !j.hasWritten(sample, true):
-		return coverage{skip: "it has made the manager write nothing; no controller may be for its Kind"}
+		if !j.isReconciled(sample) {
+			return coverage{skip: "no controller reconciles it"}
+		}
+		return coverage{skip: "it has made the manager write nothing"}
 	case !j.hasWritten(sample, true):
 		return coverage{skip: "it has made the new build write nothing"}
 	case !j.HasOld && (criteria.NeedsOldBuild || (criteria.Outcomes == nil && criteria.Findings == nil)):
@@ -104,7 +111,7 @@ func (j *Judgement) coverageOf(check string, sample run.Subject) coverage {
 	if cover.gap == "" && !criteria.JudgesEveryStep {
 		cover.gap = j.gapInComparison(sample, tested.Steps[0].Run)
 	}
-	if halted != "" && !criteria.NeedsOnlyInstall {
+	if halted != "" {
 		cover.gap = halted
 	}
 	for _, r := range j.Runs {
@@ -124,7 +131,7 @@ func (j *Judgement) refusalOf(sample run.Subject) string {
 // halted says why a run ended early, or returns "".
 func (j *Judgement) halted() string {
 	for _, r := range j.Runs {
-		if r.Halted != "" {
+		if r.Halted != "" && !r.LastStep().IsTrial {
 			build := "old"
 			if r.LastStep().Builds.RunsNew() {
 				build = "new"
@@ -136,6 +143,13 @@ func (j *Judgement) halted() string {
 	return ""
 }
 
+func (j *Judgement) isReconciled(sample run.Subject) bool {
+	return slices.ContainsFunc(stepsOf(j.Runs...), func(step Step) bool {
+		_, isReconciled := step.Rests[sample]
+		return isReconciled
+	})
+}
+
 func (j *Judgement) hasWritten(sample run.Subject, byNew bool) bool {
 	return slices.ContainsFunc(stepsOf(j.Runs...), func(step Step) bool {
 		return step.Builds.RunsNew() == byNew && step.countRequests(sample) > 0
@@ -145,7 +159,7 @@ func (j *Judgement) hasWritten(sample run.Subject, byNew bool) bool {
 // gapInSteps names the first thing that kept a check's steps from being played in full, or returns "".
 func (j *Judgement) gapInSteps(t Tested) string {
 	failsUndisturbed := slices.ContainsFunc(stepsOf(j.Runs...), func(step Step) bool {
-		return step.IsUndisturbed() && step.ReconcileFails(t.Sample)
+		return step.IsUndisturbed && step.ReconcileFails(t.Sample)
 	})
 	for _, step := range t.Steps {
 		for _, incident := range slices.Concat(step.Incidents, step.Run.Steps[0].Incidents) {
@@ -156,9 +170,6 @@ func (j *Judgement) gapInSteps(t Tested) string {
 			case incident.Kind == run.Errs && failsUndisturbed:
 				return "its reconciles end in an error, and what follows in them did not run"
 			}
-		}
-		if untried := step.Descriptions[t.Sample].Untried; untried != "" {
-			return untried
 		}
 	}
 	return ""
@@ -174,7 +185,7 @@ func (j *Judgement) gapInComparison(sample run.Subject, r *run.Run) string {
 	}
 	var uncompared []string
 	for _, at := range slices.SortedFunc(maps.Keys(j.noise.presence), run.Location.Compare) {
-		if j.sampleOf(at.Object) == sample && !j.isIgnored(at) && !run.NeighbourMark.MatchString(string(at.Path)) {
+		if j.sampleOf(at.Object) == sample && !j.isIgnored(at) {
 			uncompared = append(uncompared, j.Redact.field(at))
 		}
 	}

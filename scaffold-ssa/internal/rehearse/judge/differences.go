@@ -7,15 +7,16 @@ import (
 	"strings"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/run"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
-// Difference is a location at which a step has left the two builds apart.
+// Difference is a location at which two sets of objects are apart.
 type Difference struct {
 	run.Location
 	How How
 }
 
-// How says what the build that is judged does, compared with the old one.
+// How says what the build that is judged does, compared with the other run.
 type How int
 
 const (
@@ -29,59 +30,86 @@ const (
 	Keeps
 )
 
-// Comparison is a difference with the two steps that show it.
+// Comparison is a difference with the two steps that show it. Old is the one that New is held to.
 type Comparison struct {
+	*Judgement
 	Difference
 	Sample   run.Subject
 	Old, New Step
 }
 
 // judgeDifferences compares the objects after a step with the old build's, leaf by leaf.
-// A part that is missing as a whole is one difference.
 func (j *Judgement) judgeDifferences(now Step) []Finding {
 	olds := j.FinishedByOld(now.Name)
-	if now.After == nil || now.SkipsComparison || len(olds) == 0 {
+	if now.After == nil || now.SkipsComparison || now.IsTrial || len(olds) == 0 {
 		return nil
 	}
 	old := olds[0]
-	var found []Difference
-	for _, id := range touched(old, now) {
-		paths := []run.Path{""}
-		if old.After[id] != nil && now.After[id] != nil {
-			paths = run.Paths(old.After[id], now.After[id])
-		}
-		for _, path := range paths {
-			at := run.Location{Object: id, Path: path}
-			how := j.compare(old, now, at)
-			if how == agrees || j.isIgnored(at) || j.noise.comesAndGoes(at) || j.isCovered(at, olds, now) {
-				continue
-			}
-			switch how {
-			case Lacks:
-				at.Path = now.After[id].TopmostMissing(path)
-			case Adds:
-				at.Path = old.After[id].TopmostMissing(path)
-			}
-			if d := (Difference{at, how}); !slices.Contains(found, d) {
-				found = append(found, d)
-			}
-		}
-	}
+	ids := slices.DeleteFunc(touched(old, now), func(id run.ID) bool {
+		// What an actor has made for one build alone is none of the manager's doing.
+		isOneSided := old.Run.Inputs[id] != now.Run.Inputs[id] && (old.After[id] == nil) != (now.After[id] == nil)
+		return isOneSided || j.HaveParted(old, now, j.sampleOf(id))
+	})
 	var findings []Finding
-	isIrrelevant := j.Checks[now.Check].IsIrrelevant
-	for _, d := range found {
-		if c := (Comparison{d, j.sampleOf(d.Object), old, now}); isIrrelevant == nil || !isIrrelevant(c) {
-			findings = append(findings, j.findingOfDifference(c))
+	for _, d := range differencesIn(old, now, ids, func(at run.Location) How {
+		how := j.compare(old, now, at)
+		if how == agrees || j.isIgnored(at) || j.noise.comesAndGoes(at) || j.isCovered(at, olds, now) {
+			return agrees
+		}
+		return how
+	}) {
+		if f := j.findingOfDifference(Comparison{j, d, j.sampleOf(d.Object), old, now}); f.Severity != report.Off {
+			findings = append(findings, f)
 		}
 	}
 	return findings
 }
 
+// differencesIn asks compare about each leaf that may differ. A part that is missing as a whole is one difference.
+func differencesIn(old, now Step, ids []run.ID, compare func(run.Location) How) []Difference {
+	var found []Difference
+	for _, id := range ids {
+		was, is := old.After[id], now.After[id]
+		paths := []run.Path{""}
+		if was != nil && is != nil {
+			paths = append(run.Changed(was, is), is.Generations()...)
+		}
+		for _, path := range paths {
+			d := Difference{Location: run.Location{Object: id, Path: path}}
+			switch d.How = compare(d.Location); d.How {
+			case agrees:
+				continue
+			case Lacks:
+				d.Path = is.TopmostMissing(path)
+			case Adds:
+				d.Path = was.TopmostMissing(path)
+			}
+			if !slices.Contains(found, d) {
+				found = append(found, d)
+			}
+		}
+	}
+	return found
+}
+
+// HaveParted reports whether the builds were given different things to do for a sample in a step, which leaves nothing
+// to compare. That is so if the server has refused its user's write under one build only, which is a finding of its
+// own, or if an outcome that decides all else has differed.
+func (j *Judgement) HaveParted(old, now Step, sample run.Subject) bool {
+	gradeIn := func(step Step) (grade Grade) {
+		for _, o := range j.outcomes[step.Step] {
+			if o.Sample == sample && o.Question.DecidesStep {
+				grade = max(grade, o.Grade)
+			}
+		}
+		return grade
+	}
+	return old.After != nil && now.After != nil &&
+		(old.Contents[sample] != now.Contents[sample] || gradeIn(old) != gradeIn(now))
+}
+
 // compare returns only a difference that this step has brought about, so that each is reported once.
 func (j *Judgement) compare(old, now Step, at run.Location) How {
-	if run.NeighbourMark.MatchString(string(at.Path)) {
-		return agrees // a neighbour's addition has an outcome, and a copy of one would only repeat that
-	}
 	how := j.compareValues(old, old.After, now, now.After, at)
 	if how == agrees {
 		return j.compareRenewal(old, now, at)
@@ -104,46 +132,48 @@ func (j *Judgement) compareValues(old Step, oldObjects run.State, now Step, obje
 		return agrees
 	case at.Path.IsOrder():
 		// If the items are not the same, their own leaves say so.
-		if j.Checks[now.Check].ComparesOrder && !j.noise.values[at] && slices.Equal(sortedItems(was), sortedItems(is)) {
+		if j.Checks[now.Check].ComparesOrder && !j.noise.values[at] && sortedItems(was) == sortedItems(is) {
 			return Differs
 		}
 		return agrees
-	case is == "" && was == "{}" && object.Has(at.Path), was == "" && is == "{}" && oldObject.Has(at.Path):
-		return agrees // one struct is empty and the other is not, so the leaves inside it say more
+	case is == "" && isEmpty(was) && object.Has(at.Path), was == "" && isEmpty(is) && oldObject.Has(at.Path):
+		return agrees // one struct or list is empty and the other is not, so the leaves inside it say more
 	case is == "":
 		return Lacks
 	case was == "":
 		return Adds
-	case j.noise.varies(at, was) && j.noise.varies(at, is), run.NeighbourMark.MatchString(was + is):
+	case j.noise.values[at] && !old.isGiven(at, was):
 		return agrees
 	}
 	return Differs
 }
 
-func sortedItems(list string) []string {
-	return slices.Sorted(strings.SplitSeq(strings.Trim(list, "[]"), ","))
+func isEmpty(leaf string) bool { return leaf == "{}" || leaf == "[]" }
+
+func sortedItems(list string) string {
+	return strings.Join(slices.Sorted(strings.SplitSeq(strings.Trim(list, "[]"), ",")), ",")
 }
 
-// compareRenewal is for a value that cannot be compared, since it is random or a time.
+// compareRenewal is for a value that cannot be compared, since it is random, a time, or handed out by the server.
 // Such a value must still change in the same steps under both builds.
 func (j *Judgement) compareRenewal(old, now Step, at run.Location) How {
-	// Only before a restart is a second sure to have passed, so only there does a time show that it was written again.
-	isTime := now.IsTime(now.After, at) && now.Name == run.StepRestart
+	// Only before this restart is a second sure to have passed, so only there does a time show that it was written again.
+	isTime := now.Name == run.StepRestart && now.IsTime(now.After, at)
 	isInBoth := old.Before.Leaf(at) != "" && now.Before.Leaf(at) != "" && now.After.Leaf(at) != ""
 	switch {
-	case at.Path.IsOrder():
-	case !j.noise.varies(at, now.After.Leaf(at)) && !isTime:
+	case at.Path.IsOrder(), old.HasDeleted(at.Object) != now.HasDeleted(at.Object):
+	case !j.noise.values[at] && !now.isHandedOut(at) && !isTime:
 	case !isInBoth || j.noise.changes[at] || old.Changes(at) == now.Changes(at):
 	case now.Changes(at):
 		return Renews
-	case !isTime && at.Path != run.UID:
+	case !isTime:
 		return Keeps
 	}
 	return agrees
 }
 
-// isCovered reports whether something has gone wrong at a location in a way that leaves nothing to compare.
-// A loop of the old build does that. One of the new build does not: what it overwrites is lost all the same.
+// isCovered reports whether an outcome already says what has become of a location.
+// A loop of the old build does that too. One of the new build does not: what it overwrites is lost all the same.
 func (j *Judgement) isCovered(at run.Location, olds []Step, now Step) bool {
 	covers := func(step Step) bool {
 		return slices.ContainsFunc(j.outcomes[step.Step], func(o Outcome) bool { return at.Within(o.Covers) })
@@ -151,47 +181,59 @@ func (j *Judgement) isCovered(at run.Location, olds []Step, now Step) bool {
 	return covers(now) || slices.ContainsFunc(olds, func(old Step) bool { return covers(old) || old.KeepsChanging(at) })
 }
 
-// harmlessAnywhere lists what makes a difference a note in every check.
-var harmlessAnywhere = []func(Comparison) bool{isOrderOutsidePods, getsFurther}
-
-// isOrderOutsidePods holds for another order of a list, unless that rolls Pods out. Such lists often come from Go
-// maps, and every run of the old build may by chance have had the likeliest order.
-func isOrderOutsidePods(c Comparison) bool {
-	return c.Path.IsOrder() && !c.Path.Within(run.PodTemplate)
-}
-
-// getsFurther holds for what the new build adds, or says in the status, where the old build's reconcile failed.
-func getsFurther(c Comparison) bool {
-	succeedsNow := c.Old.ReconcileFails(c.Sample) && !c.New.ReconcileFails(c.Sample) && c.New.HasWrittenFor(c.Sample)
-	return succeedsNow && (c.How == Adds || c.Path.Within(run.Status))
-}
-
 func (j *Judgement) findingOfDifference(c Comparison) Finding {
 	criteria := j.Checks[c.New.Check]
-	was, is := j.Redact.Value(c.Old.After, c.Location), j.Redact.Value(c.New.After, c.Location)
-	when, other := c.New.When(c.Sample), cmp.Or(criteria.OtherRun, "with the old build")
-	at := j.Redact.Location(c.Location)
-	var message string
+	message := c.describe(cmp.Or(criteria.OtherRun, "with the old build"))
+	f := c.finding(criteria.Rule, message, slices.Concat(criteria.Exceptions, exceptions))
+	if f.Severity == report.Error {
+		f.losesData = c.losesData()
+		f.IfMeant = c.severityIfMeant()
+		f.isOfCreation = c.isOfCreation()
+	}
+	return f
+}
+
+// describe says what differs. other names the run that is compared with.
+func (c Comparison) describe(other string) string {
+	was, is := c.Redact.Values(c.Old.After, c.New.After, c.Location)
+	when, at := c.New.When(c.Sample), c.Redact.Location(c.Location)
 	switch {
 	case c.Path == "" && c.How == Lacks:
-		message = fmt.Sprintf("%s is missing %s; it is there %s", at.Object, when, other)
+		return fmt.Sprintf("%s is missing %s; it is there %s", at.Object, when, other)
 	case c.Path == "":
-		message = fmt.Sprintf("%s is there %s; it is not %s", at.Object, when, other)
+		return fmt.Sprintf("%s is there %s; it is not %s", at.Object, when, other)
+	case c.Path == run.UID && c.How == Renews:
+		return fmt.Sprintf("%s is deleted and made again %s; it stays %s", at.Object, when, other)
 	case c.Path == run.UID:
-		message = fmt.Sprintf("%s is deleted and made again %s; it stays %s", at.Object, when, other)
+		return fmt.Sprintf("%s stays %s; it is deleted and made again %s", at.Object, when, other)
 	case c.How == Renews:
-		message = fmt.Sprintf("%s: %s gets a new value %s; it stays %s", at.Object, at.Path, when, other)
+		return fmt.Sprintf("%s: %s gets a new value %s; it stays %s", at.Object, at.Path, when, other)
 	case c.How == Keeps:
-		message = fmt.Sprintf("%s: %s keeps its value %s; it gets a new one %s", at.Object, at.Path, when, other)
-	case was == is: // both are hidden, or they differ only in the part that is cut off
-		message = fmt.Sprintf("%s: %s has another value %s than it has %s", at.Object, at.Path, when, other)
-	default:
-		message = fmt.Sprintf("%s: %s is %s %s; it is %s %s", at.Object, at.Path, is, when, was, other)
+		return fmt.Sprintf("%s: %s keeps its value %s; it gets a new one %s", at.Object, at.Path, when, other)
+	case was == is: // both are hidden
+		return fmt.Sprintf("%s: %s has another value %s than it has %s", at.Object, at.Path, when, other)
 	}
-	rule, why := criteria.Rule, j.ExplainDifference(c.New, c.Sample, c.Difference)
-	holds := func(isHarmless func(Comparison) bool) bool { return isHarmless != nil && isHarmless(c) }
-	if holds(criteria.IsHarmless) || slices.ContainsFunc(harmlessAnywhere, holds) {
-		rule, why.Fix = BehaviourChanges, "tell users, if they may rely on what the old build did"
-	}
-	return j.NewFinding(c.New, c.Sample, rule, c.Location, message, why)
+	return fmt.Sprintf("%s: %s is %s %s; it is %s %s", at.Object, at.Path, is, when, was, other)
 }
+
+// finding is an error of a rule, unless one of the exceptions holds.
+func (c Comparison) finding(rule report.Rule, message string, exceptions []Exception) Finding {
+	why := c.ExplainDifference(c.New, c.Sample, c.Difference)
+	severity := report.Error
+	if i := slices.IndexFunc(exceptions, func(e Exception) bool { return e.Holds(c) }); i >= 0 {
+		severity = exceptions[i].Severity
+		why = Explanation{Cause: exceptions[i].Reason, Fix: TellUsers, Requests: why.Requests}
+	}
+	if severity == report.Note {
+		rule = BehaviourChanges
+	}
+	f := c.NewFinding(c.New, c.Sample, rule, c.Location, message, why)
+	f.Severity = severity
+	f.Observed.Old, f.Observed.New = c.Redact.Values(c.Old.After, c.New.After, c.Location)
+	f.causes = append(f.causes, c.causes(why)...)
+	f.isWholeObject = c.Path == ""
+	return f
+}
+
+// TellUsers is the fix of a finding that is no fault.
+const TellUsers = "tell users, if they may rely on what the old build did"

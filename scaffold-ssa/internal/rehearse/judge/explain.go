@@ -10,10 +10,13 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
-// Explanation is the likely cause of a finding, the requests that point to that cause, and the fix.
+// Explanation is the cause of a finding, the requests that show that cause, and the fix.
 type Explanation struct {
+	// Cause is empty unless the evidence shows it: a guess would send the reader the wrong way.
 	Cause, Fix string
 	Requests   []run.Request
+	// Key is shared by all findings of this cause. Without one, the cause must also have the same call and Kind.
+	Key string
 }
 
 const makeItSame = "have the new build write what the old one does, or accept the difference if it is meant"
@@ -35,7 +38,7 @@ func ExplainRefusal(request run.Request) Explanation {
 		why.Cause = "the apply is not forced, and another manager has changed a field that it sets"
 		why.Fix = "pass client.ForceOwnership"
 	default:
-		why.Cause = "the server refuses a request, which may keep the reconcile from its others"
+		why.Cause = "the server refuses a request"
 		why.Fix = "mend what the server's answer names"
 	}
 	return why
@@ -51,48 +54,57 @@ func ExplainTwoApplies(requests []run.Request) (Explanation, bool) {
 	}, len(applies) > 1 && applies[0].Manager == applies[1].Manager
 }
 
+// ExplainHolder is for a field that an apply cannot remove, since another field manager owns it too.
+func (j *Judgement) ExplainHolder(holder string) Explanation {
+	name := j.Redact.FieldManager(holder)
+	return Explanation{
+		Key:   "held by " + holder,
+		Cause: fmt.Sprintf("the field manager %q still holds it, so no other's apply can remove it", name),
+		Fix: fmt.Sprintf("hand the fields of %q over to the applier; "+
+			"if there is a hand-over, see that it names %[1]q and covers this field", name),
+	}
+}
+
 // ExplainDifference tries the known causes of a difference, the most specific first.
 func (j *Judgement) ExplainDifference(now Step, sample run.Subject, d Difference) Explanation {
 	requests := now.Culprits(d.Location)
 	why := Explanation{Fix: makeItSame, Requests: requests}
-	applies := AnyApply(now.requestsOn(d.Location))
+	all := now.requestsOn(d.Location)
+	onlyApplies := AnyApply(all) && !slices.ContainsFunc(all, func(r run.Request) bool { return !r.IsApply && !r.IsHandOver })
 	isWritten := len(requests) > 0 && hasChanged(requests[0], d.Path)
 	twoApplies, areTwoApplies := ExplainTwoApplies(requests)
 	object := now.After[d.Object]
 	refusal, isRefused := now.LastRefusal(sample)
 	handOver, isHandedOver := now.HandOver(d.Object)
-	updaters := slices.DeleteFunc(object.Owners(d.Path), func(o run.Owner) bool { return o.Applies })
+	holders := slices.DeleteFunc(object.Owners(d.Path), func(o run.Owner) bool {
+		return o.Applies && slices.ContainsFunc(all, func(r run.Request) bool { return r.IsApply && r.Manager == o.Manager })
+	})
 	switch {
-	case now.Run.Refused[sample] != "":
-		why.Cause = "the server refuses the sample: " + j.Redact.Message(now.Run.Refused[sample], 300)
-		why.Fix = "let the new CRD and webhooks take what the old ones did"
 	case areTwoApplies:
 		return twoApplies
-	case isRefused && !isWritten:
+	case isRefused && !isWritten && (refusal.Object == d.Object || now.ReconcileFails(sample)):
 		return ExplainRefusal(refusal)
 	case !now.HasWrittenFor(sample):
-		why.Cause = "the build has sent no request for this sample"
-	case d.How == Adds && applies && d.Path != "" && len(updaters) > 0:
-		name := j.Redact.FieldManager(updaters[0].Manager)
-		why.Cause = fmt.Sprintf("the field manager %q still holds it, so no apply can remove it", name)
-		why.Fix = fmt.Sprintf("hand the fields of %q over to the applier; "+
-			"if there is a hand-over, see that it names %[1]q and covers this field", name)
-	case d.How == Renews && applies && d.Path != run.UID:
-		why.Cause = "the apply sends a new value, where the old build set one only when it made the object"
+		why.Cause, why.Key = "the build has sent no request for this sample", "idle"
+	case d.How == Adds && onlyApplies && !isWritten && d.Path != "" && len(holders) > 0:
+		why = j.ExplainHolder(holders[0].Manager)
+		why.Requests = requests
+		if holders[0].Applies {
+			why.Fix = fmt.Sprintf("apply without it as %q too", j.Redact.FieldManager(holders[0].Manager))
+		}
+	case d.How == Renews && isWritten && requests[0].IsApply && d.Path != run.UID:
+		why.Cause = "the apply sends a new value, where the old build left the stored one"
 		why.Fix = "keep Create for what is made once, or read the stored value and apply that"
-	case isWritten && requests[0].IsApply && isHandedOver && !object.Has(d.Path):
+	case isWritten && requests[0].IsApply && isHandedOver && object != nil && !object.Has(d.Path):
 		why.Cause = "the hand-over has given it to the applier, whose apply leaves it out"
 		why.Fix = "set it in the apply, or leave it out of the hand-over"
 		why.Requests = append([]run.Request{handOver}, requests...)
-	case d.How == Lacks && applies && object != nil:
-		why.Cause = "the apply leaves it out"
+	case d.How == Lacks && onlyApplies && object != nil:
+		why.Cause = "it is not in what the apply has stored"
 		why.Fix = "set it in the apply"
+	case len(requests) == 0 && !now.Rests[sample].IsDone:
 	case len(requests) == 0:
-		why.Cause = "the build has sent no request for the object"
-	case isWritten:
-		why.Cause = "the build writes it so"
-	default:
-		why.Cause = "the build's requests leave it as it is"
+		why.Cause, why.Key = "the build has sent no request for the object", "no request for "+now.role(d.Object)
 	}
 	return why
 }

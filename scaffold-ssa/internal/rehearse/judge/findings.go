@@ -15,12 +15,36 @@ type Finding struct {
 	report.Finding
 	// Key is the same for a finding that comes again, in a later step or in another run.
 	Key string
+	// IfMeant is the severity that an error gets with --expect-changes. It is empty for harm, which stays an error.
+	IfMeant report.Severity
+	// IsCertain says that chance has no part in it, so no run is repeated for it.
+	IsCertain bool
+	// ExplainsStep says that it has kept the manager from its work, which explains the sample's other findings in the step.
+	ExplainsStep bool
 
 	check  string
 	sample run.Subject
-	// step is the name of the one that showed it, or empty if it counts in any step.
-	step   string
-	series series
+	// step is the one that showed it. reference is the creation that it was held to, if it was.
+	step, reference Step
+	// role and path name its field, as causes.go needs it. isWholeObject marks an object that is missing or extra.
+	role          string
+	path          run.Path
+	isWholeObject bool
+	causes        []string
+	isConsequence bool
+
+	countsInAnyStep, isUnsettled bool
+	// isOfCreation marks a difference on an empty cluster.
+	isOfCreation, losesData bool
+}
+
+// SetOld is for what the old build gets wrong too. That is no error, and a report only counts it.
+func (f *Finding) SetOld() {
+	f.Message += "; the old build is no better"
+	f.New = new(false)
+	if f.Severity == report.Error {
+		f.Severity = report.Warning
+	}
 }
 
 // ofCheck counts findings against a check, whose name becomes a part of their keys.
@@ -32,7 +56,7 @@ func ofCheck(name string, findings ...Finding) []Finding {
 	return findings
 }
 
-// worstOfEach keeps one of the findings that repeat each other: the first with the highest severity.
+// worstOfEach keeps one of the findings that repeat each other: the first with the highest severity, and harm first.
 func worstOfEach(findings []Finding) []Finding {
 	var kept []Finding
 	index := map[string]int{}
@@ -42,7 +66,7 @@ func worstOfEach(findings []Finding) []Finding {
 		case !isKnown:
 			index[f.Key] = len(kept)
 			kept = append(kept, f)
-		case f.Rank() < kept[i].Rank():
+		case f.Rank() < kept[i].Rank(), f.Rank() == kept[i].Rank() && f.IfMeant == "" && kept[i].IfMeant != "":
 			kept[i] = f
 		}
 	}
@@ -57,9 +81,9 @@ func (j *Judgement) NewFinding(
 	shown := j.Redact.Location(at)
 	observed := &report.Observation{Object: shown.Object.String(), Path: shown.Path.String(), Cause: why.Cause}
 	if now.After != nil && at.Object.Kind != "" {
-		observed.New = j.Redact.Value(now.After, at)
+		_, observed.New = j.Redact.Values(nil, now.After, at)
 		if olds := j.FinishedByOld(now.Name); len(olds) > 0 {
-			observed.Old = j.Redact.Value(olds[0].After, at)
+			observed.Old, observed.New = j.Redact.Values(olds[0].After, now.After, at)
 		}
 	}
 	position := j.fileOf(sample)
@@ -70,18 +94,22 @@ func (j *Judgement) NewFinding(
 			position = request.Stack[0]
 		}
 	}
-	// Without the sample's name, the matching children of several samples share a fact, and are shown together.
-	role := strings.Replace(shown.Object.Name, now.Run.Samples[sample].Name, "", 1)
 	finding := rule.Found(report.Finding{
 		Position: position,
 		Field:    j.Redact.field(at),
 		Message:  message,
 		Fix:      why.Fix,
-		Fact:     report.Digest(rule.Name, at.Object.Kind, role, why.Cause),
 		Observed: observed,
 	})
-	key := fmt.Sprintf("%s %q %q", rule.Name, sample, at)
-	return Finding{Finding: finding, Key: key, sample: sample, step: now.Name}
+	return Finding{
+		Finding: finding,
+		Key:     fmt.Sprintf("%s %q %q", rule.Name, sample, at),
+		sample:  sample,
+		step:    now,
+		role:    now.role(at.Object),
+		path:    at.Path,
+		causes:  now.causesOf(why, sample, at),
+	}
 }
 
 func (j *Judgement) fileOf(subject run.Subject) report.Position {
@@ -146,15 +174,15 @@ func (j *Judgement) FlawsOfBothBuilds(now Step, find func(Step) []Difference, fo
 			what += ": " + at.Path.String()
 		}
 		message := fmt.Sprintf(format, what, now.When(sample))
-		if j.HasOld {
-			message += OldIsNoBetter
-		}
 		why := j.ExplainDifference(now, sample, d)
 		if why.Fix == makeItSame {
 			why.Fix = "have each reconcile come to the same result, whatever came before it"
 		}
 		f := j.NewFinding(now, sample, j.Checks[now.Check].Rule, d.Location, message, why)
 		f.Severity = report.Warning
+		if j.HasOld {
+			f.SetOld()
+		}
 		findings = append(findings, f)
 	}
 	return findings

@@ -3,7 +3,9 @@
 //
 // It first learns what differs even between two runs of one build (noise.go). Then it pairs each step of the new
 // build with the old build's step of the same name, and compares their outcomes (outcomes.go) and the objects that
-// they leave (differences.go). Last, it says for each check and sample how far that was tested (coverage.go).
+// they leave (differences.go). It also holds those objects to the ones of a sample that was created with the same
+// content (creation.go). What it finds is grouped by cause (causes.go), and stands once chance is ruled out (chance.go).
+// Last, it says for each check and sample how far that was tested (coverage.go).
 package judge
 
 import (
@@ -20,12 +22,15 @@ import (
 
 // Evidence is everything that is judged.
 type Evidence struct {
-	// Checks has the criteria of each, by its name.
+	// Checks has the criteria of each, by its name. LeftOut names those that the user has not asked for.
 	Checks  map[string]Criteria
+	LeftOut []string
 	Samples []run.Sample
 	Runs    []*run.Run
 	// HasOld is false without --against.
 	HasOld bool
+	// ExpectsChanges says that the builds are meant to differ, so only harm is an error.
+	ExpectsChanges bool
 	// Ignore has fields as findings name them. A * stands for any text.
 	Ignore []string
 	// Filter knows the values of the Secrets. Controls are runs in which those had other values.
@@ -39,43 +44,50 @@ type Judgement struct {
 	Evidence
 	// Redact must be applied to every text from a run that goes into a finding.
 	Redact *Redactor
+	// Doubts are the runs that it would take to settle what may still be chance.
+	Doubts []Doubt
 
 	// oldSteps has the steps that the old build has played alone, by their names.
 	oldSteps map[string][]Step
-	outcomes map[*run.Step][]Outcome
-	noise    noise
-	ignored  []*regexp.Regexp
-	findings []Finding
+	// creations has the steps that have created a sample. changes remembers how the builds differ in them.
+	creations map[creation][]Step
+	changes   map[creation][]Difference
+	outcomes  map[*run.Step][]Outcome
+	noise     noise
+	ignored   []*regexp.Regexp
+	findings  []Finding
 }
 
 // Step is a step with the run that it belongs to.
 type Step struct {
 	*run.Step
 	Run *run.Run
+	// Number counts the steps before it.
+	Number int
 }
 
 func stepsOf(runs ...*run.Run) []Step {
 	var steps []Step
 	for _, r := range runs {
-		for _, step := range r.Steps {
-			steps = append(steps, Step{step, r})
+		for i, step := range r.Steps {
+			steps = append(steps, Step{step, r, i})
 		}
 	}
 	return steps
 }
 
 // SoFar lists the steps of the run up to and including this one.
-func (s Step) SoFar() []Step { return stepsOf(s.Run)[:slices.Index(s.Run.Steps, s.Step)+1] }
-
-// series names the runs that repeat each other.
-type series struct {
-	script string
-	builds run.Builds
-}
+func (s Step) SoFar() []Step { return stepsOf(s.Run)[:s.Number+1] }
 
 // Of judges the evidence so far.
 func Of(evidence Evidence) *Judgement {
-	j := &Judgement{Evidence: evidence, oldSteps: map[string][]Step{}, outcomes: map[*run.Step][]Outcome{}}
+	j := &Judgement{
+		Evidence:  evidence,
+		oldSteps:  map[string][]Step{},
+		creations: map[creation][]Step{},
+		changes:   map[creation][]Difference{},
+		outcomes:  map[*run.Step][]Outcome{},
+	}
 	for _, pattern := range evidence.Ignore {
 		expression := strings.ReplaceAll(regexp.QuoteMeta(pattern), `\*`, ".*")
 		j.ignored = append(j.ignored, regexp.MustCompile("^"+expression+`($|[.\[])`))
@@ -85,98 +97,84 @@ func Of(evidence Evidence) *Judgement {
 	}
 	j.Redact = j.newRedactor()
 
+	steps := stepsOf(evidence.Runs...)
 	ofOneBuild := map[string][]Step{}
-	for _, step := range stepsOf(evidence.Runs...) {
+	for _, step := range steps {
 		if step.Builds == run.OldAlone {
 			j.oldSteps[step.Name] = append(j.oldSteps[step.Name], step)
 		}
 		if (step.Builds == run.OldAlone || !evidence.HasOld) && step.After != nil && !step.SkipsComparison {
 			ofOneBuild[step.Name] = append(ofOneBuild[step.Name], step)
 		}
+		j.noteCreations(step)
 	}
-	j.noise = learnNoise(ofOneBuild)
+	j.noise = learnNoise(ofOneBuild, j.creations)
 
-	for _, r := range evidence.Runs {
-		repeats := slices.DeleteFunc(slices.Clone(evidence.Runs), func(other *run.Run) bool {
-			return other.Script != r.Script || other.Builds != r.Builds
-		})
-		if r.Builds != run.OldAlone && r == repeats[0] {
-			j.findings = append(j.findings, j.confirmedIn(repeats)...)
+	var found []Finding
+	for _, step := range steps {
+		if step.Builds != run.OldAlone {
+			found = append(found, j.findingsOf(step)...)
 		}
 	}
+	j.findings, j.Doubts = j.ruleOutChance(found)
 	return j
 }
 
-// Fails reports whether the runs of a script with these builds have shown an error, and so are worth repeating.
-func (j *Judgement) Fails(script string, builds run.Builds) bool {
-	return slices.ContainsFunc(j.findings, func(f Finding) bool {
-		return f.series == series{script, builds} && f.Severity == report.Error
-	})
-}
-
-// Hides reports whether a finding from the runs of a script with these builds has a word hidden.
-func (j *Judgement) Hides(script string, builds run.Builds) bool {
-	return slices.ContainsFunc(j.findings, func(f Finding) bool {
-		return f.series == series{script, builds} &&
-			strings.Contains(fmt.Sprint(f.Message, f.Observed.Cause, f.Observed.Requests), secret.Hidden)
-	})
-}
-
-// confirmedIn returns the findings of runs that repeat each other. An error stands only if each run shows it in the
-// same step, since what goes by the clock, such as a job that is due every minute, falls into another step each time.
-func (j *Judgement) confirmedIn(runs []*run.Run) []Finding {
-	type sighting struct{ key, step string }
-	var all []Finding
-	runsWith := map[sighting]int{}
-	mostRuns := map[string]int{}
-	for _, r := range runs {
-		findings := j.findingsOf(r)
-		isCounted := map[sighting]bool{}
-		for _, f := range findings {
-			if s := (sighting{f.Key, f.step}); f.Severity == report.Error && !isCounted[s] {
-				isCounted[s] = true
-				runsWith[s]++
-				mostRuns[s.key] = max(mostRuns[s.key], runsWith[s])
-			}
-		}
-		all = append(all, findings...)
-	}
-	all = worstOfEach(all)
-	for i := range all {
-		f := &all[i]
-		f.series = series{runs[0].Script, runs[0].Builds}
-		if seen := mostRuns[f.Key]; f.Severity == report.Error && seen < len(runs) {
-			f.Severity = report.Warning
-			const format = " (in %d of %d runs of this step, so it may depend on time or chance)"
-			f.Message += fmt.Sprintf(format, seen, len(runs))
-			f.Fact = report.Digest(f.Rule, "by chance")
+// Hides names the last step of a script, with these builds, that a report would show with a word hidden.
+func (j *Judgement) Hides(script string, builds run.Builds) (step string, hides bool) {
+	last := -1
+	for _, group := range groupByCause(j.findings) {
+		f := group[0]
+		isHidden := strings.Contains(fmt.Sprint(f.Message, f.Observed.Cause, f.Observed.Requests), secret.Hidden)
+		// A report only counts what the old build has too, which is not worth a second server.
+		if isHidden && !f.IsOld() && f.step.Run.Script == script && f.step.Run.Builds == builds && f.step.Number > last {
+			step, last = f.step.Name, f.step.Number
 		}
 	}
-	return all
+	return step, last >= 0
 }
 
-func (j *Judgement) findingsOf(r *run.Run) []Finding {
-	var findings []Finding
-	for _, step := range stepsOf(r) {
-		if step.Builds == run.OldAlone {
-			continue
+func (j *Judgement) findingsOf(step Step) []Finding {
+	findings := j.judgeOutcomes(step)
+	findings = append(findings, ofCheck(step.Check, j.judgeRefusals(step)...)...)
+	findings = append(findings, ofCheck(step.Check, j.judgeDifferences(step)...)...)
+	findings = append(findings, ofCheck(step.Check, j.judgeAgainstCreation(step)...)...)
+	for _, name := range j.checksOf(step) {
+		if find := j.Checks[name].Findings; find != nil {
+			findings = append(findings, ofCheck(name, find(j, step)...)...)
 		}
-		findings = slices.Concat(findings, j.judgeOutcomes(step), ofCheck(step.Check, j.judgeDifferences(step)...))
-		for _, name := range j.checksOf(step) {
-			if find := j.Checks[name].Findings; find != nil {
-				findings = append(findings, ofCheck(name, find(j, step)...)...)
-			}
-		}
+	}
+	if step.Builds == run.NewThenOld {
+		j.blameRollback(step, findings)
 	}
 	// A sample that the first build never accepted is skipped, and so has no findings.
-	return slices.DeleteFunc(findings, func(f Finding) bool { return j.refusalOf(f.sample) != "" })
+	findings = slices.DeleteFunc(findings, func(f Finding) bool { return j.refusalOf(f.sample) != "" })
+	noteConsequences(findings)
+	return findings
+}
+
+// blameRollback is for the steps in which the old build runs on the new one's objects. Whatever goes wrong in them is
+// a fault of the way back. A release that means to change something cannot mend the old build, and gets a warning.
+func (j *Judgement) blameRollback(step Step, findings []Finding) {
+	i := slices.IndexFunc(step.SoFar(), func(s Step) bool { return s.Builds == run.NewThenOld })
+	for k := range findings {
+		f := &findings[k]
+		f.check = step.Run.Steps[i].Check
+		if f.IfMeant == "" && !f.losesData && j.buildsDiffer() {
+			f.IfMeant = report.Warning
+		}
+	}
 }
 
 // checksOf names the checks that judge a step.
 func (j *Judgement) checksOf(step Step) []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(j.Checks)), func(name string) bool {
-		return name != step.Check && !j.Checks[name].JudgesEveryStep
-	})
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(j.Checks)), func(name string) bool { return !j.judges(name, step) })
+}
+
+func (j *Judgement) judges(check string, step Step) bool {
+	criteria := j.Checks[check]
+	looksAtIt := criteria.JudgesEveryStep || (criteria.AlsoJudges != nil && criteria.AlsoJudges(step))
+	return check == step.Check || (looksAtIt && !step.IsTrial)
 }
 
 // FinishedByOld lists the steps of this name that the old build has played alone, to their end.
@@ -185,8 +183,9 @@ func (j *Judgement) FinishedByOld(name string) []Step {
 }
 
 func (j *Judgement) isIgnored(at run.Location) bool {
-	field := at.Path.In(at.Object.Kind)
-	return slices.ContainsFunc(j.ignored, func(pattern *regexp.Regexp) bool { return pattern.MatchString(field) })
+	return slices.ContainsFunc(j.ignored, func(pattern *regexp.Regexp) bool {
+		return pattern.MatchString(at.Path.In(at.Object.Kind))
+	})
 }
 
 // sampleOf returns the sample for which an object was created in any run.

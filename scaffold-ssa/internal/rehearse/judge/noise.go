@@ -2,6 +2,7 @@ package judge
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -16,17 +17,41 @@ type noise struct {
 	changes map[run.Location]bool
 	// presence has the leaves and objects that come and go. They cannot be compared at all.
 	presence map[run.Location]bool
+	// ofCreations has the leaves whose values differ between two creations of a sample by one build. They may follow
+	// what else is on the cluster, so they are noise only where a sample is held to its creation.
+	ofCreations map[run.Location]bool
 }
 
 // learnNoise takes the steps of one build by their names, and compares the first of each name with its repeats.
-func learnNoise(steps map[string][]Step) noise {
-	n := noise{values: map[run.Location]bool{}, changes: map[run.Location]bool{}, presence: map[run.Location]bool{}}
+func learnNoise(steps map[string][]Step, creations map[creation][]Step) noise {
+	type set = map[run.Location]bool
+	n := noise{values: set{}, changes: set{}, presence: set{}, ofCreations: set{}}
 	for _, repeats := range steps {
 		for _, step := range repeats[1:] {
 			n.learn(repeats[0], step)
 		}
 	}
+	for key, repeats := range creations {
+		for _, step := range repeats[1:] {
+			n.learnFromCreations(key, repeats[0], step)
+		}
+	}
 	return n
+}
+
+// learnFromCreations also takes a Secret's data for random, so that a generated password costs no further run.
+func (n noise) learnFromCreations(key creation, a, b Step) {
+	for _, id := range objectsOf(key.sample, a) {
+		for _, path := range run.Changed(a.After[id], b.After[id]) {
+			at := run.Location{Object: id, Path: path}
+			if inA, inB := a.Comparable(a.After, at), b.Comparable(b.After, at); inA != inB && inA != "" && inB != "" {
+				n.ofCreations[at] = true
+				if !key.byNew && id.IsSecret() && path.Within(run.PathOf("data")) {
+					n.values[at] = true
+				}
+			}
+		}
+	}
 }
 
 func (n noise) learn(a, b Step) {
@@ -35,7 +60,11 @@ func (n noise) learn(a, b Step) {
 			n.presence[run.Location{Object: id}] = true
 			continue
 		}
-		for _, path := range run.Paths(a.After[id], b.After[id]) {
+		changes := slices.Concat(run.Changed(a.Before[id], a.After[id]), run.Changed(b.Before[id], b.After[id]))
+		if a.Before[id] == nil && b.Before[id] == nil {
+			changes = nil
+		}
+		for _, path := range slices.Concat(run.Changed(a.After[id], b.After[id]), a.After[id].Generations(), changes) {
 			at := run.Location{Object: id, Path: path}
 			inA, inB := a.Comparable(a.After, at), b.Comparable(b.After, at)
 			switch {
@@ -51,9 +80,11 @@ func (n noise) learn(a, b Step) {
 	}
 }
 
-// varies reports whether a leaf differs from run to run. For a UID and a cluster IP, no second run need show that.
-func (n noise) varies(at run.Location, value string) bool {
-	return n.values[at] || at.Path == run.UID || strings.Contains(value, `"`+run.ServicePrefix)
+// isGiven reports whether a value is one that a sample's user has written, and so is no noise in this step,
+// even if the manager makes one up for a sample that lacks it.
+func (s Step) isGiven(at run.Location, value string) bool {
+	const shortest = len(`"abc"`)
+	return len(value) >= shortest && strings.Contains(s.Contents[s.Run.SampleOf[at.Object]], ":"+value)
 }
 
 // Varies reports whether two runs of one build have left different values in a leaf.
@@ -81,47 +112,52 @@ func touched(a, b Step) []run.ID {
 var (
 	timePattern = regexp.MustCompile(`\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(\.\d+)?`)
 	uidPattern  = regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
+	ipPattern   = regexp.MustCompile(`\b\d+\.\d+\.\d+\.\d+\b`)
 )
 
-// anyTime stands for a time in a comparable value.
-const anyTime = "<time>"
+// These stand in a comparable value for a time, and for what the server has handed out.
+const anyTime, handedOut = "<time>", "<handed out to "
+
+// isHandedOut reports whether a leaf has a UID, a cluster IP or a node port that the server has chosen.
+func (s Step) isHandedOut(at run.Location) bool {
+	// A reference follows the object that it names, which has a UID of its own to show that it is new.
+	return at.Path == run.UID || (at.Object.Kind == "Service" && strings.Contains(s.Comparable(s.After, at), handedOut))
+}
 
 // IsTime reports whether a leaf holds a time of day.
 func (s Step) IsTime(objects run.State, at run.Location) bool {
 	return strings.Contains(s.Comparable(objects, at), anyTime)
 }
 
-// Comparable returns a leaf with its times and UIDs replaced, or "" if it is missing or means nothing.
+// Comparable returns a leaf without what differs in every run: times, and what the server has handed out in this one.
+// It is empty if the leaf is missing.
 func (s Step) Comparable(objects run.State, at run.Location) string {
 	object := objects[at.Object]
 	text := object.Leaf(at.Path)
 	switch {
-	case text == "" || s.meansNothing(at, text):
+	case text == "":
 		return ""
-	case at.Path.Last() == "observedGeneration":
+	case at.Path.IsGeneration():
 		// How often the spec was written does not matter, only whether the controller has caught up.
 		return strconv.FormatBool(text == strconv.FormatInt(object.GetGeneration(), 10))
-	case len(text) < len("2006-01-02T15:04:05"):
+	case at.Path == run.UID, isNodePort(at) && len(object.Owners(at.Path)) == 0:
+		return handedOut + at.Object.String() + ">"
+	case len(text) < len(`"10.0.0.1"`):
 		return text
 	}
-	text = timePattern.ReplaceAllLiteralString(text, anyTime)
-	return uidPattern.ReplaceAllStringFunc(text, func(uid string) string {
-		if id, isKnown := s.Run.UIDs[uid]; isKnown {
-			return "<UID of " + id.String() + ">"
-		}
-		return uid
-	})
+	replaceKnown := func(pattern *regexp.Regexp, known map[string]run.ID) {
+		text = pattern.ReplaceAllStringFunc(text, func(match string) string {
+			if id, isKnown := known[match]; isKnown {
+				return handedOut + id.String() + ">"
+			}
+			return match
+		})
+	}
+	replaceKnown(uidPattern, s.Run.UIDs)
+	replaceKnown(ipPattern, s.Run.Addresses)
+	return timePattern.ReplaceAllLiteralString(text, anyTime)
 }
 
-// meansNothing holds for the zero values that an Update of a Go struct writes into a custom resource unasked.
-func (s Step) meansNothing(at run.Location, text string) bool {
-	isCustom := strings.Contains(at.Object.Group, ".") && !strings.HasSuffix(at.Object.Group, ".k8s.io")
-	isSample := s.Run.IsSample(at.Object)
-	switch text {
-	case "{}", "[]":
-		return isCustom || isSample
-	case "false", "0", `""`:
-		return isSample && !at.Path.Within(run.Status)
-	}
-	return false
+func isNodePort(at run.Location) bool {
+	return at.Object.Kind == "Service" && (at.Path.Last() == "nodePort" || at.Path.Last() == "healthCheckNodePort")
 }

@@ -19,8 +19,10 @@ type Outcome struct {
 	Detail string
 	// At is the line of the project to report, if that is not the line of a request.
 	At report.Position
-	// WasDefault says that the field which an actor edited had no owner, and so held its default.
-	WasDefault bool
+	// Fields are those that the message will name, if the outcome is about a whole object.
+	Fields []run.Path
+	// Action is the actor's write that it follows up, if there is one.
+	Action run.Action
 	// Covers is left out of the comparison of the objects. An edit that is not repaired, for example,
 	// would otherwise be reported a second time, as a difference.
 	Covers run.Location
@@ -49,13 +51,17 @@ type Question struct {
 	IsAboutManager bool
 	// CountsInAnyStep confirms an error even if it shows in another step in each run.
 	CountsInAnyStep bool
+	// IsLasting says that what the old build gets wrong when left alone, it need not show again in each later step.
+	IsLasting bool
+	// DecidesStep says that if the builds differ in the answer, all else that they do for the sample differs too.
+	DecidesStep bool
 	// WorseForm is another question. If the old build got that one wrong, it counts as wrong for this one too.
 	WorseForm *Question
 
 	// Describe words an outcome that is not right.
 	Describe func(Answer) Problem
-	// Note may turn an outcome into a note, because the builds differ in it and nothing is lost.
-	Note func(Answer) (Finding, bool)
+	// Special may make another finding of an answer, such as a note where the builds differ and nothing is lost.
+	Special func(Answer) (Finding, bool)
 }
 
 // Answer is an outcome of the build that is judged, with the old build's grade for the same question and location.
@@ -87,6 +93,11 @@ type Problem struct {
 	IsUsual bool
 	// FailsAlone makes it an error when there is no old build, and AlwaysFails whatever the old build did.
 	FailsAlone, AlwaysFails bool
+	// Field is the one that is at fault, if the outcome is about a whole object. Findings about it have the same cause.
+	Field run.Path
+	// These are as in [Finding].
+	IfMeant                 report.Severity
+	IsCertain, ExplainsStep bool
 }
 
 func (j *Judgement) outcomesOf(step Step) []Outcome {
@@ -109,12 +120,13 @@ func (j *Judgement) judgeOutcomes(step Step) []Finding {
 		if j.noise.comesAndGoes(at) || (!outcome.Question.IsAboutManager && j.isIgnored(at)) {
 			continue
 		}
-		check := outcome.check
-		if step.Builds == run.NewThenOld {
-			check = step.Check // it is the old build that runs, so whatever goes wrong is a fault of the way back
+		hasParted := func(old Step) bool { return j.HaveParted(old, step, outcome.Sample) }
+		answer := j.answerOf(step, outcome)
+		if !outcome.Question.DecidesStep && slices.ContainsFunc(j.oldSteps[step.Name], hasParted) {
+			answer.OldWasAsked = false
 		}
-		if f, ok := j.answerOf(step, outcome).judge(); ok {
-			findings = append(findings, ofCheck(check, f)...)
+		if f, ok := answer.judge(); ok {
+			findings = append(findings, ofCheck(outcome.check, f)...)
 		}
 	}
 	return findings
@@ -126,7 +138,8 @@ func (j *Judgement) answerOf(step Step, outcome Outcome) Answer {
 	olds := j.oldSteps[step.Name]
 	if !question.HasRightOutcomes {
 		c.OldWasAsked = len(j.FinishedByOld(step.Name)) > 0
-		// What the old build gets wrong even when left alone, it need not show again in this step.
+	}
+	if question.IsLasting {
 		olds = slices.Concat(olds, j.oldSteps[run.StepInstall], j.oldSteps[run.StepRestart])
 	}
 	for _, oldStep := range olds {
@@ -142,16 +155,16 @@ func (j *Judgement) answerOf(step Step, outcome Outcome) Answer {
 
 // judge makes a finding of an answer. The first line that fits decides:
 //
-//	the question makes a note of it                       that note
+//	the question has a special finding for it            that finding
 //	the outcome is right                                  nothing
 //	AlwaysFails, or the old build did better              an error
 //	IsUsual, or it is the old build after a rollback      nothing
 //	FailsAlone, and there is no old build                 an error
 //	anything else                                         a warning
 func (c Answer) judge() (Finding, bool) {
-	if c.Question.Note != nil {
-		if note, ok := c.Question.Note(c); ok {
-			return note, true
+	if c.Question.Special != nil {
+		if special, ok := c.Question.Special(c); ok {
+			return special, true
 		}
 	}
 	if c.Grade == Right {
@@ -166,18 +179,16 @@ func (c Answer) judge() (Finding, bool) {
 		return c.finding(problem), true
 	case problem.IsUsual || c.Step.Builds == run.NewThenOld:
 		return Finding{}, false
-	case c.OldWasAsked:
-		problem.Message += OldIsNoBetter
 	}
 	f := c.finding(problem)
-	if c.HasOld || !problem.FailsAlone {
+	switch {
+	case c.OldWasAsked:
+		f.SetOld()
+	case c.HasOld || !problem.FailsAlone:
 		f.Severity = report.Warning
 	}
 	return f, true
 }
-
-// OldIsNoBetter ends the message of a warning about what both builds get wrong.
-const OldIsNoBetter = "; the old build is no better"
 
 func (c Answer) finding(problem Problem) Finding {
 	question, at := c.Question, c.Location
@@ -187,12 +198,14 @@ func (c Answer) finding(problem Problem) Finding {
 	rule := cmp.Or(question.Rule, c.Checks[c.check].Rule)
 	f := c.NewFinding(c.Step, c.Sample, rule, at, problem.Message, problem.Explanation)
 	f.Key += question.Name
-	if question.CountsInAnyStep {
-		f.step = ""
-	}
+	f.IfMeant, f.IsCertain, f.ExplainsStep = problem.IfMeant, problem.IsCertain, problem.ExplainsStep
+	f.path = cmp.Or(problem.Field, f.path)
+	f.countsInAnyStep = question.CountsInAnyStep
 	if question.IsAboutManager {
 		f.Observed.Old, f.Observed.New = "", ""
-		f.Fact = report.Digest(f.Fact, question.Name, c.At.String())
+		cause := question.Name + c.At.String() + textCause(c.Detail, c.Step.Run.Samples[c.Sample].Name)
+		f.Key += cause
+		f.causes = append(f.causes, cause)
 	}
 	if c.At.File != "" && c.Step.Builds.RunsNew() {
 		f.Position = c.At

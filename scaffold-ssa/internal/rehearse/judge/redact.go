@@ -1,7 +1,6 @@
 package judge
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -35,7 +34,6 @@ func (j *Judgement) newRedactor() *Redactor {
 	}
 	for _, control := range j.Controls {
 		r.messages = addOnce(r.messages, control.Halted)
-		r.messages = addOnce(r.messages, slices.Collect(maps.Values(control.Refused))...)
 		for _, step := range control.Steps {
 			r.learn(step, j.outcomes[step])
 		}
@@ -58,6 +56,9 @@ func (r *Redactor) learn(step *run.Step, outcomes []Outcome) {
 			r.revisions[id] = append(r.revisions[id], object)
 			r.learnPaths(id, run.Paths(object)...)
 		}
+	}
+	for _, refusal := range step.Refusals {
+		r.messages = addOnce(r.messages, refusal.Reason)
 	}
 	for _, request := range step.Requests {
 		r.learnPaths(request.Object, request.Changed...)
@@ -119,13 +120,27 @@ func (r *Redactor) field(at run.Location) string {
 	return r.path(at.Object, at.Path).In(at.Object.Kind)
 }
 
-// Value redacts the value at a location. Of a Secret itself, it shows at most the type, UID, labels and owners.
-func (r *Redactor) Value(in run.State, at run.Location) string {
+// Values redacts the values that a location has in two states. Of long ones, it shows the part where they differ.
+func (r *Redactor) Values(old, now run.State, at run.Location) (was, is string) {
+	const longest, lead = 120, 30
+	a, b := []rune(r.value(old, at)), []rune(r.value(now, at))
+	same := 0
+	for same < min(len(a), len(b)) && a[same] == b[same] {
+		same++
+	}
+	if same > longest-lead && !slices.Equal(a, b) {
+		return "…" + report.Clip(string(a[same-lead:]), longest), "…" + report.Clip(string(b[same-lead:]), longest)
+	}
+	return report.Clip(string(a), longest), report.Clip(string(b), longest)
+}
+
+// value shows of a Secret itself at most the type, UID, labels and owners.
+func (r *Redactor) value(in run.State, at run.Location) string {
 	object := in[at.Object]
 	text := object.JSON(at.Path)
 	isHarmless := at.Path == run.PathOf("type") || at.Path == run.UID ||
 		at.Path.Within(run.PathOf("metadata", "labels")) ||
-		at.Path.Within(run.PathOf("metadata", "ownerReferences"))
+		at.Path.Within(run.OwnerReferences)
 	switch {
 	case object != nil && at.Path == "":
 		return "present"
@@ -138,7 +153,7 @@ func (r *Redactor) Value(in run.State, at run.Location) string {
 	for _, revision := range r.revisions[at.Object] {
 		inControl = addOnce(inControl, withoutHTMLEscapes.Replace(revision.JSON(at.Path)))
 	}
-	return report.Clip(r.filter.Show(withoutHTMLEscapes.Replace(text), inControl), 120)
+	return r.filter.Show(withoutHTMLEscapes.Replace(text), inControl)
 }
 
 var withoutHTMLEscapes = strings.NewReplacer(`\u003c`, "<", `\u003e`, ">", `\u0026`, "&")

@@ -1,7 +1,6 @@
 package judge
 
 import (
-	"net/http"
 	"path"
 	"slices"
 
@@ -48,27 +47,10 @@ func (s Step) Culprits(at run.Location) []run.Request {
 	return found[:min(len(found), 4)]
 }
 
-// LastRefusal finds a request for a sample that the server has refused, and that has not succeeded since.
-// A missing object and an update's conflict do not count, since controllers meet those all the time.
-func (s Step) LastRefusal(sample run.Subject) (run.Request, bool) {
-	for i, request := range slices.Backward(s.Requests) {
-		isRoutine := request.Code == http.StatusNotFound || (request.Code == http.StatusConflict && !request.IsApply)
-		succeeds := func(later run.Request) bool {
-			return later.Object == request.Object && later.Subresource == request.Subresource &&
-				later.IsHandOver == request.IsHandOver && later.Code < http.StatusMultipleChoices
-		}
-		isRefused := request.Code >= http.StatusBadRequest && !isRoutine
-		if request.Sample == sample && isRefused && !slices.ContainsFunc(s.Requests[i:], succeeds) {
-			return request, true
-		}
-	}
-	return run.Request{}, false
-}
-
 // HasWrittenFor reports whether the build that runs in this step writes for a sample at any time in the run.
 func (s Step) HasWrittenFor(sample run.Subject) bool {
-	return slices.ContainsFunc(stepsOf(s.Run), func(step Step) bool {
-		return step.Builds == s.Builds && step.countRequests(sample) > 0
+	return slices.ContainsFunc(s.Run.Steps, func(step *run.Step) bool {
+		return step.Builds == s.Builds && Step{Step: step}.countRequests(sample) > 0
 	})
 }
 
@@ -78,7 +60,7 @@ func (s Step) countRequests(sample run.Subject) int {
 
 // HandOver finds the request by which the running build has taken over the fields of an object.
 func (s Step) HandOver(id run.ID) (run.Request, bool) {
-	for _, step := range slices.Backward(s.SoFar()) {
+	for _, step := range slices.Backward(s.Run.Steps[:s.Number+1]) {
 		for _, request := range step.Requests {
 			if step.Builds == s.Builds && request.Object == id && request.IsHandOver && request.HasEffect {
 				return request, true

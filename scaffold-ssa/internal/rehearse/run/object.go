@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/client-go/kubernetes/scheme"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/jsonobj"
 )
@@ -24,6 +25,12 @@ func (id ID) Compare(other ID) int {
 
 func (id ID) IsSecret() bool { return id.Group == "" && id.Kind == "Secret" }
 
+// IsCustom reports whether the object is a custom resource, as far as its group tells.
+func (id ID) IsCustom() bool {
+	isOfKubernetes := strings.HasSuffix(id.Group, ".k8s.io") && scheme.Scheme.IsGroupRegistered(id.Group)
+	return strings.Contains(id.Group, ".") && !isOfKubernetes
+}
+
 // Location is a field of an object or, with an empty path, the whole object.
 type Location struct {
 	Object ID
@@ -38,6 +45,9 @@ func (l Location) Compare(other Location) int {
 func (l Location) Within(other Location) bool {
 	return l.Object == other.Object && l.Path.Within(other.Path)
 }
+
+// Overlaps reports whether one of two locations lies within the other.
+func (l Location) Overlaps(other Location) bool { return l.Within(other) || other.Within(l) }
 
 // State is the objects of a run at one moment. States share the objects that have not changed between them.
 type State map[ID]*Object
@@ -86,19 +96,11 @@ func NewObject(content jsonobj.Object) *Object {
 }
 
 // Leaf returns the JSON of a leaf, or "" if there is none at the path.
-func (o *Object) Leaf(at Path) string {
-	if o == nil {
-		return ""
-	}
-	return o.leaves[at]
-}
+func (o *Object) Leaf(at Path) string { return o.allLeaves()[at] }
 
 // Has reports whether there is anything at or below a path.
 func (o *Object) Has(at Path) bool {
-	if o == nil {
-		return false
-	}
-	for leaf := range o.leaves {
+	for leaf := range o.allLeaves() {
 		if leaf.Within(at) {
 			return true
 		}
@@ -133,18 +135,46 @@ func (o *Object) TopmostMissing(at Path) Path {
 func Paths(objects ...*Object) []Path {
 	var paths []Path
 	for _, o := range objects {
-		if o != nil {
-			paths = slices.AppendSeq(paths, maps.Keys(o.leaves))
-		}
+		paths = slices.AppendSeq(paths, maps.Keys(o.allLeaves()))
 	}
 	slices.Sort(paths)
 	return slices.Compact(paths)
 }
 
-// Changed lists the leaves that differ between two revisions.
+// Changed lists, in order, the leaves that differ between two revisions.
 func Changed(before, after *Object) []Path {
 	if before == after {
 		return nil
 	}
-	return slices.DeleteFunc(Paths(before, after), func(p Path) bool { return before.Leaf(p) == after.Leaf(p) })
+	var paths []Path
+	for path, text := range before.allLeaves() {
+		if after.Leaf(path) != text {
+			paths = append(paths, path)
+		}
+	}
+	for path := range after.allLeaves() {
+		if before.Leaf(path) == "" {
+			paths = append(paths, path)
+		}
+	}
+	slices.Sort(paths)
+	return paths
+}
+
+func (o *Object) allLeaves() map[Path]string {
+	if o == nil {
+		return nil
+	}
+	return o.leaves
+}
+
+// Generations lists the leaves that hold an observedGeneration.
+func (o *Object) Generations() []Path {
+	var paths []Path
+	for path := range o.allLeaves() {
+		if path.IsGeneration() {
+			paths = append(paths, path)
+		}
+	}
+	return paths
 }

@@ -10,16 +10,21 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/jsonobj"
 )
 
-// Owner is a field manager that owns a field.
+// Owner is an entry of managedFields.
 type Owner struct {
 	Manager string
-	// Applies says that it owns the field by an apply, and not by an update.
+	// Applies says that it owns its fields by an apply, and not by an update.
 	Applies bool
-	// Directly is false if it owns the field only as a part of an atomic list or struct.
-	Directly bool
+	// Fields has an atomic list or struct as one path.
+	Fields []Path
 }
 
-// Owners lists the field managers that own anything at or below a path, according to managedFields.
+// OwnsDirectly reports whether a path is the owner's by itself, and not only as a part of an atomic list or struct.
+func (o Owner) OwnsDirectly(at Path) bool {
+	return slices.ContainsFunc(o.Fields, func(p Path) bool { return p.Within(at) })
+}
+
+// Owners lists the field managers that own anything at or below a path.
 func (o *Object) Owners(at Path) []Owner {
 	if o == nil {
 		return nil
@@ -30,15 +35,13 @@ func (o *Object) Owners(at Path) []Owner {
 		if entry.FieldsV1 == nil || fields.FromJSON(entry.FieldsV1.GetRawReader()) != nil {
 			continue
 		}
-		var owned []Path
+		owner := Owner{Manager: entry.Manager, Applies: entry.Operation == metav1.ManagedFieldsOperationApply}
 		for field := range fields.Leaves().All() {
-			owned = append(owned, resolve(Node{Value: o.Object}, field)...)
+			owner.Fields = append(owner.Fields, resolve(Node{Value: o.Object}, field)...)
 		}
 		// An update that writes an empty spec or status owns that struct, but not what others then put into it.
-		owned = slices.DeleteFunc(owned, func(p Path) bool { return p == PathOf("spec") || p == Status })
-		owner := Owner{Manager: entry.Manager, Applies: entry.Operation == metav1.ManagedFieldsOperationApply}
-		owner.Directly = slices.ContainsFunc(owned, func(p Path) bool { return p.Within(at) })
-		if owner.Directly || slices.ContainsFunc(owned, at.Within) {
+		owner.Fields = slices.DeleteFunc(owner.Fields, func(p Path) bool { return p == PathOf("spec") || p == Status })
+		if owner.OwnsDirectly(at) || slices.ContainsFunc(owner.Fields, at.Within) {
 			owners = append(owners, owner)
 		}
 	}

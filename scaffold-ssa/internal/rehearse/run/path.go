@@ -13,8 +13,10 @@ type Path string
 const separator = "\x1f"
 
 var (
-	Status     = PathOf("status")
-	Finalizers = PathOf("metadata", "finalizers")
+	Status          = PathOf("status")
+	Finalizers      = PathOf("metadata", "finalizers")
+	OwnerReferences = PathOf("metadata", "ownerReferences")
+	Replicas        = PathOf("spec", "replicas")
 	// UID is the leaf that shows that an object was deleted and created again.
 	UID           = PathOf("metadata", "uid")
 	ManagedFields = PathOf("metadata", "managedFields")
@@ -64,6 +66,11 @@ func (p Path) order() Path { return p.item("order") }
 // IsOrder reports whether the path names the order of a list's items, as in env[order].
 func (p Path) IsOrder() bool { return p == p.Parent().order() }
 
+// IsGeneration reports whether the path ends in observedGeneration.
+func (p Path) IsGeneration() bool {
+	return strings.HasSuffix(string(p), separator+".observedGeneration")
+}
+
 var index = regexp.MustCompile(`^\[\d+\]$`)
 
 // IsIndex reports whether the last element is a position in a list, and so holds no text from the object.
@@ -71,5 +78,6 @@ func (p Path) IsIndex() bool { return p.IsOrder() || index.MatchString(p.LastEle
 
 // Within reports whether p is other or lies below it.
 func (p Path) Within(other Path) bool {
-	return p == other || strings.HasPrefix(string(p), string(other)+separator)
+	rest, ok := strings.CutPrefix(string(p), string(other))
+	return ok && (rest == "" || strings.HasPrefix(rest, separator))
 }

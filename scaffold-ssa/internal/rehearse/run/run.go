@@ -5,6 +5,7 @@ package run
 import (
 	"regexp"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -14,7 +15,7 @@ import (
 // Run is one script, played from an empty cluster.
 type Run struct {
 	Script string
-	// Builds is as it stands at the end of the script.
+	// Builds names the build that starts on the empty cluster, and the one that takes over from it.
 	Builds Builds
 	Steps  []*Step
 	// Halted says why the run ended early, if it did.
@@ -27,21 +28,33 @@ type Run struct {
 	Refused map[Subject]string
 	// SampleOf says for which sample each object was created.
 	SampleOf map[ID]Subject
-	// UIDs has every UID that an object has had.
-	UIDs map[string]ID
+	// UIDs has every UID that an object has had, and Addresses every cluster IP that a Service has had.
+	UIDs, Addresses map[string]ID
+	// Inputs has the objects that an actor has created, other than the samples.
+	Inputs map[ID]bool
 	// Foreign lists the objects that the manager wrote to, but that the run did not create. No [State] holds them.
 	Foreign map[ID]Subject
+	// Logs has one for each start of a manager, if the rehearsal keeps them.
+	Logs []Log
+}
+
+// Log is the end of what one process of a manager has printed. It may hold the values of Secrets.
+type Log struct {
+	IsOfNew bool
+	Text    string
 }
 
 func New(script string, builds Builds) *Run {
 	return &Run{
-		Script:   script,
-		Builds:   builds,
-		Samples:  map[Subject]ID{},
-		Refused:  map[Subject]string{},
-		SampleOf: map[ID]Subject{},
-		UIDs:     map[string]ID{},
-		Foreign:  map[ID]Subject{},
+		Script:    script,
+		Builds:    builds,
+		Samples:   map[Subject]ID{},
+		Refused:   map[Subject]string{},
+		SampleOf:  map[ID]Subject{},
+		UIDs:      map[string]ID{},
+		Addresses: map[string]ID{},
+		Inputs:    map[ID]bool{},
+		Foreign:   map[ID]Subject{},
 	}
 }
 
@@ -51,12 +64,25 @@ func (r *Run) LastStep() *Step { return r.Steps[len(r.Steps)-1] }
 // IsSample reports whether an object is a sample itself, and not one that was created for a sample.
 func (r *Run) IsSample(id ID) bool { return r.Samples[r.SampleOf[id]] == id }
 
+// Role is an object's Kind and name without the name of its sample, so the matching children of all samples share it.
+func (r *Run) Role(id ID) string {
+	if sample, ok := r.Samples[r.SampleOf[id]]; ok {
+		return id.Kind + " " + strings.Replace(id.Name, sample.Name, "*", 1)
+	}
+	return id.Kind + " " + id.Name
+}
+
+// HasPlayed reports whether the run has got to a step.
+func (r *Run) HasPlayed(step string) bool {
+	return slices.ContainsFunc(r.Steps, func(s *Step) bool { return s.Name == step })
+}
+
 // HasFlooded reports whether the run ended because the manager created objects without end.
 func (r *Run) HasFlooded() bool {
 	return slices.ContainsFunc(r.LastStep().Incidents, func(i Incident) bool { return i.Kind == Floods })
 }
 
-// Builds says which builds of the manager have run so far. The last one that it names is running.
+// Builds says which build of the manager is running, and which ran before it.
 type Builds string
 
 const (
@@ -84,8 +110,5 @@ type Subject string
 // Subject is unique among the samples of a rehearsal.
 func (s Sample) Subject() Subject { return Subject(s.Kind.Subject() + "/" + s.Object.GetName()) }
 
-// NeighbourMark matches the name of everything that a neighbour adds, and so of every copy that the manager makes.
+// NeighbourMark matches the name of everything that a neighbour adds.
 var NeighbourMark = regexp.MustCompile(`neighbour\d\d`)
-
-// ServicePrefix starts each cluster IP that the server hands out.
-const ServicePrefix = "10.96."

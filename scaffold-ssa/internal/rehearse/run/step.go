@@ -1,16 +1,17 @@
 package run
 
 import (
+	"cmp"
 	"net/http"
 	"slices"
+	"time"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/jsonobj"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
-// In these two steps nobody has touched the samples or their children, so the manager has no excuse to fail.
+// These are the first two steps of most scripts.
 const (
 	StepInstall = "install"
 	StepRestart = "restart"
@@ -25,11 +26,22 @@ type Step struct {
 	Check string
 	// SkipsComparison says that the builds may rightly leave different objects after this step.
 	SkipsComparison bool
-	// IsReference says that the step tests nothing, and only gives another step something to compare with.
-	IsReference bool
+	// IsUndisturbed says that the samples are as the project has them, and that nobody has touched their children.
+	// The manager then has no excuse to fail.
+	IsUndisturbed bool
+	// IsTakeOver says that another process of the manager has started, on the objects of the last one.
+	IsTakeOver bool
+	// MatchesCreation says that each sample's children should now be as if it had just been created.
+	MatchesCreation bool
+	// MayBeRefused says that the user's write is a variation, which a release may mean to refuse.
+	MayBeRefused bool
+	// IsTrial says that the step tries what is not expected to work, so only its own check judges it.
+	IsTrial bool
 
 	// Descriptions says what was done to each sample. A sample without one was not tested in this step.
 	Descriptions map[Subject]Description
+	// Refusals has each sample whose creation, edit or deletion the server has refused.
+	Refusals map[Subject]Refusal
 	// Actions has those of the actors' writes that a check wants to follow up.
 	Actions   []Action
 	Requests  []Request
@@ -38,23 +50,37 @@ type Step struct {
 	Recreated []ID
 	// NoOps counts the requests that change nothing, in one reconcile of a sample that is up to date.
 	NoOps map[Subject]int
+	// Contents has the JSON of each sample as its user has applied it last. It is empty for one that was deleted.
+	Contents map[Subject]string
+	// Rests says how each sample's last reconcile ended, in this step or an earlier one. It lacks those that had none.
+	Rests map[Subject]Rest
 
 	// Before and After are the objects while the manager is idle. After is nil if the run halted in this step.
 	Before, After State
 	// BeforeResync is the objects after the reconciles that the manager's own watches set off.
-	// Only a step that goes on to force a resync records it.
+	// Woken has the samples of those reconciles. Only a step that goes on to force a resync records these two.
 	BeforeResync State
+	Woken        map[Subject]bool
 }
 
-// IsUndisturbed reports whether the samples and their children are as the user and the manager left them.
-func (s *Step) IsUndisturbed() bool { return s.Name == StepInstall || s.Name == StepRestart }
+// Refusal is the server's no to a write by a sample's user. When is that of the [Description] that it would have had.
+type Refusal struct{ When, Reason string }
+
+// Rest is how the last reconciles of a sample ended.
+type Rest struct {
+	// IsDone says that none of them returned an error or was left waiting.
+	IsDone bool
+	// Requeues says that one of them asked for another reconcile, after RequeueAfter.
+	Requeues     bool
+	RequeueAfter time.Duration
+}
 
 // When completes a sentence about what happened to a sample in this step.
 func (s *Step) When(sample Subject) string {
 	if description, ok := s.Descriptions[sample]; ok {
 		return description.When
 	}
-	return "in the step " + s.Name
+	return cmp.Or(s.Refusals[sample].When, "while other samples are changed")
 }
 
 // Changes reports whether a leaf that existed before the step has another value, or none, after it.
@@ -68,6 +94,28 @@ func (s *Step) ReconcileFails(sample Subject) bool {
 	return slices.ContainsFunc(s.Incidents, func(i Incident) bool { return i.Sample == sample && i.Kind == Errs })
 }
 
+// LastRefusal finds a request for a sample that the server has refused, and that has not succeeded since.
+// A missing object and an update's conflict do not count, since controllers meet those all the time.
+func (s *Step) LastRefusal(sample Subject) (Request, bool) {
+	for i, request := range slices.Backward(s.Requests) {
+		isRoutine := request.Code == http.StatusNotFound || (request.Code == http.StatusConflict && !request.IsApply)
+		succeeds := func(later Request) bool {
+			return later.Object == request.Object && later.Subresource == request.Subresource &&
+				later.IsHandOver == request.IsHandOver && later.Succeeded()
+		}
+		isRefused := request.Code >= http.StatusBadRequest && !isRoutine
+		if request.Sample == sample && isRefused && !slices.ContainsFunc(s.Requests[i:], succeeds) {
+			return request, true
+		}
+	}
+	return Request{}, false
+}
+
+// HasDeleted reports whether an actor has deleted an object in this step.
+func (s *Step) HasDeleted(id ID) bool {
+	return slices.ContainsFunc(s.Actions, func(a Action) bool { return a.Location == Location{Object: id} })
+}
+
 // KeepsChanging reports whether the manager wrote another value to a location in every reconcile.
 func (s *Step) KeepsChanging(at Location) bool {
 	return slices.ContainsFunc(s.Incidents, func(i Incident) bool {
@@ -79,10 +127,8 @@ func (s *Step) KeepsChanging(at Location) bool {
 type Description struct {
 	// When goes into a sentence, as in "after spec.hosts is dropped". It shows no value.
 	When string
-	// Values has the name of the edited field, and what it held before and afterwards.
-	Values []jsonobj.Value
-	// Untried says what else should have been done, if anything.
-	Untried string
+	// IsCreation says that the step has created the sample, and that nothing of an earlier one was left.
+	IsCreation bool
 }
 
 // Action is one write by an actor.
@@ -110,6 +156,8 @@ type Request struct {
 	Manager string
 	// IsHandOver marks a patch of managedFields, and IsHelpersPatch a write that the helpers could not make an apply.
 	IsApply, IsHandOver, IsHelpersPatch bool
+	// IsByHelpers says that the package which --helpers writes has sent the request.
+	IsByHelpers bool
 
 	Code int
 	// Message is the server's reason for a refusal.
@@ -122,6 +170,8 @@ type Request struct {
 	// Stack has the project's lines that sent the request, the innermost first.
 	Stack []report.Position
 }
+
+func (r Request) Succeeded() bool { return r.Code < http.StatusMultipleChoices }
 
 func (r Request) Creates() bool { return r.Code == http.StatusCreated && r.Subresource == "" }
 
@@ -152,4 +202,8 @@ const (
 	Errs IncidentKind = "errs"
 	// Waits is a reconcile that blocks for longer than the config's patience.
 	Waits IncidentKind = "waits"
+	// IsRefused is a manifest that the server does not take over the one that is installed.
+	IsRefused IncidentKind = "is refused"
+	// LeavesWebhook is a webhook that the last build has installed, and that fails since this one does not serve it.
+	LeavesWebhook IncidentKind = "leaves a webhook"
 )

@@ -11,6 +11,7 @@ import (
 	"net/url"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -54,8 +55,6 @@ type auditEntry struct {
 	response, sent jsonobj.Object
 }
 
-func (e auditEntry) succeeded() bool { return e.Code < http.StatusMultipleChoices }
-
 // auditLog follows the server's audit log as it grows.
 type auditLog struct {
 	file   *os.File
@@ -92,7 +91,7 @@ func (l *auditLog) end() (int64, error) {
 	return info.Size(), nil
 }
 
-// read returns the writes, the refusals of RBAC and the dry runs with a Secret,
+// read returns all requests but the reads that RBAC has allowed,
 // from where the last call has stopped up to an [auditLog.end].
 func (l *auditLog) read(end int64) ([]auditEntry, error) {
 	var entries []auditEntry
@@ -114,7 +113,7 @@ func (l *auditLog) read(end int64) ([]auditEntry, error) {
 		if event.ObjectRef == nil || event.ResponseStatus == nil {
 			continue
 		}
-		if entry := entryOf(&event); entry.isWrite || entry.Forbidden || entry.sent != nil {
+		if entry := entryOf(&event); entry.Forbidden || !slices.Contains([]string{"get", "list", "watch"}, event.Verb) {
 			entries = append(entries, entry)
 		}
 	}
@@ -155,7 +154,7 @@ func entryOf(event *auditv1.Event) auditEntry {
 			e.Verb = "create" // which an apply needs too, for a new object
 		}
 	}
-	if event.ResponseObject != nil && e.succeeded() {
+	if event.ResponseObject != nil && e.Succeeded() {
 		response, _ := jsonobj.Decode(event.ResponseObject.Raw) // a response that is no object is of no use
 		if jsonobj.Has(response, "metadata", "uid") {
 			e.response = response

@@ -15,7 +15,7 @@ import (
 // cleanUp deletes every object that the run has created. The first pass is made while the manager still serves its
 // webhooks, and the second takes what the manager has created meanwhile.
 func (w *World) cleanUp(ctx context.Context) error {
-	w.Manager.step = &run.Step{} // what follows is no part of the run
+	w.Manager.beginStep(&run.Step{}) // what follows is no part of the run
 	for range 2 {
 		if err := w.Manager.readLog(); err != nil {
 			return err
@@ -54,6 +54,17 @@ func (c *Cluster) removeAll(ctx context.Context) error {
 		}
 		o.Last = nil
 		o.isDirty = false
+	}
+	return nil
+}
+
+// Remove deletes objects in the middle of a run, whatever finalizers they have. One that a webhook protects stays.
+func (c *Cluster) Remove(ctx context.Context, objects []*Object) error {
+	for _, o := range objects {
+		if err := c.remove(ctx, o); unlessRefusal(err) != nil {
+			return err
+		}
+		o.forget()
 	}
 	return nil
 }

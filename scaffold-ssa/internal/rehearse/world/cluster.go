@@ -19,7 +19,7 @@ import (
 // Cluster tracks every object that a run creates. It learns of the manager's objects from the audit log,
 // so they may be of any Kind, and it reads an object from the server only after a write to it.
 type Cluster struct {
-	// Samples are those that the server has accepted.
+	// Samples are those that the server has accepted at some time in the run.
 	Samples []*Sample
 
 	server  *Server
@@ -27,7 +27,7 @@ type Cluster struct {
 	objects map[resourceRef]*Object
 	// state is what [Cluster.State] returned last.
 	state run.State
-	// mutex guards run.UIDs, since actors write to different objects at the same time.
+	// mutex guards objects and the maps of the run, since actors write to different objects at the same time.
 	mutex sync.Mutex
 }
 
@@ -49,16 +49,47 @@ type Object struct {
 	isDeleted       bool
 	// isDirty says that the object has been written to since the last [Cluster.State].
 	isDirty bool
+	// mustReread says that the server may now give another object than Last, though nobody has written to it.
+	mustReread bool
 }
 
 // Sample is a sample with its object on the server.
 type Sample struct {
-	// Given is the sample as the project has it, and Applied what its user has applied last.
-	Given   run.Sample
-	Applied jsonobj.Object
-	Object  *Object
+	// Given is the sample as the project has it.
+	Given  run.Sample
+	Object *Object
+	// applied is what its user has applied last.
+	applied     jsonobj.Object
+	appliedJSON string
 	// ref has the sample's own API version, in which its user writes.
 	ref resourceRef
+}
+
+// Applied is what the sample's user has applied last.
+func (s *Sample) Applied() jsonobj.Object { return s.applied }
+
+func (s *Sample) setApplied(content jsonobj.Object) {
+	s.applied, s.appliedJSON = content, string(jsonobj.Encode(content))
+}
+
+// Withdraw says that the sample's user no longer wants it, whether or not it is gone.
+func (s *Sample) Withdraw() { s.appliedJSON = "" }
+
+// IsChild reports whether the manager has created the object.
+func (o *Object) IsChild() bool { return o.isChild }
+
+// LiveSamples lists the samples that exist, and that their users have not deleted.
+func (c *Cluster) LiveSamples() []*Sample {
+	return slices.DeleteFunc(slices.Clone(c.Samples), func(s *Sample) bool { return s.Object.Last == nil || s.appliedJSON == "" })
+}
+
+// rereadCustomResources has the next [Cluster.State] read them again, since another CRD may prune or default a field.
+func (c *Cluster) rereadCustomResources() {
+	for _, o := range c.objects {
+		if c.server.crds[o.ref.Resource.GroupResource()] != nil && o.Last != nil {
+			o.isDirty, o.mustReread = true, true
+		}
+	}
 }
 
 func newCluster(server *Server, r *run.Run) *Cluster {
@@ -105,7 +136,9 @@ func (c *Cluster) State(ctx context.Context) (run.State, error) {
 // refresh reads an object, unless the response to an actor's request has given all of it.
 // A response in the audit log never has, since the log leaves managedFields out.
 func (c *Cluster) refresh(ctx context.Context, o *Object) error {
-	if o.Last != nil && o.Last.GetAPIVersion() == o.ref.Resource.GroupVersion().String() &&
+	mustReread := o.mustReread
+	o.mustReread = false
+	if !mustReread && o.Last != nil && o.Last.GetAPIVersion() == o.ref.Resource.GroupVersion().String() &&
 		jsonobj.Has(o.Last.Object, "metadata", "managedFields") && o.Last.GetDeletionTimestamp() == nil {
 		return nil
 	}
@@ -123,6 +156,8 @@ func (c *Cluster) refresh(ctx context.Context, o *Object) error {
 
 // track starts to follow an object that has just been created.
 func (c *Cluster) track(at resourceRef, created *unstructured.Unstructured, sample run.Subject) *Object {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
 	at = c.server.inReadVersion(at)
 	o := c.objects[at]
 	if o == nil {
@@ -168,6 +203,9 @@ func (c *Cluster) remember(o *Object, revision *unstructured.Unstructured) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	c.run.UIDs[string(revision.GetUID())] = o.ID
+	if address, _ := jsonobj.Get(revision.Object, "spec", "clusterIP").(string); o.ID.Kind == "Service" {
+		c.run.Addresses[address] = o.ID
+	}
 	if o.ID.IsSecret() {
 		c.server.noteSecret(revision.Object)
 	}

@@ -20,6 +20,8 @@ func (c *Cluster) observe(entry auditEntry, key wire.Key) run.Request {
 	o := c.objects[c.server.inReadVersion(entry.ref)]
 	if request.Creates() && entry.response != nil && o == nil {
 		o = c.track(entry.ref, response, cmp.Or(c.sampleOfOwners(response), request.Sample))
+	}
+	if request.Creates() && o != nil && !o.IsSample {
 		o.isChild = true
 	}
 	if o == nil {
@@ -32,7 +34,7 @@ func (c *Cluster) observe(entry auditEntry, key wire.Key) run.Request {
 	}
 	before := o.Last
 	switch {
-	case !entry.succeeded():
+	case !entry.Succeeded():
 	case entry.Verb == "delete":
 		request.HasEffect = !o.isDeleted
 		o.isDeleted = true
@@ -60,7 +62,7 @@ func (c *Cluster) observeUntracked(entry auditEntry, request run.Request) run.Re
 		request.Object.Kind = kind.Kind
 	}
 	switch {
-	case !entry.succeeded():
+	case !entry.Succeeded():
 	case entry.Verb == "deletecollection":
 		for _, o := range c.objects {
 			if o.ref.Resource.GroupResource() == request.Resource {

@@ -5,11 +5,13 @@ import (
 	"errors"
 	"slices"
 
+	jsonpatch "github.com/evanphx/json-patch/v5"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/crdschema"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/jsonobj"
@@ -17,7 +19,7 @@ import (
 )
 
 // This file has the writes that actors can make, each under the name of a field manager.
-// The server or a webhook may well refuse one. That is no error: the write is then reported as not accepted.
+// The server or a webhook may well refuse one, which each function has its way to report.
 
 // IsRefusal reports whether an error is the server's answer to a request, and not a failure to reach the server.
 // A webhook that fails or cannot be called leads to a refusal.
@@ -34,8 +36,38 @@ func (c *Cluster) CreateSample(ctx context.Context, fieldManager string, s run.S
 	}
 	o.IsSample = true
 	c.run.Samples[s.Subject()] = o.ID
-	c.Samples = append(c.Samples, &Sample{Given: s, Applied: content, Object: o, ref: at})
+	i := slices.IndexFunc(c.Samples, func(known *Sample) bool { return known.Object == o })
+	if i < 0 {
+		i = len(c.Samples)
+		c.Samples = append(c.Samples, &Sample{Given: s, Object: o, ref: at})
+	}
+	c.Samples[i].setApplied(content)
 	return nil
+}
+
+// Create creates an object that counts as one of a sample's, if that is not empty. It returns a refusal as an error.
+// A status is written too, which the server would drop from a creation.
+func (c *Cluster) Create(
+	ctx context.Context, fieldManager string, content *unstructured.Unstructured, sample run.Subject,
+) (*Object, error) {
+	known := len(c.objects)
+	o, at, err := c.create(ctx, fieldManager, content, sample)
+	if err != nil {
+		return nil, err
+	}
+	o.isChild = false
+	if len(c.objects) > known { // otherwise it only borrows the name of a child
+		c.run.Inputs[o.ID] = true
+	}
+	if status, _ := content.Object["status"].(jsonobj.Object); len(status) > 0 {
+		patch, options := jsonobj.Encode(jsonobj.Object{"status": status}), metav1.PatchOptions{FieldManager: fieldManager}
+		revision, err := c.server.clientFor(at).Patch(ctx, at.Name, types.MergePatchType, patch, options, "status")
+		if err == nil {
+			c.remember(o, revision)
+		}
+		return o, client.IgnoreNotFound(err) // a Kind without that subresource has kept its status already
+	}
+	return o, nil
 }
 
 // CreateOthers creates the objects that do not exist yet, and returns those that the server refused.
@@ -46,7 +78,7 @@ func (c *Cluster) CreateOthers(
 		if object.GetKind() == "Namespace" {
 			err = c.server.ensureNamespace(ctx, object.GetName())
 		} else {
-			_, _, err = c.create(ctx, fieldManager, object, "")
+			_, err = c.Create(ctx, fieldManager, object, "")
 		}
 		switch {
 		case apierrors.IsAlreadyExists(err):
@@ -70,6 +102,9 @@ func (c *Cluster) create(
 	ctx context.Context, fieldManager string, content *unstructured.Unstructured, sample run.Subject,
 ) (*Object, resourceRef, error) {
 	content = content.DeepCopy()
+	// An object that was saved from a cluster has these, and the server refuses to create it so.
+	content.SetResourceVersion("")
+	content.SetManagedFields(nil)
 	content.SetNamespace(c.server.namespaceFor(content))
 	at, err := c.server.locate(content, "")
 	if err == nil && at.Namespace != "" {
@@ -88,11 +123,22 @@ func (c *Cluster) create(
 	return o, at, nil
 }
 
-// MergePatch patches a sample in its own API version.
-func (c *Cluster) MergePatch(ctx context.Context, fieldManager string, s *Sample, patch []byte) (bool, error) {
-	options := metav1.PatchOptions{FieldManager: fieldManager}
+// Apply patches a sample, in its own API version, from what was applied last to the given content.
+// It returns a refusal as an error.
+func (c *Cluster) Apply(
+	ctx context.Context, fieldManager string, s *Sample, content jsonobj.Object, dryRun ...string,
+) error {
+	patch, err := jsonpatch.CreateMergePatch([]byte(s.appliedJSON), jsonobj.Encode(content))
+	if err != nil {
+		return err
+	}
+	options := metav1.PatchOptions{FieldManager: fieldManager, DryRun: dryRun}
 	revision, err := c.server.clientFor(s.ref).Patch(ctx, s.ref.Name, types.MergePatchType, patch, options)
-	return c.accepted(s.Object, revision, err)
+	if err == nil && len(dryRun) == 0 {
+		c.remember(s.Object, revision)
+		s.setApplied(content)
+	}
+	return err
 }
 
 // JSONPatch patches an object, or one of its subresources.
@@ -133,12 +179,13 @@ func (c *Cluster) accepted(o *Object, revision *unstructured.Unstructured, err e
 	return true, nil
 }
 
-func (c *Cluster) Delete(ctx context.Context, o *Object, policy metav1.DeletionPropagation) (bool, error) {
-	if err := c.server.clientFor(o.ref).Delete(ctx, o.ref.Name, atOnce(policy)); err != nil {
-		return false, unlessRefusal(err)
+// Delete returns a refusal as an error.
+func (c *Cluster) Delete(ctx context.Context, o *Object, policy metav1.DeletionPropagation) error {
+	err := c.server.clientFor(o.ref).Delete(ctx, o.ref.Name, atOnce(policy))
+	if err == nil {
+		o.forget()
 	}
-	o.forget()
-	return true, nil
+	return err
 }
 
 // atOnce gives no grace period, since there is no kubelet that would remove a Pod at its end.

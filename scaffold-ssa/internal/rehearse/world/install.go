@@ -1,27 +1,23 @@
 package world
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/crdschema"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/jsonobj"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/deploy"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/manager"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/manager/observer/wire"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/run"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
@@ -40,20 +36,22 @@ type Build struct {
 	// WebhooksLeftOut names the webhooks that are not called. It is known once the build has been installed.
 	WebhooksLeftOut []string
 	// Sent collects the lines of its source that have been in the stack of a write.
+	// It is true for a line of which the server has accepted one.
 	Sent map[report.Position]bool
 
-	// manifests are those of Install, adapted to this server.
+	// manifests are those of Install, adapted to this server, and wanted says where they go.
 	manifests []*unstructured.Unstructured
-	// timedOut lists the lines at which a reconcile has blocked for too long. Later ones are given up on there at once.
-	timedOut []wire.Line
+	wanted    map[resourceRef]bool
 	// hasRestarted says that it has had the one restart that it may ask for.
 	hasRestarted bool
 }
 
-const (
-	crdResource = "customresourcedefinitions"
-	rbacGroup   = "rbac.authorization.k8s.io"
-)
+func isCRD(ref resourceRef) bool { return ref.Resource.Resource == "customresourcedefinitions" }
+
+func isRBAC(ref resourceRef) bool { return ref.Resource.Group == "rbac.authorization.k8s.io" }
+
+// isNeeded reports whether the manager cannot do without a manifest.
+func isNeeded(ref resourceRef) bool { return isCRD(ref) || isRBAC(ref) || isAdmission(ref) }
 
 func isAdmission(ref resourceRef) bool {
 	return strings.HasSuffix(ref.Resource.Resource, "webhookconfigurations")
@@ -61,6 +59,13 @@ func isAdmission(ref resourceRef) bool {
 
 func (s *Server) hasAdmission() bool {
 	return slices.ContainsFunc(slices.Collect(maps.Keys(s.installed)), isAdmission)
+}
+
+// HasWebhookFor reports whether either build has an admission webhook whose rules name a sample's resource.
+func (w *World) HasWebhookFor(s *Sample) bool {
+	return slices.ContainsFunc(w.Input.Objects(), func(o *unstructured.Unstructured) bool {
+		return deploy.IsAdmission(o.GetKind()) && bytes.Contains(jsonobj.Encode(o.Object), jsonobj.Encode(s.ref.Resource.Resource))
+	})
 }
 
 // Prepare chooses the API version in which each of the project's Kinds is read, and installs the new
@@ -78,34 +83,82 @@ func (s *Server) Prepare(ctx context.Context, old, current *Build) error {
 			}
 		}
 	}
-	return s.install(ctx, current, true)
+	return s.installAfresh(ctx, current)
 }
 
-// install applies those of a build's manifests that differ from what is installed, and removes the roles and
-// webhooks that the build does not have. isEmpty says that the cluster holds no sample, so a CRD may be replaced.
-func (s *Server) install(ctx context.Context, build *Build, isEmpty bool) error {
+// installAfresh leaves the server as if a build were the first to be installed. The cluster must hold no sample.
+func (s *Server) installAfresh(ctx context.Context, build *Build) error {
+	err := s.eachManifest(build, func(ref resourceRef, object *unstructured.Unstructured) error {
+		_, wasInstalled := s.installed[ref]
+		err := s.apply(ctx, ref, object)
+		if IsRefusal(err) && wasInstalled {
+			// Such as a CRD without a version that the other build has stored, or a binding to another role.
+			err = s.replace(ctx, ref, object)
+		}
+		if IsRefusal(err) && !isNeeded(ref) {
+			s.missing[object.GetKind()+" "+object.GetName()] = true
+			return nil
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return s.uninstall(ctx, func(ref resourceRef) bool { return !build.wanted[ref] && (isRBAC(ref) || isAdmission(ref)) })
+}
+
+// installOver installs a build over the last one, and returns an incident for each manifest that the server refuses.
+// Such an object is then deleted and made again, as its user would have to, unless it is a CRD.
+func (s *Server) installOver(ctx context.Context, build *Build, keepsCRDs bool) (incidents []run.Incident, err error) {
+	err = s.eachManifest(build, func(ref resourceRef, object *unstructured.Unstructured) error {
+		if keepsCRDs && isCRD(ref) {
+			return nil
+		}
+		_, wasInstalled := s.installed[ref]
+		err := s.apply(ctx, ref, object)
+		if !IsRefusal(err) || (!wasInstalled && !isNeeded(ref)) {
+			return unlessRefusal(err)
+		}
+		id := run.ID{Group: ref.Resource.Group, Kind: object.GetKind(), Namespace: ref.Namespace, Name: ref.Name}
+		incidents = append(incidents, run.Incident{Kind: run.IsRefused, Location: run.Location{Object: id}, Detail: err.Error()})
+		if isCRD(ref) {
+			return errNotInstalled
+		}
+		return unlessRefusal(s.replace(ctx, ref, object))
+	})
+	if err != nil {
+		return incidents, err
+	}
+	// kubectl apply would leave a role too. But a build that needs one which it does not ship fails on a new cluster.
+	return incidents, s.uninstall(ctx, func(ref resourceRef) bool {
+		return !build.wanted[ref] && (isRBAC(ref) || (isAdmission(ref) && build.Install.IsChart))
+	})
+}
+
+// RemoveLaterCRDs deletes the CRDs that the first build does not have, and that earlier runs have installed.
+func (w *World) RemoveLaterCRDs(ctx context.Context) error {
+	return w.server.uninstall(ctx, func(ref resourceRef) bool { return isCRD(ref) && !w.First.wanted[ref] })
+}
+
+func (s *Server) eachManifest(build *Build, put func(resourceRef, *unstructured.Unstructured) error) error {
 	if err := s.adaptManifests(build); err != nil {
 		return err
 	}
-	home := build.Install.Container.Namespace
-	wanted := map[resourceRef]bool{}
+	build.wanted = map[resourceRef]bool{}
 	for _, object := range build.manifests {
-		ref, err := s.locate(object, home)
+		ref, err := s.locate(object, build.Install.Container.Namespace)
 		if meta.IsNoMatchError(err) {
 			continue // such as a Certificate or a ServiceMonitor
 		}
 		if err == nil {
-			wanted[ref] = true
-			err = s.put(ctx, ref, object, isEmpty)
+			build.wanted[ref] = true
+			err = put(ref, object)
 		}
 		if err != nil {
-			return fmt.Errorf("the server refuses the %s %s of %s: %w",
-				object.GetKind(), object.GetName(), build.Name, err)
+			return fmt.Errorf("installing the %s %s of %s: %w", object.GetKind(), object.GetName(), build.Name, err)
 		}
 	}
-	return s.uninstall(ctx, func(ref resourceRef) bool {
-		return !wanted[ref] && (ref.Resource.Group == rbacGroup || isAdmission(ref))
-	})
+	return nil
 }
 
 // adaptManifests aims the webhooks at the local manager, and adds the namespaces and the ServiceAccount, which a
@@ -138,97 +191,4 @@ func (s *Server) adaptManifests(build *Build) (err error) {
 	}
 	slices.SortStableFunc(build.manifests, func(a, b *unstructured.Unstructured) int { return rank(a) - rank(b) })
 	return err
-}
-
-// put applies one manifest. A refusal is an error only for what the manager needs: CRDs, RBAC and webhooks.
-func (s *Server) put(ctx context.Context, ref resourceRef, object *unstructured.Unstructured, isEmpty bool) error {
-	text := string(jsonobj.Encode(object.Object))
-	previous, wasInstalled := s.installed[ref]
-	if text == previous {
-		return nil
-	}
-	object = object.DeepCopy()
-	object.SetNamespace(ref.Namespace)
-	options := metav1.ApplyOptions{FieldManager: "installer", Force: true}
-	apply := func() error {
-		_, err := s.clientFor(ref).Apply(ctx, ref.Name, object, options)
-		return err
-	}
-	isCRD := ref.Resource.Resource == crdResource
-	err := apply()
-	if apierrors.IsInvalid(err) && wasInstalled && (isEmpty || !isCRD) {
-		// Such as a CRD without a version that the other build has stored, or a binding to another role.
-		err = s.clientFor(ref).Delete(ctx, ref.Name, metav1.DeleteOptions{})
-		if err == nil {
-			err = retry(ctx, apply)
-		}
-	}
-	if err == nil && isCRD {
-		err = retry(ctx, func() error { return s.checkServed(ctx, object) })
-	}
-	isNeeded := isCRD || isAdmission(ref) || ref.Resource.Group == rbacGroup
-	if err != nil && (isNeeded || !IsRefusal(err)) {
-		return err
-	}
-	s.installed[ref] = text
-	return nil
-}
-
-// checkServed fails until clients can find and list each version of a CRD.
-func (s *Server) checkServed(ctx context.Context, manifest *unstructured.Unstructured) error {
-	var crd crdschema.CRD
-	_ = runtime.DefaultUnstructuredConverter.FromUnstructured(manifest.Object, &crd) // it was made from one
-	kind := schema.GroupKind{Group: crd.Spec.Group, Kind: crd.Spec.Names.Kind}
-	for _, served := range crdschema.Served(&crd) {
-		mapping, err := s.mapper.RESTMapping(kind, served.Version.Name)
-		if err != nil {
-			return err
-		}
-		_, err = s.client.Resource(mapping.Resource).List(ctx, metav1.ListOptions{Limit: 1})
-		if apierrors.IsNotFound(err) {
-			return err
-		}
-	}
-	return nil
-}
-
-func (s *Server) uninstall(ctx context.Context, matches func(resourceRef) bool) error {
-	for ref := range s.installed {
-		if !matches(ref) {
-			continue
-		}
-		if err := s.clientFor(ref).Delete(ctx, ref.Name, metav1.DeleteOptions{}); client.IgnoreNotFound(err) != nil {
-			return err
-		}
-		delete(s.installed, ref)
-	}
-	return nil
-}
-
-// podOf describes the manager's Pod, with a ServiceAccount token such as the kubelet would get.
-func (s *Server) podOf(ctx context.Context, build *Build) (manager.Pod, error) {
-	c := build.Install.Container
-	request := &unstructured.Unstructured{Object: jsonobj.Object{
-		"apiVersion": "authentication.k8s.io/v1",
-		"kind":       "TokenRequest",
-		"metadata":   jsonobj.Object{"name": c.ServiceAccount},
-		"spec":       jsonobj.Object{"expirationSeconds": int64((24 * time.Hour).Seconds())},
-	}}
-	accounts := s.client.Resource(schema.GroupVersionResource{Version: "v1", Resource: "serviceaccounts"})
-	answer, err := accounts.Namespace(c.Namespace).Create(ctx, request, metav1.CreateOptions{}, "token")
-	if err != nil {
-		return manager.Pod{}, fmt.Errorf("getting a token for the ServiceAccount %s: %w", c.ServiceAccount, err)
-	}
-	token, _ := jsonobj.Get(answer.Object, "status", "token").(string)
-	return manager.Pod{
-		Args:      c.Args,
-		Env:       c.Env,
-		Namespace: c.Namespace,
-		Token:     token,
-		Files:     c.Files,
-		Mounts:    c.Mounts,
-		CertDirs:  c.CertDirs,
-
-		ProjectDirs: build.Install.ProjectDirs,
-	}, nil
 }

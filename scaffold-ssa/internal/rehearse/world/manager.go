@@ -3,9 +3,13 @@ package world
 import (
 	"cmp"
 	"context"
+	"maps"
 	"path"
+	"slices"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/manager"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/manager/observer/wire"
@@ -22,15 +26,38 @@ type Manager struct {
 	input   Input
 	// pings is as in wire.Command.
 	pings int
+	// waits has what this run has learnt of each build's blocked reconciles.
+	waits map[*Build]waits
 
 	// These three are replaced at each start.
 	build   *Build
 	process *manager.Process
 	queue   *queue
+	// stopped is the last process that was stopped.
+	stopped *manager.Process
 
-	// These two are replaced at each step.
+	// These are replaced at each step.
 	step   *run.Step
 	growth growth
+	// reconciled has the samples that have had a reconcile, and misses the objects that were asked for in vain.
+	reconciled map[run.Subject]bool
+	misses     []wire.Miss
+}
+
+func (m *Manager) beginStep(step *run.Step) {
+	m.step, m.growth, m.reconciled, m.misses = step, nil, map[run.Subject]bool{}, nil
+}
+
+// Reconciled returns the samples that have had a reconcile so far in this step.
+func (m *Manager) Reconciled() map[run.Subject]bool { return maps.Clone(m.reconciled) }
+
+// waits says of each line at which a reconcile has blocked whether one has ever gone on from there.
+type waits map[wire.Line]bool
+
+// timedOut lists the lines at which every reconcile of this run has blocked for longer than the patience. The next
+// that blocks at one is given up on at once, or an operator that waits for its Pods would take an hour to rehearse.
+func (w waits) timedOut() []wire.Line {
+	return slices.DeleteFunc(slices.Collect(maps.Keys(w)), func(line wire.Line) bool { return w[line] })
 }
 
 // The audit log is emptied between steps once it has the first size. A manager that takes it to the second is stopped.
@@ -52,8 +79,10 @@ func (m *Manager) ask(ctx context.Context, command wire.Command) (wire.Reply, er
 
 	for _, call := range reply.Calls {
 		m.queue.calls[call.ID] = call
-		for _, line := range call.Stack {
-			m.build.Sent[report.Position(line)] = true
+	}
+	for _, miss := range reply.Misses {
+		if !slices.Contains(m.misses, miss) {
+			m.misses = append(m.misses, miss)
 		}
 	}
 	m.run.Uncontrolled = cmp.Or(reply.Uncontrolled, m.run.Uncontrolled)
@@ -105,14 +134,19 @@ func (m *Manager) readLogUpTo(end int64) error {
 	entries, err := m.server.log.read(end)
 	for _, entry := range entries {
 		m.server.noteSecret(entry.sent)
+		call := m.queue.calls[entry.id]
+		delete(m.queue.calls, entry.id)
+		for _, line := range call.Stack {
+			m.build.Sent[report.Position(line)] = m.build.Sent[report.Position(line)] || entry.Succeeded()
+		}
 		if !entry.isWrite && !entry.Forbidden {
 			continue
 		}
-		call := m.queue.calls[entry.id]
-		delete(m.queue.calls, entry.id)
 		request := m.cluster.observe(entry, call.Key)
 		for _, line := range call.Stack {
-			if path.Dir(line.File) != m.build.HelpersDir {
+			if path.Dir(line.File) == m.build.HelpersDir {
+				request.IsByHelpers = true
+			} else {
 				request.Stack = append(request.Stack, report.Position(line))
 			}
 		}
@@ -129,13 +163,39 @@ func (m *Manager) record(incident run.Incident) {
 	m.step.Incidents = append(m.step.Incidents, incident)
 }
 
-// recordErrors records each key whose last reconcile returned an error.
-func (m *Manager) recordErrors() {
+// recordEnds records how each sample's last reconciles ended, with an incident for each error.
+func (m *Manager) recordEnds() {
+	m.step.Rests = map[run.Subject]run.Rest{}
 	for _, key := range m.queue.known() {
-		if end := m.queue.ends[key]; end.Ending == wire.Error {
+		end, sample := m.queue.ends[key], m.cluster.sampleOfKey(key)
+		rest, isKnown := m.step.Rests[sample]
+		rest.IsDone = (rest.IsDone || !isKnown) && (end.Ending == wire.Done || end.Ending == wire.Requeue)
+		switch end.Ending {
+		case wire.Error:
 			m.record(m.incidentOf(run.Errs, end))
+		case wire.Requeue:
+			rest.Requeues, rest.RequeueAfter = true, end.RequeueAfter
+		}
+		m.step.Rests[sample] = rest
+	}
+}
+
+// Miss is an object that the manager has asked for, and that did not exist.
+type Miss struct {
+	Kind            schema.GroupVersionKind
+	Namespace, Name string
+}
+
+// Misses lists those of the current step.
+func (m *Manager) Misses() []Miss {
+	var misses []Miss
+	for _, miss := range m.misses {
+		resource := schema.GroupVersionResource{Group: miss.Group, Resource: strings.ToLower(miss.Resource)}
+		if kind, ok := m.server.kindOf(resource); ok {
+			misses = append(misses, Miss{kind, miss.Namespace, miss.Name})
 		}
 	}
+	return misses
 }
 
 // incidentOf is about the sample that a reconcile was for.

@@ -6,10 +6,13 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"strings"
+	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/client-go/discovery"
+	"k8s.io/client-go/util/cert"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/jsonobj"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
@@ -17,8 +20,18 @@ import (
 
 // This file has what a control run needs: the values that Secrets have had, and an input with other values.
 
-// EditedSecret is the value that an actor puts into a Secret. It is the one value that need not be hidden.
-const EditedSecret = "edited in a rehearsal"
+// These are the values that actors put into Secrets. They need not be hidden.
+const (
+	EditedSecret   = "edited in a rehearsal"
+	AddedSecret    = "added in a rehearsal"
+	SuppliedSecret = "supplied-in-a-rehearsal"
+)
+
+// KeyPair returns a certificate and its key, for a Secret that an actor supplies. They are good for nothing else.
+var KeyPair = sync.OnceValues(func() (certificate, key []byte) {
+	certificate, key, _ = cert.GenerateSelfSignedCertKey("rehearsal.invalid", nil, nil) // it fails only without entropy
+	return certificate, key
+})
 
 func isSecret(object *unstructured.Unstructured) bool {
 	return object.GetKind() == "Secret" && object.GroupVersionKind().Group == ""
@@ -48,11 +61,20 @@ func (s *Server) noteSecret(secret jsonobj.Object) {
 	for _, field := range []string{"data", "stringData"} {
 		entries, _ := secret[field].(jsonobj.Object)
 		mapValues(jsonobj.Object{field: maps.Clone(entries)}, func(value string) string {
-			s.secrets.Insert(value)
+			if !isActors(value) {
+				s.secrets.Insert(value)
+			}
 			return value
 		})
 	}
-	s.secrets.Delete(EditedSecret)
+}
+
+func isActors(value string) bool {
+	if strings.HasPrefix(value, "-----BEGIN") {
+		certificate, key := KeyPair()
+		return value == string(certificate) || value == string(key)
+	}
+	return value == EditedSecret || value == AddedSecret || value == SuppliedSecret
 }
 
 // SecretValues lists the values that any Secret has had on this server.

@@ -25,7 +25,6 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/crdschema"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/jsonobj"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/manager"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/run"
 )
 
 // Server is the kube-apiserver of a rehearsal. Runs take turns on it, since side by side they would need
@@ -51,6 +50,7 @@ type Server struct {
 	// versions has the API version in which each resource is read, whichever one a build may use.
 	versions map[schema.GroupResource]string
 	crds     map[schema.GroupResource]*crdschema.CRD
+	kinds    map[schema.GroupVersionResource]schema.GroupVersionKind
 	// watched are the namespaces to which the first manager limits its cache. They are known once hasStarted is set.
 	watched    []string
 	hasStarted bool
@@ -65,7 +65,7 @@ type resourceRef struct {
 // Start starts a server from envtest's binaries, which are in the given folder.
 func Start(ctx context.Context, assets string) (*Server, error) {
 	flags := map[string]string{
-		"service-cluster-ip-range": run.ServicePrefix + "0.0/16",
+		"service-cluster-ip-range": "10.96.0.0/16",
 		// No controller runs here to create default ServiceAccounts, or to remove the finalizers of volumes.
 		"disable-admission-plugins":    "ServiceAccount,StorageObjectInUseProtection",
 		"enable-priority-and-fairness": "false",
@@ -89,6 +89,7 @@ func Start(ctx context.Context, assets string) (*Server, error) {
 		namespaces: map[string]bool{},
 		missing:    map[string]bool{},
 		versions:   map[schema.GroupResource]string{},
+		kinds:      map[schema.GroupVersionResource]schema.GroupVersionKind{},
 		crds:       map[schema.GroupResource]*crdschema.CRD{},
 	}
 	if err := s.connect(); err != nil {
@@ -150,6 +151,16 @@ func (s *Server) locate(object *unstructured.Unstructured, namespace string) (re
 		ref.Namespace = cmp.Or(object.GetNamespace(), namespace)
 	}
 	return ref, nil
+}
+
+// kindOf finds the Kind of a resource, in the version that the server prefers. It also takes a singular.
+func (s *Server) kindOf(resource schema.GroupVersionResource) (schema.GroupVersionKind, bool) {
+	kind, isKnown := s.kinds[resource]
+	if !isKnown { // for a Kind that the server lacks, the mapper would ask it each time
+		kind, _ = s.mapper.KindFor(resource)
+		s.kinds[resource] = kind
+	}
+	return kind, !kind.Empty()
 }
 
 // inReadVersion changes the API version to the one in which the resource is read: the first that was asked for.

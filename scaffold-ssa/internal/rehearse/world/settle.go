@@ -3,11 +3,9 @@ package world
 import (
 	"context"
 	"slices"
-	"time"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/cluster"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/manager/observer/wire"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/run"
 )
@@ -138,7 +136,9 @@ func (m *Manager) recordRepeat(c change, queuesItself bool) {
 	if queuesItself {
 		incident.Kind = run.Loops
 	}
-	m.record(incident)
+	if !slices.Contains(m.step.Incidents, incident) {
+		m.record(incident)
+	}
 }
 
 // runRound reconciles keys while the cache stands still. Otherwise chance would decide whether a reconcile that
@@ -164,11 +164,12 @@ func (m *Manager) runRound(ctx context.Context, keys []wire.Key, pause wire.Acti
 func (m *Manager) reconcile(ctx context.Context, key wire.Key) error {
 	m.queue.tries[key]++
 	m.queue.running = m.cluster.sampleOfKey(key)
+	m.reconciled[m.queue.running] = true
 	reply, err := m.ask(ctx, wire.Command{
 		Action:     wire.Reconcile,
 		Key:        key,
 		Patience:   m.input.Patience,
-		TimedOut:   m.build.timedOut,
+		TimedOut:   m.waits[m.build].timedOut(),
 		Deadline:   m.input.Deadline,
 		MaxCreated: maxCreated,
 	})
@@ -178,50 +179,22 @@ func (m *Manager) reconcile(ctx context.Context, key wire.Key) error {
 	m.queue.running = ""
 	end := reply.End
 	m.queue.ends[key] = end
+	waits := m.waits[m.build]
+	for _, line := range end.Passed {
+		waits[line] = true
+	}
 	switch end.Ending {
 	case wire.Panic:
 		end.Text = "a reconcile panics: " + end.Text
 		m.record(m.incidentOf(run.Crashes, end))
 	case wire.Waits:
-		if !slices.Contains(m.build.timedOut, end.At) {
-			m.build.timedOut = append(m.build.timedOut, end.At)
+		if _, isKnown := waits[end.At]; !isKnown {
+			waits[end.At] = false
 		}
 		m.record(m.incidentOf(run.Waits, end))
 	case wire.Hangs:
 		end.Text = "a reconcile keeps busy, and does not end"
 		return &runaway{m.incidentOf(run.Crashes, end)}
-	}
-	return nil
-}
-
-// ResyncUntilSteady finds the leaves that change whenever a reconcile runs, and counts the requests that change
-// nothing. It must sleep: times in objects are exact to the second, so within one second a rewritten time looks steady.
-func (m *Manager) ResyncUntilSteady(ctx context.Context) error {
-	var previous sets.Set[change]
-	// A repeat takes two resyncs to show, and the first may only catch up. Changes that never repeat are no incident.
-	const maxResyncs = 3
-	for range maxResyncs {
-		cluster.SleepUntil(ctx, m.queue.lastChange.Truncate(time.Second).Add(time.Second))
-		done, err := m.resync(ctx)
-		if err != nil {
-			return err
-		}
-		if len(done.changes) == 0 {
-			for _, request := range done.firstRequests {
-				if !request.HasEffect && !request.Forbidden {
-					m.step.NoOps[request.Sample]++
-				}
-			}
-			return nil
-		}
-		repeats := slices.DeleteFunc(slices.Clone(done.changes), func(c change) bool { return !previous.Has(c) })
-		for _, c := range repeats {
-			m.recordRepeat(c, done.queued.Has(c.key))
-		}
-		if len(repeats) > 0 {
-			return nil
-		}
-		previous = sets.New(done.changes...)
 	}
 	return nil
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/cluster"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/manager"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/manager/observer/wire"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/run"
 )
 
 // NotStarted is the error for a manager whose controllers never got to work.
@@ -54,8 +55,13 @@ func (m *Manager) Start(ctx context.Context, build *Build) error {
 }
 
 func (m *Manager) stop() {
-	if m.process != nil {
-		m.process.Stop()
+	if m.process == nil || m.process == m.stopped {
+		return
+	}
+	m.process.Stop()
+	m.stopped = m.process
+	if m.input.KeepsLogs {
+		m.run.Logs = append(m.run.Logs, run.Log{IsOfNew: m.build == m.input.New, Text: m.process.Log()})
 	}
 }
 

@@ -2,6 +2,7 @@ package world
 
 import (
 	"context"
+	"errors"
 	"runtime"
 
 	"golang.org/x/sync/errgroup"
@@ -15,56 +16,47 @@ import (
 // Begin adds a step to the run. The manager's requests and incidents go into it from now on.
 func (w *World) Begin(name string) *run.Step {
 	step := &run.Step{
-		Name:         name,
+		Name:         w.Prefix + name,
 		Builds:       w.builds,
+		Check:        w.Check,
 		Descriptions: map[run.Subject]run.Description{},
+		Refusals:     map[run.Subject]run.Refusal{},
 		NoOps:        map[run.Subject]int{},
 		Before:       w.Cluster.state,
 	}
 	w.Run.Steps = append(w.Run.Steps, step)
-	w.Manager.step, w.Manager.growth = step, nil
+	w.Manager.beginStep(step)
 	return step
 }
 
-// BeginTakeOver begins a step in which the second build replaces the first, and settles.
-func (w *World) BeginTakeOver(ctx context.Context, name string) (*run.Step, error) {
-	w.builds = w.Run.Builds
-	step := w.Begin(name)
-	switch w.builds {
-	case run.OldThenNew:
-		w.DescribeAll("after the upgrade")
-	case run.NewThenOld:
-		w.DescribeAll("after the rollback")
-	default:
-		w.DescribeAll("after a restart")
-	}
-	w.Manager.stop()
-	err := w.server.install(ctx, w.Second, false)
-	if IsRefusal(err) {
-		return step, &NotStarted{Build: w.Second, How: "cannot take over: " + err.Error()}
-	}
-	if err == nil {
-		err = w.Manager.Start(ctx, w.Second)
-	}
-	if err == nil {
-		err = w.Manager.Settle(ctx)
-	}
-	return step, err
-}
-
 // InstallFirst applies the manifests of the first build. It does not start the manager.
-func (w *World) InstallFirst(ctx context.Context) error { return w.server.install(ctx, w.First, true) }
+func (w *World) InstallFirst(ctx context.Context) error { return w.server.installAfresh(ctx, w.First) }
 
 // Describe says what the current step has done to a sample. Goroutines may call it at the same time.
 func (w *World) Describe(sample run.Subject, description run.Description) {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
+	description.When = w.inSetting(sample, description.When)
 	w.Run.LastStep().Descriptions[sample] = description
+}
+
+// NoteRefusal records that the server has refused what the current step would have done to a sample.
+func (w *World) NoteRefusal(sample run.Subject, when string, refusal error) {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	w.Run.LastStep().Refusals[sample] = run.Refusal{When: w.inSetting(sample, when), Reason: refusal.Error()}
+}
+
+func (w *World) inSetting(sample run.Subject, when string) string {
+	if setting := w.Setting[sample]; setting != "" {
+		return when + ", in a sample " + setting
+	}
+	return when
 }
 
 // DescribeAll is for a step that does the same to every sample.
 func (w *World) DescribeAll(when string) {
-	for _, s := range w.Cluster.Samples {
+	for _, s := range w.Cluster.LiveSamples() {
 		w.Describe(s.Object.Sample, run.Description{When: when})
 	}
 }
@@ -85,13 +77,26 @@ func (w *World) End(ctx context.Context) (err error) {
 	if err := gotool.CheckFreeSpace(1<<20, w.server.running.Dir); err != nil {
 		return err
 	}
-	w.Manager.recordErrors()
-	w.Run.LastStep().After, err = w.Cluster.State(ctx)
-	if err == nil && w.server.log.size > auditKept {
-		err = w.server.log.empty()
+	step := w.Run.LastStep()
+	w.Manager.recordEnds()
+	if step.After, err = w.Cluster.State(ctx); err != nil {
+		return err
 	}
-	return err
+	step.Contents = map[run.Subject]string{}
+	for _, s := range w.Cluster.Samples {
+		step.Contents[s.Object.Sample] = s.appliedJSON
+	}
+	switch {
+	case step.Name == w.until:
+		return errFarEnough
+	case w.server.log.size > auditKept:
+		return w.server.log.empty()
+	}
+	return nil
 }
+
+// errFarEnough ends a script after the step that [Script.Until] names.
+var errFarEnough = errors.New("the run has gone far enough")
 
 // WriteEach lets an actor write to several objects at the same time, unless there is an admission webhook.
 // A webhook may judge one object by the others, and chance must not decide which of two writes it accepts.

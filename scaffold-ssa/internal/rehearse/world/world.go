@@ -25,6 +25,12 @@ type Input struct {
 	// Old is nil without --against.
 	Old, New *Build
 	Samples  []run.Sample
+	// Spare are all of the project's samples, rehearsed or not. One is copied if a sample refers to its Kind.
+	Spare []run.Sample
+	// SecretKeys and ConfigMapKeys are the keys that the manager's source reads from the data of such objects.
+	SecretKeys, ConfigMapKeys []string
+	// KeepsLogs puts the managers' logs into each run.
+	KeepsLogs bool
 	// Needed are created before the manager starts, and Others before the samples.
 	Needed, Others []*unstructured.Unstructured
 	// Patience is how long a reconcile may block at one line, and Deadline how long it may keep busy.
@@ -38,6 +44,10 @@ type Input struct {
 type Script struct {
 	Name string
 	Play func(context.Context, *World) error
+	// Until names the step with which the run ends, if it is not to go on to the script's end.
+	Until string
+	// IsCareful has the run wait longer for late events.
+	IsCareful bool
 }
 
 // World is the cluster and the manager during one run.
@@ -46,22 +56,24 @@ type World struct {
 	Run     *run.Run
 	Cluster *Cluster
 	Manager *Manager
-	// First starts on the empty cluster, and Second takes over. They may be the same.
-	First, Second *Build
+	// First starts on the empty cluster.
+	First *Build
+
+	// Check and Prefix go into each step that is begun: the first as its check, the second in front of its name.
+	Check, Prefix string
+	// Setting ends the descriptions of a sample's steps, if the sample is not as the project has it.
+	Setting map[run.Subject]string
 
 	server *Server
-	// builds says which have run so far.
 	builds run.Builds
-	// mutex guards the descriptions of the current step.
+	until  string
+	// mutex guards the descriptions and refusals of the current step.
 	mutex sync.Mutex
 }
 
 // Play runs a script on an empty cluster, and empties the cluster again. A manager that crashes or runs away
 // is no error: the run says so. After an error, the server is only fit to be stopped.
-// A careful run waits longer for late events.
-func (s *Server) Play(
-	ctx context.Context, input Input, script Script, builds run.Builds, isCareful bool,
-) (*run.Run, error) {
+func (s *Server) Play(ctx context.Context, input Input, script Script, builds run.Builds) (*run.Run, error) {
 	w := newWorld(s, input, run.New(script.Name, builds))
 	stopServices := func() {}
 	if input.StartServices != nil {
@@ -72,7 +84,8 @@ func (s *Server) Play(
 		stopServices = sync.OnceFunc(stop)
 	}
 	defer stopServices()
-	if isCareful {
+	w.until = script.Until
+	if script.IsCareful {
 		w.Manager.pings *= 4
 	}
 	defer w.Manager.stop()
@@ -91,18 +104,16 @@ func (s *Server) Play(
 	}
 	if mustRepeat {
 		stopServices()
-		return s.Play(ctx, input, script, builds, isCareful)
+		return s.Play(ctx, input, script, builds)
 	}
 	return w.Run, nil
 }
 
 func newWorld(s *Server, input Input, r *run.Run) *World {
-	w := &World{Input: input, Run: r, First: input.Old, Second: input.Old, server: s, builds: run.OldAlone}
+	w := &World{Input: input, Run: r, First: input.Old, Setting: map[run.Subject]string{}}
+	w.server, w.builds = s, run.OldAlone
 	if r.Builds == run.NewAlone || r.Builds == run.NewThenOld {
 		w.First, w.builds = input.New, run.NewAlone
-	}
-	if r.Builds.RunsNew() {
-		w.Second = input.New
 	}
 	for _, object := range input.Objects() {
 		if isSecret(object) {
@@ -111,6 +122,7 @@ func newWorld(s *Server, input Input, r *run.Run) *World {
 	}
 	w.Cluster = newCluster(s, r)
 	w.Manager = &Manager{server: s, cluster: w.Cluster, run: r, input: input, pings: 3, queue: newQueue()}
+	w.Manager.waits = map[*Build]waits{input.Old: {}, input.New: {}}
 	return w
 }
 
@@ -118,6 +130,9 @@ func newWorld(s *Server, input Input, r *run.Run) *World {
 // to blame, or if it is the old build: nothing would then be left to compare with.
 func (w *World) play(ctx context.Context, script Script) error {
 	err := script.Play(ctx, w)
+	if errors.Is(err, errFarEnough) {
+		return nil
+	}
 	ended, hasEnded := errors.AsType[*manager.Ended](err)
 	if hasEnded && len(w.Run.Steps) == 1 && (len(w.Cluster.Samples) == 0 || w.builds == run.OldAlone) {
 		return w.Manager.notStarted("has ended: " + ended.How)
@@ -142,6 +157,9 @@ func (w *World) halt(err error) bool {
 	case hasEnded:
 		incident.Sample = w.Manager.queue.running
 		incident.Detail += causeInLog(w.Manager.process.Log())
+	case errors.Is(err, errNotInstalled):
+		w.Run.Halted = err.Error() // the step has the incident
+		return true
 	case isNotStarted && len(w.Run.Steps) > 1:
 		// The other build has started, so it is the upgrade or the rollback that fails.
 		incident.Detail += causeInLog(notStarted.Log)

@@ -134,7 +134,7 @@ func (it item) reconcile(ctx context.Context) (end wire.End) {
 		fmt.Fprintf(os.Stderr, "reconciling %s: %v\n", it.request, err)
 		return wire.End{Ending: wire.Error, Text: err.Error(), IsTerminal: isTerminal(err)}
 	case !result.IsZero():
-		return wire.End{Ending: wire.Requeue}
+		return wire.End{Ending: wire.Requeue, RequeueAfter: result.RequeueAfter}
 	}
 	return wire.End{Ending: wire.Done}
 }
@@ -166,13 +166,17 @@ func await(ended <-chan wire.End, goroutine string, limits wire.Command, abandon
 	defer ticker.Stop()
 	began, createdBefore := time.Now(), traffic.created.Load()
 	waited := map[wire.Line]time.Duration{}
+	excused := map[wire.Line]time.Duration{}
 	for _, line := range limits.TimedOut {
-		waited[line] = limits.Patience - 2*period
+		excused[line] = limits.Patience - 2*period
 	}
 	for {
 		mark := traffic.mark()
 		select {
 		case end := <-ended:
+			for line := range waited {
+				end.Passed = append(end.Passed, line)
+			}
 			return end
 		case <-ticker.C:
 		}
@@ -191,7 +195,7 @@ func await(ended <-chan wire.End, goroutine string, limits wire.Command, abandon
 		traffic.resumeEvents() // it may be waiting for its cache
 		at := all.lineOf(goroutine)
 		waited[at] += period
-		if waited[at] >= limits.Patience {
+		if waited[at] >= limits.Patience-excused[at] {
 			abandon()
 			return wire.End{Ending: wire.Waits, At: at}
 		}

@@ -88,7 +88,7 @@ func execute(command wire.Command) wire.Reply {
 	}
 	reply.Due = queue.due()
 	reply.Uncontrolled = queue.whyUncontrolled()
-	reply.Calls = traffic.takeCalls()
+	reply.Calls, reply.Misses = traffic.take()
 	return reply
 }
 

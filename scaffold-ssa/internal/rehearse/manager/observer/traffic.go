@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"regexp"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -35,8 +36,9 @@ type requestLog struct {
 	// isFrozen says that events stay paused even after a conflict.
 	isFrozen atomic.Bool
 
-	mutex sync.Mutex
-	calls []wire.Call
+	mutex  sync.Mutex
+	calls  []wire.Call
+	misses []wire.Miss
 	// ping makes a round trip on the connection that the watches use.
 	ping func()
 	// resumed is non-nil while events are paused, and is closed to resume them.
@@ -69,6 +71,11 @@ func (t transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 	if request.Method != http.MethodGet && isInControllersWorker() {
 		queue.reportUncontrolled("a controller was started apart from the manager" + runsFreely)
+	}
+	if request.Method == http.MethodGet && response.StatusCode == http.StatusNotFound {
+		if parts := objectPath.FindStringSubmatch(request.URL.Path); parts != nil {
+			traffic.noteMiss(wire.Miss{Group: parts[1], Namespace: parts[2], Resource: parts[3], Name: parts[4]})
+		}
 	}
 	isWatch := request.URL.Query().Has("watch")
 	if response.StatusCode != http.StatusSwitchingProtocols {
@@ -129,13 +136,22 @@ func (l *requestLog) resumeEvents() {
 	}
 }
 
-func (l *requestLog) takeCalls() []wire.Call {
+func (l *requestLog) take() ([]wire.Call, []wire.Miss) {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
-	calls := l.calls
-	l.calls = nil
-	return calls
+	calls, misses := l.calls, l.misses
+	l.calls, l.misses = nil, nil
+	return calls, misses
 }
+
+func (l *requestLog) noteMiss(miss wire.Miss) {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	l.misses = append(l.misses, miss)
+}
+
+// objectPath matches the URL of an object, with its group, namespace, resource and name.
+var objectPath = regexp.MustCompile(`^/(?:api|apis/([^/]+))/[^/]+(?:/namespaces/([^/]+))?/([^/]+)/([^/]+)$`)
 
 func (l *requestLog) mark() int64 { return l.activity.Load() }
 
@@ -154,6 +170,7 @@ func (l *requestLog) drain(pings int) {
 	}
 	// The wait is bounded, since some processes are never idle.
 	const maxTries = 100
+	busy := 0
 	for try := 0; try < maxTries; try++ {
 		mark := l.mark()
 		for i := 0; i < pings && ping != nil && l.mark() == mark; i++ {
@@ -162,6 +179,12 @@ func (l *requestLog) drain(pings int) {
 		if l.isQuietSince(mark) && !allGoroutines().anyRuns() && l.isQuietSince(mark) {
 			return
 		}
+		if !l.isQuietSince(mark) {
+			busy++
+		}
+	}
+	if busy == maxTries {
+		queue.reportUncontrolled("the manager sends requests without pause, so late events may have been missed")
 	}
 }
 

@@ -44,7 +44,7 @@ func Run(t fixture.T, builds run.Builds, contents ...string) *run.Run {
 	var before run.State
 	for i, step := range r.Steps {
 		step.Before, step.After = before, State(t, contents[i])
-		edit := run.Description{Values: jsonobj.List{"colour", "red", "blue"}}
+		edit := run.Description{When: "in the test"}
 		step.Descriptions = map[run.Subject]run.Description{Sample.Subject(): edit}
 		step.Requests = []run.Request{{Sample: Sample.Subject(), Object: Child, Code: http.StatusOK}}
 		before = step.After

@@ -81,6 +81,14 @@ type Reply struct {
 	End End
 	// Calls are the writes and refused requests since the last reply.
 	Calls []Call
+	// Misses are the objects that the manager has asked for in vain since the last reply.
+	Misses []Miss
+}
+
+// Miss is a read of an object that does not exist.
+type Miss struct {
+	// Resource may also be the singular, or the Kind.
+	Group, Resource, Namespace, Name string
 }
 
 // Ending is the way in which a reconcile has ended.
@@ -104,6 +112,10 @@ type End struct {
 	Text string
 	// IsTerminal marks an error after which the controller would not try again.
 	IsTerminal bool
+	// RequeueAfter is that of its result.
+	RequeueAfter time.Duration
+	// Passed are the lines at which it blocked for a while, and then went on.
+	Passed []Line
 	// At is where it panicked, waits or hangs.
 	At Line
 }

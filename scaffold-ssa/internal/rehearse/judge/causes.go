@@ -1,0 +1,181 @@
+package judge
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/run"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
+)
+
+// This file groups findings by their cause, since one mistake shows in many steps, checks and samples. Two findings
+// have the same cause if they are about the same field of matching children, or if they share one of their causes,
+// which are keys made from the evidence: a refused request, an error's text, a call with what it has done.
+
+// groupByCause returns the groups in the order of a report. Each starts with its root: the finding of the highest
+// severity and the lowest rank, and among those the first to show.
+func groupByCause(findings []Finding) [][]Finding {
+	findings = slices.Clone(findings)
+	slices.SortStableFunc(findings, func(a, b Finding) int {
+		return cmp.Or(
+			cmp.Compare(a.Rank(), b.Rank()),
+			compareBools(a.isConsequence, b.isConsequence),
+			cmp.Compare(report.RuleNamed(a.Rule).Rank, report.RuleNamed(b.Rule).Rank),
+			compareBools(a.IfMeant != "", b.IfMeant != ""),
+			cmp.Compare(a.step.Number, b.step.Number),
+		)
+	})
+
+	// Each finding leads to an earlier one of its group, or to itself.
+	leader := make([]int, len(findings))
+	rootOf := func(i int) int {
+		for leader[i] != i {
+			i = leader[i]
+		}
+		return i
+	}
+	type key struct{ class, cause string }
+	first := map[key]int{}
+	link := func(i int, k key) {
+		if other, ok := first[k]; ok {
+			a, b := rootOf(i), rootOf(other)
+			leader[max(a, b)] = min(a, b)
+		}
+	}
+	for i, f := range findings {
+		leader[i] = i
+		for _, cause := range append(f.fieldCauses(false), f.causes...) {
+			link(i, key{f.class(), cause})
+			first[key{f.class(), cause}] = rootOf(i)
+		}
+	}
+	for i, f := range findings {
+		for _, cause := range f.fieldCauses(true) {
+			link(i, key{f.class(), cause})
+		}
+	}
+
+	var groups [][]Finding
+	index := map[int]int{}
+	for i, f := range findings {
+		if leader[i] == i {
+			index[i] = len(groups)
+			groups = append(groups, nil)
+		}
+		groups[index[rootOf(i)]] = append(groups[index[rootOf(i)]], f)
+	}
+	return groups
+}
+
+func compareBools(a, b bool) int {
+	return strings.Compare(strconv.FormatBool(a), strconv.FormatBool(b))
+}
+
+// class keeps findings apart that a report treats differently.
+func (f Finding) class() string { return fmt.Sprint(f.IsOld(), f.Accepted) }
+
+// fieldCauses returns the key of the finding's own field, or else the keys of all that lie above that field.
+func (f Finding) fieldCauses(above bool) []string {
+	switch {
+	case f.isConsequence || (f.path == "" && !f.isWholeObject && !above):
+		return nil
+	case !above:
+		return []string{fieldCause(f.role, f.path)}
+	}
+	causes := []string{fieldCause(f.role, "")}
+	for path := f.path.Parent(); path != ""; path = path.Parent() {
+		causes = append(causes, fieldCause(f.role, path))
+	}
+	return causes
+}
+
+func fieldCause(role string, path run.Path) string { return "the field " + path.In(role) }
+
+// noteConsequences takes the findings of one step. Where a sample's reconcile has broken off, whatever else is wrong with
+// the sample in that step follows from that, and has no cause of its own.
+func noteConsequences(findings []Finding) {
+	for _, root := range findings {
+		if !root.ExplainsStep || root.IsOld() {
+			continue
+		}
+		for i := range findings {
+			f := &findings[i]
+			switch {
+			case f.sample != root.sample && root.sample != "", f.IsOld(), f.Rank() < root.Rank():
+			case f.ExplainsStep:
+				f.causes = append(slices.Clip(f.causes), root.causes...)
+			default:
+				f.causes, f.isConsequence = root.causes, true
+			}
+		}
+	}
+}
+
+// causes has the keys of a difference, besides its field: one call that is wrong in the same way about several
+// fields, and one value that is wrong in several objects.
+func (c Comparison) causes(why Explanation) []string {
+	var causes []string
+	if len(why.Requests) > 0 && why.Cause == "" {
+		causes = append(causes, fmt.Sprint(c.Object.Kind, why.Requests[0].Stack, c.How, c.New.Name))
+	}
+	was, is := c.Old.After[c.Object].JSON(c.Path), c.New.After[c.Object].JSON(c.Path)
+	if c.Path != "" && c.How != Renews && c.How != Keeps {
+		causes = append(causes, fmt.Sprint(c.Sample, c.Path.Last(), was, is))
+	}
+	const shortest = len(`"abc"`) // numbers and switches are alike by chance
+	if c.Path != "" && min(len(was), len(is)) >= shortest && strings.HasPrefix(was, `"`) {
+		causes = append(causes, fmt.Sprint(c.Sample, was, is))
+	}
+	return causes
+}
+
+// particular matches what differs between the messages of one fault: quoted names and values, and numbers.
+var particular = regexp.MustCompile(`\{.*\}|"[^"]*"|\d+`)
+
+// textCause is the key of an error's text, whichever sample it is about.
+func textCause(text, sampleName string) string {
+	if sampleName != "" {
+		text = strings.ReplaceAll(text, sampleName, "")
+	}
+	return particular.ReplaceAllString(text, "")
+}
+
+// refusalCause is the same whether the user or the manager has met a refusal.
+func refusalCause(reason, sampleName string) string {
+	return "refused: " + textCause(reason, sampleName)
+}
+
+// invalidField matches the field that the server's validation names, up to its first list.
+var invalidField = regexp.MustCompile(`is invalid: \[?([\w.]+)`)
+
+// causesOf returns the keys of an explanation.
+func (s Step) causesOf(why Explanation, sample run.Subject, at run.Location) []string {
+	var causes []string
+	var stack []report.Position
+	for _, request := range why.Requests {
+		stack = request.Stack
+		if request.Succeeded() {
+			continue
+		}
+		causes = append(causes, refusalCause(request.Message, s.Run.Samples[sample].Name))
+		if field := invalidField.FindStringSubmatch(request.Message); field != nil && field[1] != "spec" {
+			causes = append(causes, fieldCause(s.role(request.Object), run.PathOf(strings.Split(field[1], ".")...)))
+		}
+	}
+	switch {
+	case why.Key != "":
+		return append(causes, why.Key)
+	case why.Cause != "" && len(causes) == 0:
+		return []string{fmt.Sprint(why.Cause, at.Object.Kind, stack)}
+	}
+	return causes
+}
+
+// role is the same for the matching children of all samples of one Kind.
+func (s Step) role(id run.ID) string {
+	return s.Run.Samples[s.Run.SampleOf[id]].Kind + " " + s.Run.Role(id)
+}
