@@ -19,11 +19,19 @@ type Program struct {
 	Path string
 	// roots are as in wire.Settings.
 	roots map[string]string
+	// probes has names of files in ws.
+	probes probeFiles
+	ws     *workspace.Workspace
 }
 
-// Build compiles a main package with the observer. Its edits to the workspace move no line, so stacks stay true.
+// Build compiles a main package with the observer and the probes. Its edits to the workspace move no line, so stacks
+// stay true.
 func Build(ctx context.Context, ws *workspace.Workspace, main Main, name string) (*Program, error) {
-	if err := addObserver(ws, main); err != nil {
+	probes, edits, err := planProbes(ws, main)
+	if err != nil {
+		return nil, err
+	}
+	if err := addObserver(ws, main, edits); err != nil {
 		return nil, err
 	}
 	runner, err := ws.In(main.Module).ForThisMachine(ctx)
@@ -33,7 +41,9 @@ func Build(ctx context.Context, ws *workspace.Workspace, main Main, name string)
 	program := &Program{
 		Path: filepath.Join(ws.Dir(), workspace.ScratchDir, "bin", name),
 		// The second is how files are named under -trimpath.
-		roots: map[string]string{ws.Dir() + "/": ".", main.Module.Path + "/": main.Module.Dir},
+		roots:  map[string]string{ws.Dir() + "/": ".", main.Module.Path + "/": main.Module.Dir},
+		probes: probes,
+		ws:     ws,
 	}
 	args := []string{"build", "-buildvcs=false", "-ldflags=-s -w", "-o", program.Path}
 	if !ws.Has(path.Join(main.Module.Dir, "go.sum")) && main.Module.GoWorkDir == "" {

@@ -23,8 +23,9 @@ var observerSource embed.FS
 // observerName is the name under which the user's files import the observer. No other import has it.
 const observerName = "scaffoldSSAObserver"
 
-// addObserver copies the observer into the main package's module, and hooks it into the program.
-func addObserver(ws *workspace.Workspace, main Main) error {
+// addObserver copies the observer into the main package's module, and hooks it into the program. It makes the
+// given edits too, since all offsets are those of the unedited files.
+func addObserver(ws *workspace.Workspace, main Main, edits []change.Edit) error {
 	dir := path.Join(main.Module.Dir, workspace.ScratchDir)
 	ours := reflect.TypeFor[Program]().PkgPath()
 	theirs := main.Module.ImportPath(dir)
@@ -40,7 +41,6 @@ func addObserver(ws *workspace.Workspace, main Main) error {
 	}
 
 	importLine := fmt.Sprintf("import %s %q", observerName, theirs+"/observer")
-	var edits []change.Edit
 	for _, file := range main.Files {
 		if file.Module == main.Module {
 			edits = append(edits, editsOf(file, importLine)...)
