@@ -9,6 +9,7 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/judge"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/reach"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/world"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/workspace"
@@ -40,7 +41,7 @@ func Rehearse(ctx context.Context, options RehearseOptions) (*Outcome, error) {
 		unread     []report.Finding
 		binaries   string
 		server     *world.Server
-		writes     []rehearse.Write
+		source     *reach.Source
 		rehearsal  *rehearse.Rehearsal
 		judgement  *judge.Judgement
 	)
@@ -77,7 +78,7 @@ func Rehearse(ctx context.Context, options RehearseOptions) (*Outcome, error) {
 			return old.Compile(ctx)
 		}).onlyIf(hasRef),
 		then("list its writes", func(ctx context.Context) (err error) {
-			writes, err = today.FindWrites(ctx)
+			source, err = today.Source(ctx, nil)
 			return err
 		}),
 		then("", func(ctx context.Context) (err error) {
@@ -91,15 +92,19 @@ func Rehearse(ctx context.Context, options RehearseOptions) (*Outcome, error) {
 		return nil, err
 	}
 
-	unsent := rehearse.Unsent(writes, today.Sent)
+	ran, err := today.Ran()
+	if err != nil {
+		return nil, err
+	}
+	seen := reach.Compare(nil, source, reach.Manifests{}).Result(reach.Ran{}, ran, reach.Inputs{})
 	found := report.Join(judgement.Results(tree.Config), report.PartOf(objects.Skipped...))
-	found.Findings = tree.Config.Apply(slices.Concat(found.Findings, unread, today.Install.Findings, unsent))
+	found.Findings = tree.Config.Apply(slices.Concat(found.Findings, unread, today.Install.Findings, seen.Findings))
 	wasTried := func(rule report.Rule) bool { return rule.Topic == report.Rehearsal && hasRef }
 	found.Findings = append(found.Findings, tree.Config.ReviewAccepts(found.Findings, wasTried)...)
 	result := newReport(ctx, in, options.Options, report.CommandRehearse)
 	result.Against = options.Against
 	result.Server = &report.Server{Backend: string(apiserver.Envtest), Version: server.Version}
-	result.Rehearsed = rehearsal.Describe(judgement, len(writes), len(writes)-len(unsent))
+	result.Rehearsed = rehearsal.Describe(judgement, seen.Writes, seen.WritesRan)
 	result.Finish(found)
 	return &Outcome{Report: result}, nil
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project/config"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/deploy"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/manager"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/reach"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/world"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/workspace"
@@ -40,6 +41,21 @@ func (o *Operator) Compile(ctx context.Context) (err error) {
 		return fmt.Errorf("in %s: %w", o.Name, err)
 	}
 	return nil
+}
+
+// Source reads the code of a manager that has been compiled. other is as in [reach.Load].
+func (o *Operator) Source(ctx context.Context, other *reach.Source) (*reach.Source, error) {
+	return reach.Load(ctx, o.ws, o.main, other)
+}
+
+// Ran returns what the manager has done so far.
+func (o *Operator) Ran() (reach.Ran, error) {
+	sent := map[report.Position]reach.Sent{}
+	for line := range o.Sent {
+		sent[line] = reach.Accepted
+	}
+	coverage, err := o.Program.Coverage()
+	return reach.Ran{Sent: sent, Coverage: coverage}, err
 }
 
 // sources returns the text of the project's Go files that the manager is built from.

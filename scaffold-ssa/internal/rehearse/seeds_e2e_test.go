@@ -15,6 +15,7 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/jsonobj"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project/config"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/checks"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/reach"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/run"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/world"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
@@ -301,17 +302,20 @@ func testUngatedController(t *testing.T, env *setup) {
 }
 
 func testUnsent(t *testing.T, env *setup) {
-	writes, err := env.seeded.FindWrites(t.Context())
+	source, err := env.seeded.Source(t.Context(), nil)
 	fixture.Must(t, err)
 	build := env.build(t, "")
 	env.play(t, build, installs)
 	var unsent []string
-	for _, f := range Unsent(writes, build.Sent) {
+	ran, err := (&Operator{Build: build}).Ran()
+	fixture.Must(t, err)
+	seen := reach.Compare(nil, source, reach.Manifests{}).Result(reach.Ran{}, ran, reach.Inputs{})
+	for _, f := range seen.Findings {
 		unsent = append(unsent, f.Field)
 	}
 	// No seed is on, and on an empty cluster there is nothing to hand over.
 	if !slices.Contains(unsent, "createOneMore") || !slices.Contains(unsent, "handOver") ||
-		slices.Contains(unsent, "Reconcile") || len(unsent) >= len(writes) {
-		t.Errorf("of %d writes, those in %v are unsent", len(writes), unsent)
+		slices.Contains(unsent, "Reconcile") || len(unsent) >= seen.Writes {
+		t.Errorf("of %d writes, those in %v are unsent", seen.Writes, unsent)
 	}
 }

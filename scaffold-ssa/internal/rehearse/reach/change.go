@@ -1,0 +1,199 @@
+package reach
+
+import (
+	"go/ast"
+	"go/types"
+	"go/version"
+	"slices"
+)
+
+// Manifests is what has changed in the manifests.
+type Manifests struct {
+	// AllTouchedBecause is set if the change may affect every write, as in "the container's arguments have changed".
+	AllTouchedBecause string
+	// Kinds are those whose CRDs have changed.
+	Kinds []string
+}
+
+// Change is the difference between two builds.
+type Change struct {
+	// old is nil without a ref.
+	old, today *build
+	*diff
+	writes []*write
+	// isUrgent has the changed steps, and the conditions in front of the touched writes.
+	isUrgent map[*step]bool
+	// hasOtherVersion has the libraries that differ between the builds.
+	hasOtherVersion map[string]bool
+}
+
+// build is one side of a change.
+type build struct {
+	fieldFinder
+	isOld bool
+}
+
+// write is a write of the new build, of the old one, or of both.
+type write struct {
+	old, today *call
+	isTouched  bool
+}
+
+// Compare works out which writes a change touches. If old is nil, all do.
+func Compare(old, today *Source, manifests Manifests) *Change {
+	c := &Change{diff: &diff{}, isUrgent: map[*step]bool{}, hasOtherVersion: map[string]bool{}}
+	c.today = &build{fieldFinder: fieldFinder{today, map[*types.Var][]field{}}}
+	isAllTouched := old == nil || manifests.AllTouchedBecause != ""
+	if old != nil {
+		c.old = &build{fieldFinder: fieldFinder{old, map[*types.Var][]field{}}, isOld: true}
+		c.diff = newDiff(old, today)
+		for importPath, now := range today.libraries.versions {
+			c.hasOtherVersion[importPath] = old.libraries.versions[importPath] != now && old.libraries.versions[importPath] != ""
+		}
+		// The release that go.mod names decides what a loop variable is, and how parts of the standard library behave.
+		isAllTouched = isAllTouched || old.language() != today.language()
+	}
+	c.pairWrites()
+	for _, w := range c.writes {
+		w.isTouched = isAllTouched || w.old == nil || w.today == nil || !slices.Equal(old.shapeOf(w.old), today.shapeOf(w.today))
+		c.touch(w, manifests.Kinds)
+	}
+	for _, b := range c.builds() {
+		for st := range b.steps {
+			c.isUrgent[st] = c.isUrgent[st] || c.isChanged(b, st)
+		}
+	}
+	return c
+}
+
+func (s *Source) language() string { return version.Lang("go" + s.own[len(s.own)-1].goVersion) }
+
+// builds returns the new build, and then the old one if there is one.
+func (c *Change) builds() []*build {
+	if c.old == nil {
+		return []*build{c.today}
+	}
+	return []*build{c.today, c.old}
+}
+
+func (w *write) in(b *build) *call {
+	if b.isOld {
+		return w.old
+	}
+	return w.today
+}
+
+// pairWrites gives each write the one that it is in the old build, or that it has replaced.
+func (c *Change) pairWrites() {
+	for _, today := range c.today.writes {
+		c.writes = append(c.writes, &write{today: today})
+	}
+	if c.old == nil {
+		return
+	}
+	left := slices.Clone(c.old.writes)
+	isInSameFunction := func(old, today *call) bool { return c.twins[old.step.in.top().root] == today.step.in.top().root }
+	for _, fits := range []func(old, today *call) bool{
+		func(old, today *call) bool { return c.twins[old.step] == today.step && c.isSame[old.step] },
+		func(old, today *call) bool { return c.twins[old.step] == today.step && old.kind == today.kind },
+		func(old, today *call) bool { return isInSameFunction(old, today) && old.kind == today.kind },
+		func(old, today *call) bool { return old.name() == today.name() && old.kind == today.kind },
+		func(old, today *call) bool { return c.twins[old.step] == today.step },
+	} {
+		for _, w := range c.writes {
+			i := slices.IndexFunc(left, func(old *call) bool { return fits(old, w.today) })
+			if w.old == nil && i >= 0 {
+				w.old = left[i]
+				left = slices.Delete(left, i, i+1)
+			}
+		}
+	}
+	for _, old := range left {
+		c.writes = append(c.writes, &write{old: old})
+	}
+}
+
+// touch looks for a change among the feeders of a write in both builds, since a removed step is only in the old one.
+func (c *Change) touch(w *write, changedKinds []string) {
+	var guards []*step
+	for _, b := range c.builds() {
+		call := w.in(b)
+		if call == nil {
+			continue
+		}
+		fed := b.feedersOf(call)
+		guards = append(guards, fed.guards...)
+		w.isTouched = w.isTouched || c.isFedByChange(b, fed) || slices.Contains(changedKinds, call.kind) ||
+			call.kind == "" && len(changedKinds) > 0
+		for st := range fed.steps {
+			w.isTouched = w.isTouched || c.usesOtherVersion(b, st)
+		}
+	}
+	for _, guard := range guards {
+		c.isUrgent[guard] = c.isUrgent[guard] || w.isTouched && guard.isHead()
+	}
+}
+
+func (c *Change) isFedByChange(b *build, fed *feeders) bool {
+	for st := range fed.steps {
+		if c.isChanged(b, st) {
+			return true
+		}
+	}
+	// What a return returns decides nothing about the steps behind it.
+	for jump := range fed.jumps {
+		if c.isChanged(b, jump) && (c.twins[jump] == nil || !is[*ast.ReturnStmt](jump.node)) {
+			return true
+		}
+	}
+	return false
+}
+
+// isChanged reports whether a step is new, altered or removed, and matters.
+func (c *Change) isChanged(b *build, st *step) bool {
+	if c.old == nil || c.isSame[st] {
+		return false
+	}
+	// A check that only passes an error on does not matter, but one that now lets other errors through does.
+	twin := c.twins[st]
+	return b.matters[st] || twin != nil && b.isErrorCheck(st) && c.other(b).isErrorCheck(twin) && b.matters[st.in.root]
+}
+
+func (c *Change) other(b *build) *build {
+	if b.isOld {
+		return c.today
+	}
+	return c.old
+}
+
+func (c *Change) usesOtherVersion(b *build, st *step) bool {
+	for node := range st.nodes {
+		if name, ok := node.(*ast.Ident); ok && c.hasOtherVersion[packageOf(b.objectOf(name))] {
+			return true
+		}
+	}
+	return false
+}
+
+// keptParts returns a test for the parts of a changed step that the other build's has too. In a long literal, only the
+// elements that differ have to be seen.
+func (c *Change) keptParts(b *build, st *step) func(ast.Node) bool {
+	twin := c.twins[st]
+	if twin == nil {
+		return func(ast.Node) bool { return false }
+	}
+	isPart := func(node ast.Node) bool {
+		return is[*ast.KeyValueExpr](node) || is[*ast.CallExpr](node) || is[*ast.CompositeLit](node)
+	}
+	kept := map[string]bool{}
+	for node := range twin.nodes {
+		if isPart(node) {
+			kept[c.renamed.Replace(c.other(b).textOf(node))] = true
+		}
+	}
+	return func(node ast.Node) bool {
+		// If the whole value is the same, it now goes somewhere else.
+		isWhole := len(st.calls) > 0 && node == st.calls[0].CallExpr
+		return isPart(node) && !isWhole && kept[c.renamed.Replace(b.textOf(node))]
+	}
+}

@@ -1,0 +1,157 @@
+package reach
+
+import (
+	"fmt"
+	"go/ast"
+	"go/token"
+	"slices"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/crdschema"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/manager"
+)
+
+// Inputs says what a rehearsal has given the manager to work on.
+type Inputs struct {
+	// WasSet reports whether an input that worked had a field, or something below it. The path may also lead into
+	// metadata.annotations or metadata.labels. It has a map's key if the source names one, and else [crdschema.Each].
+	WasSet func(kind string, path crdschema.Path) bool
+	// WasEdited reports whether anyone but the manager has changed or deleted an object of a Kind while the manager ran.
+	WasEdited func(kind string) bool
+}
+
+// reason is why something that has changed was not seen. Its text ends the sentence "2 changed places …".
+type reason string
+
+const (
+	notRun      reason = "did not run"
+	oneWay      reason = "had a condition that only ever went one way"
+	needsStatus reason = "depended on the status of a workload, and no Pod becomes ready in a rehearsal"
+	notSet      reason = "read a field that no input has set"
+	notWatched  reason = "watched a Kind of which no object was edited"
+	notCompared reason = "called another system, and such calls are not compared"
+)
+
+// gap is a changed step whose effect has not been seen.
+type gap struct {
+	played
+	step   *step
+	reason reason
+	// cause is a clause that is the same for all gaps with one cause.
+	cause, advice string
+	// origin is set if the step itself is as it was, and would use a value that has changed there.
+	origin *step
+}
+
+// gapsIn returns the gaps of one build, at most one for each step.
+func (c *Change) gapsIn(p played, inputs Inputs) []gap {
+	var gaps []gap
+	uses := c.unseenUses(p.build, p.hasRun)
+	for st := range p.steps {
+		g := gap{played: p, step: st}
+		switch isChanged := c.isChanged(p.build, st) && !st.in.isCopied; {
+		case !isChanged && uses[st] == nil:
+		case !p.hasRun(st):
+			if !isChanged {
+				g.origin = uses[st]
+			}
+			g.blockedBy(notRun, p.obstacleTo(st))
+		default:
+			c.examine(&g, inputs)
+		}
+		if g.reason != "" {
+			gaps = append(gaps, g)
+		}
+	}
+	return slices.Concat(gaps, c.watchGaps(p, inputs))
+}
+
+func (g *gap) blockedBy(why reason, o obstacle) {
+	g.reason, g.cause, g.advice = why, o.text, g.adviceFor(o)
+}
+
+// examine looks for a reason why a changed step that has run has still not been seen.
+func (c *Change) examine(g *gap, inputs Inputs) {
+	st, isKept := g.step, c.keptParts(g.build, g.step)
+	isKeptTest := c.keptTests(g.build, st)
+	isSkipped := func(node ast.Node) bool { return isKept(node) || isKeptTest(node) }
+	fields := g.dependenciesOf(st.parts, isSkipped).fields
+	if i := slices.IndexFunc(fields, field.isWorkloadStatus); i >= 0 {
+		g.reason, g.advice = needsStatus, needsPods
+		g.cause = "it depends on the status of a " + fields[i].kind + ", and no Pod becomes ready in a rehearsal"
+		return
+	}
+	if w := c.untakenWay(g.played, st, isKeptTest); w != nil {
+		g.blockedBy(oneWay, g.neverWent(w))
+		return
+	}
+	// The steps in a loop may be as they were, so the loop itself must have had something to do.
+	if body := st.blocks[0]; is[*ast.RangeStmt](st.node) && len(body) > 0 && !g.hasRun(body[0]) {
+		g.blockedBy(notRun, g.obstacleTo(body[0]))
+		return
+	}
+	for _, alternatives := range g.readsOf(st.parts, isSkipped) {
+		isSeen := func(f field) bool { return !f.isSetByUsers() || inputs.WasSet(f.kind, f.path) }
+		if f := alternatives[0]; !slices.ContainsFunc(alternatives, isSeen) {
+			g.reason, g.cause = notSet, fmt.Sprintf("it reads %s, which no input has set", f)
+			g.advice = fmt.Sprintf("add a sample of %s that sets %s", f.kind, f.path)
+			return
+		}
+	}
+}
+
+// keptTests returns a test for the parts of a step's conditions that the other build has in the same sense.
+func (c *Change) keptTests(b *build, st *step) func(ast.Node) bool {
+	var others []string
+	if twin := c.twins[st]; twin != nil {
+		for _, condition := range conditionsIn(twin) {
+			for _, test := range manager.Tests(condition) {
+				others = append(others, c.renamed.Replace(c.other(b).textOfTest(test, condition)))
+			}
+		}
+	}
+	isKept := map[ast.Node]bool{}
+	for _, condition := range conditionsIn(st) {
+		for _, test := range manager.Tests(condition) {
+			isKept[test] = slices.Contains(others, c.renamed.Replace(b.textOfTest(test, condition)))
+		}
+	}
+	return func(node ast.Node) bool { return isKept[node] }
+}
+
+// textOfTest returns the text of a test, with the negations and the mix of operators above it in its condition.
+func (s *Source) textOfTest(test, condition ast.Expr) string {
+	text := s.textOf(test)
+	for node := range ast.Preorder(condition) {
+		if node.Pos() > test.Pos() || node.End() < test.End() {
+			continue
+		}
+		if e, ok := node.(*ast.UnaryExpr); ok && e.Op == token.NOT {
+			text += "!"
+		} else if e, ok := node.(*ast.BinaryExpr); ok && e.Op == token.LOR && text[len(text)-1] != '|' {
+			text += "|"
+		}
+	}
+	return text
+}
+
+// untakenWay returns a value that a changed condition, or a changed test in it, has never had.
+func (c *Change) untakenWay(p played, st *step, isKept func(ast.Node) bool) *way {
+	// What a new check does about an error is in its blocks, whose steps have to run for themselves.
+	if twin := c.twins[st]; p.isErrorCheck(st) && (twin == nil || !c.other(p.build).isErrorCheck(twin)) {
+		return nil
+	}
+	for _, condition := range conditionsIn(st) {
+		tests := slices.DeleteFunc(manager.Tests(condition), func(test ast.Expr) bool {
+			isFailure := is[*ast.BinaryExpr](test) && p.checksError(test)
+			return isKept(test) || isFailure || p.info.Types[test].Value != nil
+		})
+		for _, test := range tests {
+			for _, value := range []bool{true, false} {
+				if w := p.blocking(test, value); w != nil {
+					return w
+				}
+			}
+		}
+	}
+	return nil
+}
