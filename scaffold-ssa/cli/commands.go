@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"strings"
+
 	"github.com/spf13/cobra"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/pipeline"
@@ -103,7 +105,8 @@ is touched.
 This runs the project's program. It gets none of your credentials, but it may
 dial out.`,
 		Example: `  scaffold-ssa rehearse --against main
-  scaffold-ssa rehearse --against v1.4.0 --manifests dist/install.yaml`,
+  scaffold-ssa rehearse --against v1.4.0 --expect-changes
+  scaffold-ssa rehearse --against main --only drift --only-sample Site/small --keep /tmp/runs`,
 		Args: cobra.MaximumNArgs(1),
 	}
 	var options pipeline.RehearseOptions
@@ -112,6 +115,13 @@ dial out.`,
 	flags.StringVar(&options.Against, "against", "", "compare with the manager of this git `ref`")
 	flags.StringArrayVar(&options.Manifests, "manifests", nil,
 		"a `file` or kustomization that installs the operator, in the place of config/default (repeatable)")
+	flags.BoolVar(&options.ExpectsChanges, "expect-changes", false,
+		"show what the builds do differently on an empty cluster as a diff, and fail only on harm")
+	flags.StringSliceVar(&options.Only, "only", nil,
+		"play only this `check` (repeatable): "+strings.Join(pipeline.RehearsalChecks(), ", "))
+	flags.StringVar(&options.OnlySample, "only-sample", "", "rehearse only the sample of this `name`, or Kind/name")
+	flags.StringVar(&options.Keep, "keep", "",
+		"save the logs, the requests and the objects after each step in this `folder`, with Secrets hidden")
 	setRun(cmd, &options.Options, bind(&options, pipeline.Rehearse))
 	return cmd
 }

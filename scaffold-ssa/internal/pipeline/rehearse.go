@@ -3,13 +3,20 @@ package pipeline
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
 	"slices"
+	"strings"
+
+	"al.essio.dev/pkg/shellescape"
 
 	"github.com/scaffold-ssa/scaffold-ssa/apiserver"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/checks"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/judge"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/reach"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/run"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/world"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/workspace"
@@ -20,10 +27,62 @@ type RehearseOptions struct {
 	CheckOptions
 	// Manifests stand in for those of the config.
 	Manifests []string
+	// ExpectsChanges says that the builds are meant to differ.
+	ExpectsChanges bool
+	// Only and OnlySample narrow the rehearsal, unless they are empty.
+	Only       []string
+	OnlySample string
+	// Keep is the folder in which to save the runs, or empty.
+	Keep string
+}
+
+// RehearsalChecks lists what [RehearseOptions.Only] may name.
+func RehearsalChecks() []string { return checks.Names() }
+
+func (o RehearseOptions) validate() error {
+	for _, name := range o.Only {
+		if !slices.Contains(checks.Names(), name) {
+			return fmt.Errorf("--only: no check is named %q\n  use one of %s", name, strings.Join(checks.Names(), ", "))
+		}
+	}
+	switch {
+	case o.ExpectsChanges && o.Against == "":
+		return errors.New("--expect-changes needs two builds\n  name the old one with --against")
+	case o.Keep != "":
+		return rehearse.CheckKeep(o.Keep)
+	}
+	return nil
+}
+
+// commandFor returns the command line that plays one check, for one sample unless that is empty.
+func (o RehearseOptions) commandFor(check, sample string) string {
+	words := []string{"scaffold-ssa", "rehearse"}
+	add := func(flag string, values ...string) {
+		for _, value := range values {
+			if value != "" {
+				words = append(words, flag+"="+value)
+			}
+		}
+	}
+	add("--against", o.Against)
+	if o.ExpectsChanges {
+		words = append(words, "--expect-changes")
+	}
+	add("--manifests", o.Manifests...)
+	add("--sample", o.Samples...)
+	add("--only", check)
+	add("--only-sample", sample)
+	if dir := filepath.Clean(o.Dir); dir != "." {
+		words = append(words, "--", dir)
+	}
+	return shellescape.QuoteCommand(words)
 }
 
 // Rehearse runs the manager of the work tree, and that of a ref, on a real API server.
 func Rehearse(ctx context.Context, options RehearseOptions) (*Outcome, error) {
+	if err := options.validate(); err != nil {
+		return nil, err
+	}
 	in, err := stageWith(ctx, workspace.Open, options.Options, func(in *staged) (err error) {
 		in.tree, err = project.ScanSource(in.stage.Workspace)
 		return err
@@ -41,7 +100,6 @@ func Rehearse(ctx context.Context, options RehearseOptions) (*Outcome, error) {
 		unread     []report.Finding
 		binaries   string
 		server     *world.Server
-		source     *reach.Source
 		rehearsal  *rehearse.Rehearsal
 		judgement  *judge.Judgement
 	)
@@ -78,33 +136,42 @@ func Rehearse(ctx context.Context, options RehearseOptions) (*Outcome, error) {
 			return old.Compile(ctx)
 		}).onlyIf(hasRef),
 		then("list its writes", func(ctx context.Context) (err error) {
-			source, err = today.Source(ctx, nil)
+			rehearsal, err = rehearse.New(ctx, server, today, old, objects, tree.Config.Rehearse)
 			return err
 		}),
 		then("", func(ctx context.Context) (err error) {
-			rehearsal = rehearse.New(server, today, old, objects, tree.Config.Rehearse)
-			rehearsal.Progress = options.Progress
+			rehearsal.Progress, rehearsal.ExpectsChanges = options.Progress, options.ExpectsChanges
+			rehearsal.Input.KeepsLogs = options.Keep != ""
+			if err := rehearsal.Choose(options.Only, options.OnlySample); err != nil {
+				return err
+			}
 			judgement, err = rehearsal.Run(ctx)
 			return err
 		}),
+		then("save the runs", func(context.Context) error {
+			return rehearsal.Keep(options.Keep, judgement)
+		}).onlyIf(options.Keep != ""),
 	)
 	if err != nil {
 		return nil, err
 	}
 
-	ran, err := today.Ran()
+	results := judgement.Results(tree.Config, func(check string, sample run.Subject) string {
+		return options.commandFor(check, rehearsal.NameOf(sample))
+	})
+	rehearsed, notRun, err := rehearsal.Describe(judgement, results)
 	if err != nil {
 		return nil, err
 	}
-	seen := reach.Compare(nil, source, reach.Manifests{}).Result(reach.Ran{}, ran, reach.Inputs{})
-	found := report.Join(judgement.Results(tree.Config), report.PartOf(objects.Skipped...))
-	found.Findings = tree.Config.Apply(slices.Concat(found.Findings, unread, today.Install.Findings, seen.Findings))
-	wasTried := func(rule report.Rule) bool { return rule.Topic == report.Rehearsal && hasRef }
-	found.Findings = append(found.Findings, tree.Config.ReviewAccepts(found.Findings, wasTried)...)
+	others := tree.Config.Apply(slices.Concat(unread, today.Install.Findings, notRun))
+	found := report.Join(results.Part, report.Part{Checks: objects.Skipped, Findings: others})
+	isWhole := hasRef && len(options.Only) == 0 && options.OnlySample == ""
+	wasTried := func(rule report.Rule) bool { return rule.Topic == report.Rehearsal && isWhole }
+	found.Findings = append(found.Findings, tree.Config.ReviewAccepts(append(results.Ungrouped, others...), wasTried)...)
 	result := newReport(ctx, in, options.Options, report.CommandRehearse)
 	result.Against = options.Against
 	result.Server = &report.Server{Backend: string(apiserver.Envtest), Version: server.Version}
-	result.Rehearsed = rehearsal.Describe(judgement, seen.Writes, seen.WritesRan)
+	result.Rehearsed = rehearsed
 	result.Finish(found)
 	return &Outcome{Report: result}, nil
 }

@@ -2,22 +2,85 @@ package rehearse
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project/config"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/judge"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/reach"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/run"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
-// Describe says what a rehearsal has covered, and what it had to do without. Of the writes in the source, ran have run.
-func (r *Rehearsal) Describe(judgement *judge.Judgement, writes, ran int) *report.Rehearsed {
-	described := &report.Rehearsed{Samples: []report.Sample{}, Runs: len(r.Runs), Writes: writes, WritesRan: ran}
+// Describe says what a rehearsal has seen and what it had to do without. The findings are about what has not run.
+func (r *Rehearsal) Describe(judgement *judge.Judgement, results judge.Results) (*report.Rehearsed, []report.Finding, error) {
+	var old reach.Ran
+	today, err := r.today.Ran()
+	if err == nil && r.old != nil {
+		old, err = r.old.Ran()
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	seen := r.change.Result(old, today, reach.Inputs{WasSet: r.Plan.Variations.WasSet, WasEdited: r.wasEdited})
+	described := &report.Rehearsed{
+		Samples:            []report.Sample{},
+		Runs:               len(r.Runs),
+		Writes:             seen.Writes,
+		WritesRan:          seen.WritesRan,
+		ChangedWrites:      seen.Changed,
+		ChangedWritesRan:   seen.ChangedRan,
+		Unseen:             append([]string{}, slices.Concat(seen.Unseen, judgement.Unseen(seen.Changed > 0))...),
+		ExpectsChanges:     r.ExpectsChanges,
+		Changes:            results.Changes,
+		FailsOnlyOnChanges: results.FailsOnlyOnChanges,
+		Limits:             slices.Concat(outsideLimit(seen.Outside), r.limits(judgement)),
+	}
+	if len(r.Input.Samples) < len(r.Input.Spare) {
+		described.Unseen = append(described.Unseen, "--only-sample leaves out the other samples")
+	}
+	if !slices.ContainsFunc(r.Runs, func(played *run.Run) bool { return len(played.Samples) > 0 }) {
+		described.Unseen = append(described.Unseen, "the server has taken no sample")
+	}
 	for _, sample := range r.Input.Samples {
 		described.Samples = append(described.Samples, judgement.Describe(sample))
 	}
+	return described, seen.Findings, nil
+}
+
+// wasEdited reports whether an actor has changed or deleted an object of a Kind.
+func (r *Rehearsal) wasEdited(kind string) bool {
+	return slices.ContainsFunc(r.Runs, func(played *run.Run) bool {
+		isSample := slices.ContainsFunc(slices.Collect(maps.Values(played.Samples)), func(id run.ID) bool { return id.Kind == kind })
+		return isSample || slices.ContainsFunc(played.Steps, func(step *run.Step) bool {
+			return slices.ContainsFunc(step.Actions, func(a run.Action) bool { return a.Object.Kind == kind })
+		})
+	})
+}
+
+func outsideLimit(calls []reach.OutsideCall) []string {
+	var names []string
+	for _, call := range calls {
+		names = append(names, fmt.Sprintf("%s at %s", call.Call, call.Position))
+	}
+	if len(names) == 0 {
+		return nil
+	}
+	return []string{"calls to other systems are not compared: " + report.ListFirst(names, 3)}
+}
+
+func (r *Rehearsal) limits(judgement *judge.Judgement) []string {
 	limits := []string{
 		"envtest runs no Pods, so nothing became ready, and what the operator does after that was not rehearsed",
 		"envtest has no garbage collector; the deletion check stood in for one, by the owner references",
+	}
+	for _, s := range r.Input.Samples {
+		fields, _ := r.Plan.Variations.Untried(s.Subject())
+		text := fmt.Sprintf("no %s that worked has had %s", s.Object.GetKind(), report.ListFirst(fields, 8))
+		if len(fields) > 0 && !slices.Contains(limits, text) {
+			limits = append(limits, text)
+		}
 	}
 	if names := judgement.Varying(); len(names) > 0 && r.Input.Old != nil {
 		const text = "these differ from run to run, so it was only compared that they are there and when they change: "
@@ -45,6 +108,5 @@ func (r *Rehearsal) Describe(judgement *judge.Judgement, writes, ran int) *repor
 	if len(r.Ignore) > 0 {
 		limits = append(limits, "the config ignores "+strings.Join(r.Ignore, ", "))
 	}
-	described.Limits = limits
-	return described
+	return limits
 }

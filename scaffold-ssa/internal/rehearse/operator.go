@@ -51,8 +51,11 @@ func (o *Operator) Source(ctx context.Context, other *reach.Source) (*reach.Sour
 // Ran returns what the manager has done so far.
 func (o *Operator) Ran() (reach.Ran, error) {
 	sent := map[report.Position]reach.Sent{}
-	for line := range o.Sent {
-		sent[line] = reach.Accepted
+	for line, wasAccepted := range o.Sent {
+		sent[line] = reach.Refused
+		if wasAccepted {
+			sent[line] = reach.Accepted
+		}
 	}
 	coverage, err := o.Program.Coverage()
 	return reach.Ran{Sent: sent, Coverage: coverage}, err

@@ -1,5 +1,7 @@
 package report
 
+import "fmt"
+
 // Rehearsed says how much of a controller a rehearsal covered.
 type Rehearsed struct {
 	Samples []Sample `json:"samples"`
@@ -14,7 +16,8 @@ type Rehearsed struct {
 	ChangedWrites    int `json:"changedWrites"`
 	ChangedWritesRan int `json:"changedWritesRan"`
 	// Unseen has a sentence for each thing that has changed and was not seen. Any makes the verdict incomplete.
-	Unseen []string `json:"unseen"`
+	// It is nil only in a report of a release that did not have it.
+	Unseen []string `json:"unseen,omitzero"`
 	// ExpectsChanges says that the run had --expect-changes, and Changes is then the diff to review.
 	ExpectsChanges bool         `json:"expectsChanges,omitempty"`
 	Changes        []Difference `json:"changes,omitempty"`
@@ -88,4 +91,13 @@ type Request struct {
 	Result string `json:"result"`
 	// Stack lists the project's frames of the call stack that sent the request, the innermost first.
 	Stack []Position `json:"stack,omitempty"`
+}
+
+func (r Request) String() string {
+	line := fmt.Sprintf("%s of %s as %q", r.Verb, r.Object, r.Manager)
+	lead := ", at "
+	for _, at := range r.Stack[:min(len(r.Stack), 3)] {
+		line, lead = line+lead+at.String(), " from "
+	}
+	return fmt.Sprintf("%s: %d, %s", line, r.Code, r.Result)
 }

@@ -28,6 +28,9 @@ func editReferences(ctx context.Context, s *Scene) error {
 		return err
 	}
 	step := s.Begin("edit what the samples refer to")
+	for _, edit := range edits {
+		step.Actions = append(step.Actions, edit.Action)
+	}
 	for _, o := range objects {
 		for _, sample := range referrersOf(o) {
 			s.Describe(sample.Object.Sample, run.Description{When: "after the " + o.ID.Kind + " that it names is edited"})

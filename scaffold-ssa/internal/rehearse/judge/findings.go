@@ -2,9 +2,7 @@ package judge
 
 import (
 	"fmt"
-	"net/http"
 	"slices"
-	"strings"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/run"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
@@ -88,7 +86,7 @@ func (j *Judgement) NewFinding(
 	}
 	position := j.fileOf(sample)
 	for _, request := range slices.Backward(why.Requests) {
-		observed.Requests = slices.Insert(observed.Requests, 0, j.describe(request, at))
+		observed.Requests = slices.Insert(observed.Requests, 0, j.Redact.Request(request, at))
 		// The old build's lines are those of the ref, and mean nothing in the work tree.
 		if len(request.Stack) > 0 && now.Builds.RunsNew() {
 			position = request.Stack[0]
@@ -119,36 +117,6 @@ func (j *Judgement) fileOf(subject run.Subject) report.Position {
 		}
 	}
 	return report.TopOf("go.mod")
-}
-
-// describe says what a request has done to a location.
-func (j *Judgement) describe(request run.Request, at run.Location) report.Request {
-	shown := report.Request{Verb: request.Verb, Code: request.Code, Stack: request.Stack}
-	shown.Manager = j.Redact.FieldManager(request.Manager)
-	shown.Object = strings.TrimSuffix(j.Redact.ID(request.Object).String()+"/"+request.Subresource, "/")
-	switch {
-	case request.IsApply:
-		shown.Verb = "apply"
-	case request.IsHandOver:
-		shown.Verb = "hand-over"
-	}
-	switch {
-	case request.Code >= http.StatusBadRequest:
-		shown.Result = j.Redact.Message(request.Message, 300)
-	case request.Code == http.StatusCreated:
-		shown.Result = "made it"
-	case request.Verb == "delete":
-		shown.Result = "deleted it"
-	case hasChanged(request, at.Path):
-		shown.Result = "changed the field"
-	case !request.HasEffect:
-		shown.Result = "changed nothing"
-	case len(request.Changed) == 0:
-		shown.Result = "changed who holds the fields"
-	default:
-		shown.Result = "changed other fields"
-	}
-	return shown
 }
 
 // FlawsOfBothBuilds warns of what find sees in a step, if the old build has it too, or if there is no old build.

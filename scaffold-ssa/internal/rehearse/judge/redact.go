@@ -1,9 +1,11 @@
 package judge
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/jsonobj"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/secret"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/run"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
@@ -87,6 +89,53 @@ func inKind(id run.ID, path run.Path) run.Location {
 // Message redacts an error or a refusal, and cuts it off.
 func (r *Redactor) Message(text string, longest int) string {
 	return report.Clip(r.filter.Show(text, r.messages), longest)
+}
+
+// Text redacts a text that no control run has a counterpart of, such as a log.
+func (r *Redactor) Text(text string) string {
+	var shown strings.Builder
+	for line := range strings.Lines(text) {
+		shown.WriteString(r.filter.Show(line, nil))
+	}
+	return shown.String()
+}
+
+// Object redacts every name and value of an object. It keeps of managedFields only who has written, and how.
+func (r *Redactor) Object(id run.ID, object *run.Object) jsonobj.Value {
+	content := object.DeepCopy()
+	entries := content.GetManagedFields()
+	for i := range entries {
+		entries[i].FieldsV1 = nil
+	}
+	content.SetManagedFields(entries)
+	var redact func(v jsonobj.Value, isHidden bool) jsonobj.Value
+	redact = func(v jsonobj.Value, isHidden bool) jsonobj.Value {
+		switch v := v.(type) {
+		case jsonobj.Object:
+			shown := jsonobj.Object{}
+			for _, name := range jsonobj.Keys(v) {
+				key := r.Text(name)
+				for shown[key] != nil { // two names may be hidden alike
+					key += "'"
+				}
+				shown[key] = redact(v[name], isHidden || (id.IsSecret() && (name == "data" || name == "annotations")))
+			}
+			return shown
+		case jsonobj.List:
+			shown := jsonobj.List{}
+			for _, item := range v {
+				shown = append(shown, redact(item, isHidden))
+			}
+			return shown
+		}
+		if text := fmt.Sprint(v); isHidden {
+			return secret.Hidden
+		} else if shown := r.Text(text); shown != text {
+			return shown
+		}
+		return v
+	}
+	return redact(content.Object, false)
 }
 
 // FieldManager redacts the name of one. The server allows no longer name.

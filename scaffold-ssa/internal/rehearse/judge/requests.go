@@ -1,8 +1,10 @@
 package judge
 
 import (
+	"net/http"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/run"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
@@ -81,4 +83,34 @@ func PermissionOf(request run.Request) report.Permission {
 		Resource: path.Join(request.Resource.Resource, request.Subresource),
 		Verb:     request.Verb,
 	}
+}
+
+// Request says what a request has done to a location.
+func (r *Redactor) Request(request run.Request, at run.Location) report.Request {
+	shown := report.Request{Verb: request.Verb, Code: request.Code, Stack: request.Stack}
+	shown.Manager = r.FieldManager(request.Manager)
+	shown.Object = strings.TrimSuffix(r.ID(request.Object).String()+"/"+request.Subresource, "/")
+	switch {
+	case request.IsApply:
+		shown.Verb = "apply"
+	case request.IsHandOver:
+		shown.Verb = "hand-over"
+	}
+	switch {
+	case request.Code >= http.StatusBadRequest:
+		shown.Result = r.Message(request.Message, 300)
+	case request.Code == http.StatusCreated:
+		shown.Result = "made it"
+	case request.Verb == "delete":
+		shown.Result = "deleted it"
+	case hasChanged(request, at.Path):
+		shown.Result = "changed the field"
+	case !request.HasEffect:
+		shown.Result = "changed nothing"
+	case len(request.Changed) == 0:
+		shown.Result = "changed who holds the fields"
+	default:
+		shown.Result = "changed other fields"
+	}
+	return shown
 }

@@ -187,7 +187,15 @@ func (e entry) acceptEntries() string {
 		return ""
 	}
 	var list []accept
-	for _, f := range e.places() {
+	places := e.places()
+	if o := e[0].Observed; o != nil {
+		for _, s := range o.Seen {
+			if s.Severity == report.Error {
+				places = append(places, report.Finding{Rule: s.Rule, Position: report.Position{File: s.File}, Field: s.Field, Change: s.Change})
+			}
+		}
+	}
+	for _, f := range places {
 		a := accept{Rule: f.Rule, Field: f.Field, Change: f.Change, Reason: "TODO"}
 		if f.Change == "" {
 			a.File = f.File

@@ -30,7 +30,13 @@ func lastLineOf(r *report.Report) lastLine {
 		warnings := countEntries(entries, func(f report.Finding) bool { return f.IsOpen(report.Warning) })
 		next := fmt.Sprintf("%s, and %s not passed; mend them, or leave the flag out",
 			report.Count(warnings, "warning"), report.Count(notPassed, "check"))
+		if r.Rehearsed != nil && r.Rehearsed.Unseen != nil {
+			next = fmt.Sprintf("%s, and %s not seen; mend them, or leave the flag out",
+				report.Count(warnings, "warning"), report.Count(len(r.Rehearsed.Unseen), "thing"))
+		}
 		return lastLine{"failed under --strict", next, red}
+	case r.Rehearsed != nil && r.Rehearsed.Unseen != nil:
+		return rehearsalsLastLine(r)
 	case r.Verdict == report.VerdictPassed:
 		return lastLine{string(r.Verdict), nextAction(r), green}
 	}
@@ -70,6 +76,8 @@ func failureSummary(r *report.Report, entries []entry) string {
 	case breaks > 0:
 		next = report.Count(breaks, "breaking change") + " and " + report.Count(others, "other fault") +
 			"; each has its next step above"
+	case r.Rehearsed != nil && r.Rehearsed.FailsOnlyOnChanges:
+		next = report.Count(len(errors), "error") + ", and no harm; if the builds are meant to differ, use --expect-changes"
 	case len(errors) > 0:
 		next = report.Count(len(errors), "error") + "; first, " + errors[0][0].Fix
 	default:
@@ -98,8 +106,6 @@ func nextAction(r *report.Report) string {
 		return "every call is listed; see the warnings above"
 	case r.Command == report.CommandWrites && r.Writes != nil && r.Writes.Totals.Convert+r.Writes.Totals.Rehearse > 0:
 		return "every call is listed; convert one group, and then run scaffold-ssa rehearse --against HEAD"
-	case r.Command == report.CommandRehearse && r.Against != "":
-		return "in all that was rehearsed, the manager does what that of " + report.Clip(r.Against, 40) + " did right"
 	case r.Against != "":
 		return "no change since " + report.Clip(r.Against, 40) + " breaks users; nothing to do"
 	}

@@ -2,6 +2,7 @@ package render
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
@@ -99,6 +100,8 @@ func sectionsOf(r *report.Report) []section {
 		tableSection("### "+Escape(proofTitle(r)), "Kind", kindsHeader, kindRows(r)),
 	}
 	if r.Rehearsed != nil {
+		// These come right after the findings.
+		sections = slices.Insert(sections, 2, diffSection(r), listSection("### "+unseenTitle, "gap", r.Rehearsed.Unseen))
 		sections = append(sections,
 			tableSection("### "+Escape(samplesTitle(r)), "sample", sampleHeader, sampleRows(r)),
 			listSection("### "+limitsTitle, "limit", r.Rehearsed.Limits))
@@ -171,8 +174,8 @@ const maxInlineWitness = 8 << 10
 func entryItem(e entry, withAdvice bool) string {
 	item := fmt.Sprintf("- At %s: %s\n", Escape(e[0].Position.String()), Escape(e[0].Message))
 	point := func(text string) { item += "  - " + Escape(strings.ToUpper(text[:1])+text[1:]) + "\n" }
-	code := func(yaml string) {
-		for line := range strings.Lines(Fence("yaml", yaml)) {
+	code := func(language, text string) {
+		for line := range strings.Lines(Fence(language, text)) {
 			item += "    " + oneLine(strings.TrimSuffix(line, "\n")) + "\n"
 		}
 	}
@@ -188,14 +191,18 @@ func entryItem(e entry, withAdvice bool) string {
 		point("the witness is long; the text and JSON formats have it")
 	case witness != "":
 		point("witness:")
-		code(witness)
+		code("yaml", witness)
 	}
 	if withAdvice {
 		point("next: " + e.advice())
 	}
 	if entries := e.acceptEntries(); entries != "" {
 		point(acceptIntro + ":")
-		code(entries)
+		code("yaml", entries)
+	}
+	if command := e.command(); command != "" {
+		point(againIntro + ":")
+		code("sh", command+"\n")
 	}
 	return item
 }

@@ -116,7 +116,6 @@ func (w *textWriter) report(r *report.Report) {
 		w.writeGroups(r)
 		w.findings(r)
 	case r.Rehearsed != nil:
-		w.findings(r)
 		w.rehearsal(r)
 	default:
 		w.findings(r)
@@ -221,6 +220,10 @@ func (w *textWriter) entry(e entry, withAdvice bool) {
 	if entries := e.acceptEntries(); entries != "" {
 		w.line(2, acceptIntro+":")
 		w.block(4, entries)
+	}
+	if command := e.command(); command != "" {
+		w.line(2, againIntro+":")
+		w.block(4, command)
 	}
 }
 

@@ -68,6 +68,9 @@ func (w *Workspace) WriteFile(name string, data []byte) error {
 
 func (w *Workspace) Remove(name string) error { return os.Remove(w.abs(name)) }
 
+// RemoveDir removes a folder with all that is in it.
+func (w *Workspace) RemoveDir(dir string) error { return os.RemoveAll(w.abs(dir)) }
+
 // Redo applies changes that were recorded earlier.
 func (w *Workspace) Redo(changes change.Set) error {
 	for _, f := range changes {

@@ -1,0 +1,108 @@
+package rehearse
+
+import (
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/yaml"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/judge"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/run"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/workspace"
+)
+
+// This file saves what --keep asks for.
+
+// keptIndex is the first file of a kept folder. It also marks the folder as one that the next rehearsal may replace.
+const keptIndex = "scaffold-ssa-runs.txt"
+
+// CheckKeep returns an error if a folder has files that [Rehearsal.Keep] has not written.
+func CheckKeep(dir string) error {
+	if ws := workspace.InPlace(dir); len(ws.List(".")) > 0 && !ws.Has(keptIndex) {
+		return report.InFile(dir).Problemf("--keep would replace what is in this folder").
+			Next("name a folder that is empty or does not exist")
+	}
+	return nil
+}
+
+// Keep writes a folder for each run, with the managers' logs and a file for each step: what was done, the manager's
+// requests, and then the objects of the samples that the step was about. All of it has the Secrets hidden.
+func (r *Rehearsal) Keep(dir string, judgement *judge.Judgement) error {
+	ws := workspace.InPlace(dir)
+	for _, name := range ws.List(".") {
+		if keptRun.MatchString(name) {
+			if err := ws.RemoveDir(name); err != nil {
+				return err
+			}
+		}
+	}
+	k := keeper{Redactor: judgement.Redact, objects: map[*run.Object]string{}}
+	var index strings.Builder
+	for i, played := range r.Runs {
+		folder := fmt.Sprintf("run-%02d-%s", i+1, asFileName(played.Script+" "+string(played.Builds)))
+		fmt.Fprintf(&index, "%s: the script %s, with the builds %s\n", folder, played.Script, played.Builds)
+		files := map[string]string{}
+		for n, log := range played.Logs {
+			build := map[bool]string{false: "old", true: "new"}[log.IsOfNew]
+			files[fmt.Sprintf("manager-%d-%s.log", n+1, build)] = k.Text(log.Text)
+		}
+		for n, step := range played.Steps {
+			files[fmt.Sprintf("%04d-%s.yaml", n+1, asFileName(k.Text(step.Name)))] = k.step(played, step)
+		}
+		for name, text := range files {
+			if err := ws.WriteFile(folder+"/"+name, []byte(text)); err != nil {
+				return err
+			}
+		}
+	}
+	return ws.WriteFile(keptIndex, []byte(index.String()))
+}
+
+var (
+	keptRun   = regexp.MustCompile(`^run-\d\d+-`)
+	notInName = regexp.MustCompile(`[^a-z0-9]+`)
+)
+
+func asFileName(text string) string {
+	return report.Clip(strings.Trim(notInName.ReplaceAllString(strings.ToLower(text), "-"), "-"), 100)
+}
+
+type keeper struct {
+	*judge.Redactor
+	// objects has the YAML of each revision, since most last for many steps.
+	objects map[*run.Object]string
+}
+
+func (k keeper) step(played *run.Run, step *run.Step) string {
+	var text strings.Builder
+	comment := func(parts ...string) {
+		text.WriteString("# " + strings.Join(strings.Fields(strings.Join(parts, ": ")), " ") + "\n")
+	}
+	for _, sample := range slices.Sorted(maps.Keys(step.Descriptions)) {
+		comment(string(sample), step.When(sample))
+	}
+	for _, sample := range slices.Sorted(maps.Keys(step.Refusals)) {
+		comment(string(sample), "refused "+step.When(sample), k.Text(step.Refusals[sample].Reason))
+	}
+	for _, request := range step.Requests {
+		comment(k.Request(request, run.Location{}).String())
+	}
+	for _, incident := range step.Incidents {
+		comment("the manager "+string(incident.Kind), k.Text(incident.Detail))
+	}
+	for _, id := range step.After.IDs() {
+		if _, isAboutIt := step.Descriptions[played.SampleOf[id]]; isAboutIt || step.Before[id] != step.After[id] {
+			object := step.After[id]
+			if k.objects[object] == "" {
+				data, _ := yaml.Marshal(k.Object(id, object)) // it came from JSON
+				k.objects[object] = string(data)
+			}
+			text.WriteString("---\n" + k.objects[object])
+		}
+	}
+	return text.String()
+}
