@@ -29,7 +29,7 @@ func init() {
 func findForbiddenRequests(j *judge.Judgement, step judge.Step) []judge.Finding {
 	var findings []judge.Finding
 	for _, request := range step.Requests {
-		if !request.Forbidden || !step.Builds.RunsNew() {
+		if !request.Forbidden || step.IsProbe(request) || !step.Builds.RunsNew() {
 			continue
 		}
 		lacking, object := judge.PermissionOf(request), j.Redact.ID(request.Object).String()

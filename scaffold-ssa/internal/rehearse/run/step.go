@@ -103,13 +103,16 @@ func (s *Step) LastRefusal(sample Subject) (Request, bool) {
 			return later.Object == request.Object && later.Subresource == request.Subresource &&
 				later.IsHandOver == request.IsHandOver && later.Succeeded()
 		}
-		isRefused := request.Code >= http.StatusBadRequest && !isRoutine
+		isRefused := request.Code >= http.StatusBadRequest && !isRoutine && !s.IsProbe(request)
 		if request.Sample == sample && isRefused && !slices.ContainsFunc(s.Requests[i:], succeeds) {
 			return request, true
 		}
 	}
 	return Request{}, false
 }
+
+// IsProbe reports whether a refused request was a dry run, by which the manager has only found out what it may do.
+func (s *Step) IsProbe(request Request) bool { return request.IsDryRun && !s.ReconcileFails(request.Sample) }
 
 // HasDeleted reports whether an actor has deleted an object in this step.
 func (s *Step) HasDeleted(id ID) bool {
@@ -156,6 +159,8 @@ type Request struct {
 	Manager string
 	// IsHandOver marks a patch of managedFields, and IsHelpersPatch a write that the helpers could not make an apply.
 	IsApply, IsHandOver, IsHelpersPatch bool
+	// IsDryRun marks one that the server has refused, since no other dry run is recorded.
+	IsDryRun bool
 	// IsByHelpers says that the package which --helpers writes has sent the request.
 	IsByHelpers bool
 

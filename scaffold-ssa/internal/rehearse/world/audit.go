@@ -144,6 +144,7 @@ func entryOf(event *auditv1.Event) auditEntry {
 		},
 		isWrite: event.Level == auditv1.LevelRequestResponse && !query.Has("dryRun"),
 	}
+	e.IsDryRun = query.Has("dryRun")
 	e.IsHelpersPatch = strings.HasSuffix(e.Manager, "/patch")
 	if at.Resource == "namespaces" {
 		e.ref.Namespace = "" // the log puts a Namespace into itself

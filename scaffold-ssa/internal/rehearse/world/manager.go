@@ -139,7 +139,7 @@ func (m *Manager) readLogUpTo(end int64) error {
 		for _, line := range call.Stack {
 			m.build.Sent[report.Position(line)] = m.build.Sent[report.Position(line)] || entry.Succeeded()
 		}
-		if !entry.isWrite && !entry.Forbidden {
+		if !entry.isWrite && !entry.Forbidden && (!entry.IsDryRun || entry.Succeeded()) {
 			continue
 		}
 		request := m.cluster.observe(entry, call.Key)

@@ -20,7 +20,9 @@ package web
 import (
 	"context"
 	"fmt"
+	"path"
 	"slices"
+	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -140,7 +142,31 @@ func podTemplate(site *webv1.Site) (*corev1ac.PodTemplateSpecApplyConfiguration,
 	template.Spec.WithVolumes(corev1ac.Volume().
 		WithName("pages").
 		WithConfigMap(corev1ac.ConfigMapVolumeSource().WithName(site.Name)))
+	setDependentDefaults(template.Spec)
 	return template, nil
+}
+
+// setDependentDefaults sets the fields that the server would derive from others.
+// It does that only once, and since nobody owns a default, no apply removes it:
+// the pull policy would not follow a new tag, and the ServiceAccount would stay
+// for good, under its deprecated name.
+func setDependentDefaults(pod *corev1ac.PodSpecApplyConfiguration) {
+	if pod.ServiceAccountName != nil {
+		pod.WithDeprecatedServiceAccount(*pod.ServiceAccountName)
+	}
+	for _, containers := range [][]corev1ac.ContainerApplyConfiguration{pod.InitContainers, pod.Containers} {
+		for i, container := range containers {
+			name, digest, _ := strings.Cut(path.Base(ptr.Deref(container.Image, "")), "@")
+			_, tag, _ := strings.Cut(name, ":")
+			switch {
+			case container.ImagePullPolicy != nil:
+			case tag == "latest" || (tag == "" && digest == ""):
+				containers[i].WithImagePullPolicy(corev1.PullAlways)
+			default:
+				containers[i].WithImagePullPolicy(corev1.PullIfNotPresent)
+			}
+		}
+	}
 }
 
 func replicas(site *webv1.Site) int32 {
