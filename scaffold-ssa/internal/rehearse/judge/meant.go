@@ -2,9 +2,11 @@ package judge
 
 import (
 	"cmp"
+	"encoding/base64"
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/jsonobj"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/run"
@@ -108,7 +110,7 @@ func (c Comparison) severityIfMeant() report.Severity {
 	object := run.Location{Object: c.Object}
 	isWritten := c.New.After[c.Object].JSON(c.Path) != c.New.Before[c.Object].JSON(c.Path)
 	switch {
-	case c.losesData():
+	case c.losesData(), c.ignoresSetting():
 		return ""
 	case c.isOfCreation():
 		return report.Note
@@ -176,4 +178,28 @@ func holds(objects run.State, value string) bool {
 		}
 	}
 	return false
+}
+
+// ignoresSetting reports whether a text that a sample's user has written reached its children under the old build,
+// and reaches none under the new one, though the new CRD still takes it. No diff would tell that user.
+func (c Comparison) ignoresSetting() bool {
+	was, sample := c.Old.After[c.Object], c.New.After[c.New.Run.Samples[c.Sample]]
+	if !c.isOfCreation() || c.How != Lacks || c.Path == "" || c.New.Run.IsSample(c.Object) || sample == nil {
+		return false
+	}
+	var children strings.Builder
+	for _, id := range objectsOf(c.Sample, c.New) {
+		if !c.New.Run.IsSample(id) {
+			children.Write(jsonobj.Encode(c.New.After[id].Object))
+		}
+	}
+	spec := string(jsonobj.Encode(jsonobj.Content(sample.Object)))
+	return slices.ContainsFunc(run.Paths(was), func(p run.Path) bool {
+		leaf := was.Leaf(p)
+		text := strings.Trim(leaf, `"`)
+		isSetting := p.Within(c.Path) && text != leaf && c.Old.isGiven(c.Location, leaf) && strings.Contains(spec, leaf)
+		// It may have moved into a Secret.
+		return isSetting && !strings.Contains(children.String(), text) &&
+			!strings.Contains(children.String(), base64.StdEncoding.EncodeToString([]byte(text)))
+	})
 }
