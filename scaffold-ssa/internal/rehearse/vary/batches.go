@@ -26,12 +26,20 @@ const (
 	nearLot   = "near"
 )
 
+const (
+	// topBatch fills in the fields of the spec itself.
+	topBatch = "spec"
+	// falseBatch sets the switches to false that a sample leaves out.
+	falseBatch = "false"
+)
+
 // batches decides which edits are first tried together.
 //
 // Fields are filled in together. But a drop, a change or a choice shows more alone, since a manager that overlooks one
 // field may still write because of another. Those only go together where a phase has more of them than its share.
 func (k *kind) batches(edits []*edit) [][]*edit {
 	slices.SortStableFunc(edits, func(a, b *edit) int { return cmp.Compare(a.phase, b.phase) })
+	joinSmallFills(edits)
 	var order []lot
 	lots, rounds, counts := map[lot][]*edit{}, map[string]int{}, map[lot]int{}
 	for _, e := range edits {
@@ -68,6 +76,25 @@ func (k *kind) batches(edits []*edit) [][]*edit {
 		batches = slices.AppendSeq(batches, slices.Chunk(lots[l], size))
 	}
 	return batches
+}
+
+// joinSmallFills saves the variations that would only add a few fields to one struct that a sample has. A new struct
+// keeps its own, since it may be an alternative to another.
+func joinSmallFills(edits []*edit) {
+	const few = 4
+	byTop := map[string][]*edit{}
+	for _, e := range edits {
+		if e.phase == filling && e.batch == e.top() {
+			byTop[e.batch] = append(byTop[e.batch], e)
+		}
+	}
+	for _, fills := range byTop {
+		if len(fills) <= few && !slices.ContainsFunc(fills, func(e *edit) bool { return e.after != nil }) {
+			for _, e := range fills {
+				e.batch = topBatch
+			}
+		}
+	}
 }
 
 func (k *kind) lotOf(e *edit) string {

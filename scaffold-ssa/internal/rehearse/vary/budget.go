@@ -38,13 +38,15 @@ func (s *sample) next() *trial {
 // isGivenUp reports whether an edit needs another that has never led to a success, in many tries.
 func isGivenUp(e *edit) bool {
 	return slices.ContainsFunc(withNeeded([]*edit{e}), func(needed *edit) bool {
-		return needed != e && !needed.hasSucceeded && needed.setbacks >= maxSetbacks
+		return (needed != e || e.isEmpty()) && !needed.hasSucceeded && needed.setbacks >= maxSetbacks
 	})
 }
 
-// hasRoomFor reports whether the budget allows a trial, and still leaves the later phases their shares.
+// hasRoomFor reports whether the budget allows a trial. It keeps room for the shares of the other phases, and for what
+// promises more and waits in the queues of other samples.
 func (k *kind) hasRoomFor(next *trial) bool {
-	spent, waiting, refusals := map[phase]int{}, map[phase]int{combining: shares[combining]}, 0
+	spent, waiting := map[phase]int{}, map[phase]int{combining: shares[combining]}
+	refusals, better := 0, 0
 	for _, s := range k.samples() {
 		for _, t := range s.played {
 			if t.result == Refused {
@@ -54,7 +56,11 @@ func (k *kind) hasRoomFor(next *trial) bool {
 			}
 		}
 		for _, t := range s.queue {
-			if !t.isUrgent() && t.worth < unread {
+			switch {
+			case t.isUrgent() || t.worth == unread:
+			case next.worth == unread || (t.phase == next.phase && t.rank() < next.rank()):
+				better++
+			default:
 				waiting[t.phase]++
 			}
 		}
@@ -69,5 +75,5 @@ func (k *kind) hasRoomFor(next *trial) bool {
 	if next.isRetry && (refusals >= maxRefusals || (next.worth == unread && next.failures > maxUnreadFailures)) {
 		return false
 	}
-	return left > 0
+	return left > better
 }

@@ -17,7 +17,7 @@ func (t *trial) describe() Variation {
 		switch {
 		case e.verb == chosen && len(t.edits) > 1:
 			name += "=" + fmt.Sprint(e.value())
-		case e.verb == set && len(t.edits) > 1 && !t.isRetry:
+		case e.verb == set && e.batch != "" && !t.isRetry:
 			name = outermostSet(e).name.String()
 		}
 		if !slices.Contains(names, name) {

@@ -9,9 +9,6 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/jsonobj"
 )
 
-// falseBatch sets the switches to false that a sample leaves out.
-const falseBatch = "false"
-
 var namesCount = regexp.MustCompile(` (replicas|replica count|instances|size|nodes|members|workers)$`)
 
 // isCount reports whether a field seems to say how many Pods there are. Then 0 is a case of its own.
@@ -43,7 +40,7 @@ func (s *setter) visitLeaf(at spot) *edit {
 		made = s.fillLeaf(at, known)
 	}
 	if made != nil && isKnown && known == nil {
-		made.batch = "" // the dictionary advises against it
+		distrust(made, []*edit{made})
 	}
 	if made != nil && hint == nil {
 		at.value = made.value() // which is no new choice

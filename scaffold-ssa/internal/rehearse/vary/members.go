@@ -32,40 +32,50 @@ func (s *setter) visitMembers(at spot, made *edit) {
 }
 
 // visitMember passes on what a member inherits from its holder. If it is needed, the holder's edit gets to know that.
-func (s *setter) visitMember(holder spot, made *edit, member spot) *edit {
+func (s *setter) visitMember(holder spot, made *edit, member spot) {
 	member.holder, member.after, member.isSparse = holder.schema, holder.after, holder.isSparse
 	member.repeat += holder.repeat
 	member.isNeeded = member.isNeeded && made != nil
-	e := s.visit(member)
-	if e != nil && member.isNeeded {
+	if e := s.visit(member); e != nil && member.isNeeded {
 		made.needs = append(made.needs, e)
 	}
-	return e
 }
 
 func (s *setter) visitItems(at spot, made *edit) {
-	if made == nil {
+	given, _ := at.value.(jsonobj.List)
+	count, wanted := len(given), s.lengthFor(at.path)
+	if count > 0 {
 		// The other items would only repeat the first.
-		if given, _ := at.value.(jsonobj.List); len(given) > 0 {
-			s.visitMember(at, nil, spot{place: at.item(0), value: given[0]})
-		}
-		return
-	}
-	var last *edit
-	for i := range max(1, atLeast(at.schema.MinItems)) {
-		last = s.visitMember(at, made, spot{place: at.item(i), isNeeded: true, repeat: i})
-	}
-	if last == nil || (last.isEmpty() && len(last.needs) == 0) || at.repeat > 0 {
-		return
-	}
-	// A further item is an edit of its own, so that the list can do without it if the two are refused as duplicates.
-	for i := len(made.needs); i < listItems && hasRoom(at.schema.MaxItems, i); i++ {
-		item := spot{place: at.item(i), holder: at.schema, after: made, isNeeded: true, repeat: i}
-		if e := s.visit(item); e != nil && !at.isSparse {
-			e.batch = e.top()
-			s.edits = append(s.edits, e)
+		s.visitMember(at, nil, spot{place: at.item(0), value: given[0]})
+	} else if made != nil {
+		count, wanted = max(1, atLeast(at.schema.MinItems)), max(wanted, listItems)
+		for i := range count {
+			s.visitMember(at, made, spot{place: at.item(i), isNeeded: true, repeat: i})
 		}
 	}
+	// A further item is an edit of its own, so that the list can do without it if it is refused as a duplicate.
+	for i := count; i < wanted && hasRoom(at.schema.MaxItems, i) && at.repeat == 0 && !at.isSparse; i++ {
+		e := s.visit(spot{place: at.item(i), holder: at.schema, after: at.after, isNeeded: true, repeat: i})
+		if e == nil || (e.isEmpty() && len(e.needs) == 0) {
+			return
+		}
+		e.batch, at.after = e.top(), e
+		s.edits = append(s.edits, e)
+	}
+}
+
+// lengthFor is one more than the largest small number with which the source compares the length of a list, or 0.
+func (s *setter) lengthFor(list crdschema.Path) int {
+	const longest = 10
+	length := 0
+	if hint := s.hints.at(list); hint != nil {
+		for _, v := range hint.values {
+			if number, isNumber := v.(int64); isNumber && number < longest {
+				length = max(length, int(number)+1)
+			}
+		}
+	}
+	return length
 }
 
 // visitEntries visits one entry of a map that the sample has, new ones, and those that hints name.

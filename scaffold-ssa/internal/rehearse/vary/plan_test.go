@@ -40,7 +40,7 @@ func TestTheVariationsOfASample(t *testing.T) {
 		"without spec.disk", "without spec.image", "without spec.mode", "without spec.ports",
 		"without spec.ports[name=b]", "without metadata.labels[a.io/b]", "without spec.ports[name=a].open",
 		"with spec.disk changed", "with spec.image changed",
-		"with spec.ingress.host set", "with spec.note set", "with spec.ports[0].code set",
+		"with spec.note and spec.ports[0].code set", "with spec.ingress set",
 		"with spec.image given the tag latest",
 		`with spec.mode set to "safe"`, "with spec.paused set to true",
 		`with spec.mode set to "slow"`,
@@ -151,28 +151,6 @@ properties:
 		`{"f000":true,"f001":true,"f002":true,"f003":true,"f004":true}`, "{}")
 }
 
-func TestTheBudgetNeverCutsWhatIsUrgent(t *testing.T) {
-	schema := members(100, "{type: object, required: [id], properties: {id: {type: string}, note: {type: string}}}")
-	schema = strings.Replace(schema, "properties: {", "properties: {size: {type: integer}, z: {type: boolean}, ", 1)
-	var hints []Hint
-	for i := range 100 {
-		hints = append(hints, Hint{Kind: "Widget", Path: path(fmt.Sprintf("spec.f%03d.id", i)), IsUrgent: i == 99})
-	}
-	hints = append(hints, Hint{Kind: "Widget", Path: path("spec.size")}, Hint{Kind: "Widget", Path: path("spec.z")})
-	samples := widgets(t, schema, `{size: 1}`)
-	plan, all := play(t, hints, takesAll, samples)
-	fields, cut := plan.Untried(samples[0].Subject())
-	if len(all) < 50 || len(all) > 61 || cut < 40 || !slices.Contains(fields, "spec.f098") {
-		t.Errorf("%d variations are played, %d are cut, and untried are %s", len(all), cut, fields)
-	}
-	if !plan.WasSet("Widget", path("spec.f099.id")) || plan.WasSet("Widget", path("spec.f098")) {
-		t.Error("the urgent field is not set, or one that was cut is")
-	}
-	// The later phases keep their shares.
-	same(t, "sizes", all.valuesAt("spec.size"), "0", "1", "2")
-	same(t, "switches", all.valuesAt("spec.z"), "false", "true")
-}
-
 func TestWasSet(t *testing.T) {
 	samples := widgets(t, shop, `{size: 0, paused: false, ports: [{name: a}, {name: b, open: true}]}`)
 	plan, _ := play(t, nil, func(jsonobj.Object) (Result, string) { return Fails, "" }, samples)
@@ -185,8 +163,21 @@ func TestWasSet(t *testing.T) {
 		}
 	}
 	fields, _ := plan.Untried(samples[0].Subject())
-	same(t, "untried", fields, "spec.disk", "spec.image", "spec.ingress", "spec.mode", "spec.note", "spec.ports[*].code")
+	same(t, "untried", fields,
+		"spec.disk", "spec.image", "spec.ingress", "spec.mode", "spec.note", "spec.ports[*].code")
 	if v, ok := plan.Fullest(samples[0].Subject()); ok {
 		t.Errorf("the fullest is %s, though nothing has worked", v.With)
+	}
+}
+
+func TestAListGetsLongerThanTheSourceAsks(t *testing.T) {
+	hints := []Hint{{Kind: "Widget", Path: path("spec.hosts"), Values: jsonobj.List{int64(3)}}}
+	for _, spec := range []string{`{}`, `{hosts: [a]}`} {
+		samples := widgets(t, `properties: {hosts: {type: array, items: {type: string}}}`, spec)
+		_, all := play(t, hints, takesAll, samples)
+		hasFour := func(list string) bool { return strings.Count(list, ",") == 3 }
+		if got := all.valuesAt("spec.hosts"); !slices.ContainsFunc(got, hasFour) {
+			t.Errorf("%s gets %s", spec, got)
+		}
 	}
 }

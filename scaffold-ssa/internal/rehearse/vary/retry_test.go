@@ -137,7 +137,8 @@ func TestAnUrgentChoiceIsTriedWithAndWithoutItsSiblings(t *testing.T) {
 	}
 	_, all := play(t, hints, takesAll, widgets(t, shop, `{size: 1}`))
 	const alone = "with spec.ingress.strict set to true"
-	if withs := all.withs(); !slices.Contains(withs, alone) || !slices.Contains(withs, alone+" among other new fields") {
+	withs := all.withs()
+	if !slices.Contains(withs, alone) || !slices.Contains(withs, alone+" among other new fields") {
 		t.Errorf("got %q", withs)
 	}
 }

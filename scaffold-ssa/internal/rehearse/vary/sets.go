@@ -39,7 +39,8 @@ type spot struct {
 func (s *setter) visitRoot(content jsonobj.Object, root *crdschema.Schema) {
 	for _, name := range crdschema.PropertyNames(root) {
 		if !jsonobj.IsEnvelope(name) && name != "status" {
-			s.visit(spot{place: place{}.member(name, crdschema.Property(root, name)), holder: root, value: content[name]})
+			at := place{}.member(name, crdschema.Property(root, name))
+			s.visit(spot{place: at, holder: root, value: content[name]})
 		}
 	}
 	for _, name := range []string{"annotations", "labels"} {
@@ -80,6 +81,26 @@ func (s *setter) visit(at spot) *edit {
 		s.visitMembers(at, nil)
 		return made
 	}
+	listedBefore := len(s.edits)
+	made := s.visitNew(at)
+	if isKnown && known == nil {
+		distrust(made, s.edits[listedBefore:])
+	}
+	return made
+}
+
+// distrust marks a field against which the dictionary advises. It is tried apart from all others, and soon given up.
+func distrust(made *edit, within []*edit) {
+	made.setbacks = maxSetbacks - costlySetback
+	for _, e := range within {
+		if e.verb == set {
+			e.batch = made.id()
+		}
+	}
+}
+
+// visitNew makes an empty struct, list or map, and visits its members.
+func (s *setter) visitNew(at spot) *edit {
 	var empty jsonobj.Value = jsonobj.Object{}
 	if at.schema.Type == "array" {
 		empty = jsonobj.List{}
@@ -87,7 +108,7 @@ func (s *setter) visit(at spot) *edit {
 	made, fills := s.newSet(at, jsonobj.List{empty}), s.fills
 	inside := at
 	inside.after = made
-	if hint != nil && hint.below == nil && at.repeat == 0 {
+	if hint := s.hints.at(at.path); hint != nil && hint.below == nil && at.repeat == 0 {
 		inside.isSparse = false // the source uses all of it
 	}
 	if s.visitMembers(inside, made); s.fills == fills && at.tokens[0] != "metadata" {
@@ -145,7 +166,7 @@ func (s *setter) list(e *edit, at spot) {
 	case isCount(e.place):
 		e.phase, e.batch = resizing, "counts"
 	case e.depth() <= 1 && !e.isEmpty():
-		e.batch = "spec"
+		e.batch = topBatch
 	default:
 		e.batch = e.top()
 	}

@@ -2,6 +2,7 @@ package vary
 
 import (
 	"cmp"
+	"math/bits"
 	"slices"
 	"sort"
 )
@@ -68,11 +69,11 @@ func (t *trial) rank() int {
 	rank := int(t.worth) + 2*t.failures
 	switch e := t.edits[0]; {
 	case t.worth == unread:
-		rank += 10
+		rank += 20
 	case e.verb == dropped || e.verb == chosen:
 		rank += min(e.depth(), 3)
-	case e.verb == set && len(t.edits) == 1:
-		rank++
+	case e.verb == set:
+		rank += max(0, 4-bits.Len(uint(len(t.edits)))) // 3 for one field, and 0 for eight or more
 	}
 	return rank
 }

@@ -45,7 +45,9 @@ func (in inventor) invent(at place) []jsonobj.Value {
 		return in.fitting(jsonobj.List{"$DURATION", "$SMALLh"}, at)
 	}
 	var values jsonobj.List
-	if s.Type != "string" || s.Format == "" {
+	if s.XIntOrString && s.Pattern != "" {
+		values = in.fitting(jsonobj.List{"$SMALLGi", "$SMALL"}, at) // it is likely to be a quantity
+	} else if s.Type != "string" || s.Format == "" {
 		values = in.fitting(append(jsonobj.List{"$SMALL"}, unknownTexts...), at)
 	}
 	if len(values) < 2 {

@@ -76,10 +76,13 @@ func TestValuesOfNewFields(t *testing.T) {
 		`hosts: {type: array, items: {type: string}}`:            `["host1.invalid","host2.invalid"]`,
 		`a: {type: array, maxItems: 1, items: {type: integer}}`:  `[3]`,
 		`a: {type: array, items: {type: integer, minimum: 100}}`: `[100,101]`,
-		`tolls: ` + texts:                                        `{"tolls1a":"1m2s","tolls1b":"1m3s","tolls1c":"1m4s"}`,
-		`resources: {type: string}`:                              `"1m1s"`,
-		`routes: {x-kubernetes-preserve-unknown-fields: true}`:   `null`,
-		`nodePort: {type: integer}`:                              `null`,
+
+		`tolls: ` + texts: `{"tolls1a":"1m2s","tolls1b":"1m3s","tolls1c":"1m4s"}`,
+
+		`space: {x-kubernetes-int-or-string: true, pattern: .}`: `"3Gi"`,
+		`resources: {type: string}`:                             `"1m1s"`,
+		`routes: {x-kubernetes-preserve-unknown-fields: true}`:  `null`,
+		`nodePort: {type: integer}`:                             `null`,
 	} {
 		name, _, _ := strings.Cut(field, ":")
 		if got := text(fullest(t, "properties: {"+field+"}", `{}`)[name]); got != want {
@@ -90,10 +93,10 @@ func TestValuesOfNewFields(t *testing.T) {
 
 // schemaOf returns the schema that a CRD has for a built-in type.
 func schemaOf(goType reflect.Type) crdschema.Schema {
-	switch name := goType.Name(); {
-	case name == "Quantity" || name == "IntOrString":
+	switch goType.Name() {
+	case "Quantity", "IntOrString":
 		return crdschema.Schema{XIntOrString: true}
-	case name == "ObjectMeta":
+	case "ObjectMeta":
 		return crdschema.Schema{Type: "object"}
 	}
 	switch goType.Kind() {
@@ -168,7 +171,8 @@ func TestNoValueOfTheDictionaryLeadsAnywhere(t *testing.T) {
 			}
 			for _, part := range strings.Split(text(values), `"`) {
 				// The well-known keys of labels are not addresses.
-				if strings.Contains(part, "$") || (mayLeadSomewhere(part) && !strings.Contains(part, "kubernetes.io/")) {
+				isKey := strings.Contains(part, "kubernetes.io/")
+				if strings.Contains(part, "$") || (mayLeadSomewhere(part) && !isKey) {
 					t.Errorf("%s has %s", name, part)
 				}
 			}
