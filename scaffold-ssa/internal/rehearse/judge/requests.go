@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/run"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
@@ -48,27 +49,10 @@ func (s Step) Culprits(at run.Location) []run.Request {
 	return found[:min(len(found), 4)]
 }
 
-// LastRefusal finds a request for a sample that the server has refused, and that has not succeeded since.
-// A missing object and an update's conflict do not count, since controllers meet those all the time.
-func (s Step) LastRefusal(sample run.Subject) (run.Request, bool) {
-	for i, request := range slices.Backward(s.Requests) {
-		isRoutine := request.Code == http.StatusNotFound || (request.Code == http.StatusConflict && !request.IsApply)
-		succeeds := func(later run.Request) bool {
-			return later.Object == request.Object && later.Subresource == request.Subresource &&
-				later.IsHandOver == request.IsHandOver && later.Code < http.StatusMultipleChoices
-		}
-		isRefused := request.Code >= http.StatusBadRequest && !isRoutine
-		if request.Sample == sample && isRefused && !slices.ContainsFunc(s.Requests[i:], succeeds) {
-			return request, true
-		}
-	}
-	return run.Request{}, false
-}
-
 // HasWrittenFor reports whether the build that runs in this step writes for a sample at any time in the run.
 func (s Step) HasWrittenFor(sample run.Subject) bool {
-	return slices.ContainsFunc(stepsOf(s.Run), func(step Step) bool {
-		return step.Builds == s.Builds && step.countRequests(sample) > 0
+	return slices.ContainsFunc(s.Run.Steps, func(step *run.Step) bool {
+		return step.Builds == s.Builds && Step{Step: step}.countRequests(sample) > 0
 	})
 }
 
@@ -78,7 +62,7 @@ func (s Step) countRequests(sample run.Subject) int {
 
 // HandOver finds the request by which the running build has taken over the fields of an object.
 func (s Step) HandOver(id run.ID) (run.Request, bool) {
-	for _, step := range slices.Backward(s.SoFar()) {
+	for _, step := range slices.Backward(s.Run.Steps[:s.Number+1]) {
 		for _, request := range step.Requests {
 			if step.Builds == s.Builds && request.Object == id && request.IsHandOver && request.HasEffect {
 				return request, true
@@ -99,4 +83,34 @@ func PermissionOf(request run.Request) report.Permission {
 		Resource: path.Join(request.Resource.Resource, request.Subresource),
 		Verb:     request.Verb,
 	}
+}
+
+// Request says what a request has done to a location.
+func (r *Redactor) Request(request run.Request, at run.Location) report.Request {
+	shown := report.Request{Verb: request.Verb, Code: request.Code, Stack: request.Stack}
+	shown.Manager = r.FieldManager(request.Manager)
+	shown.Object = strings.TrimSuffix(r.ID(request.Object).String()+"/"+request.Subresource, "/")
+	switch {
+	case request.IsApply:
+		shown.Verb = "apply"
+	case request.IsHandOver:
+		shown.Verb = "hand-over"
+	}
+	switch {
+	case request.Code >= http.StatusBadRequest:
+		shown.Result = r.Message(request.Message, 300)
+	case request.Code == http.StatusCreated:
+		shown.Result = "made it"
+	case request.Verb == "delete":
+		shown.Result = "deleted it"
+	case hasChanged(request, at.Path):
+		shown.Result = "changed the field"
+	case !request.HasEffect:
+		shown.Result = "changed nothing"
+	case len(request.Changed) == 0:
+		shown.Result = "changed who holds the fields"
+	default:
+		shown.Result = "changed other fields"
+	}
+	return shown
 }
