@@ -38,7 +38,7 @@ const (
 
 func (r Result) hasWorked() bool { return r >= Idle }
 
-// isGood is false for what has worked too, if one of its fields may have hidden the others.
+// isGood leaves out [Idle], since such a field would hide all others with which it is combined.
 func (r Result) isGood() bool { return r > Idle }
 
 // Plan chooses the variations of all samples. The same calls in the same order give the same variations.
