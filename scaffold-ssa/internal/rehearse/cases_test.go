@@ -11,17 +11,19 @@ import (
 )
 
 // seededBuild is one entry in the header of a check's case: a build of the sample with faults in it, which the
-// check must fail. TestRealRehearsals plays it against the classic build.
+// check must fail. TestRealRehearsals plays it as --only would, against the classic build.
 type seededBuild struct {
 	// Seeds names the faults, from testdata/seeds.txtar or from the case's own files.
 	Seeds        string
 	Manifests    []string
 	WithoutVerbs []jsonobj.Value
-	// Script picks a series of the plan, and Builds may replace its builds.
+	// Old is played in the place of the classic build.
+	Old *seededBuild
+	// Script picks a series of the plan, and Until the step with which it may end.
 	Script checks.Script
-	Builds run.Builds
-	// Errors has, for each error that must be found, the texts that it must hold.
-	Errors [][]string
+	Until  string
+	// Errors has, for each error that must be found, the texts that it must hold. Warnings is for a check that has none.
+	Errors, Warnings [][]string
 }
 
 func checkCases(t *testing.T) []fixture.Case[[]seededBuild] {
@@ -31,7 +33,7 @@ func checkCases(t *testing.T) []fixture.Case[[]seededBuild] {
 func TestEveryCheckHasACase(t *testing.T) {
 	var names []string
 	for _, c := range checkCases(t) {
-		if len(c.Header) > 0 && len(c.Header[0].Errors) > 0 {
+		if len(c.Header) > 0 && len(c.Header[0].Errors)+len(c.Header[0].Warnings) > 0 {
 			names = append(names, c.Name)
 		}
 	}

@@ -5,7 +5,9 @@ package rehearse
 import (
 	"flag"
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 	"testing"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -43,17 +45,25 @@ func testCanaryInReport(t *testing.T, env *setup) {
 		isPicky := seed%2 == 1
 		build := env.leaking(t, map[bool]string{false: "leaks", true: "leaks picky"}[isPicky], seed, moreRights...)
 		r := env.rehearsal(env.classic.Build, build, "site-sample-v1")
-		r.Runs = slices.Clone(env.ofClassic)
+		r.Input.KeepsLogs = true
 		r.Input.Others = []*unstructured.Unstructured{{Object: jsonobj.Object{
 			"apiVersion": "v1", "kind": "Secret", "metadata": jsonobj.Object{"name": "login"},
 			"stringData": jsonobj.Object{"password": secrettest.Canary(seed), "word": "Site"},
 		}}}
-		install := upTo(run.NewThenOld, checks.Restart)
-		fixture.Must(t, r.playFirst(t.Context(), install))
+		playUntil(t, r, checks.Creations, run.StepInstall)
 		r.filter = r.newFilter(t.Context())
-		r.playControls(t.Context(), []checks.Series{install})
+		judgement := r.playControls(t.Context())
 
-		got := r.judge().Results(config.Config{})
+		kept := t.TempDir()
+		fixture.Must(t, r.Keep(kept, judgement))
+		files := fixture.Tree(t, kept)
+		assertNoCanary(t, seed, fmt.Sprint(files))
+		step, log := files["run-02-creations-new-then-old/0001-install.yaml"], files["run-02-creations-new-then-old/manager-1-new.log"]
+		if !fixture.HasAll(step, "# apply of ConfigMap default/site-sample-v1", "kind: Site") || !strings.Contains(log, "cannot log in") {
+			t.Errorf("the runs are kept as %q:\n%s\n%s", slices.Sorted(maps.Keys(files)), step, log)
+		}
+
+		got := resultsOf(judgement)
 		assertFailures(t, got, []failure{
 			{"same-result", []string{`data.word is "<secret>"`}},
 			{"same-result", []string{"data.<secret> is"}},

@@ -3,13 +3,14 @@
 package rehearse
 
 import (
-	"cmp"
 	"encoding/base64"
 	"encoding/json"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/dev/fixture"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/jsonobj"
@@ -21,17 +22,7 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
-var (
-	againstRef      = checks.Plan(true)
-	installs, edits = againstRef[0], againstRef[1]
-
-	moreRights = []string{"config/default", "config/more-rights.yaml"}
-)
-
-// upTo is a short series, which ends after the second build has taken over.
-func upTo(builds run.Builds, baseline checks.Script) checks.Series {
-	return checks.Series{Script: checks.Restart, Builds: builds, Baseline: baseline}
-}
+var moreRights = []string{"config/default", "config/more-rights.yaml"}
 
 // failure is what a seed must lead to: a failed check, with an error that says all of these.
 type failure struct {
@@ -45,15 +36,23 @@ const site = "Site default/site-sample-v1"
 
 // testSeeded plays one entry of a check's case.
 func testSeeded(t *testing.T, env *setup, check string, seeded seededBuild) {
-	i := slices.IndexFunc(againstRef, func(s checks.Series) bool { return s.Script == seeded.Script })
-	if i < 0 {
-		t.Fatalf("the case must name a script of the plan, and has %q", seeded.Script)
+	current := withoutVerbs(env.build(t, seeded.Seeds, seeded.Manifests...), seeded.WithoutVerbs...)
+	var r *Rehearsal
+	if old := seeded.Old; old != nil {
+		r = env.rehearsal(env.build(t, old.Seeds, old.Manifests...), current, "site-sample-v1")
+		r.Plan.LeftOut = checks.LeftOut([]string{check})
+	} else {
+		r = env.againstClassic(t, current, check)
 	}
-	series := againstRef[i]
-	series.Builds = cmp.Or(seeded.Builds, series.Builds)
-	got := env.play(t, withoutVerbs(env.build(t, seeded.Seeds, seeded.Manifests...), seeded.WithoutVerbs...), series)
+	got := playUntil(t, r, seeded.Script, seeded.Until)
 	for _, says := range seeded.Errors {
 		assertFailures(t, got, fails(check, says...))
+	}
+	for _, says := range seeded.Warnings {
+		isWanted := func(f report.Finding) bool { return f.Severity == report.Warning && fixture.HasAll(allOf(f), says...) }
+		if statusOf(got, check) != report.Limited || !slices.ContainsFunc(got.Findings, isWanted) {
+			t.Errorf("want a warning that says %q; it is %s, with:%s", says, statusOf(got, check), fixture.Describe(got.Findings))
+		}
 	}
 }
 
@@ -68,7 +67,8 @@ func TestRealRehearsals(t *testing.T) {
 		name string
 		test func(*testing.T, *setup)
 	}{
-		{"no seed", testNoSeed},
+		{"hand-over", testHandOver},
+		{"the status of a fixture", testFixtureKeepsItsStatus},
 		{"no list verb", testNoListVerb},
 		{"passwords", testPasswords},
 		{"webhooks", testWebhooks},
@@ -119,25 +119,35 @@ func assertFailures(t *testing.T, got report.Part, want []failure) {
 	fixture.AssertFitsSchema(t, whole)
 }
 
-// The conversion itself passes, and its hand-over leaves the old manager nothing that it applies.
-func testNoSeed(t *testing.T, env *setup) {
-	r := env.rehearsal(env.classic.Build, env.build(t, ""), "site-sample-v1")
-	r.Runs = slices.Clone(env.ofClassic)
-	judgement, err := r.Run(t.Context())
-	fixture.Must(t, err)
-	got := judgement.Results(config.Config{})
-	for _, id := range checks.Names() {
+// The conversion's hand-over leaves the old manager nothing that it applies. make rehearse plays all of its checks.
+func testHandOver(t *testing.T, env *setup) {
+	r := env.againstClassic(t, env.build(t, ""), "ownership")
+	got := playUntil(t, r, checks.Edits, run.StepRestart)
+	for _, id := range []string{"ownership", "settles", "permissions"} {
 		if statusOf(got, id) != report.Passed {
 			t.Errorf("%s is %s:%s", id, statusOf(got, id), fixture.Describe(got.Findings))
 		}
 	}
 	applied := regexp.MustCompile(`"f:(data|replicas|selector|template|status)"`)
-	for id, object := range r.last(edits).Steps[1].After {
+	for id, object := range r.Runs[len(r.Runs)-1].Steps[1].After {
 		for _, entry := range object.GetManagedFields() {
 			if entry.Manager == "manager" && applied.MatchString(entry.FieldsV1.String()) {
 				t.Errorf("after the upgrade, the old manager holds %s of the %s", entry.FieldsV1, id)
 			}
 		}
+	}
+}
+
+func testFixtureKeepsItsStatus(t *testing.T, env *setup) {
+	objects, err := jsonobj.DecodeAll([]byte(`{apiVersion: v1, kind: Pod, metadata: {name: db, resourceVersion: "7"},
+		spec: {containers: [{name: db, image: db}]}, status: {phase: Running}}`))
+	fixture.Must(t, err)
+	r := env.rehearsal(nil, env.build(t, ""), "site-sample-v1")
+	r.Input.Needed = []*unstructured.Unstructured{{Object: objects[0]}}
+	playUntil(t, r, checks.Others, run.StepInstall)
+	pod := r.Runs[0].Steps[0].After[run.ID{Kind: "Pod", Namespace: "default", Name: "db"}]
+	if got := pod.Leaf(run.PathOf("status", "phase")); got != `"Running"` {
+		t.Errorf("its phase is %s", got)
 	}
 }
 
@@ -159,7 +169,7 @@ func withoutVerbs(build *world.Build, dropped ...jsonobj.Value) *world.Build {
 }
 
 func testNoListVerb(t *testing.T, env *setup) {
-	got := env.play(t, withoutVerbs(env.build(t, ""), "list", "watch"), installs)
+	got := env.installs(t, withoutVerbs(env.build(t, ""), "list", "watch"))
 	assertFailures(t, got, fails("permissions", "groups=apps,resources=deployments,verbs=list"))
 	passed := report.CountIf(got.Checks, func(c report.Result) bool { return c.Status == report.Passed })
 	if passed > 0 {
@@ -171,17 +181,16 @@ func testNoListVerb(t *testing.T, env *setup) {
 func testPasswords(t *testing.T, env *setup) {
 	once := env.build(t, "password-once", moreRights...)
 	r := env.rehearsal(once, once, "site-sample-v1")
-	quick := upTo(run.OldThenNew, checks.Restart)
-	fixture.Must(t, r.playFirst(t.Context(), quick))
-	if got := r.judge().Results(config.Config{}); statusOf(got, "upgrade") != report.Passed {
+	if got := playUntil(t, r, checks.Edits, run.StepRestart); statusOf(got, "upgrade") != report.Passed {
 		t.Errorf("a build against itself:%s", fixture.Describe(got.Findings))
 	}
 
 	r.Runs = ofOldAlone(r)
 	r.Input.New = env.build(t, "password-each-start", moreRights...)
-	judgement, err := r.run(t.Context(), []checks.Series{quick})
+	playUntil(t, r, checks.Edits, run.StepRestart)
+	judgement, err := r.run(t.Context(), nil)
 	fixture.Must(t, err)
-	got := judgement.Results(config.Config{})
+	got := resultsOf(judgement)
 	assertFailures(t, got, slices.Concat(
 		fails("upgrade", "Secret default/site-sample-v1: data.password gets a new value"),
 		fails("settles", "cannot log in with <secret>"),
@@ -200,10 +209,9 @@ func testPasswords(t *testing.T, env *setup) {
 func testWebhooks(t *testing.T, env *setup) {
 	const manifests = "config/webhooks"
 	r := env.rehearsal(env.build(t, "", manifests), env.build(t, "other-default", manifests), "site-sample-v2")
-	fixture.Must(t, r.playFirst(t.Context(), upTo(run.NewThenOld, checks.Restart)))
-	got := r.judge().Results(config.Config{})
+	got := playUntil(t, r, checks.Creations, run.StepInstall)
 	assertFailures(t, got, fails("same-result", "Site default/site-sample-v2: spec.replicas is 2"))
-	for id, object := range r.Runs[0].Steps[0].After {
+	for id, object := range r.Runs[1].Steps[0].After {
 		if id.Kind == "ConfigMap" && jsonobj.Get(object.Object, "data", "index.html") == "converted" {
 			return
 		}
@@ -218,7 +226,7 @@ func testAdmissionInTurn(t *testing.T, env *setup) {
 	twin.Object = twin.Object.DeepCopy()
 	twin.Object.SetName("twin")
 	r.Input.Samples = append(r.Input.Samples, twin)
-	fixture.Must(t, r.playFirst(t.Context(), checks.Plan(false)[0]))
+	playUntil(t, r, checks.Edits, "edit 3")
 	if played := r.Runs[0]; played.Halted != "" || len(played.Samples) != 2 {
 		t.Errorf("of two samples %d were taken, and the run has ended with %q", len(played.Samples), played.Halted)
 	}
@@ -239,7 +247,7 @@ func testDoesNotStart(t *testing.T, env *setup) {
 
 // A manager may exit once it has made its certificates, and is then started again.
 func testRestart(t *testing.T, env *setup) {
-	got := env.play(t, env.build(t, "restarts", moreRights...), installs)
+	got := env.installs(t, env.build(t, "restarts", moreRights...))
 	if statusOf(got, "same-result") != report.Passed || len(got.Findings) > 0 {
 		t.Errorf("same-result is %s:%s", statusOf(got, "same-result"), fixture.Describe(got.Findings))
 	}
@@ -256,27 +264,22 @@ func testOldBuildEnds(t *testing.T, env *setup) {
 
 func testWithoutRef(t *testing.T, env *setup) {
 	r := env.rehearsal(nil, env.build(t, "timestamp no-force"), "site-sample-v1")
-	fixture.Must(t, r.playFirst(t.Context(), checks.Plan(false)[1]))
-	got := r.judge().Results(config.Config{})
+	got := playUntil(t, r, checks.Others, "")
 	assertFailures(t, got, fails("settles", "lastTransitionTime changes", "sets off the next"))
 	if statusOf(got, "drift") != report.Limited || statusOf(got, "upgrade") != report.Skipped {
 		t.Errorf("want drift to warn, and upgrade to be skipped: %+v", got.Checks)
 	}
 }
 
-// justInstall is the shortest script, for one build.
-var justInstall = checks.Series{Script: "small", Builds: run.NewAlone}
-
 func testEveryReconcileFails(t *testing.T, env *setup) {
 	r := env.rehearsal(nil, env.build(t, "always-fails"), "site-sample-v1")
-	fixture.Must(t, r.playFirst(t.Context(), upTo(run.NewAlone, "")))
-	got := r.judge().Results(config.Config{})
+	got := playUntil(t, r, checks.Edits, run.StepRestart)
 	assertFailures(t, got, fails("settles", "each reconcile fails", "nothing works"))
 }
 
 func testTerminalError(t *testing.T, env *setup) {
 	r := env.rehearsal(nil, env.build(t, "terminal"), "site-sample-v1")
-	fixture.Must(t, r.playFirst(t.Context(), justInstall))
+	playUntil(t, r, checks.Others, run.StepInstall)
 	if incidents := r.Runs[0].Steps[0].Incidents; len(incidents) != 1 || incidents[0].Kind != run.Errs {
 		t.Errorf("want the error of a single reconcile, got %+v", incidents)
 	}
@@ -285,14 +288,14 @@ func testTerminalError(t *testing.T, env *setup) {
 // One object in each reconcile is neither a loop nor a flood, if it comes to an end.
 func testCreatingOneAtATime(t *testing.T, env *setup) {
 	r := env.rehearsal(nil, env.build(t, "creates-twenty"), "site-sample-v1")
-	fixture.Must(t, r.playFirst(t.Context(), justInstall))
+	playUntil(t, r, checks.Others, run.StepInstall)
 	if step := r.Runs[0].Steps[0]; len(step.Incidents) > 0 || len(step.After) < 20 {
 		t.Errorf("got %d objects, and %+v", len(step.After), step.Incidents)
 	}
 }
 
 func testUngatedController(t *testing.T, env *setup) {
-	got := env.play(t, env.build(t, "own-requests"), installs)
+	got := env.installs(t, env.build(t, "own-requests"))
 	for _, result := range got.Checks {
 		isLimited := result.Status == report.Limited && strings.Contains(result.Reason, "the controller typed")
 		if result.Status == report.Passed || (result.ID == "same-result" && !isLimited) {
@@ -305,7 +308,7 @@ func testUnsent(t *testing.T, env *setup) {
 	source, err := env.seeded.Source(t.Context(), nil)
 	fixture.Must(t, err)
 	build := env.build(t, "")
-	env.play(t, build, installs)
+	env.installs(t, build)
 	var unsent []string
 	ran, err := (&Operator{Build: build}).Ran()
 	fixture.Must(t, err)

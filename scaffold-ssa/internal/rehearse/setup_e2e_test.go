@@ -18,6 +18,7 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project/config"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/checks"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/deploy"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/judge"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/run"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/world"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
@@ -29,8 +30,9 @@ type setup struct {
 	server          *world.Server
 	classic, seeded *Operator
 	samples         []run.Sample
-	// ofClassic has the runs of the classic build alone, which serve for every seed.
-	ofClassic []*run.Run
+	// ofClassic has rehearsals with only the runs of the classic build alone, which serve for every seed.
+	// They are by the check that was asked for, since that decides the steps.
+	ofClassic map[string]*Rehearsal
 }
 
 const controllerDir = "internal/controller/web"
@@ -63,8 +65,9 @@ func newSetup(t *testing.T) *setup {
 	fixture.Write(t, dir+"/seeded", fixture.Files{"secrettest/encodings.go": encodings})
 
 	env := &setup{
-		classic: operatorIn(t, workspace.InPlace(dir+"/classic"), config.Rehearse{}),
-		seeded:  operatorIn(t, workspace.InPlace(dir+"/seeded"), config.Rehearse{}),
+		ofClassic: map[string]*Rehearsal{},
+		classic:   operatorIn(t, workspace.InPlace(dir+"/classic"), config.Rehearse{}),
+		seeded:    operatorIn(t, workspace.InPlace(dir+"/seeded"), config.Rehearse{}),
 	}
 	fixture.Must(t, env.classic.Compile(t.Context()))
 	fixture.Must(t, env.seeded.Compile(t.Context()))
@@ -102,20 +105,57 @@ func (env *setup) rehearsal(old, current *world.Build, sample string) *Rehearsal
 		return s.Object.GetName() != sample
 	})
 	input := world.Input{Old: old, New: current, Samples: samples, Patience: time.Second, Deadline: 5 * time.Second}
-	return &Rehearsal{Server: env.server, Input: input, Sources: env.seeded.sources()}
+	plan := checks.Plan{Variations: checks.NewVariations(nil), HasOld: old != nil, CRDsDiffer: old != nil}
+	return &Rehearsal{Server: env.server, Input: input, Plan: plan, Sources: env.seeded.sources()}
 }
 
-// play compares a build with the classic one in one series, without the repeats that confirm a failure.
-func (env *setup) play(t *testing.T, current *world.Build, s checks.Series) report.Part {
+// againstClassic is a rehearsal of one check, which starts with the classic build's runs of earlier ones.
+func (env *setup) againstClassic(t *testing.T, current *world.Build, check string) *Rehearsal {
 	r := env.rehearsal(env.classic.Build, current, "site-sample-v1")
-	r.Runs = slices.Clone(env.ofClassic)
+	r.Plan.LeftOut = checks.LeftOut([]string{check})
+	if earlier := env.ofClassic[check]; earlier != nil {
+		r.Plan, r.Runs = earlier.Plan, ofOldAlone(earlier)
+	}
+	env.ofClassic[check] = r
 	// A flood within one reconcile must end by its count, however slow the machine is.
 	if current.Install.Container.Env["SEED"] == "floods-at-once" {
 		r.Input.Deadline = 5 * time.Minute
 	}
-	fixture.Must(t, r.playFirst(t.Context(), s))
-	env.ofClassic = ofOldAlone(r)
-	return r.judge().Results(config.Config{})
+	return r
+}
+
+// playUntil plays a script as far as a step, or to its end, without the repeats that rule out chance.
+func playUntil(t *testing.T, r *Rehearsal, script checks.Script, until string) report.Part {
+	t.Helper()
+	all := r.Plan.Series()
+	i := slices.IndexFunc(all, func(s checks.Series) bool { return s.Script == script })
+	if i < 0 {
+		t.Fatalf("the plan has no script %q", script)
+	}
+	r.series = append(r.series, all[i])
+	play := func(builds run.Builds) {
+		fixture.Must(t, r.play(t.Context(), "", r.scriptOf(all[i].Name, until), builds))
+	}
+	// The old build goes first, so that no seed decides which variations there are.
+	isPlayed := slices.ContainsFunc(ofOldAlone(r), func(old *run.Run) bool {
+		return old.Script == all[i].Name && (until == "" && len(old.Steps) > 2 || old.LastStep().Name == until)
+	})
+	if r.Plan.HasOld && !isPlayed && !all[i].IsTrial {
+		play(run.OldAlone)
+	}
+	play(all[i].Builds)
+	return resultsOf(r.judge())
+}
+
+// resultsOf has each finding by itself, as the check that a test is about has worded it.
+func resultsOf(j *judge.Judgement) report.Part {
+	results := j.Results(config.Config{}, func(string, run.Subject) string { return "" })
+	return report.Part{Checks: results.Checks, Findings: results.Ungrouped}
+}
+
+// installs compares a build with the classic one on an empty cluster.
+func (env *setup) installs(t *testing.T, current *world.Build) report.Part {
+	return playUntil(t, env.againstClassic(t, current, "settles"), checks.Creations, run.StepInstall)
 }
 
 func ofOldAlone(r *Rehearsal) []*run.Run {

@@ -16,7 +16,7 @@ import (
 
 // Words lists the words that actors put into objects. They come from no Secret, so a report may show them.
 func Words() string {
-	words := strings.Join([]string{world.EditedSecret, world.SuppliedSecret, Stranger, userName, twinMark}, " ")
+	words := strings.Join([]string{world.EditedSecret, world.SuppliedSecret, Stranger, userName, run.TwinMark}, " ")
 	for number := range 100 {
 		words += fmt.Sprintf(" neighbour%02d", number)
 	}

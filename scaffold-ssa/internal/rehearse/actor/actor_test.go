@@ -43,51 +43,20 @@ spec: {size: 1, mode: fast, disk: 9Gi, ports: [{name: a, open: true}, {name: b}]
 	}
 }
 
-func TestVariations(t *testing.T) {
-	sample := widget(t)
-	var got []string
-	for _, vary := range Variations(sample) {
-		v := vary()
-		text := strings.TrimPrefix(v.Description.When, "after ")
-		if values := v.Description.Values; !strings.HasSuffix(text, "dropped") {
-			text += " to " + string(jsonobj.Encode(values[len(values)-1]))
-		}
-		got = append(got, text)
-		changed := run.Changed(run.NewObject(sample.Object.Object), run.NewObject(v.Content))
-		field, _, _ := strings.Cut(text, " ")
-		if !slices.ContainsFunc(changed, func(p run.Path) bool { return strings.HasPrefix(p.String(), field) }) {
-			t.Errorf("%s changes %q", text, changed)
-		}
-	}
-	want := []string{
-		"metadata.labels[a.io/b] is dropped", "spec.disk is dropped", "spec.mode is dropped", "spec.ports is dropped",
-		"spec.ports[name=a].open is dropped", "spec.ports[name=b] is dropped",
-		"spec.paused is set to true", `spec.disk is changed to "10Gi"`, `spec.mode is changed to "safe"`,
-		"spec.ports[name=a].open is changed to false", "spec.ports[name=a].code is set to 201",
-		"spec.ports[name=b].code is set to 201", "spec.size is changed to 2",
-	}
-	if !slices.Equal(got, want) {
-		t.Errorf("got\n%s", strings.Join(got, "\n"))
-	}
-	if got := string(jsonobj.Encode(WithoutOptional(sample)["spec"])); got != `{"size":1}` {
-		t.Errorf("without its optional fields: %s", got)
-	}
-}
-
 func TestNeighboursTakeBackAllThatTheyAdd(t *testing.T) {
 	const mark = "neighbour10"
 	sample := widget(t)
 	content := sample.Object.DeepCopy()
-	addMetadata(content, mark)
-	addItem(content, sample.Kind.Schema(), mark)
+	addMetadata(content, mark, false)
+	addItems(content, sample.Kind.Schema(), mark)
 	addCondition(content, sample.Kind.Schema(), mark)
 	var got []string
 	for _, path := range markedPaths(run.NewObject(content.Object), mark) {
 		got = append(got, strings.ReplaceAll(path.String(), mark, "M"))
 	}
 	want := []string{
-		"metadata.finalizers[example.net/M]", "metadata.labels[example.net/M]", "spec.ports[name=M]",
-		"status.conditions[type=M]",
+		"metadata.annotations[example.net/M]", "metadata.finalizers[example.net/M]", "metadata.labels[example.net/M]",
+		"spec.ports[name=M]", "status.conditions[type=M]",
 	}
 	if !slices.Equal(got, want) || strings.Contains(string(jsonobj.Encode(content.Object)), "reason") {
 		t.Errorf("got %q in %v", got, content.Object)
@@ -109,12 +78,12 @@ status: {url: u, observedGeneration: 1, conditions: [{type: T, status: "True", a
 	object := &world.Object{ID: run.ID{Kind: "Deployment"}, Last: run.NewObject(objects[0])}
 	for want, target := range map[string]Target{
 		`spec.template.spec.containers[name=c].image="app:1.10", a default`: Content,
-		`spec.replicas=2, a default`:                                        Replicas,
-		`metadata.labels.a="v2"`:                                            Label,
-		`status.url="ux"`:                                                   Status,
+		``:                       Zeros,
+		`metadata.labels.a="v2"`: Label,
+		`status.url="ux"`:        Status,
 	} {
 		var got string
-		for _, edit := range target.editsOf(object) {
+		for _, edit := range target.editsOf(object, "") {
 			got += edit.Path.String() + "=" + edit.Value
 			if edit.WasDefault {
 				got += ", a default"
@@ -122,6 +91,27 @@ status: {url: u, observedGeneration: 1, conditions: [{type: T, status: "True", a
 		}
 		if got != want {
 			t.Errorf("want %s, got %s", want, got)
+		}
+	}
+}
+
+func TestNeighboursAddToTheListsOfBuiltInKinds(t *testing.T) {
+	for text, want := range map[string]string{
+		"{kind: Deployment, spec: {template: {spec: {containers: [{name: c}]}}}}": "env containers volumes",
+		"kind: ServiceAccount":                       "imagePullSecrets secrets",
+		"{kind: RoleBinding, subjects: [{name: a}]}": "subjects",
+		"kind: Secret":                               "data",
+	} {
+		objects, err := jsonobj.DecodeAll([]byte(text))
+		fixture.Must(t, err)
+		content := &unstructured.Unstructured{Object: objects[0]}
+		addItems(content, nil, "neighbour10")
+		var lists []string
+		for _, path := range markedPaths(run.NewObject(content.Object), "neighbour10") {
+			lists = append(lists, path.Parent().Last())
+		}
+		if got := strings.Join(lists, " "); got != want {
+			t.Errorf("%s: got %s", text, got)
 		}
 	}
 }

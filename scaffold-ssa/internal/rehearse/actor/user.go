@@ -45,12 +45,14 @@ func (u User) Install(ctx context.Context, contentOf func(run.Sample) jsonobj.Ob
 	}
 	u.Cluster.DoWithout(refused)
 
+	const onEmptyCluster = "on an empty cluster"
 	deadline := time.Now().Add(world.StartGrace)
 	for _, s := range u.Input.Samples {
-		if err := u.createBy(ctx, deadline, s, contentOf(s), "on an empty cluster"); err != nil {
+		if err := u.createBy(ctx, deadline, s, contentOf(s), onEmptyCluster); err != nil {
 			return err
 		}
 	}
+	u.Run.LastStep().Occasion = onEmptyCluster
 	for sample, refusal := range u.Run.LastStep().Refusals {
 		u.Run.Refused[sample] = refusal.Reason
 	}
@@ -146,14 +148,11 @@ func (u User) LeftOf(samples []*world.Sample) []*world.Object {
 	})
 }
 
-// twinMark is the namespace of one twin, and the end of the other's name.
-const twinMark = "twin"
-
 // CreateTwins creates two more resources with a sample's spec: one under another name, and one in another namespace.
 // If the manager does not build a child's name from both, two resources want one child.
 func (u User) CreateTwins(ctx context.Context, s *world.Sample) (twins []*world.Object, err error) {
-	renamed := &unstructured.Unstructured{Object: jsonobj.With(s.Applied(), s.Object.ID.Name+"-"+twinMark, "metadata", "name")}
-	moved := &unstructured.Unstructured{Object: jsonobj.With(s.Applied(), twinMark, "metadata", "namespace")}
+	renamed := &unstructured.Unstructured{Object: jsonobj.With(s.Applied(), s.Object.ID.Name+"-"+run.TwinMark, "metadata", "name")}
+	moved := &unstructured.Unstructured{Object: jsonobj.With(s.Applied(), run.TwinMark, "metadata", "namespace")}
 	for _, content := range []*unstructured.Unstructured{renamed, moved} {
 		// The second is the sample itself if its Kind has no namespace, or if the manager watches only one.
 		twin, err := u.Cluster.Create(ctx, userName, content, s.Object.Sample)

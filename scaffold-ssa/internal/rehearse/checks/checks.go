@@ -18,6 +18,8 @@ type Check struct {
 	Actions []Action
 	// Needs lists the scripts whose steps it judges, besides those that have one of its actions.
 	Needs []Script
+	// NeedsNoVariations saves their time, if no other check is asked for.
+	NeedsNoVariations bool
 	// Criteria is what the runs are held to.
 	Criteria judge.Criteria
 }

@@ -1,18 +1,20 @@
 package checks
 
 import (
+	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 	"testing"
+	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project/config"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/dev/fixture"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/actor"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/judge"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/run"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/run/runtest"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
 // These tests hold the criteria to runs that are written by hand. TestRealRehearsals plays the actions too.
@@ -21,28 +23,27 @@ const old, upgraded, fresh = run.OldAlone, run.OldThenNew, run.NewAlone
 
 var subject = runtest.Sample.Subject()
 
-func judged(runs ...*run.Run) report.Part {
-	return judge.Of(runtest.Evidence(Criteria(), runs...)).Results(config.Config{})
+func judged(runs ...*run.Run) judge.Results {
+	return runtest.Results(runtest.Evidence(Criteria(), runs...))
 }
 
 func inChild(names ...string) run.Location {
 	return run.Location{Object: runtest.Child, Path: run.PathOf(names...)}
 }
 
-// A script must not let the new build write a field before the step that looks for a missing hand-over.
-func TestTheOrderOfTheScripts(t *testing.T) {
-	for script, want := range map[Script][]string{
-		Edits:  {"same-result", "upgrade", "removal", "deletion"},
-		Others: {"same-result", "neighbours", "drift", "deletion"},
+func TestOnlyLeavesOutTheScriptsThatAreNotNeeded(t *testing.T) {
+	for only, want := range map[string]string{
+		"scaling":   "creations others",
+		"ownership": "creations edits again",
+		"old-crds":  "creations old-crds",
+		"settles":   "creations edits others again old-crds",
 	} {
 		var got []string
-		for _, action := range script.actions() {
-			if slices.Contains(want, action.check) {
-				got = append(got, action.check)
-			}
+		for _, s := range (Plan{LeftOut: LeftOut([]string{only}), HasOld: true, CRDsDiffer: true}).Series() {
+			got = append(got, s.Name)
 		}
-		if !slices.Equal(slices.Compact(got), want) {
-			t.Errorf("%s plays %q", script, got)
+		if strings.Join(got, " ") != want {
+			t.Errorf("%s needs %q", only, got)
 		}
 	}
 }
@@ -67,21 +68,17 @@ func TestWhichDifferencesAreHarmless(t *testing.T) {
 		old, current *run.Run
 		check, want  string
 	}{
-		"the upgrade adds":   {r(old, a, a), r(upgraded, a, ab), "upgrade", "passed note .b"},
-		"the upgrade loses":  {r(old, ab, ab), r(upgraded, ab, a), "upgrade", "failed error .b"},
-		"both builds lose":   {r(old, ab, a), r(upgraded, ab, a), "upgrade", "limited warning .b"},
-		"the rollback adds":  {r(old, a, a), back(a, ab), "rollback", "passed"},
-		"the rollback loses": {r(old, ab, ab), back(ab, a), "rollback", "failed error .b"},
+		"the upgrade adds a mark": {
+			r(old, a, a), r(upgraded, a, "{a: 1, status: {b: c}}"), "upgrade", "passed note .status",
+		},
+		"the upgrade adds a field":   {r(old, a, a), r(upgraded, a, ab), "upgrade", "failed error .b"},
+		"the upgrade adds an object": {r(old, a, a), r(upgraded, a, a+"\n---\nkind: Job"), "upgrade", "failed error Job"},
+		"the upgrade loses":          {r(old, ab, ab), r(upgraded, ab, a), "upgrade", "failed error .b"},
+		"both builds lose":           {r(old, ab, a), r(upgraded, ab, a), "upgrade", "limited warning .b"},
+		"the rollback adds":          {r(old, a, a), back(a, ab), "rollback", "passed note .b"},
+		"the rollback loses":         {r(old, ab, ab), back(ab, a), "rollback", "failed error .b"},
 		"an edit is not followed": {
 			r(old, "a: red", "a: red", "a: blue"), r(upgraded, "a: red", "a: red", "a: red"),
-			"removal", "failed error .a",
-		},
-		"an edit is followed further": {
-			r(old, "a: red", "a: red", "a: red"), r(upgraded, "a: red", "a: red", "a: blue"),
-			"removal", "passed note .a",
-		},
-		"an edit loses something else": {
-			r(old, "a: key", "a: key", "a: key"), r(upgraded, "a: key", "a: key", "a: none"),
 			"removal", "failed error .a",
 		},
 	} {
@@ -94,6 +91,7 @@ func secondStep(t *testing.T, builds run.Builds, check string, action run.Action
 	played := runtest.Run(t, builds, before, after)
 	action.Sample = subject
 	step := played.Steps[1]
+	step.IsTakeOver, step.MatchesCreation = false, false
 	step.Name, step.Check, step.Actions, step.BeforeResync = "second", check, []run.Action{action}, step.After
 	return played
 }
@@ -109,7 +107,8 @@ func TestDrift(t *testing.T) {
 	}{
 		{field, repaired, edited, "failed error .a"},
 		{field, edited, edited, "limited warning .a"},
-		{field, edited, repaired, "passed"},
+		{field, edited, repaired, "passed note .a"},
+		{field, edited, "{a: 0, status: {id: 1}}", "failed error .a"},
 		{run.Action{Location: inChild("a"), Value: "2", WasDefault: true}, repaired, edited, "passed note .a"},
 		{status, repaired, repaired, "passed"},
 		{status, repaired, editedStatus, "failed error .status.id"},
@@ -145,11 +144,12 @@ func TestNeighbours(t *testing.T) {
 
 func TestDeletion(t *testing.T) {
 	const stuck = `metadata: {deletionTimestamp: "2026-01-01T00:00:00Z", finalizers: [x.io/a]}`
-	deletion := run.Action{Location: inChild()}
+	deletion := run.Action{}
 	undone := secondStep(t, upgraded, "deletion", deletion, "a: 1", "a: 1")
 	undone.Steps[1].Recreated = []run.ID{runtest.Child}
 	for want, current := range map[string]*run.Run{
 		"passed":                            secondStep(t, upgraded, "deletion", deletion, "a: 1", ""),
+		"failed error":                      secondStep(t, upgraded, "deletion", deletion, "a: 1", "a: 1"),
 		"failed error .metadata.uid":        undone,
 		"failed error .metadata.finalizers": secondStep(t, upgraded, "deletion", deletion, "a: 1", stuck),
 	} {
@@ -193,7 +193,7 @@ func TestLoops(t *testing.T) {
 	before, after := runtest.Run(t, old, "a: p", "a: p"), runtest.Run(t, upgraded, "a: q", "a: r")
 	after.Steps[1].Incidents = []run.Incident{{Kind: run.Loops, Sample: subject, Location: inChild("a")}}
 	// The new build's loop does not hide what it overwrites.
-	runtest.Assert(t, judged(before, after), "upgrade", "failed error .a error .a")
+	runtest.Assert(t, judged(before, after), "upgrade", "failed error .a")
 	before.Steps[1].Incidents = after.Steps[1].Incidents
 	runtest.Assert(t, judged(before, after), "settles", "limited warning .a")
 }
@@ -210,13 +210,118 @@ func TestWithoutARefAControllerThatAlwaysFailsIsAnError(t *testing.T) {
 	failing.Steps[0].Requests = append(failing.Steps[0].Requests, run.Request{Sample: other.Subject()})
 	evidence := runtest.Evidence(Criteria(), failing)
 	evidence.Samples = append(evidence.Samples, other)
-	runtest.Assert(t, judge.Of(evidence).Results(config.Config{}), "settles", "limited warning")
+	runtest.Assert(t, runtest.Results(evidence), "settles", "limited warning")
 }
 
-func TestWhatBothBuildsLeaveOver(t *testing.T) {
-	const full = "{a: 1, b: 1}"
-	before, after := runtest.Run(t, old, full, full, full), runtest.Run(t, upgraded, full, full, full)
-	reference := runtest.Run(t, fresh, "a: 1")
-	before.Steps[2].Name, after.Steps[2].Name, reference.Steps[0].Name = stepDropAll, stepDropAll, stepInstallSmall
-	runtest.Assert(t, judged(before, after, reference), "removal", "limited warning .b")
+func TestNeighboursWhoCouldAddNothingProveNothing(t *testing.T) {
+	before, after := runtest.Run(t, old, "a: 1", "a: 1"), runtest.Run(t, upgraded, "a: 1", "a: 1")
+	before.Steps[1].Check, after.Steps[1].Check = "neighbours", "neighbours"
+	runtest.Assert(t, judged(before, after), "neighbours", "skipped")
+}
+
+func TestAnErrorOfTheOldBuildExcusesOnlyItsOwnStep(t *testing.T) {
+	before, after := runtest.Run(t, old, "a: 1", "a: 1", "a: 1"), runtest.Run(t, upgraded, "a: 1", "a: 1", "a: 1")
+	failure := []run.Incident{{Kind: run.Errs, Sample: subject}}
+	before.Steps[0].Incidents, after.Steps[2].Incidents = failure, failure
+	runtest.Assert(t, judged(before, after), "settles", "failed error")
+}
+
+func TestWhatABrokenReconcileLeavesUndoneHasItsCause(t *testing.T) {
+	before, after := runtest.Run(t, old, "a: 1\n---\nkind: Job"), runtest.Run(t, fresh, "a: 2")
+	after.Steps[0].Incidents = []run.Incident{{Kind: run.Errs, Sample: subject, Detail: "no way"}}
+	got := judged(before, after).Findings
+	if len(got) != 1 || got[0].Rule != "reconcile-fails" || len(got[0].Observed.Seen) != 3 {
+		t.Errorf("got%s", fixture.Describe(got))
+	}
+}
+
+func TestRequeues(t *testing.T) {
+	every := func(period time.Duration) run.Rest {
+		return run.Rest{IsDone: true, Requeues: period > 0, RequeueAfter: period}
+	}
+	for _, c := range []struct {
+		old, current time.Duration
+		want         string
+	}{
+		{time.Minute, time.Minute, "passed"},
+		{time.Minute, 0, "failed error Widget"},
+		{time.Minute, time.Hour, "failed error Widget"},
+		{time.Minute + 123, time.Minute + 456, "passed"},
+	} {
+		before, after := runtest.Run(t, old, "a: 1"), runtest.Run(t, fresh, "a: 1")
+		before.Steps[0].Rests[subject], after.Steps[0].Rests[subject] = every(c.old), every(c.current)
+		runtest.Assert(t, judged(before, after), "settles", c.want)
+	}
+}
+
+func TestScaling(t *testing.T) {
+	const reset, left = "spec: {replicas: 1}", "spec: {replicas: 2}"
+	const autoscaler = "\n---\n{kind: HorizontalPodAutoscaler, spec: {scaleTargetRef: {name: c}}}"
+	for _, c := range []struct{ old, current, others, want string }{
+		{reset, reset, "", "passed"},
+		{left, reset, "", "failed error .spec.replicas"},
+		{reset, left, "", "failed error .spec.replicas"},
+		{reset, reset, autoscaler, "limited warning .spec.replicas"},
+		{reset, left, autoscaler, "passed note .spec.replicas"},
+	} {
+		scaled := run.Action{Location: inChild("spec", "replicas"), Value: "2"}
+		before := secondStep(t, old, "scaling", scaled, reset+c.others, c.old+c.others)
+		after := secondStep(t, upgraded, "scaling", scaled, reset+c.others, c.current+c.others)
+		runtest.Assert(t, judged(before, after), "scaling", c.want)
+	}
+}
+
+func TestForeignObjects(t *testing.T) {
+	const spared, taken = "a: theirs", "a: ours"
+	for _, c := range []struct{ whose, old, current, want string }{
+		{ofNobody, taken, taken, "passed"},
+		{ofAnother, taken, taken, "limited warning"},
+		{ofNobody, spared, taken, "failed error"},
+		{ofNobody, spared, "", "failed error"},
+		{ofNobody, taken, spared, "failed error"},
+		{ofAnother, taken, spared, "passed note"},
+	} {
+		occupied := run.Action{Location: inChild(), Value: c.whose}
+		before := secondStep(t, old, "collisions", occupied, spared, c.old)
+		after := secondStep(t, upgraded, "collisions", occupied, spared, c.current)
+		runtest.Assert(t, judged(before, after), "collisions", c.want)
+	}
+}
+
+func TestOwnership(t *testing.T) {
+	const format = `{a: 1, spec: {selector: {b: 1}}, metadata: {managedFields: [
+		{manager: old, operation: Update, fieldsV1: {%s}},
+		{manager: new, operation: Apply, fieldsV1: {"f:a": {}, "f:spec": {"f:selector": {}}}}]}}`
+	for _, c := range []struct {
+		held        string
+		isByHelpers bool
+		want        string
+	}{
+		{``, false, "passed"},
+		{`"f:a": {}`, false, "failed error"},
+		{`"f:a": {}`, true, "passed"},
+		{`"f:spec": {"f:selector": {}}`, false, "passed"},
+	} {
+		content := fmt.Sprintf(format, c.held)
+		before, after := runtest.Run(t, old, content, content), runtest.Run(t, upgraded, content, content)
+		after.Steps[0].Requests[0].Manager = "old"
+		apply := &after.Steps[1].Requests[0]
+		apply.Manager, apply.IsApply, apply.IsByHelpers = "new", true, c.isByHelpers
+		runtest.Assert(t, judged(before, after), "ownership", c.want)
+	}
+
+	const owned = "metadata: {ownerReferences: [{name: w, uid: gone}]}"
+	before, after := runtest.Run(t, old, owned, owned), runtest.Run(t, upgraded, owned, owned)
+	after.UIDs["gone"] = runtest.Own
+	runtest.Assert(t, judged(before, after), "ownership", "failed error .metadata.ownerReferences")
+}
+
+func TestOnlyABuildWithoutTheHelpersIsExcusedAfterARestore(t *testing.T) {
+	const full, empty = "{a: 1, b: 1}", "a: 1"
+	before, after := runtest.Run(t, old, full, full, empty), runtest.Run(t, upgraded, full, full, full)
+	runtest.Assert(t, judged(before, after), "removal", "failed error .b")
+	before.Steps[2].Name, after.Steps[2].Name = stepDropRestored, stepDropRestored
+	runtest.Assert(t, judged(before, after), "removal", "limited warning .b")
+	after.Steps[1].Requests[0].IsByHelpers = true
+	runtest.Assert(t, judged(before, after), "removal", "failed error .b")
 }

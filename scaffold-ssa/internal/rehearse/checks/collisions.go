@@ -14,7 +14,8 @@ import (
 
 func init() {
 	register(Check{
-		Name: "collisions",
+		Name:              "collisions",
+		NeedsNoVariations: true,
 		Actions: []Action{
 			{In: []Script{Creations}, Phase: editing, Play: addTwins},
 			{In: []Script{Creations}, Phase: editing, Play: occupyNames},

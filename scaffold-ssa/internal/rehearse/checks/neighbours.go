@@ -21,7 +21,7 @@ func init() {
 			{In: []Script{Others}, Phase: beforeUpgrade, Play: func(ctx context.Context, s *Scene) error {
 				return neighboursCome(ctx, s, 1)
 			}},
-			{In: []Script{Others}, Phase: upgraded, Play: neighboursComeAndLeave},
+			{In: []Script{Others}, Phase: afterUpgrade, Play: neighboursComeAndLeave},
 			{In: []Script{Creations}, Phase: onVariation, Play: neighboursComeAndLeave},
 		},
 		Criteria: judge.Criteria{

@@ -21,7 +21,8 @@ var needsNewCRDs = report.Define(report.Rule{
 
 func init() {
 	register(Check{
-		Name: "old-crds",
+		Name:              "old-crds",
+		NeedsNoVariations: true,
 		Actions: []Action{
 			{In: []Script{OldCRDs}, Phase: upgrading, Play: upgradeButCRDs},
 		},

@@ -14,7 +14,8 @@ var permissionRefused = judge.DefineRule(judge.RankForbidden, "permission-refuse
 
 func init() {
 	register(Check{
-		Name: "permissions",
+		Name:              "permissions",
+		NeedsNoVariations: true,
 		Criteria: judge.Criteria{
 			JudgesEveryStep: true,
 			Findings:        findForbiddenRequests,

@@ -50,16 +50,21 @@ func install(ctx context.Context, s *Scene) error {
 	if err == nil && (s.Script == Creations || s.Script == Edits) {
 		err = s.Manager.ResyncUntilSteady(ctx)
 	}
-	if err != nil {
-		return err
+	if err == nil {
+		err = s.End(ctx)
 	}
-	return s.End(ctx)
+	if err == nil {
+		s.Plan.Variations.share(s.World)
+	}
+	return err
 }
 
 // createVariations creates the nth variation of every sample at a time, lets the other checks try it, and deletes it.
 // A sample that has no more is created as the project has it, and stays, since others may refer to it.
 func createVariations(ctx context.Context, s *Scene) error {
-	s.Plan.Variations.share(s.World)
+	if !s.Plan.needsVariations() {
+		return nil
+	}
 	defer func() { s.Prefix, s.varied, s.known = "", nil, nil }()
 	for n := 0; ; n++ {
 		s.Prefix = fmt.Sprintf("variation %d: ", n+1)

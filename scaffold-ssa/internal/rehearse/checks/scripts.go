@@ -40,7 +40,7 @@ const (
 	installing Phase = iota
 	beforeUpgrade
 	upgrading
-	upgraded
+	afterUpgrade
 	// editing is for most checks. Later actions find what one leaves behind, so it takes back what could mask a fault.
 	editing
 	rollingBack
@@ -125,6 +125,12 @@ func (p Plan) needs(script Script) bool {
 	return slices.ContainsFunc(Names(), func(name string) bool {
 		hasAction := slices.ContainsFunc(all[name].Actions, func(a Action) bool { return slices.Contains(a.In, script) })
 		return !slices.Contains(p.LeftOut, name) && (hasAction || slices.Contains(all[name].Needs, script))
+	})
+}
+
+func (p Plan) needsVariations() bool {
+	return slices.ContainsFunc(Names(), func(name string) bool {
+		return !slices.Contains(p.LeftOut, name) && !all[name].NeedsNoVariations
 	})
 }
 

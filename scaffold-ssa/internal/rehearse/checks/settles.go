@@ -12,7 +12,8 @@ import (
 
 func init() {
 	register(Check{
-		Name: "settles",
+		Name:              "settles",
+		NeedsNoVariations: true,
 		Criteria: judge.Criteria{
 			JudgesEveryStep: true,
 			Outcomes:        func(step judge.Step) []judge.Outcome { return outcomesOf(step, questions) },

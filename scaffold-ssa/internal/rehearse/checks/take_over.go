@@ -76,10 +76,8 @@ var installQuestions = map[run.IncidentKind]*judge.Question{
 		p := judge.Problem{Message: fmt.Sprintf("%s cannot be written %s: %s", c.Shown().Object, c.When(), c.Redact.Message(c.Detail, 300))}
 		p.Cause = "kubectl apply leaves the last build's webhook configuration in place, and this build does not serve it"
 		p.Fix = "ship that configuration with no webhooks in it, or tell users to delete it first"
-		p.IsCertain, p.AlwaysFails = true, true
-		if !c.Step.Builds.RunsNew() {
-			p.IfMeant = report.Warning // any release that brings the first webhook has this
-		}
+		// In a rollback it is a warning, since every release that brings a first webhook has this.
+		p.IsCertain, p.AlwaysFails, p.OnlyWarns = true, true, !c.Step.Builds.RunsNew()
 		return p
 	}},
 }

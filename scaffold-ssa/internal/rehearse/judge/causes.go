@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/run"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
@@ -16,19 +18,22 @@ import (
 // have the same cause if they are about the same field of matching children, or if they share one of their causes,
 // which are keys made from the evidence: a refused request, an error's text, a call with what it has done.
 
-// groupByCause returns the groups in the order of a report. Each starts with its root: the finding of the highest
-// severity and the lowest rank, and among those the first to show.
+// compareAsRoots puts first the finding that says the most of its cause.
+func compareAsRoots(a, b Finding) int {
+	return cmp.Or(
+		cmp.Compare(a.Rank(), b.Rank()),
+		compareBools(a.isConsequence, b.isConsequence),
+		cmp.Compare(report.RuleNamed(a.Rule).Rank, report.RuleNamed(b.Rule).Rank),
+		compareBools(a.IfMeant != "", b.IfMeant != ""),
+		compareBools(a.isInVariation, b.isInVariation),
+		cmp.Compare(a.step.Number, b.step.Number),
+	)
+}
+
+// groupByCause returns the groups in the order of a report. Each starts with its root.
 func groupByCause(findings []Finding) [][]Finding {
 	findings = slices.Clone(findings)
-	slices.SortStableFunc(findings, func(a, b Finding) int {
-		return cmp.Or(
-			cmp.Compare(a.Rank(), b.Rank()),
-			compareBools(a.isConsequence, b.isConsequence),
-			cmp.Compare(report.RuleNamed(a.Rule).Rank, report.RuleNamed(b.Rule).Rank),
-			compareBools(a.IfMeant != "", b.IfMeant != ""),
-			cmp.Compare(a.step.Number, b.step.Number),
-		)
-	})
+	slices.SortStableFunc(findings, compareAsRoots)
 
 	// Each finding leads to an earlier one of its group, or to itself.
 	leader := make([]int, len(findings))
@@ -122,6 +127,9 @@ func (c Comparison) causes(why Explanation) []string {
 	if len(why.Requests) > 0 && why.Cause == "" {
 		causes = append(causes, fmt.Sprint(c.Object.Kind, why.Requests[0].Stack, c.How, c.New.Name))
 	}
+	if c.Path == "" { // such as one object that is missing and one that is extra, since a name has changed
+		causes = append(causes, fmt.Sprint(c.Sample, c.Object.Kind, c.New.Name))
+	}
 	was, is := c.Old.After[c.Object].JSON(c.Path), c.New.After[c.Object].JSON(c.Path)
 	if c.Path != "" && c.How != Renews && c.How != Keeps {
 		causes = append(causes, fmt.Sprint(c.Sample, c.Path.Last(), was, is))
@@ -153,7 +161,7 @@ func refusalCause(reason, sampleName string) string {
 var invalidField = regexp.MustCompile(`is invalid: \[?([\w.]+)`)
 
 // causesOf returns the keys of an explanation.
-func (s Step) causesOf(why Explanation, sample run.Subject, at run.Location) []string {
+func (j *Judgement) causesOf(why Explanation, sample run.Subject, at run.Location) []string {
 	var causes []string
 	var stack []report.Position
 	for _, request := range why.Requests {
@@ -161,9 +169,9 @@ func (s Step) causesOf(why Explanation, sample run.Subject, at run.Location) []s
 		if request.Succeeded() {
 			continue
 		}
-		causes = append(causes, refusalCause(request.Message, s.Run.Samples[sample].Name))
+		causes = append(causes, refusalCause(request.Message, j.sample(sample).GetName()))
 		if field := invalidField.FindStringSubmatch(request.Message); field != nil && field[1] != "spec" {
-			causes = append(causes, fieldCause(s.role(request.Object), run.PathOf(strings.Split(field[1], ".")...)))
+			causes = append(causes, fieldCause(j.role(request.Object), run.PathOf(strings.Split(field[1], ".")...)))
 		}
 	}
 	switch {
@@ -176,6 +184,15 @@ func (s Step) causesOf(why Explanation, sample run.Subject, at run.Location) []s
 }
 
 // role is the same for the matching children of all samples of one Kind.
-func (s Step) role(id run.ID) string {
-	return s.Run.Samples[s.Run.SampleOf[id]].Kind + " " + s.Run.Role(id)
+func (j *Judgement) role(id run.ID) string {
+	sample := j.sample(j.sampleOf(id))
+	return sample.GetKind() + " " + run.RoleOf(id, sample.GetName())
+}
+
+// sample returns an empty object for the empty subject.
+func (j *Judgement) sample(subject run.Subject) *unstructured.Unstructured {
+	if i := slices.IndexFunc(j.Samples, func(s run.Sample) bool { return s.Subject() == subject }); i >= 0 {
+		return j.Samples[i].Object
+	}
+	return &unstructured.Unstructured{}
 }

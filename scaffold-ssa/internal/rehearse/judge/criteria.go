@@ -49,10 +49,10 @@ const (
 	RankLeftBehind
 	RankResult
 	RankScaling
+	RankNeighbours
 	RankUpgrade
 	RankEdit
 	RankOwnership
-	RankNeighbours
 	RankDrift
 	RankCollision
 	RankRollback

@@ -102,9 +102,8 @@ func (j *Judgement) ExplainDifference(now Step, sample run.Subject, d Difference
 	case d.How == Lacks && onlyApplies && object != nil:
 		why.Cause = "it is not in what the apply has stored"
 		why.Fix = "set it in the apply"
-	case len(requests) == 0 && !now.Rests[sample].IsDone:
-	case len(requests) == 0:
-		why.Cause, why.Key = "the build has sent no request for the object", "no request for "+now.role(d.Object)
+	case len(requests) == 0 && now.Rests[sample].IsDone && (d.Path != "" || d.How == Lacks):
+		why.Cause, why.Key = "the build has sent no request for the object", "no request for "+j.role(d.Object)
 	}
 	return why
 }

@@ -31,7 +31,7 @@ type Finding struct {
 	causes        []string
 	isConsequence bool
 
-	countsInAnyStep, isUnsettled bool
+	countsInAnyStep, isUnsettled, isInVariation bool
 	// isOfCreation marks a difference on an empty cluster.
 	isOfCreation, losesData bool
 }
@@ -54,7 +54,7 @@ func ofCheck(name string, findings ...Finding) []Finding {
 	return findings
 }
 
-// worstOfEach keeps one of the findings that repeat each other: the first with the highest severity, and harm first.
+// worstOfEach keeps one of the findings that repeat each other: the one that would be the root of their group.
 func worstOfEach(findings []Finding) []Finding {
 	var kept []Finding
 	index := map[string]int{}
@@ -64,7 +64,7 @@ func worstOfEach(findings []Finding) []Finding {
 		case !isKnown:
 			index[f.Key] = len(kept)
 			kept = append(kept, f)
-		case f.Rank() < kept[i].Rank(), f.Rank() == kept[i].Rank() && f.IfMeant == "" && kept[i].IfMeant != "":
+		case compareAsRoots(f, kept[i]) < 0:
 			kept[i] = f
 		}
 	}
@@ -104,9 +104,11 @@ func (j *Judgement) NewFinding(
 		Key:     fmt.Sprintf("%s %q %q", rule.Name, sample, at),
 		sample:  sample,
 		step:    now,
-		role:    now.role(at.Object),
+		role:    j.role(at.Object),
 		path:    at.Path,
-		causes:  now.causesOf(why, sample, at),
+		causes:  j.causesOf(why, sample, at),
+
+		isInVariation: now.contentOf(sample) != j.firstInstall(true).contentOf(sample),
 	}
 }
 

@@ -79,6 +79,16 @@ func stepsOf(runs ...*run.Run) []Step {
 // SoFar lists the steps of the run up to and including this one.
 func (s Step) SoFar() []Step { return stepsOf(s.Run)[:s.Number+1] }
 
+// contentOf returns what a sample's user has applied last, even if the sample is deleted by now.
+func (s Step) contentOf(sample run.Subject) string {
+	for i := s.Number; s.Step != nil && i >= 0; i-- {
+		if content := s.Run.Steps[i].Contents[sample]; content != "" {
+			return content
+		}
+	}
+	return ""
+}
+
 // Of judges the evidence so far.
 func Of(evidence Evidence) *Judgement {
 	j := &Judgement{

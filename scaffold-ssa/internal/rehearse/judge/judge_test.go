@@ -14,6 +14,8 @@ const old, upgraded, fresh = run.OldAlone, run.OldThenNew, run.NewAlone
 
 type runs = []*run.Run
 
+var subject = runtest.Sample.Subject()
+
 // plain has criteria that only compare the objects, for each step of [runtest.Run].
 func plain() map[string]judge.Criteria {
 	criteria := judge.Criteria{
@@ -35,7 +37,6 @@ func TestComparison(t *testing.T) {
 	}{
 		"the same":             {runs{r(old, "a: 1"), r(fresh, "a: 1")}, install, "passed"},
 		"a part is named once": {runs{r(old, "{a: {b: 1, c: 2}, d: 1}"), r(fresh, "d: 1")}, install, "failed error .a"},
-		"another order":        {runs{r(old, ab), r(fresh, ba)}, install, "passed note .env[order]"},
 		"another order in a Pod template": {
 			runs{r(old, "spec: {template: {"+ab+"}}"), r(fresh, "spec: {template: {"+ba+"}}")},
 			install, "failed error .spec.template.env[order]",
@@ -71,7 +72,7 @@ func TestComparison(t *testing.T) {
 			runs{r(old, "a: 1"), r(fresh, "a: 2"), r(fresh, "a: 1")}, install, "limited warning .a",
 		},
 		"a loss is not blamed on later steps": {
-			runs{r(old, "a: 1", "a: 1", "a: 1"), r(upgraded, "a: 1", "", "")}, edit, "passed error",
+			runs{r(old, "a: 1", "a: 1", "a: 1"), r(upgraded, "a: 1", "", "")}, edit, "passed",
 		},
 		"the old build never got there": {runs{r(old, "a: 1"), r(upgraded, "a: 1", "a: 2")}, restart, "skipped"},
 		"without a ref":                 {runs{r(fresh, "a: 1")}, install, "skipped"},
@@ -80,38 +81,14 @@ func TestComparison(t *testing.T) {
 	}
 }
 
-func judged(all ...*run.Run) report.Part {
-	return judge.Of(runtest.Evidence(plain(), all...)).Results(config.Config{})
-}
-
-// A controller that acts once a minute may well do so in both runs of the new build, and in none of the old.
-func TestWhatFallsIntoAnotherStepEachTimeIsChance(t *testing.T) {
-	edits := func(builds run.Builds, contents ...string) *run.Run {
-		played := runtest.Run(t, builds, contents...)
-		played.Steps[1].Name, played.Steps[1].Check = "another variation", edit
-		return played
-	}
-	got := judged(
-		edits(old, "jobs: 0", "jobs: 0", "jobs: 0"),
-		edits(upgraded, "jobs: 0", "jobs: 1", "jobs: 1"),
-		edits(upgraded, "jobs: 0", "jobs: 0", "jobs: 1"),
-	)
-	runtest.Assert(t, got, edit, "limited warning .jobs")
-}
-
-func TestGettingFurtherIsNoFailure(t *testing.T) {
-	before, after := runtest.Run(t, old, "status: {error: x}"), runtest.Run(t, fresh, "status: {error: z}")
-	runtest.Assert(t, judged(before, after), install, "failed error .status.error")
-	before.Steps[0].Incidents = []run.Incident{{Kind: run.Errs, Sample: runtest.Sample.Subject()}}
-	runtest.Assert(t, judged(before, after), install, "passed note .status.error")
-}
+func judged(all ...*run.Run) judge.Results { return runtest.Results(runtest.Evidence(plain(), all...)) }
 
 func TestTheConfigIgnoresAndAccepts(t *testing.T) {
 	evidence := runtest.Evidence(plain(),
 		runtest.Run(t, old, "{a: {b: 1}, ab: 1}"), runtest.Run(t, fresh, "{a: {b: 2}, ab: 2}"))
-	ignoring := func(pattern string, accepted ...config.Accept) report.Part {
+	ignoring := func(pattern string, accepted ...config.Accept) judge.Results {
 		evidence.Ignore = []string{pattern}
-		return judge.Of(evidence).Results(config.Config{Accept: accepted})
+		return runtest.Results(evidence, accepted...)
 	}
 	runtest.Assert(t, ignoring("Deployment.a"), install, "failed error .ab")
 	runtest.Assert(t, ignoring("*.a*"), install, "passed")

@@ -19,10 +19,7 @@ import (
 
 // changesOf lists how the builds differ for a sample that is created with the content that it has in a step.
 func (j *Judgement) changesOf(step Step, sample run.Subject) []Difference {
-	content := step.Contents[sample]
-	for i := step.Number; content == "" && i >= 0; i-- { // the sample is deleted
-		content = step.Run.Steps[i].Contents[sample]
-	}
+	content := step.contentOf(sample)
 	key := creation{sample: sample, content: content}
 	changes, isKnown := j.changes[key]
 	if old, now := j.creationOf(false, sample, content), j.creationOf(true, sample, content); !isKnown {

@@ -93,6 +93,8 @@ type Problem struct {
 	IsUsual bool
 	// FailsAlone makes it an error when there is no old build, and AlwaysFails whatever the old build did.
 	FailsAlone, AlwaysFails bool
+	// OnlyWarns makes a warning of what would be an error.
+	OnlyWarns bool
 	// Field is the one that is at fault, if the outcome is about a whole object. Findings about it have the same cause.
 	Field run.Path
 	// These are as in [Finding].
@@ -199,11 +201,14 @@ func (c Answer) finding(problem Problem) Finding {
 	f := c.NewFinding(c.Step, c.Sample, rule, at, problem.Message, problem.Explanation)
 	f.Key += question.Name
 	f.IfMeant, f.IsCertain, f.ExplainsStep = problem.IfMeant, problem.IsCertain, problem.ExplainsStep
+	if problem.OnlyWarns {
+		f.Severity = report.Warning
+	}
 	f.path = cmp.Or(problem.Field, f.path)
 	f.countsInAnyStep = question.CountsInAnyStep
 	if question.IsAboutManager {
 		f.Observed.Old, f.Observed.New = "", ""
-		cause := question.Name + c.At.String() + textCause(c.Detail, c.Step.Run.Samples[c.Sample].Name)
+		cause := question.Name + c.At.String() + textCause(c.Detail, c.sample(c.Sample).GetName())
 		f.Key += cause
 		f.causes = append(f.causes, cause)
 	}

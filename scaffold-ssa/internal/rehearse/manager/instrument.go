@@ -17,7 +17,8 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/workspace"
 )
 
-//go:embed observer/gate.go observer/manager.go observer/observer.go observer/stack.go observer/traffic.go observer/wire
+//go:embed observer/gate.go observer/manager.go observer/observer.go observer/stack.go observer/traffic.go
+//go:embed observer/watch.go observer/wire
 var observerSource embed.FS
 
 // observerName is the name under which the user's files import the observer. No other import has it.

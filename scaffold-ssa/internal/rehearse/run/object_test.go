@@ -73,15 +73,25 @@ spec:
   hosts: [{name: a}]
   ports: [{name: http, port: 80}, {name: other, port: 81}]
   type: ClusterIP`)
-	for name, want := range map[string][]Owner{
-		"spec.ports[name=http].name":  {{Manager: "old", Directly: true}},
-		"spec.ports[name=other]":      {{Manager: "new", Applies: true, Directly: true}},
-		"spec.hosts[name=a].name":     {{Manager: "old"}},
-		"metadata.finalizers[x.io/a]": nil,
-		"metadata.finalizers[x.io/b]": {{Manager: "other", Directly: true}},
-		"spec.type":                   nil,
+	for name, want := range map[string]string{
+		"spec.ports[name=http].name":  "old",
+		"spec.ports[name=other]":      "new by an apply",
+		"spec.hosts[name=a].name":     "old as a part",
+		"metadata.finalizers[x.io/a]": "",
+		"metadata.finalizers[x.io/b]": "other",
+		"spec.type":                   "",
 	} {
-		if got := o.Owners(pathNamed(t, o, name)); !slices.Equal(got, want) {
+		got, path := "", pathNamed(t, o, name)
+		for _, owner := range o.Owners(path) {
+			got += owner.Manager
+			if owner.Applies {
+				got += " by an apply"
+			}
+			if !owner.OwnsDirectly(path) {
+				got += " as a part"
+			}
+		}
+		if got != want {
 			t.Errorf("%s: got %+v", name, got)
 		}
 	}

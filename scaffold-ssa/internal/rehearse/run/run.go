@@ -65,17 +65,18 @@ func (r *Run) LastStep() *Step { return r.Steps[len(r.Steps)-1] }
 func (r *Run) IsSample(id ID) bool { return r.Samples[r.SampleOf[id]] == id }
 
 // Role is an object's Kind and name without the name of its sample, so the matching children of all samples share it.
-func (r *Run) Role(id ID) string {
-	if sample, ok := r.Samples[r.SampleOf[id]]; ok {
-		return id.Kind + " " + strings.Replace(id.Name, sample.Name, "*", 1)
+func (r *Run) Role(id ID) string { return RoleOf(id, r.Samples[r.SampleOf[id]].Name) }
+
+// RoleOf is [Run.Role] for an object that the run may not have. sample is the sample's name, or empty.
+func RoleOf(id ID, sample string) string {
+	if sample == "" {
+		return id.Kind + " " + id.Name
 	}
-	return id.Kind + " " + id.Name
+	return id.Kind + " " + strings.NewReplacer(sample+"-"+TwinMark, "*", sample, "*").Replace(id.Name)
 }
 
-// HasPlayed reports whether the run has got to a step.
-func (r *Run) HasPlayed(step string) bool {
-	return slices.ContainsFunc(r.Steps, func(s *Step) bool { return s.Name == step })
-}
+// TwinMark is the namespace of one of a sample's twins, and the end of the other's name.
+const TwinMark = "twin"
 
 // HasFlooded reports whether the run ended because the manager created objects without end.
 func (r *Run) HasFlooded() bool {

@@ -40,6 +40,8 @@ type Step struct {
 
 	// Descriptions says what was done to each sample. A sample without one was not tested in this step.
 	Descriptions map[Subject]Description
+	// Occasion is the [Description.When] of a step that does the same to every sample.
+	Occasion string
 	// Refusals has each sample whose creation, edit or deletion the server has refused.
 	Refusals map[Subject]Refusal
 	// Actions has those of the actors' writes that a check wants to follow up.
@@ -80,7 +82,7 @@ func (s *Step) When(sample Subject) string {
 	if description, ok := s.Descriptions[sample]; ok {
 		return description.When
 	}
-	return cmp.Or(s.Refusals[sample].When, "while other samples are changed")
+	return cmp.Or(s.Refusals[sample].When, s.Occasion, "while other samples are changed")
 }
 
 // Changes reports whether a leaf that existed before the step has another value, or none, after it.
@@ -112,7 +114,9 @@ func (s *Step) LastRefusal(sample Subject) (Request, bool) {
 }
 
 // IsProbe reports whether a refused request was a dry run, by which the manager has only found out what it may do.
-func (s *Step) IsProbe(request Request) bool { return request.IsDryRun && !s.ReconcileFails(request.Sample) }
+func (s *Step) IsProbe(request Request) bool {
+	return request.IsDryRun && !s.ReconcileFails(request.Sample)
+}
 
 // HasDeleted reports whether an actor has deleted an object in this step.
 func (s *Step) HasDeleted(id ID) bool {

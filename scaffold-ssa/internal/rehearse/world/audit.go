@@ -63,6 +63,8 @@ type auditLog struct {
 	partial []byte
 	// size is how many bytes have been read since the log was last emptied.
 	size int64
+	// answered is how far the server had written when the observer last replied.
+	answered int64
 }
 
 func openAuditLog(name string) (*auditLog, error) {
@@ -75,7 +77,7 @@ func openAuditLog(name string) (*auditLog, error) {
 
 // empty truncates the log to free the disk. The manager must be idle, or entries would be lost.
 func (l *auditLog) empty() error {
-	l.size = 0
+	l.size, l.answered = 0, 0
 	l.partial = nil
 	l.reader.Reset(l.file)
 	_, err := l.file.Seek(0, io.SeekStart)

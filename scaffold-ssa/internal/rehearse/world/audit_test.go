@@ -46,9 +46,10 @@ func TestReadingTheAuditLog(t *testing.T) {
 			`,"message":"configmaps \"a\" is forbidden: User \"u\" cannot create resource"}`) +
 		event(whole, "update", "", 403, `,"message":"admission webhook denied it: you cannot create resource"}`) +
 		apply[:20])
-	switch {
-	case len(got) != 3:
-		t.Fatalf("want the writes that are whole, got %+v", got)
+	if len(got) != 4 || !got[0].IsDryRun || got[0].isWrite {
+		t.Fatalf("want a dry run and the writes that are whole, got %+v", got)
+	}
+	switch got = got[1:]; {
 	case !got[0].IsHandOver || got[0].IsApply || got[0].Manager != "operator":
 		t.Errorf("want a hand-over under the program's name, got %+v", got[0])
 	case !got[1].Forbidden || got[1].Verb != "create" || got[2].Forbidden:

@@ -61,10 +61,14 @@ func (c *Cluster) removeAll(ctx context.Context) error {
 // Remove deletes objects in the middle of a run, whatever finalizers they have. One that a webhook protects stays.
 func (c *Cluster) Remove(ctx context.Context, objects []*Object) error {
 	for _, o := range objects {
-		if err := c.remove(ctx, o); unlessRefusal(err) != nil {
+		switch err := c.remove(ctx, o); {
+		case err == nil:
+			c.rememberDeletion(o)
+		case IsRefusal(err):
+			o.forget()
+		default:
 			return err
 		}
-		o.forget()
 	}
 	return nil
 }

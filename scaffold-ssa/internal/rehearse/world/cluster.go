@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/jsonobj"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/manager/observer/wire"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/run"
 )
 
@@ -27,7 +28,9 @@ type Cluster struct {
 	objects map[resourceRef]*Object
 	// state is what [Cluster.State] returned last.
 	state run.State
-	// mutex guards objects and the maps of the run, since actors write to different objects at the same time.
+	// events are those of the writes since the last drain.
+	events []wire.Event
+	// mutex guards objects, events and the maps of the run, since actors write to different objects at the same time.
 	mutex sync.Mutex
 }
 
@@ -209,6 +212,31 @@ func (c *Cluster) remember(o *Object, revision *unstructured.Unstructured) {
 	if o.ID.IsSecret() {
 		c.server.noteSecret(revision.Object)
 	}
+}
+
+// rememberWrite is [Cluster.remember] for the answer to a write, whose event the manager must then wait for.
+func (c *Cluster) rememberWrite(o *Object, revision *unstructured.Unstructured) {
+	if version := revision.GetResourceVersion(); version != o.resourceVersion {
+		c.expect(o, revision.GetLabels(), version)
+	}
+	c.remember(o, revision)
+}
+
+// rememberDeletion is for a deletion that the server has accepted.
+func (c *Cluster) rememberDeletion(o *Object) {
+	if o.Last != nil && !o.isDeleted {
+		c.expect(o, o.Last.GetLabels(), string(o.Last.GetUID()))
+	}
+	o.isDeleted = true
+	o.forget()
+}
+
+func (c *Cluster) expect(o *Object, labels map[string]string, text string) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	resource := o.ref.Resource
+	c.events = append(c.events,
+		wire.Event{Group: resource.Group, Resource: resource.Resource, Namespace: o.ref.Namespace, Labels: labels, Text: text})
 }
 
 // forget is for an object that has changed in an unknown way, or is gone. The next [Cluster.State] finds out which.

@@ -33,18 +33,21 @@ func (c *Cluster) observe(entry auditEntry, key wire.Key) run.Request {
 		request.Sample = o.Sample
 	}
 	before := o.Last
+	if key == (wire.Key{}) {
+		// A goroutine of the manager's own may have written during the last drain, which has then taken the event.
+		defer func(known int) { c.events = c.events[:known] }(len(c.events))
+	}
 	switch {
 	case !entry.Succeeded():
 	case entry.Verb == "delete":
 		request.HasEffect = !o.isDeleted
-		o.isDeleted = true
-		o.forget()
+		c.rememberDeletion(o)
 	case response.GetKind() != o.ID.Kind: // such as a Scale
 		request.HasEffect = response.GetResourceVersion() != o.resourceVersion
 		o.resourceVersion = response.GetResourceVersion()
 		o.forget()
 	case response.GetResourceVersion() != o.resourceVersion:
-		c.remember(o, response)
+		c.rememberWrite(o, response)
 		request.HasEffect = true
 		request.Changed = run.Changed(before, o.Last)
 	case response.GetDeletionTimestamp() != nil:

@@ -63,7 +63,7 @@ func (c *Cluster) Create(
 		patch, options := jsonobj.Encode(jsonobj.Object{"status": status}), metav1.PatchOptions{FieldManager: fieldManager}
 		revision, err := c.server.clientFor(at).Patch(ctx, at.Name, types.MergePatchType, patch, options, "status")
 		if err == nil {
-			c.remember(o, revision)
+			c.rememberWrite(o, revision)
 		}
 		return o, client.IgnoreNotFound(err) // a Kind without that subresource has kept its status already
 	}
@@ -119,7 +119,7 @@ func (c *Cluster) create(
 		return nil, at, err
 	}
 	o := c.track(at, created, sample)
-	c.remember(o, created)
+	c.rememberWrite(o, created)
 	return o, at, nil
 }
 
@@ -135,7 +135,7 @@ func (c *Cluster) Apply(
 	options := metav1.PatchOptions{FieldManager: fieldManager, DryRun: dryRun}
 	revision, err := c.server.clientFor(s.ref).Patch(ctx, s.ref.Name, types.MergePatchType, patch, options)
 	if err == nil && len(dryRun) == 0 {
-		c.remember(s.Object, revision)
+		c.rememberWrite(s.Object, revision)
 		s.setApplied(content)
 	}
 	return err
@@ -175,7 +175,7 @@ func (c *Cluster) accepted(o *Object, revision *unstructured.Unstructured, err e
 	if err != nil {
 		return false, unlessRefusal(err)
 	}
-	c.remember(o, revision)
+	c.rememberWrite(o, revision)
 	return true, nil
 }
 
@@ -183,7 +183,7 @@ func (c *Cluster) accepted(o *Object, revision *unstructured.Unstructured, err e
 func (c *Cluster) Delete(ctx context.Context, o *Object, policy metav1.DeletionPropagation) error {
 	err := c.server.clientFor(o.ref).Delete(ctx, o.ref.Name, atOnce(policy))
 	if err == nil {
-		o.forget()
+		c.rememberDeletion(o)
 	}
 	return err
 }

@@ -26,6 +26,8 @@ type Manager struct {
 	input   Input
 	// pings is as in wire.Command.
 	pings int
+	// isCareful is as in [Script].
+	isCareful bool
 	// waits has what this run has learnt of each build's blocked reconciles.
 	waits map[*Build]waits
 
@@ -66,17 +68,18 @@ const auditKept, auditLimit = 16 << 20, 512 << 20
 // ask sends a command to the observer, and records the requests that the manager has sent meanwhile.
 // The requests of a reconcile are read while the next command runs, which keeps a second core at work.
 func (m *Manager) ask(ctx context.Context, command wire.Command) (wire.Reply, error) {
-	earlier, err := m.server.log.end()
-	if err != nil {
-		return wire.Reply{}, err
-	}
 	var reading errgroup.Group
-	reading.Go(func() error { return m.readLogUpTo(earlier) })
+	reading.Go(func() error { return m.readLogUpTo(m.server.log.answered) })
 	reply, askErr := m.process.Ask(ctx, command)
 	if err := reading.Wait(); err != nil {
 		return reply, err
 	}
 
+	// The observer has now reported the call behind each entry up to here.
+	var err error
+	if m.server.log.answered, err = m.server.log.end(); err != nil {
+		return reply, err
+	}
 	for _, call := range reply.Calls {
 		m.queue.calls[call.ID] = call
 	}
@@ -87,14 +90,14 @@ func (m *Manager) ask(ctx context.Context, command wire.Command) (wire.Reply, er
 	}
 	m.run.Uncontrolled = cmp.Or(reply.Uncontrolled, m.run.Uncontrolled)
 	if command.Action != wire.Reconcile || askErr != nil || reply.End.Ending == wire.Hangs {
-		if err := m.readLog(); err != nil {
+		if err := m.readLogUpTo(m.server.log.answered); err != nil {
 			return reply, err
 		}
 	}
 	if flood := m.growth.flood(); askErr == nil && flood != nil {
 		return reply, flood
 	}
-	if askErr == nil && earlier > auditLimit {
+	if askErr == nil && m.server.log.answered > auditLimit {
 		return reply, &runaway{run.Incident{Kind: run.Crashes, Detail: "it writes without pause"}}
 	}
 	return reply, askErr
@@ -102,7 +105,12 @@ func (m *Manager) ask(ctx context.Context, command wire.Command) (wire.Reply, er
 
 // drain waits until the manager's cache has every event, and returns the keys that its watches have queued.
 func (m *Manager) drain(ctx context.Context) ([]wire.Key, error) {
-	reply, err := m.ask(ctx, wire.Command{Action: wire.Drain, Pings: m.pings})
+	if err := m.readLogUpTo(m.server.log.answered); err != nil {
+		return nil, err
+	}
+	events := m.cluster.events
+	m.cluster.events = nil
+	reply, err := m.ask(ctx, wire.Command{Action: wire.Drain, Events: events, Pings: m.pings})
 	return reply.Due, err
 }
 

@@ -33,8 +33,11 @@ func (m *Manager) ResyncUntilSteady(ctx context.Context) error {
 func (m *Manager) ReconcileOften(ctx context.Context) error {
 	keys := m.queue.known()
 	keys = slices.DeleteFunc(keys, func(key wire.Key) bool { return m.queue.ends[key].IsTerminal })
-	// With many samples, each needs fewer. A careful run has more pings, and gets more reconciles.
-	times := max(2, 12*m.pings/max(1, len(keys)))
+	total := 32
+	if m.isCareful {
+		total *= 4
+	}
+	times := max(2, total/max(1, len(keys))) // with many samples, each needs fewer
 	return m.untilSteady(func() (rounds, error) {
 		done, err := m.runRounds(ctx, slices.Repeat(keys, times), wire.PauseCache)
 		clear(done.queued) // a change by chance comes to an end, and so is no loop

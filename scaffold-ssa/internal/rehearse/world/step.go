@@ -56,6 +56,7 @@ func (w *World) inSetting(sample run.Subject, when string) string {
 
 // DescribeAll is for a step that does the same to every sample.
 func (w *World) DescribeAll(when string) {
+	w.Run.LastStep().Occasion = when
 	for _, s := range w.Cluster.LiveSamples() {
 		w.Describe(s.Object.Sample, run.Description{When: when})
 	}

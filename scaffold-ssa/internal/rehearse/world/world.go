@@ -86,7 +86,7 @@ func (s *Server) Play(ctx context.Context, input Input, script Script, builds ru
 	defer stopServices()
 	w.until = script.Until
 	if script.IsCareful {
-		w.Manager.pings *= 4
+		w.Manager.pings, w.Manager.isCareful = 12, true
 	}
 	defer w.Manager.stop()
 
@@ -121,7 +121,7 @@ func newWorld(s *Server, input Input, r *run.Run) *World {
 		}
 	}
 	w.Cluster = newCluster(s, r)
-	w.Manager = &Manager{server: s, cluster: w.Cluster, run: r, input: input, pings: 3, queue: newQueue()}
+	w.Manager = &Manager{server: s, cluster: w.Cluster, run: r, input: input, pings: 1, queue: newQueue()}
 	w.Manager.waits = map[*Build]waits{input.Old: {}, input.New: {}}
 	return w
 }

@@ -8,8 +8,8 @@
 //   - The kubeconfig names an auth provider, which wraps the transport of every client. That gives each request
 //     an audit ID and notes its stack, and can keep watch events from the cache (traffic.go).
 //
-// The manager counts as idle when a few round trips to the server have brought no event, and a dump of all
-// goroutines shows none with work to do (stack.go). Package wire has the commands.
+// The manager counts as idle when the events of all known writes have come (watch.go), a round trip to the server has
+// brought no other, and a dump of all goroutines shows none with work to do (stack.go). Package wire has the commands.
 //
 // It builds with the user's toolchain and libraries. It must not use syntax after Go 1.18, the
 // standard library after Go 1.21, or any part of controller-runtime that has changed since v0.14.
@@ -36,6 +36,7 @@ var (
 	managers = managerList{controllers: map[string]reflect.Value{}}
 	queue    = gate{items: map[wire.Key]*item{}, abandoned: map[string]bool{}}
 	traffic  requestLog
+	watches  = watchList{open: map[*watch]bool{}}
 )
 
 // Start registers the auth provider, and serves the tool's commands. An init function of package main calls it.
@@ -80,7 +81,7 @@ func execute(command wire.Command) wire.Reply {
 	case wire.Describe:
 		reply = managers.describe()
 	case wire.Drain:
-		traffic.drain(command.Pings)
+		traffic.drain(command.Events, command.Pings)
 	case wire.PauseCache, wire.FreezeCache:
 		traffic.pauseEvents(command.Action == wire.FreezeCache)
 	case wire.Reconcile:

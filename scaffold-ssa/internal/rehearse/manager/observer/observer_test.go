@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"net/url"
 	"os"
 	"slices"
 	"strings"
@@ -160,6 +161,32 @@ func TestOnlyTheProjectsOwnLinesCount(t *testing.T) {
 	} {
 		if line, _ := inProject(file, 1); line.File != want {
 			t.Errorf("%s is %q", file, line.File)
+		}
+	}
+}
+
+func TestADrainWaitsOnlyForEventsThatAWatchWillBring(t *testing.T) {
+	event := wire.Event{Group: "apps", Resource: "deployments", Namespace: "a", Labels: map[string]string{"x": "y"}, Text: "4711"}
+	for address, want := range map[string]bool{
+		"/apis/apps/v1/deployments?watch=true":                             true,
+		"/apis/apps/v1/namespaces/a/deployments?labelSelector=x%3Dy":       true,
+		"/apis/apps/v1/namespaces/b/deployments":                           false,
+		"/apis/apps/v1/deployments?labelSelector=x%3Dz":                    false,
+		"/apis/apps/v1/deployments?fieldSelector=metadata.name%3Dsomeones": false,
+		"/api/v1/pods": false,
+	} {
+		list := watchList{open: map[*watch]bool{}}
+		parsed, err := url.Parse(address)
+		fixture.Must(t, err)
+		w := list.add(parsed)
+		list.await([]wire.Event{event}) // it may have been opened after the write
+		if got := len(list.lacking([]wire.Event{event})) > 0; got != want {
+			t.Errorf("%s is waited for: %v", address, got)
+		}
+		list.note(w, []byte(`"resourceVersion":"47`), nil)
+		list.note(w, []byte(`11"`), nil)
+		if len(list.lacking([]wire.Event{event})) > 0 {
+			t.Errorf("%s has brought the event", address)
 		}
 	}
 }

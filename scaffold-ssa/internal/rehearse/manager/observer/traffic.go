@@ -79,7 +79,11 @@ func (t transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 	isWatch := request.URL.Query().Has("watch")
 	if response.StatusCode != http.StatusSwitchingProtocols {
-		response.Body = body{ReadCloser: response.Body, isWatch: isWatch}
+		observed := body{ReadCloser: response.Body, isWatch: isWatch}
+		if isWatch && response.StatusCode == http.StatusOK {
+			observed.watch = watches.add(request.URL)
+		}
+		response.Body = observed
 	}
 	traffic.mutex.Lock()
 	defer traffic.mutex.Unlock()
@@ -104,11 +108,20 @@ func (t transport) get(url string) {
 type body struct {
 	io.ReadCloser
 	isWatch bool
+	watch   *watch
+}
+
+func (b body) Close() error {
+	watches.note(b.watch, nil, io.EOF)
+	return b.ReadCloser.Close()
 }
 
 func (b body) Read(buffer []byte) (int, error) {
 	size, err := b.ReadCloser.Read(buffer)
 	traffic.activity.Add(1)
+	if b.watch != nil {
+		watches.note(b.watch, buffer[:size], err)
+	}
 	traffic.mutex.Lock()
 	resumed := traffic.resumed
 	traffic.mutex.Unlock()
@@ -157,10 +170,11 @@ func (l *requestLog) mark() int64 { return l.activity.Load() }
 
 func (l *requestLog) isQuietSince(mark int64) bool { return l.inFlight.Load() == 0 && l.mark() == mark }
 
-// drain returns when several round trips in a row have brought no event, and no goroutine has work left.
-// The round trips use the same connection as the events, so a busy machine delays both alike.
-func (l *requestLog) drain(pings int) {
+// drain returns when the events have come, several round trips in a row have brought no other, and no goroutine has work
+// left. The round trips use the same connection as the events, so a busy machine delays both much alike.
+func (l *requestLog) drain(events []wire.Event, pings int) {
 	l.resumeEvents()
+	watches.await(events)
 	l.mutex.Lock()
 	ping := l.ping
 	l.mutex.Unlock()

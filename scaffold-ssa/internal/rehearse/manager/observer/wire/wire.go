@@ -58,13 +58,23 @@ type Command struct {
 	Action Action
 	// Pings is how many round trips to the server in a row must find the manager idle to end a Drain.
 	Pings int
-	Key   Key
+	// Events are those that a Drain waits for first.
+	Events []Event
+	Key    Key
 	// A reconcile is abandoned once it has blocked for Patience at one line, or at all at a line in TimedOut.
 	Patience time.Duration
 	TimedOut []Line
 	// It is also abandoned if it is still busy after Deadline, or has created more than MaxCreated objects.
 	Deadline   time.Duration
 	MaxCreated int64
+}
+
+// Event is a write that each watch of the object must have brought.
+type Event struct {
+	Group, Resource, Namespace string
+	Labels                     map[string]string
+	// Text is in the event, however that is encoded: the new resourceVersion, or the UID of what was deleted.
+	Text string
 }
 
 // Reply has the state of the manager after a command.
