@@ -94,12 +94,17 @@ func (r *Rehearsal) playControls(ctx context.Context) *judge.Judgement {
 		// A finding shows the old build's value too, which needs a control run of that build.
 		for _, builds := range []run.Builds{s.Builds, run.OldAlone} {
 			until, hides := judgement.Hides(s.Name, s.Builds)
+			if r.Input.KeepsLogs {
+				until, hides = "", true // all of it will be shown
+			}
 			if !hides && i == 0 && builds == s.Builds && hidesAny(judgement) {
 				until, hides = run.StepInstall, true
 			}
-			if !hides || r.runOf(s.Name, builds) == nil {
+			played := r.runOf(s.Name, builds)
+			if !hides || played == nil {
 				break
 			}
+			until = cmp.Or(until, played.LastStep().Name)
 			err := c.play(ctx, r.scriptOf(s.Name, until), builds)
 			if judgement = r.judge(); err != nil {
 				return judgement

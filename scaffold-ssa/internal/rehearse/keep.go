@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"sigs.k8s.io/yaml"
-
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/judge"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/run"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
@@ -40,7 +38,7 @@ func (r *Rehearsal) Keep(dir string, judgement *judge.Judgement) error {
 			}
 		}
 	}
-	k := keeper{Redactor: judgement.Redact, objects: map[*run.Object]string{}}
+	redact := judgement.Redact
 	var index strings.Builder
 	for i, played := range r.Runs {
 		folder := fmt.Sprintf("run-%02d-%s", i+1, asFileName(played.Script+" "+string(played.Builds)))
@@ -48,10 +46,11 @@ func (r *Rehearsal) Keep(dir string, judgement *judge.Judgement) error {
 		files := map[string]string{}
 		for n, log := range played.Logs {
 			build := map[bool]string{false: "old", true: "new"}[log.IsOfNew]
-			files[fmt.Sprintf("manager-%d-%s.log", n+1, build)] = k.Text(log.Text)
+			files[fmt.Sprintf("manager-%d-%s.log", n+1, build)] = redact.Log(log.Text)
 		}
 		for n, step := range played.Steps {
-			files[fmt.Sprintf("%04d-%s.yaml", n+1, asFileName(k.Text(step.Name)))] = k.step(played, step)
+			// The name of a step may have that of a child in it.
+			files[fmt.Sprintf("%04d-%s.txt", n+1, asFileName(redact.Message(step.Name, 80)))] = keptStep(redact, played, step)
 		}
 		for name, text := range files {
 			if err := ws.WriteFile(folder+"/"+name, []byte(text)); err != nil {
@@ -68,40 +67,30 @@ var (
 )
 
 func asFileName(text string) string {
-	return report.Clip(strings.Trim(notInName.ReplaceAllString(strings.ToLower(text), "-"), "-"), 100)
+	return strings.Trim(notInName.ReplaceAllString(strings.ToLower(text), "-"), "-")
 }
 
-type keeper struct {
-	*judge.Redactor
-	// objects has the YAML of each revision, since most last for many steps.
-	objects map[*run.Object]string
-}
-
-func (k keeper) step(played *run.Run, step *run.Step) string {
+func keptStep(redact *judge.Redactor, played *run.Run, step *run.Step) string {
+	const longest = 2000
 	var text strings.Builder
-	comment := func(parts ...string) {
-		text.WriteString("# " + strings.Join(strings.Fields(strings.Join(parts, ": ")), " ") + "\n")
+	line := func(parts ...string) {
+		text.WriteString(strings.Join(strings.Fields(strings.Join(parts, ": ")), " ") + "\n")
 	}
 	for _, sample := range slices.Sorted(maps.Keys(step.Descriptions)) {
-		comment(string(sample), step.When(sample))
+		line(string(sample), step.When(sample))
 	}
 	for _, sample := range slices.Sorted(maps.Keys(step.Refusals)) {
-		comment(string(sample), "refused "+step.When(sample), k.Text(step.Refusals[sample].Reason))
+		line(string(sample), "refused "+step.When(sample), redact.Message(step.Refusals[sample].Reason, longest))
 	}
 	for _, request := range step.Requests {
-		comment(k.Request(request, run.Location{}).String())
+		line("request", redact.Request(request, run.Location{}).String())
 	}
 	for _, incident := range step.Incidents {
-		comment("the manager "+string(incident.Kind), k.Text(incident.Detail))
+		line("the manager "+string(incident.Kind), redact.ID(incident.Object).String(), redact.Message(incident.Detail, longest))
 	}
 	for _, id := range step.After.IDs() {
 		if _, isAboutIt := step.Descriptions[played.SampleOf[id]]; isAboutIt || step.Before[id] != step.After[id] {
-			object := step.After[id]
-			if k.objects[object] == "" {
-				data, _ := yaml.Marshal(k.Object(id, object)) // it came from JSON
-				k.objects[object] = string(data)
-			}
-			text.WriteString("---\n" + k.objects[object])
+			text.WriteString("\n" + redact.Object(step.After, id))
 		}
 	}
 	return text.String()

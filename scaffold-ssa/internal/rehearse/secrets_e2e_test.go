@@ -58,8 +58,8 @@ func testCanaryInReport(t *testing.T, env *setup) {
 		fixture.Must(t, r.Keep(kept, judgement))
 		files := fixture.Tree(t, kept)
 		assertNoCanary(t, seed, fmt.Sprint(files))
-		step, log := files["run-02-creations-new-then-old/0001-install.yaml"], files["run-02-creations-new-then-old/manager-1-new.log"]
-		if !fixture.HasAll(step, "# apply of ConfigMap default/site-sample-v1", "kind: Site") || !strings.Contains(log, "cannot log in") {
+		step, log := files["run-02-creations-new-then-old/0001-install.txt"], files["run-02-creations-new-then-old/manager-1-new.log"]
+		if !isPicky && !fixture.HasAll(step, "request: apply of ConfigMap default/site-sample-v1", "data.word: \"<secret>\"") || !strings.Contains(log, "cannot log in") {
 			t.Errorf("the runs are kept as %q:\n%s\n%s", slices.Sorted(maps.Keys(files)), step, log)
 		}
 

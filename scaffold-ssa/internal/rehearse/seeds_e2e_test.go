@@ -264,6 +264,7 @@ func testOldBuildEnds(t *testing.T, env *setup) {
 
 func testWithoutRef(t *testing.T, env *setup) {
 	r := env.rehearsal(nil, env.build(t, "timestamp no-force"), "site-sample-v1")
+	playUntil(t, r, checks.Edits, run.StepInstall)
 	got := playUntil(t, r, checks.Others, "")
 	assertFailures(t, got, fails("settles", "lastTransitionTime changes", "sets off the next"))
 	if statusOf(got, "drift") != report.Limited || statusOf(got, "upgrade") != report.Skipped {

@@ -117,7 +117,7 @@ func (j *Judgement) judgeAgainstCreation(now Step) []Finding {
 func (j *Judgement) findingAgainstCreation(c Comparison) Finding {
 	rule, message := j.Checks[c.New.Check].Rule, c.describe("for a sample that is created so")
 	isLeft := c.Path == "" && c.How == Adds
-	if isLeft && c.New.Builds == run.OldThenNew && !c.creationOfNewHas(c.Object) {
+	if isLeft && c.New.Builds == run.OldThenNew && !c.isMadeBy(true, c.Object) {
 		rule = leftBehind
 		const format = "%s is left behind %s; the new build neither makes it nor deletes it"
 		message = fmt.Sprintf(format, j.Redact.ID(c.Object), c.New.When(c.Sample))
@@ -136,10 +136,10 @@ func (j *Judgement) findingAgainstCreation(c Comparison) Finding {
 	return f
 }
 
-// creationOfNewHas reports whether the new build has made an object for any sample on an empty cluster.
-func (j *Judgement) creationOfNewHas(id run.ID) bool {
+// isMadeBy reports whether a build has made an object for any sample on an empty cluster.
+func (j *Judgement) isMadeBy(newBuild bool, id run.ID) bool {
 	for key, steps := range j.creations {
-		if key.byNew && steps[0].After[id] != nil {
+		if key.byNew == newBuild && steps[0].After[id] != nil {
 			return true
 		}
 	}
@@ -181,7 +181,7 @@ func keepsOldName(c Comparison) bool {
 	for _, kept := range ids {
 		for _, renamed := range ids {
 			isPair := kept.Kind == renamed.Kind && c.Old.After[kept] == nil && c.New.After[renamed] == nil
-			if !isPair || c.creationOfNewHas(kept) || !c.New.Rests[c.Sample].IsDone {
+			if !isPair || c.isMadeBy(true, kept) || !c.New.Rests[c.Sample].IsDone {
 				continue
 			}
 			fresh, is := c.Old.After[c.Object].JSON(c.Path), c.New.After[c.Object].JSON(c.Path)
@@ -198,5 +198,5 @@ func isOldFinalizer(c Comparison) bool { return c.How == Adds && c.Path.Within(r
 
 // isKeptData holds for a Secret or a volume that stays when an edit no longer calls for it.
 func isKeptData(c Comparison) bool {
-	return c.Path == "" && c.How == Adds && (c.Object.IsSecret() || isStorage(c.Object)) && c.creationOfNewHas(c.Object)
+	return c.Path == "" && c.How == Adds && (c.Object.IsSecret() || isStorage(c.Object)) && c.isMadeBy(true, c.Object)
 }

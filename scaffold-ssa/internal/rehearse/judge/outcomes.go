@@ -144,13 +144,21 @@ func (j *Judgement) answerOf(step Step, outcome Outcome) Answer {
 	if question.IsLasting {
 		olds = slices.Concat(olds, j.oldSteps[run.StepInstall], j.oldSteps[run.StepRestart])
 	}
-	for _, oldStep := range olds {
-		for _, old := range j.outcomes[oldStep.Step] {
-			isAlike := old.Question == question || old.Question == question.WorseForm
-			if isAlike && old.Sample == outcome.Sample && old.Location == outcome.Location {
-				c.OldGrade, c.OldWasAsked = max(c.OldGrade, old.Grade), true
+	lookAt := func(olds []Step, isCounterpart func(run.ID) bool) {
+		for _, oldStep := range olds {
+			for _, old := range j.outcomes[oldStep.Step] {
+				isAlike := old.Question == question || old.Question == question.WorseForm
+				if isAlike && old.Sample == outcome.Sample && old.Path == outcome.Path && isCounterpart(old.Object) {
+					c.OldGrade, c.OldWasAsked = max(c.OldGrade, old.Grade), true
+				}
 			}
 		}
+	}
+	lookAt(olds, func(id run.ID) bool { return id == outcome.Object })
+	if !c.OldWasAsked && j.HasOld && !j.isMadeBy(false, outcome.Object) {
+		// The child may have had another name, and so other steps.
+		olds := slices.DeleteFunc(stepsOf(j.Runs...), func(s Step) bool { return s.Builds != run.OldAlone || s.Check != step.Check })
+		lookAt(olds, func(id run.ID) bool { return id.Kind == outcome.Object.Kind && !j.isMadeBy(true, id) })
 	}
 	return c
 }
@@ -209,7 +217,6 @@ func (c Answer) finding(problem Problem) Finding {
 	if question.IsAboutManager {
 		f.Observed.Old, f.Observed.New = "", ""
 		cause := question.Name + c.At.String() + textCause(c.Detail, c.sample(c.Sample).GetName())
-		f.Key += cause
 		f.causes = append(f.causes, cause)
 	}
 	if c.At.File != "" && c.Step.Builds.RunsNew() {

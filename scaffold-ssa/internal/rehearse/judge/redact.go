@@ -2,10 +2,10 @@ package judge
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/jsonobj"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/secret"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/run"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
@@ -20,6 +20,10 @@ type Redactor struct {
 	elements  map[run.Location][]string
 	revisions map[run.ID][]*run.Object
 	messages  []string
+	// lines are those of their logs, by their forms.
+	lines map[string][]string
+	// leaves remembers the lines of [Redactor.Object], most of which come again in every step.
+	leaves map[leaf]string
 	// ofSamples are the names that the user has chosen.
 	ofSamples []string
 }
@@ -27,6 +31,8 @@ type Redactor struct {
 func (j *Judgement) newRedactor() *Redactor {
 	r := &Redactor{
 		filter:    j.Filter,
+		lines:     map[string][]string{},
+		leaves:    map[leaf]string{},
 		names:     map[string][]string{},
 		elements:  map[run.Location][]string{},
 		revisions: map[run.ID][]*run.Object{},
@@ -36,6 +42,14 @@ func (j *Judgement) newRedactor() *Redactor {
 	}
 	for _, control := range j.Controls {
 		r.messages = addOnce(r.messages, control.Halted)
+		for _, log := range control.Logs {
+			for line := range strings.Lines(log.Text) {
+				const enough = 30
+				if form := formOf(line); len(r.lines[form]) < enough {
+					r.lines[form] = addOnce(r.lines[form], line)
+				}
+			}
+		}
 		for _, step := range control.Steps {
 			r.learn(step, j.outcomes[step])
 		}
@@ -59,6 +73,7 @@ func (r *Redactor) learn(step *run.Step, outcomes []Outcome) {
 			r.learnPaths(id, run.Paths(object)...)
 		}
 	}
+	r.messages = addOnce(r.messages, step.Name)
 	for _, refusal := range step.Refusals {
 		r.messages = addOnce(r.messages, refusal.Reason)
 	}
@@ -91,51 +106,40 @@ func (r *Redactor) Message(text string, longest int) string {
 	return report.Clip(r.filter.Show(text, r.messages), longest)
 }
 
-// Text redacts a text that no control run has a counterpart of, such as a log.
-func (r *Redactor) Text(text string) string {
+// Log redacts what a manager has printed. Each line is held to the control runs' lines of the same form.
+func (r *Redactor) Log(text string) string {
 	var shown strings.Builder
 	for line := range strings.Lines(text) {
-		shown.WriteString(r.filter.Show(line, nil))
+		shown.WriteString(r.filter.Show(line, r.lines[formOf(line)]))
 	}
 	return shown.String()
 }
 
-// Object redacts every name and value of an object. It keeps of managedFields only who has written, and how.
-func (r *Redactor) Object(id run.ID, object *run.Object) jsonobj.Value {
-	content := object.DeepCopy()
-	entries := content.GetManagedFields()
-	for i := range entries {
-		entries[i].FieldsV1 = nil
+var word = regexp.MustCompile(`\w+`)
+
+// formOf is a line's punctuation.
+func formOf(line string) string { return word.ReplaceAllLiteralString(line, "") }
+
+// Object redacts an object, and lists it with a line for each leaf.
+func (r *Redactor) Object(in run.State, id run.ID) string {
+	text := r.ID(id).String() + "\n"
+	for _, owner := range in[id].Owners("") {
+		text += fmt.Sprintf("  field manager %q, applies: %v\n", r.FieldManager(owner.Manager), owner.Applies)
 	}
-	content.SetManagedFields(entries)
-	var redact func(v jsonobj.Value, isHidden bool) jsonobj.Value
-	redact = func(v jsonobj.Value, isHidden bool) jsonobj.Value {
-		switch v := v.(type) {
-		case jsonobj.Object:
-			shown := jsonobj.Object{}
-			for _, name := range jsonobj.Keys(v) {
-				key := r.Text(name)
-				for shown[key] != nil { // two names may be hidden alike
-					key += "'"
-				}
-				shown[key] = redact(v[name], isHidden || (id.IsSecret() && (name == "data" || name == "annotations")))
-			}
-			return shown
-		case jsonobj.List:
-			shown := jsonobj.List{}
-			for _, item := range v {
-				shown = append(shown, redact(item, isHidden))
-			}
-			return shown
+	for _, path := range run.Paths(in[id]) {
+		at := run.Location{Object: id, Path: path}
+		key := leaf{at, in.Leaf(at)}
+		if r.leaves[key] == "" {
+			r.leaves[key] = "  " + r.path(id, path).String() + ": " + r.value(in, at) + "\n"
 		}
-		if text := fmt.Sprint(v); isHidden {
-			return secret.Hidden
-		} else if shown := r.Text(text); shown != text {
-			return shown
-		}
-		return v
+		text += r.leaves[key]
 	}
-	return redact(content.Object, false)
+	return text
+}
+
+type leaf struct {
+	run.Location
+	value string
 }
 
 // FieldManager redacts the name of one. The server allows no longer name.
