@@ -3,7 +3,6 @@ package reach
 import (
 	"go/ast"
 	"go/types"
-	"slices"
 	"strings"
 )
 
@@ -20,6 +19,8 @@ type assignment struct {
 	isShared bool
 	// isInside says that it changes what the place refers to, such as a map's items, and not the place itself.
 	isInside bool
+	// isAnswer says that the new value is the server's answer to a request.
+	isAnswer bool
 	// isDerived marks the copy of an assignment for a place that shares the memory.
 	isDerived bool
 }
@@ -58,7 +59,9 @@ func (s *Source) findAssignments() {
 			for _, arg := range s.arguments(c, f, a.to.variable) {
 				arg.path = arg.path.then(a.to.path)
 				for _, to := range s.sharedWith(arg, map[place]bool{}) {
-					add(assignment{to: to, step: c.step, call: c, param: a.to, isShared: true, isInside: a.isInside})
+					add(assignment{
+						to: to, step: c.step, call: c, param: a.to, isShared: true, isInside: a.isInside, isAnswer: a.isAnswer,
+					})
 				}
 			}
 		}
@@ -134,7 +137,11 @@ func (s *Source) assignmentsOf(st *step, add func(assignment)) {
 	for _, c := range st.calls {
 		for _, edited := range s.editedBy(c) {
 			for _, to := range s.sharedWith(edited, map[place]bool{}) {
-				add(assignment{to: to, step: st, isShared: true, isInside: true})
+				isAnswer := c.isWrite || c.takesContext() && isKubernetes(packageOf(c.callee))
+				// A library's own variable, such as an encoding, is not changed by its use.
+				if !isGlobal(to.variable) || s.isOwn(to.variable) {
+					add(assignment{to: to, step: st, isShared: true, isInside: true, isAnswer: isAnswer})
+				}
 			}
 		}
 	}
@@ -166,67 +173,4 @@ func (s *Source) fieldsSetBy(literal *ast.CompositeLit, yield func(*types.Var, a
 			yield(field, element)
 		}
 	}
-}
-
-// origins returns the places from which a place has got the references that a change of it goes through.
-func (s *Source) origins(p place, isInside bool, seen map[place]bool) []place {
-	var found []place
-	for _, a := range s.assignments[p.variable] {
-		rest, isBelow := p.path.below(a.to.path)
-		if a.from.expr != nil && !a.isDerived && isBelow && (rest != "" || isInside) && holdsReference(s.typeOf(a.from.expr)) {
-			found = append(found, s.sharedWith(value{a.from.expr, a.from.result, rest}, seen)...)
-		}
-	}
-	return found
-}
-
-// sharedWith returns the places whose memory a value is, or may hold.
-func (s *Source) sharedWith(v value, seen map[place]bool) []place {
-	if p, ok := s.placeOf(v); ok {
-		return []place{p}
-	}
-	var parts []value
-	var found []place
-	switch v = s.base(v); e := v.expr.(type) {
-	case *ast.CompositeLit:
-		parts = s.elements(e, v.path)
-	case *ast.CallExpr:
-		if c := s.calls[e]; c != nil {
-			parts, found = s.returnedBy(c, v, seen)
-		}
-	}
-	for _, part := range parts {
-		if holdsReference(s.typeOf(part.expr)) && (part.path != "" || !is[*ast.CompositeLit](v.expr) || v.path != "") {
-			found = append(found, s.sharedWith(part, seen)...)
-		}
-	}
-	return found
-}
-
-// returnedBy returns the arguments and the package-level variables whose memory the result of a call may be.
-func (s *Source) returnedBy(c *call, result value, seen map[place]bool) (args []value, globals []place) {
-	if len(c.targets) == 0 {
-		return s.passedThrough(c, result.path), nil
-	}
-	for _, f := range c.targets {
-		if result.result >= f.signature.Results().Len() {
-			continue
-		}
-		queue := []place{{f.signature.Results().At(result.result), result.path}}
-		for ; len(queue) > 0; queue = queue[1:] {
-			switch p := queue[0]; {
-			case seen[p]:
-			case isGlobal(p.variable):
-				globals = append(globals, p)
-			case slices.Contains(f.params, p.variable):
-				for _, arg := range s.arguments(c, f, p.variable) {
-					args = append(args, value{arg.expr, arg.result, arg.path.then(p.path)})
-				}
-			default:
-				seen[p] = true
-				queue = append(queue, s.origins(p, true, seen)...)
-			}
-		}
-	}
-	return args, globals
 }

@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/types"
 	"go/version"
+	"maps"
 	"slices"
 )
 
@@ -31,6 +32,8 @@ type Change struct {
 type build struct {
 	fieldFinder
 	isOld bool
+	// hasChanged says that a step differs from the other build, or uses a library that does.
+	hasChanged bool
 }
 
 // write is a write of the new build, of the old one, or of both.
@@ -54,13 +57,24 @@ func Compare(old, today *Source, manifests Manifests) *Change {
 		isAllTouched = isAllTouched || old.language() != today.language()
 	}
 	c.pairWrites()
-	for _, w := range c.writes {
-		w.isTouched = isAllTouched || w.old == nil || w.today == nil || !slices.Equal(old.shapeOf(w.old), today.shapeOf(w.today))
-		c.touch(w, manifests.Kinds)
-	}
 	for _, b := range c.builds() {
 		for st := range b.steps {
-			c.isUrgent[st] = c.isUrgent[st] || c.isChanged(b, st)
+			c.isUrgent[st] = c.isChanged(b, st)
+			b.hasChanged = b.hasChanged || c.isUrgent[st] || c.usesOtherVersion(b, st)
+		}
+	}
+	for _, w := range c.writes {
+		w.isTouched = isAllTouched || c.isTouched(w, manifests.Kinds)
+	}
+	for _, b := range c.builds() {
+		guards := b.newFeeders()
+		for _, w := range c.writes {
+			if w.isTouched && w.in(b) != nil {
+				guards.leadUpTo(w.in(b).step)
+			}
+		}
+		for st := range guards.steps {
+			c.isUrgent[st] = c.isUrgent[st] || st.isHead()
 		}
 	}
 	return c
@@ -113,30 +127,32 @@ func (c *Change) pairWrites() {
 	}
 }
 
-// touch looks for a change among the feeders of a write in both builds, since a removed step is only in the old one.
-func (c *Change) touch(w *write, changedKinds []string) {
-	var guards []*step
-	for _, b := range c.builds() {
-		call := w.in(b)
-		if call == nil {
-			continue
-		}
-		fed := b.feedersOf(call)
-		guards = append(guards, fed.guards...)
-		w.isTouched = w.isTouched || c.isFedByChange(b, fed) || slices.Contains(changedKinds, call.kind) ||
-			call.kind == "" && len(changedKinds) > 0
-		for st := range fed.steps {
-			w.isTouched = w.isTouched || c.usesOtherVersion(b, st)
-		}
+// isTouched looks for a change among the feeders of a write in both builds, since a removed step is only in the old one.
+func (c *Change) isTouched(w *write, changedKinds []string) bool {
+	if w.old == nil || w.today == nil || !slices.Equal(c.old.shapeOf(w.old.CallExpr), c.today.shapeOf(w.today.CallExpr)) {
+		return true
 	}
-	for _, guard := range guards {
-		c.isUrgent[guard] = c.isUrgent[guard] || w.isTouched && guard.isHead()
+	if slices.Contains(changedKinds, w.today.kind) || w.today.kind == "" && len(changedKinds) > 0 {
+		return true
 	}
+	return slices.ContainsFunc(c.builds(), func(b *build) bool {
+		if !b.hasChanged {
+			return false
+		}
+		fed := b.feedersOf(w.in(b))
+		usesOtherVersion := func(st *step) bool { return c.usesOtherVersion(b, st) }
+		return c.isFedByChange(b, fed) || slices.ContainsFunc(slices.Collect(maps.Keys(fed.steps)), usesOtherVersion)
+	})
 }
 
 func (c *Change) isFedByChange(b *build, fed *feeders) bool {
 	for st := range fed.steps {
 		if c.isChanged(b, st) {
+			return true
+		}
+	}
+	for st, fields := range fed.fields {
+		if c.isChanged(b, st) && slices.ContainsFunc(fields, func(v value) bool { return !c.isKeptField(b, st, v) }) {
 			return true
 		}
 	}
@@ -151,7 +167,8 @@ func (c *Change) isFedByChange(b *build, fed *feeders) bool {
 
 // isChanged reports whether a step is new, altered or removed, and matters.
 func (c *Change) isChanged(b *build, st *step) bool {
-	if c.old == nil || c.isSame[st] {
+	// The value of a package-level variable is in the text of each step that uses it.
+	if c.old == nil || c.isSame[st] || st.in.signature == nil && len(st.calls) == 0 {
 		return false
 	}
 	// A check that only passes an error on does not matter, but one that now lets other errors through does.
@@ -173,27 +190,4 @@ func (c *Change) usesOtherVersion(b *build, st *step) bool {
 		}
 	}
 	return false
-}
-
-// keptParts returns a test for the parts of a changed step that the other build's has too. In a long literal, only the
-// elements that differ have to be seen.
-func (c *Change) keptParts(b *build, st *step) func(ast.Node) bool {
-	twin := c.twins[st]
-	if twin == nil {
-		return func(ast.Node) bool { return false }
-	}
-	isPart := func(node ast.Node) bool {
-		return is[*ast.KeyValueExpr](node) || is[*ast.CallExpr](node) || is[*ast.CompositeLit](node)
-	}
-	kept := map[string]bool{}
-	for node := range twin.nodes {
-		if isPart(node) {
-			kept[c.renamed.Replace(c.other(b).textOf(node))] = true
-		}
-	}
-	return func(node ast.Node) bool {
-		// If the whole value is the same, it now goes somewhere else.
-		isWhole := len(st.calls) > 0 && node == st.calls[0].CallExpr
-		return isPart(node) && !isWhole && kept[c.renamed.Replace(b.textOf(node))]
-	}
 }

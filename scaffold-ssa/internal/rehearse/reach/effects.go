@@ -20,6 +20,7 @@ func (s *Source) findEffects() {
 			case sendsWrite(c) || s.leadsToWrite(c):
 				c.isWrite, c.kind = true, s.kindIn(c)
 				s.writes = append(s.writes, c)
+				st.markAsWriting()
 			case watchFunction.MatchString(fullName(c.callee)) && len(c.Args) > 0:
 				c.kind = s.kindIn(c)
 				s.watches = append(s.watches, c)
@@ -31,6 +32,17 @@ func (s *Source) findEffects() {
 	for _, list := range [][]*call{s.writes, s.watches, s.outside} {
 		slices.SortFunc(list, func(a, b *call) int { return int(a.Lparen - b.Lparen) })
 	}
+}
+
+func (st *step) markAsWriting() {
+	if st == nil || st.writes {
+		return
+	}
+	st.writes, st.in.writes = true, true
+	for _, c := range st.in.callers {
+		c.step.markAsWriting()
+	}
+	st.in.outer.markAsWriting()
 }
 
 func sendsWrite(c *call) bool { return c.callee != nil && calls.IsWrite(c.callee) }
@@ -106,8 +118,8 @@ func kindOf(t types.Type) string {
 	return ""
 }
 
-// shapeOf returns the fields and tags of the project's types in a write's arguments, which decide the JSON that it sends.
-func (s *Source) shapeOf(c *call) []string {
+// shapeOf returns the fields and tags of the project's types in a call's arguments, which decide how they are encoded.
+func (s *Source) shapeOf(c *ast.CallExpr) []string {
 	var shape []string
 	seen := map[*types.Named]bool{}
 	var add func(t types.Type)
@@ -117,13 +129,16 @@ func (s *Source) shapeOf(c *call) []string {
 			return
 		}
 		seen[named] = true
-		for _, field := range gotypes.TaggedFields(named) {
-			shape = append(shape, field.JSONName, strings.Join(field.Options, ","), gotypes.Short(field.Type()))
+		for _, field := range gotypes.Fields(named) {
+			shape = append(shape, field.Name(), s.tags[field.Origin()], gotypes.Short(field.Type()))
 			add(field.Type())
 		}
 	}
 	for _, arg := range c.Args {
-		add(s.typeOf(arg))
+		// A reconciler may be passed as the client.
+		if !gotypes.HasMethod(s.typeOf(arg), "Patch") {
+			add(s.typeOf(arg))
+		}
 	}
 	return shape
 }

@@ -1,70 +1,83 @@
 package reach
 
-import (
-	"go/ast"
-	"maps"
-	"slices"
-)
+import "slices"
 
 // feeders collects the steps that feed a call: those that give its arguments their values, and those that decide
 // whether it runs.
 type feeders struct {
 	*Source
 	steps map[*step]bool
-	// guards are the steps among them that decide whether the call itself runs.
-	guards []*step
+	// fields has the steps that feed the call only with some fields of a composite literal.
+	fields map[*step][]value
 	// jumps are those that can keep one of the steps from running.
 	jumps  map[*step]bool
 	frames map[frameKey]*frame
 	done   map[task]bool
 }
 
-// frame is one call of a declared function, with the literals in it. A parameter's value is only sought in the calls
-// that lead into the frame. Otherwise a shared helper would let all its callers feed each other.
+// frame is a declared function, with the literals in it, as one call runs it. A parameter's value is only sought in
+// that call. Otherwise a shared helper would let all its callers feed each other.
 type frame struct {
 	frameKey
-	entries []entry
-	// params has the places in parameters whose values are wanted.
-	params []place
+	// entries are the moments at which the call is made, and params the places in parameters whose values are wanted.
+	entries []moment
+	params  []wanted
+}
+
+// wanted is a place in a parameter. isAside is as in [moment].
+type wanted struct {
+	place
+	isAside bool
 }
 
 type frameKey struct {
 	function *function
-	// until is the step that leads on to the call. What can only run after it does not count.
-	until *step
-	// isOpen says that all callers lead into the frame.
-	isOpen bool
-}
-
-type entry struct {
+	// call is nil if any call may be the one.
 	call *call
-	from *frame
 }
 
-// task is a place, a value or a step that has been followed in a frame.
+// moment is when a value is wanted. What can only run after its step does not count. With no step, all does.
+type moment struct {
+	*frame
+	at *step
+	// isAside marks the value of a condition that does not lead straight to the write. That is not followed into objects
+	// or out of functions that write. Otherwise all of a reconcile would feed all else, and what has changed in an object
+	// is seen when that object is written.
+	isAside bool
+}
+
+// task is a place, a value or a step that has been followed.
 type task struct {
-	frame *frame
+	moment
 	place place
 	value value
 	step  *step
+	// isWhole marks the task of following all steps of a function.
+	isWhole bool
 }
 
 func (s *Source) newFeeders() *feeders {
-	return &feeders{Source: s, steps: map[*step]bool{}, jumps: map[*step]bool{}, frames: map[frameKey]*frame{},
-		done: map[task]bool{}}
+	return &feeders{
+		Source: s, steps: map[*step]bool{}, fields: map[*step][]value{}, jumps: map[*step]bool{},
+		frames: map[frameKey]*frame{}, done: map[task]bool{},
+	}
 }
 
 // feedersOf follows a write, or a call to another system.
 func (s *Source) feedersOf(c *call) *feeders {
 	f := s.newFeeders()
 	f.leadUpTo(c.step)
-	f.guards = slices.Collect(maps.Keys(f.steps))
-	in := f.open(c.step.in, c.step)
-	for _, v := range s.readBy(c, "") {
-		f.value(in, v)
+	now := f.anyCall(c.step)
+	if !f.difference(now, c) {
+		for _, v := range s.readBy(c, "") {
+			f.value(now, v)
+		}
+	}
+	if c.method != nil {
+		f.value(now, s.receiver(c))
 	}
 	for _, target := range c.targets {
-		f.whole(f.enter(in, c, target), target)
+		f.whole(f.enter(now, c, target).frame, target)
 	}
 	return f
 }
@@ -75,86 +88,87 @@ func (f *feeders) isNew(t task) bool {
 	return isNew
 }
 
-func (f *feeders) frame(key frameKey) *frame {
+func (f *feeders) frame(function *function, c *call) *frame {
+	key := frameKey{function.top(), c}
 	if f.frames[key] == nil {
 		f.frames[key] = &frame{frameKey: key}
 	}
 	return f.frames[key]
 }
 
-func (f *feeders) open(function *function, until *step) *frame {
-	return f.frame(frameKey{function: function.top(), until: until, isOpen: true})
-}
+// anyCall returns the moment of a step in any call of its function.
+func (f *feeders) anyCall(st *step) moment { return moment{frame: f.frame(st.in, nil), at: st} }
 
 // leadUpTo follows what decides whether a step runs, up through all callers.
 func (f *feeders) leadUpTo(st *step) {
-	in := f.open(st.in, st)
-	if !f.isNew(task{frame: in}) {
+	if !f.isNew(task{step: st}) {
 		return
 	}
-	f.step(in, st)
-	for function := st.in; ; function = function.outer.in {
+	top := st.in.top()
+	f.step(f.frame(top, nil), st)
+	f.guards(st)
+	for function := st.in; function != nil; function = function.around() {
 		for _, c := range function.callers {
-			if function.outer == nil || c.step.in.top() == in.function {
+			if function == top || c.step.in.top() == top {
 				f.leadUpTo(c.step)
 			}
 		}
-		if function.outer == nil {
-			break
-		}
 	}
-	for _, mention := range in.function.mentions {
+	for _, mention := range top.mentions {
 		f.leadUpTo(mention)
 	}
 }
 
-// step adds a step, and follows the conditions around it and the jumps in front of it.
 func (f *feeders) step(in *frame, st *step) {
-	if st == nil || !f.isNew(task{frame: in, step: st}) {
+	if st != nil {
+		f.steps[st] = true
+		f.control(in, st)
+	}
+}
+
+// control follows the conditions around a step, and the jumps in front of it.
+func (f *feeders) control(in *frame, st *step) {
+	if !f.isNew(task{moment: moment{frame: in}, step: st}) {
 		return
 	}
-	f.steps[st] = true
-	f.head(in, st.above())
+	heads := []*step{st.above()}
 	if st.parent != nil && st.isClause() {
-		f.head(in, st.previous())
+		heads = append(heads, st.previous())
 	}
-	for _, jump := range f.jumpsPast(st) {
+	for _, jump := range st.jumps {
 		f.jumps[jump] = true
-		f.head(in, jump.parent)
+		heads = append(heads, jump.parent)
+	}
+	for _, head := range heads {
+		if now := (moment{in, head, true}); head != nil && f.isNew(task{moment: now, step: head}) {
+			f.step(in, head)
+			f.condition(now)
+		}
 	}
 }
 
-func (f *feeders) head(in *frame, st *step) {
-	f.step(in, st)
-	if st != nil && st.isHead() {
-		f.parts(in, st)
+// guards follows into objects too, for the conditions that lead straight to a write. Such a condition often compares
+// the object that is wanted with the one that is there.
+func (f *feeders) guards(st *step) {
+	for at := st.above(); at != nil; at = at.above() {
+		f.condition(f.anyCall(at))
+	}
+	for _, jump := range st.jumps {
+		for at := jump.parent; isNear(jump, st) && !st.isWithin(at); at = at.parent {
+			f.condition(f.anyCall(at))
+		}
 	}
 }
 
-// jumpsPast returns the jumps that can keep a step from running, apart from those that only pass an error on.
-func (s *Source) jumpsPast(st *step) []*step {
-	var jumps []*step
-	for _, jump := range st.in.steps {
-		isAhead := jump.isJump() && jump != st && (jump.node.Pos() < st.node.Pos() || st.in.hasGoto || st.isInLoop())
-		if !isAhead || s.passesErrorOn(jump) || !jump.parent.mayPrecede(st) {
-			continue
-		}
-		// A break or a continue only skips the rest of its loop or its switch.
-		scope := jump.parent
-		branch, isBranch := jump.node.(*ast.BranchStmt)
-		for scope.parent != nil && !scope.isLoop() {
-			scope = scope.parent
-		}
-		if !isBranch || branch.Label != nil || st.isWithin(scope) {
-			jumps = append(jumps, jump)
-		}
+func (f *feeders) condition(now moment) {
+	if now.at.isHead() {
+		f.parts(now, now.at)
 	}
-	return jumps
 }
 
 // whole follows all steps of a function, and of those that it calls.
 func (f *feeders) whole(in *frame, function *function) {
-	if !f.isNew(task{frame: in, step: function.root, value: value{result: -1}}) {
+	if !f.isNew(task{moment: moment{frame: in}, step: function.root, isWhole: true}) {
 		return
 	}
 	for _, st := range function.steps {
@@ -162,37 +176,63 @@ func (f *feeders) whole(in *frame, function *function) {
 			continue
 		}
 		f.step(in, st)
-		f.parts(in, st)
+		f.parts(moment{frame: in, at: st}, st)
 		for _, c := range st.calls {
 			for _, target := range c.targets {
 				if !c.isDynamic() {
-					f.whole(f.enter(in, c, target), target)
+					f.whole(f.enter(moment{frame: in, at: st}, c, target).frame, target)
 				}
 			}
 		}
 	}
 }
 
-// enter returns the frame in which a call runs one of its targets.
-func (f *feeders) enter(from *frame, c *call, target *function) *frame {
-	in := f.frame(frameKey{function: target.top()})
-	if target.outer != nil && target.top() == from.function {
-		return from
+// enter returns the moment at which the target of a call returns.
+func (f *feeders) enter(now moment, c *call, target *function) moment {
+	if target.outer != nil && target.top() == now.function {
+		return now
 	} else if target.outer != nil {
-		return f.open(target, nil)
+		return moment{frame: f.frame(target, nil), isAside: now.isAside}
 	}
-	if e := (entry{c, from}); !slices.Contains(in.entries, e) {
-		in.entries = append(in.entries, e)
+	in := f.frame(target, c)
+	if !slices.Contains(in.entries, now) {
+		in.entries = append(in.entries, now)
 		for _, param := range slices.Clone(in.params) {
-			f.argument(e, target, param)
+			f.argument(now, c, param)
 		}
 	}
-	return in
+	return moment{frame: in, isAside: now.isAside}
 }
 
-func (f *feeders) argument(e entry, target *function, param place) {
-	f.step(e.from, e.call.step)
-	for _, arg := range f.arguments(e.call, target, param.variable) {
-		f.value(e.from, value{arg.expr, arg.result, arg.path.then(param.path)})
+func (f *feeders) argument(now moment, c *call, param wanted) {
+	now.isAside = now.isAside || param.isAside
+	for _, arg := range f.arguments(c, f.parameters[param.variable], param.variable) {
+		f.value(now, value{arg.expr, arg.result, arg.path.then(param.path)})
+	}
+}
+
+func (f *feeders) parameter(now moment, function *function, p place) {
+	if !f.isNew(task{moment: moment{now.frame, nil, now.isAside}, place: p, step: function.root}) {
+		return
+	}
+	f.step(now.frame, function.root)
+	if function.outer == nil && now.call != nil {
+		now.params = append(now.params, wanted{p, now.isAside})
+		for _, entry := range slices.Clone(now.entries) {
+			f.argument(entry, now.call, wanted{p, now.isAside})
+		}
+		return
+	}
+	for _, c := range function.callers {
+		f.step(f.frame(c.step.in, nil), c.step)
+		f.argument(f.anyCall(c.step), c, wanted{p, now.isAside})
+	}
+	// A library passes a literal the values that it was given beside it, as slices.IndexFunc does.
+	if function.outer != nil && len(function.callers) == 0 {
+		f.parts(now, function.outer)
+	}
+	// A library calls Reconcile on a value that was made elsewhere, so any value of that type may be the one.
+	if field, rest := f.stateIn(p); field != nil && function.isEntry {
+		f.place(now, place{field, rest})
 	}
 }

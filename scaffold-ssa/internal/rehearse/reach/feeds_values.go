@@ -4,172 +4,144 @@ import (
 	"go/ast"
 	"go/types"
 	"slices"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gocode/gomod"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gocode/gotypes"
 )
 
 // parts follows all that a step evaluates.
-func (f *feeders) parts(in *frame, st *step) {
+func (f *feeders) parts(now moment, st *step) {
 	if loop, ok := st.node.(*ast.RangeStmt); ok {
-		f.value(in, value{expr: loop.X})
+		f.value(now, value{expr: loop.X, path: noField})
 		return
 	}
 	st.inspect(func(node ast.Node) bool {
 		if assignment, ok := node.(*ast.AssignStmt); ok {
 			for _, from := range assignment.Rhs {
-				f.allResults(in, from)
+				f.allResults(now, from)
 			}
 			return false
 		}
 		expr, ok := node.(ast.Expr)
 		if ok {
-			f.allResults(in, expr)
+			f.allResults(now, expr)
 		}
 		return !ok
 	})
 }
 
-func (f *feeders) allResults(in *frame, expr ast.Expr) {
-	f.value(in, value{expr: expr})
+func (f *feeders) allResults(now moment, expr ast.Expr) {
+	f.value(now, value{expr: expr})
 	if results, ok := f.typeOf(expr).(*types.Tuple); ok {
 		for i := range results.Len() {
-			f.value(in, value{expr: expr, result: i})
+			f.value(now, value{expr: expr, result: i})
 		}
 	}
 }
 
 // value follows an expression back to the places and the calls that it comes from.
-func (f *feeders) value(in *frame, v value) {
-	if v.expr == nil || isLogger(f.typeOf(v.expr)) || !f.isNew(task{frame: in, value: v}) {
+func (f *feeders) value(now moment, v value) {
+	if v.expr == nil || !f.isNew(task{moment: now, value: v}) {
 		return
 	}
 	if inner, ok := f.inner(v); ok {
-		f.indexes(in, v.expr)
-		f.value(in, inner)
+		f.indexes(now, v.expr)
+		f.value(now, inner)
 		return
 	}
 	switch e := v.expr.(type) {
 	case *ast.Ident:
-		if variable, ok := f.objectOf(e).(*types.Var); ok {
-			f.place(in, place{variable, v.path})
+		if a := f.lastErrorIn(e); a != nil && a.step.in.top() == now.function {
+			f.assignment(now, a, "")
+		} else if variable, ok := f.objectOf(e).(*types.Var); ok {
+			f.place(now, place{variable, v.path})
 		} else {
-			f.functionValue(f.declared[f.objectOf(e)])
+			f.functionValue(now, f.declared[f.objectOf(e)], v.path)
 		}
 	case *ast.SelectorExpr:
-		f.functionValue(f.declared[f.objectOf(e)])
+		f.functionValue(now, f.declared[f.objectOf(e)], v.path)
 	case *ast.FuncLit:
-		f.whole(in, f.literals[e])
+		f.functionValue(now, f.literals[e], v.path)
 	case *ast.CompositeLit:
 		for _, element := range f.elements(e, v.path) {
-			f.value(in, element)
+			f.value(now, element)
 		}
 	case *ast.BinaryExpr:
-		f.value(in, value{expr: e.X})
-		f.value(in, value{expr: e.Y})
+		if f.info.Types[e.Y].IsNil() {
+			f.value(now, value{expr: e.X, path: noField})
+		} else {
+			f.value(now, value{expr: e.X})
+			f.value(now, value{expr: e.Y})
+		}
 	case *ast.UnaryExpr:
-		f.value(in, value{expr: e.X})
+		f.value(now, value{expr: e.X})
 	case *ast.IndexListExpr:
-		f.value(in, value{expr: e.X})
+		f.value(now, value{expr: e.X})
 	case *ast.CallExpr:
 		if c := f.calls[e]; c != nil {
-			f.result(in, c, v)
+			f.result(now, c, v)
 		}
 	}
 }
 
 // indexes follows the indexes and keys with which an expression selects from a variable.
-func (f *feeders) indexes(in *frame, expr ast.Expr) {
+func (f *feeders) indexes(now moment, expr ast.Expr) {
 	switch e := expr.(type) {
 	case *ast.IndexExpr:
-		f.value(in, value{expr: e.Index})
+		f.value(now, value{expr: e.Index})
 	case *ast.SliceExpr:
-		f.value(in, value{expr: e.Low})
-		f.value(in, value{expr: e.High})
+		f.value(now, value{expr: e.Low})
+		f.value(now, value{expr: e.High})
 	}
 }
 
-func (f *feeders) functionValue(function *function) {
-	if function != nil && function.root != nil {
-		f.whole(f.frame(frameKey{function: function}), function)
+// functionValue follows a function that a library is given. If the project calls it, that call leads into it.
+func (f *feeders) functionValue(now moment, function *function, at fieldPath) {
+	switch {
+	case function == nil || function.root == nil || at == noField:
+	case function.top() == now.function:
+		f.whole(now.frame, function)
+	default:
+		f.whole(f.frame(function, nil), function)
 	}
 }
 
-func (f *feeders) result(in *frame, c *call, v value) {
-	for _, target := range c.targets {
-		if v.result < target.signature.Results().Len() {
-			f.place(f.enter(in, c, target), place{target.signature.Results().At(v.result), v.path})
+// lastErrorIn returns the assignment whose error a name holds, or nil. One variable takes the errors of many calls.
+func (s *Source) lastErrorIn(name *ast.Ident) *assignment {
+	variable, ok := s.info.Uses[name].(*types.Var)
+	if !ok || !isError(variable.Type()) || isGlobal(variable) {
+		return nil
+	}
+	var last *assignment
+	for _, a := range s.assignments[variable] {
+		if a.from.expr != nil && a.from.expr.End() < name.Pos() && (last == nil || a.from.expr.Pos() > last.from.expr.Pos()) {
+			last = a
 		}
 	}
-	// Whether a write has failed is up to the server. What it has sent feeds the answer, which is in its object.
-	isOutcome := sendsWrite(c) && v.result == c.signature.Results().Len()-1
-	if f.isForeign(c) && !isOutcome && !makesError(c.callee) {
-		for _, read := range f.readBy(c, v.path) {
-			f.value(in, read)
-		}
-	}
+	return last
 }
 
-// place follows all that assigns to a place, to a field in it, or to a struct around it.
-func (f *feeders) place(in *frame, p place) {
-	isShared := isGlobal(p.variable) || p.variable.IsField()
-	if isShared {
-		in = nil
-	}
-	if !f.isNew(task{frame: in, place: p}) {
+func (f *feeders) result(now moment, c *call, v value) {
+	if v.result >= c.signature.Results().Len() {
 		return
 	}
-	for _, a := range f.assignments[p.variable] {
-		rest, isAround := p.path.below(a.to.path)
-		if _, isWithin := a.to.path.below(p.path); !isAround && !isWithin || f.passesErrorOn(a.step) {
-			continue
-		}
-		if isShared || a.step.in.top() != in.function {
-			f.assignment(f.open(a.step.in, nil), a, rest)
-		} else if in.until == nil || a.step.mayPrecede(in.until) {
-			f.assignment(in, a, rest)
+	// How a write has fared is up to the server, and what has fed that write is seen when it runs. Without this cut,
+	// each part of a reconcile would feed all that come after it.
+	isOutcome := isOutcome(c.signature.Results().At(v.result).Type())
+	for _, target := range c.targets {
+		if !target.writes || !isOutcome && !now.isAside {
+			f.place(f.enter(now, c, target), place{target.signature.Results().At(v.result), v.path})
 		}
 	}
-	if function := f.parameters[p.variable]; function != nil {
-		f.parameter(in, function, p)
+	if f.isForeign(c) && (!isOutcome || !c.isWrite) && !makesError(c.callee) {
+		for _, read := range f.readBy(c, v.path) {
+			f.value(now, read)
+		}
 	}
 }
 
-func (f *feeders) assignment(in *frame, a *assignment, rest fieldPath) {
-	f.step(in, a.step)
-	switch {
-	case a.call != nil:
-		target := f.parameters[a.param.variable]
-		f.place(f.enter(in, a.call, target), place{a.param.variable, a.param.path.then(rest)})
-	case a.from.expr != nil:
-		f.value(in, value{a.from.expr, a.from.result, rest})
-		if statement, ok := a.step.node.(*ast.AssignStmt); ok {
-			for node := range ast.Preorder(statement.Lhs[0]) {
-				if expr, ok := node.(ast.Expr); ok {
-					f.indexes(in, expr)
-				}
-			}
-		}
-	default:
-		f.parts(in, a.step)
-	}
-}
-
-func (f *feeders) parameter(in *frame, function *function, p place) {
-	f.step(in, function.root)
-	if function.outer == nil && !in.isOpen {
-		in.params = append(in.params, p)
-		for _, e := range slices.Clone(in.entries) {
-			f.argument(e, function, p)
-		}
-	} else {
-		for _, c := range function.callers {
-			f.argument(entry{c, f.open(c.step.in, c.step)}, function, p)
-		}
-	}
-	// A library passes a literal the values that it was given beside it, as slices.IndexFunc does.
-	if function.outer != nil && len(function.callers) == 0 {
-		f.parts(in, function.outer)
-	}
-	// A library calls Reconcile on a value that was made elsewhere, so any value of that type may be the one.
-	if field, rest := f.stateIn(p); field != nil && function.isEntry {
-		f.place(nil, place{field, rest})
-	}
+// isOutcome reports whether a result says how a call has gone, and what should happen next.
+func isOutcome(t types.Type) bool {
+	names := []string{"time.Duration", gomod.ControllerRuntime + "/pkg/reconcile.Result", utilPackage + ".OperationResult"}
+	return isError(t) || types.Identical(t, types.Typ[types.Bool]) || slices.Contains(names, gotypes.Qualified(t))
 }

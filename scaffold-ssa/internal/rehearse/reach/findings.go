@@ -47,7 +47,8 @@ func (c *Change) describe(gaps []gap) (findings []report.Finding, sentences []st
 		isAlike := func(g gap) bool {
 			// An obstacle has its line in its text. Other causes are only the same within a function.
 			isNear := g.step.in.top() == first.step.in.top() || g.reason == notRun || g.reason == oneWay
-			return g.cause == first.cause && g.build == first.build && isNear
+			needsPods := g.advice == needsPods && first.advice == needsPods && g.step.in.top() == first.step.in.top()
+			return g.build == first.build && (g.cause == first.cause && isNear || needsPods)
 		}
 		group := slices.DeleteFunc(slices.Clone(gaps), func(g gap) bool { return !isAlike(g) })
 		gaps = slices.DeleteFunc(gaps, isAlike)
@@ -63,10 +64,15 @@ func (c *Change) describe(gaps []gap) (findings []report.Finding, sentences []st
 }
 
 func (c *Change) findingOf(group []gap) report.Finding {
-	// The code that has not run is best known by the function that has the obstacle, and by what has changed itself.
-	g := group[max(slices.IndexFunc(group, func(g gap) bool { return g.origin == nil && g.step.parent != nil }), 0)]
+	// A group is shown at what has changed itself, and in a function that has started, if it has such a gap.
+	rank := func(g gap) string {
+		return fmt.Sprint(g.origin != nil, !g.hasRun(g.step.in.root), g.step.parent == nil)
+	}
+	g := slices.MinFunc(group, func(a, b gap) int { return cmp.Compare(rank(a), rank(b)) })
 	what := "the change"
-	if g.isOld {
+	if g.reason == notCompared {
+		what = "what the change does to a call"
+	} else if g.isOld {
 		what = "the old code"
 	}
 	message := fmt.Sprintf("%s in %s (%s) was not seen: %s", what, g.step.in.name, linesOf(group, g), g.cause)

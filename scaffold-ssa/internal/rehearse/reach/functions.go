@@ -29,10 +29,20 @@ type function struct {
 	// isEntry says that a library may call the function, and isValue that the project takes it as a value.
 	isEntry, isValue  bool
 	isCopied, hasGoto bool
+	// writes says that the function has a write, or calls one that does.
+	writes bool
 	// embedded is a digest of the files that a variable embeds.
 	embedded string
 	// declaration is an [ast.FuncDecl] or an [ast.ValueSpec], and is nil for a literal.
 	declaration ast.Node
+}
+
+// around returns the function that has a literal, or nil.
+func (f *function) around() *function {
+	if f.outer == nil {
+		return nil
+	}
+	return f.outer.in
 }
 
 // top returns the declaration that has the function.

@@ -67,7 +67,10 @@ func isKubernetes(importPath string) bool {
 }
 
 func isBelow(importPath string, roots ...string) bool {
-	return slices.ContainsFunc(roots, func(root string) bool { return strings.HasPrefix(importPath+"/", root+"/") })
+	return slices.ContainsFunc(roots, func(root string) bool {
+		rest, ok := strings.CutPrefix(importPath, root)
+		return ok && (rest == "" || rest[0] == '/')
+	})
 }
 
 // isThirdParty reports whether a package is neither the project's, nor Go's, nor Kubernetes'.

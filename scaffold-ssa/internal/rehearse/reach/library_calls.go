@@ -19,19 +19,24 @@ const (
 )
 
 var (
-	onlyReads = regexp.MustCompile(`^(len|cap|append|min|max|DeepCopy(Object)?|String|Error|Must|(Get|Is|Has|Contains|` +
+	readerName = regexp.MustCompile(`^(len|cap|append|min|max|DeepCopy(Object)?|String|Error|Must|(Get|Is|Has|Contains|` +
 		`Equal|DeepEqual|DeepDeriv|Diff|Cmp|Compare|Find|Index|Len|List|Keys|Values|Clone|Concat|Sorted|New|To|From|` +
 		`Deref|Parse|Marshal|Sprint|Errorf|Join|Match|Selector|Label|Object|GVK|MergeFrom|StrategicMergeFrom)\w*)$`)
 	editsFirst   = regexp.MustCompile(`^(delete|copy|clear|Copy|Merge|Sort|Slice|Fprint|(With|Set|Add|Remove|Insert|Write))`)
+	editorName   = regexp.MustCompile(`^(Decode|Read|Scan|Load|Store|Swap|Pop|Push|Put|Reset|Sub|Delete|Update|Ensure)`)
+	setsMetadata = regexp.MustCompile(`^Set(Labels|Annotations)$`)
 	setsOwner    = regexp.MustCompile(`^(Set|Remove)(Controller|Owner)Reference$`)
 	isConnection = regexp.MustCompile(`^(sigs.k8s.io/controller-runtime(/pkg/(manager|cluster|cache))?\.(Manager|Cluster|Cache)|` +
 		`.*/pkg/client\.(Client|WithWatch|\w*Reader|\w*Writer)|k8s.io/client-go/(kubernetes|dynamic|discovery|rest)\b.*|` +
 		`k8s.io/apimachinery/pkg/runtime\.Scheme)$`)
 )
 
+// identity has the fields that say which object is meant. An unstructured one has all its content in Object.
+var identity = []fieldPath{"ObjectMeta.Name.", "ObjectMeta.Namespace.", "ObjectMeta.UID.", "Object."}
+
 // editedBy returns the arguments that a call of a library may change.
 func (s *Source) editedBy(c *call) []value {
-	if !s.isForeign(c) || s.logs(c.CallExpr) {
+	if !s.isForeign(c) || s.logs(c.CallExpr) || len(c.targets) > 0 && c.isDynamic() {
 		return nil
 	}
 	var values []value
@@ -40,13 +45,13 @@ func (s *Source) editedBy(c *call) []value {
 			values = append(values, v)
 		}
 	}
-	isPure := !c.takesContext() && onlyReads.MatchString(c.name()) && c.signature.Results().Len() > 0 &&
-		(c.signature.Results().Len() > 1 || !c.returnsError() || makesError(c.callee))
 	field, isSetter := metadataField(c, "Set")
 	switch {
-	case isPure:
+	case s.onlyReads(c):
 	case isSetter:
 		add(value{expr: c.method.X, path: field}, nil)
+	case isKubernetes(packageOf(c.callee)) && setsMetadata.MatchString(c.name()) && len(c.Args) > 1:
+		add(value{expr: c.Args[0], path: fieldPath("ObjectMeta." + strings.TrimPrefix(c.name(), "Set") + ".")}, nil)
 	case setsOwner.MatchString(c.name()) && len(c.Args) > 1:
 		add(value{expr: c.Args[1], path: "ObjectMeta.OwnerReferences."}, nil)
 	case packageOf(c.callee) == utilPackage && strings.HasSuffix(c.name(), "Finalizer"):
@@ -54,14 +59,14 @@ func (s *Source) editedBy(c *call) []value {
 	case editsFirst.MatchString(c.name()) && !c.takesContext() && c.method == nil && len(c.Args) > 0:
 		add(value{expr: c.Args[0]}, c.paramType(0))
 	default:
-		if method, ok := c.callee.(*types.Func); ok && c.method != nil {
-			add(s.receiver(c), method.Signature().Recv().Type())
+		if c.method != nil && !s.isOnConnection(c) {
+			add(s.receiver(c), nil)
 		}
 		for i, arg := range c.Args {
-			if sendsWrite(c) {
+			if sendsWrite(c) && (isObject(s.typeOf(arg)) || kindOf(s.typeOf(arg)) != "") {
 				// The rest of the server's answer is what was sent, or what the object has had all along.
 				add(value{expr: arg, path: "Status."}, c.paramType(i))
-			} else if c.takesContext() || !editsFirst.MatchString(c.name()) {
+			} else if !sendsWrite(c) && (c.takesContext() || !editsFirst.MatchString(c.name())) {
 				add(value{expr: arg}, c.paramType(i))
 			}
 		}
@@ -69,33 +74,70 @@ func (s *Source) editedBy(c *call) []value {
 	return values
 }
 
+// onlyReads reports whether a call of a library only computes a result. The names in Go's and in Kubernetes' libraries
+// are known to say when one does more.
+func (s *Source) onlyReads(c *call) bool {
+	results := c.signature.Results().Len()
+	if c.takesContext() || results == 0 || results == 1 && c.returnsError() && !makesError(c.callee) {
+		return false
+	}
+	isKnown := c.callee != nil && !s.isOwn(c.callee) && !s.libraries.isThirdParty(packageOf(c.callee))
+	return readerName.MatchString(c.name()) ||
+		isKnown && !editsFirst.MatchString(c.name()) && !editorName.MatchString(c.name())
+}
+
 // readBy returns what a call of a library reads. result is the field of its result that is wanted.
 func (s *Source) readBy(c *call, result fieldPath) []value {
 	var values []value
-	if c.method != nil {
+	if c.method != nil && (!s.isOnConnection(c) || !c.takesContext()) {
 		receiver := s.receiver(c)
 		if strings.HasPrefix(c.name(), "DeepCopy") {
 			receiver.path = receiver.path.then(result)
 		}
 		values = append(values, receiver)
 	} else if c.isDynamic() {
-		values = append(values, value{expr: c.Fun})
+		values = append(values, value{expr: c.Fun, path: noField})
 	}
 	for i, arg := range c.Args {
-		switch {
-		case c.name() == "Get" && c.takesContext() && i == 2 && packageOf(c.callee) == clientPackage:
-			// The object only takes the answer.
-		case gotypes.Qualified(c.paramType(i)) == gotypes.MetaV1+".Object", c.name() == "ObjectKeyFromObject",
-			strings.HasSuffix(c.name(), "Finalizer") && isKubernetes(packageOf(c.callee)),
-			c.name() == "Delete" && sendsWrite(c) && isObject(s.typeOf(arg)):
-			values = append(values, value{expr: arg, path: "ObjectMeta."}, value{expr: arg, path: "Object."})
-		case c.name() == "append":
-			values = append(values, value{expr: arg, path: result})
-		default:
-			values = append(values, value{expr: arg})
+		for _, at := range s.fieldsUsed(c, i, result) {
+			values = append(values, value{expr: arg, path: at})
 		}
 	}
 	return values
+}
+
+// fieldsUsed returns the fields of an argument that a call of a library reads.
+func (s *Source) fieldsUsed(c *call, i int, result fieldPath) []fieldPath {
+	t, name := s.typeOf(c.Args[i]), c.name()
+	switch {
+	case name == "append":
+		return []fieldPath{result}
+	case name == "len":
+		return []fieldPath{noField}
+	case !isKubernetes(packageOf(c.callee)) && !sendsWrite(c):
+	case isContext(t):
+		return nil
+	case !isObject(t) && name != "List":
+	case name == "List" && i == 1, name == "Get":
+		return []fieldPath{noField}
+	case strings.HasSuffix(name, "Finalizer"):
+		return []fieldPath{"ObjectMeta.Finalizers.", "Object."}
+	case setsOwner.MatchString(name), strings.Contains(name, "MergeFrom"),
+		slices.Contains([]string{"ObjectKeyFromObject", "NewControllerRef", "Delete"}, name):
+		return identity
+	case sendsWrite(c) && (strings.HasSuffix(name, "Status") || strings.Contains(types.ExprString(c.Fun), "Status().")):
+		return append(slices.Clone(identity), "ObjectMeta.ResourceVersion.", "Status.")
+	case sendsWrite(c) && kindOf(t) != "":
+		// The status of a Kind without that subresource is written too, but few have none.
+		var fields []fieldPath
+		for _, field := range gotypes.Fields(t) {
+			if field.Name() != "Status" || c.name() == "Create" {
+				fields = append(fields, fieldPath(field.Name()+"."))
+			}
+		}
+		return fields
+	}
+	return []fieldPath{""}
 }
 
 // passedThrough returns the arguments whose memory the result of a library's function may be, as with append, with
@@ -105,16 +147,28 @@ func (s *Source) passedThrough(c *call, result fieldPath) []value {
 	switch {
 	case isCopy || c.takesContext() || strings.HasPrefix(c.name(), "New"):
 		return nil
-	case c.method != nil && isConnection.MatchString(gotypes.Qualified(c.callee.(*types.Func).Signature().Recv().Type())):
+	case s.isOnConnection(c):
 		return nil
 	case c.method != nil:
 		return []value{s.receiver(c)}
 	case c.name() == "append" && result != "":
 		return s.readBy(c, result)
+	case c.name() == "Accessor" && len(c.Args) == 1:
+		return []value{{expr: c.Args[0], path: result}}
 	case len(c.Args) > 0 && !isObject(s.typeOf(c.Args[0])) && !is[*ast.FuncLit](c.Args[0]):
 		return []value{{expr: c.Args[0]}}
 	}
 	return nil
+}
+
+// isOnConnection reports whether a call is of a method of a client, a manager or a scheme. Those hold no object.
+func (s *Source) isOnConnection(c *call) bool {
+	if c.method == nil {
+		return false
+	}
+	importPath := packageOf(c.callee)
+	return isConnection.MatchString(gotypes.Qualified(s.typeOf(c.method.X))) ||
+		isKubernetes(importPath) && c.takesContext() || importPath == clientPackage && len(c.Args) == 0
 }
 
 // isObject reports whether a type is that of a Kubernetes object.

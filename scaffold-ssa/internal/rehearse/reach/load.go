@@ -75,11 +75,14 @@ func newSource(list listing) (*Source, error) {
 	}
 	s := &Source{checked: code}
 	s.findFunctions()
+	s.findEffects()
 	s.findAssignments()
 	for st := range s.steps {
-		st.text = s.textOfStep(st)
+		st.text, st.isPlumbing = s.textOfStep(st), s.isPlumbing(st)
 	}
-	s.findEffects()
+	for st := range s.steps {
+		st.jumps = jumpsPast(st)
+	}
 	s.findWhatMatters()
 	return s, nil
 }

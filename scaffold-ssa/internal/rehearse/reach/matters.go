@@ -16,6 +16,11 @@ func (s *Source) findWhatMatters() {
 			m.need(f)
 		}
 	}
+	for variable := range s.assignments {
+		if isGlobal(variable) && !s.isOwn(variable) {
+			m.read(variable) // the library does
+		}
+	}
 	for st := range s.steps {
 		if slices.ContainsFunc(st.calls, s.acts) {
 			m.mark(st)
@@ -26,15 +31,15 @@ func (s *Source) findWhatMatters() {
 // isOnlyPrinted reports whether a method is one that a library calls to put a value into a message.
 func isOnlyPrinted(f *function) bool { return f.name == "Error" || f.name == "MarshalLog" }
 
-// acts reports whether a call of a library may do more than to compute a result, or to change its arguments.
+// acts reports whether a call of a library may do more than to compute a result.
 func (s *Source) acts(c *call) bool {
-	if !s.isForeign(c) || s.logs(c.CallExpr) || s.passesErrorOn(c.step) {
+	if !s.isForeign(c) || s.logs(c.CallExpr) || c.step.isPlumbing {
 		return false
 	}
 	isStatement := c.step.calls[0] == c &&
 		(is[*ast.ExprStmt](c.step.node) || is[*ast.GoStmt](c.step.node) || is[*ast.DeferStmt](c.step.node))
-	return c.isWrite || c.takesContext() || c.returnsError() && !makesError(c.callee) && c.signature.Results().Len() == 1 ||
-		isStatement && len(s.editedBy(c)) == 0 && len(c.targets) == 0 || slices.Contains(s.outside, c)
+	onlyFails := c.returnsError() && c.signature.Results().Len() == 1 && !slices.ContainsFunc(c.Args, s.isErrors)
+	return c.isWrite || c.takesContext() || isStatement || onlyFails && !makesError(c.callee) || slices.Contains(s.outside, c)
 }
 
 type marker struct {
@@ -45,7 +50,7 @@ type marker struct {
 
 // mark notes that a step matters, and so does all that leads to it or gives it its values.
 func (m marker) mark(st *step) {
-	if st == nil || m.matters[st] || m.passesErrorOn(st) {
+	if st == nil || m.matters[st] || st.isPlumbing {
 		return
 	}
 	m.matters[st] = true

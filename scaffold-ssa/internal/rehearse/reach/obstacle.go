@@ -148,7 +148,7 @@ func (p played) neverPassed(st *step) obstacle {
 	last := st
 	for _, inner := range st.in.steps {
 		if inner.isWithin(st) && p.hasRun(inner) && (inner.isJump() || !last.isJump()) &&
-			(!p.passesErrorOn(inner) || !last.isJump() || p.passesErrorOn(last)) {
+			(!inner.isPlumbing || !last.isJump() || last.isPlumbing) {
 			last = inner
 		}
 	}
@@ -164,7 +164,7 @@ func (p played) neverPassed(st *step) obstacle {
 		if !is[*ast.IfStmt](head.node) || p.wasEver(head.conditions[0], at.branch != 0) {
 			continue
 		}
-		if call := head.previous(); p.passesErrorOn(last) && call != nil && len(call.calls) > 0 {
+		if call := head.previous(); last.isPlumbing && call != nil && len(call.calls) > 0 {
 			return obstacle{p.quote(call.calls[0].Fun) + " always failed", []ast.Node{call.calls[0].CallExpr}, false}
 		}
 		return p.neverWent(p.blocking(head.conditions[0], at.branch != 0))

@@ -14,6 +14,9 @@ import (
 // through all items of a slice or a map at once.
 type fieldPath string
 
+// noField is the path of what is left of a value without its fields: whether it is nil, and its length.
+const noField fieldPath = "-."
+
 // then joins two paths. It cuts a long one, which then stands for more, so that the search in a recursive type ends.
 func (p fieldPath) then(rest fieldPath) fieldPath {
 	const maxFields = 5
@@ -22,6 +25,11 @@ func (p fieldPath) then(rest fieldPath) fieldPath {
 		return p + rest
 	}
 	return fieldPath(strings.Join(fields[:maxFields], ""))
+}
+
+// parent returns the path without its last field.
+func (p fieldPath) parent() fieldPath {
+	return p[:strings.LastIndex(strings.TrimSuffix(string(p), "."), ".")+1]
 }
 
 // below returns the rest of p, if it leads through prefix.

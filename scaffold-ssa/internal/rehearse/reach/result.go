@@ -72,14 +72,14 @@ func (c *Change) Result(old, today Ran, inputs Inputs) Result {
 	var gaps []gap
 	for _, p := range builds {
 		for _, call := range p.outside {
-			isTouched := c.old != nil && c.isFedByChange(p.build, p.feedersOf(call))
-			name := types.ExprString(call.Fun)
+			isTouched := p.hasChanged && c.isFedByChange(p.build, p.feedersOf(call))
+			name := shortName(call)
 			if !p.isOld {
 				r.Outside = append(r.Outside, OutsideCall{p.position(call.Lparen), name, call.step.in.name, isTouched})
 			}
 			if isTouched {
 				gaps = append(gaps, gap{played: p, step: call.step, reason: notCompared,
-					cause:  "the change touches a call to another system, and such calls are not compared",
+					cause:  name + " calls another system, and such calls are not compared",
 					advice: "a rehearsal only sees what the manager sends to the API server" + otherMeans})
 			}
 		}

@@ -22,6 +22,12 @@ type step struct {
 	// literals are the function literals among the parts.
 	literals []*function
 	calls    []*call
+	// writes says that the step has a write, or calls a function that does.
+	writes bool
+	// isPlumbing says that the step only passes an error on: see errors.go.
+	isPlumbing bool
+	// jumps are those that can keep the step from running.
+	jumps []*step
 	// text is the same for steps that mean the same: see text.go.
 	text string
 }
@@ -176,32 +182,11 @@ func (st *step) isChoice() bool {
 	return is[*ast.SwitchStmt](st.node) || is[*ast.TypeSwitchStmt](st.node) || is[*ast.SelectStmt](st.node)
 }
 
+func (st *step) hasWrite() bool {
+	return slices.ContainsFunc(st.calls, func(c *call) bool { return c.isWrite })
+}
+
 // isHead reports whether a step chooses among the steps in its blocks.
 func (st *step) isHead() bool {
 	return st.isChoice() || st.isLoop() || st.isClause() || len(st.conditions) > 0
 }
-
-// isJump reports whether a step keeps the next one from running.
-func (st *step) isJump() bool { return is[*ast.ReturnStmt](st.node) || is[*ast.BranchStmt](st.node) }
-
-// mayPrecede reports whether st can run before later does, in one call of their function.
-func (st *step) mayPrecede(later *step) bool {
-	if st.in != later.in || is[*ast.DeferStmt](later.node) || st.in.hasGoto {
-		return true
-	}
-	for at := st; !later.isWithin(at); at = at.parent {
-		block := at.siblings()
-		if slices.ContainsFunc(block, later.isWithin) {
-			return at.node.Pos() < later.node.End() || at.parent.isInLoop()
-		}
-		if is[*ast.ReturnStmt](block[len(block)-1].node) && !at.parent.isInLoop() {
-			return false
-		}
-		if later.isWithin(at.parent) {
-			return at.parent.isInLoop() // they are in the two branches of an if
-		}
-	}
-	return true
-}
-
-func (st *step) isInLoop() bool { return st != nil && (st.isLoop() || st.parent.isInLoop()) }

@@ -6,6 +6,7 @@ import (
 	"go/constant"
 	"go/token"
 	"go/types"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -19,6 +20,8 @@ import (
 // These marks stand around the names of local variables and of the project's functions, so that diff.go can tell when
 // one was only renamed.
 const localMark, functionMark = "\x01", "\x02"
+
+var encoderName = regexp.MustCompile(`^(Marshal|Unmarshal|Encode|Decode|(To|From)Unstructured)`)
 
 type printer struct {
 	*Source
@@ -79,6 +82,9 @@ func (p *printer) detail(node ast.Node) string {
 	case *ast.SliceExpr:
 		return fmt.Sprint(n.Low == nil, n.High == nil)
 	case *ast.CallExpr:
+		if callee := p.objectOf(n.Fun); callee != nil && encoderName.MatchString(callee.Name()) {
+			return report.Digest(p.shapeOf(n)...)
+		}
 		return fmt.Sprint(n.Ellipsis.IsValid())
 	case *ast.AssignStmt:
 		isOther := func(e ast.Expr) bool { return !isError(p.typeOf(e)) && types.ExprString(e) != "_" }

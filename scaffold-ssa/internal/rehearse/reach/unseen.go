@@ -3,7 +3,6 @@ package reach
 import (
 	"fmt"
 	"go/ast"
-	"go/token"
 	"slices"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/crdschema"
@@ -97,41 +96,6 @@ func (c *Change) examine(g *gap, inputs Inputs) {
 			return
 		}
 	}
-}
-
-// keptTests returns a test for the parts of a step's conditions that the other build has in the same sense.
-func (c *Change) keptTests(b *build, st *step) func(ast.Node) bool {
-	var others []string
-	if twin := c.twins[st]; twin != nil {
-		for _, condition := range conditionsIn(twin) {
-			for _, test := range manager.Tests(condition) {
-				others = append(others, c.renamed.Replace(c.other(b).textOfTest(test, condition)))
-			}
-		}
-	}
-	isKept := map[ast.Node]bool{}
-	for _, condition := range conditionsIn(st) {
-		for _, test := range manager.Tests(condition) {
-			isKept[test] = slices.Contains(others, c.renamed.Replace(b.textOfTest(test, condition)))
-		}
-	}
-	return func(node ast.Node) bool { return isKept[node] }
-}
-
-// textOfTest returns the text of a test, with the negations and the mix of operators above it in its condition.
-func (s *Source) textOfTest(test, condition ast.Expr) string {
-	text := s.textOf(test)
-	for node := range ast.Preorder(condition) {
-		if node.Pos() > test.Pos() || node.End() < test.End() {
-			continue
-		}
-		if e, ok := node.(*ast.UnaryExpr); ok && e.Op == token.NOT {
-			text += "!"
-		} else if e, ok := node.(*ast.BinaryExpr); ok && e.Op == token.LOR && text[len(text)-1] != '|' {
-			text += "|"
-		}
-	}
-	return text
 }
 
 // untakenWay returns a value that a changed condition, or a changed test in it, has never had.

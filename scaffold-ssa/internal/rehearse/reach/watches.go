@@ -44,7 +44,7 @@ func (c *Change) isChangedWatch(b *build, watch *call) bool {
 	fed := b.newFeeders()
 	for _, part := range withFilters(watch) {
 		for _, arg := range part.Args {
-			fed.value(fed.open(watch.step.in, watch.step), value{expr: arg})
+			fed.value(fed.anyCall(watch.step), value{expr: arg})
 		}
 	}
 	// A literal among the arguments brings in the statement around it, which may have changed elsewhere.
