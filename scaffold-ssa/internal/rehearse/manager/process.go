@@ -8,11 +8,11 @@ import (
 	"os"
 	"os/exec"
 	"strings"
-	"sync"
 	"syscall"
 	"time"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/manager/observer/wire"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/gotool"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/gotool/supervise"
 )
 
@@ -22,7 +22,7 @@ const memoryLimit = 2 << 30
 type Process struct {
 	commands, replies *os.File
 	decoder           *json.Decoder
-	log               *tail
+	log               *gotool.Tail
 	token             string
 	kill              func()
 	// ended is closed once cmd has been waited for.
@@ -66,7 +66,7 @@ func Start(ctx context.Context, program *Program, box *Sandbox, pod Pod) (*Proce
 	theirLifeline, lifeline, lifelineErr := os.Pipe()
 	defer closeAll(theirCommands, theirReplies, theirLifeline)
 
-	p := &Process{commands: commands, replies: replies, decoder: json.NewDecoder(replies), log: &tail{}}
+	p := &Process{commands: commands, replies: replies, decoder: json.NewDecoder(replies), log: &gotool.Tail{}}
 	p.token = pod.Token
 	p.ended = make(chan struct{})
 	p.kill = func() { closeAll(lifeline) }
@@ -146,33 +146,4 @@ func (p *Process) Log() string {
 		return p.log.String()
 	}
 	return strings.ReplaceAll(p.log.String(), p.token, "<token>")
-}
-
-// tail keeps the end of what is written to it.
-type tail struct {
-	mutex sync.Mutex
-	data  []byte
-	isCut bool
-}
-
-func (t *tail) Write(data []byte) (int, error) {
-	const kept = 256 << 10
-	t.mutex.Lock()
-	defer t.mutex.Unlock()
-	t.data = append(t.data, data...)
-	if len(t.data) > 2*kept {
-		t.data = append(t.data[:0], t.data[len(t.data)-kept:]...)
-		t.isCut = true
-	}
-	return len(data), nil
-}
-
-func (t *tail) String() string {
-	t.mutex.Lock()
-	defer t.mutex.Unlock()
-	text := string(t.data)
-	if t.isCut {
-		_, text, _ = strings.Cut(text, "\n")
-	}
-	return text
 }
