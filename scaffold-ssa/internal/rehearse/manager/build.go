@@ -4,7 +4,6 @@ package manager
 
 import (
 	"context"
-	"path"
 	"path/filepath"
 	"strings"
 
@@ -36,9 +35,7 @@ func Build(ctx context.Context, ws *workspace.Workspace, main Main, name string)
 		roots: map[string]string{ws.Dir() + "/": ".", main.Module.Path + "/": main.Module.Dir},
 	}
 	args := []string{"build", "-buildvcs=false", "-ldflags=-s -w", "-o", program.Path}
-	if !ws.Has(path.Join(main.Module.Dir, "go.sum")) && main.Module.GoWorkDir == "" {
-		args = append(args, "-mod=mod") // git may ignore the file, and then a ref has none
-	}
+	args = append(args, main.Flags(ws)...)
 	// The linker needs more memory than all else in a rehearsal, so it gets Go's default garbage collection.
 	_, err = runner.With("GOGC=").Go(ctx, append(args, "./"+main.Module.Rel(main.Dir))...)
 	if failure := gotool.AsFailure(err); failure != nil {

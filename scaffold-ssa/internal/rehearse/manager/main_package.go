@@ -12,6 +12,7 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project/config"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/relpath"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/workspace"
 )
 
 // Main is a main package.
@@ -20,6 +21,14 @@ type Main struct {
 	Module *gomod.Module
 	// Files are those of the package, and of all the project's packages that it imports.
 	Files gosource.Files
+}
+
+// Flags are those that the go command needs to load the package. git may ignore go.sum, and then a ref has none.
+func (m Main) Flags(ws *workspace.Workspace) []string {
+	if !ws.Has(path.Join(m.Module.Dir, "go.sum")) && m.Module.GoWorkDir == "" {
+		return []string{"-mod=mod"}
+	}
+	return nil
 }
 
 // FindMain returns the main package in the folder that the config names, or else the one that creates a manager.
