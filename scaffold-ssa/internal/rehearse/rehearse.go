@@ -55,6 +55,8 @@ func New(server *world.Server, today, old *Operator, objects *Objects, settings 
 		Others:   objects.Others,
 		Patience: patience,
 		Deadline: 20*time.Second + 2*patience,
+
+		StartServices: today.StartServices,
 	}
 	if old != nil {
 		r.Input.Old = old.Build

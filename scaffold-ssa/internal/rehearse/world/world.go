@@ -7,6 +7,7 @@
 package world
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -30,8 +31,8 @@ type Input struct {
 	// Patience is how long a reconcile may block at one line, and Deadline how long it may keep busy.
 	Patience, Deadline time.Duration
 	// StartServices starts the project's stand-ins for outside systems, and may be nil. Each run gets its own, so that
-	// no build finds in them what the other has left.
-	StartServices func(context.Context) (stop func(), err error)
+	// no build finds in them what the other has left. stop fails if one of them has ended by itself.
+	StartServices func(context.Context) (stop func() error, err error)
 }
 
 // Script is what is done in a run.
@@ -63,15 +64,15 @@ func (s *Server) Play(
 	ctx context.Context, input Input, script Script, builds run.Builds, isCareful bool,
 ) (*run.Run, error) {
 	w := newWorld(s, input, run.New(script.Name, builds))
-	stopServices := func() {}
+	stopServices := func() error { return nil }
 	if input.StartServices != nil {
 		stop, err := input.StartServices(ctx)
 		if err != nil {
 			return nil, err
 		}
-		stopServices = sync.OnceFunc(stop)
+		stopServices = sync.OnceValue(stop)
 	}
-	defer stopServices()
+	defer func() { _ = stopServices() }() // its error is taken below
 	if isCareful {
 		w.Manager.pings *= 4
 	}
@@ -84,13 +85,16 @@ func (s *Server) Play(
 		w.Manager.build.hasRestarted = true
 		w.Cluster.keepSetUp()
 	case err != nil && !w.halt(err):
-		return nil, err
+		// A manager that has lost its service may fail in any way, so the service's end is the cause to report.
+		return nil, cmp.Or(stopServices(), err)
 	}
 	if err := w.cleanUp(ctx); err != nil {
 		return nil, fmt.Errorf("emptying the cluster: %w", err)
 	}
+	if err := stopServices(); err != nil {
+		return nil, err
+	}
 	if mustRepeat {
-		stopServices()
 		return s.Play(ctx, input, script, builds, isCareful)
 	}
 	return w.Run, nil
