@@ -62,7 +62,9 @@ linters:
             - "!**/builders/generate/target/*.go"
             - "!**/builders/prove/probe/*.go"
             - "!**/kubebuilder/upstream/*.go"
+            - "!**/rehearse/deploy/chart_links.go"
             - "!**/rehearse/manager/**"
+            - "!**/rehearse/service/*.go"
             - "!**/rehearse/world/{assets,audit}.go"
           deny:
             - {pkg: os, desc: a step reaches files and programs through its workspace}

@@ -11,6 +11,7 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project/config"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/deploy"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/service"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/workspace"
 )
@@ -21,7 +22,11 @@ import (
 func readOperators(
 	ctx context.Context, stage *workspace.Stage, tree *project.Tree, options RehearseOptions,
 ) (today, old *rehearse.Operator, err error) {
-	settings := tree.Config.Rehearse
+	services, err := service.New(stage.Original(), stage.Workspace, tree.Sources, tree.Config.Rehearse.Services)
+	if err != nil {
+		return nil, nil, err
+	}
+	settings := services.WithPorts(tree.Config.Rehearse)
 	if len(options.Manifests) > 0 {
 		settings.Manifests = nil
 	}
@@ -29,9 +34,14 @@ func readOperators(
 		settings.Manifests = append(settings.Manifests, stage.RelativeToProject(name))
 	}
 	// The manifests are read where they are, so that no Secret is copied, and none is missed.
-	install, err := deploy.Read(stage.Original(), stage.Original(), settings)
+	folders := deploy.Folders{Own: stage.Original(), Today: stage.Original(), Stage: stage.Workspace}
+	install, err := deploy.Read(ctx, folders, settings)
 	if err == nil {
 		today, err = rehearse.NewOperator("the work tree", install, stage.Workspace, tree.Sources, settings)
+	}
+	if err == nil {
+		today.Services = services
+		err = today.AddOtherCRDs(ctx, settings, nil)
 	}
 	if err != nil || options.Against == "" {
 		return today, nil, err
@@ -40,7 +50,10 @@ func readOperators(
 	if err != nil {
 		return nil, nil, err
 	}
-	old, err = readOldOperator(options.Against, checkout, stage.Original(), settings)
+	old, err = readOldOperator(ctx, options.Against, checkout, stage.Original(), settings)
+	if err == nil {
+		err = old.AddOtherCRDs(ctx, settings, today)
+	}
 	if err != nil {
 		return nil, nil, fmt.Errorf("at %s: %w", options.Against, err)
 	}
@@ -48,7 +61,7 @@ func readOperators(
 }
 
 func readOldOperator(
-	ref string, checkout, today *workspace.Workspace, settings config.Rehearse,
+	ctx context.Context, ref string, checkout, today *workspace.Workspace, settings config.Rehearse,
 ) (*rehearse.Operator, error) {
 	for _, name := range config.Files {
 		_ = checkout.Remove(name) // it is optional
@@ -57,7 +70,7 @@ func readOldOperator(
 	if err != nil {
 		return nil, err
 	}
-	install, err := deploy.Read(checkout, today, settings)
+	install, err := deploy.Read(ctx, deploy.Folders{Own: checkout, Today: today, Stage: checkout}, settings)
 	if err != nil {
 		return nil, err
 	}
@@ -76,6 +89,9 @@ func readObjects(
 	}
 	objects := rehearse.SortObjects(filed, today.Install.CRDs, first.Install.CRDs)
 	objects.AddGenerated(ws, filed)
+	if err := objects.FindExamples(today, first.Install); err != nil {
+		return nil, nil, err
+	}
 	objects.Needed, err = deploy.ReadNamed(ws, settings.Rehearse.Objects)
 	return objects, append(unread, objects.Findings...), err
 }

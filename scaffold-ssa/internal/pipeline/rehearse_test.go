@@ -7,6 +7,7 @@ import (
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/dev/fixture"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project/config"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/deploy"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/workspace"
@@ -63,4 +64,45 @@ func TestARehearsalGetsWhatTheProjectNames(t *testing.T) {
 		{Rule: "sample-left-out", Says: []string{"nameless.yaml", "has no name"}},
 		{Rule: "relative-path", Says: []string{"$(PROJECT_DIR)/pages/index.html"}},
 	}}.Assert(t, report.Part{Findings: append(findings, today.Install.Findings...)})
+}
+
+func TestEachRevisionGetsTheCRDsOfItsOwnModules(t *testing.T) {
+	t.Parallel()
+	const crd = `{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: NAME},
+  spec: {names: {plural: a}, versions: [{name: v1, schema: {}}]}}`
+	goMod := func(dir string) string {
+		return "module example.com/shop\ngo 1.24\nrequire example.com/db v1.0.0\nreplace example.com/db => ./" + dir
+	}
+	c := fixture.Load[struct{}](t, "testdata/rehearsal-inputs.txtar")
+	dir := fixture.Dir(t)
+	fixture.Write(t, dir, c.Files.Under("committed"), c.Files.Under("later"), fixture.Files{
+		"go.mod": goMod("db1"),
+		config.File: `rehearse:
+  crds: [example.com/db/crds, example.com/db/added]
+  services: [{name: db, command: [sh], port: 15432}]
+  args: [--db=$(DB_PORT)]`,
+		"db1/go.mod": "module example.com/db", "db1/crds/a.yaml": strings.ReplaceAll(crd, "NAME", "old"),
+		"db2/go.mod": "module example.com/db", "db2/crds/a.yaml": strings.ReplaceAll(crd, "NAME", "new"),
+
+		"db2/added/a.yaml": strings.ReplaceAll(crd, "NAME", "added"),
+	})
+	fixture.Commit(t, dir)
+	fixture.Write(t, dir, fixture.Files{"go.mod": goMod("db2")})
+	stage, err := workspace.Open(t.Context(), dir)
+	fixture.Must(t, err)
+	defer stage.Close()
+	tree, err := project.ScanSource(stage.Workspace)
+	fixture.Must(t, err)
+	today, old, err := readOperators(t.Context(), stage, tree, RehearseOptions{CheckOptions: CheckOptions{Against: "HEAD"}})
+	fixture.Must(t, err)
+
+	for want, install := range map[string]*deploy.Install{"new added": today.Install, "old added": old.Install} {
+		var got []string
+		for _, crd := range install.OtherCRDs {
+			got = append(got, crd.Name)
+		}
+		if strings.Join(got, " ") != want || !slices.Contains(install.Container.Args, "--db=15432") {
+			t.Errorf("want %s and the service's port, got %q and %q", want, got, install.Container.Args)
+		}
+	}
 }

@@ -41,6 +41,8 @@ type Objects struct {
 
 	// wanted are the Kinds that have no sample, or only stubs.
 	wanted []crdschema.KindVersion
+	// examples are the objects that may serve for those.
+	examples []example
 }
 
 // SortObjects picks the samples from the objects in the project's files. today has the work tree's CRDs, and
@@ -197,9 +199,22 @@ func (o *Objects) skip(subject, reason string) {
 // NeedsSearch reports whether a Kind has no sample but stubs.
 func (o *Objects) NeedsSearch() bool { return len(o.wanted) > 0 }
 
-// Search generates two samples for each of those Kinds: the smallest valid object, which an operator
-// can most likely work with, and one with some optional fields.
+// Search gives each of those Kinds a few of its examples. Without any it generates two samples: the smallest valid
+// object, which an operator can most likely work with, and one with some optional fields.
 func (o *Objects) Search(ctx context.Context, server *cluster.Cluster) error {
+	for _, kind := range slices.Clone(o.wanted) {
+		isOfCRD := func(k crdschema.KindVersion) bool { return k.CRD == kind.CRD }
+		if !slices.ContainsFunc(o.wanted, isOfCRD) {
+			continue // the examples of another version have served
+		}
+		hasExamples, err := o.addExamples(ctx, server, kind.CRD)
+		if err != nil {
+			return err
+		}
+		if hasExamples {
+			o.wanted = slices.DeleteFunc(o.wanted, isOfCRD)
+		}
+	}
 	found, err := specimen.CollectSmall(ctx, server, o.wanted)
 	if err != nil {
 		return err

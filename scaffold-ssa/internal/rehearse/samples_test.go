@@ -12,10 +12,9 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/crdschema"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/jsonobj"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/specimen"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project/config"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/checks"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/deploy"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/world"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/workspace"
 )
 
 func crdOf(t *testing.T, kind string) *crdschema.CRD {
@@ -89,22 +88,48 @@ func TestAKindIsSkippedIfTheSearchCannotInstallIt(t *testing.T) {
 	}
 }
 
-func TestAdviceIsConfigThatWeTake(t *testing.T) {
-	for log, want := range map[string]string{
-		"POD_NAME is not set\nmain.main\n\t/src/main.go:12\n": "env: {POD_NAME: VALUE}",
-		`no matches for kind \"Certificate\" in version`:      "the CRD of Certificate",
-		`Error: required flag(s) "region" not set`:            "args: [--region=VALUE]",
-		"listen tcp :9090: bind: address already in use":      "127.0.0.1:0",
-		"something that nobody has foreseen, with IS_SET set": "main: cmd",
-	} {
-		install := &deploy.Install{Container: deploy.Container{Env: map[string]string{"IS_SET": ""}}}
-		text := withAdvice(&world.NotStarted{Build: &world.Build{Install: install}, Log: log}).Error()
-		_, advice, _ := strings.Cut(text, "for example:\n")
-		firstLine, _, _ := strings.Cut(log, "\n")
-		err := new(config.Config).Add(config.File, []byte(advice))
-		showsCause := strings.Contains(text, firstLine) && !strings.Contains(text, ".go")
-		if err != nil || !strings.Contains(advice, want) || !showsCause {
-			t.Errorf("%v:\n%s", err, text)
+func TestExamplesStandInForSamples(t *testing.T) {
+	object := func(kind, name, spec string) string {
+		return "---\n{apiVersion: shop.example.com/v1, kind: " + kind + ", metadata: {name: '" + name + "'}, spec: " + spec + "}\n"
+	}
+	const others = `---
+{apiVersion: v1, kind: Secret, metadata: {name: login}}
+---
+{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRoleBinding, metadata: {name: admin}}
+`
+	dir := t.TempDir()
+	fixture.Write(t, dir, fixture.Files{
+		"docs/examples/a.yaml": object("Widget", "same-fields", "{size: 2, colour: red}") +
+			object("Widget", "refused", "{colour: red}") + object("Widget", "${NAME}", "{size: 1}"),
+		"docs/examples/0.yml":    object("Widget", "coloured", "{size: 1, colour: red}") + others,
+		"example/simple.yaml":    object("Widget", "simple", "{size: 1}") + object("Widget", "installed", "{size: 1}"),
+		"example/broken.yaml":    "shop.example.com/v1: [",
+		"example/sampled.yaml":   object("Sampled", "unused", "{size: 1}"),
+		"example/gadget.yaml":    object("Gadget", "refused", "{size: large}"),
+		"test/examples/a.yaml":   object("Gadget", "of-a-test", "{size: 1}"),
+		"production/gadget.yaml": object("Gadget", "no-example", "{size: 1}"),
+	})
+	own, err := jsonobj.DecodeAll([]byte(object("Sampled", "own", "{size: 1}") + object("Widget", "installed", "{}")))
+	fixture.Must(t, err)
+	install := &deploy.Install{CRDs: []*crdschema.CRD{crdOf(t, "Widget"), crdOf(t, "Gadget"), crdOf(t, "Sampled")}}
+	install.Objects = append(install.Objects, deploy.Named(own[1]))
+	objects := SortObjects([]specimen.SampleFile{{Object: own[0]}}, install.CRDs, install.CRDs)
+	fixture.Must(t, objects.FindExamples(&Operator{ws: workspace.InPlace(dir)}, install))
+	fixture.Must(t, objects.Search(t.Context(), clustertest.Start(t)))
+
+	var got []string
+	for _, sample := range objects.Samples {
+		if sample.IsGenerated {
+			got = append(got, "a generated "+sample.Object.GetKind())
+		} else {
+			got = append(got, sample.Object.GetName())
 		}
+	}
+	for _, other := range objects.Others {
+		got = append(got, other.GetName())
+	}
+	want := []string{"own", "simple", "coloured", "a generated Gadget", "a generated Gadget", "login"}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
 	}
 }

@@ -81,7 +81,7 @@ func newSetup(t *testing.T) *setup {
 func operatorIn(t *testing.T, ws *workspace.Workspace, settings config.Rehearse) *Operator {
 	tree, err := project.ScanSource(ws)
 	fixture.Must(t, err)
-	install, err := deploy.Read(ws, ws, settings)
+	install, err := deploy.Read(t.Context(), deploy.AllIn(ws), settings)
 	fixture.Must(t, err)
 	operator, err := NewOperator("the seeded tree", install, ws, tree.Sources, settings)
 	fixture.Must(t, err)

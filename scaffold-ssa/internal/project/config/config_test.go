@@ -24,26 +24,36 @@ func parse(t *testing.T, text string) Config {
 }
 
 func TestErrorsGiveTheLineAndTheKey(t *testing.T) {
+	const service = "rehearse:\n  services:\n  - "
 	for text, want := range map[string]string{
-		"samples: []\nacept:\n- a":                 `:2: the file has the unknown key "acept"`,
-		"samples: []\n---\n\nacept: []":            `:4: the file has the unknown key "acept"`,
-		"accept:\n- rule: a-note\n  feild: x":      `:3: an item of accept has the unknown key "feild"`,
-		"accept:\n- rule: a-note":                  ":2: accept entry 1 (a-note) has no reason",
-		"accept: [{rule: a-nte, reason: ok}]":      `:1: accept entry 1: no rule is named "a-nte"`,
-		"accept:\n  rule: a-note":                  ":2: accept must be a list",
-		"accept:\n- a-note":                        ":2: an item of accept must have keys and values",
-		"accept:\n- rule: a-note\n  file: [a, b]":  ":3: file must be one text",
-		"samples: examples":                        ":1: samples must be a list",
-		"external: [a]":                            ":1: external must have keys and values",
-		"rules:\n  a-nte: off":                     `:2: rules: no rule is named "a-nte"`,
-		"rules:\n  a-note: fatal":                  `:2: rules: a-note has no severity "fatal"`,
-		"samples: []\nsamples: []":                 `: line 2: mapping key "samples" already defined`,
-		"accept:\n- rule: a-note\n  reason: a: b ": ": line 3: ",
-		"rehearse:\n  arg: [a]":                    `:2: rehearse has the unknown key "arg"`,
-		"rehearse:\n  env: [A=b]":                  ":2: env must have keys and values",
-		"rehearse:\n  webhooks: none":              `:2: webhooks is "none"`,
-		"rehearse:\n  patience: 3":                 `:2: patience is "3"`,
-		"- rule: a-note":                           ":1: the file must have keys and values",
+		"samples: []\nacept:\n- a":                                 `:2: the file has the unknown key "acept"`,
+		"samples: []\n---\n\nacept: []":                            `:4: the file has the unknown key "acept"`,
+		"accept:\n- rule: a-note\n  feild: x":                      `:3: an item of accept has the unknown key "feild"`,
+		"accept:\n- rule: a-note":                                  ":2: accept entry 1 (a-note) has no reason",
+		"accept: [{rule: a-nte, reason: ok}]":                      `:1: accept entry 1: no rule is named "a-nte"`,
+		"accept:\n  rule: a-note":                                  ":2: accept must be a list",
+		"accept:\n- a-note":                                        ":2: an item of accept must have keys and values",
+		"accept:\n- rule: a-note\n  file: [a, b]":                  ":3: file must be one text",
+		"samples: examples":                                        ":1: samples must be a list",
+		"external: [a]":                                            ":1: external must have keys and values",
+		"rules:\n  a-nte: off":                                     `:2: rules: no rule is named "a-nte"`,
+		"rules:\n  a-note: fatal":                                  `:2: rules: a-note has no severity "fatal"`,
+		"samples: []\nsamples: []":                                 `: line 2: mapping key "samples" already defined`,
+		"accept:\n- rule: a-note\n  reason: a: b ":                 ": line 3: ",
+		"rehearse:\n  arg: [a]":                                    `:2: rehearse has the unknown key "arg"`,
+		"rehearse:\n  env: [A=b]":                                  ":2: env must have keys and values",
+		"rehearse:\n  webhooks: none":                              `:2: webhooks is "none"`,
+		"rehearse:\n  patience: 3":                                 `:2: patience is "3"`,
+		"rehearse:\n  supply-crds: 1":                              `:2: supply-crds is "1"`,
+		service + "{main: a}":                                      `:3: a service has the name ""`,
+		service + "{name: a b, main: a}":                           `:3: a service has the name "a b"`,
+		service + "{name: a}":                                      ":3: the service a needs either main or command",
+		service + "{name: a, main: a, command: [a]}":               ":3: the service a needs either main or command",
+		service + "{name: a, command: ['']}":                       ":3: the service a needs either main or command",
+		service + "{name: a, command: a b}":                        ":3: command must be a list",
+		service + "{name: a, main: a, port: 65536}":                `:3: port is "65536"`,
+		service + "{name: a-b, main: a}\n  - {name: A_b, main: a}": ":4: two services have the variable A_B_PORT",
+		"- rule: a-note":                                           ":1: the file must have keys and values",
 	} {
 		err := new(Config).Add(File, []byte(text))
 		if err == nil || !fixture.HasAll(err.Error(), File+want, "\n  ") {
@@ -66,7 +76,12 @@ samples: [examples]
 external: {a.B: c}
 rehearse: {main: cmd, binary: op, args: [--a=1], env: {N: 1}, webhooks: false, patience: 1m}
 ---
-rehearse: {manifests: [m], crds: [c], objects: [o], ignore: [Secret.data]}`
+rehearse: {manifests: [m], crds: [c], objects: [o], ignore: [Secret.data]}
+---
+rehearse:
+  values: [v]
+  supply-crds: false
+  services: [{name: a, main: m, args: [-x], env: {N: 1}, port: 8200}, {name: b, command: [sh, b]}]`
 	want := Config{
 		Accept: []Accept{
 			{Rule: note.Name, File: "api/v1", Reason: "12", At: report.Position{File: File, Line: 4}},
@@ -77,7 +92,14 @@ rehearse: {manifests: [m], crds: [c], objects: [o], ignore: [Secret.data]}`
 		External: map[string]string{"a.B": "c"},
 		Rehearse: Rehearse{
 			Main: "cmd", Binary: "op", Args: []string{"--a=1"}, Env: map[string]string{"N": "1"},
-			NoWebhooks: true, Patience: time.Minute,
+			NoWebhooks: true, Patience: time.Minute, Values: []string{"v"}, NoSuppliedCRDs: true,
+			Services: []Service{
+				{
+					Name: "a", Main: "m", Args: []string{"-x"}, Env: map[string]string{"N": "1"}, Port: 8200,
+					At: report.Position{File: File, Line: 19},
+				},
+				{Name: "b", Command: []string{"sh", "b"}, At: report.Position{File: File, Line: 19}},
+			},
 			Manifests: []string{"m"}, CRDs: []string{"c"}, Objects: []string{"o"}, Ignore: []string{"Secret.data"},
 		},
 	}

@@ -38,18 +38,26 @@ type Container struct {
 // workload has what a Deployment, a StatefulSet and a DaemonSet share.
 type workload = appsv1.Deployment
 
+var workloadKinds = []string{"Deployment", "StatefulSet", "DaemonSet"}
+
+func isWorkload(object *unstructured.Unstructured) bool {
+	return slices.Contains(workloadKinds, object.GetKind())
+}
+
 func findContainer(objects []*unstructured.Unstructured, image image, settings config.Rehearse) (Container, error) {
 	var owner *workload
 	var chosen corev1.Container
-	best := -1
-	for _, kind := range []string{"Deployment", "StatefulSet", "DaemonSet"} {
+	var best []int
+	for _, kind := range workloadKinds {
 		workloads, err := ofKind[workload](objects, kind)
 		if err != nil {
 			return Container{}, err
 		}
 		for _, w := range workloads {
 			for _, container := range w.Spec.Template.Spec.Containers {
-				if score := likeness(w, container, settings.Binary, image); score > best {
+				// Among equals, such as one image that runs as controller and as webhook, the manager has the most rights.
+				rights := len(rulesOf(objects, serviceAccountOf(w)))
+				if score := []int{likeness(w, container, settings.Binary, image), rights}; slices.Compare(score, best) > 0 {
 					owner, chosen, best = w, container, score
 				}
 			}
@@ -62,7 +70,7 @@ func findContainer(objects []*unstructured.Unstructured, image image, settings c
 	pod := owner.Spec.Template
 	c := Container{
 		Namespace:      cmp.Or(owner.Namespace, corev1.NamespaceDefault),
-		ServiceAccount: cmp.Or(pod.Spec.ServiceAccountName, pod.Spec.DeprecatedServiceAccount, "default"),
+		ServiceAccount: serviceAccountOf(owner),
 		PodName:        owner.Name + "-0",
 		Labels:         pod.Labels,
 	}

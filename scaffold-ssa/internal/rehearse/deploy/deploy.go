@@ -3,7 +3,7 @@
 package deploy
 
 import (
-	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -26,8 +26,14 @@ var notRendered = report.Define(report.Rule{
 
 // Install is one revision's manifests.
 type Install struct {
-	// CRDs are the project's own, and OtherCRDs those that the config adds.
+	// Sources are the kustomizations, charts and files that the manifests come from.
+	Sources []string
+	// IsChart says that a Helm chart is among them. helm deletes what a new release no longer has, and kubectl does not.
+	IsChart bool
+	// CRDs are the project's own. OtherCRDs are those that the config adds, and those in Supplied.
 	CRDs, OtherCRDs []*crdschema.CRD
+	// Supplied are the CRDs of other projects that nobody named, and that the tool has found for the manager.
+	Supplied []Supplied
 	// Objects are all other manifests.
 	Objects   []*unstructured.Unstructured
 	Container Container
@@ -35,11 +41,34 @@ type Install struct {
 	ProjectDirs []string
 	// Borrowed are the files that the revision lacks, and that were taken from the work tree.
 	Borrowed []string
+	// ModuleCRDs are the entries of rehearse.crds that are import paths. [Read] leaves them to its caller.
+	ModuleCRDs []string
+	// Limits are sentences for the report. Each says how these manifests differ from those of a real install.
+	Limits   []string
 	Findings []report.Finding
 
 	image    image
 	settings config.Rehearse
 }
+
+// Supplied is a CRD that the tool has found.
+type Supplied struct {
+	// Name is the CRD's. From is the file that has it, or the Go package from whose types it was made.
+	Name, From string
+}
+
+// Folders are where the files of a revision are.
+type Folders struct {
+	// Own has the revision. For the work tree it is the user's own folder, since the stage has no Secrets.
+	Own *workspace.Workspace
+	// Today is the user's own folder. It has what Own names and lacks, such as an env file that git ignores.
+	Today *workspace.Workspace
+	// Stage is a private copy of the revision. It is searched in the place of Own, and takes scratch files.
+	Stage *workspace.Workspace
+}
+
+// AllIn is for a work tree that is a private copy already.
+func AllIn(ws *workspace.Workspace) Folders { return Folders{Own: ws, Today: ws, Stage: ws} }
 
 // The folders of a Kubebuilder project.
 const (
@@ -50,54 +79,48 @@ const (
 )
 
 // giveManifests is the advice when the manifests cannot be worked out.
-const giveManifests = "name what installs the operator in " + config.File + ", such as the output of helm template:\n" +
-	"    rehearse:\n      manifests: [dist/install.yaml]"
+const giveManifests = "name what installs the operator in " + config.File +
+	": a kustomization, a Helm chart or YAML files:\n    rehearse:\n      manifests: [dist/install.yaml]"
 
-// Read renders the manifests of a revision. What they name and the revision lacks, such as an env file that git
-// ignores, is taken from today's folder. For the work tree both are the user's own folder: the stage has no Secrets.
-func Read(ws, today *workspace.Workspace, settings config.Rehearse) (*Install, error) {
-	files := &revision{ws: ws, today: today}
-	install := &Install{}
-	objects, err := files.readNamed(settings.Manifests)
-	if len(settings.Manifests) == 0 {
-		objects, install.Findings, err = files.renderDefault()
-	}
+// Read renders the manifests of a revision: those that the config names, or else those that it finds.
+func Read(ctx context.Context, folders Folders, settings config.Rehearse) (*Install, error) {
+	install := &Install{Sources: settings.Manifests}
+	files := &revision{ws: folders.Own, today: folders.Today, stage: folders.Stage, install: install}
+	files.settings = settings
+	objects, err := files.readManifests(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if !slices.ContainsFunc(objects, isCRD) {
-		crds, err := files.renderPart(crdDir, crdDir+"/bases")
-		if err != nil {
-			return nil, err
-		}
-		objects = append(objects, crds...)
+	if len(settings.Values) > 0 && !install.IsChart {
+		return nil, report.InFile(config.File).Problemf("rehearse.values is set, but the manifests are no Helm chart").
+			Next("name the chart's folder under rehearse.manifests")
 	}
 	install.settings = files.withProjectDir(settings)
-	install.image = readImage(ws, settings.Main)
-	install.ProjectDirs = []string{ws.Dir(), today.Dir()}
-	install.Findings = append(install.Findings, findRelativePaths(ws, settings)...)
-	install.Borrowed = slices.Clone(files.borrowed)
-	others, err := files.readNamed(settings.CRDs)
-	if err != nil {
-		return nil, err
-	}
+	install.image = readImage(folders.Own, settings.Main)
+	install.ProjectDirs = []string{folders.Own.Dir(), folders.Today.Dir()}
+	install.Findings = append(install.Findings, findRelativePaths(folders.Own, settings)...)
+	install.Objects = slices.DeleteFunc(slices.Clone(objects), isCRD)
+	substitute(install.Objects, install.settings.Env)
 
-	source := report.InFile(cmp.Or(append(slices.Clone(settings.Manifests), defaultDir)...))
-	install.CRDs, err = ofKind[crdschema.CRD](objects, crdKind)
-	if err == nil {
-		install.OtherCRDs, err = ofKind[crdschema.CRD](others, crdKind)
+	inSource := func(err error) error {
+		return report.InFile(install.Sources[0]).Problemf("%v", err).Next(giveManifests)
 	}
-	if err == nil && len(install.CRDs) == 0 {
-		err = errors.New("there is no CRD")
+	if install.Container, err = findContainer(install.Objects, install.image, install.settings); err != nil {
+		return nil, inSource(err)
 	}
-	install.Objects = slices.DeleteFunc(objects, isCRD)
-	if err == nil {
-		install.Container, err = findContainer(install.Objects, install.image, install.settings)
+	if install.CRDs, err = ofKind[crdschema.CRD](objects, crdKind); err != nil {
+		return nil, inSource(err)
 	}
-	if err != nil {
-		return nil, source.Problemf("%v", err).Next(giveManifests)
+	if len(install.CRDs) == 0 {
+		if install.CRDs, err = files.findOwnCRDs(); err != nil {
+			return nil, err
+		}
 	}
-	return install, nil
+	if len(install.CRDs) == 0 {
+		return nil, inSource(errors.New("there is no CRD"))
+	}
+	install.Borrowed = slices.Clone(files.borrowed)
+	return install, files.readOtherCRDs()
 }
 
 const crdKind = "CustomResourceDefinition"

@@ -51,7 +51,7 @@ func TestContainerIsAsInProduction(t *testing.T) {
 	}
 	settings := config.Rehearse{Args: []string{"--more=$(SET_LEVEL)"}, Env: map[string]string{"SET_LEVEL": "mine"}}
 	for _, how := range []string{"as written", "with CRLF"} {
-		install, err := Read(ws, ws, settings)
+		install, err := Read(t.Context(), AllIn(ws), settings)
 		fixture.Must(t, err)
 		if diff := cmp.Diff(want, install.Container); diff != "" || len(install.CRDs) != 1 {
 			t.Errorf("%s: %d CRDs\n%s", how, len(install.CRDs), diff)
@@ -68,7 +68,7 @@ func TestContainerIsAsInProduction(t *testing.T) {
 func TestAGuessAtTheBinaryIsOwnedUp(t *testing.T) {
 	for _, dockerfile := range []string{"FROM scratch", `ENTRYPOINT ["/start.sh", "x"]`} {
 		ws := operator(t, fixture.Files{"Dockerfile": dockerfile})
-		install, err := Read(ws, ws, config.Rehearse{})
+		install, err := Read(t.Context(), AllIn(ws), config.Rehearse{})
 		fixture.Must(t, err)
 		if c := install.Container; c.Binary != (Binary{"manager", true}) || slices.Contains(c.Args, "x") {
 			t.Errorf("%s: got %+v", dockerfile, c)
@@ -78,7 +78,7 @@ func TestAGuessAtTheBinaryIsOwnedUp(t *testing.T) {
 
 func TestOnlyTheManagersWebhooksAreCalled(t *testing.T) {
 	ws := operator(t, nil)
-	install, err := Read(ws, ws, config.Rehearse{})
+	install, err := Read(t.Context(), AllIn(ws), config.Rehearse{})
 	fixture.Must(t, err)
 	objects, leftOut, err := install.ForLocalServer(Webhooks{Address: "127.0.0.1:1"})
 	fixture.Must(t, err)
@@ -106,7 +106,7 @@ func TestOnlyTheManagersWebhooksAreCalled(t *testing.T) {
 
 func TestPartsStandInForWhatDoesNotRender(t *testing.T) {
 	ws := operator(t, fixture.Files{"config/manager/kustomization.yaml": "", "config/crd/kustomization.yaml": ""})
-	install, err := Read(ws, ws, config.Rehearse{})
+	install, err := Read(t.Context(), AllIn(ws), config.Rehearse{})
 	fixture.Must(t, err)
 	if install.Container.Namespace != "system" || len(install.CRDs) != 1 || len(install.Findings) != 1 {
 		t.Errorf("got %+v", install)
@@ -116,7 +116,7 @@ func TestPartsStandInForWhatDoesNotRender(t *testing.T) {
 func TestRenderedManifests(t *testing.T) {
 	old := operator(t, nil)
 	today := operator(t, fixture.Files{"all.yaml": fixture.Read(t, old.Dir(), "config/manager/manager.yaml")})
-	install, err := Read(old, today, config.Rehearse{Manifests: []string{"all.yaml"}, Binary: "agent"})
+	install, err := Read(t.Context(), Folders{Own: old, Today: today, Stage: old}, config.Rehearse{Manifests: []string{"all.yaml"}, Binary: "agent"})
 	fixture.Must(t, err)
 	if install.Container.Labels["app"] != "agent" || len(install.CRDs) != 1 || len(install.Borrowed) != 1 {
 		t.Errorf("want the named program, the CRDs of config/crd, and a word on today's file: %+v", install)
@@ -135,14 +135,14 @@ func TestBadInput(t *testing.T) {
 	} {
 		ws := operator(t, fixture.Files{"x.yaml": c.text})
 		fixture.Want{Error: c.want}.AssertRefusal(t, ws.Dir(), func() error {
-			_, err := Read(ws, ws, config.Rehearse{Manifests: []string{c.manifests}})
+			_, err := Read(t.Context(), AllIn(ws), config.Rehearse{Manifests: []string{c.manifests}})
 			return err
 		})
 	}
 	ws := operator(t, nil)
 	fixture.Must(t, os.RemoveAll(ws.Dir()+"/config"))
-	_, err := Read(ws, ws, config.Rehearse{})
-	if err == nil || !fixture.HasAll(err.Error(), "config/default: ", "helm") {
+	_, err := Read(t.Context(), AllIn(ws), config.Rehearse{})
+	if err == nil || !fixture.HasAll(err.Error(), "config/default: ", "Helm chart") {
 		t.Errorf("without config: %v", err)
 	}
 }

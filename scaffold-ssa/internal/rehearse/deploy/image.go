@@ -55,6 +55,10 @@ func (i image) program() string { return i.commandOf(corev1.Container{})[0] }
 // readImage takes the first Dockerfile that names a program. main may be empty.
 func readImage(ws *workspace.Workspace, main string) image {
 	usual := []string{"Dockerfile", "Containerfile", "build/Dockerfile", "docker/Dockerfile"}
+	// A project with several images has the name of each in that of its Dockerfile.
+	for _, program := range []string{"manager", "operator", "controller"} {
+		usual = append(usual, "Dockerfile."+program, program+".Dockerfile")
+	}
 	for _, name := range append([]string{path.Join(main, "Dockerfile")}, usual...) {
 		text, _ := ws.ReadFile(name) // each is optional
 		if found := parseDockerfile(change.ToLF(string(text))); len(found.entrypoint)+len(found.cmd) > 0 {

@@ -18,7 +18,11 @@ import (
 
 // revision reads the files of one revision of a project, and today's where that has none.
 type revision struct {
-	ws, today *workspace.Workspace
+	// ws, today and stage are as in [Folders].
+	ws, today, stage *workspace.Workspace
+	settings         config.Rehearse
+	// install is what is being read.
+	install *Install
 	// borrowed are the paths that were taken from today's.
 	borrowed []string
 }
@@ -54,29 +58,6 @@ func (r *revision) readNamed(names []string) ([]*unstructured.Unstructured, erro
 		all = append(all, objects...)
 	}
 	return all, nil
-}
-
-// renderDefault falls back on config/rbac and config/manager if config/default does not render,
-// as when it needs a file that the project's build writes.
-func (r *revision) renderDefault() ([]*unstructured.Unstructured, []report.Finding, error) {
-	objects, whyNot := r.render(r.ws, defaultDir)
-	if whyNot == nil {
-		return objects, nil, nil
-	}
-	for _, dir := range []string{rbacDir, managerDir} {
-		part, err := r.renderPart(dir, dir)
-		if err != nil || len(part) == 0 {
-			return nil, nil, report.InFile(defaultDir).Problemf("%v", whyNot).Next(giveManifests)
-		}
-		objects = append(objects, part...)
-	}
-	finding := notRendered.Found(report.Finding{
-		Position: report.TopOf(defaultDir + "/kustomization.yaml"),
-		Message: fmt.Sprintf("%s does not render, so %s and %s stood in for it: %s",
-			defaultDir, rbacDir, managerDir, report.Clip(whyNot.Error(), 300)),
-		Fix: "mend it, or name the rendered manifests under rehearse.manifests in " + config.File,
-	})
-	return objects, []report.Finding{finding}, nil
 }
 
 // renderPart renders the folder kustomized. If that fails, it reads the files in the folder plain instead.

@@ -107,6 +107,9 @@ func (m *Manager) servesWebhooks() bool {
 	return err == nil && connection.Close() == nil
 }
 
+// WaitsForCRD is in the line that controller-runtime logs while a watched Kind has no CRD.
+const WaitsForCRD = "if kind is a CRD"
+
 // startTrouble looks for the two faults on which controller-runtime would wait for minutes: RBAC, and a missing CRD.
 func (m *Manager) startTrouble() *NotStarted {
 	for _, request := range m.step.Requests {
@@ -116,7 +119,7 @@ func (m *Manager) startTrouble() *NotStarted {
 			return trouble
 		}
 	}
-	if strings.Contains(m.process.Log(), "if kind is a CRD") {
+	if strings.Contains(m.process.Log(), WaitsForCRD) {
 		return m.notStarted("watches a Kind that has no CRD here")
 	}
 	return nil
