@@ -82,6 +82,12 @@ func (m observed) Add(runnable manager.Runnable) error {
 	return m.Manager.Add(runnable)
 }
 
+// Start forgets a manager that has stopped. Some programs first run one that only makes their certificates.
+func (m observed) Start(ctx context.Context) error {
+	defer managers.remove(m.Manager)
+	return m.Manager.Start(ctx)
+}
+
 func (m observed) GetClient() client.Client { return watchedClient{m.Manager.GetClient()} }
 
 // watchedClient notes the objects that its cache does not have. Such a read never gets to the transport.
@@ -121,6 +127,18 @@ func (l *managerList) add(m manager.Manager, options manager.Options) {
 		set(server, "tls.key", append(in, "KeyName")...)
 	}
 	l.namespaces = watchedNamespaces(reflect.ValueOf(options))
+}
+
+func (l *managerList) remove(m manager.Manager) {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	var running []manager.Manager
+	for _, other := range l.managers {
+		if other != m {
+			running = append(running, other)
+		}
+	}
+	l.managers = running
 }
 
 func watchedNamespaces(options reflect.Value) []string {
