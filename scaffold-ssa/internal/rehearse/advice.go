@@ -23,7 +23,6 @@ func withAdvice(err error) error {
 	if lines := endOf(failure.Log, shownLines); len(lines) > 0 {
 		text = failure.Error() + "; its log ends:\n    " + strings.Join(lines, "\n    ")
 	}
-	text += "\n  it ran as set up by " + strings.Join(failure.Build.Install.Sources, " and ")
 	for _, limit := range failure.Build.Install.Limits {
 		text += "\n  " + limit
 	}
@@ -91,7 +90,7 @@ func causeIn(log string) string {
 
 var (
 	variableName = regexp.MustCompile(`\$\{(\w+)\}|\b([A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+)\b`)
-	missingKind  = regexp.MustCompile(`no matches for kind \\?"(\w+)`)
+	missingKind  = regexp.MustCompile(`no matches for (?:kind \\?")?([\w./-]+)`)
 	flagName     = regexp.MustCompile(`(?i)(--[a-z][\w-]+).*(required|must|missing|empty)|` +
 		`required flag\(s\) "([\w-]+)"`)
 	unreachable = regexp.MustCompile(`dial (tcp|udp)|connection refused|no such host`)

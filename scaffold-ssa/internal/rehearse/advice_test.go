@@ -19,6 +19,7 @@ func TestAdviceIsConfigThatWeTake(t *testing.T) {
 		"POD_NAME is not set\nmain.main\n\t/src/main.go:12\n": "env: {POD_NAME: VALUE}",
 		`no matches for kind \"Certificate\" in version`:      "the CRD of Certificate",
 		`Error: required flag(s) "region" not set` + cobra:    "args: [--region=VALUE]",
+		"ERROR no matches for ipam.example.com/v1, Resource=": "the CRD of ipam.example.com/v1,",
 		"listen tcp :9090: bind: address already in use":      "127.0.0.1:0",
 		"something that nobody has foreseen, with IS_SET set": "main: cmd",
 		"ERROR dial tcp: lookup vault: no such host":          "$(FAKE_PORT)",

@@ -88,7 +88,8 @@ func (o *Objects) examplesIn(file string, data []byte, first *deploy.Install) []
 }
 
 // addExamples makes samples of a few examples of a CRD, and reports whether the server has accepted any. The first is
-// the simplest, which most likely works by itself. Each next one sets the most fields that none before it does.
+// the one that most examples of other Kinds refer to, or else the simplest, which most likely works by itself. Each
+// next one sets the most fields that none before it does.
 func (o *Objects) addExamples(ctx context.Context, server *cluster.Cluster, crd *crdschema.CRD) (bool, error) {
 	left := slices.DeleteFunc(slices.Clone(o.examples), func(e example) bool { return e.Kind.CRD != crd })
 	if len(left) == 0 {
@@ -97,6 +98,7 @@ func (o *Objects) addExamples(ctx context.Context, server *cluster.Cluster, crd 
 	if err := server.Install(ctx, crd); err != nil {
 		return false, server.Failure() // the search for generated samples reports a refusal
 	}
+	referrers := o.countReferrers(left)
 	isSet := map[string]bool{}
 	countNew := func(e example) int {
 		return len(slices.DeleteFunc(slices.Clone(e.fields), func(field string) bool { return isSet[field] }))
@@ -105,9 +107,9 @@ func (o *Objects) addExamples(ctx context.Context, server *cluster.Cluster, crd 
 	for len(left) > 0 && added < examplesPerKind {
 		slices.SortStableFunc(left, func(a, b example) int {
 			if added == 0 {
-				return cmp.Compare(len(a.fields), len(b.fields))
+				return cmp.Or(referrers[b.Object]-referrers[a.Object], len(a.fields)-len(b.fields))
 			}
-			return cmp.Compare(countNew(b), countNew(a))
+			return countNew(b) - countNew(a)
 		})
 		next := left[0]
 		left = left[1:]
@@ -131,4 +133,18 @@ func (o *Objects) addExamples(ctx context.Context, server *cluster.Cluster, crd 
 		added++
 	}
 	return added > 0, server.Failure()
+}
+
+// countReferrers counts, for examples of one Kind, those of other Kinds that have its name as a value.
+func (o *Objects) countReferrers(targets []example) map[*unstructured.Unstructured]int {
+	counts := map[*unstructured.Unstructured]int{}
+	for _, other := range o.examples {
+		text := jsonobj.Encode(jsonobj.Content(other.Object.Object))
+		for _, target := range targets {
+			if other.Kind.CRD != target.Kind.CRD && bytes.Contains(text, []byte(`:"`+target.Object.GetName()+`"`)) {
+				counts[target.Object]++
+			}
+		}
+	}
+	return counts
 }

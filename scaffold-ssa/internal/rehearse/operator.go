@@ -33,6 +33,7 @@ func NewOperator(
 	name string, install *deploy.Install, ws *workspace.Workspace, sources gosource.Files, settings config.Rehearse,
 ) (*Operator, error) {
 	main, err := manager.FindMain(sources, settings.Main, install.Container.Binary.Name)
+	main.PodPaths = install.Paths()
 	build := &world.Build{Name: name, Install: install, NoAdmission: settings.NoWebhooks}
 	build.HelpersDir = helpers.Dir(sources)
 	build.Sent = map[report.Position]bool{}

@@ -103,8 +103,9 @@ func TestExamplesStandInForSamples(t *testing.T) {
 			object("Widget", "refused", "{colour: red}") + object("Widget", "${NAME}", "{size: 1}"),
 		"docs/examples/0.yml":    object("Widget", "coloured", "{size: 1, colour: red}") + others,
 		"example/simple.yaml":    object("Widget", "simple", "{size: 1}") + object("Widget", "installed", "{size: 1}"),
+		"example/tiny.yaml":      object("Widget", "a-tiny", "{size: 1}"),
 		"example/broken.yaml":    "shop.example.com/v1: [",
-		"example/sampled.yaml":   object("Sampled", "unused", "{size: 1}"),
+		"example/sampled.yaml":   object("Sampled", "unused", "{size: 1, colour: a-tiny}"),
 		"example/gadget.yaml":    object("Gadget", "refused", "{size: large}"),
 		"test/examples/a.yaml":   object("Gadget", "of-a-test", "{size: 1}"),
 		"production/gadget.yaml": object("Gadget", "no-example", "{size: 1}"),
@@ -128,7 +129,7 @@ func TestExamplesStandInForSamples(t *testing.T) {
 	for _, other := range objects.Others {
 		got = append(got, other.GetName())
 	}
-	want := []string{"own", "simple", "coloured", "a generated Gadget", "a generated Gadget", "login"}
+	want := []string{"own", "a-tiny", "coloured", "a generated Gadget", "a generated Gadget", "login"}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
 	}

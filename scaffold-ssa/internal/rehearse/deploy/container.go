@@ -14,7 +14,6 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project/config"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/workspace"
 )
 
 // Container is the manager's container, with its references to Secrets, ConfigMaps and fields resolved.
@@ -22,6 +21,8 @@ type Container struct {
 	Binary Binary
 	Args   []string
 	Env    map[string]string
+	// LeftOutArgs are the flags that name a file which only an init container would make.
+	LeftOutArgs []string
 
 	Namespace, ServiceAccount string
 	// PodName and Labels are those of its Pod.
@@ -31,7 +32,7 @@ type Container struct {
 	// Files are by their paths in the container. Mounts are the paths that lead to them, or to empty folders.
 	Files  map[string][]byte
 	Mounts []string
-	// CertDirs are the mounts of Secrets that the manifests do not have.
+	// CertDirs are the mounts of Secrets that hold a certificate, or that the manifests do not have.
 	CertDirs []string
 }
 
@@ -82,56 +83,21 @@ func findContainer(objects []*unstructured.Unstructured, image image, settings c
 	for _, variables := range []map[string]string{image.env, sources.environment(chosen), settings.Env} {
 		maps.Copy(c.Env, variables)
 	}
+	c.Files, c.Mounts = map[string][]byte{}, slices.Clone(image.mounts)
+	maps.Copy(c.Files, image.files)
 	sources.mount(chosen, &c)
 
 	program, args := programOf(image.commandOf(chosen))
 	c.Binary = binaryOf(program, settings)
-	for _, arg := range slices.Concat(args, settings.Args) {
+	for i, arg := range slices.Concat(args, settings.Args) {
+		isMissing := func(dir string) bool { return strings.Contains(arg, "="+dir+"/") && path.Ext(arg) != "" }
+		if i < len(args) && slices.ContainsFunc(initDirs(pod.Spec, chosen), isMissing) {
+			c.LeftOutArgs = append(c.LeftOutArgs, arg)
+			continue
+		}
 		c.Args = append(c.Args, expand(arg, c.Env))
 	}
 	return c, nil
-}
-
-// Binary is the name of the manager's program. IsGuessed says that no manifest, Dockerfile or config names it.
-type Binary struct {
-	Name      string
-	IsGuessed bool
-}
-
-// FindBinary is a quicker way than [Read] to learn the name alone. It looks in the manifests that the
-// config names, or else in config/manager. Without a Deployment there, it goes by the Dockerfile.
-func FindBinary(ws *workspace.Workspace, settings config.Rehearse) Binary {
-	objects, _ := ReadNamed(ws, settings.Manifests)
-	if len(settings.Manifests) == 0 {
-		objects, _ = readFiles(ws, managerDir)
-	}
-	image := readImage(ws, settings.Main)
-	if container, err := findContainer(objects, image, settings); err == nil {
-		return container.Binary
-	}
-	program, _ := programOf(image.commandOf(corev1.Container{}))
-	return binaryOf(program, settings)
-}
-
-func binaryOf(program string, settings config.Rehearse) Binary {
-	return Binary{path.Base(cmp.Or(settings.Binary, program, defaultBinary)), settings.Binary == "" && program == ""}
-}
-
-// programOf splits a command line. The program is empty if the command does not show it.
-func programOf(command []string) (program string, args []string) {
-	program, args = command[0], command[1:]
-	switch {
-	case slices.Contains([]string{"tini", "dumb-init"}, path.Base(program)):
-		// These start the program that follows their own flags.
-		start := slices.IndexFunc(args, func(word string) bool { return !strings.HasPrefix(word, "-") })
-		if start < 0 {
-			return "", nil
-		}
-		return programOf(args[start:])
-	case slices.Contains([]string{"sh", "bash"}, path.Base(program)) || strings.HasSuffix(program, ".sh"):
-		return "", nil // what it would pass on is not known, but the config can say
-	}
-	return program, args
 }
 
 // likeness scores how likely a container is the manager. Each sign outweighs all the later ones together.
@@ -156,9 +122,6 @@ func likeness(owner *workload, container corev1.Container, named string, image i
 	return score
 }
 
-// defaultBinary is Kubebuilder's.
-const defaultBinary = "manager"
-
 var reference = regexp.MustCompile(`\$\$|\$\([^)]+\)`)
 
 // expand replaces $(NAME) as the kubelet does.
@@ -172,4 +135,14 @@ func expand(text string, env map[string]string) string {
 		}
 		return match
 	})
+}
+
+// Paths lists the container's files, and the folders that its image has from the project. It leaves out the folders
+// of volumes, since the Pods that an operator makes often mount theirs at the same places.
+func (install *Install) Paths() []string {
+	paths := slices.Concat(slices.Collect(maps.Keys(install.Container.Files)), install.image.mounts)
+	for _, dir := range install.Container.CertDirs {
+		paths = append(paths, dir+"/tls.crt", dir+"/tls.key", dir+"/ca.crt")
+	}
+	return paths
 }

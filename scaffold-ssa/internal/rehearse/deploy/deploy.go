@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -43,7 +44,7 @@ type Install struct {
 	Borrowed []string
 	// ModuleCRDs are the entries of rehearse.crds that are import paths. [Read] leaves them to its caller.
 	ModuleCRDs []string
-	// Limits are sentences for the report. Each says how these manifests differ from those of a real install.
+	// Limits are sentences for the report. They say what was guessed, and what differs from a real install.
 	Limits   []string
 	Findings []report.Finding
 
@@ -91,12 +92,14 @@ func Read(ctx context.Context, folders Folders, settings config.Rehearse) (*Inst
 	if err != nil {
 		return nil, err
 	}
-	if len(settings.Values) > 0 && !install.IsChart {
+	isWorkTree := folders.Own.Dir() == folders.Today.Dir() // a ref may be from before the project had a chart
+	if len(settings.Values) > 0 && !install.IsChart && isWorkTree {
 		return nil, report.InFile(config.File).Problemf("rehearse.values is set, but the manifests are no Helm chart").
 			Next("name the chart's folder under rehearse.manifests")
 	}
 	install.settings = files.withProjectDir(settings)
 	install.image = readImage(folders.Own, settings.Main)
+	install.image.readFiles(folders.Stage.FS())
 	install.ProjectDirs = []string{folders.Own.Dir(), folders.Today.Dir()}
 	install.Findings = append(install.Findings, findRelativePaths(folders.Own, settings)...)
 	install.Objects = slices.DeleteFunc(slices.Clone(objects), isCRD)
@@ -118,6 +121,14 @@ func Read(ctx context.Context, folders Folders, settings config.Rehearse) (*Inst
 	}
 	if len(install.CRDs) == 0 {
 		return nil, inSource(errors.New("there is no CRD"))
+	}
+	if args := install.Container.LeftOutArgs; len(args) > 0 {
+		const text = "no init container runs, so the manager did not get %s, which names a file that one makes"
+		install.Limits = append(install.Limits, fmt.Sprintf(text, strings.Join(args, " ")))
+	}
+	if len(settings.Manifests) == 0 && !slices.Contains(install.Sources, defaultDir) {
+		const text = "the manager was set up as %s installs it; rehearse.manifests can name something else"
+		install.Limits = slices.Insert(install.Limits, 0, fmt.Sprintf(text, strings.Join(install.Sources, " with ")))
 	}
 	install.Borrowed = slices.Clone(files.borrowed)
 	return install, files.readOtherCRDs()

@@ -174,7 +174,7 @@ echo '---
 		before := fixture.Tree(t, ws.Dir())
 		install, err := Read(t.Context(), Folders{Own: ws, Today: ws, Stage: stage}, config.Rehearse{Manifests: named})
 		fixture.Must(t, err)
-		if !install.IsChart || len(install.Objects) != 5 || len(install.CRDs) != 1 || len(install.Limits) != 2 {
+		if !install.IsChart || len(install.Objects) != 5 || len(install.CRDs) != 1 || len(install.Limits) != 3-len(named) {
 			t.Errorf("%q: got %+v", named, install)
 		}
 		fixture.AssertTree(t, ws.Dir(), before)

@@ -20,6 +20,10 @@ type image struct {
 	env             map[string]string
 	// ignoresArgs is true for an ENTRYPOINT in shell form.
 	ignoresArgs bool
+	copies      []copied
+	// files and mounts are as in [Container]. They are empty until [image.readFiles].
+	files  map[string][]byte
+	mounts []string
 }
 
 // commandOf is the command line that the kubelet makes for a container. Its program is empty if that is not known.
@@ -71,7 +75,7 @@ func readImage(ws *workspace.Workspace, main string) image {
 var (
 	dockerComment = regexp.MustCompile(`(?m)^[ \t]*#.*\n`)
 	continuation  = regexp.MustCompile(`\\[ \t]*\n`)
-	instruction   = regexp.MustCompile(`(?im)^[ \t]*(FROM|ENTRYPOINT|CMD|ENV)[ \t]+(.+?)[ \t]*$`)
+	instruction   = regexp.MustCompile(`(?im)^[ \t]*(FROM|ENTRYPOINT|CMD|ENV|COPY)[ \t]+(.+?)[ \t]*$`)
 	assignment    = regexp.MustCompile(`(\w+)=(?:"([^"]*)"|'([^']*)'|(\S*))`)
 	stageName     = regexp.MustCompile(`(?i)^(?:--\S+\s+)*(\S+)(?:\s+AS\s+(\S+))?`)
 )
@@ -101,6 +105,8 @@ func parseDockerfile(text string) image {
 			hasOwnCmd = true
 		case "ENV":
 			current.setEnv(rest)
+		case "COPY":
+			current.copies = slices.Concat(current.copies, current.copiesIn(rest))
 		}
 	}
 	return current

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"maps"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -118,7 +119,6 @@ func amountOf(container corev1.Container, selector *corev1.ResourceFieldSelector
 
 // mount fills in the files of c.
 func (s sources) mount(container corev1.Container, c *Container) {
-	c.Files = map[string][]byte{}
 	for _, mount := range container.VolumeMounts {
 		at := path.Join("/", mount.MountPath)
 		c.Mounts = append(c.Mounts, at)
@@ -127,7 +127,8 @@ func (s sources) mount(container corev1.Container, c *Container) {
 				continue
 			}
 			files := s.filesOf(volume)
-			if volume.Secret != nil && len(files) == 0 && mount.SubPath == "" {
+			// A certificate that the manifests have is for the Service's name, and not for our address.
+			if volume.Secret != nil && (len(files) == 0 || files[corev1.TLSCertKey] != nil) && mount.SubPath == "" {
 				c.CertDirs = append(c.CertDirs, at)
 			}
 			for name, data := range files {
@@ -161,4 +162,19 @@ func (s sources) filesOf(volume corev1.Volume) entries {
 		}
 	}
 	return files
+}
+
+// initDirs returns the folders that are empty but for what an init container puts there.
+func initDirs(pod corev1.PodSpec, container corev1.Container) []string {
+	var dirs []string
+	for _, mount := range container.VolumeMounts {
+		isEmpty := slices.ContainsFunc(pod.Volumes, func(v corev1.Volume) bool { return v.Name == mount.Name && v.EmptyDir != nil })
+		isShared := slices.ContainsFunc(pod.InitContainers, func(init corev1.Container) bool {
+			return slices.ContainsFunc(init.VolumeMounts, func(m corev1.VolumeMount) bool { return m.Name == mount.Name })
+		})
+		if isEmpty && isShared {
+			dirs = append(dirs, path.Join("/", mount.MountPath))
+		}
+	}
+	return dirs
 }

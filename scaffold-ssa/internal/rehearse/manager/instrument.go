@@ -43,7 +43,7 @@ func addObserver(ws *workspace.Workspace, main Main, edits []change.Edit) error 
 	importLine := fmt.Sprintf("import %s %q", observerName, theirs+"/observer")
 	for _, file := range main.Files {
 		if file.Module == main.Module {
-			edits = append(edits, editsOf(file, importLine)...)
+			edits = append(edits, editsOf(file, importLine, main.PodPaths)...)
 		}
 	}
 	imports := func(pkg string) bool {
@@ -69,9 +69,10 @@ const (
 )
 
 // editsOf returns the hooks that need an edit inside a file: for manager.New, rest.InClusterConfig, clientsets,
-// and two absolute paths that exist only in a Pod. No edit moves a line.
-func editsOf(file *gosource.File, importLine string) []change.Edit {
-	mayNeedEdits := file.Contains(managerPackage, ".InClusterConfig", ".NewForConfig", namespaceFile, defaultCertDir)
+// and absolute paths that exist only in a Pod. No edit moves a line.
+func editsOf(file *gosource.File, importLine string, podPaths []string) []change.Edit {
+	podPaths = append([]string{namespaceFile, defaultCertDir}, podPaths...)
+	mayNeedEdits := file.Contains(managerPackage, ".InClusterConfig", ".NewForConfig", `"/`, "`/")
 	if !mayNeedEdits || file.SyntaxError() != nil {
 		return nil
 	}
@@ -98,7 +99,7 @@ func editsOf(file *gosource.File, importLine string) []change.Edit {
 			}
 		case *ast.BasicLit:
 			// Without its leading slash, the path leads into the sandbox, where the program starts.
-			if text, _ := strconv.Unquote(node.Value); text == namespaceFile || text == defaultCertDir {
+			if text, _ := strconv.Unquote(node.Value); slices.Contains(podPaths, strings.TrimSuffix(text, "/")) {
 				slash := file.Offset(node.Pos()) + 1
 				edits = append(edits, change.Edit{Path: file.Path, Start: slash, End: slash + 1})
 			}

@@ -21,6 +21,8 @@ type Main struct {
 	Module *gomod.Module
 	// Files are those of the package, and of all the project's packages that it imports.
 	Files gosource.Files
+	// PodPaths are absolute paths that the source may name, and that the sandbox has in the place of this machine.
+	PodPaths []string
 }
 
 // Flags are those that the go command needs to load the package. git may ignore go.sum, and then a ref has none.

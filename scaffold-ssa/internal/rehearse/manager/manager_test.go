@@ -67,15 +67,17 @@ import (m "sigs.k8s.io/controller-runtime/pkg/manager"; "k8s.io/client-go/rest")
 var a, b, c = m.New, other.New, rest.InClusterConfig
 var d, e = typed.NewForConfig(r.Config), typed.NewForConfigOrDie(load())
 const f, g = "/var/run/secrets/kubernetes.io/serviceaccount/namespace", "/tmp/k8s-webhook-server/serving-certs"
+const h, i, j = "/etc/a.yaml", "/pages/", "/etc"
 `
 	const want = `package main; import X // a comment
 import (m "sigs.k8s.io/controller-runtime/pkg/manager"; "k8s.io/client-go/rest")
 var a, b, c = O.Wrap(m.New), other.New, O.InsteadOf(rest.InClusterConfig)
 var d, e = typed.NewForConfig(O.Unthrottled(r.Config)), typed.NewForConfigOrDie(load())
 const f, g = "var/run/secrets/kubernetes.io/serviceaccount/namespace", "tmp/k8s-webhook-server/serving-certs"
+const h, i, j = "etc/a.yaml", "pages/", "/etc"
 `
 	file := sourcesOf(t, fixture.Files{"main.go": source})[0]
-	got, err := change.Splice(file.Data, editsOf(file, "import X"))
+	got, err := change.Splice(file.Data, editsOf(file, "import X", []string{"/etc/a.yaml", "/pages"}))
 	if err != nil || strings.ReplaceAll(string(got), observerName, "O") != want {
 		t.Errorf("got %s, %v", got, err)
 	}

@@ -127,7 +127,8 @@ func (box *Sandbox) moved(text string, pod Pod) string {
 	}
 	for _, mount := range pod.Mounts {
 		if strings.HasPrefix(text[start:]+"/", mount+"/") {
-			return text[:start] + box.inRoot(text[start:])
+			// A program may append a name to a folder's path, so a final slash stays.
+			return text[:start] + box.inRoot(text[start:]) + text[len(strings.TrimRight(text, "/")):]
 		}
 	}
 	return text
