@@ -122,16 +122,23 @@ func Read(ctx context.Context, folders Folders, settings config.Rehearse) (*Inst
 	if len(install.CRDs) == 0 {
 		return nil, inSource(errors.New("there is no CRD"))
 	}
+	install.addLimits()
+	install.Borrowed = slices.Clone(files.borrowed)
+	return install, files.readOtherCRDs()
+}
+
+func (install *Install) addLimits() {
+	if len(install.settings.Manifests) == 0 && !slices.Contains(install.Sources, defaultDir) {
+		const text = "the manager was set up as %s installs it; rehearse.manifests can name something else"
+		install.Limits = slices.Insert(install.Limits, 0, fmt.Sprintf(text, strings.Join(install.Sources, " with ")))
+	}
 	if args := install.Container.LeftOutArgs; len(args) > 0 {
 		const text = "no init container runs, so the manager did not get %s, which names a file that one makes"
 		install.Limits = append(install.Limits, fmt.Sprintf(text, strings.Join(args, " ")))
 	}
-	if len(settings.Manifests) == 0 && !slices.Contains(install.Sources, defaultDir) {
-		const text = "the manager was set up as %s installs it; rehearse.manifests can name something else"
-		install.Limits = slices.Insert(install.Limits, 0, fmt.Sprintf(text, strings.Join(install.Sources, " with ")))
+	if slices.ContainsFunc(install.CRDs, crdschema.Converts) && reaches(install.Rules(), "apiextensions.k8s.io") {
+		install.Limits = append(install.Limits, "if the manager has put a CA into a CRD, that write was not carried out")
 	}
-	install.Borrowed = slices.Clone(files.borrowed)
-	return install, files.readOtherCRDs()
 }
 
 const crdKind = "CustomResourceDefinition"

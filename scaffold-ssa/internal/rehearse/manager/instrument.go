@@ -18,6 +18,7 @@ import (
 )
 
 //go:embed observer/gate.go observer/manager.go observer/observer.go observer/stack.go observer/traffic.go observer/wire
+//go:embed observer/conversion.go
 var observerSource embed.FS
 
 // observerName is the name under which the user's files import the observer. No other import has it.

@@ -79,14 +79,17 @@ func (box *Sandbox) inRoot(name string) string {
 // defaultCertDir is controller-runtime's, given our TMPDIR.
 const defaultCertDir = "/tmp/k8s-webhook-server/serving-certs"
 
-func (box *Sandbox) certDir() string { return box.inRoot(defaultCertDir) }
+// servedCertDir has the certificate that the webhook server presents. A manager may write its own to the default folder.
+const servedCertDir = "/var/run/scaffold-ssa"
+
+func (box *Sandbox) certDir() string { return box.inRoot(servedCertDir) }
 
 // prepare makes the root anew, as for a new Pod. Of the user's environment, only PATH is passed on.
 func (box *Sandbox) prepare(pod Pod) (args, env []string, err error) {
 	const home, kubeconfig = "/home", "/home/.kube/config"
 	files := map[string][]byte{}
 	maps.Copy(files, pod.Files)
-	for _, dir := range append([]string{defaultCertDir}, pod.CertDirs...) {
+	for _, dir := range append([]string{defaultCertDir, servedCertDir}, pod.CertDirs...) {
 		files[dir+"/tls.crt"] = box.Certificate
 		files[dir+"/ca.crt"] = box.Certificate
 		files[dir+"/tls.key"] = box.key

@@ -58,6 +58,9 @@ func (t transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	id := fmt.Sprint(traffic.activity.Add(1))
 	request = request.Clone(request.Context())
 	request.Header.Set("Audit-ID", id)
+	if err := keepConversion(request); err != nil {
+		return nil, err
+	}
 	response, err := t.next.RoundTrip(request)
 	if err != nil {
 		return nil, err
