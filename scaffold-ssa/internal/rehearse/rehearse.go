@@ -68,6 +68,8 @@ func New(
 		Others:   objects.Others,
 		Patience: patience,
 		Deadline: 20*time.Second + 2*patience,
+
+		StartServices: today.StartServices,
 	}
 	source, err := today.Source(ctx, nil)
 	var oldSource *reach.Source

@@ -3,10 +3,11 @@
 package deploy
 
 import (
-	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -26,8 +27,14 @@ var notRendered = report.Define(report.Rule{
 
 // Install is one revision's manifests.
 type Install struct {
-	// CRDs are the project's own, and OtherCRDs those that the config adds.
+	// Sources are the kustomizations, charts and files that the manifests come from.
+	Sources []string
+	// IsChart says that a Helm chart is among them. helm deletes what a new release no longer has, and kubectl does not.
+	IsChart bool
+	// CRDs are the project's own. OtherCRDs are those that the config adds, and those in Supplied.
 	CRDs, OtherCRDs []*crdschema.CRD
+	// Supplied are the CRDs of other projects that nobody named, and that the tool has found for the manager.
+	Supplied []Supplied
 	// Objects are all other manifests.
 	Objects   []*unstructured.Unstructured
 	Container Container
@@ -35,12 +42,34 @@ type Install struct {
 	ProjectDirs []string
 	// Borrowed are the files that the revision lacks, and that were taken from the work tree.
 	Borrowed []string
+	// ModuleCRDs are the entries of rehearse.crds that are import paths. [Read] leaves them to its caller.
+	ModuleCRDs []string
+	// Limits are sentences for the report. They say what was guessed, and what differs from a real install.
+	Limits   []string
 	Findings []report.Finding
-	IsChart  bool
 
 	image    image
 	settings config.Rehearse
 }
+
+// Supplied is a CRD that the tool has found.
+type Supplied struct {
+	// Name is the CRD's. From is the file that has it, or the Go package from whose types it was made.
+	Name, From string
+}
+
+// Folders are where the files of a revision are.
+type Folders struct {
+	// Own has the revision. For the work tree it is the user's own folder, since the stage has no Secrets.
+	Own *workspace.Workspace
+	// Today is the user's own folder. It has what Own names and lacks, such as an env file that git ignores.
+	Today *workspace.Workspace
+	// Stage is a private copy of the revision. It is searched in the place of Own, and takes scratch files.
+	Stage *workspace.Workspace
+}
+
+// AllIn is for a work tree that is a private copy already.
+func AllIn(ws *workspace.Workspace) Folders { return Folders{Own: ws, Today: ws, Stage: ws} }
 
 // The folders of a Kubebuilder project.
 const (
@@ -51,54 +80,65 @@ const (
 )
 
 // giveManifests is the advice when the manifests cannot be worked out.
-const giveManifests = "name what installs the operator in " + config.File + ", such as the output of helm template:\n" +
-	"    rehearse:\n      manifests: [dist/install.yaml]"
+const giveManifests = "name what installs the operator in " + config.File +
+	": a kustomization, a Helm chart or YAML files:\n    rehearse:\n      manifests: [dist/install.yaml]"
 
-// Read renders the manifests of a revision. What they name and the revision lacks, such as an env file that git
-// ignores, is taken from today's folder. For the work tree both are the user's own folder: the stage has no Secrets.
-func Read(ws, today *workspace.Workspace, settings config.Rehearse) (*Install, error) {
-	files := &revision{ws: ws, today: today}
-	install := &Install{}
-	objects, err := files.readNamed(settings.Manifests)
-	if len(settings.Manifests) == 0 {
-		objects, install.Findings, err = files.renderDefault()
-	}
+// Read renders the manifests of a revision: those that the config names, or else those that it finds.
+func Read(ctx context.Context, folders Folders, settings config.Rehearse) (*Install, error) {
+	install := &Install{Sources: settings.Manifests}
+	files := &revision{ws: folders.Own, today: folders.Today, stage: folders.Stage, install: install}
+	files.settings = settings
+	objects, err := files.readManifests(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if !slices.ContainsFunc(objects, isCRD) {
-		crds, err := files.renderPart(crdDir, crdDir+"/bases")
-		if err != nil {
-			return nil, err
-		}
-		objects = append(objects, crds...)
+	isWorkTree := folders.Own.Dir() == folders.Today.Dir() // a ref may be from before the project had a chart
+	if len(settings.Values) > 0 && !install.IsChart && isWorkTree {
+		return nil, report.InFile(config.File).Problemf("rehearse.values is set, but the manifests are no Helm chart").
+			Next("name the chart's folder under rehearse.manifests")
 	}
 	install.settings = files.withProjectDir(settings)
-	install.image = readImage(ws, settings.Main)
-	install.ProjectDirs = []string{ws.Dir(), today.Dir()}
-	install.Findings = append(install.Findings, findRelativePaths(ws, settings)...)
-	install.Borrowed = slices.Clone(files.borrowed)
-	others, err := files.readNamed(settings.CRDs)
-	if err != nil {
-		return nil, err
-	}
+	install.image = readImage(folders.Own, settings.Main)
+	install.image.readFiles(folders.Stage.FS())
+	install.ProjectDirs = []string{folders.Own.Dir(), folders.Today.Dir()}
+	install.Findings = append(install.Findings, findRelativePaths(folders.Own, settings)...)
+	install.Objects = slices.DeleteFunc(slices.Clone(objects), isCRD)
+	substitute(install.Objects, install.settings.Env)
 
-	source := report.InFile(cmp.Or(append(slices.Clone(settings.Manifests), defaultDir)...))
-	install.CRDs, err = ofKind[crdschema.CRD](objects, crdKind)
-	if err == nil {
-		install.OtherCRDs, err = ofKind[crdschema.CRD](others, crdKind)
+	inSource := func(err error) error {
+		return report.InFile(install.Sources[0]).Problemf("%v", err).Next(giveManifests)
 	}
-	if err == nil && len(install.CRDs) == 0 {
-		err = errors.New("there is no CRD")
+	if install.Container, err = findContainer(install.Objects, install.image, install.settings); err != nil {
+		return nil, inSource(err)
 	}
-	install.Objects = slices.DeleteFunc(objects, isCRD)
-	if err == nil {
-		install.Container, err = findContainer(install.Objects, install.image, install.settings)
+	if install.CRDs, err = ofKind[crdschema.CRD](objects, crdKind); err != nil {
+		return nil, inSource(err)
 	}
-	if err != nil {
-		return nil, source.Problemf("%v", err).Next(giveManifests)
+	if len(install.CRDs) == 0 {
+		if install.CRDs, err = files.findOwnCRDs(); err != nil {
+			return nil, err
+		}
 	}
-	return install, nil
+	if len(install.CRDs) == 0 {
+		return nil, inSource(errors.New("there is no CRD"))
+	}
+	install.addLimits()
+	install.Borrowed = slices.Clone(files.borrowed)
+	return install, files.readOtherCRDs()
+}
+
+func (install *Install) addLimits() {
+	if len(install.settings.Manifests) == 0 && !slices.Contains(install.Sources, defaultDir) {
+		const text = "the manager was set up as %s installs it; rehearse.manifests can name something else"
+		install.Limits = slices.Insert(install.Limits, 0, fmt.Sprintf(text, strings.Join(install.Sources, " with ")))
+	}
+	if args := install.Container.LeftOutArgs; len(args) > 0 {
+		const text = "no init container runs, so the manager did not get %s, which names a file that one makes"
+		install.Limits = append(install.Limits, fmt.Sprintf(text, strings.Join(args, " ")))
+	}
+	if slices.ContainsFunc(install.CRDs, crdschema.Converts) && reaches(install.Rules(), "apiextensions.k8s.io") {
+		install.Limits = append(install.Limits, "if the manager has put a CA into a CRD, that write was not carried out")
+	}
 }
 
 const crdKind = "CustomResourceDefinition"
