@@ -94,6 +94,14 @@ func (r *Rehearsal) limits(judgement *judge.Judgement) []string {
 	if names := r.Input.New.WebhooksLeftOut; len(names) > 0 {
 		limits = append(limits, "these webhooks were not called: "+report.ListFirst(names, 6))
 	}
+	limits = append(limits, r.Input.New.Install.Limits...)
+	var supplied []string
+	for _, crd := range r.Input.New.Install.Supplied {
+		supplied = append(supplied, crd.Name+" from "+crd.From)
+	}
+	if len(supplied) > 0 {
+		limits = append(limits, "these CRDs were installed for the manager, without their controllers: "+report.ListFirst(supplied, 3))
+	}
 	if names := r.Server.Missing(); len(names) > 0 {
 		limits = append(limits, "the server did not take these objects: "+report.ListFirst(names, 6))
 	}

@@ -30,7 +30,7 @@ func (u User) Install(ctx context.Context, contentOf func(run.Sample) jsonobj.Ob
 		return err
 	}
 	// An object that a webhook must see is refused for now, and is tried again once the manager runs.
-	refused, err := u.Cluster.CreateOthers(ctx, userName, u.Input.Needed)
+	refused, err := u.Cluster.CreateOthers(ctx, userName, append(slices.Clone(u.Input.Needed), u.nodes()...))
 	if err == nil {
 		err = u.Manager.Start(ctx, u.First)
 	}
@@ -164,6 +164,16 @@ func (u User) CreateTwins(ctx context.Context, s *world.Sample) (twins []*world.
 		}
 	}
 	return twins, nil
+}
+
+// PutBack creates an object again, as it was before its deletion, unless a finalizer has kept it.
+func (u User) PutBack(ctx context.Context, o *world.Object, last *run.Object) error {
+	content := last.DeepCopy()
+	content.SetUID("")
+	if _, err := u.Cluster.Create(ctx, userName, content, o.Sample); !world.IsRefusal(err) {
+		return err
+	}
+	return nil
 }
 
 // Restore leaves an object as a restore from some backups does: without its managedFields.

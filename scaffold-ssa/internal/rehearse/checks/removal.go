@@ -19,6 +19,7 @@ func init() {
 		Actions: []Action{
 			{In: []Script{Edits}, Phase: editing, Play: varySamples},
 			{In: []Script{Others}, Phase: editing, Play: editReferences},
+			{In: []Script{Others}, Phase: editing, Play: deleteReferences},
 			{In: []Script{Creations}, Phase: onVariation, Play: editReferences},
 			{In: []Script{Again}, Phase: editing, Play: emptySamples("drop", "after the optional fields are dropped")},
 			{In: []Script{Again}, Phase: editingRolledBack, Play: fillSamples("set again"), IsBasic: true},

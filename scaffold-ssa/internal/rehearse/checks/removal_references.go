@@ -12,16 +12,48 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/world"
 )
 
-// This file has the part of the check removal in which an object is edited that a spec refers to.
+// This file has the part of the check removal in which an object that a spec refers to is edited, or deleted.
+
+// referrersOf lists the samples that name a Secret or a ConfigMap which is not the manager's.
+func referrersOf(s *Scene, o *world.Object) []*world.Sample {
+	isInput := s.Run.Inputs[o.ID] && (o.ID.IsSecret() || o.ID.Kind == "ConfigMap")
+	return slices.DeleteFunc(s.Samples(), func(sample *world.Sample) bool { return !isInput || !actor.Refers(sample, o.ID.Name) })
+}
+
+// deleteReferences also takes a Node away, which concerns every sample. It then puts all of them back.
+func deleteReferences(ctx context.Context, s *Scene) error {
+	objects := s.Objects(func(o *world.Object) bool { return len(referrersOf(s, o)) > 0 || actor.IsLastNode(o.ID) })
+	if len(objects) == 0 {
+		return nil
+	}
+	step := s.Begin("delete what the samples refer to")
+	s.DescribeAll("after the objects that the samples refer to are deleted")
+	var err error
+	if step.Actions, err = (actor.Editor{World: s.World}).Delete(ctx, objects); err != nil {
+		return err
+	}
+	if err := s.Manager.Resync(ctx); err != nil {
+		return err
+	}
+	if err := s.End(ctx); err != nil {
+		return err
+	}
+
+	s.Begin("put back what the samples refer to")
+	s.DescribeAll("after the objects that the samples refer to are deleted and made again")
+	for _, o := range objects {
+		if err := s.User().PutBack(ctx, o, step.Before[o.ID]); err != nil {
+			return err
+		}
+	}
+	if err := s.Manager.Resync(ctx); err != nil {
+		return err
+	}
+	return s.End(ctx)
+}
 
 func editReferences(ctx context.Context, s *Scene) error {
-	samples := s.Samples()
-	referrersOf := func(o *world.Object) []*world.Sample {
-		return slices.DeleteFunc(slices.Clone(samples), func(sample *world.Sample) bool { return !actor.Refers(sample, o.ID.Name) })
-	}
-	objects := s.Objects(func(o *world.Object) bool {
-		return s.Run.Inputs[o.ID] && (o.ID.IsSecret() || o.ID.Kind == "ConfigMap") && len(referrersOf(o)) > 0
-	})
+	objects := s.Objects(func(o *world.Object) bool { return len(referrersOf(s, o)) > 0 })
 	editor := actor.Editor{World: s.World}
 	edits, err := editor.Edit(ctx, objects, actor.Content)
 	if err != nil || len(edits) == 0 {
@@ -32,7 +64,7 @@ func editReferences(ctx context.Context, s *Scene) error {
 		step.Actions = append(step.Actions, edit.Action)
 	}
 	for _, o := range objects {
-		for _, sample := range referrersOf(o) {
+		for _, sample := range referrersOf(s, o) {
 			s.Describe(sample.Object.Sample, run.Description{When: "after the " + o.ID.Kind + " that it names is edited"})
 		}
 	}

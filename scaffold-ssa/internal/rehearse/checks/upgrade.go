@@ -51,6 +51,9 @@ func upgrade(ctx context.Context, s *Scene) error {
 		if err := s.Manager.ResyncUntilSteady(ctx); err != nil {
 			return err
 		}
+	}
+	// The fullest samples have the most maps, but they are upgraded only if there is an old build.
+	if s.Script == Again || (s.Script == Edits && !s.Plan.HasOld) {
 		if err := s.Manager.ReconcileOften(ctx); err != nil {
 			return err
 		}

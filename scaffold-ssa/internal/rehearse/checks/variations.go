@@ -3,8 +3,10 @@ package checks
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/crdschema"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/jsonobj"
@@ -146,3 +148,6 @@ func (v *Variations) emptiest(s *world.Sample) jsonobj.Object {
 	}
 	return s.Given.Object.Object
 }
+
+// Text has all variations that were played. Their values are made up, or come from the samples.
+func (v *Variations) Text() string { return strings.Join(slices.Sorted(maps.Keys(v.byContent)), " ") }

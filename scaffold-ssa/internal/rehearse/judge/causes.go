@@ -30,48 +30,31 @@ func compareAsRoots(a, b Finding) int {
 	)
 }
 
-// groupByCause returns the groups in the order of a report. Each starts with its root.
+// groupByCause returns the groups in the order of a report. Each starts with its root, and each other finding joins
+// the first group with which it shares a key. It does not join two groups, or one vague finding could make one of all.
 func groupByCause(findings []Finding) [][]Finding {
 	findings = slices.Clone(findings)
 	slices.SortStableFunc(findings, compareAsRoots)
-
-	// Each finding leads to an earlier one of its group, or to itself.
-	leader := make([]int, len(findings))
-	rootOf := func(i int) int {
-		for leader[i] != i {
-			i = leader[i]
-		}
-		return i
-	}
 	type key struct{ class, cause string }
-	first := map[key]int{}
-	link := func(i int, k key) {
-		if other, ok := first[k]; ok {
-			a, b := rootOf(i), rootOf(other)
-			leader[max(a, b)] = min(a, b)
-		}
-	}
-	for i, f := range findings {
-		leader[i] = i
-		for _, cause := range append(f.fieldCauses(false), f.causes...) {
-			link(i, key{f.class(), cause})
-			first[key{f.class(), cause}] = rootOf(i)
-		}
-	}
-	for i, f := range findings {
-		for _, cause := range f.fieldCauses(true) {
-			link(i, key{f.class(), cause})
-		}
-	}
-
 	var groups [][]Finding
-	index := map[int]int{}
-	for i, f := range findings {
-		if leader[i] == i {
-			index[i] = len(groups)
+	groupOf := map[key]int{}
+	for _, f := range findings {
+		own, sought := f.fieldCauses()
+		group := len(groups)
+		for _, cause := range slices.Concat(sought, f.causes) {
+			if other, ok := groupOf[key{f.class(), cause}]; ok {
+				group = min(group, other)
+			}
+		}
+		if group == len(groups) {
 			groups = append(groups, nil)
 		}
-		groups[index[rootOf(i)]] = append(groups[index[rootOf(i)]], f)
+		groups[group] = append(groups[group], f)
+		for _, cause := range slices.Concat(own, f.causes) {
+			if _, ok := groupOf[key{f.class(), cause}]; !ok {
+				groupOf[key{f.class(), cause}] = group
+			}
+		}
 	}
 	return groups
 }
@@ -83,19 +66,25 @@ func compareBools(a, b bool) int {
 // class keeps findings apart that a report treats differently.
 func (f Finding) class() string { return fmt.Sprint(f.IsOld(), f.Accepted) }
 
-// fieldCauses returns the key of the finding's own field, or else the keys of all that lie above that field.
-func (f Finding) fieldCauses(above bool) []string {
-	switch {
-	case f.isConsequence || (f.path == "" && !f.isWholeObject && !above):
-		return nil
-	case !above:
-		return []string{fieldCause(f.role, f.path)}
+// fieldCauses returns the keys by which later findings join this one, and those by which it joins an earlier one. Two
+// fields match if one is the other or lies within it. An object that only one build makes explains all of its findings.
+func (f Finding) fieldCauses() (own, sought []string) {
+	const within = "within "
+	if f.isConsequence {
+		return nil, nil
 	}
-	causes := []string{fieldCause(f.role, "")}
+	self := fieldCause(f.role, f.path)
+	if run.NeighbourMark.MatchString(string(f.path)) { // what lies around a neighbour's addition is another matter
+		return []string{self}, []string{self}
+	}
+	if f.path != "" || (f.isWholeObject && report.RuleNamed(f.Rule).Rank <= RankResult) {
+		own = []string{self}
+	}
+	sought = []string{self, within + self, fieldCause(f.role, "")}
 	for path := f.path.Parent(); path != ""; path = path.Parent() {
-		causes = append(causes, fieldCause(f.role, path))
+		own, sought = append(own, within+fieldCause(f.role, path)), append(sought, fieldCause(f.role, path))
 	}
-	return causes
+	return own, sought
 }
 
 func fieldCause(role string, path run.Path) string { return "the field " + path.In(role) }

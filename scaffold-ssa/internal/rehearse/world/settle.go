@@ -33,6 +33,7 @@ func (m *Manager) Settle(ctx context.Context) error {
 }
 
 // Resync is [Manager.Settle] after a reconcile of every key, as when a cache's sync period is over.
+// If the step has touched only some of the samples, it passes over the keys of the others.
 func (m *Manager) Resync(ctx context.Context) error {
 	_, err := m.resync(ctx)
 	return err
@@ -43,7 +44,12 @@ func (m *Manager) resync(ctx context.Context) (rounds, error) {
 		return rounds{}, err
 	}
 	clear(m.queue.tries)
-	return m.runRounds(ctx, m.queue.known(), wire.PauseCache)
+	keys := slices.DeleteFunc(m.queue.known(), func(key wire.Key) bool {
+		sample := m.cluster.sampleOfKey(key)
+		_, isTouched := m.step.Descriptions[sample]
+		return sample != "" && !isTouched && len(m.step.Descriptions) > 0
+	})
+	return m.runRounds(ctx, keys, wire.PauseCache)
 }
 
 // SettleFromStaleCache is [Manager.Resync] for a frozen cache. It also runs each reconcile a second time

@@ -20,9 +20,8 @@ package web
 import (
 	"context"
 	"fmt"
-	"path"
+	"regexp"
 	"slices"
-	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -146,6 +145,9 @@ func podTemplate(site *webv1.Site) (*corev1ac.PodTemplateSpecApplyConfiguration,
 	return template, nil
 }
 
+// latestImage matches an image with the tag latest, or with no tag and no digest.
+var latestImage = regexp.MustCompile(`:latest(@|$)|(^|/)[^/:]*$`)
+
 // setDependentDefaults sets the fields that the server would derive from others.
 // It does that only once, and since nobody owns a default, no apply removes it:
 // the pull policy would not follow a new tag, and the ServiceAccount would stay
@@ -156,11 +158,9 @@ func setDependentDefaults(pod *corev1ac.PodSpecApplyConfiguration) {
 	}
 	for _, containers := range [][]corev1ac.ContainerApplyConfiguration{pod.InitContainers, pod.Containers} {
 		for i, container := range containers {
-			name, digest, _ := strings.Cut(path.Base(ptr.Deref(container.Image, "")), "@")
-			_, tag, _ := strings.Cut(name, ":")
 			switch {
 			case container.ImagePullPolicy != nil:
-			case tag == "latest" || (tag == "" && digest == ""):
+			case latestImage.MatchString(ptr.Deref(container.Image, "")):
 				containers[i].WithImagePullPolicy(corev1.PullAlways)
 			default:
 				containers[i].WithImagePullPolicy(corev1.PullIfNotPresent)
