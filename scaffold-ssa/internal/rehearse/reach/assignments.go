@@ -37,8 +37,11 @@ func (s *Source) findAssignments() {
 			s.record(a)
 		}
 	}
-	for st := range s.steps {
-		s.assignmentsOf(st, add)
+	// The first round finds what each function returns, and the second what is assigned through such a result.
+	for range 2 {
+		for st := range s.steps {
+			s.assignmentsOf(st, add)
+		}
 	}
 	for ; len(queue) > 0; queue = queue[1:] {
 		a := queue[0]

@@ -66,6 +66,18 @@ func (c *call) returnsError() bool {
 	return results.Len() > 0 && isError(results.At(results.Len()-1).Type())
 }
 
+// isUnused reports whether a call's first result is dropped, or it has none. Then it is made for what else it does.
+func (c *call) isUnused() bool {
+	switch statement := c.step.node.(type) {
+	case *ast.ExprStmt, *ast.GoStmt, *ast.DeferStmt:
+		return c.step.calls[0] == c
+	case *ast.AssignStmt:
+		return statement.Rhs[0] == c.CallExpr && types.ExprString(statement.Lhs[0]) == "_" &&
+			(len(statement.Lhs) == 1 || len(statement.Lhs) == 2 && c.returnsError())
+	}
+	return false
+}
+
 // paramType returns the type of the parameter that takes an argument.
 func (c *call) paramType(i int) types.Type {
 	if params := c.signature.Params(); params.Len() > 0 {

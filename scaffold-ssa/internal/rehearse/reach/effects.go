@@ -18,7 +18,8 @@ func (s *Source) findEffects() {
 			switch {
 			case st.in.isCopied || c.callee == nil:
 			case sendsWrite(c) || s.leadsToWrite(c):
-				c.isWrite, c.kind = true, s.kindIn(c)
+				c.isWrite = true
+				c.kind = s.kindIn(c)
 				s.writes = append(s.writes, c)
 				st.markAsWriting()
 			case watchFunction.MatchString(fullName(c.callee)) && len(c.Args) > 0:
@@ -60,8 +61,8 @@ var (
 // callsOutside reports whether a call seems to go to another system than the API server.
 func (s *Source) callsOutside(c *call) bool {
 	var receiver types.Type
-	if method, ok := c.callee.(*types.Func); ok && method.Signature().Recv() != nil {
-		receiver = method.Signature().Recv().Type()
+	if c.method != nil {
+		receiver = s.typeOf(c.method.X)
 	}
 	if outsideFunction.MatchString(fullName(c.callee)) {
 		return gotypes.Qualified(receiver) != "net/http.Header"
@@ -78,19 +79,17 @@ func (s *Source) callsOutside(c *call) bool {
 
 // kindIn returns the Kind that a call writes or watches, or "" if the types do not show it.
 func (s *Source) kindIn(c *call) string {
+	if c.isWrite && !sendsWrite(c) {
+		return "" // a library's helper may take the owner as well as the child
+	}
 	for _, arg := range c.Args {
 		if kind := kindOf(s.typeOf(arg)); kind != "" {
-			// A library's helper may take the owner as well as the child.
-			if !c.isWrite || sendsWrite(c) {
-				return kind
-			}
+			return kind
 		}
-		// The Kind is an argument of source.Kind, or was a field of it in earlier releases.
-		if !c.isWrite {
-			for node := range ast.Preorder(arg) {
-				if literal, ok := node.(*ast.CompositeLit); ok && kindOf(s.typeOf(literal)) != "" {
-					return kindOf(s.typeOf(literal))
-				}
+		// A watched Kind may be an argument of source.Kind, or in earlier releases a field of it.
+		for node := range ast.Preorder(arg) {
+			if literal, ok := node.(*ast.CompositeLit); ok && !c.isWrite && kindOf(s.typeOf(literal)) != "" {
+				return kindOf(s.typeOf(literal))
 			}
 		}
 	}

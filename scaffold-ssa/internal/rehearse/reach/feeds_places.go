@@ -60,6 +60,9 @@ func (f *feeders) assignment(now moment, a *assignment, rest fieldPath) {
 	case a.from.expr != nil:
 		f.value(then, value{a.from.expr, a.from.result, rest})
 		if statement, ok := a.step.node.(*ast.AssignStmt); ok {
+			if a.isDerived {
+				f.value(moment{now.frame, a.step, now.isAside}, value{expr: statement.Lhs[0], path: noField})
+			}
 			for node := range ast.Preorder(statement.Lhs[0]) {
 				if expr, ok := node.(ast.Expr); ok {
 					f.indexes(then, expr)

@@ -122,14 +122,12 @@ func (s *Source) lastErrorIn(name *ast.Ident) *assignment {
 }
 
 func (f *feeders) result(now moment, c *call, v value) {
-	if v.result >= c.signature.Results().Len() {
-		return
-	}
 	// How a write has fared is up to the server, and what has fed that write is seen when it runs. Without this cut,
 	// each part of a reconcile would feed all that come after it.
-	isOutcome := isOutcome(c.signature.Results().At(v.result).Type())
+	hasResult := v.result < c.signature.Results().Len()
+	isOutcome := hasResult && isOutcome(c.signature.Results().At(v.result).Type())
 	for _, target := range c.targets {
-		if !target.writes || !isOutcome && !now.isAside {
+		if hasResult && (!target.writes || !isOutcome && !now.isAside) {
 			f.place(f.enter(now, c, target), place{target.signature.Results().At(v.result), v.path})
 		}
 	}

@@ -27,7 +27,7 @@ var (
 	setsMetadata = regexp.MustCompile(`^Set(Labels|Annotations)$`)
 	setsOwner    = regexp.MustCompile(`^(Set|Remove)(Controller|Owner)Reference$`)
 	isConnection = regexp.MustCompile(`^(sigs.k8s.io/controller-runtime(/pkg/(manager|cluster|cache))?\.(Manager|Cluster|Cache)|` +
-		`.*/pkg/client\.(Client|WithWatch|\w*Reader|\w*Writer)|k8s.io/client-go/(kubernetes|dynamic|discovery|rest)\b.*|` +
+		`.*/pkg/client\.(Client|WithWatch|\w*Reader|\w*Writer)|k8s.io/client-go/((kubernetes|dynamic|discovery)\b.*|rest\.(Interface|RESTClient))|` +
 		`k8s.io/apimachinery/pkg/runtime\.Scheme)$`)
 )
 
@@ -66,7 +66,7 @@ func (s *Source) editedBy(c *call) []value {
 			if sendsWrite(c) && (isObject(s.typeOf(arg)) || kindOf(s.typeOf(arg)) != "") {
 				// The rest of the server's answer is what was sent, or what the object has had all along.
 				add(value{expr: arg, path: "Status."}, c.paramType(i))
-			} else if !sendsWrite(c) && (c.takesContext() || !editsFirst.MatchString(c.name())) {
+			} else if !sendsWrite(c) && (c.takesContext() || !editsFirst.MatchString(c.name()) || isObject(s.typeOf(arg))) {
 				add(value{expr: arg}, c.paramType(i))
 			}
 		}
@@ -78,8 +78,11 @@ func (s *Source) editedBy(c *call) []value {
 // are known to say when one does more.
 func (s *Source) onlyReads(c *call) bool {
 	results := c.signature.Results().Len()
-	if c.takesContext() || results == 0 || results == 1 && c.returnsError() && !makesError(c.callee) {
+	if c.takesContext() || c.isUnused() || results == 1 && c.returnsError() && !makesError(c.callee) {
 		return false
+	}
+	if c.method != nil && strings.HasPrefix(c.name(), "New") {
+		return false // it may add the new part to its receiver
 	}
 	isKnown := c.callee != nil && !s.isOwn(c.callee) && !s.libraries.isThirdParty(packageOf(c.callee))
 	return readerName.MatchString(c.name()) ||
@@ -145,7 +148,9 @@ func (s *Source) fieldsUsed(c *call, i int, result fieldPath) []fieldPath {
 func (s *Source) passedThrough(c *call, result fieldPath) []value {
 	isCopy := strings.HasPrefix(c.name(), "DeepCopy") || slices.Contains([]string{"Clone", "To", "Concat"}, c.name())
 	switch {
-	case isCopy || c.takesContext() || strings.HasPrefix(c.name(), "New"):
+	case gotypes.Qualified(c.paramType(0)) == "io.Writer" && len(c.Args) > 0:
+		return []value{{expr: c.Args[0]}}
+	case isCopy || c.takesContext() || c.method == nil && strings.HasPrefix(c.name(), "New"):
 		return nil
 	case s.isOnConnection(c):
 		return nil
@@ -153,7 +158,7 @@ func (s *Source) passedThrough(c *call, result fieldPath) []value {
 		return []value{s.receiver(c)}
 	case c.name() == "append" && result != "":
 		return s.readBy(c, result)
-	case c.name() == "Accessor" && len(c.Args) == 1:
+	case (c.name() == "Accessor" || c.name() == "ValueOf") && len(c.Args) == 1:
 		return []value{{expr: c.Args[0], path: result}}
 	case len(c.Args) > 0 && !isObject(s.typeOf(c.Args[0])) && !is[*ast.FuncLit](c.Args[0]):
 		return []value{{expr: c.Args[0]}}

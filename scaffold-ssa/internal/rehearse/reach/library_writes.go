@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gocode/gomod"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gocode/gotypes"
 )
 
@@ -56,7 +57,7 @@ func hasClient(c *call) bool {
 			return false
 		}
 		seen[t] = true
-		if isConnection.MatchString(gotypes.Qualified(t)) {
+		if isConnection.MatchString(gotypes.Qualified(t)) || gotypes.Qualified(t) == gomod.ClientGo+"/rest.Config" {
 			return !strings.HasSuffix(gotypes.Qualified(t), ".Scheme")
 		}
 		// A library's own interface may stand for a client, or hand one out.

@@ -63,7 +63,8 @@ func (s *Source) isLogging(statement ast.Stmt) bool {
 	// An argument may do the real work, as in log.Error(r.Update(ctx, object), "…").
 	for node := range ast.Preorder(statement) {
 		inner, ok := node.(*ast.CallExpr)
-		if ok && !s.logs(inner) && len(inner.Args) > 0 && isContext(s.typeOf(inner.Args[0])) || is[*ast.FuncLit](node) {
+		takesContext := ok && !s.logs(inner) && len(inner.Args) > 0 && isContext(s.typeOf(inner.Args[0]))
+		if takesContext && (s.isOwn(s.objectOf(inner.Fun)) || isError(s.typeOf(inner))) || is[*ast.FuncLit](node) {
 			return false
 		}
 	}

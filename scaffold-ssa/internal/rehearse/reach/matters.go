@@ -31,15 +31,13 @@ func (s *Source) findWhatMatters() {
 // isOnlyPrinted reports whether a method is one that a library calls to put a value into a message.
 func isOnlyPrinted(f *function) bool { return f.name == "Error" || f.name == "MarshalLog" }
 
-// acts reports whether a call of a library may do more than to compute a result.
+// acts reports whether a call may do more than to compute a result. One that can fail may end the reconcile.
 func (s *Source) acts(c *call) bool {
-	if !s.isForeign(c) || s.logs(c.CallExpr) || c.step.isPlumbing {
+	if s.logs(c.CallExpr) || c.step.isPlumbing {
 		return false
 	}
-	isStatement := c.step.calls[0] == c &&
-		(is[*ast.ExprStmt](c.step.node) || is[*ast.GoStmt](c.step.node) || is[*ast.DeferStmt](c.step.node))
-	onlyFails := c.returnsError() && c.signature.Results().Len() == 1 && !slices.ContainsFunc(c.Args, s.isErrors)
-	return c.isWrite || c.takesContext() || isStatement || onlyFails && !makesError(c.callee) || slices.Contains(s.outside, c)
+	mayFail := c.returnsError() && !makesError(c.callee) && !slices.ContainsFunc(c.Args, s.isErrors)
+	return mayFail || s.isForeign(c) && (c.isWrite || c.takesContext() || c.isUnused() || slices.Contains(s.outside, c))
 }
 
 type marker struct {

@@ -6,7 +6,7 @@
 //  2. It notes which steps assign to each variable, also through pointers and in calls (assignments.go), and which
 //     steps matter to more than a log line or an error's way up (matters.go).
 //  3. [Compare] pairs the steps of two builds by their syntax (diff.go). The change touches a write if a changed step
-//     is among those that feed it (feeds.go).
+//     is among those that feed it (touch.go, feeds.go).
 //  4. [Change.Result] holds the touched writes and the changed steps against the coverage (unseen.go), and finds the
 //     condition that kept each from running (obstacle.go).
 //
