@@ -93,6 +93,8 @@ type Problem struct {
 	IsUsual bool
 	// FailsAlone makes it an error when there is no old build, and AlwaysFails whatever the old build did.
 	FailsAlone, AlwaysFails bool
+	// OnlyWarns makes a warning of what would be an error.
+	OnlyWarns bool
 	// Field is the one that is at fault, if the outcome is about a whole object. Findings about it have the same cause.
 	Field run.Path
 	// These are as in [Finding].
@@ -142,13 +144,21 @@ func (j *Judgement) answerOf(step Step, outcome Outcome) Answer {
 	if question.IsLasting {
 		olds = slices.Concat(olds, j.oldSteps[run.StepInstall], j.oldSteps[run.StepRestart])
 	}
-	for _, oldStep := range olds {
-		for _, old := range j.outcomes[oldStep.Step] {
-			isAlike := old.Question == question || old.Question == question.WorseForm
-			if isAlike && old.Sample == outcome.Sample && old.Location == outcome.Location {
-				c.OldGrade, c.OldWasAsked = max(c.OldGrade, old.Grade), true
+	lookAt := func(olds []Step, isCounterpart func(run.ID) bool) {
+		for _, oldStep := range olds {
+			for _, old := range j.outcomes[oldStep.Step] {
+				isAlike := old.Question == question || old.Question == question.WorseForm
+				if isAlike && old.Sample == outcome.Sample && old.Path == outcome.Path && isCounterpart(old.Object) {
+					c.OldGrade, c.OldWasAsked = max(c.OldGrade, old.Grade), true
+				}
 			}
 		}
+	}
+	lookAt(olds, func(id run.ID) bool { return id == outcome.Object })
+	if !c.OldWasAsked && j.HasOld && !j.isMadeBy(false, outcome.Object) {
+		// The child may have had another name, and so other steps.
+		olds := slices.DeleteFunc(stepsOf(j.Runs...), func(s Step) bool { return s.Builds != run.OldAlone || s.Check != step.Check })
+		lookAt(olds, func(id run.ID) bool { return id.Kind == outcome.Object.Kind && !j.isMadeBy(true, id) })
 	}
 	return c
 }
@@ -199,12 +209,14 @@ func (c Answer) finding(problem Problem) Finding {
 	f := c.NewFinding(c.Step, c.Sample, rule, at, problem.Message, problem.Explanation)
 	f.Key += question.Name
 	f.IfMeant, f.IsCertain, f.ExplainsStep = problem.IfMeant, problem.IsCertain, problem.ExplainsStep
+	if problem.OnlyWarns {
+		f.Severity = report.Warning
+	}
 	f.path = cmp.Or(problem.Field, f.path)
 	f.countsInAnyStep = question.CountsInAnyStep
 	if question.IsAboutManager {
 		f.Observed.Old, f.Observed.New = "", ""
-		cause := question.Name + c.At.String() + textCause(c.Detail, c.Step.Run.Samples[c.Sample].Name)
-		f.Key += cause
+		cause := question.Name + c.At.String() + textCause(c.Detail, c.sample(c.Sample).GetName())
 		f.causes = append(f.causes, cause)
 	}
 	if c.At.File != "" && c.Step.Builds.RunsNew() {
