@@ -35,7 +35,8 @@ func (b *build) adviceFor(o obstacle) string {
 		}
 	}
 	const maxSuggestions = 3
-	isFailure := len(o.reads) == 1 && o.wanted && is[*ast.BinaryExpr](o.reads[0]) && b.checksError(o.reads[0].(ast.Expr))
+	isFailure := len(o.reads) == 1 && o.wanted && is[*ast.BinaryExpr](o.reads[0]) &&
+		b.checksError(o.reads[0].(ast.Expr))
 	switch {
 	case isFailure && !slices.Contains(distinct, needsStub):
 		return "it needs a call that fails, which a rehearsal does not bring about yet" + otherMeans

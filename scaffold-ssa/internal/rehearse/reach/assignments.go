@@ -63,7 +63,8 @@ func (s *Source) findAssignments() {
 				arg.path = arg.path.then(a.to.path)
 				for _, to := range s.sharedWith(arg, map[place]bool{}) {
 					add(assignment{
-						to: to, step: c.step, call: c, param: a.to, isShared: true, isInside: a.isInside, isAnswer: a.isAnswer,
+						to: to, step: c.step, call: c, param: a.to,
+						isShared: true, isInside: a.isInside, isAnswer: a.isAnswer,
 					})
 				}
 			}
@@ -110,7 +111,8 @@ func (s *Source) assignmentsOf(st *step, add func(assignment)) {
 		assign(loop.Value, value{expr: loop.X})
 	}
 	if clause, ok := s.info.Implicits[st.node].(*types.Var); ok && is[*ast.TypeSwitchStmt](st.parent.node) {
-		add(assignment{to: place{variable: clause}, step: st, from: value{expr: st.parent.parts[0].(*ast.AssignStmt).Rhs[0]}})
+		from := value{expr: st.parent.parts[0].(*ast.AssignStmt).Rhs[0]}
+		add(assignment{to: place{variable: clause}, step: st, from: from})
 	}
 	for node := range st.nodes {
 		switch n := node.(type) {

@@ -11,84 +11,14 @@ import (
 // A changed line may run, and yet put its value into a variable that only a branch reads which never ran. This file
 // follows such values to the steps that use them.
 
-// transfer gives a value to a variable, a parameter, a result, or a field of the project's state.
-type transfer struct {
-	to   *types.Var
-	from ast.Expr
-}
-
-func (s *Source) transfers() map[*step][]transfer {
-	all := map[*step][]transfer{}
-	for variable, assignments := range s.assignments {
-		for _, a := range assignments {
-			if a.call == nil && !a.isDerived {
-				all[a.step] = append(all[a.step], transfer{variable, a.from.expr})
-			}
-		}
-	}
-	for param, f := range s.parameters {
-		for _, c := range f.callers {
-			for _, arg := range s.arguments(c, f, param) {
-				all[c.step] = append(all[c.step], transfer{param, arg.expr})
-			}
-		}
-	}
-	return all
-}
-
-// isPlain reports whether a type is a number, a text or a truth value, or a collection of those.
-func isPlain(t types.Type) bool {
-	_, ok := gotypes.Innermost(t).Underlying().(*types.Basic)
-	return ok
-}
-
-// isCarrier reports whether a variable holds data on its way to an object. An object itself is seen when it is written.
-func isCarrier(t types.Type) bool {
-	inner := gotypes.Innermost(t)
-	return kindOf(inner) == "" && !types.IsInterface(inner) && !isLogger(t) && (isPlain(t) || gotypes.Fields(inner) != nil)
-}
-
-// variablesIn returns the variables that some nodes name, and the results of the functions that they call.
-func (s *Source) variablesIn(nodes ...ast.Node) []*types.Var {
-	var variables []*types.Var
-	var visit func(ast.Node) bool
-	visit = func(node ast.Node) bool {
-		switch n := node.(type) {
-		case *ast.AssignStmt:
-			for _, from := range n.Rhs {
-				inspect(from, visit)
-			}
-			return false
-		case *ast.KeyValueExpr:
-			if key, ok := s.objectOf(n.Key).(*types.Var); ok && key.IsField() {
-				inspect(n.Value, visit)
-				return false
-			}
-		case *ast.Ident:
-			if variable, ok := s.info.Uses[n].(*types.Var); ok {
-				variables = append(variables, variable.Origin())
-			}
-		case *ast.CallExpr:
-			if c := s.calls[n]; c != nil && !c.isDynamic() {
-				for _, f := range c.targets {
-					variables = slices.AppendSeq(variables, f.signature.Results().Variables())
-				}
-			}
-		}
-		return true
-	}
-	for _, node := range nodes {
-		inspect(node, visit)
-	}
-	return variables
-}
-
 // carrier follows changed values through one build.
 type carrier struct {
 	*build
 	transfers map[*step][]transfer
 	readers   map[*types.Var][]*step
-	hasRun    func(*step) bool
+	// passedAs has for each parameter that its function changes the callers' variables that change with it.
+	passedAs map[*types.Var][]*types.Var
+	hasRun   func(*step) bool
 	// unseen has the steps that would use a changed value, each with the step that the value comes from.
 	unseen map[*step]*step
 	done   map[carried]bool
@@ -103,7 +33,17 @@ type carried struct {
 
 // unseenUses returns the steps that would use a changed value and have not run, each with the changed step.
 func (c *Change) unseenUses(b *build, hasRun func(*step) bool) map[*step]*step {
-	k := carrier{b, b.transfers(), map[*types.Var][]*step{}, hasRun, map[*step]*step{}, map[carried]bool{}}
+	k := carrier{
+		build: b, transfers: b.transfers(), readers: map[*types.Var][]*step{}, passedAs: map[*types.Var][]*types.Var{},
+		hasRun: hasRun, unseen: map[*step]*step{}, done: map[carried]bool{},
+	}
+	for variable, assignments := range b.assignments {
+		for _, a := range assignments {
+			if a.call != nil && !a.isAnswer && hasRun(a.step) {
+				k.passedAs[a.param.variable] = append(k.passedAs[a.param.variable], variable)
+			}
+		}
+	}
 	for st := range b.steps {
 		for _, variable := range b.variablesIn(st.parts...) {
 			if b.matters[st] && !st.in.isCopied {
@@ -139,6 +79,7 @@ func (c *Change) unseenUses(b *build, hasRun func(*step) bool) map[*step]*step {
 }
 
 // follow wants every use of a plain value to have run. Of a struct's, one will do, as the others may read other fields.
+// An object is only used by a call that writes: the write in a wrapper may well have run for another object.
 func (k carrier) follow(v carried, origin *step) {
 	if k.done[v] || !isCarrier(v.variable.Type()) {
 		return
@@ -148,10 +89,21 @@ func (k carrier) follow(v carried, origin *step) {
 		isBefore := reader.in == origin.in && !origin.mayPrecede(reader)
 		return isBefore || slices.ContainsFunc(k.transfers[reader], func(t transfer) bool { return t.to == v.variable })
 	})
-	for _, reader := range readers {
-		if !k.hasRun(reader) && k.unseen[reader] == nil && (isPlain(v.variable.Type()) || !slices.ContainsFunc(readers, k.hasRun)) {
-			k.unseen[reader] = origin
+	uses := slices.DeleteFunc(slices.Clone(readers), func(reader *step) bool {
+		return !reader.writes && isObject(gotypes.Innermost(v.variable.Type()))
+	})
+	needsAll := isPlain(v.variable.Type()) || !slices.ContainsFunc(uses, k.hasRun)
+	for _, use := range uses {
+		if needsAll && !k.hasRun(use) && k.unseen[use] == nil {
+			k.unseen[use] = origin
 		}
+	}
+	for _, variable := range k.passedAs[v.variable] {
+		if !v.isArgument {
+			k.follow(carried{variable: variable}, origin)
+		}
+	}
+	for _, reader := range readers {
 		for _, t := range k.transfers[reader] {
 			isResult := is[*ast.ReturnStmt](reader.node) && k.parameters[t.to] == nil && !t.to.IsField()
 			if k.hasRun(reader) && t.from != nil && slices.Contains(k.variablesIn(t.from), v.variable) &&

@@ -49,7 +49,8 @@ func Compare(old, today *Source, manifests Manifests) *Change {
 		c.old = &build{fieldFinder: fieldFinder{old, map[*types.Var][]field{}}, isOld: true}
 		c.diff = newDiff(old, today)
 		for importPath, now := range today.libraries.versions {
-			c.hasOtherVersion[importPath] = old.libraries.versions[importPath] != now && old.libraries.versions[importPath] != ""
+			before := old.libraries.versions[importPath]
+			c.hasOtherVersion[importPath] = before != "" && before != now
 		}
 		// The release that go.mod names decides what a loop variable is, and how parts of the standard library behave.
 		isAllTouched = isAllTouched || old.language() != today.language()

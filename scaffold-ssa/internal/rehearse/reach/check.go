@@ -51,7 +51,8 @@ func check(list listing) (*checked, error) {
 				return nil, err
 			}
 			syntax = append(syntax, file)
-			c.files = append(c.files, checkedFile{file, pkg, ast.IsGenerated(file) || path.Dir(name) == list.helpersDir})
+			isCopied := ast.IsGenerated(file) || path.Dir(name) == list.helpersDir
+			c.files = append(c.files, checkedFile{file, pkg, isCopied})
 		}
 		// With a handler, the check goes on after an error. It cannot know the names of C, which is no error here.
 		settings := types.Config{Importer: c, FakeImportC: true, Error: func(error) {}}
@@ -63,8 +64,7 @@ func check(list listing) (*checked, error) {
 	}
 	c.tags = map[*types.Var]string{}
 	for expr, typed := range c.info.Types {
-		if _, ok := expr.(*ast.StructType); ok {
-			fields := typed.Type.(*types.Struct)
+		if fields, ok := typed.Type.(*types.Struct); ok && is[*ast.StructType](expr) {
 			for i := range fields.NumFields() {
 				c.tags[fields.Field(i)] = fields.Tag(i)
 			}
@@ -142,10 +142,11 @@ func (p ownPackage) embeddedBy(comment *ast.CommentGroup) string {
 	var texts []string
 	for _, line := range cmp.Or(comment, &ast.CommentGroup{}).List {
 		patterns, isEmbed := strings.CutPrefix(line.Text, "//go:embed")
+		// A quoted pattern may have spaces, and is taken to name all files.
+		isQuoted := strings.ContainsAny(patterns, "\"`")
 		for _, name := range slices.Sorted(maps.Keys(p.embedded)) {
-			isNamed := func(pattern string) bool { return matchesFileOrFolder(strings.TrimPrefix(pattern, "all:"), name) }
-			// A quoted pattern may have spaces, and is taken to name all files.
-			if isEmbed && (strings.ContainsAny(patterns, "\"`") || slices.ContainsFunc(strings.Fields(patterns), isNamed)) {
+			isNamed := func(pattern string) bool { return matchesFileOrFolder(pattern, name) }
+			if isEmbed && (isQuoted || slices.ContainsFunc(strings.Fields(patterns), isNamed)) {
 				texts = append(texts, name, string(p.embedded[name]))
 			}
 		}
@@ -157,6 +158,6 @@ func (p ownPackage) embeddedBy(comment *ast.CommentGroup) string {
 }
 
 func matchesFileOrFolder(pattern, name string) bool {
-	isMatch, _ := path.Match(pattern, name) // the compiler has checked the pattern
+	isMatch, _ := path.Match(strings.TrimPrefix(pattern, "all:"), name) // the compiler has checked the pattern
 	return isMatch || name != "." && matchesFileOrFolder(pattern, path.Dir(name))
 }

@@ -31,7 +31,8 @@ func (b *build) dependenciesOf(nodes []ast.Node, isSkipped func(ast.Node) bool) 
 	return d
 }
 
-// add only goes on to the callers if mayAscend is set. A function that was entered from a call has that call's arguments.
+// add only goes on to the callers if mayAscend is set. A function that was entered from a call has that call's
+// arguments.
 func (d *dependencies) add(nodes []ast.Node, isSkipped func(ast.Node) bool, mayAscend bool) {
 	d.fields = append(d.fields, d.fieldsReadBy(nodes, isSkipped)...)
 	for _, root := range nodes {

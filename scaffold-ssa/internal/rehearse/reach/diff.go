@@ -56,7 +56,8 @@ func (d *diff) findRenamed(before, after map[string][]*step) []string {
 	}
 	var names []string
 	for _, key := range slices.Sorted(maps.Keys(before)) {
-		if now := added[withoutLocalNames(d.tree(before[key][0]))]; after[key] == nil && now != "" && before[now] == nil {
+		now := added[withoutLocalNames(d.tree(before[key][0]))]
+		if after[key] == nil && now != "" && before[now] == nil {
 			before[now] = before[key]
 			delete(before, key)
 			names = append(names, functionMark+key+functionMark, functionMark+now+functionMark)

@@ -52,7 +52,8 @@ var (
 	watchFunction = regexp.MustCompile(
 		`^sigs.k8s.io/controller-runtime/pkg/(builder\.(For|Owns|Watches\w*)|controller\.Watch)$`)
 	outsideFunction = regexp.MustCompile(`^(net/http\.(Get|Head|Post|PostForm|Do|RoundTrip)|` +
-		`(net|crypto/tls|net/smtp|net/rpc)\.(Dial|Lookup|SendMail)\w*|database/sql\.(Ping|Query|Exec|Begin|Prepare)\w*|` +
+		`(net|crypto/tls|net/smtp|net/rpc)\.(Dial|Lookup|SendMail)\w*|` +
+		`database/sql\.(Ping|Query|Exec|Begin|Prepare)\w*|` +
 		`os/exec\.(Run|Start|Output|CombinedOutput)|google.golang.org/grpc\.(Dial\w*|Invoke|NewStream)|` +
 		`k8s.io/client-go/tools/(remotecommand\.Stream\w*|portforward\.ForwardPorts))$`)
 	connectionName = regexp.MustCompile(`Client|Conn|Session|Service$|API$|Api$`)

@@ -55,7 +55,8 @@ func (s *Source) isPlumbing(st *step) bool {
 		return len(n.Lhs) == 1 && s.isErrors(n.Lhs[0]) && s.keepsError(n.Rhs[0])
 	case *ast.ReturnStmt:
 		results := st.in.signature.Results()
-		if results.Len() == 0 || !isError(results.At(results.Len()-1).Type()) || slices.ContainsFunc(n.Results, s.isSignal) {
+		if results.Len() == 0 || !isError(results.At(results.Len()-1).Type()) ||
+			slices.ContainsFunc(n.Results, s.isSignal) {
 			return false
 		}
 		return len(n.Results) == 0 || s.keepsError(n.Results[len(n.Results)-1])

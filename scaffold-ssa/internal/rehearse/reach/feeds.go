@@ -42,8 +42,8 @@ type frameKey struct {
 type moment struct {
 	*frame
 	at *step
-	// isAside marks the value of a condition that does not lead straight to the write. That is not followed into objects
-	// or out of functions that write. Otherwise all of a reconcile would feed all else, and what has changed in an object
+	// isAside marks the value of a condition that does not lead straight to the write. It is not followed into
+	// objects, or into functions that write, or all of a reconcile would feed all else. What has changed in an object
 	// is seen when that object is written.
 	isAside bool
 }

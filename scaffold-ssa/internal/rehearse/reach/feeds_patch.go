@@ -3,9 +3,12 @@ package reach
 import (
 	"go/ast"
 	"go/types"
+	"regexp"
 	"slices"
 	"strings"
 )
+
+var mergesFrom = regexp.MustCompile(`/pkg/client\.(Strategic)?MergeFrom`)
 
 // difference follows a patch that is made by MergeFrom, if the copy that it starts from is taken in the same function.
 // Such a patch sends only what is assigned after that. difference reports whether the call is one.
@@ -15,7 +18,7 @@ func (f *feeders) difference(now moment, c *call) bool {
 	}
 	object, isPlace := f.placeOf(value{expr: c.Args[1]})
 	patch := f.onlyCallFor(c.Args[2])
-	if !isPlace || patch == nil || !strings.Contains(patch.name(), "MergeFrom") || packageOf(patch.callee) != clientPackage {
+	if !isPlace || patch == nil || !mergesFrom.MatchString(fullName(patch.callee)) {
 		return false
 	}
 	// The copy may be the one that is kept, or the one that is edited.
@@ -24,7 +27,8 @@ func (f *feeders) difference(now moment, c *call) bool {
 		copied = f.onlyCallFor(c.Args[1])
 		other, _ = f.placeOf(value{expr: patch.Args[0]})
 	}
-	if copied == nil || copied.method == nil || !strings.HasPrefix(copied.name(), "DeepCopy") || copied.step.in != c.step.in {
+	if copied == nil || copied.method == nil || !strings.HasPrefix(copied.name(), "DeepCopy") ||
+		copied.step.in != c.step.in {
 		return false
 	}
 	if original, _ := f.placeOf(value{expr: copied.method.X}); original != other {
@@ -36,7 +40,8 @@ func (f *feeders) difference(now moment, c *call) bool {
 		f.place(now, place{object.variable, object.path.then(at)})
 	}
 	for _, a := range slices.Concat(f.assignments[object.variable], f.assignments[f.variableIn(patch.Args[0])]) {
-		if a.step != copied.step && a.step.in.top() == now.function && copied.step.mayPrecede(a.step) && a.step.mayPrecede(c.step) {
+		isBetween := a.step != copied.step && copied.step.mayPrecede(a.step) && a.step.mayPrecede(c.step)
+		if isBetween && a.step.in.top() == now.function {
 			f.assignment(now, a, "")
 		}
 	}

@@ -114,7 +114,8 @@ func (s *Source) lastErrorIn(name *ast.Ident) *assignment {
 	}
 	var last *assignment
 	for _, a := range s.assignments[variable] {
-		if a.from.expr != nil && a.from.expr.End() < name.Pos() && (last == nil || a.from.expr.Pos() > last.from.expr.Pos()) {
+		isBefore := a.from.expr != nil && a.from.expr.End() < name.Pos()
+		if isBefore && (last == nil || a.from.expr.Pos() > last.from.expr.Pos()) {
 			last = a
 		}
 	}
@@ -140,6 +141,8 @@ func (f *feeders) result(now moment, c *call, v value) {
 
 // isOutcome reports whether a result says how a call has gone, and what should happen next.
 func isOutcome(t types.Type) bool {
-	names := []string{"time.Duration", gomod.ControllerRuntime + "/pkg/reconcile.Result", utilPackage + ".OperationResult"}
+	names := []string{
+		"time.Duration", gomod.ControllerRuntime + "/pkg/reconcile.Result", utilPackage + ".OperationResult",
+	}
 	return isError(t) || types.Identical(t, types.Typ[types.Bool]) || slices.Contains(names, gotypes.Qualified(t))
 }

@@ -35,7 +35,8 @@ func (f field) isSetByUsers() bool {
 }
 
 func isWorkload(kind string) bool {
-	return slices.Contains([]string{"Pod", "Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "Job", "CronJob"}, kind)
+	workloads := []string{"Pod", "Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "Job", "CronJob"}
+	return slices.Contains(workloads, kind)
 }
 
 func (f field) isWorkloadStatus() bool {
@@ -88,7 +89,8 @@ func (f fieldFinder) fieldsOf(expr ast.Expr) []field {
 func (f fieldFinder) fieldsFrom(c *call) []field {
 	if name, ok := metadataField(c, "Get"); ok {
 		name := strings.Split(string(name), ".")[1]
-		objects := slices.DeleteFunc(slices.Clone(f.fieldsOf(c.method.X)), func(o field) bool { return len(o.path) > 1 })
+		isNested := func(object field) bool { return len(object.path) > 1 }
+		objects := slices.DeleteFunc(slices.Clone(f.fieldsOf(c.method.X)), isNested)
 		for i := range objects {
 			objects[i].path = nil // the receiver is the object, or its metadata
 		}
@@ -117,7 +119,8 @@ func (f fieldFinder) fieldsIn(variable *types.Var) []field {
 			found = below(found, crdschema.Each)
 		}
 		for _, one := range found {
-			if from.result == 0 && !slices.ContainsFunc(fields, func(other field) bool { return other.String() == one.String() }) {
+			isSame := func(other field) bool { return other.kind == one.kind && slices.Equal(other.path, one.path) }
+			if from.result == 0 && !slices.ContainsFunc(fields, isSame) {
 				fields = append(fields, one)
 			}
 		}

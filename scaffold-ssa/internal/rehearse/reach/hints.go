@@ -60,7 +60,8 @@ func (c *Change) DataKeys() (secrets, configMaps []string) {
 	for _, b := range c.builds() {
 		for st := range b.steps {
 			for _, f := range b.fieldsReadBy(st.parts, nil) {
-				if len(f.path) == 2 && (f.path[0] == "data" || f.path[0] == "binaryData") && f.path[1] != crdschema.Each {
+				isData := len(f.path) == 2 && (f.path[0] == "data" || f.path[0] == "binaryData")
+				if isData && f.path[1] != crdschema.Each {
 					keys[f.kind] = append(keys[f.kind], f.path[1])
 				}
 			}

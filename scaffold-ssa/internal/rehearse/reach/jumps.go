@@ -54,6 +54,7 @@ func (st *step) isInLoop() bool { return st != nil && (st.isLoop() || st.parent.
 // isNear reports whether a jump comes before a step with no write between them.
 func isNear(jump, st *step) bool {
 	return jump.node.Pos() < st.node.Pos() && !slices.ContainsFunc(st.in.steps, func(other *step) bool {
-		return other.writes && other.node.Pos() > jump.node.Pos() && other.node.Pos() < st.node.Pos() && !st.isWithin(other)
+		isBetween := other.node.Pos() > jump.node.Pos() && other.node.Pos() < st.node.Pos()
+		return other.writes && isBetween && !st.isWithin(other)
 	})
 }

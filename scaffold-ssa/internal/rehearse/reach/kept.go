@@ -47,7 +47,8 @@ func (c *Change) isKeptField(b *build, st *step, field value) bool {
 	}
 	for node := range c.twins[st].nodes {
 		if twin, ok := node.(*ast.CompositeLit); ok && other.typeOf(twin).String() == b.typeOf(literal).String() {
-			return c.renamed.Replace(b.textOfField(field)) == c.renamed.Replace(other.textOfField(value{twin, 0, field.path}))
+			otherText := other.textOfField(value{expr: twin, path: field.path})
+			return c.renamed.Replace(b.textOfField(field)) == c.renamed.Replace(otherText)
 		}
 	}
 	return false

@@ -19,15 +19,19 @@ const (
 )
 
 var (
-	readerName = regexp.MustCompile(`^(len|cap|append|min|max|DeepCopy(Object)?|String|Error|Must|(Get|Is|Has|Contains|` +
-		`Equal|DeepEqual|DeepDeriv|Diff|Cmp|Compare|Find|Index|Len|List|Keys|Values|Clone|Concat|Sorted|New|To|From|` +
-		`Deref|Parse|Marshal|Sprint|Errorf|Join|Match|Selector|Label|Object|GVK|MergeFrom|StrategicMergeFrom)\w*)$`)
-	editsFirst   = regexp.MustCompile(`^(delete|copy|clear|Copy|Merge|Sort|Slice|Fprint|(With|Set|Add|Remove|Insert|Write))`)
-	editorName   = regexp.MustCompile(`^(Decode|Read|Scan|Load|Store|Swap|Pop|Push|Put|Reset|Sub|Delete|Update|Ensure)`)
+	readerName = regexp.MustCompile(`^(len|cap|append|min|max|DeepCopy(Object)?|String|Error|Must|(Get|Is|Has|` +
+		`Contains|Equal|DeepEqual|DeepDeriv|Diff|Cmp|Compare|Find|Index|Len|List|Keys|Values|Clone|Concat|Sorted|` +
+		`New|To|From|Deref|Parse|Marshal|Sprint|Errorf|Join|Match|Selector|Label|Object|GVK|MergeFrom)\w*)$`)
+	editorName = regexp.MustCompile(`^(Decode|Read|Scan|Load|Store|Swap|Pop|Push|Put|Reset|Sub|Delete|Update|Ensure)`)
+	// editsFirst has the functions that change only their receiver, or else their first argument.
+	editsFirst = regexp.MustCompile(
+		`^(delete|copy|clear|Copy|Merge|Sort|Slice|Fprint|With|Set|Add|Remove|Insert|Write)`)
 	setsMetadata = regexp.MustCompile(`^Set(Labels|Annotations)$`)
 	setsOwner    = regexp.MustCompile(`^(Set|Remove)(Controller|Owner)Reference$`)
-	isConnection = regexp.MustCompile(`^(sigs.k8s.io/controller-runtime(/pkg/(manager|cluster|cache))?\.(Manager|Cluster|Cache)|` +
-		`.*/pkg/client\.(Client|WithWatch|\w*Reader|\w*Writer)|k8s.io/client-go/((kubernetes|dynamic|discovery)\b.*|rest\.(Interface|RESTClient))|` +
+	// isConnection has the types that lead to the API server, and that no call changes in a way that a write shows.
+	isConnection = regexp.MustCompile(`^(sigs.k8s.io/controller-runtime/pkg/((manager|cluster|cache)\.` +
+		`(Manager|Cluster|Cache)|client\.(Client|WithWatch|\w*Reader|\w*Writer))|` +
+		`k8s.io/client-go/((kubernetes|dynamic|discovery)\b.*|rest\.(Interface|RESTClient))|` +
 		`k8s.io/apimachinery/pkg/runtime\.Scheme)$`)
 )
 
@@ -63,10 +67,11 @@ func (s *Source) editedBy(c *call) []value {
 			add(s.receiver(c), nil)
 		}
 		for i, arg := range c.Args {
+			mayEdit := c.takesContext() || !editsFirst.MatchString(c.name()) || isObject(s.typeOf(arg))
 			if sendsWrite(c) && (isObject(s.typeOf(arg)) || kindOf(s.typeOf(arg)) != "") {
 				// The rest of the server's answer is what was sent, or what the object has had all along.
 				add(value{expr: arg, path: "Status."}, c.paramType(i))
-			} else if !sendsWrite(c) && (c.takesContext() || !editsFirst.MatchString(c.name()) || isObject(s.typeOf(arg))) {
+			} else if !sendsWrite(c) && mayEdit {
 				add(value{expr: arg}, c.paramType(i))
 			}
 		}

@@ -67,7 +67,8 @@ func hasClient(c *call) bool {
 				takesObject := slices.ContainsFunc(slices.Collect(params.Variables()), func(p *types.Var) bool {
 					return isObject(p.Type())
 				})
-				return writeName.MatchString(m.Name()) && takesObject || results.Len() > 0 && holds(results.At(0).Type())
+				return writeName.MatchString(m.Name()) && takesObject ||
+					results.Len() > 0 && holds(results.At(0).Type())
 			})
 		}
 		return slices.ContainsFunc(gotypes.Fields(t), func(f gotypes.Field) bool { return holds(f.Type()) })
@@ -83,7 +84,8 @@ func (l *libraries) writes(importPath, name string, seen map[string]bool) bool {
 	seen[importPath+" "+name] = true
 	for _, f := range l.functionsOf(importPath)[name] {
 		for node := range ast.Preorder(f.Body) {
-			if call, ok := node.(*ast.CallExpr); ok && nameIn(call.Fun) != nil && l.callWrites(importPath, f, call, seen) {
+			call, ok := node.(*ast.CallExpr)
+			if ok && nameIn(call.Fun) != nil && l.callWrites(importPath, f, call, seen) {
 				return true
 			}
 		}

@@ -92,7 +92,9 @@ func (p ownPackage) equals(other ownPackage) bool {
 		maps.EqualFunc(p.files, other.files, bytes.Equal) && maps.EqualFunc(p.embedded, other.embedded, bytes.Equal)
 }
 
-func listPackages(ctx context.Context, ws *workspace.Workspace, runner gotool.Runner, main manager.Main) (listing, error) {
+func listPackages(
+	ctx context.Context, ws *workspace.Workspace, runner gotool.Runner, main manager.Main,
+) (listing, error) {
 	const fields = "-json=ImportPath,Name,Dir,GoFiles,CgoFiles,EmbedFiles,Imports,Standard,Module"
 	output, err := runner.Go(ctx, "list", "-buildvcs=false", "-deps", fields, "./"+main.Module.Rel(main.Dir))
 	if err != nil {

@@ -24,7 +24,8 @@ func isLogger(t types.Type) bool { return isLoggingPackage(gotypes.PackageOf(t))
 var (
 	endsProgram = regexp.MustCompile(`^(os\.Exit|\.panic|.*\.(Fatal|Panic)(f|ln|w)?)$`)
 	prints      = regexp.MustCompile(`^fmt\.Print|^sigs.k8s.io/controller-runtime\.(SetLogger|LoggerInto)$`)
-	errorMaker  = regexp.MustCompile(`^(fmt\.Errorf|(errors|(.*/pkg|emperror.dev)/errors)\.(New|Errorf|Wrapf?|With\w+))$`)
+	errorMaker  = regexp.MustCompile(
+		`^(fmt\.Errorf|(errors|(.*/pkg|emperror.dev)/errors)\.(New|Errorf|Wrapf?|With\w+))$`)
 )
 
 func fullName(object types.Object) string {
@@ -51,7 +52,8 @@ func (s *Source) isLogging(statement ast.Stmt) bool {
 	case *ast.DeferStmt:
 		call = n.Call
 	case *ast.AssignStmt:
-		if slices.ContainsFunc(n.Lhs, func(e ast.Expr) bool { return !isLogger(s.typeOf(e)) && !isContext(s.typeOf(e)) }) {
+		isOther := func(e ast.Expr) bool { return !isLogger(s.typeOf(e)) && !isContext(s.typeOf(e)) }
+		if slices.ContainsFunc(n.Lhs, isOther) {
 			return false
 		}
 		call = n.Rhs[0]

@@ -135,7 +135,8 @@ func (p played) neverEntered(st *step) obstacle {
 	case st.isClause() && len(st.parts) == 0:
 		return obstacle{fmt.Sprintf("the switch at %s never chose its default", p.where(head.node)), head.parts, true}
 	case st.isClause():
-		return obstacle{"the case " + p.quote(st.parts[0]) + " was never chosen", slices.Concat(head.parts, st.parts), true}
+		text := "the case " + p.quote(st.parts[0]) + " was never chosen"
+		return obstacle{text, slices.Concat(head.parts, st.parts), true}
 	case len(head.conditions) > 0 && !p.wasEver(head.conditions[0], st.branch == 0):
 		return p.neverWent(p.blocking(head.conditions[0], st.branch == 0))
 	}
@@ -153,7 +154,7 @@ func (p played) neverPassed(st *step) obstacle {
 		}
 	}
 	if !last.isJump() && !last.endsProgram() {
-		var node ast.Node = last.node
+		node := last.node
 		if len(last.calls) > 0 {
 			node = last.calls[0].Fun
 		}
@@ -169,7 +170,7 @@ func (p played) neverPassed(st *step) obstacle {
 		}
 		return p.neverWent(p.blocking(head.conditions[0], at.branch != 0))
 	}
-	return obstacle{fmt.Sprintf("each way through the statement at %s has left early", p.where(st.node)), st.parts, false}
+	return obstacle{"each way through the statement at " + p.where(st.node) + " has left early", st.parts, false}
 }
 
 // conditionsIn returns a step's conditions, and the expressions with && or || among its other parts.

@@ -168,7 +168,8 @@ func holdsReference(t types.Type) bool {
 	case *types.Basic, *types.Signature:
 		return false
 	case *types.Struct:
-		return slices.ContainsFunc(slices.Collect(u.Fields()), func(f *types.Var) bool { return holdsReference(f.Type()) })
+		holds := func(field *types.Var) bool { return holdsReference(field.Type()) }
+		return slices.ContainsFunc(slices.Collect(u.Fields()), holds)
 	}
 	return !isError(t) && !isContext(t)
 }

@@ -90,7 +90,8 @@ func ranOf(source *Source, isOld bool) Ran {
 			}
 			for _, probe := range manager.ProbesOf(file) {
 				line := file.At(probe.Offset).Line
-				ran.Coverage[probe] = !says(line, "never") && (probe.Event != manager.WasTrue || !says(line, "false")) &&
+				ran.Coverage[probe] = !says(line, "never") &&
+					(probe.Event != manager.WasTrue || !says(line, "false")) &&
 					(probe.Event != manager.WasFalse || !says(line, "true"))
 				if at := file.At(probe.Offset); says(line, "refused") {
 					ran.Sent[at] = Refused
@@ -159,7 +160,8 @@ func checkCase(t *testing.T, base *Source, h header, text string) {
 		for _, wanted := range strings.Split(line, "want ")[1:] {
 			at := slices.IndexFunc(warnings, func(f report.Finding) bool {
 				texts := strings.Split(strings.Trim(wanted, `", `), `" "`)
-				return f.Position == report.Position{File: caseFile, Line: i + 1} && fixture.HasAll(f.Message+f.Fix, texts...)
+				return f.Position == report.Position{File: caseFile, Line: i + 1} &&
+					fixture.HasAll(f.Message+f.Fix, texts...)
 			})
 			if at < 0 {
 				t.Errorf("line %d lacks its warning: %s", i+1, line)
@@ -180,7 +182,8 @@ func checkHints(t *testing.T, base *Source) {
 	change := Compare(old, today, Manifests{})
 	var got []string
 	for _, hint := range change.Hints() {
-		got = append(got, strings.TrimSuffix(fmt.Sprintf("%s %v %t", hint.Path.In(hint.Kind), hint.Values, hint.IsUrgent), " false"))
+		text := fmt.Sprintf("%s %v %t", hint.Path.In(hint.Kind), hint.Values, hint.IsUrgent)
+		got = append(got, strings.TrimSuffix(text, " false"))
 	}
 	secrets, configMaps := change.DataKeys()
 	if !slices.Equal(got, c.Header.Hints) || !slices.Equal(secrets, c.Header.Secrets) ||

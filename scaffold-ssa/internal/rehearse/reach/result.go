@@ -19,10 +19,11 @@ var notRehearsed = report.Define(report.Rule{
 
 // Result says how much of a change a rehearsal has seen.
 type Result struct {
-	// Writes counts those of the new build, and those that the change has removed. Changed counts those of them that the
-	// change touches. Such a write has only run if it has in each build that has it.
+	// Writes counts those of the new build, and those that the change has removed. Changed counts those of them that
+	// the change touches. Such a write has only run if it has in each build that has it.
 	Writes, WritesRan, Changed, ChangedRan int
-	// Findings has a warning for all that has changed and was not seen, and a note for each other write that has not run.
+	// Findings has a warning for all that has changed and was not seen, and a note for each other write that has not
+	// run.
 	Findings []report.Finding
 	// Unseen has a short sentence for each reason among the warnings. It is empty if all that has changed was seen.
 	Unseen []string
@@ -103,10 +104,11 @@ func (c *Change) judgeWrite(w *write, builds []played) (finding report.Finding, 
 		subject := fmt.Sprintf("%s in %s has not run", shortName(call), call.step.in.name)
 		switch {
 		case w.today == nil:
-			subject = fmt.Sprintf("%s in %s was removed, and has not run in the old build", shortName(call), call.step.in.name)
+			subject = fmt.Sprintf("%s in %s was removed, and has not run in the old build",
+				shortName(call), call.step.in.name)
 		case p.isOld:
-			subject = fmt.Sprintf("%s in %s has run, but the old build's %s has not", shortName(w.today), w.today.step.in.name,
-				p.quote(nameIn(call.Fun)))
+			subject = fmt.Sprintf("%s in %s has run, but the old build's %s has not",
+				shortName(w.today), w.today.step.in.name, p.quote(nameIn(call.Fun)))
 		}
 		finding := notRehearsed.Found(report.Finding{
 			Position: c.anchor(p.build, call.step),
@@ -161,8 +163,8 @@ func (p played) whyNotSent(c *call) (cause, advice string) {
 		return "the server has refused each of its requests", "see what the server has answered; if that is as it " +
 			"should be, add a sample or an object under rehearse.objects with which the request succeeds"
 	case p.hasRun(c.step):
-		return "it was called, and had nothing to send", "add a sample for which it has something to write, or test it " +
-			"by other means"
+		return "it was called, and had nothing to send",
+			"add a sample for which it has something to write, or test it by other means"
 	}
 	o := p.obstacleTo(c.step)
 	return o.text, p.adviceFor(o)

@@ -16,7 +16,8 @@ func (s *Source) origins(p place, isInside bool, seen map[place]bool) []place {
 			continue
 		}
 		rest, isBelow := p.path.below(a.to.path)
-		if a.from.expr != nil && !a.isDerived && isBelow && (rest != "" || isInside) && holdsReference(s.typeOf(a.from.expr)) {
+		goesThrough := isBelow && (rest != "" || isInside)
+		if goesThrough && a.from.expr != nil && !a.isDerived && holdsReference(s.typeOf(a.from.expr)) {
 			found = append(found, s.sharedWith(value{a.from.expr, a.from.result, rest}, seen)...)
 		}
 	}

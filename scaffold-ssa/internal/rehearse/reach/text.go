@@ -32,11 +32,11 @@ type printer struct {
 
 func (s *Source) textOfStep(st *step) string {
 	p := &printer{Source: s}
-	fmt.Fprintf(p, "%T %s", st.node, st.in.embedded)
+	fmt.Fprintf(&p.Builder, "%T %s", st.node, st.in.embedded)
 	if is[*ast.FuncType](st.node) {
 		for _, v := range slices.AppendSeq(slices.Clone(st.in.params), st.in.signature.Results().Variables()) {
 			if !isLogger(v.Type()) {
-				fmt.Fprintf(p, "%s%s%[1]s %[3]s,", localMark, v.Name(), gotypes.Short(v.Type()))
+				fmt.Fprintf(&p.Builder, "%s%s%[1]s %[3]s,", localMark, v.Name(), gotypes.Short(v.Type()))
 			}
 		}
 	}
@@ -61,7 +61,7 @@ func (p *printer) node(root ast.Node) {
 		if expr, ok := node.(ast.Expr); ok && p.whole(expr) || is[*ast.CommentGroup](node) {
 			return false
 		}
-		fmt.Fprintf(p, "%T%s(", node, p.detail(node))
+		fmt.Fprintf(&p.Builder, "%T%s(", node, p.detail(node))
 		return true
 	})
 }
@@ -103,7 +103,7 @@ func (p *printer) whole(expr ast.Expr) bool {
 	case isLogger(p.typeOf(expr)):
 		return true
 	case typed.Value != nil && typed.Value.Kind() != constant.Unknown:
-		fmt.Fprintf(p, "%s %s,", typed.Value.ExactString(), gotypes.Short(types.Default(typed.Type)))
+		fmt.Fprintf(&p.Builder, "%s %s,", typed.Value.ExactString(), gotypes.Short(types.Default(typed.Type)))
 		return true
 	case typed.IsType():
 		p.WriteString(types.TypeString(types.Unalias(typed.Type), p.qualifier) + ",")
@@ -164,11 +164,11 @@ func (p *printer) name(name *ast.Ident) {
 	case f != nil:
 		p.global(f, variable)
 	case variable != nil && variable.IsField():
-		fmt.Fprintf(p, "%s %q", name.Name, p.tags[variable])
+		fmt.Fprintf(&p.Builder, "%s %q", name.Name, p.tags[variable])
 	case variable != nil && !isGlobal(variable):
 		p.WriteString(localMark + name.Name + localMark)
 	case isFunction && p.libraries.isThirdParty(packageOf(object)):
-		fmt.Fprintf(p, "%s.%s@%s", packageOf(object), name.Name, p.libraries.versions[packageOf(object)])
+		fmt.Fprintf(&p.Builder, "%s.%s@%s", packageOf(object), name.Name, p.libraries.versions[packageOf(object)])
 	case packageOf(object) != "":
 		p.WriteString(p.qualifier(object.Pkg()) + "." + name.Name)
 	default:

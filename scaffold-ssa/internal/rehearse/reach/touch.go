@@ -15,7 +15,9 @@ func (c *Change) pairWrites() {
 		return
 	}
 	left := slices.Clone(c.old.writes)
-	isInSameFunction := func(old, today *call) bool { return c.twins[old.step.in.top().root] == today.step.in.top().root }
+	isInSameFunction := func(old, today *call) bool {
+		return c.twins[old.step.in.top().root] == today.step.in.top().root
+	}
 	for _, fits := range []func(old, today *call) bool{
 		func(old, today *call) bool { return c.twins[old.step] == today.step && c.isSame[old.step] },
 		func(old, today *call) bool { return c.twins[old.step] == today.step && old.kind == today.kind },
@@ -36,9 +38,10 @@ func (c *Change) pairWrites() {
 	}
 }
 
-// isTouched looks for a change among the feeders of a write in both builds, since a removed step is only in the old one.
+// isTouched looks for a change among the feeders of a write in both builds, since only the old has a removed step.
 func (c *Change) isTouched(w *write, changedKinds []string) bool {
-	if w.old == nil || w.today == nil || !slices.Equal(c.old.shapeOf(w.old.CallExpr), c.today.shapeOf(w.today.CallExpr)) {
+	if w.old == nil || w.today == nil ||
+		!slices.Equal(c.old.shapeOf(w.old.CallExpr), c.today.shapeOf(w.today.CallExpr)) {
 		return true
 	}
 	if slices.Contains(changedKinds, w.today.kind) || w.today.kind == "" && len(changedKinds) > 0 {

@@ -14,7 +14,7 @@ type Inputs struct {
 	// WasSet reports whether an input that worked had a field, or something below it. The path may also lead into
 	// metadata.annotations or metadata.labels. It has a map's key if the source names one, and else [crdschema.Each].
 	WasSet func(kind string, path crdschema.Path) bool
-	// WasEdited reports whether anyone but the manager has changed or deleted an object of a Kind while the manager ran.
+	// WasEdited reports whether anyone but the manager has changed or deleted an object of a Kind while it ran.
 	WasEdited func(kind string) bool
 }
 

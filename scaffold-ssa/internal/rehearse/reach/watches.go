@@ -22,7 +22,7 @@ func (c *Change) watchGaps(p played, inputs Inputs) []gap {
 		case !inputs.WasEdited(watch.kind):
 			g.reason = notWatched
 			g.cause = fmt.Sprintf("the watch of %s has changed, and no %[1]s was edited", watch.kind)
-			g.advice = fmt.Sprintf("add a sample that leads to a %s, or list a file with one under rehearse.objects", watch.kind)
+			g.advice = "add a sample that leads to a " + watch.kind + ", or list one under rehearse.objects"
 		default:
 			continue
 		}
