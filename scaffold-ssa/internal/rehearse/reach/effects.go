@@ -69,6 +69,9 @@ func (s *Source) callsOutside(c *call) bool {
 		return gotypes.Qualified(receiver) != "net/http.Header"
 	}
 	importPath := packageOf(c.callee)
+	if receiver != nil && s.isOwn(c.callee) && len(c.targets) == 0 && types.IsInterface(receiver) {
+		return (c.takesContext() || c.returnsError()) && s.libraries.hasClientFor(receiver)
+	}
 	if !s.libraries.isThirdParty(importPath) || !s.libraries.dials[importPath] || s.logs(c.CallExpr) || hasClient(c) {
 		return false
 	}
@@ -76,6 +79,21 @@ func (s *Source) callsOutside(c *call) bool {
 	isClient := receiver != nil && gotypes.Named(receiver) != nil &&
 		connectionName.MatchString(gotypes.Named(receiver).Obj().Name())
 	return c.takesContext() && (isClient || c.returnsError()) || isClient && c.returnsError() && c.name() != "Close"
+}
+
+// hasClientFor reports whether a library has a client of another system that implements an interface of the project.
+func (l *libraries) hasClientFor(t types.Type) bool {
+	methods, _ := t.Underlying().(*types.Interface)
+	for importPath, pkg := range l.types {
+		implements := func(name string) bool {
+			return connectionName.MatchString(name) &&
+				types.Implements(types.NewPointer(pkg.Scope().Lookup(name).Type()), methods)
+		}
+		if l.isThirdParty(importPath) && l.dials[importPath] && slices.ContainsFunc(pkg.Scope().Names(), implements) {
+			return true
+		}
+	}
+	return false
 }
 
 // kindIn returns the Kind that a call writes or watches, or "" if the types do not show it.

@@ -48,7 +48,8 @@ func (c *Change) describe(gaps []gap) (findings []report.Finding, sentences []st
 			// An obstacle has its line in its text. Other causes are only the same within a function.
 			isNear := g.step.in.top() == first.step.in.top() || g.reason == notRun || g.reason == oneWay
 			needsPods := g.advice == needsPods && first.advice == needsPods && g.step.in.top() == first.step.in.top()
-			return g.build == first.build && (g.cause == first.cause && isNear || needsPods)
+			isOutside := g.reason == notCompared && first.reason == notCompared
+			return g.build == first.build && (g.cause == first.cause && isNear || needsPods || isOutside)
 		}
 		group := slices.DeleteFunc(slices.Clone(gaps), func(g gap) bool { return !isAlike(g) })
 		gaps = slices.DeleteFunc(gaps, isAlike)

@@ -5,7 +5,6 @@ import (
 	"go/ast"
 	"go/token"
 	"slices"
-	"strings"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/manager"
 )
@@ -76,6 +75,12 @@ type obstacle struct {
 }
 
 func (p played) neverWent(w *way) obstacle {
+	if test, ok := w.condition.(*ast.BinaryExpr); ok && (test.Op == token.EQL) == w.value && is[*ast.Ident](test.X) {
+		if a := p.lastErrorIn(test.X.(*ast.Ident)); a != nil && is[*ast.CallExpr](a.from.expr) {
+			call := a.from.expr.(*ast.CallExpr)
+			return obstacle{p.quote(call.Fun) + " always failed", []ast.Node{call}, false}
+		}
+	}
 	text := fmt.Sprintf("the condition %s was never %t", p.quote(w.condition), w.value)
 	return obstacle{text, []ast.Node{w.condition}, w.value}
 }
@@ -165,9 +170,6 @@ func (p played) neverPassed(st *step) obstacle {
 		if !is[*ast.IfStmt](head.node) || p.wasEver(head.conditions[0], at.branch != 0) {
 			continue
 		}
-		if call := head.previous(); last.isPlumbing && call != nil && len(call.calls) > 0 {
-			return obstacle{p.quote(call.calls[0].Fun) + " always failed", []ast.Node{call.calls[0].CallExpr}, false}
-		}
 		return p.neverWent(p.blocking(head.conditions[0], at.branch != 0))
 	}
 	return obstacle{"each way through the statement at " + p.where(st.node) + " has left early", st.parts, false}
@@ -185,31 +187,4 @@ func conditionsIn(st *step) []ast.Expr {
 		return true
 	})
 	return conditions
-}
-
-// quote returns the start of a node's source, with its line.
-func (b *build) quote(node ast.Node) string {
-	const maxLength = 100
-	text := []rune(strings.Join(strings.Fields(b.sourceOf(node)), " "))
-	if len(text) > maxLength {
-		text = append(text[:maxLength], '…')
-	}
-	return fmt.Sprintf("`%s` (%s)", string(text), b.where(node))
-}
-
-func (b *build) where(node ast.Node) string {
-	if b.isOld {
-		return b.position(node.Pos()).String() + " of the old build"
-	}
-	return b.position(node.Pos()).String()
-}
-
-func (s *Source) sourceOf(node ast.Node) string {
-	file := s.fset.File(node.Pos())
-	for _, pkg := range s.own {
-		if data, ok := pkg.files[file.Name()]; ok {
-			return string(data[file.Offset(node.Pos()):file.Offset(node.End())])
-		}
-	}
-	return ""
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"go/ast"
 	"slices"
+	"strings"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/crdschema"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/manager"
@@ -107,7 +108,10 @@ func (c *Change) untakenWay(p played, st *step, isKept func(ast.Node) bool) *way
 	for _, condition := range conditionsIn(st) {
 		tests := slices.DeleteFunc(manager.Tests(condition), func(test ast.Expr) bool {
 			isFailure := is[*ast.BinaryExpr](test) && p.checksError(test)
-			return isKept(test) || isFailure || p.info.Types[test].Value != nil
+			// A new guard against nil only adds a way to a branch that has been taken.
+			isGuard := !p.isOld && p.isNilGuard(test, condition) &&
+				p.wasEver(condition, true) && p.wasEver(condition, false)
+			return isKept(test) || isFailure || isGuard || p.info.Types[test].Value != nil
 		})
 		for _, test := range tests {
 			for _, value := range []bool{true, false} {
@@ -118,4 +122,13 @@ func (c *Change) untakenWay(p played, st *step, isKept func(ast.Node) bool) *way
 		}
 	}
 	return nil
+}
+
+// isNilGuard reports whether a test compares a value with nil, and the next test of its condition uses that value.
+func (s *Source) isNilGuard(test, condition ast.Expr) bool {
+	comparison, ok := test.(*ast.BinaryExpr)
+	tests := manager.Tests(condition)
+	next := slices.Index(tests, test) + 1
+	return ok && s.info.Types[comparison.Y].IsNil() && next < len(tests) &&
+		strings.Contains(s.textOf(tests[next]), s.textOf(comparison.X))
 }
