@@ -114,7 +114,8 @@ func (s *Source) lastErrorIn(name *ast.Ident) *assignment {
 	}
 	var last *assignment
 	for _, a := range s.assignments[variable] {
-		if a.from.expr != nil && a.from.expr.End() < name.Pos() && (last == nil || a.from.expr.Pos() > last.from.expr.Pos()) {
+		isBefore := a.from.expr != nil && a.from.expr.End() < name.Pos()
+		if isBefore && (last == nil || a.from.expr.Pos() > last.from.expr.Pos()) {
 			last = a
 		}
 	}
@@ -122,14 +123,12 @@ func (s *Source) lastErrorIn(name *ast.Ident) *assignment {
 }
 
 func (f *feeders) result(now moment, c *call, v value) {
-	if v.result >= c.signature.Results().Len() {
-		return
-	}
 	// How a write has fared is up to the server, and what has fed that write is seen when it runs. Without this cut,
 	// each part of a reconcile would feed all that come after it.
-	isOutcome := isOutcome(c.signature.Results().At(v.result).Type())
+	hasResult := v.result < c.signature.Results().Len()
+	isOutcome := hasResult && isOutcome(c.signature.Results().At(v.result).Type())
 	for _, target := range c.targets {
-		if !target.writes || !isOutcome && !now.isAside {
+		if hasResult && (!target.writes || !isOutcome && !now.isAside) {
 			f.place(f.enter(now, c, target), place{target.signature.Results().At(v.result), v.path})
 		}
 	}
@@ -142,6 +141,8 @@ func (f *feeders) result(now moment, c *call, v value) {
 
 // isOutcome reports whether a result says how a call has gone, and what should happen next.
 func isOutcome(t types.Type) bool {
-	names := []string{"time.Duration", gomod.ControllerRuntime + "/pkg/reconcile.Result", utilPackage + ".OperationResult"}
+	names := []string{
+		"time.Duration", gomod.ControllerRuntime + "/pkg/reconcile.Result", utilPackage + ".OperationResult",
+	}
 	return isError(t) || types.Identical(t, types.Typ[types.Bool]) || slices.Contains(names, gotypes.Qualified(t))
 }

@@ -19,15 +19,19 @@ const (
 )
 
 var (
-	readerName = regexp.MustCompile(`^(len|cap|append|min|max|DeepCopy(Object)?|String|Error|Must|(Get|Is|Has|Contains|` +
-		`Equal|DeepEqual|DeepDeriv|Diff|Cmp|Compare|Find|Index|Len|List|Keys|Values|Clone|Concat|Sorted|New|To|From|` +
-		`Deref|Parse|Marshal|Sprint|Errorf|Join|Match|Selector|Label|Object|GVK|MergeFrom|StrategicMergeFrom)\w*)$`)
-	editsFirst   = regexp.MustCompile(`^(delete|copy|clear|Copy|Merge|Sort|Slice|Fprint|(With|Set|Add|Remove|Insert|Write))`)
-	editorName   = regexp.MustCompile(`^(Decode|Read|Scan|Load|Store|Swap|Pop|Push|Put|Reset|Sub|Delete|Update|Ensure)`)
+	readerName = regexp.MustCompile(`^(len|cap|append|min|max|DeepCopy(Object)?|String|Error|Must|(Get|Is|Has|` +
+		`Contains|Equal|DeepEqual|DeepDeriv|Diff|Cmp|Compare|Find|Index|Len|List|Keys|Values|Clone|Concat|Sorted|` +
+		`New|To|From|Deref|Parse|Marshal|Sprint|Errorf|Join|Match|Selector|Label|Object|GVK|MergeFrom)\w*)$`)
+	editorName = regexp.MustCompile(`^(Decode|Read|Scan|Load|Store|Swap|Pop|Push|Put|Reset|Sub|Delete|Update|Ensure)`)
+	// editsFirst has the functions that change only their receiver, or else their first argument.
+	editsFirst = regexp.MustCompile(
+		`^(delete|copy|clear|Copy|Merge|Sort|Slice|Fprint|With|Set|Add|Remove|Insert|Write)`)
 	setsMetadata = regexp.MustCompile(`^Set(Labels|Annotations)$`)
 	setsOwner    = regexp.MustCompile(`^(Set|Remove)(Controller|Owner)Reference$`)
-	isConnection = regexp.MustCompile(`^(sigs.k8s.io/controller-runtime(/pkg/(manager|cluster|cache))?\.(Manager|Cluster|Cache)|` +
-		`.*/pkg/client\.(Client|WithWatch|\w*Reader|\w*Writer)|k8s.io/client-go/(kubernetes|dynamic|discovery|rest)\b.*|` +
+	// isConnection has the types that lead to the API server, and that no call changes in a way that a write shows.
+	isConnection = regexp.MustCompile(`^(sigs.k8s.io/controller-runtime/pkg/((manager|cluster|cache)\.` +
+		`(Manager|Cluster|Cache)|client\.(Client|WithWatch|\w*Reader|\w*Writer))|` +
+		`k8s.io/client-go/((kubernetes|dynamic|discovery)\b.*|rest\.(Interface|RESTClient))|` +
 		`k8s.io/apimachinery/pkg/runtime\.Scheme)$`)
 )
 
@@ -63,10 +67,11 @@ func (s *Source) editedBy(c *call) []value {
 			add(s.receiver(c), nil)
 		}
 		for i, arg := range c.Args {
+			mayEdit := c.takesContext() || !editsFirst.MatchString(c.name()) || isObject(s.typeOf(arg))
 			if sendsWrite(c) && (isObject(s.typeOf(arg)) || kindOf(s.typeOf(arg)) != "") {
 				// The rest of the server's answer is what was sent, or what the object has had all along.
 				add(value{expr: arg, path: "Status."}, c.paramType(i))
-			} else if !sendsWrite(c) && (c.takesContext() || !editsFirst.MatchString(c.name())) {
+			} else if !sendsWrite(c) && mayEdit {
 				add(value{expr: arg}, c.paramType(i))
 			}
 		}
@@ -78,8 +83,11 @@ func (s *Source) editedBy(c *call) []value {
 // are known to say when one does more.
 func (s *Source) onlyReads(c *call) bool {
 	results := c.signature.Results().Len()
-	if c.takesContext() || results == 0 || results == 1 && c.returnsError() && !makesError(c.callee) {
+	if c.takesContext() || c.isUnused() || results == 1 && c.returnsError() && !makesError(c.callee) {
 		return false
+	}
+	if c.method != nil && strings.HasPrefix(c.name(), "New") {
+		return false // it may add the new part to its receiver
 	}
 	isKnown := c.callee != nil && !s.isOwn(c.callee) && !s.libraries.isThirdParty(packageOf(c.callee))
 	return readerName.MatchString(c.name()) ||
@@ -145,7 +153,9 @@ func (s *Source) fieldsUsed(c *call, i int, result fieldPath) []fieldPath {
 func (s *Source) passedThrough(c *call, result fieldPath) []value {
 	isCopy := strings.HasPrefix(c.name(), "DeepCopy") || slices.Contains([]string{"Clone", "To", "Concat"}, c.name())
 	switch {
-	case isCopy || c.takesContext() || strings.HasPrefix(c.name(), "New"):
+	case gotypes.Qualified(c.paramType(0)) == "io.Writer" && len(c.Args) > 0:
+		return []value{{expr: c.Args[0]}}
+	case isCopy || c.takesContext() || c.method == nil && strings.HasPrefix(c.name(), "New"):
 		return nil
 	case s.isOnConnection(c):
 		return nil
@@ -153,7 +163,7 @@ func (s *Source) passedThrough(c *call, result fieldPath) []value {
 		return []value{s.receiver(c)}
 	case c.name() == "append" && result != "":
 		return s.readBy(c, result)
-	case c.name() == "Accessor" && len(c.Args) == 1:
+	case (c.name() == "Accessor" || c.name() == "ValueOf") && len(c.Args) == 1:
 		return []value{{expr: c.Args[0], path: result}}
 	case len(c.Args) > 0 && !isObject(s.typeOf(c.Args[0])) && !is[*ast.FuncLit](c.Args[0]):
 		return []value{{expr: c.Args[0]}}
