@@ -13,5 +13,5 @@ type Autoscaler struct{ *world.World }
 // Scale adds one to the replicas of each object that has any, and returns the edits that the server has stored.
 func (a Autoscaler) Scale(ctx context.Context, objects []*world.Object) ([]Edit, error) {
 	isReplicas := func(_ run.ID, at run.Node) bool { return at.Path == run.Replicas }
-	return Editor{World: a.World, name: controllerManager}.Edit(ctx, objects, Target{"replicas", isReplicas, 1})
+	return Editor{World: a.World, name: world.ControllerManager}.Edit(ctx, objects, Target{"replicas", isReplicas, 1})
 }

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/run"
@@ -14,8 +13,6 @@ import (
 
 // GarbageCollector stands in for that of kube-controller-manager, which envtest lacks.
 type GarbageCollector struct{ *world.World }
-
-const controllerManager = "kube-controller-manager"
 
 // Collect deletes every object whose owners are all gone or being deleted in the foreground, and then their dependents.
 // It returns those that it has tried to delete.
@@ -57,12 +54,7 @@ func (g GarbageCollector) FinishForegroundDeletion(ctx context.Context) error {
 		return err
 	}
 	for _, s := range g.Cluster.Samples {
-		err := g.Cluster.Update(ctx, controllerManager, s.Object, func(content *unstructured.Unstructured) {
-			content.SetFinalizers(slices.DeleteFunc(content.GetFinalizers(), func(name string) bool {
-				return name == metav1.FinalizerDeleteDependents
-			}))
-		})
-		if err != nil {
+		if err := g.Cluster.ReleaseDependents(ctx, s.Object); err != nil {
 			return err
 		}
 	}

@@ -46,7 +46,7 @@ func describeDrift(c judge.Answer) judge.Problem {
 	p.IsUsual = c.Grade == judge.Partly || c.Action.WasDefault || mayBeSetOnce || isZero(c.Step.Before.Leaf(c.Location))
 	p.Requests = c.Step.Culprits(c.Location)
 	p.Fix = "write it in every reconcile, or accept that others may change it"
-	p.Key = "not repaired: " + c.Step.Run.Role(c.Object)
+	p.Key = "not repaired: " + c.Object.Kind
 	switch {
 	case isRefused:
 		p.Explanation = judge.ExplainRefusal(refusal)

@@ -123,7 +123,7 @@ func describeLoss(c judge.Answer) judge.Problem {
 	handOver, isHandedOver := c.Step.HandOver(c.Object)
 	applies := judge.AnyApply(why.Requests)
 	if len(why.Requests) > 0 {
-		why.Key = fmt.Sprint("removes additions", why.Requests[0].Stack)
+		why.Key = fmt.Sprint("removes additions", why.Requests[0].Line())
 	}
 	fate := "is removed"
 	switch {

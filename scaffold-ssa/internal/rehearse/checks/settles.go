@@ -86,7 +86,7 @@ func describeRewrite(c judge.Answer) judge.Problem {
 	}
 	p.Requests = c.Step.Culprits(c.Location)
 	if len(p.Requests) > 0 {
-		p.Key = fmt.Sprint("rewrites", c.Object.Kind, p.Requests[0].Stack)
+		p.Key = fmt.Sprint("rewrites", p.Requests[0].Line())
 	}
 	twoApplies, areTwoApplies := judge.ExplainTwoApplies(p.Requests)
 	switch {

@@ -110,11 +110,15 @@ func noteConsequences(findings []Finding) {
 }
 
 // causes has the keys of a difference, besides its field: one call that is wrong in the same way about several
-// fields, and one value that is wrong in several objects.
+// fields of one step or entries of one map, and one value that is wrong in several objects.
 func (c Comparison) causes(why Explanation) []string {
 	var causes []string
 	if len(why.Requests) > 0 && why.Cause == "" {
-		causes = append(causes, fmt.Sprint(c.Object.Kind, why.Requests[0].Stack, c.How, c.New.Name))
+		request := why.Requests[0]
+		causes = append(causes, fmt.Sprint(c.Object.Kind, request.Stack, c.How, c.New.Name))
+		if parent := c.Path.Parent(); parent.Last() == "annotations" || parent.Last() == "labels" {
+			causes = append(causes, fmt.Sprint(request.Line(), parent, c.How))
+		}
 	}
 	if c.Path == "" { // such as one object that is missing and one that is extra, since a name has changed
 		causes = append(causes, fmt.Sprint(c.Sample, c.Object.Kind, c.New.Name))

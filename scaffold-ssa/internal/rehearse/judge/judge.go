@@ -136,8 +136,10 @@ func (j *Judgement) Hides(script string, builds run.Builds) (step string, hides 
 	for _, group := range groupByCause(j.findings) {
 		f := group[0]
 		isHidden := strings.Contains(fmt.Sprint(f.Message, f.Observed.Cause, f.Observed.Requests), secret.Hidden)
-		// A report only counts what the old build has too, which is not worth a second server.
-		if isHidden && !f.IsOld() && f.step.Run.Script == script && f.step.Run.Builds == builds && f.step.Number > last {
+		// What a report only counts is not worth a second server, and a warning is not worth a long run.
+		const quickSteps = 20
+		isWorthIt := !f.IsOld() && (f.Severity == report.Error || f.step.Number < quickSteps)
+		if isHidden && isWorthIt && f.step.Run.Script == script && f.step.Run.Builds == builds && f.step.Number > last {
 			step, last = f.step.Name, f.step.Number
 		}
 	}

@@ -145,18 +145,28 @@ func (s Step) Comparable(objects run.State, at run.Location) string {
 	case len(text) < len(`"10.0.0.1"`):
 		return text
 	}
-	replaceKnown := func(pattern *regexp.Regexp, known map[string]run.ID) {
-		text = pattern.ReplaceAllStringFunc(text, func(match string) string {
-			if id, isKnown := known[match]; isKnown {
-				return handedOut + id.String() + ">"
+	text = uidPattern.ReplaceAllStringFunc(text, func(uid string) string {
+		if id, isKnown := s.Run.UIDs[uid]; isKnown {
+			return handedOut + id.String() + ">"
+		}
+		return uid
+	})
+	text = ipPattern.ReplaceAllStringFunc(text, func(address string) string {
+		id, isKnown := s.Run.Addresses[address]
+		if !isKnown {
+			return address
+		}
+		for other, service := range objects { // in a long run, the server hands some out twice
+			if service.Leaf(clusterIP) == strconv.Quote(address) && other.Kind == "Service" {
+				id = other
 			}
-			return match
-		})
-	}
-	replaceKnown(uidPattern, s.Run.UIDs)
-	replaceKnown(ipPattern, s.Run.Addresses)
+		}
+		return handedOut + id.String() + ">"
+	})
 	return timePattern.ReplaceAllLiteralString(text, anyTime)
 }
+
+var clusterIP = run.PathOf("spec", "clusterIP")
 
 func isNodePort(at run.Location) bool {
 	return at.Object.Kind == "Service" && (at.Path.Last() == "nodePort" || at.Path.Last() == "healthCheckNodePort")

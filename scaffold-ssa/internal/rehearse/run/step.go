@@ -180,6 +180,9 @@ type Request struct {
 	Stack []report.Position
 }
 
+// Line is that of the call itself. It is zero if the observer has not seen the call.
+func (r Request) Line() report.Position { return cmp.Or(r.Stack...) }
+
 func (r Request) Succeeded() bool { return r.Code < http.StatusMultipleChoices }
 
 func (r Request) Creates() bool { return r.Code == http.StatusCreated && r.Subresource == "" }

@@ -30,6 +30,8 @@ type Cluster struct {
 	state run.State
 	// events are those of the writes since the last drain.
 	events []wire.Event
+	// deletedByManager are those that the manager has deleted in this round, and that a finalizer may have kept.
+	deletedByManager []*Object
 	// mutex guards objects, events and the maps of the run, since actors write to different objects at the same time.
 	mutex sync.Mutex
 }

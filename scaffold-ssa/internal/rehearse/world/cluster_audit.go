@@ -41,6 +41,9 @@ func (c *Cluster) observe(entry auditEntry, key wire.Key) run.Request {
 	case !entry.Succeeded():
 	case entry.Verb == "delete":
 		request.HasEffect = !o.isDeleted
+		if request.HasEffect && len(response.GetFinalizers()) > 0 {
+			c.deletedByManager = append(c.deletedByManager, o)
+		}
 		c.rememberDeletion(o)
 	case response.GetKind() != o.ID.Kind: // such as a Scale
 		request.HasEffect = response.GetResourceVersion() != o.resourceVersion

@@ -188,6 +188,24 @@ func (c *Cluster) Delete(ctx context.Context, o *Object, policy metav1.DeletionP
 	return err
 }
 
+// ControllerManager is the field manager of Kubernetes' own controllers.
+const ControllerManager = "kube-controller-manager"
+
+// ReleaseDependents removes the finalizers with which a deletion waits for the garbage collector.
+func (c *Cluster) ReleaseDependents(ctx context.Context, o *Object) error {
+	last := o.Last
+	err := c.Update(ctx, ControllerManager, o, func(content *unstructured.Unstructured) {
+		content.SetFinalizers(slices.DeleteFunc(content.GetFinalizers(), func(name string) bool {
+			return name == metav1.FinalizerDeleteDependents || name == metav1.FinalizerOrphanDependents
+		}))
+	})
+	if o.Last != last && len(o.Last.GetFinalizers()) == 0 {
+		c.expect(o, last.GetLabels(), string(last.GetUID()))
+		o.forget()
+	}
+	return err
+}
+
 // atOnce gives no grace period, since there is no kubelet that would remove a Pod at its end.
 func atOnce(policy metav1.DeletionPropagation) metav1.DeleteOptions {
 	return metav1.DeleteOptions{PropagationPolicy: &policy, GracePeriodSeconds: new(int64(0))}

@@ -79,6 +79,9 @@ func (m *Manager) runRounds(ctx context.Context, keys []wire.Key, pause wire.Act
 			return done, err
 		}
 		due, err := m.drain(ctx)
+		if err == nil && len(m.cluster.deletedByManager) > 0 {
+			due, err = m.finishDeletions(ctx)
+		}
 		if err != nil {
 			return done, err
 		}
@@ -101,6 +104,23 @@ func (m *Manager) runRounds(ctx context.Context, keys []wire.Key, pause wire.Act
 			return done, nil
 		}
 	}
+}
+
+// finishDeletions does for what the manager has deleted what the garbage collector would, and returns the keys that are
+// then due. An operator that must change an immutable field often deletes a workload and leaves its Pods as orphans.
+func (m *Manager) finishDeletions(ctx context.Context) ([]wire.Key, error) {
+	deleted := m.cluster.deletedByManager
+	m.cluster.deletedByManager = nil
+	for _, o := range deleted {
+		err := m.cluster.refresh(ctx, o)
+		if err == nil {
+			err = m.cluster.ReleaseDependents(ctx, o)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return m.drain(ctx)
 }
 
 // loopFinder counts in how many rounds each leaf has changed. A looping key is not reconciled again.
