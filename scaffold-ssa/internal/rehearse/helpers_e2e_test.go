@@ -7,7 +7,6 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 	"testing"
 
 	"golang.org/x/tools/txtar"
@@ -38,11 +37,7 @@ func TestRealHelperFaults(t *testing.T) {
 			fixture.Write(t, dir+"/released/ssa", fixture.Files{path.Base(file.Name): string(file.Data)})
 		}
 	}
-	for name, text := range fixture.Tree(t, "../controllers/helpers/ssa") {
-		if path.Dir(name) == "." && !strings.HasSuffix(name, "_test.go") {
-			fixture.Write(t, dir+"/today/ssa", fixture.Files{name: text})
-		}
-	}
+	fixture.Must(t, os.CopyFS(dir+"/today/ssa", os.DirFS("../controllers/helpers/ssa")))
 	fixture.Run(t, dir, filepath.Join(fixture.Repository(), "bin", "controller-gen"),
 		"paths=./api/v1", "object", "crd", "output:crd:artifacts:config=config/crd/bases")
 

@@ -83,6 +83,12 @@ func (j *Judgement) unlikeCreation(step Step, sample run.Subject) (Step, []Diffe
 var leftBehind = DefineRule(RankLeftBehind, "left-behind",
 	"A child of the old build stays after the upgrade, though the new build no longer makes it.")
 
+type leftOver struct {
+	*run.Run
+	Difference
+	isOld bool
+}
+
 // judgeAgainstCreation finds what the old build's run cannot show: a flaw that both builds have, and a change that
 // reaches new samples but not this one. Where new samples get the same from both, judgeDifferences has the finding.
 func (j *Judgement) judgeAgainstCreation(now Step) []Finding {
@@ -102,6 +108,12 @@ func (j *Judgement) judgeAgainstCreation(now Step) []Finding {
 			if oldCreation.Step != nil && !isOld && !j.ChangesOnCreation(now, sample, d.Location) {
 				continue
 			}
+			// What an edit has left stays for all later steps.
+			sighting := leftOver{now.Run, d, isOld}
+			if j.leftOvers[sighting] {
+				continue
+			}
+			j.leftOvers[sighting] = true
 			f := j.findingAgainstCreation(Comparison{j, d, sample, created, now})
 			if isOld {
 				f.SetOld()

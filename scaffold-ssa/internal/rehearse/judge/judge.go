@@ -52,6 +52,8 @@ type Judgement struct {
 	// creations has the steps that have created a sample. changes remembers how the builds differ in them.
 	creations map[creation][]Step
 	changes   map[creation][]Difference
+	// leftOvers has the differences from a creation that have been reported.
+	leftOvers map[leftOver]bool
 	outcomes  map[*run.Step][]Outcome
 	noise     noise
 	ignored   []*regexp.Regexp
@@ -96,6 +98,7 @@ func Of(evidence Evidence) *Judgement {
 		oldSteps:  map[string][]Step{},
 		creations: map[creation][]Step{},
 		changes:   map[creation][]Difference{},
+		leftOvers: map[leftOver]bool{},
 		outcomes:  map[*run.Step][]Outcome{},
 	}
 	for _, pattern := range evidence.Ignore {

@@ -22,8 +22,8 @@ type Redactor struct {
 	messages  []string
 	// lines are those of their logs, by their forms.
 	lines map[string][]string
-	// leaves remembers the lines of [Redactor.Object], most of which come again in every step.
-	leaves map[leaf]string
+	// shown remembers what the filter has made of a text in a place, since most come again in every step.
+	shown map[placedText]string
 	// ofSamples are the names that the user has chosen.
 	ofSamples []string
 }
@@ -32,7 +32,7 @@ func (j *Judgement) newRedactor() *Redactor {
 	r := &Redactor{
 		filter:    j.Filter,
 		lines:     map[string][]string{},
-		leaves:    map[leaf]string{},
+		shown:     map[placedText]string{},
 		names:     map[string][]string{},
 		elements:  map[run.Location][]string{},
 		revisions: map[run.ID][]*run.Object{},
@@ -68,9 +68,9 @@ func addOnce(list []string, texts ...string) []string {
 
 func (r *Redactor) learn(step *run.Step, outcomes []Outcome) {
 	for id, object := range step.After {
-		if !slices.Contains(r.revisions[id], object) {
+		if object != step.Before[id] {
 			r.revisions[id] = append(r.revisions[id], object)
-			r.learnPaths(id, run.Paths(object)...)
+			r.learnPaths(id, run.Changed(step.Before[id], object)...)
 		}
 	}
 	r.messages = addOnce(r.messages, step.Name)
@@ -101,9 +101,26 @@ func inKind(id run.ID, path run.Path) run.Location {
 	return run.Location{Object: run.ID{Kind: id.Kind}, Path: path}
 }
 
+type placedText struct {
+	// sort tells messages, names, elements of paths and values apart.
+	sort string
+	at   run.Location
+	text string
+}
+
+// show filters a text. inControl returns what the control runs had in its place.
+func (r *Redactor) show(text placedText, inControl func() []string) string {
+	shown, isKnown := r.shown[text]
+	if !isKnown {
+		shown = r.filter.Show(text.text, inControl())
+		r.shown[text] = shown
+	}
+	return shown
+}
+
 // Message redacts an error or a refusal, and cuts it off.
 func (r *Redactor) Message(text string, longest int) string {
-	return report.Clip(r.filter.Show(text, r.messages), longest)
+	return report.Clip(r.show(placedText{sort: "message", text: text}, func() []string { return r.messages }), longest)
 }
 
 // Log redacts what a manager has printed. Each line is held to the control runs' lines of the same form.
@@ -122,24 +139,15 @@ func formOf(line string) string { return word.ReplaceAllLiteralString(line, "") 
 
 // Object redacts an object, and lists it with a line for each leaf.
 func (r *Redactor) Object(in run.State, id run.ID) string {
-	text := r.ID(id).String() + "\n"
+	var text strings.Builder
+	text.WriteString(r.ID(id).String() + "\n")
 	for _, owner := range in[id].Owners("") {
-		text += fmt.Sprintf("  field manager %q, applies: %v\n", r.FieldManager(owner.Manager), owner.Applies)
+		fmt.Fprintf(&text, "  field manager %q, applies: %v\n", r.FieldManager(owner.Manager), owner.Applies)
 	}
 	for _, path := range run.Paths(in[id]) {
-		at := run.Location{Object: id, Path: path}
-		key := leaf{at, in.Leaf(at)}
-		if r.leaves[key] == "" {
-			r.leaves[key] = "  " + r.path(id, path).String() + ": " + r.value(in, at) + "\n"
-		}
-		text += r.leaves[key]
+		text.WriteString("  " + r.path(id, path).String() + ": " + r.value(in, run.Location{Object: id, Path: path}) + "\n")
 	}
-	return text
-}
-
-type leaf struct {
-	run.Location
-	value string
+	return text.String()
 }
 
 // FieldManager redacts the name of one. The server allows no longer name.
@@ -147,8 +155,9 @@ func (r *Redactor) FieldManager(name string) string { return r.Message(name, 128
 
 // ID redacts an object's name and namespace.
 func (r *Redactor) ID(id run.ID) run.ID {
-	names := slices.Concat(r.names[id.Kind], r.ofSamples)
-	id.Namespace, id.Name = r.filter.Show(id.Namespace, names), r.filter.Show(id.Name, names)
+	names := func() []string { return slices.Concat(r.names[id.Kind], r.ofSamples) }
+	id.Namespace = r.show(placedText{"name", inKind(id, ""), id.Namespace}, names)
+	id.Name = r.show(placedText{"name", inKind(id, ""), id.Name}, names)
 	return id
 }
 
@@ -163,7 +172,8 @@ func (r *Redactor) path(id run.ID, path run.Path) run.Path {
 	}
 	element := path.LastElement()
 	if !path.IsIndex() {
-		element = r.filter.Show(element, r.elements[inKind(id, path.Parent())])
+		parent := inKind(id, path.Parent())
+		element = r.show(placedText{"element", parent, element}, func() []string { return r.elements[parent] })
 	}
 	return r.path(id, path.Parent()).Append(element)
 }
@@ -202,11 +212,12 @@ func (r *Redactor) value(in run.State, at run.Location) string {
 	case at.Object.IsSecret() && !isHarmless:
 		return secret.Hidden
 	}
-	var inControl []string
-	for _, revision := range r.revisions[at.Object] {
-		inControl = addOnce(inControl, withoutHTMLEscapes.Replace(revision.JSON(at.Path)))
-	}
-	return r.filter.Show(withoutHTMLEscapes.Replace(text), inControl)
+	return r.show(placedText{"value", at, withoutHTMLEscapes.Replace(text)}, func() (inControl []string) {
+		for _, revision := range r.revisions[at.Object] {
+			inControl = addOnce(inControl, withoutHTMLEscapes.Replace(revision.JSON(at.Path)))
+		}
+		return inControl
+	})
 }
 
 var withoutHTMLEscapes = strings.NewReplacer(`\u003c`, "<", `\u003e`, ">", `\u0026`, "&")

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unique"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/client-go/kubernetes/scheme"
@@ -82,7 +83,8 @@ func NewObject(content jsonobj.Object) *Object {
 		case slices.Contains(bookkeeping, at.Path):
 			return false
 		case at.IsLeaf():
-			o.leaves[at.Path] = string(jsonobj.Encode(at.Value))
+			// A run keeps thousands of revisions, which have the same long paths.
+			o.leaves[unique.Make(at.Path).Value()] = string(jsonobj.Encode(at.Value))
 		case at.ListKey != "" && orderMatters:
 			var keys jsonobj.List
 			for _, item := range at.Value.(jsonobj.List) {

@@ -32,11 +32,14 @@ func PathOf(names ...string) Path {
 	return p
 }
 
-var plainName = regexp.MustCompile(`^[\w$-]+$`)
+// isOdd is true for a character that a field's name cannot have after a dot.
+func isOdd(c rune) bool {
+	return (c < 'a' || c > 'z') && (c < 'A' || c > 'Z') && (c < '0' || c > '9') && !strings.ContainsRune("_$-", c)
+}
 
 // Field returns the path of a field, or of a map's entry, below p.
 func (p Path) Field(name string) Path {
-	if !plainName.MatchString(name) {
+	if name == "" || strings.ContainsFunc(name, isOdd) {
 		return p.item(name)
 	}
 	return p.Append("." + name)
