@@ -93,7 +93,8 @@ func TestEachRevisionGetsTheCRDsOfItsOwnModules(t *testing.T) {
 	defer stage.Close()
 	tree, err := project.ScanSource(stage.Workspace)
 	fixture.Must(t, err)
-	today, old, err := readOperators(t.Context(), stage, tree, RehearseOptions{CheckOptions: CheckOptions{Against: "HEAD"}})
+	options := RehearseOptions{CheckOptions: CheckOptions{Against: "HEAD"}}
+	today, old, err := readOperators(t.Context(), stage, tree, options)
 	fixture.Must(t, err)
 
 	for want, install := range map[string]*deploy.Install{"new added": today.Install, "old added": old.Install} {

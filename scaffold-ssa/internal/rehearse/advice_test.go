@@ -38,7 +38,8 @@ func TestAdviceIsConfigThatWeTake(t *testing.T) {
 		_, advice, _ := strings.Cut(text, "for example:\n")
 		firstLine, _, _ := strings.Cut(log, "\n")
 		err := new(config.Config).Add(config.File, []byte(advice))
-		showsCause := strings.Contains(text, firstLine) && !strings.Contains(text, ".go") && !strings.Contains(text, "TLS_")
+		hasClutter := strings.Contains(text, ".go") || strings.Contains(text, "TLS_")
+		showsCause := strings.Contains(text, firstLine) && !hasClutter
 		if err != nil || !strings.Contains(advice, want) || !showsCause {
 			t.Errorf("%v:\n%s", err, text)
 		}
@@ -50,7 +51,8 @@ func TestAdviceOnRightsKeepsTheManifests(t *testing.T) {
 	text := withAdvice(&world.NotStarted{Build: &world.Build{Install: install}, IsForbidden: true}).Error()
 	_, advice, _ := strings.Cut(text, "for example:\n")
 	var got config.Config
-	if err := got.Add(config.File, []byte(advice)); err != nil || strings.Join(got.Rehearse.Manifests, "|") != "charts/a, b|FILE" {
+	err := got.Add(config.File, []byte(advice))
+	if err != nil || strings.Join(got.Rehearse.Manifests, "|") != "charts/a, b|FILE" {
 		t.Errorf("%v:\n%s", err, text)
 	}
 }

@@ -90,7 +90,8 @@ func TestAKindIsSkippedIfTheSearchCannotInstallIt(t *testing.T) {
 
 func TestExamplesStandInForSamples(t *testing.T) {
 	object := func(kind, name, spec string) string {
-		return "---\n{apiVersion: shop.example.com/v1, kind: " + kind + ", metadata: {name: '" + name + "'}, spec: " + spec + "}\n"
+		return "---\n{apiVersion: shop.example.com/v1, kind: " + kind +
+			", metadata: {name: '" + name + "'}, spec: " + spec + "}\n"
 	}
 	const others = `---
 {apiVersion: v1, kind: Secret, metadata: {name: login}}

@@ -14,7 +14,7 @@ type Rehearse struct {
 	// Args are appended to the manager's arguments in the manifests, and Env overrides its variables there.
 	Args []string
 	Env  map[string]string
-	// CRDs are the files with other projects' CRDs. An import path names a folder of a module that the project requires.
+	// CRDs are the files with other projects' CRDs. An import path names a folder of a required module.
 	CRDs []string
 	// NoSuppliedCRDs keeps the tool from looking for the CRDs of other projects by itself.
 	NoSuppliedCRDs bool

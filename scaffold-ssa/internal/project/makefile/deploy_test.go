@@ -11,11 +11,11 @@ import (
 func TestKustomizations(t *testing.T) {
 	files := fstest.MapFS{"a/kustomization.yaml": {}, "o/b/kustomization.yml": {}, "crd/Kustomization": {}}
 	for text, want := range map[string][]string{
-		"deploy: x ## Deploy.\n\tcd a && $(KUSTOMIZE) edit set image x\n\t$(KUSTOMIZE) build o/b | k apply -f -": {"o/b"},
+		"deploy: x ## Do.\n\tcd a && $(KUSTOMIZE) edit set x\n\t$(KUSTOMIZE) build o/b | k apply -f -": {"o/b"},
 
 		"MODE ?= b\nKUSTOMIZE = go tool k\ndeploy:\n\t\"$(KUSTOMIZE)\" build --enable-helm \"./o/$(MODE)/\"": {"o/b"},
 
-		"deploy: install\n\tkubectl apply -k a\ninstall: deploy\n\tbin/kustomize-v5 build crd | k apply -f -": {"a", "crd"},
+		"deploy: crds\n\tkubectl apply -k a\ncrds: deploy\n\tbin/kustomize-v5 build crd | k apply -f -": {"a", "crd"},
 
 		"deploy:\n\tcd o/b && kustomize build | kubectl apply -f -":                 {"o/b"},
 		"deploy:\n\t$(MAKE) inner\ninner:\n\t$(KUBECTL) kustomize a | k create -f-": {"a"},

@@ -145,7 +145,8 @@ func (r *revision) noteChart(name string, leftOut, madeUp []string) {
 func chartAdvice(name string, leftOut []string) string {
 	advice := "give it values in " + config.File + ":\n    rehearse:\n      values: [FILE]"
 	if len(leftOut) > 0 {
-		return "if it needs " + strings.Join(leftOut, ", ") + ", run helm dependency build in " + name + "; or " + advice
+		const form = "if it needs %s, run helm dependency build in %s; or %s"
+		return fmt.Sprintf(form, strings.Join(leftOut, ", "), name, advice)
 	}
 	return advice
 }

@@ -56,9 +56,10 @@ func findContainer(objects []*unstructured.Unstructured, image image, settings c
 		}
 		for _, w := range workloads {
 			for _, container := range w.Spec.Template.Spec.Containers {
-				// Among equals, such as one image that runs as controller and as webhook, the manager has the most rights.
+				// One image may run as the manager and as a webhook. The manager then has more rights.
 				rights := len(rulesOf(objects, serviceAccountOf(w)))
-				if score := []int{likeness(w, container, settings.Binary, image), rights}; slices.Compare(score, best) > 0 {
+				score := []int{likeness(w, container, settings.Binary, image), rights}
+				if slices.Compare(score, best) > 0 {
 					owner, chosen, best = w, container, score
 				}
 			}

@@ -48,9 +48,10 @@ func (r *revision) findOwnCRDs() ([]*crdschema.CRD, error) {
 func (r *revision) readOtherCRDs() error {
 	for _, name := range r.settings.CRDs {
 		host, _, hasSlash := strings.Cut(name, "/")
-		isImportPath := hasSlash && strings.Contains(host, ".") && module.CheckImportPath(strings.TrimRight(name, "/")) == nil
+		importPath := strings.TrimRight(name, "/")
+		isImportPath := hasSlash && strings.Contains(host, ".") && module.CheckImportPath(importPath) == nil
 		if isImportPath && !r.holderOf(name).Has(name) {
-			r.install.ModuleCRDs = append(r.install.ModuleCRDs, strings.TrimRight(name, "/"))
+			r.install.ModuleCRDs = append(r.install.ModuleCRDs, importPath)
 			continue
 		}
 		objects, err := r.readNamed([]string{name})

@@ -29,7 +29,7 @@ var notRendered = report.Define(report.Rule{
 type Install struct {
 	// Sources are the kustomizations, charts and files that the manifests come from.
 	Sources []string
-	// IsChart says that a Helm chart is among them. helm deletes what a new release no longer has, and kubectl does not.
+	// IsChart says that a Helm chart is among them. helm deletes what a release has dropped, and kubectl does not.
 	IsChart bool
 	// CRDs are the project's own. OtherCRDs are those that the config adds, and those in Supplied.
 	CRDs, OtherCRDs []*crdschema.CRD
@@ -99,7 +99,7 @@ func Read(ctx context.Context, folders Folders, settings config.Rehearse) (*Inst
 	}
 	install.settings = files.withProjectDir(settings)
 	install.image = readImage(folders.Own, settings.Main)
-	install.image.readFiles(folders.Stage.FS())
+	install.image.readFiles(folders.Stage)
 	install.ProjectDirs = []string{folders.Own.Dir(), folders.Today.Dir()}
 	install.Findings = append(install.Findings, findRelativePaths(folders.Own, settings)...)
 	install.Objects = slices.DeleteFunc(slices.Clone(objects), isCRD)
@@ -137,7 +137,8 @@ func (install *Install) addLimits() {
 		install.Limits = append(install.Limits, fmt.Sprintf(text, strings.Join(args, " ")))
 	}
 	if slices.ContainsFunc(install.CRDs, crdschema.Converts) && reaches(install.Rules(), "apiextensions.k8s.io") {
-		install.Limits = append(install.Limits, "if the manager has put a CA into a CRD, that write was not carried out")
+		const text = "if the manager has put a CA into a CRD, that write was not carried out"
+		install.Limits = append(install.Limits, text)
 	}
 }
 

@@ -116,7 +116,8 @@ func TestPartsStandInForWhatDoesNotRender(t *testing.T) {
 func TestRenderedManifests(t *testing.T) {
 	old := operator(t, nil)
 	today := operator(t, fixture.Files{"all.yaml": fixture.Read(t, old.Dir(), "config/manager/manager.yaml")})
-	install, err := Read(t.Context(), Folders{Own: old, Today: today, Stage: old}, config.Rehearse{Manifests: []string{"all.yaml"}, Binary: "agent"})
+	folders := Folders{Own: old, Today: today, Stage: old}
+	install, err := Read(t.Context(), folders, config.Rehearse{Manifests: []string{"all.yaml"}, Binary: "agent"})
 	fixture.Must(t, err)
 	if install.Container.Labels["app"] != "agent" || len(install.CRDs) != 1 || len(install.Borrowed) != 1 {
 		t.Errorf("want the named program, the CRDs of config/crd, and a word on today's file: %+v", install)

@@ -42,7 +42,7 @@ func (r *revision) readManifests(ctx context.Context) (manifests, error) {
 		return nil, err
 	}
 	if chart == "" {
-		return r.fromParts(errors.New("there is no kustomization, Helm chart or YAML file with the manager's Deployment"))
+		return r.fromParts(errors.New("no kustomization, Helm chart or YAML file has the manager's Deployment"))
 	}
 	r.install.Sources = []string{chart}
 	return r.readSources(ctx)
@@ -144,7 +144,9 @@ func (r *revision) warnNotRendered(dir, consequence string, cause error) {
 }
 
 // usualPlaces are where projects without Kubebuilder's layout keep what installs them.
-var usualPlaces = []string{"deploy", "deployment", "deployments", "manifests", "k8s", "kubernetes", "kustomize", "install"}
+var usualPlaces = []string{
+	"deploy", "deployment", "deployments", "manifests", "k8s", "kubernetes", "kustomize", "install",
+}
 
 // fromUsualPlaces takes a folder only if it has a CRD, and a workload with rights on that. Such folders hold demos too.
 func (r *revision) fromUsualPlaces() manifests {
@@ -167,7 +169,8 @@ func (r *revision) fromUsualPlaces() manifests {
 		r.install.Sources = []string{name}
 		// A custom resource in such a folder is an example, and no part of the install.
 		return slices.DeleteFunc(objects, func(object *unstructured.Unstructured) bool {
-			return slices.ContainsFunc(crds, func(crd *crdschema.CRD) bool { return crd.Spec.Names.Kind == object.GetKind() })
+			isOf := func(crd *crdschema.CRD) bool { return crd.Spec.Names.Kind == object.GetKind() }
+			return slices.ContainsFunc(crds, isOf)
 		})
 	}
 	return nil

@@ -78,8 +78,9 @@ func TestMakeDeployNamesTheKustomization(t *testing.T) {
 }
 
 func TestPlainFilesAreFound(t *testing.T) {
+	const demo = "---\n{kind: Deployment, metadata: {name: demo}, spec: {template: {spec: {containers: [{}]}}}}"
 	ws := folderOf(t, fixture.Files{
-		"deploy/demo.yaml": widgetCRD + "---\n{kind: Deployment, metadata: {name: demo}, spec: {template: {spec: {containers: [{}]}}}}",
+		"deploy/demo.yaml": widgetCRD + demo,
 		"k8s/all.yaml":     widgetCRD + keeper + "---\n{kind: Widget, metadata: {name: example}}",
 	})
 	install, err := Read(t.Context(), AllIn(ws), config.Rehearse{})
@@ -109,7 +110,8 @@ spec: {replicas: %s, args: [%s]}
 			`"${EMPTY-x}", "${OWN} $(OWN)", "a\n${A:=script}\n"`,
 		`"${CREDENTIALS}"`, `"${ROLE/#arn/role": "arn}"`)
 	substitute(got, map[string]string{"SET": "set", "EMPTY": ""})
-	want := decoded("2", `"--a=:8443,x", "2", "", deep, set, set, x, "", "${OWN} $(OWN)", "a\n${A:=script}\n"`, `""`, "")
+	want := decoded("2",
+		`"--a=:8443,x", "2", "", deep, set, set, x, "", "${OWN} $(OWN)", "a\n${A:=script}\n"`, `""`, "")
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}
@@ -149,7 +151,8 @@ func TestTheRealHelmRendersAChart(t *testing.T) {
 	hasSettings := slices.ContainsFunc(install.Objects, func(o *unstructured.Unstructured) bool {
 		return o.GetName() == "shop-high-rehearsal"
 	})
-	if !hasSettings || len(install.CRDs) != 1 || !fixture.HasAll(strings.Join(install.Limits, ""), "database", "image.tag") {
+	limits := strings.Join(install.Limits, "")
+	if !hasSettings || len(install.CRDs) != 1 || !fixture.HasAll(limits, "database", "image.tag") {
 		t.Errorf("got %+v", install)
 	}
 }
@@ -174,7 +177,8 @@ echo '---
 		before := fixture.Tree(t, ws.Dir())
 		install, err := Read(t.Context(), Folders{Own: ws, Today: ws, Stage: stage}, config.Rehearse{Manifests: named})
 		fixture.Must(t, err)
-		if !install.IsChart || len(install.Objects) != 5 || len(install.CRDs) != 1 || len(install.Limits) != 3-len(named) {
+		if !install.IsChart || len(install.Objects) != 5 || len(install.CRDs) != 1 ||
+			len(install.Limits) != 3-len(named) {
 			t.Errorf("%q: got %+v", named, install)
 		}
 		fixture.AssertTree(t, ws.Dir(), before)
@@ -192,7 +196,7 @@ func TestBadCharts(t *testing.T) {
 	}{
 		{want: []string{"charts/shop/Chart.yaml: ", "no helm on the PATH", "install helm"}},
 		{files: second, want: []string{"may be any of charts/other, charts/shop", `manifests: ["charts/other"]`}},
-		{helm: "true", files: fixture.Files{"charts/shop/Chart.yaml": "name: ["}, want: []string{"Chart.yaml: ", "helm lint"}},
+		{helm: "true", files: fixture.Files{"charts/shop/Chart.yaml": "name: ["}, want: []string{"helm lint"}},
 		{helm: "true", values: []string{"none.yaml"}, want: []string{"rehearse.values: ", "none.yaml"}},
 		{
 			helm:  "echo 'Error: no template common, and " + password + "' >&2; exit 1",

@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/workspace"
 )
 
 // This file has the project's files that the Dockerfile puts into the image, such as templates.
@@ -50,19 +52,19 @@ func (i image) copiesIn(text string) []copied {
 
 // readFiles takes the copied files from the project. What an earlier stage has under a path that ends as one of the
 // project's does is taken to be that. Go source and programs are left out.
-func (i *image) readFiles(project fs.FS) {
+func (i *image) readFiles(project *workspace.Workspace) {
 	// The files are written anew at each start of the manager.
 	const maxSize, maxCount = 1 << 20, 2000
 	i.files = map[string][]byte{}
 	for _, c := range i.copies {
 		source := strings.TrimPrefix(path.Join("/", c.source), "/")
-		for _, err := fs.Stat(project, source); err != nil && c.isBuilt && source != ""; _, err = fs.Stat(project, source) {
+		for c.isBuilt && source != "" && !project.Has(source) {
 			_, source, _ = strings.Cut(source, "/")
 		}
 		if source == "" || path.Base(source) == path.Base(i.program()) {
 			continue
 		}
-		_ = fs.WalkDir(project, source, func(name string, entry fs.DirEntry, err error) error {
+		_ = fs.WalkDir(project.FS(), source, func(name string, entry fs.DirEntry, err error) error {
 			if err != nil || entry.IsDir() || path.Ext(name) == ".go" || len(i.files) == maxCount {
 				return nil //nolint:nilerr // the source may be something that only the build makes
 			}
@@ -73,7 +75,7 @@ func (i *image) readFiles(project fs.FS) {
 			if name == source || mount == "/" {
 				mount = target
 			}
-			if data, err := fs.ReadFile(project, name); err == nil && len(data) <= maxSize {
+			if data, err := project.ReadFile(name); err == nil && len(data) <= maxSize {
 				i.files[target] = data
 				if !slices.Contains(i.mounts, mount) {
 					i.mounts = append(i.mounts, mount)

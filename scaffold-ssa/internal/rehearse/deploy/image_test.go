@@ -77,7 +77,8 @@ spec:
 	install, err := Read(t.Context(), AllIn(ws), config.Rehearse{Manifests: []string{"all.yaml"}})
 	fixture.Must(t, err)
 	c := install.Container
-	if strings.Join(c.Args, " ") != "run --cache=/shared/cache --log=/own/log.txt" || !slices.Equal(c.CertDirs, []string{"/tls"}) ||
+	if strings.Join(c.Args, " ") != "run --cache=/shared/cache --log=/own/log.txt" ||
+		!slices.Equal(c.CertDirs, []string{"/tls"}) ||
 		!strings.Contains(strings.Join(install.Limits, ""), "--roots=/shared/roots.json") {
 		t.Errorf("got %+v and %q", c, install.Limits)
 	}

@@ -168,9 +168,12 @@ func (s sources) filesOf(volume corev1.Volume) entries {
 func initDirs(pod corev1.PodSpec, container corev1.Container) []string {
 	var dirs []string
 	for _, mount := range container.VolumeMounts {
-		isEmpty := slices.ContainsFunc(pod.Volumes, func(v corev1.Volume) bool { return v.Name == mount.Name && v.EmptyDir != nil })
+		isEmpty := slices.ContainsFunc(pod.Volumes, func(v corev1.Volume) bool {
+			return v.Name == mount.Name && v.EmptyDir != nil
+		})
 		isShared := slices.ContainsFunc(pod.InitContainers, func(init corev1.Container) bool {
-			return slices.ContainsFunc(init.VolumeMounts, func(m corev1.VolumeMount) bool { return m.Name == mount.Name })
+			isSame := func(other corev1.VolumeMount) bool { return other.Name == mount.Name }
+			return slices.ContainsFunc(init.VolumeMounts, isSame)
 		})
 		if isEmpty && isShared {
 			dirs = append(dirs, path.Join("/", mount.MountPath))

@@ -79,7 +79,7 @@ func (box *Sandbox) inRoot(name string) string {
 // defaultCertDir is controller-runtime's, given our TMPDIR.
 const defaultCertDir = "/tmp/k8s-webhook-server/serving-certs"
 
-// servedCertDir has the certificate that the webhook server presents. A manager may write its own to the default folder.
+// servedCertDir has the certificate that the webhook server presents. A manager may overwrite the default one.
 const servedCertDir = "/var/run/scaffold-ssa"
 
 func (box *Sandbox) certDir() string { return box.inRoot(servedCertDir) }

@@ -24,8 +24,8 @@ import (
 // listenLimit is how long a service may take to listen. A test shortens it.
 var listenLimit = 30 * time.Second
 
-// Start starts the services in the config's order, each in an empty folder, and returns once all listen. stop ends them.
-// It fails if one has ended by itself, since the manager then ran without it. It may be called again.
+// Start starts the services in the config's order, each in an empty folder, and returns once all listen. stop ends
+// them, and fails if one has ended by itself, since the manager then ran without it.
 func (set *Set) Start(ctx context.Context) (stop func() error, err error) {
 	var running []*process
 	stop = func() error {

@@ -129,7 +129,7 @@ func (s *service) findProgram(project, stage *workspace.Workspace, sources gosou
 	}
 	if s.program, err = exec.LookPath(name); err != nil {
 		return s.At.Problemf("the service %s: cannot run %s: %v", s.Name, s.Command[0], errors.Unwrap(err)).
-			Next("name a program on the PATH, or an executable file of the project; its arguments are items of their own")
+			Next("name a program on the PATH or in the project, and give each argument as an item of its own")
 	}
 	s.Args = slices.Concat(s.Command[1:], s.Args)
 	return nil

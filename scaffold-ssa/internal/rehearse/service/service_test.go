@@ -76,7 +76,8 @@ func ask(t *testing.T, address, word string) string {
 
 func TestEachRunGetsAFreshService(t *testing.T) {
 	t.Setenv("CLOUD_TOKEN", "private")
-	set, err := newSet(t, `[{name: my-db, main: ./fake/, args: ["--at=$(MY_DB_PORT)", "$(PROJECT_DIR)/a; b"], env: {A: b}}]`)
+	set, err := newSet(t,
+		`[{name: my-db, main: ./fake/, args: ["--at=$(MY_DB_PORT)", "$(PROJECT_DIR)/a; b"], env: {A: b}}]`)
 	fixture.Must(t, err)
 	settings := set.WithPorts(config.Rehearse{Env: map[string]string{"DB": "127.0.0.1:$(MY_DB_PORT)"}})
 	address := settings.Env["DB"]

@@ -31,7 +31,7 @@ func (s *shelf) crdFiles() []workspace.Document {
 	}
 	s.isRead = true
 	for _, file := range workspace.ReadDocuments(s.dir, ".yaml", ".yml") {
-		if bytes.Contains(file.Data, []byte("CustomResourceDefinition")) && bytes.Contains(file.Data, []byte("plural")) {
+		if bytes.Contains(file.Data, []byte(crdType.Kind)) && bytes.Contains(file.Data, []byte("plural")) {
 			file.Path = strings.TrimPrefix(strings.TrimPrefix(file.Path, s.dir), "/")
 			s.files = append(s.files, file)
 		}

@@ -67,7 +67,8 @@ var majorVersion = regexp.MustCompile(`/v\d+$`)
 
 // imports reports whether the project's own code imports the package of a Kind.
 func (p Project) imports(k kind) bool {
-	return slices.ContainsFunc(p.Main.Files, func(f *gosource.File) bool { return f.Contains(strconv.Quote(k.importPath)) })
+	quoted := strconv.Quote(k.importPath)
+	return slices.ContainsFunc(p.Main.Files, func(f *gosource.File) bool { return f.Contains(quoted) })
 }
 
 // mentions reports whether the project's own code uses the type of a Kind.
@@ -86,7 +87,7 @@ func (p Project) InModule(ctx context.Context, importPath string) ([]*crdschema.
 		module = path.Dir(module)
 	}
 	if module == "." {
-		return nil, errors.New("it is no file of the project, and in no module that " + p.Main.Module.GoMod() + " requires")
+		return nil, fmt.Errorf("it is no file of the project, and in no module that %s requires", p.Main.Module.GoMod())
 	}
 	dir, err := p.download(ctx, module)
 	if err != nil {
@@ -104,7 +105,8 @@ func (p Project) InModule(ctx context.Context, importPath string) ([]*crdschema.
 		crds = append(crds, crdOf([]kind{k}))
 	}
 	if len(crds) == 0 {
-		return nil, fmt.Errorf("%s %s has neither a CRD nor the Go type of a Kind there", module, p.Main.Module.Version(module))
+		version := p.Main.Module.Version(module)
+		return nil, fmt.Errorf("%s %s has neither a CRD nor the Go type of a Kind there", module, version)
 	}
 	return crds, nil
 }

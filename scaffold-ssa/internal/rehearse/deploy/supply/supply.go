@@ -53,13 +53,16 @@ func (p Project) AddMissing(ctx context.Context, install *deploy.Install) error 
 		}
 	}
 	slices.Sort(names)
-	// If the manifests lack one of the project's own CRDs, that is a fault which the rehearsal must show.
-	own := &shelf{dir: path.Join(p.Stage.Dir(), "config/crd/bases")}
+	generated := &shelf{dir: path.Join(p.Stage.Dir(), "config/crd/bases")}
 	for _, name := range slices.Compact(names) {
-		if generated, _ := own.find(name, nil); generated != nil || install.HasCRD(name) {
+		versions := slices.DeleteFunc(slices.Clone(kinds), func(k kind) bool { return k.name() != name })
+		// If the manifests lack one of the project's own CRDs, that is a fault which the rehearsal must show.
+		own, _ := generated.find(name, nil)
+		_, group, _ := strings.Cut(name, ".")
+		isInGroup := func(crd *crdschema.CRD) bool { return crd.Spec.Group == group }
+		if own != nil || install.HasCRD(name) || (len(versions) == 0 && slices.ContainsFunc(install.CRDs, isInGroup)) {
 			continue
 		}
-		versions := slices.DeleteFunc(slices.Clone(kinds), func(k kind) bool { return k.name() != name })
 		if crd, from := p.findCRD(name, versions, shelves); crd != nil {
 			install.AddCRDs(crd)
 			install.Supplied = append(install.Supplied, deploy.Supplied{Name: name, From: from})
@@ -79,7 +82,8 @@ func (p Project) AddMissing(ctx context.Context, install *deploy.Install) error 
 // findCRD is given the Go types of the CRD's versions, if the manager imports any.
 func (p Project) findCRD(name string, versions []kind, shelves []*shelf) (crd *crdschema.CRD, from string) {
 	// Libraries import older versions too, to convert them.
-	if direct := slices.DeleteFunc(slices.Clone(versions), func(k kind) bool { return !p.imports(k) }); len(direct) > 0 {
+	direct := slices.DeleteFunc(slices.Clone(versions), func(k kind) bool { return !p.imports(k) })
+	if len(direct) > 0 {
 		versions = direct
 	}
 	for _, s := range shelves {

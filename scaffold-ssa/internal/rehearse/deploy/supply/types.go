@@ -33,7 +33,8 @@ type kind struct {
 func (k kind) name() string { return k.plural + "." + k.group }
 
 var (
-	groupInSource   = regexp.MustCompile(`(?:\+groupName=|(?i:group(?:name)?)\s*(?:string\s*)?[:=]\s*")([a-z0-9-]+\.[a-z0-9.-]+)`)
+	groupInSource = regexp.MustCompile(
+		`(?:\+groupName=|(?i:group(?:name)?)\s*(?:string\s*)?[:=]\s*")([a-z0-9-]+\.[a-z0-9.-]+)`)
 	versionInSource = regexp.MustCompile(`Version\s*[:=]\s*"(v\d+\w*)"`)
 	versionName     = regexp.MustCompile(`^(v\d+(?:(?:alpha|beta)\d+)?)$`)
 	pluralOption    = regexp.MustCompile(`\bpath="?([a-z0-9]+)`)
@@ -57,13 +58,14 @@ func kindsIn(dir, importPath string, module listedModule) []kind {
 			}
 			var options string
 			for _, marker := range decl.Markers {
-				if strings.HasPrefix(marker.Name, "kubebuilder:resource") || strings.HasPrefix(marker.Name, "genclient") {
+				if strings.HasPrefix(marker.Name, "kubebuilder:resource") || marker.Name == "genclient:nonNamespaced" {
 					options += marker.Text() + "\n"
 				}
 			}
+			regular := flect.Pluralize(strings.ToLower(decl.Name()))
 			kinds = append(kinds, kind{
 				group: group, version: version, kind: decl.Name(), importPath: importPath, module: module,
-				plural:          cmp.Or(firstGroup(pluralOption, options), flect.Pluralize(strings.ToLower(decl.Name()))),
+				plural:          cmp.Or(firstGroup(pluralOption, options), regular),
 				isClusterScoped: clusterOption.MatchString(options),
 				hasStatus:       hasStatus(decl),
 			})

@@ -22,7 +22,8 @@ func TestOnlyTheCAOfACRDIsKeptFromTheServer(t *testing.T) {
 		fixture.Must(t, keepConversion(request))
 		body, err := io.ReadAll(request.Body)
 		fixture.Must(t, err)
-		if got := request.URL.RawQuery + " " + string(body); got != c.want || request.ContentLength != int64(len(body)) {
+		got := request.URL.RawQuery + " " + string(body)
+		if got != c.want || request.ContentLength != int64(len(body)) {
 			t.Errorf("%+v: got %s", c, got)
 		}
 	}
