@@ -87,7 +87,7 @@ func (s *Server) Play(ctx context.Context, input Input, script Script, builds ru
 	defer func() { _ = stopServices() }() // its error is taken below
 	w.until = script.Until
 	if script.IsCareful {
-		w.Manager.pings *= 4
+		w.Manager.pings, w.Manager.isCareful = 12, true
 	}
 	defer w.Manager.stop()
 
@@ -125,7 +125,7 @@ func newWorld(s *Server, input Input, r *run.Run) *World {
 		}
 	}
 	w.Cluster = newCluster(s, r)
-	w.Manager = &Manager{server: s, cluster: w.Cluster, run: r, input: input, pings: 3, queue: newQueue()}
+	w.Manager = &Manager{server: s, cluster: w.Cluster, run: r, input: input, pings: 1, queue: newQueue()}
 	w.Manager.waits = map[*Build]waits{input.Old: {}, input.New: {}}
 	return w
 }
