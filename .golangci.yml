@@ -62,7 +62,7 @@ linters:
             - "!**/builders/generate/target/*.go"
             - "!**/builders/prove/probe/*.go"
             - "!**/kubebuilder/upstream/*.go"
-            - "!**/rehearse/deploy/chart_links.go"
+            - "!**/rehearse/deploy/{chart,chart_links}.go"
             - "!**/rehearse/manager/**"
             - "!**/rehearse/service/*.go"
             - "!**/rehearse/world/{assets,audit}.go"
