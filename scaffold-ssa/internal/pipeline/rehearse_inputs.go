@@ -52,6 +52,9 @@ func readOperators(
 	}
 	old, err = readOldOperator(ctx, options.Against, checkout, stage.Original(), settings)
 	if err == nil {
+		old.Install, err = old.Install.WithRandomValuesOf(today.Install)
+	}
+	if err == nil {
 		err = old.AddOtherCRDs(ctx, settings, today)
 	}
 	if err != nil {

@@ -13,8 +13,6 @@ import (
 	"strconv"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/secret"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project/config"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
@@ -75,11 +73,6 @@ func (r *revision) findChart() (string, error) {
 
 var managerName = regexp.MustCompile(`(operator|controller|manager)$`)
 
-// noCluster takes from helm every way in which it could learn of a cluster.
-var noCluster = []string{
-	"KUBECONFIG=/dev/null", "HELM_KUBEAPISERVER=", "HELM_KUBECONTEXT=", "HELM_KUBETOKEN=", "KUBERNETES_SERVICE_HOST=",
-}
-
 // renderChart runs helm template, as for a release that has the chart's name, in the namespace default.
 func (r *revision) renderChart(ctx context.Context, from *workspace.Workspace, name string) (manifests, error) {
 	at := report.InFile(path.Join(name, chartFile))
@@ -106,15 +99,11 @@ func (r *revision) renderChart(ctx context.Context, from *workspace.Workspace, n
 	}
 	var madeUp []string
 	for {
-		text, err := r.stage.Runner().With(noCluster...).Run(ctx, "helm", append(args, "--", chart.name, chart.dir)...)
+		objects, err := r.runHelm(ctx, append(args, "--", chart.name, chart.dir))
 		failure := gotool.AsFailure(err)
 		if failure == nil {
-			if err != nil {
-				return nil, err
-			}
 			r.noteChart(name, chart.leftOut, madeUp)
-			objects, err := decode(text)
-			return withObjects(nil, slices.DeleteFunc(objects, isPassingHook)), err
+			return objects, err
 		}
 		key := requiredValue(chart.dir, failure.Stderr)
 		if key == "" || slices.Contains(madeUp, key) {
@@ -175,11 +164,4 @@ func requiredValue(dir, stderr string) string {
 		}
 	}
 	return ""
-}
-
-// isPassingHook is true for a hook that is not on the cluster while the operator runs.
-func isPassingHook(object *unstructured.Unstructured) bool {
-	events, isHook := object.GetAnnotations()["helm.sh/hook"]
-	isDeleted := strings.Contains(object.GetAnnotations()["helm.sh/hook-delete-policy"], "hook-succeeded")
-	return isHook && (isDeleted || !strings.Contains(events, "-install"))
 }

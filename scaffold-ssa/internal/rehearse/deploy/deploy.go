@@ -50,6 +50,8 @@ type Install struct {
 
 	image    image
 	settings config.Rehearse
+	// randomValues are the values in Secrets that a chart makes anew whenever it is rendered.
+	randomValues []secretKey
 }
 
 // Supplied is a CRD that the tool has found.
