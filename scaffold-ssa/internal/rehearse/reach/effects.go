@@ -18,7 +18,8 @@ func (s *Source) findEffects() {
 			switch {
 			case st.in.isCopied || c.callee == nil:
 			case sendsWrite(c) || s.leadsToWrite(c):
-				c.isWrite, c.kind = true, s.kindIn(c)
+				c.isWrite = true
+				c.kind = s.kindIn(c)
 				s.writes = append(s.writes, c)
 				st.markAsWriting()
 			case watchFunction.MatchString(fullName(c.callee)) && len(c.Args) > 0:
@@ -51,7 +52,8 @@ var (
 	watchFunction = regexp.MustCompile(
 		`^sigs.k8s.io/controller-runtime/pkg/(builder\.(For|Owns|Watches\w*)|controller\.Watch)$`)
 	outsideFunction = regexp.MustCompile(`^(net/http\.(Get|Head|Post|PostForm|Do|RoundTrip)|` +
-		`(net|crypto/tls|net/smtp|net/rpc)\.(Dial|Lookup|SendMail)\w*|database/sql\.(Ping|Query|Exec|Begin|Prepare)\w*|` +
+		`(net|crypto/tls|net/smtp|net/rpc)\.(Dial|Lookup|SendMail)\w*|` +
+		`database/sql\.(Ping|Query|Exec|Begin|Prepare)\w*|` +
 		`os/exec\.(Run|Start|Output|CombinedOutput)|google.golang.org/grpc\.(Dial\w*|Invoke|NewStream)|` +
 		`k8s.io/client-go/tools/(remotecommand\.Stream\w*|portforward\.ForwardPorts))$`)
 	connectionName = regexp.MustCompile(`Client|Conn|Session|Service$|API$|Api$`)
@@ -60,13 +62,16 @@ var (
 // callsOutside reports whether a call seems to go to another system than the API server.
 func (s *Source) callsOutside(c *call) bool {
 	var receiver types.Type
-	if method, ok := c.callee.(*types.Func); ok && method.Signature().Recv() != nil {
-		receiver = method.Signature().Recv().Type()
+	if c.method != nil {
+		receiver = s.typeOf(c.method.X)
 	}
 	if outsideFunction.MatchString(fullName(c.callee)) {
 		return gotypes.Qualified(receiver) != "net/http.Header"
 	}
 	importPath := packageOf(c.callee)
+	if receiver != nil && s.isOwn(c.callee) && len(c.targets) == 0 && types.IsInterface(receiver) {
+		return (c.takesContext() || c.returnsError()) && s.libraries.hasClientFor(receiver)
+	}
 	if !s.libraries.isThirdParty(importPath) || !s.libraries.dials[importPath] || s.logs(c.CallExpr) || hasClient(c) {
 		return false
 	}
@@ -76,21 +81,34 @@ func (s *Source) callsOutside(c *call) bool {
 	return c.takesContext() && (isClient || c.returnsError()) || isClient && c.returnsError() && c.name() != "Close"
 }
 
+// hasClientFor reports whether a library has a client of another system that implements an interface of the project.
+func (l *libraries) hasClientFor(t types.Type) bool {
+	methods, _ := t.Underlying().(*types.Interface)
+	for importPath, pkg := range l.types {
+		implements := func(name string) bool {
+			return connectionName.MatchString(name) &&
+				types.Implements(types.NewPointer(pkg.Scope().Lookup(name).Type()), methods)
+		}
+		if l.isThirdParty(importPath) && l.dials[importPath] && slices.ContainsFunc(pkg.Scope().Names(), implements) {
+			return true
+		}
+	}
+	return false
+}
+
 // kindIn returns the Kind that a call writes or watches, or "" if the types do not show it.
 func (s *Source) kindIn(c *call) string {
+	if c.isWrite && !sendsWrite(c) {
+		return "" // a library's helper may take the owner as well as the child
+	}
 	for _, arg := range c.Args {
 		if kind := kindOf(s.typeOf(arg)); kind != "" {
-			// A library's helper may take the owner as well as the child.
-			if !c.isWrite || sendsWrite(c) {
-				return kind
-			}
+			return kind
 		}
-		// The Kind is an argument of source.Kind, or was a field of it in earlier releases.
-		if !c.isWrite {
-			for node := range ast.Preorder(arg) {
-				if literal, ok := node.(*ast.CompositeLit); ok && kindOf(s.typeOf(literal)) != "" {
-					return kindOf(s.typeOf(literal))
-				}
+		// A watched Kind may be an argument of source.Kind, or in earlier releases a field of it.
+		for node := range ast.Preorder(arg) {
+			if literal, ok := node.(*ast.CompositeLit); ok && !c.isWrite && kindOf(s.typeOf(literal)) != "" {
+				return kindOf(s.typeOf(literal))
 			}
 		}
 	}

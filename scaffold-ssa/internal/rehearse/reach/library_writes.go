@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gocode/gomod"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gocode/gotypes"
 )
 
@@ -56,7 +57,7 @@ func hasClient(c *call) bool {
 			return false
 		}
 		seen[t] = true
-		if isConnection.MatchString(gotypes.Qualified(t)) {
+		if isConnection.MatchString(gotypes.Qualified(t)) || gotypes.Qualified(t) == gomod.ClientGo+"/rest.Config" {
 			return !strings.HasSuffix(gotypes.Qualified(t), ".Scheme")
 		}
 		// A library's own interface may stand for a client, or hand one out.
@@ -66,7 +67,8 @@ func hasClient(c *call) bool {
 				takesObject := slices.ContainsFunc(slices.Collect(params.Variables()), func(p *types.Var) bool {
 					return isObject(p.Type())
 				})
-				return writeName.MatchString(m.Name()) && takesObject || results.Len() > 0 && holds(results.At(0).Type())
+				return writeName.MatchString(m.Name()) && takesObject ||
+					results.Len() > 0 && holds(results.At(0).Type())
 			})
 		}
 		return slices.ContainsFunc(gotypes.Fields(t), func(f gotypes.Field) bool { return holds(f.Type()) })
@@ -82,7 +84,8 @@ func (l *libraries) writes(importPath, name string, seen map[string]bool) bool {
 	seen[importPath+" "+name] = true
 	for _, f := range l.functionsOf(importPath)[name] {
 		for node := range ast.Preorder(f.Body) {
-			if call, ok := node.(*ast.CallExpr); ok && nameIn(call.Fun) != nil && l.callWrites(importPath, f, call, seen) {
+			call, ok := node.(*ast.CallExpr)
+			if ok && nameIn(call.Fun) != nil && l.callWrites(importPath, f, call, seen) {
 				return true
 			}
 		}

@@ -24,7 +24,8 @@ func isLogger(t types.Type) bool { return isLoggingPackage(gotypes.PackageOf(t))
 var (
 	endsProgram = regexp.MustCompile(`^(os\.Exit|\.panic|.*\.(Fatal|Panic)(f|ln|w)?)$`)
 	prints      = regexp.MustCompile(`^fmt\.Print|^sigs.k8s.io/controller-runtime\.(SetLogger|LoggerInto)$`)
-	errorMaker  = regexp.MustCompile(`^(fmt\.Errorf|(errors|(.*/pkg|emperror.dev)/errors)\.(New|Errorf|Wrapf?|With\w+))$`)
+	errorMaker  = regexp.MustCompile(
+		`^(fmt\.Errorf|(errors|(.*/pkg|emperror.dev)/errors)\.(New|Errorf|Wrapf?|With\w+))$`)
 )
 
 func fullName(object types.Object) string {
@@ -51,7 +52,8 @@ func (s *Source) isLogging(statement ast.Stmt) bool {
 	case *ast.DeferStmt:
 		call = n.Call
 	case *ast.AssignStmt:
-		if slices.ContainsFunc(n.Lhs, func(e ast.Expr) bool { return !isLogger(s.typeOf(e)) && !isContext(s.typeOf(e)) }) {
+		isOther := func(e ast.Expr) bool { return !isLogger(s.typeOf(e)) && !isContext(s.typeOf(e)) }
+		if slices.ContainsFunc(n.Lhs, isOther) {
 			return false
 		}
 		call = n.Rhs[0]
@@ -63,7 +65,8 @@ func (s *Source) isLogging(statement ast.Stmt) bool {
 	// An argument may do the real work, as in log.Error(r.Update(ctx, object), "…").
 	for node := range ast.Preorder(statement) {
 		inner, ok := node.(*ast.CallExpr)
-		if ok && !s.logs(inner) && len(inner.Args) > 0 && isContext(s.typeOf(inner.Args[0])) || is[*ast.FuncLit](node) {
+		takesContext := ok && !s.logs(inner) && len(inner.Args) > 0 && isContext(s.typeOf(inner.Args[0]))
+		if takesContext && (s.isOwn(s.objectOf(inner.Fun)) || isError(s.typeOf(inner))) || is[*ast.FuncLit](node) {
 			return false
 		}
 	}
