@@ -86,7 +86,6 @@ func (r *Rehearsal) limits(judgement *judge.Judgement) []string {
 		const text = "these differ from run to run, so it was only compared that they are there and when they change: "
 		limits = append(limits, text+report.ListFirst(names, 6))
 	}
-	limits = append(limits, r.Input.New.Install.Limits...)
 	if binary := r.Input.New.Install.Container.Binary; binary.IsGuessed {
 		const text = "nothing names the manager's binary, so it ran as %q, and that was its field manager; " +
 			"if production differs, set rehearse.binary in %s"

@@ -15,7 +15,6 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/crdschema"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/deploy"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/manager"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/workspace"
 )
 
@@ -67,14 +66,6 @@ func (p Project) AddMissing(ctx context.Context, install *deploy.Install) error 
 			install.AddCRDs(crd)
 			install.Supplied = append(install.Supplied, deploy.Supplied{Name: name, From: from})
 		}
-	}
-	if len(install.Supplied) > 0 {
-		var supplied []string
-		for _, s := range install.Supplied {
-			supplied = append(supplied, s.Name)
-		}
-		const text = "the manifests lack these CRDs of other projects, so they were installed, without controllers: "
-		install.Limits = append(install.Limits, text+report.ListFirst(supplied, 6))
 	}
 	return nil
 }
