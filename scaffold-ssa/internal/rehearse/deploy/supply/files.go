@@ -3,10 +3,15 @@ package supply
 import (
 	"bytes"
 	"cmp"
+	"context"
+	"maps"
 	"path"
 	"slices"
 	"strings"
 
+	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/validation"
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/crdschema"
@@ -49,22 +54,28 @@ func (s *shelf) crdFiles() []workspace.Document {
 	return s.files
 }
 
-// find returns the CRD of this name that serves all of these versions, and its file. Without one it returns nil.
-func (s *shelf) find(name string, versions []kind) (*crdschema.CRD, string) {
+// find returns the first CRD of this name that fits, and its file. Without one it returns nil.
+func (s *shelf) find(name string, fits func(*crdschema.CRD) bool) (*crdschema.CRD, string) {
 	for _, file := range s.crdFiles() {
 		if !bytes.Contains(file.Data, []byte(name)) {
 			continue
 		}
-		crd := crdschema.Find(crdsIn(file), name)
-		isMissing := func(k kind) bool {
-			version := crdschema.VersionOf(crd, k.version)
-			return version == nil || !version.Served
-		}
-		if crd != nil && !slices.ContainsFunc(versions, isMissing) {
+		if crd := crdschema.Find(crdsIn(file), name); crd != nil && fits(crd) {
 			return crd, path.Join(s.module, file.Path)
 		}
 	}
 	return nil, ""
+}
+
+// isValid applies the server's own rules. A CRD that nobody has named must not be what ends a rehearsal.
+func isValid(ctx context.Context, crd *crdschema.CRD) bool {
+	crd = crdschema.WithoutDescriptions(crd)
+	crd.Spec.Conversion = nil // as when it is installed
+	apiextensionsv1.SetObjectDefaults_CustomResourceDefinition(crd)
+	var internal apiextensions.CustomResourceDefinition
+	err := apiextensionsv1.Convert_v1_CustomResourceDefinition_To_apiextensions_CustomResourceDefinition(
+		crd, &internal, nil)
+	return err == nil && len(validation.ValidateCustomResourceDefinition(ctx, &internal)) == 0
 }
 
 // crdsIn passes over what the server would not take, such as a template, a patch or a CRD of apiextensions v1beta1.
@@ -79,7 +90,10 @@ func crdsIn(file workspace.Document) []*crdschema.CRD {
 		err := runtime.DefaultUnstructuredConverter.FromUnstructured(object, crd)
 		hasNoSchema := func(v crdschema.Version) bool { return v.Schema == nil }
 		if err == nil && len(crd.Spec.Versions) > 0 && !slices.ContainsFunc(crd.Spec.Versions, hasNoSchema) {
-			crd.ObjectMeta = metadataOf(crd.Name, crd.Labels) // a file may be an export from a cluster
+			// A file may be an export from a cluster, or a chart's template with nothing but its labels left open.
+			maps.DeleteFunc(crd.Labels, func(_, value string) bool { return strings.Contains(value, "{{") })
+			crd.ObjectMeta = metadataOf(crd.Name, crd.Labels)
+			crd.Status = apiextensionsv1.CustomResourceDefinitionStatus{}
 			crds = append(crds, crd)
 		}
 	}

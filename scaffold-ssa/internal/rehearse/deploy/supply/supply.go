@@ -56,13 +56,13 @@ func (p Project) AddMissing(ctx context.Context, install *deploy.Install) error 
 	for _, name := range slices.Compact(names) {
 		versions := slices.DeleteFunc(slices.Clone(kinds), func(k kind) bool { return k.name() != name })
 		// If the manifests lack one of the project's own CRDs, that is a fault which the rehearsal must show.
-		own, _ := generated.find(name, nil)
+		own, _ := generated.find(name, func(*crdschema.CRD) bool { return true })
 		_, group, _ := strings.Cut(name, ".")
 		isInGroup := func(crd *crdschema.CRD) bool { return crd.Spec.Group == group }
 		if own != nil || install.HasCRD(name) || (len(versions) == 0 && slices.ContainsFunc(install.CRDs, isInGroup)) {
 			continue
 		}
-		if crd, from := p.findCRD(name, versions, shelves); crd != nil {
+		if crd, from := p.findCRD(ctx, name, versions, shelves); crd != nil {
 			install.AddCRDs(crd)
 			install.Supplied = append(install.Supplied, deploy.Supplied{Name: name, From: from})
 		}
@@ -71,19 +71,28 @@ func (p Project) AddMissing(ctx context.Context, install *deploy.Install) error 
 }
 
 // findCRD is given the Go types of the CRD's versions, if the manager imports any.
-func (p Project) findCRD(name string, versions []kind, shelves []*shelf) (crd *crdschema.CRD, from string) {
+func (p Project) findCRD(
+	ctx context.Context, name string, versions []kind, shelves []*shelf,
+) (crd *crdschema.CRD, from string) {
 	// Libraries import older versions too, to convert them.
 	direct := slices.DeleteFunc(slices.Clone(versions), func(k kind) bool { return !p.imports(k) })
 	if len(direct) > 0 {
 		versions = direct
 	}
+	fits := func(crd *crdschema.CRD) bool {
+		isMissing := func(k kind) bool {
+			version := crdschema.VersionOf(crd, k.version)
+			return version == nil || !version.Served
+		}
+		return !slices.ContainsFunc(versions, isMissing) && isValid(ctx, crd)
+	}
 	for _, s := range shelves {
-		if crd, from = s.find(name, versions); crd != nil {
+		if crd, from = s.find(name, fits); crd != nil {
 			break
 		}
 	}
 	switch {
-	case crd == nil && len(versions) == 0:
+	case crd == nil && (len(versions) == 0 || !isValid(ctx, crdOf(versions))):
 		return nil, ""
 	case crd == nil:
 		return crdOf(versions), versions[0].importPath

@@ -45,9 +45,7 @@ func TestWhatTheRoleNamesIsSupplied(t *testing.T) {
 			if crdschema.HasStatus(stored) {
 				got[crd.Name] += "+status"
 			}
-			if !strings.HasSuffix(supplied.From, ".yaml") {
-				fixture.Must(t, server.Validate(t.Context(), crd))
-			}
+			fixture.Must(t, server.Validate(t.Context(), crd))
 		}
 		if diff := cmp.Diff(want, got); diff != "" {
 			t.Errorf("saved as %+v:\n%s", how, diff)
