@@ -27,6 +27,16 @@ rehearse: build ## Rehearse the sample's converted controller against its classi
 test-rehearse: ## Test that a rehearsal finds each seeded fault, and leaves nothing behind (needs KUBEBUILDER_ASSETS)
 	$(GO_TEST) -tags e2e -count=1 -run '^TestRealRehears' ./scaffold-ssa/internal/rehearse ./scaffold-ssa/cli
 
+.PHONY: test-upgrades
+test-upgrades: bin/controller-gen ## Rehearse the public bug reports, and each fault of the first helpers; takes an hour (needs KUBEBUILDER_ASSETS)
+	$(GO_TEST) -tags e2e -count=1 -timeout 0 -p 1 -run '^TestReal(Upgrades|HelperFaults)' ./scaffold-ssa/internal/pipeline ./scaffold-ssa/internal/rehearse
+
+export PROJECT ?= testdata/project-v4
+
+.PHONY: mutants
+mutants: build ## Count the seeded faults that rehearse finds; takes hours (PROJECT=folder MUTATEFLAGS='-count 40 -seed 1')
+	go run ./scaffold-ssa/internal/dev/mutate $(MUTATEFLAGS) "$$PROJECT"
+
 HISTORIES ?= 300
 OBJECTS ?= 25
 

@@ -43,4 +43,4 @@ jobs:
           go-version: stable
       - run: go install github.com/scaffold-ssa/scaffold-ssa@latest
       # It downloads envtest's binaries by itself.
-      - run: scaffold-ssa rehearse --against HEAD^1 --format comment >> "$GITHUB_STEP_SUMMARY"
+      - run: scaffold-ssa rehearse --against HEAD^1 --expect-changes --format comment >> "$GITHUB_STEP_SUMMARY"

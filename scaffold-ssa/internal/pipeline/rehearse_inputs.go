@@ -99,11 +99,8 @@ func readObjects(
 	return objects, append(unread, objects.Findings...), err
 }
 
-// searchSamples generates samples for the Kinds that have none. It starts a server of its own, which has no webhooks.
+// searchSamples generates samples for the Kinds that have no valid one. Its own server has no webhooks.
 func searchSamples(ctx context.Context, options Options, objects *rehearse.Objects) error {
-	if !objects.NeedsSearch() {
-		return nil
-	}
 	options.Backend = apiserver.Embedded
 	ctx, embedded := startServer(ctx, options)
 	defer embedded.close()

@@ -21,7 +21,8 @@ type seededBuild struct {
 	// Script picks a series of the plan, and Until the step with which it may end.
 	Script checks.Script
 	Until  string
-	// Errors has, for each error that must be found, the texts that it must hold. Warnings is for a check that has none.
+	// Errors has, for each error that must be found, the texts that it must hold. Warnings is for a check that has
+	// none.
 	Errors, Warnings [][]string
 }
 

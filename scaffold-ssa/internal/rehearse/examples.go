@@ -40,7 +40,7 @@ var exampleDir = regexp.MustCompile(`(?i)(^|[/_-])(examples?|samples?|demos?|qui
 // FindExamples looks for objects of the Kinds that have no sample. [Objects.Search] chooses among them. It reads the
 // work tree's stage, which lacks the user's private files. first is the install of the older build.
 func (o *Objects) FindExamples(today *Operator, first *deploy.Install) error {
-	if !o.NeedsSearch() {
+	if len(o.wanted) == 0 {
 		return nil
 	}
 	names, err := today.ws.Files()
@@ -116,13 +116,7 @@ func (o *Objects) addExamples(ctx context.Context, server *cluster.Cluster, crd 
 		if added > 0 && countNew(next) == 0 {
 			break
 		}
-		resource, err := server.Resource(next.Kind)
-		if err != nil {
-			return false, err
-		}
-		// An example may be out of date, or only a patch.
-		how := cluster.ApplyOptions{Manager: "example", DryRun: true}
-		if resource.ApplyFields(ctx, next.Object.GetName(), jsonobj.Content(next.Object.Object), how) != nil {
+		if !isValid(ctx, server, next.Sample) { // an example may be out of date, or only a patch
 			continue
 		}
 		for _, field := range next.fields {

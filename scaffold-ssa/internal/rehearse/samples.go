@@ -196,12 +196,38 @@ func (o *Objects) skip(subject, reason string) {
 	}
 }
 
-// NeedsSearch reports whether a Kind has no sample but stubs.
-func (o *Objects) NeedsSearch() bool { return len(o.wanted) > 0 }
+// wantValid adds to the wanted Kinds those whose samples are all out of date, so that their CRDs refuse them.
+func (o *Objects) wantValid(ctx context.Context, server *cluster.Cluster) error {
+	hasValid := map[*crdschema.CRD]bool{}
+	for _, s := range o.Samples {
+		if _, isInstalled := hasValid[s.Kind.CRD]; !isInstalled && server.Install(ctx, s.Kind.CRD) != nil {
+			return server.Failure() // the rehearsal's own server reports a refusal
+		}
+		if !hasValid[s.Kind.CRD] {
+			hasValid[s.Kind.CRD] = isValid(ctx, server, s)
+		}
+	}
+	for _, s := range o.Samples {
+		if !hasValid[s.Kind.CRD] {
+			o.wanted, hasValid[s.Kind.CRD] = append(o.wanted, s.Kind), true
+		}
+	}
+	return server.Failure()
+}
 
-// Search gives each of those Kinds a few of its examples. Without any it generates two samples: the smallest valid
-// object, which an operator can most likely work with, and one with some optional fields.
+// isValid asks a server that has the sample's CRD.
+func isValid(ctx context.Context, server *cluster.Cluster, s run.Sample) bool {
+	resource, err := server.Resource(s.Kind)
+	how := cluster.ApplyOptions{Manager: "sample", DryRun: true}
+	return err == nil && resource.ApplyFields(ctx, s.Object.GetName(), jsonobj.Content(s.Object.Object), how) == nil
+}
+
+// Search gives each Kind without a valid sample a few of its examples. Without any it generates two samples: the
+// smallest valid object, which an operator can most likely work with, and one with some optional fields.
 func (o *Objects) Search(ctx context.Context, server *cluster.Cluster) error {
+	if err := o.wantValid(ctx, server); err != nil {
+		return err
+	}
 	for _, kind := range slices.Clone(o.wanted) {
 		isOfCRD := func(k crdschema.KindVersion) bool { return k.CRD == kind.CRD }
 		if !slices.ContainsFunc(o.wanted, isOfCRD) {

@@ -58,8 +58,10 @@ func testCanaryInReport(t *testing.T, env *setup) {
 		fixture.Must(t, r.Keep(kept, judgement))
 		files := fixture.Tree(t, kept)
 		assertNoCanary(t, seed, fmt.Sprint(files))
-		step, log := files["run-02-creations-new-then-old/0001-install.txt"], files["run-02-creations-new-then-old/manager-1-new.log"]
-		if !isPicky && !fixture.HasAll(step, "request: apply of ConfigMap default/site-sample-v1", "data.word: \"<secret>\"") || !strings.Contains(log, "cannot log in") {
+		const folder = "run-02-creations-new-then-old/"
+		step, log := files[folder+"0001-install.txt"], files[folder+"manager-1-new.log"]
+		isWhole := fixture.HasAll(step, "request: apply of ConfigMap default/site-sample-v1", `data.word: "<secret>"`)
+		if (!isPicky && !isWhole) || !strings.Contains(log, "cannot log in") {
 			t.Errorf("the runs are kept as %q:\n%s\n%s", slices.Sorted(maps.Keys(files)), step, log)
 		}
 

@@ -42,7 +42,7 @@ func testSeeded(t *testing.T, env *setup, check string, seeded seededBuild) {
 		r = env.rehearsal(env.build(t, old.Seeds, old.Manifests...), current, "site-sample-v1")
 		r.Plan.LeftOut = checks.LeftOut([]string{check})
 	} else {
-		r = env.againstClassic(t, current, check)
+		r = env.againstClassic(current, check)
 	}
 	got := playUntil(t, r, seeded.Script, seeded.Until)
 	for _, says := range seeded.Errors {
@@ -121,7 +121,7 @@ func assertFailures(t *testing.T, got report.Part, want []failure) {
 
 // The conversion's hand-over leaves the old manager nothing that it applies. make rehearse plays all of its checks.
 func testHandOver(t *testing.T, env *setup) {
-	r := env.againstClassic(t, env.build(t, ""), "ownership")
+	r := env.againstClassic(env.build(t, ""), "ownership")
 	got := playUntil(t, r, checks.Edits, run.StepRestart)
 	for _, id := range []string{"ownership", "settles", "permissions"} {
 		if statusOf(got, id) != report.Passed {

@@ -110,7 +110,7 @@ func (env *setup) rehearsal(old, current *world.Build, sample string) *Rehearsal
 }
 
 // againstClassic is a rehearsal of one check, which starts with the classic build's runs of earlier ones.
-func (env *setup) againstClassic(t *testing.T, current *world.Build, check string) *Rehearsal {
+func (env *setup) againstClassic(current *world.Build, check string) *Rehearsal {
 	r := env.rehearsal(env.classic.Build, current, "site-sample-v1")
 	r.Plan.LeftOut = checks.LeftOut([]string{check})
 	if earlier := env.ofClassic[check]; earlier != nil {
@@ -155,7 +155,7 @@ func resultsOf(j *judge.Judgement) report.Part {
 
 // installs compares a build with the classic one on an empty cluster.
 func (env *setup) installs(t *testing.T, current *world.Build) report.Part {
-	return playUntil(t, env.againstClassic(t, current, "settles"), checks.Creations, run.StepInstall)
+	return playUntil(t, env.againstClassic(current, "settles"), checks.Creations, run.StepInstall)
 }
 
 func ofOldAlone(r *Rehearsal) []*run.Run {

@@ -80,7 +80,8 @@ func copyProject(ctx context.Context, from, to string) error {
 		return err
 	}
 	const script = `tar -C "$0" --exclude ./bin --exclude ./.git -cf - . | tar -C "$1" -xf - && cd "$1" &&
-		git init --quiet && git add --all && git -c user.name=mutate -c user.email=mutate@example.com commit --quiet -m original`
+		git init --quiet && git add --all &&
+		git -c user.name=mutate -c user.email=mutate@example.com commit --quiet -m original`
 	_, err := gotool.Runner{Dir: "."}.Run(ctx, "sh", "-c", script, from, to)
 	return err
 }

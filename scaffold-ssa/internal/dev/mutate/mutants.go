@@ -6,7 +6,6 @@ import (
 	"go/parser"
 	"go/token"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 )
@@ -99,7 +98,8 @@ func (f *finder) visit(node ast.Node) bool {
 		}
 	case *ast.IfStmt:
 		// To negate the test of an error only breaks the reconcile at once, which any test would show.
-		if condition := f.text(node.Cond.Pos(), node.Cond.End()); !strings.HasSuffix(strings.ToLower(condition), "err != nil") {
+		condition := f.text(node.Cond.Pos(), node.Cond.End())
+		if !strings.HasSuffix(strings.ToLower(condition), "err != nil") {
 			f.add(negateCondition, node.Cond.Pos(), node.Cond.End(), "!("+condition+")")
 		}
 	case *ast.CallExpr:
@@ -148,7 +148,7 @@ func (f *finder) call(call *ast.CallExpr) (descend bool) {
 		if end := call.End() + 1; f.text(call.End(), end) == "." {
 			f.add(dropWatch, selector.Sel.Pos(), end, "")
 		}
-	case reportName.MatchString(name) || slices.Contains([]string{"errors.New"}, f.text(selector.Pos(), selector.End())):
+	case reportName.MatchString(name) || f.text(selector.Pos(), selector.End()) == "errors.New":
 		return false
 	}
 	return true

@@ -29,7 +29,8 @@ func (g GarbageCollector) Collect(ctx context.Context) (sets.Set[run.ID], error)
 		}
 		for _, o := range garbage {
 			collected.Insert(o.ID)
-			if err := g.Cluster.Delete(ctx, o, metav1.DeletePropagationBackground); err != nil && !world.IsRefusal(err) {
+			err := g.Cluster.Delete(ctx, o, metav1.DeletePropagationBackground)
+			if err != nil && !world.IsRefusal(err) {
 				return nil, err
 			}
 		}

@@ -153,7 +153,8 @@ func removeMarked(content *unstructured.Unstructured) {
 	})
 	slices.Reverse(removals) // so that no index moves
 	content.Object = patched(content.Object, removals...)
-	if conditions, ok := jsonobj.Get(content.Object, "status", "conditions").(jsonobj.List); ok && len(conditions) == 0 {
+	conditions, ok := jsonobj.Get(content.Object, "status", "conditions").(jsonobj.List)
+	if ok && len(conditions) == 0 {
 		content.Object = jsonobj.Without(content.Object, "status", "conditions")
 	}
 }

@@ -16,7 +16,8 @@ import (
 )
 
 // This file has the user supply what a sample's spec refers to. A name in a spec may as well be that of an object
-// which the manager is to create. So an object is supplied only once the manager has looked for it, and left it missing.
+// which the manager is to create. So an object is supplied only once the manager has looked for it, and left it
+// missing.
 
 // Settle runs the manager until it is idle, and supplies each object that a sample names and the manager misses.
 func (u User) Settle(ctx context.Context) error {

@@ -68,7 +68,8 @@ func deletePlainly(ctx context.Context, s *Scene) error {
 	}
 	step := s.Begin("delete")
 	for _, sample := range s.Samples() {
-		if err := s.User().Delete(ctx, sample, metav1.DeletePropagationBackground, "after the sample is deleted"); err != nil {
+		const when = "after the sample is deleted"
+		if err := s.User().Delete(ctx, sample, metav1.DeletePropagationBackground, when); err != nil {
 			return err
 		}
 	}

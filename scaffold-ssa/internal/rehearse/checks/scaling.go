@@ -33,7 +33,8 @@ func init() {
 	})
 }
 
-// scale is played for every variation, since any field of a spec may be the one that hands the replicas to an autoscaler.
+// scale is played for every variation, since any field of a spec may be the one that hands the replicas to an
+// autoscaler.
 func scale(ctx context.Context, s *Scene) error {
 	children := slices.DeleteFunc(s.User().LeftOf(s.Samples()), func(o *world.Object) bool { return o.IsSample })
 	edits, err := actor.Autoscaler{World: s.World}.Scale(ctx, children)

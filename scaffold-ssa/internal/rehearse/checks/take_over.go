@@ -60,24 +60,29 @@ var notInstalled = judge.DefineRule(judge.RankNotInstalled, "not-installable",
 	"`kubectl apply` cannot put one build's manifests in the place of the other's.")
 
 var installQuestions = map[run.IncidentKind]*judge.Question{
-	run.IsRefused: {Name: "is refused", Rule: notInstalled, IsAboutManager: true, Describe: func(c judge.Answer) judge.Problem {
-		const format = "the server refuses the manifest of %s over the one that is installed, %s: %s"
-		direction := "so the upgrade cannot be installed"
-		if !c.Step.Builds.RunsNew() {
-			direction = "so the upgrade cannot be rolled back"
-		}
-		p := judge.Problem{Message: fmt.Sprintf(format, c.Shown().Object, direction, c.Redact.Message(c.Detail, 300))}
-		p.Fix = "leave the field as it was; or give the object a new name, and tell users to delete the old one"
-		p.Key = "the manifest of " + c.Object.String()
-		p.IsCertain, p.AlwaysFails = true, true
-		return p
-	}},
-	run.LeavesWebhook: {Name: "leaves a webhook", Rule: notInstalled, IsAboutManager: true, Describe: func(c judge.Answer) judge.Problem {
-		p := judge.Problem{Message: fmt.Sprintf("%s cannot be written %s: %s", c.Shown().Object, c.When(), c.Redact.Message(c.Detail, 300))}
-		p.Cause = "kubectl apply leaves the last build's webhook configuration in place, and this build does not serve it"
-		p.Fix = "ship that configuration with no webhooks in it, or tell users to delete it first"
-		// In a rollback it is a warning, since every release that brings a first webhook has this.
-		p.IsCertain, p.AlwaysFails, p.OnlyWarns = true, true, !c.Step.Builds.RunsNew()
-		return p
-	}},
+	run.IsRefused:     {Name: "is refused", Rule: notInstalled, IsAboutManager: true, Describe: describeRefusedManifest},
+	run.LeavesWebhook: {Name: "leaves one", Rule: notInstalled, IsAboutManager: true, Describe: describeDeadWebhook},
+}
+
+func describeRefusedManifest(c judge.Answer) judge.Problem {
+	const format = "the server refuses the manifest of %s over the one that is installed, %s: %s"
+	direction := "so the upgrade cannot be installed"
+	if !c.Step.Builds.RunsNew() {
+		direction = "so the upgrade cannot be rolled back"
+	}
+	p := judge.Problem{Message: fmt.Sprintf(format, c.Shown().Object, direction, c.Redact.Message(c.Detail, 300))}
+	p.Fix = "leave the field as it was; or give the object a new name, and tell users to delete the old one"
+	p.Key = "the manifest of " + c.Object.String()
+	p.IsCertain, p.AlwaysFails = true, true
+	return p
+}
+
+func describeDeadWebhook(c judge.Answer) judge.Problem {
+	const format = "%s cannot be written %s: %s"
+	p := judge.Problem{Message: fmt.Sprintf(format, c.Shown().Object, c.When(), c.Redact.Message(c.Detail, 300))}
+	p.Cause = "kubectl apply leaves the last build's webhook configuration in place, and this build does not serve it"
+	p.Fix = "ship that configuration with no webhooks in it, or tell users to delete it first"
+	// In a rollback it is a warning, since every release that brings a first webhook has this.
+	p.IsCertain, p.AlwaysFails, p.OnlyWarns = true, true, !c.Step.Builds.RunsNew()
+	return p
 }

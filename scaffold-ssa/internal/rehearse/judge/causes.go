@@ -89,8 +89,8 @@ func (f Finding) fieldCauses() (own, sought []string) {
 
 func fieldCause(role string, path run.Path) string { return "the field " + path.In(role) }
 
-// noteConsequences takes the findings of one step. Where a sample's reconcile has broken off, whatever else is wrong with
-// the sample in that step follows from that, and has no cause of its own.
+// noteConsequences takes the findings of one step. Where a sample's reconcile has broken off, whatever else is wrong
+// with the sample in that step follows from that, and has no cause of its own.
 func noteConsequences(findings []Finding) {
 	for _, root := range findings {
 		if !root.ExplainsStep || root.IsOld() {

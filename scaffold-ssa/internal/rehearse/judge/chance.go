@@ -66,7 +66,8 @@ func (j *Judgement) ruleOutChance(found []Finding) (findings []Finding, doubts [
 			if slices.ContainsFunc(group, func(f Finding) bool { return j.stands(seen[f.Key]) }) {
 				continue
 			}
-			// The root may show only late in a long script, so ask about what is likeliest, and then quickest, to come again.
+			// The root may show only late in a long script, so ask about what is likeliest, and then quickest, to come
+			// again.
 			best := slices.MaxFunc(group, func(a, b Finding) int {
 				x, y := seen[a.Key], seen[b.Key]
 				return cmp.Or(cmp.Compare(j.share(x), j.share(y)), cmp.Compare(y.first.step.Number, x.first.step.Number))

@@ -157,7 +157,8 @@ func sortedItems(list string) string {
 // compareRenewal is for a value that cannot be compared, since it is random, a time, or handed out by the server.
 // Such a value must still change in the same steps under both builds.
 func (j *Judgement) compareRenewal(old, now Step, at run.Location) How {
-	// Only before this restart is a second sure to have passed, so only there does a time show that it was written again.
+	// Only before this restart is a second sure to have passed, so only there does a time show that it was written
+	// again.
 	isTime := now.Name == run.StepRestart && now.IsTime(now.After, at)
 	isInBoth := old.Before.Leaf(at) != "" && now.Before.Leaf(at) != "" && now.After.Leaf(at) != ""
 	switch {

@@ -17,7 +17,8 @@ type Finding struct {
 	IfMeant report.Severity
 	// IsCertain says that chance has no part in it, so no run is repeated for it.
 	IsCertain bool
-	// ExplainsStep says that it has kept the manager from its work, which explains the sample's other findings in the step.
+	// ExplainsStep says that it has kept the manager from its work, which explains the sample's other findings in the
+	// step.
 	ExplainsStep bool
 
 	check  string

@@ -4,8 +4,8 @@
 // It first learns what differs even between two runs of one build (noise.go). Then it pairs each step of the new
 // build with the old build's step of the same name, and compares their outcomes (outcomes.go) and the objects that
 // they leave (differences.go). It also holds those objects to the ones of a sample that was created with the same
-// content (creation.go). What it finds is grouped by cause (causes.go), and stands once chance is ruled out (chance.go).
-// Last, it says for each check and sample how far that was tested (coverage.go).
+// content (creation.go). What it finds is grouped by cause (causes.go), and stands once chance is ruled out
+// (chance.go). Last, it says for each check and sample how far that was tested (coverage.go).
 package judge
 
 import (

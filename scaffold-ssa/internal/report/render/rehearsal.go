@@ -102,7 +102,8 @@ func diffSection(r *report.Report) section {
 	return s
 }
 
-// observationLines describes the requests, the cause, and where else that has shown. The finding's message has the rest.
+// observationLines describes the requests, the cause, and where else that has shown. The finding's message has the
+// rest.
 func observationLines(o *report.Observation) []string {
 	var lines []string
 	for _, request := range o.Requests {

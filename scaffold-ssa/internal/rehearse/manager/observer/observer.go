@@ -39,6 +39,9 @@ var (
 	watches  = watchList{open: map[*watch]bool{}}
 )
 
+// ballast makes the garbage collector run less often on a small heap. It is never touched, and so takes no memory.
+var ballast []byte //nolint:unused // it only has to stay reachable
+
 // Start registers the auth provider, and serves the tool's commands. An init function of package main calls it.
 func Start() {
 	err := rest.RegisterAuthProviderPlugin(wire.AuthProvider, newProvider)
@@ -55,6 +58,7 @@ func Start() {
 	_ = os.Unsetenv(wire.SettingsVariable)
 	syscall.CloseOnExec(wire.CommandsFD)
 	syscall.CloseOnExec(wire.RepliesFD)
+	ballast = make([]byte, 32<<20)
 	go serve()
 	go limitMemory()
 }

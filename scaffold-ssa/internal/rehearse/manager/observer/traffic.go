@@ -173,8 +173,8 @@ func (l *requestLog) mark() int64 { return l.activity.Load() }
 
 func (l *requestLog) isQuietSince(mark int64) bool { return l.inFlight.Load() == 0 && l.mark() == mark }
 
-// drain returns when the events have come, several round trips in a row have brought no other, and no goroutine has work
-// left. The round trips use the same connection as the events, so a busy machine delays both much alike.
+// drain returns when the events have come, several round trips in a row have brought no other, and no goroutine has
+// work left. The round trips use the same connection as the events, so a busy machine delays both much alike.
 func (l *requestLog) drain(events []wire.Event, pings int) {
 	l.resumeEvents()
 	watches.await(events)
