@@ -167,7 +167,8 @@ func Rehearse(ctx context.Context, options RehearseOptions) (*Outcome, error) {
 	found := report.Join(results.Part, report.Part{Checks: objects.Skipped, Findings: others})
 	isWhole := hasRef && len(options.Only) == 0 && options.OnlySample == ""
 	wasTried := func(rule report.Rule) bool { return rule.Topic == report.Rehearsal && isWhole }
-	found.Findings = append(found.Findings, tree.Config.ReviewAccepts(append(results.Ungrouped, others...), wasTried)...)
+	found.Findings = append(found.Findings,
+		tree.Config.ReviewAccepts(append(results.Ungrouped, others...), wasTried)...)
 	result := newReport(ctx, in, options.Options, report.CommandRehearse)
 	result.Against = options.Against
 	result.Server = &report.Server{Backend: string(apiserver.Envtest), Version: server.Version}

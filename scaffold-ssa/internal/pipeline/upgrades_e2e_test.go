@@ -48,9 +48,11 @@ func TestRealUpgrades(t *testing.T) {
 				got := rehearse(expectsChanges)
 				shown := slices.DeleteFunc(slices.Clone(got.Findings), report.Finding.IsOld)
 				isFirst := len(c.Header.First.Matching(shown[:min(1, len(shown))])) > 0
-				if got.Verdict != c.Header.Verdict || !isFirst || got.CountOpen(report.Error) > cmp.Or(c.Header.Errors, 2) ||
+				if got.Verdict != c.Header.Verdict || !isFirst ||
+					got.CountOpen(report.Error) > cmp.Or(c.Header.Errors, 2) ||
 					got.Rehearsed.FailsOnlyOnChanges {
-					t.Errorf("with --expect-changes=%v it is %s:%s", expectsChanges, got.Verdict, fixture.Describe(shown))
+					t.Errorf("with --expect-changes=%v it is %s:%s", expectsChanges, got.Verdict,
+						fixture.Describe(shown))
 				}
 			}
 

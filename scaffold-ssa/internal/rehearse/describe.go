@@ -14,7 +14,9 @@ import (
 )
 
 // Describe says what a rehearsal has seen and what it had to do without. The findings are about what has not run.
-func (r *Rehearsal) Describe(judgement *judge.Judgement, results judge.Results) (*report.Rehearsed, []report.Finding, error) {
+func (r *Rehearsal) Describe(
+	judgement *judge.Judgement, results judge.Results,
+) (*report.Rehearsed, []report.Finding, error) {
 	var old reach.Ran
 	today, err := r.today.Ran()
 	if err == nil && r.old != nil {
@@ -52,7 +54,9 @@ func (r *Rehearsal) Describe(judgement *judge.Judgement, results judge.Results) 
 // wasEdited reports whether an actor has changed or deleted an object of a Kind.
 func (r *Rehearsal) wasEdited(kind string) bool {
 	return slices.ContainsFunc(r.Runs, func(played *run.Run) bool {
-		isSample := slices.ContainsFunc(slices.Collect(maps.Values(played.Samples)), func(id run.ID) bool { return id.Kind == kind })
+		isSample := slices.ContainsFunc(slices.Collect(maps.Values(played.Samples)), func(id run.ID) bool {
+			return id.Kind == kind
+		})
 		return isSample || slices.ContainsFunc(played.Steps, func(step *run.Step) bool {
 			return slices.ContainsFunc(step.Actions, func(a run.Action) bool { return a.Object.Kind == kind })
 		})
@@ -100,7 +104,8 @@ func (r *Rehearsal) limits(judgement *judge.Judgement) []string {
 		supplied = append(supplied, crd.Name+" from "+crd.From)
 	}
 	if len(supplied) > 0 {
-		limits = append(limits, "these CRDs were installed for the manager, without their controllers: "+report.ListFirst(supplied, 3))
+		limits = append(limits,
+			"these CRDs were installed for the manager, without their controllers: "+report.ListFirst(supplied, 3))
 	}
 	if names := r.Server.Missing(); len(names) > 0 {
 		limits = append(limits, "the server did not take these objects: "+report.ListFirst(names, 6))

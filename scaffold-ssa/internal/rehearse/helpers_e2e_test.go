@@ -65,14 +65,18 @@ func TestRealHelperFaults(t *testing.T) {
 			errorsOf := func() []report.Finding {
 				judgement, err := r.Run(t.Context())
 				fixture.Must(t, err)
-				return slices.DeleteFunc(resultsOf(judgement).Findings, func(f report.Finding) bool { return f.Severity != report.Error })
+				return slices.DeleteFunc(resultsOf(judgement).Findings, func(f report.Finding) bool {
+					return f.Severity != report.Error
+				})
 			}
 			if got := errorsOf(); len(got) > 0 {
 				t.Errorf("today's helpers fail:%s", fixture.Describe(got))
 			}
 			r.Input.New, r.Runs = build("released"), ofOldAlone(r)
 			got := errorsOf()
-			if !slices.ContainsFunc(got, func(f report.Finding) bool { return fixture.HasAll(allOf(f), fault.Says...) }) {
+			if !slices.ContainsFunc(got, func(f report.Finding) bool {
+				return fixture.HasAll(allOf(f), fault.Says...)
+			}) {
 				t.Errorf("want an error that says %q, got:%s", fault.Says, fixture.Describe(got))
 			}
 		})

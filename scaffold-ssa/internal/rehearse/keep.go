@@ -50,7 +50,8 @@ func (r *Rehearsal) Keep(dir string, judgement *judge.Judgement) error {
 		}
 		for n, step := range played.Steps {
 			// The name of a step may have that of a child in it.
-			files[fmt.Sprintf("%04d-%s.txt", n+1, asFileName(redact.Message(step.Name, 80)))] = keptStep(redact, played, step)
+			name := fmt.Sprintf("%04d-%s.txt", n+1, asFileName(redact.Message(step.Name, 80)))
+			files[name] = keptStep(redact, played, step)
 		}
 		for name, text := range files {
 			if err := ws.WriteFile(folder+"/"+name, []byte(text)); err != nil {
@@ -86,7 +87,8 @@ func keptStep(redact *judge.Redactor, played *run.Run, step *run.Step) string {
 		line("request", redact.Request(request, run.Location{}).String())
 	}
 	for _, incident := range step.Incidents {
-		line("the manager "+string(incident.Kind), redact.ID(incident.Object).String(), redact.Message(incident.Detail, longest))
+		line("the manager "+string(incident.Kind), redact.ID(incident.Object).String(),
+			redact.Message(incident.Detail, longest))
 	}
 	for _, id := range step.After.IDs() {
 		if _, isAboutIt := step.Descriptions[played.SampleOf[id]]; isAboutIt || step.Before[id] != step.After[id] {

@@ -86,7 +86,8 @@ func (r *Rehearsal) settleDoubts(ctx context.Context) (*judge.Judgement, error) 
 }
 
 func (r *Rehearsal) scriptOf(name, until string) world.Script {
-	script := r.Plan.ForWorld(r.series[slices.IndexFunc(r.series, func(s checks.Series) bool { return s.Name == name })])
+	i := slices.IndexFunc(r.series, func(s checks.Series) bool { return s.Name == name })
+	script := r.Plan.ForWorld(r.series[i])
 	script.Until = until
 	return script
 }

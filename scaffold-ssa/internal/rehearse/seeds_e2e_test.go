@@ -49,9 +49,12 @@ func testSeeded(t *testing.T, env *setup, check string, seeded seededBuild) {
 		assertFailures(t, got, fails(check, says...))
 	}
 	for _, says := range seeded.Warnings {
-		isWanted := func(f report.Finding) bool { return f.Severity == report.Warning && fixture.HasAll(allOf(f), says...) }
+		isWanted := func(f report.Finding) bool {
+			return f.Severity == report.Warning && fixture.HasAll(allOf(f), says...)
+		}
 		if statusOf(got, check) != report.Limited || !slices.ContainsFunc(got.Findings, isWanted) {
-			t.Errorf("want a warning that says %q; it is %s, with:%s", says, statusOf(got, check), fixture.Describe(got.Findings))
+			t.Errorf("want a warning that says %q; it is %s, with:%s", says, statusOf(got, check),
+				fixture.Describe(got.Findings))
 		}
 	}
 }

@@ -28,7 +28,8 @@ var (
 	packages = flag.String("packages", "internal/controller", "the folders to mutate, with commas between them")
 	count    = flag.Int("count", 40, "how many mutants that compile to rehearse")
 	seed     = flag.Uint64("seed", 1, "picks the mutants")
-	out      = flag.String("out", "out/mutants", "the folder for the reports; a mutant that has one is not rehearsed again")
+	out      = flag.String("out", "out/mutants",
+		"the folder for the reports; a mutant that has one is not rehearsed again")
 )
 
 func main() {
@@ -117,7 +118,8 @@ func shuffled(all []mutant, seed uint64) []mutant {
 }
 
 func loadOrRehearse(ctx context.Context, project string, m mutant) (result, error) {
-	name := filepath.Join(*out, fmt.Sprintf("%s-%d-%s.json", filepath.Base(m.File), m.Line, report.Digest(fmt.Sprint(m))))
+	name := filepath.Join(*out,
+		fmt.Sprintf("%s-%d-%s.json", filepath.Base(m.File), m.Line, report.Digest(fmt.Sprint(m))))
 	r := result{mutant: m}
 	if data, err := os.ReadFile(name); err == nil {
 		return r, json.Unmarshal(data, &r)
@@ -172,7 +174,9 @@ func summary(results []result) string {
 	for _, op := range slices.Sorted(maps.Keys(byOperator)) {
 		row := []string{string(op)}
 		for _, verdict := range verdicts {
-			row = append(row, fmt.Sprint(report.CountIf(byOperator[op], func(r result) bool { return r.Report.Verdict == verdict })))
+			row = append(row, fmt.Sprint(report.CountIf(byOperator[op], func(r result) bool {
+				return r.Report.Verdict == verdict
+			})))
 		}
 		rows = append(rows, row)
 	}

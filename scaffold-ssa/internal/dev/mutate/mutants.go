@@ -140,7 +140,8 @@ func (f *finder) call(call *ast.CallExpr) (descend bool) {
 	case writeName.MatchString(name) && len(call.Args) >= 2:
 		f.add(dropWrite, call.Pos(), call.End(), fmt.Sprintf(skipped, "error", text, "nil"))
 	case upsertName.MatchString(name):
-		f.add(dropWrite, call.Pos(), call.End(), fmt.Sprintf(skipped, "(controllerutil.OperationResult, error)", text, `"unchanged", nil`))
+		f.add(dropWrite, call.Pos(), call.End(),
+			fmt.Sprintf(skipped, "(controllerutil.OperationResult, error)", text, `"unchanged", nil`))
 	case ownerName.MatchString(name):
 		f.add(dropOwner, call.Pos(), call.End(), fmt.Sprintf(skipped, "error", text, "nil"))
 	case watchName.MatchString(name):

@@ -36,7 +36,8 @@ func TestMutants(t *testing.T) {
 	var got []string
 	for _, m := range mutants {
 		mutated := m.applyTo(source)
-		if _, err := format.Source([]byte(mutated)); err != nil || strings.Count(mutated, "\n") != strings.Count(source, "\n") {
+		if _, err := format.Source([]byte(mutated)); err != nil ||
+			strings.Count(mutated, "\n") != strings.Count(source, "\n") {
 			t.Errorf("%+v gives %v, or moves a line", m, err)
 		}
 		got = append(got, string(m.Operator)+": "+strings.TrimSpace(strings.Split(mutated, "\n")[m.Line-1]))

@@ -76,7 +76,9 @@ func (n Neighbour) Leave(ctx context.Context, objects []*world.Object) error {
 
 // Occupy creates an object of a neighbour's own under the name that a child had. Its content is the child's,
 // with other values. It returns nil if the server refuses that.
-func (n Neighbour) Occupy(ctx context.Context, o *world.Object, child *run.Object, isControlled bool) (*world.Object, error) {
+func (n Neighbour) Occupy(
+	ctx context.Context, o *world.Object, child *run.Object, isControlled bool,
+) (*world.Object, error) {
 	var edits []operation
 	for _, edit := range Content.editsOf(&world.Object{ID: o.ID, Last: child}, Stranger) {
 		edits = append(edits, edit.do)

@@ -21,7 +21,9 @@ import (
 
 // nodes returns two that the samples' node selectors match. The second also has each condition that a sample names.
 func (u User) nodes() []*unstructured.Unstructured {
-	if !slices.ContainsFunc(u.Input.New.Install.Rules(), func(r rbacv1.PolicyRule) bool { return slices.Contains(r.Resources, "nodes") }) {
+	if !slices.ContainsFunc(u.Input.New.Install.Rules(), func(r rbacv1.PolicyRule) bool {
+		return slices.Contains(r.Resources, "nodes")
+	}) {
 		return nil
 	}
 	labels := map[string]string{corev1.LabelOSStable: "linux", corev1.LabelArchStable: "amd64"}
@@ -34,7 +36,9 @@ func (u User) nodes() []*unstructured.Unstructured {
 			case isObject && strings.HasSuffix(strings.ToLower(at.Path.Last()), "nodeselector"):
 				maps.Copy(labels, selectedLabels(object))
 			case hasType && at.Path.Parent().Last() == "conditions":
-				conditions = append(conditions, corev1.NodeCondition{Type: corev1.NodeConditionType(kind), Status: corev1.ConditionTrue})
+				conditions = append(conditions, corev1.NodeCondition{
+					Type: corev1.NodeConditionType(kind), Status: corev1.ConditionTrue,
+				})
 			}
 			return true
 		})
@@ -46,7 +50,9 @@ func (u User) nodes() []*unstructured.Unstructured {
 		node.Name, node.Labels = fmt.Sprint(nodePrefix, i+1), maps.Clone(labels)
 		node.Labels[corev1.LabelHostname] = node.Name
 		node.Status.Conditions = conditions
-		node.Status.Addresses = []corev1.NodeAddress{{Type: corev1.NodeInternalIP, Address: fmt.Sprint("192.0.2.", i+1)}}
+		node.Status.Addresses = []corev1.NodeAddress{
+			{Type: corev1.NodeInternalIP, Address: fmt.Sprint("192.0.2.", i+1)},
+		}
 		content, _ := jsonobj.Decode(jsonobj.Encode(node)) // it was just encoded
 		nodes = append(nodes, &unstructured.Unstructured{Object: content})
 	}

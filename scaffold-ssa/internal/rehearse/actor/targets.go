@@ -32,7 +32,8 @@ var (
 )
 
 func isZero(id run.ID, at run.Node) bool {
-	return id.IsCustom() && at.Tokens[0] == "spec" && at.Path != run.Replicas && (at.Value == false || at.Value == int64(0))
+	return id.IsCustom() && at.Tokens[0] == "spec" && at.Path != run.Replicas &&
+		(at.Value == false || at.Value == int64(0))
 }
 
 func isLabel(_ run.ID, at run.Node) bool { return at.Path.Parent() == run.PathOf("metadata", "labels") }

@@ -60,7 +60,9 @@ func (u User) Install(ctx context.Context, contentOf func(run.Sample) jsonobj.Ob
 }
 
 // createBy retries until the deadline if a webhook cannot be called, since some managers add theirs a moment late.
-func (u User) createBy(ctx context.Context, deadline time.Time, s run.Sample, content jsonobj.Object, when string) error {
+func (u User) createBy(
+	ctx context.Context, deadline time.Time, s run.Sample, content jsonobj.Object, when string,
+) error {
 	if err := u.Manager.InformWebhooks(ctx); err != nil {
 		return err
 	}
@@ -151,7 +153,9 @@ func (u User) LeftOf(samples []*world.Sample) []*world.Object {
 // CreateTwins creates two more resources with a sample's spec: one under another name, and one in another namespace.
 // If the manager does not build a child's name from both, two resources want one child.
 func (u User) CreateTwins(ctx context.Context, s *world.Sample) (twins []*world.Object, err error) {
-	renamed := &unstructured.Unstructured{Object: jsonobj.With(s.Applied(), s.Object.ID.Name+"-"+run.TwinMark, "metadata", "name")}
+	renamed := &unstructured.Unstructured{
+		Object: jsonobj.With(s.Applied(), s.Object.ID.Name+"-"+run.TwinMark, "metadata", "name"),
+	}
 	moved := &unstructured.Unstructured{Object: jsonobj.With(s.Applied(), run.TwinMark, "metadata", "namespace")}
 	for _, content := range []*unstructured.Unstructured{renamed, moved} {
 		// The second is the sample itself if its Kind has no namespace, or if the manager watches only one.

@@ -71,12 +71,14 @@ func TestWhichDifferencesAreHarmless(t *testing.T) {
 		"the upgrade adds a mark": {
 			r(old, a, a), r(upgraded, a, "{a: 1, status: {b: c}}"), "upgrade", "passed note .status",
 		},
-		"the upgrade adds a field":   {r(old, a, a), r(upgraded, a, ab), "upgrade", "failed error .b"},
-		"the upgrade adds an object": {r(old, a, a), r(upgraded, a, a+"\n---\nkind: Job"), "upgrade", "failed error Job"},
-		"the upgrade loses":          {r(old, ab, ab), r(upgraded, ab, a), "upgrade", "failed error .b"},
-		"both builds lose":           {r(old, ab, a), r(upgraded, ab, a), "upgrade", "limited warning .b"},
-		"the rollback adds":          {r(old, a, a), back(a, ab), "rollback", "passed note .b"},
-		"the rollback loses":         {r(old, ab, ab), back(ab, a), "rollback", "failed error .b"},
+		"the upgrade adds a field": {r(old, a, a), r(upgraded, a, ab), "upgrade", "failed error .b"},
+		"the upgrade adds an object": {
+			r(old, a, a), r(upgraded, a, a+"\n---\nkind: Job"), "upgrade", "failed error Job",
+		},
+		"the upgrade loses":  {r(old, ab, ab), r(upgraded, ab, a), "upgrade", "failed error .b"},
+		"both builds lose":   {r(old, ab, a), r(upgraded, ab, a), "upgrade", "limited warning .b"},
+		"the rollback adds":  {r(old, a, a), back(a, ab), "rollback", "passed note .b"},
+		"the rollback loses": {r(old, ab, ab), back(ab, a), "rollback", "failed error .b"},
 		"an edit is not followed": {
 			r(old, "a: red", "a: red", "a: blue"), r(upgraded, "a: red", "a: red", "a: red"),
 			"removal", "failed error .a",

@@ -26,7 +26,8 @@ func init() {
 			Outcomes:      func(step judge.Step) []judge.Outcome { return append(sparings(step), sharings(step)...) },
 			NothingToTest: "it has no children, or a sample with children of the same shape was tried in its place",
 			Passed: func(t judge.Tested) string {
-				return "with twins of the sample, and with foreign objects under its children's names, " + t.NothingWrong()
+				return "with twins of the sample, and with foreign objects under its children's names, " +
+					t.NothingWrong()
 			},
 		},
 	})
@@ -94,7 +95,8 @@ func sharings(step judge.Step) []judge.Outcome {
 	if (step.Name != stepTwinsCome && step.Name != stepTwinsLeave) || step.After == nil {
 		return nil
 	}
-	alone := step.Run.Steps[slices.IndexFunc(step.Run.Steps, func(s *run.Step) bool { return s.Name == stepTwinsCome })].Before
+	first := slices.IndexFunc(step.Run.Steps, func(s *run.Step) bool { return s.Name == stepTwinsCome })
+	alone := step.Run.Steps[first].Before
 	var outcomes []judge.Outcome
 	for _, id := range alone.IDs() {
 		sample := step.Run.SampleOf[id]
@@ -131,7 +133,8 @@ var shares = &judge.Question{Name: "shares", Describe: func(c judge.Answer) judg
 	if at.Path == "" {
 		p.Message = fmt.Sprintf("%s is deleted %s", shown.Object, c.When())
 	}
-	p.Fix = "put the owner's name and namespace into the child's name; or keep the entries of its other owners, and refuse a child that another controls"
+	p.Fix = "put the owner's name and namespace into the child's name; or keep the entries of its other owners, " +
+		"and refuse a child that another controls"
 	p.Requests, p.Key = c.Step.Culprits(at), "twins"
 	return p
 }}

@@ -64,7 +64,9 @@ func occupy(
 		}
 		if o != nil {
 			foreign = append(foreign, o)
-			actions = append(actions, run.Action{Actor: actor.Stranger, Sample: o.Sample, Location: run.Location{Object: o.ID}, Value: whose})
+			actions = append(actions, run.Action{
+				Actor: actor.Stranger, Sample: o.Sample, Location: run.Location{Object: o.ID}, Value: whose,
+			})
 		}
 	}
 	if err := s.End(ctx); err != nil {
@@ -72,7 +74,9 @@ func occupy(
 	}
 	describe := func(what string) {
 		for _, sample := range samples {
-			s.Describe(sample.Object.Sample, run.Description{When: fmt.Sprintf("after a sample is %s whose child's name belongs to an object %s", what, whose)})
+			s.Describe(sample.Object.Sample, run.Description{
+				When: fmt.Sprintf("after a sample is %s whose child's name belongs to an object %s", what, whose),
+			})
 		}
 	}
 

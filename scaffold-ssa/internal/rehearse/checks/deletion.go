@@ -24,7 +24,8 @@ func init() {
 		},
 		Criteria: judge.Criteria{
 			Rule: judge.DefineRule(judge.RankDeletion, "deletion-incomplete",
-				"A finalizer or a child stays, a deleted object is brought back, or one is collected that used to stay."),
+				"A finalizer or a child stays, a deleted object is brought back, "+
+					"or one is collected that used to stay."),
 			Exceptions: []judge.Exception{{Severity: report.Off, Holds: func(c judge.Comparison) bool {
 				return c.How == judge.Adds && c.Path == "" && !c.New.Run.Inputs[c.Object] && isDeleted(c.New, c.Sample)
 			}}},
@@ -76,7 +77,9 @@ func deletePlainly(ctx context.Context, s *Scene) error {
 	if err := s.settleAndCollect(ctx); err != nil {
 		return err
 	}
-	noteRecreated(step, 0, func(id run.ID) bool { return step.Descriptions[s.Run.SampleOf[id]].When != "" && s.Run.IsSample(id) })
+	noteRecreated(step, 0, func(id run.ID) bool {
+		return step.Descriptions[s.Run.SampleOf[id]].When != "" && s.Run.IsSample(id)
+	})
 	return s.End(ctx)
 }
 
@@ -151,7 +154,9 @@ func deletionFaults(step judge.Step) []judge.Outcome {
 			add(keepsFinalizer, id, run.Finalizers)
 		case isDeleted(step, sample) && !step.Run.Inputs[id] && !slices.Contains(step.Recreated, id):
 			at := run.Location{Object: id}
-			outcomes = append(outcomes, judge.Outcome{Question: outlives, Grade: judge.Wrong, Sample: sample, Location: at})
+			outcomes = append(outcomes, judge.Outcome{
+				Question: outlives, Grade: judge.Wrong, Sample: sample, Location: at,
+			})
 		}
 	}
 	return outcomes
@@ -193,7 +198,8 @@ var keepsFinalizer = &judge.Question{Name: "keeps a finalizer", Describe: func(c
 	p := judge.Problem{Message: fmt.Sprintf("%s keeps %s %s %s", at.Object, at.Path, finalizers, c.When())}
 	p.Explanation = c.ExplainDifference(c.Step, c.Sample, judge.Difference{Location: c.Location, How: judge.Adds})
 	if _, isRefused := c.Step.LastRefusal(c.Sample); !isRefused {
-		p.Fix = "remove the finalizer from an object that is being deleted, also if only an earlier release has added it"
+		p.Fix = "remove the finalizer from an object that is being deleted, " +
+			"also if only an earlier release has added it"
 	}
 	p.ExplainsStep = c.Step.Run.IsSample(c.Object)
 	return p

@@ -34,7 +34,9 @@ func repairs(step judge.Step) []judge.Outcome {
 	return outcomes
 }
 
-var repair = &judge.Question{Name: "repairs", HasRightOutcomes: true, Describe: describeDrift, Special: repairsOtherwise}
+var repair = &judge.Question{
+	Name: "repairs", HasRightOutcomes: true, Describe: describeDrift, Special: repairsOtherwise,
+}
 
 func describeDrift(c judge.Answer) judge.Problem {
 	refusal, isRefused := c.Step.LastRefusal(c.Sample)
@@ -80,7 +82,8 @@ func repairsOtherwise(c judge.Answer) (judge.Finding, bool) {
 		rule = c.Checks[c.Step.Check].Rule
 		why = judge.Explanation{Requests: c.Step.Culprits(c.Location), Key: "forces zeros"}
 		why.Cause = "the build writes a zero over what another field manager has set"
-		why.Fix = "leave out what the operator does not decide; a Go struct sends a zero for each field without omitempty"
+		why.Fix = "leave out what the operator does not decide; " +
+			"a Go struct sends a zero for each field without omitempty"
 	case repairsMore && c.Path == "":
 		message = afterDrift(c) + " made again; the old build left it missing"
 	case repairsMore:

@@ -119,7 +119,9 @@ var survival = &judge.Question{Name: "survives", HasRightOutcomes: true, Describ
 
 func describeLoss(c judge.Answer) judge.Problem {
 	at := c.Shown()
-	why := judge.Explanation{Requests: c.Step.Culprits(c.Location), Fix: "change only the operator's own entries, or apply them"}
+	why := judge.Explanation{
+		Requests: c.Step.Culprits(c.Location), Fix: "change only the operator's own entries, or apply them",
+	}
 	handOver, isHandedOver := c.Step.HandOver(c.Object)
 	applies := judge.AnyApply(why.Requests)
 	if len(why.Requests) > 0 {
@@ -136,7 +138,8 @@ func describeLoss(c judge.Answer) judge.Problem {
 			"which is also the name of other operators, and the apply then removes it", c.Redact.FieldManager(c.Detail))
 		why.Fix, why.Key = "hand over only the fields that this operator writes", "hands over too much"
 		why.Requests = append([]run.Request{handOver}, why.Requests...)
-	case applies && slices.ContainsFunc(c.Step.After[c.Object].Owners(c.Path), func(o run.Owner) bool { return o.Applies }):
+	case applies &&
+		slices.ContainsFunc(c.Step.After[c.Object].Owners(c.Path), func(o run.Owner) bool { return o.Applies }):
 		why.Cause = "the list is atomic, so the apply replaces all of it"
 		why.Fix = "give the list +listType=map and +listMapKey; or read it, and apply it with the items of others"
 	}
@@ -153,6 +156,8 @@ func noteSurvivor(c judge.Answer) (judge.Finding, bool) {
 	at := c.Shown()
 	message := fmt.Sprintf("%s: %s, which another manager has added, stays; the old build removed it",
 		at.Object, at.Path)
-	why := judge.Explanation{Key: "leaves additions", Fix: "tell users, if they rely on the operator to undo such additions"}
+	why := judge.Explanation{
+		Key: "leaves additions", Fix: "tell users, if they rely on the operator to undo such additions",
+	}
 	return c.NewFinding(c.Step, c.Sample, judge.BehaviourChanges, c.Location, message, why), true
 }

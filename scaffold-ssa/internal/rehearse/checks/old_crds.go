@@ -74,7 +74,8 @@ func findWhatNeedsNewCRDs(j *judge.Judgement, step judge.Step) []judge.Finding {
 	add := func(sample run.Subject, at run.Location, what string) {
 		why := judge.Explanation{
 			Key: "the old CRDs",
-			Fix: "tell users to apply the new CRDs before they upgrade, with kubectl apply --server-side; helm upgrade does not",
+			Fix: "tell users to apply the new CRDs before they upgrade, with kubectl apply --server-side; " +
+				"helm upgrade does not",
 		}
 		f := j.NewFinding(step, sample, needsNewCRDs, at, "on the old CRDs, "+what, why)
 		f.Observed.Old, f.Observed.New = "", ""
@@ -96,7 +97,8 @@ func findWhatNeedsNewCRDs(j *judge.Judgement, step judge.Step) []judge.Finding {
 	}
 	for _, id := range next.After.IDs() {
 		for _, path := range run.Changed(step.After[id], next.After[id]) {
-			if id.IsCustom() && step.After[id] != nil && !step.After[id].Has(path) && len(next.After[id].Owners(path)) > 0 {
+			if id.IsCustom() && step.After[id] != nil && !step.After[id].Has(path) &&
+				len(next.After[id].Owners(path)) > 0 {
 				at := run.Location{Object: id, Path: step.After[id].TopmostMissing(path)}
 				shown := j.Redact.Location(at)
 				add(step.Run.SampleOf[id], at, fmt.Sprintf("%s does not get %s", shown.Object, shown.Path))

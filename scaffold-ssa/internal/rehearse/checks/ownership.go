@@ -23,7 +23,8 @@ func init() {
 				return append(heldFields(step), deadOwners(step)...)
 			},
 			Passed: func(t judge.Tested) string {
-				return "of " + t.Objects() + ", none has lost its owner, or has an applied field that the old build still holds"
+				return "of " + t.Objects() +
+					", none has lost its owner, or has an applied field that the old build still holds"
 			},
 		},
 	})
@@ -59,9 +60,12 @@ func heldFields(step judge.Step) []judge.Outcome {
 		owners := step.After[id].Owners("")
 		for _, holder := range owners {
 			shared := slices.DeleteFunc(slices.Clone(holder.Fields), func(p run.Path) bool {
-				isApplied := slices.ContainsFunc(owners, func(o run.Owner) bool { return isApplier(o) && slices.Contains(o.Fields, p) })
+				isApplied := slices.ContainsFunc(owners, func(o run.Owner) bool {
+					return isApplier(o) && slices.Contains(o.Fields, p)
+				})
 				// No release can drop an immutable field, and none should drop the owner.
-				return !isApplied || p.Within(run.OwnerReferences) || judge.IsImmutable(run.Location{Object: id, Path: p})
+				return !isApplied || p.Within(run.OwnerReferences) ||
+					judge.IsImmutable(run.Location{Object: id, Path: p})
 			})
 			if len(shared) > 0 && !isApplier(holder) && earlier[writer{holder.Manager, holder.Applies}] {
 				outcomes = append(outcomes, judge.Outcome{
@@ -81,7 +85,8 @@ var handsOver = &judge.Question{Name: "hands over", Describe: func(c judge.Answe
 	}
 	const format = "%s: %s, %q still holds what the new build applies, so no later release can take it out: %s"
 	p := judge.Problem{Explanation: c.ExplainHolder(c.Detail), IsCertain: true}
-	p.Message = fmt.Sprintf(format, c.Shown().Object, c.When(), c.Redact.FieldManager(c.Detail), report.ListFirst(names, 6))
+	p.Message = fmt.Sprintf(format, c.Shown().Object, c.When(), c.Redact.FieldManager(c.Detail),
+		report.ListFirst(names, 6))
 	p.Cause = ""
 	p.Requests = c.Step.Culprits(run.Location{Object: c.Object, Path: c.Fields[0]})
 	return p
@@ -97,11 +102,14 @@ func deadOwners(step judge.Step) []judge.Outcome {
 			ownerID, isOfRun := step.Run.UIDs[string(reference.UID)]
 			owner := step.After[ownerID]
 			isInReach := ownerID.Namespace == "" || id.Namespace == "" || ownerID.Namespace == id.Namespace
-			return !isOfRun || (owner != nil && owner.GetUID() == reference.UID && owner.GetName() == reference.Name && isInReach)
+			return !isOfRun ||
+				(owner != nil && owner.GetUID() == reference.UID && owner.GetName() == reference.Name && isInReach)
 		}
 		if len(references) > 0 && !slices.ContainsFunc(references, mayExist) {
 			at := run.Location{Object: id, Path: run.OwnerReferences}
-			outcomes = append(outcomes, judge.Outcome{Question: hasOwner, Grade: judge.Wrong, Sample: step.Run.SampleOf[id], Location: at})
+			outcomes = append(outcomes, judge.Outcome{
+				Question: hasOwner, Grade: judge.Wrong, Sample: step.Run.SampleOf[id], Location: at,
+			})
 		}
 	}
 	return outcomes

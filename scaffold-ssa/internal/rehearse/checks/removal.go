@@ -23,7 +23,10 @@ func init() {
 			{In: []Script{Creations}, Phase: onVariation, Play: editReferences},
 			{In: []Script{Again}, Phase: editing, Play: emptySamples("drop", "after the optional fields are dropped")},
 			{In: []Script{Again}, Phase: editingRolledBack, Play: fillSamples("set again"), IsBasic: true},
-			{In: []Script{Again}, Phase: editingAgain, Play: emptySamples("drop again", "after fields are dropped that were set during a rollback")},
+			{
+				In: []Script{Again}, Phase: editingAgain,
+				Play: emptySamples("drop again", "after fields are dropped that were set during a rollback"),
+			},
 			{In: []Script{Again}, Phase: editingAgain, Play: restoreAndEmpty},
 		},
 		Criteria: judge.Criteria{
@@ -123,7 +126,8 @@ func restoreAndEmpty(ctx context.Context, s *Scene) error {
 	if err := s.End(ctx); err != nil {
 		return err
 	}
-	return emptySamples(stepDropRestored, "after fields are dropped from objects that were restored without managedFields")(ctx, s)
+	return emptySamples(stepDropRestored,
+		"after fields are dropped from objects that were restored without managedFields")(ctx, s)
 }
 
 // followsRestore does not hold for a build with the helpers, which promise to deal with such objects.

@@ -17,7 +17,9 @@ import (
 // referrersOf lists the samples that name a Secret or a ConfigMap which is not the manager's.
 func referrersOf(s *Scene, o *world.Object) []*world.Sample {
 	isInput := s.Run.Inputs[o.ID] && (o.ID.IsSecret() || o.ID.Kind == "ConfigMap")
-	return slices.DeleteFunc(s.Samples(), func(sample *world.Sample) bool { return !isInput || !actor.Refers(sample, o.ID.Name) })
+	return slices.DeleteFunc(s.Samples(), func(sample *world.Sample) bool {
+		return !isInput || !actor.Refers(sample, o.ID.Name)
+	})
 }
 
 // deleteReferences also takes a Node away, which concerns every sample. It then puts all of them back.
@@ -65,7 +67,9 @@ func editReferences(ctx context.Context, s *Scene) error {
 	}
 	for _, o := range objects {
 		for _, sample := range referrersOf(s, o) {
-			s.Describe(sample.Object.Sample, run.Description{When: "after the " + o.ID.Kind + " that it names is edited"})
+			s.Describe(sample.Object.Sample, run.Description{
+				When: "after the " + o.ID.Kind + " that it names is edited",
+			})
 		}
 	}
 	if err := s.Manager.Settle(ctx); err != nil {
@@ -99,7 +103,9 @@ func followings(step judge.Step) []judge.Outcome {
 	for _, sample := range slices.Sorted(maps.Keys(step.Descriptions)) {
 		if step.Woken != nil && !step.Woken[sample] {
 			at := run.Location{Object: step.Run.Samples[sample]}
-			outcomes = append(outcomes, judge.Outcome{Question: follows, Grade: judge.Wrong, Sample: sample, Location: at})
+			outcomes = append(outcomes, judge.Outcome{
+				Question: follows, Grade: judge.Wrong, Sample: sample, Location: at,
+			})
 		}
 	}
 	return outcomes

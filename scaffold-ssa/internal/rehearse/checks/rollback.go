@@ -21,7 +21,10 @@ func init() {
 			NeedsOldBuild: true,
 			Outcomes:      takeOverOutcomes,
 			Exceptions: []judge.Exception{
-				{Reason: "the old build leaves in place what the new one has added", Severity: report.Note, Holds: staysBehind},
+				{
+					Reason: "the old build leaves in place what the new one has added", Severity: report.Note,
+					Holds: staysBehind,
+				},
 			},
 			OtherRun: "where the new build has never run",
 			Passed: func(t judge.Tested) string {

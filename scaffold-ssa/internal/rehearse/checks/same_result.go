@@ -18,7 +18,10 @@ func init() {
 	register(Check{
 		Name: "same-result",
 		Actions: []Action{
-			{In: []Script{Creations, Edits, Others, Again, Changed, OldCRDs}, Phase: installing, Play: install, IsBasic: true},
+			{
+				In: []Script{Creations, Edits, Others, Again, Changed, OldCRDs}, Phase: installing, Play: install,
+				IsBasic: true,
+			},
 			{In: []Script{Creations}, Phase: upgrading, Play: createVariations, IsBasic: true},
 		},
 		Criteria: judge.Criteria{
@@ -26,8 +29,11 @@ func init() {
 				"On an empty cluster, the builds leave different objects."),
 			ComparesOrder: true,
 			Passed: func(t judge.Tested) string {
-				creations := report.CountIf(t.Steps, func(s judge.Step) bool { return s.Descriptions[t.Sample].IsCreation })
-				return "both builds leave the same " + t.Objects() + ", and agree in " + report.Count(creations, "creation")
+				creations := report.CountIf(t.Steps, func(s judge.Step) bool {
+					return s.Descriptions[t.Sample].IsCreation
+				})
+				return "both builds leave the same " + t.Objects() + ", and agree in " +
+					report.Count(creations, "creation")
 			},
 		},
 	})
@@ -86,7 +92,9 @@ func createVariations(ctx context.Context, s *Scene) error {
 		}
 		// A second creation shows which values of new children are random.
 		hasNew := slices.DeleteFunc(slices.Clone(varied), func(sample *world.Sample) bool {
-			return !slices.ContainsFunc(s.Children(), func(o *world.Object) bool { return o.Sample == sample.Object.Sample })
+			return !slices.ContainsFunc(s.Children(), func(o *world.Object) bool {
+				return o.Sample == sample.Object.Sample
+			})
 		})
 		if len(hasNew) > 0 {
 			if err := createOnce(ctx, s, "create again", hasNew, variations); err != nil {

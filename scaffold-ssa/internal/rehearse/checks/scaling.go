@@ -27,7 +27,8 @@ func init() {
 			Outcomes:      scalings,
 			NothingToTest: "it has no child with replicas",
 			Passed: func(t judge.Tested) string {
-				return "after " + report.Count(len(t.Outcomes), "change") + " of replicas by an autoscaler, " + t.NothingWrong()
+				return "after " + report.Count(len(t.Outcomes), "change") + " of replicas by an autoscaler, " +
+					t.NothingWrong()
 			},
 		},
 	})
@@ -68,7 +69,8 @@ func scalings(step judge.Step) []judge.Outcome {
 }
 
 var keepsScale = &judge.Question{
-	Name: "keeps the scale", HasRightOutcomes: true, DecidesStep: true, Describe: describeReset, Special: noLongerResets,
+	Name: "keeps the scale", HasRightOutcomes: true, DecidesStep: true, Describe: describeReset,
+	Special: noLongerResets,
 }
 
 func describeReset(c judge.Answer) judge.Problem {

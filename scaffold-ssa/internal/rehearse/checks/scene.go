@@ -99,7 +99,9 @@ func (s *Scene) clearAway(ctx context.Context, name string, samples []*world.Sam
 }
 
 // createEach adds to the current step the creation of samples that do not exist, and settles.
-func (s *Scene) createEach(ctx context.Context, samples []*world.Sample, with func(*world.Sample) vary.Variation) error {
+func (s *Scene) createEach(
+	ctx context.Context, samples []*world.Sample, with func(*world.Sample) vary.Variation,
+) error {
 	for _, sample := range samples { // in turn, as a webhook may judge one by the others
 		v := with(sample)
 		if sample.Object.Last != nil {

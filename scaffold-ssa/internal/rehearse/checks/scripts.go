@@ -86,14 +86,19 @@ func (p Plan) Series() []Series {
 	}
 	if p.HasOld {
 		all = []Series{
-			{Script: Creations, Title: "create the samples and their variations, and roll back", Builds: run.NewThenOld},
+			{
+				Script: Creations, Title: "create the samples and their variations, and roll back",
+				Builds: run.NewThenOld,
+			},
 			{Script: Edits, Title: "upgrade, and edit the samples", Builds: run.OldThenNew},
 			{Script: Others, Title: "upgrade among neighbours, and edit the children", Builds: run.OldThenNew},
 			{Script: Again, Title: "upgrade, roll back, and upgrade again", Builds: run.OldThenNew},
 		}
 	}
 	if p.CRDsDiffer {
-		all = append(all, Series{Script: OldCRDs, Title: "upgrade on the old CRDs", Builds: run.OldThenNew, IsTrial: true})
+		all = append(all, Series{
+			Script: OldCRDs, Title: "upgrade on the old CRDs", Builds: run.OldThenNew, IsTrial: true,
+		})
 	}
 	for i := range all {
 		all[i].Name = string(all[i].Script)
@@ -123,7 +128,9 @@ func (p Plan) FollowUps(j *judge.Judgement) []Series {
 
 func (p Plan) needs(script Script) bool {
 	return slices.ContainsFunc(Names(), func(name string) bool {
-		hasAction := slices.ContainsFunc(all[name].Actions, func(a Action) bool { return slices.Contains(a.In, script) })
+		hasAction := slices.ContainsFunc(all[name].Actions, func(a Action) bool {
+			return slices.Contains(a.In, script)
+		})
 		return !slices.Contains(p.LeftOut, name) && (hasAction || slices.Contains(all[name].Needs, script))
 	})
 }

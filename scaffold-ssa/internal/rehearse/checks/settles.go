@@ -31,7 +31,9 @@ var (
 		"A reconcile keeps returning an error, or waits without end.")
 
 	// A crash or a loop counts in any step, since no clock could explain one.
-	loops     = &judge.Question{Name: "loops", Rule: writeLoop, CountsInAnyStep: true, IsLasting: true, Describe: describeLoop}
+	loops = &judge.Question{
+		Name: "loops", Rule: writeLoop, CountsInAnyStep: true, IsLasting: true, Describe: describeLoop,
+	}
 	questions = map[run.IncidentKind]*judge.Question{
 		run.Loops: loops,
 		run.Rewrites: {
@@ -55,7 +57,8 @@ func outcomesOf(step judge.Step, questions map[run.IncidentKind]*judge.Question)
 	for _, i := range step.Incidents {
 		if question := questions[i.Kind]; question != nil {
 			outcomes = append(outcomes, judge.Outcome{
-				Question: question, Grade: judge.Wrong, Sample: i.Sample, Location: i.Location, Detail: i.Detail, At: i.At,
+				Question: question, Grade: judge.Wrong, Sample: i.Sample, Location: i.Location, Detail: i.Detail,
+				At: i.At,
 			})
 		}
 	}
@@ -80,7 +83,9 @@ func describeCrash(c judge.Answer) judge.Problem {
 
 func describeRewrite(c judge.Answer) judge.Problem {
 	at := c.Shown()
-	p := judge.Problem{Message: fmt.Sprintf("%s: %s changes from one reconcile to the next %s", at.Object, at.Path, c.When())}
+	p := judge.Problem{
+		Message: fmt.Sprintf("%s: %s changes from one reconcile to the next %s", at.Object, at.Path, c.When()),
+	}
 	if at.Path == "" {
 		p.Message = fmt.Sprintf("%s is made or deleted in every reconcile %s", at.Object, c.When())
 	}

@@ -36,7 +36,9 @@ func findOtherRequeues(j *judge.Judgement, step judge.Step) []judge.Finding {
 			id := step.Run.Samples[sample]
 			const format = "%s: a reconcile ends with %s %s; it is %s with the old build"
 			message := fmt.Sprintf(format, j.Redact.ID(id), requeueOf(is), step.When(sample), requeueOf(was))
-			why := judge.Explanation{Fix: "return the same ctrl.Result as the old build, or accept the difference if it is meant"}
+			why := judge.Explanation{
+				Fix: "return the same ctrl.Result as the old build, or accept the difference if it is meant",
+			}
 			why.Key = fmt.Sprint("requeues ", id.Kind)
 			f := j.NewFinding(step, sample, requeueDiffers, run.Location{Object: run.ID{Kind: id.Kind}}, message, why)
 			f.Observed.Old, f.Observed.New = requeueOf(was), requeueOf(is)

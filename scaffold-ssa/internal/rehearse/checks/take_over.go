@@ -26,7 +26,9 @@ func rollouts(step judge.Step) []judge.Outcome {
 	seen := map[run.ID]bool{}
 	for _, request := range step.Requests {
 		id := request.Object
-		i := slices.IndexFunc(request.Changed, func(p run.Path) bool { return p.Within(run.PodTemplate) && !p.IsOrder() })
+		i := slices.IndexFunc(request.Changed, func(p run.Path) bool {
+			return p.Within(run.PodTemplate) && !p.IsOrder()
+		})
 		if i < 0 {
 			i = slices.IndexFunc(request.Changed, func(p run.Path) bool { return p.Within(run.PodTemplate) })
 		}
@@ -60,7 +62,9 @@ var notInstalled = judge.DefineRule(judge.RankNotInstalled, "not-installable",
 	"`kubectl apply` cannot put one build's manifests in the place of the other's.")
 
 var installQuestions = map[run.IncidentKind]*judge.Question{
-	run.IsRefused:     {Name: "is refused", Rule: notInstalled, IsAboutManager: true, Describe: describeRefusedManifest},
+	run.IsRefused: {
+		Name: "is refused", Rule: notInstalled, IsAboutManager: true, Describe: describeRefusedManifest,
+	},
 	run.LeavesWebhook: {Name: "leaves one", Rule: notInstalled, IsAboutManager: true, Describe: describeDeadWebhook},
 }
 

@@ -24,7 +24,10 @@ func init() {
 			Outcomes:      takeOverOutcomes,
 			ComparesOrder: true,
 			Exceptions: []judge.Exception{
-				{Reason: "the upgrade only adds a field, such as the mark of a migration", Severity: report.Note, Holds: onlyAdds},
+				{
+					Reason: "the upgrade only adds a field, such as the mark of a migration", Severity: report.Note,
+					Holds: onlyAdds,
+				},
 			},
 			Findings: func(j *judge.Judgement, step judge.Step) []judge.Finding {
 				return j.FlawsOfBothBuilds(step, lostInRestart, "%s is lost or changed %s")

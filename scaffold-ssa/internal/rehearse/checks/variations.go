@@ -28,7 +28,9 @@ type Variations struct {
 }
 
 func NewVariations(hints []vary.Hint) *Variations {
-	return &Variations{Plan: vary.NewPlan(hints), smallest: map[run.Subject]bool{}, byContent: map[string]vary.Variation{}}
+	return &Variations{
+		Plan: vary.NewPlan(hints), smallest: map[run.Subject]bool{}, byContent: map[string]vary.Variation{},
+	}
 }
 
 // share groups the samples by the children that they have after the first install.

@@ -13,7 +13,8 @@ import (
 )
 
 func TestOneCauseIsOneFinding(t *testing.T) {
-	const labelled, plainly = "{kind: %s, metadata: {labels: {a: b, tier: web}}}\n---\n", "{kind: %s, metadata: {labels: {a: b}}}\n---\n"
+	const labelled, plainly = "{kind: %s, metadata: {labels: {a: b, tier: web}}}\n---\n",
+		"{kind: %s, metadata: {labels: {a: b}}}\n---\n"
 	three := func(format string) string {
 		return fmt.Sprintf(format, "Service") + fmt.Sprintf(format, "Job") + fmt.Sprintf(format, "Role")
 	}
@@ -21,16 +22,22 @@ func TestOneCauseIsOneFinding(t *testing.T) {
 		old, current string
 		want         []string
 	}{
-		"one label in three children": {three(labelled), three(plainly), []string{"same-result same-result same-result upgrade upgrade upgrade"}},
-		"two fields of one call":      {"{a: 1, b: 1}", "{a: 2, b: 3}", []string{"same-result same-result upgrade upgrade"}},
+		"one label in three children": {
+			three(labelled), three(plainly), []string{"same-result same-result same-result upgrade upgrade upgrade"},
+		},
+		"two fields of one call": {
+			"{a: 1, b: 1}", "{a: 2, b: 3}", []string{"same-result same-result upgrade upgrade"},
+		},
 		"two children, two mistakes": {
-			"a: 1\n---\n{kind: Job, b: 1}", "a: 2\n---\n{kind: Job, b: 2}", []string{"same-result upgrade", "same-result upgrade"},
+			"a: 1\n---\n{kind: Job, b: 1}", "a: 2\n---\n{kind: Job, b: 2}",
+			[]string{"same-result upgrade", "same-result upgrade"},
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			var got []string
 			for _, f := range judged(
-				runtest.Run(t, old, c.old, c.old), runtest.Run(t, fresh, c.current), runtest.Run(t, upgraded, c.old, c.current),
+				runtest.Run(t, old, c.old, c.old), runtest.Run(t, fresh, c.current),
+				runtest.Run(t, upgraded, c.old, c.current),
 			).Findings {
 				var checks []string
 				for _, seen := range f.Observed.Seen {
@@ -55,7 +62,8 @@ func TestACauseIsStatedOnlyWithEvidence(t *testing.T) {
 		return judged(runtest.Run(t, old, "{a: 1, b: 1}"), after).Findings[0].Observed.Cause
 	}
 	apply, patch := run.Request{IsApply: true}, run.Request{Verb: "patch", Changed: []run.Path{run.PathOf("b")}}
-	if byApply, byPatch := causeWith(apply), causeWith(apply, patch); !strings.Contains(byApply, "apply") || byPatch != "" {
+	if byApply, byPatch := causeWith(apply), causeWith(apply, patch); !strings.Contains(byApply, "apply") ||
+		byPatch != "" {
 		t.Errorf("an apply alone gives %q, and one with a patch that removes the field %q", byApply, byPatch)
 	}
 }

@@ -70,7 +70,8 @@ func (j *Judgement) ruleOutChance(found []Finding) (findings []Finding, doubts [
 			// again.
 			best := slices.MaxFunc(group, func(a, b Finding) int {
 				x, y := seen[a.Key], seen[b.Key]
-				return cmp.Or(cmp.Compare(j.share(x), j.share(y)), cmp.Compare(y.first.step.Number, x.first.step.Number))
+				return cmp.Or(cmp.Compare(j.share(x), j.share(y)),
+					cmp.Compare(y.first.step.Number, x.first.step.Number))
 			})
 			doubts = append(doubts, j.doubtsOf(seen[best.Key])...)
 			j.leaveInDoubt(findings, group, seen)

@@ -47,7 +47,8 @@ func catchesUp(c Comparison) bool {
 	content := c.New.Contents[c.Sample]
 	byOld, byNew := c.creationOf(false, c.Sample, content), c.creationOf(true, c.Sample, content)
 	// What an earlier step has lost is no better for being absent from a new sample too.
-	isStale := c.Old.Before[c.Object] != nil && c.Old.Before[c.Object].JSON(c.Path) == c.Old.After[c.Object].JSON(c.Path)
+	isStale := c.Old.Before[c.Object] != nil &&
+		c.Old.Before[c.Object].JSON(c.Path) == c.Old.After[c.Object].JSON(c.Path)
 	if byOld.Step == nil || byNew.Step == nil || !isStale || c.How == Renews || c.How == Keeps || c.losesData() {
 		return false
 	}

@@ -41,11 +41,13 @@ func TestExceptions(t *testing.T) {
 		"gets less far": {runs{failing(r(old, "{a: 1, b: 1}")), r(fresh, "a: 1")}, install, "failed error .b"},
 		"fails too":     {runs{failing(r(old, "a: 1")), failing(r(fresh, "{a: 1, b: 1}"))}, install, "failed error .b"},
 		"follows an edit": {
-			append(created("a: blue"), r(old, "a: red", "a: red", "a: red"), r(upgraded, "a: red", "a: red", "a: blue")),
+			append(created("a: blue"), r(old, "a: red", "a: red", "a: red"),
+				r(upgraded, "a: red", "a: red", "a: blue")),
 			edit, "passed note .a",
 		},
 		"only has the edit's word in it": {
-			append(created("a: blue"), r(old, "a: red", "a: red", "a: red"), r(upgraded, "a: red", "a: red", "a: blues")),
+			append(created("a: blue"), r(old, "a: red", "a: red", "a: red"),
+				r(upgraded, "a: red", "a: red", "a: blues")),
 			edit, "failed error .a warning .a",
 		},
 		"deletes what a paused sample would not get": {
@@ -59,7 +61,8 @@ func TestExceptions(t *testing.T) {
 			runs{r(old, widget+"size: 1}}"), r(fresh, widget+"}}")}, install, "failed error Widget.spec.size",
 		},
 		"a zero in a status": {
-			runs{r(old, widget+"}, status: {ready: false}}"), r(fresh, widget+"}}")}, install, "failed error Widget.status",
+			runs{r(old, widget+"}, status: {ready: false}}"), r(fresh, widget+"}}")}, install,
+			"failed error Widget.status",
 		},
 		"an empty struct that an apply leaves out": {
 			runs{r(old, issuer+"b: {}}"), applying(r(fresh, issuer+"}"))}, install, "limited warning Issuer.b",

@@ -70,14 +70,16 @@ func (j *Judgement) ExplainDifference(now Step, sample run.Subject, d Difference
 	requests := now.Culprits(d.Location)
 	why := Explanation{Fix: makeItSame, Requests: requests}
 	all := now.requestsOn(d.Location)
-	onlyApplies := AnyApply(all) && !slices.ContainsFunc(all, func(r run.Request) bool { return !r.IsApply && !r.IsHandOver })
+	onlyApplies := AnyApply(all) &&
+		!slices.ContainsFunc(all, func(r run.Request) bool { return !r.IsApply && !r.IsHandOver })
 	isWritten := len(requests) > 0 && hasChanged(requests[0], d.Path)
 	twoApplies, areTwoApplies := ExplainTwoApplies(requests)
 	object := now.After[d.Object]
 	refusal, isRefused := now.LastRefusal(sample)
 	handOver, isHandedOver := now.HandOver(d.Object)
 	holders := slices.DeleteFunc(object.Owners(d.Path), func(o run.Owner) bool {
-		return o.Applies && slices.ContainsFunc(all, func(r run.Request) bool { return r.IsApply && r.Manager == o.Manager })
+		return o.Applies &&
+			slices.ContainsFunc(all, func(r run.Request) bool { return r.IsApply && r.Manager == o.Manager })
 	})
 	switch {
 	case areTwoApplies:

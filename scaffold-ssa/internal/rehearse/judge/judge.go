@@ -183,7 +183,9 @@ func (j *Judgement) blameRollback(step Step, findings []Finding) {
 
 // checksOf names the checks that judge a step.
 func (j *Judgement) checksOf(step Step) []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(j.Checks)), func(name string) bool { return !j.judges(name, step) })
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(j.Checks)), func(name string) bool {
+		return !j.judges(name, step)
+	})
 }
 
 func (j *Judgement) judges(check string, step Step) bool {

@@ -72,7 +72,9 @@ func (j *Judgement) ChangedContents(sample run.Subject, most int) []string {
 	})
 	var contents []string
 	for len(contents) < most && len(candidates) > 0 {
-		best := slices.MaxFunc(candidates, func(a, b Step) int { return cmp.Compare(len(newChanges(a)), len(newChanges(b))) })
+		best := slices.MaxFunc(candidates, func(a, b Step) int {
+			return cmp.Compare(len(newChanges(a)), len(newChanges(b)))
+		})
 		if len(newChanges(best)) == 0 {
 			break
 		}
@@ -117,7 +119,8 @@ func (c Comparison) severityIfMeant() report.Severity {
 		return report.Warning // such as a hash of all that has changed, and of a password
 	case c.ChangesOnCreation(c.New, c.Sample, c.Location), c.isMeantForAll():
 		return report.Off // the diff has it
-	case c.New.Before[c.Object] == nil && !c.New.MatchesCreation && !c.New.IsTakeOver && len(c.changesOf(c.New, c.Sample)) > 0:
+	case c.New.Before[c.Object] == nil && !c.New.MatchesCreation && !c.New.IsTakeOver &&
+		len(c.changesOf(c.New, c.Sample)) > 0:
 		return report.Off // such as the child of a twin, which has the sample's changes under another name
 	case run.NeighbourMark.MatchString(string(c.Path)):
 		return report.Note // one build copies a sample's labels to its children
@@ -132,7 +135,9 @@ func (c Comparison) isMeantForAll() bool {
 	_, isDescribed := c.New.Descriptions[c.Sample]
 	old, now := c.firstInstall(false), c.firstInstall(true)
 	return !isDescribed && old.Step != nil && now.Step != nil &&
-		slices.ContainsFunc(c.unlike(old, now, []run.ID{c.Object}), func(d Difference) bool { return d.Overlaps(c.Location) })
+		slices.ContainsFunc(c.unlike(old, now, []run.ID{c.Object}), func(d Difference) bool {
+			return d.Overlaps(c.Location)
+		})
 }
 
 // isStorage is true for the Kinds whose deletion destroys what is stored in them.
@@ -155,7 +160,8 @@ func (c Comparison) losesData() bool {
 		return before.Has(run.PathOf("spec", "volumeClaimTemplates")) // under another name, it gets empty volumes
 	case c.New.Run.IsSample(c.Object):
 		content, _ := jsonobj.Decode([]byte(c.New.Contents[c.Sample])) // a deleted sample has none
-		return c.New.IsTakeOver && run.NewObject(content).Has(c.Path) && before.JSON(c.Path) != c.New.After[c.Object].JSON(c.Path)
+		return c.New.IsTakeOver && run.NewObject(content).Has(c.Path) &&
+			before.JSON(c.Path) != c.New.After[c.Object].JSON(c.Path)
 	}
 	return slices.ContainsFunc(run.Paths(before), func(p run.Path) bool {
 		at := run.Location{Object: c.Object, Path: p}

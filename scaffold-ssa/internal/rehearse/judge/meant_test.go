@@ -32,7 +32,9 @@ func TestWhatIsMeantAndWhatIsHarm(t *testing.T) {
 		"the old one is left behind":       {crane, hoist, crane + "\n---\n" + hoist, "failed error Job"},
 		"the old name is kept":             {crane, hoist, crane, "passed note Job"},
 		"a selector that cannot change":    {few, more, few, "passed note .spec.selector.matchLabels.c"},
-		"an old finalizer":                 {finalized, "metadata: {uid: u}", finalized, "passed note .metadata.finalizers"},
+		"an old finalizer": {
+			finalized, "metadata: {uid: u}", finalized, "passed note .metadata.finalizers",
+		},
 		"a volume is replaced": {
 			"{kind: PersistentVolumeClaim, as: a}", "{kind: PersistentVolumeClaim, as: b}",
 			"{kind: PersistentVolumeClaim, as: b}", "failed error PersistentVolumeClaim",
@@ -55,7 +57,8 @@ func TestWhatIsMeantAndWhatIsHarm(t *testing.T) {
 			runtest.Assert(t, got, restart, c.want)
 			runtest.Assert(t, got, install, "passed")
 			if byDefault.FailsOnlyOnChanges != strings.HasPrefix(c.want, "passed") || len(got.Changes) == 0 {
-				t.Errorf("by default it fails only on changes: %v; the diff is %v", byDefault.FailsOnlyOnChanges, got.Changes)
+				t.Errorf("by default it fails only on changes: %v; the diff is %v", byDefault.FailsOnlyOnChanges,
+					got.Changes)
 			}
 		})
 	}

@@ -157,7 +157,9 @@ func (j *Judgement) answerOf(step Step, outcome Outcome) Answer {
 	lookAt(olds, func(id run.ID) bool { return id == outcome.Object })
 	if !c.OldWasAsked && j.HasOld && !j.isMadeBy(false, outcome.Object) {
 		// The child may have had another name, and so other steps.
-		olds := slices.DeleteFunc(stepsOf(j.Runs...), func(s Step) bool { return s.Builds != run.OldAlone || s.Check != step.Check })
+		olds := slices.DeleteFunc(stepsOf(j.Runs...), func(s Step) bool {
+			return s.Builds != run.OldAlone || s.Check != step.Check
+		})
 		lookAt(olds, func(id run.ID) bool { return id.Kind == outcome.Object.Kind && !j.isMadeBy(true, id) })
 	}
 	return c

@@ -145,7 +145,7 @@ func (r *Redactor) Object(in run.State, id run.ID) string {
 		fmt.Fprintf(&text, "  field manager %q, applies: %v\n", r.FieldManager(owner.Manager), owner.Applies)
 	}
 	for _, path := range run.Paths(in[id]) {
-		text.WriteString("  " + r.path(id, path).String() + ": " + r.value(in, run.Location{Object: id, Path: path}) + "\n")
+		fmt.Fprintf(&text, "  %s: %s\n", r.path(id, path), r.value(in, run.Location{Object: id, Path: path}))
 	}
 	return text.String()
 }

@@ -28,7 +28,9 @@ func (j *Judgement) judgeRefusals(now Step) []Finding {
 		case isRefused && wasTaken > 0 && wasRefused == 0:
 			const format = "the server refuses %s %s: %s; not so with the old build"
 			message := fmt.Sprintf(format, name, refusal.When, j.Redact.Message(refusal.Reason, 300))
-			why := Explanation{Fix: "let the new CRD and webhooks take what the old ones did, at least in an object that exists"}
+			why := Explanation{
+				Fix: "let the new CRD and webhooks take what the old ones did, at least in an object that exists",
+			}
 			f = j.NewFinding(now, sample, sampleRefused, at, message, why)
 			f.causes = []string{refusalCause(refusal.Reason, s.Object.GetName())}
 			if now.MayBeRefused {
@@ -38,7 +40,9 @@ func (j *Judgement) judgeRefusals(now Step) []Finding {
 			refusal = olds[0].Refusals[sample]
 			const format = "the server takes %s %s; with the old build it refused that: %s"
 			message := fmt.Sprintf(format, name, refusal.When, j.Redact.Message(refusal.Reason, 300))
-			why := Explanation{Fix: "have the new CRD and webhooks refuse it too, or accept the difference if it is meant"}
+			why := Explanation{
+				Fix: "have the new CRD and webhooks refuse it too, or accept the difference if it is meant",
+			}
 			f = j.NewFinding(now, sample, j.Checks[now.Check].Rule, at, message, why)
 			f.causes = []string{refusalCause(refusal.Reason, s.Object.GetName())}
 			f.IfMeant = report.Note

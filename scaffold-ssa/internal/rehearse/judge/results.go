@@ -83,7 +83,8 @@ func (j *Judgement) checkResults(all []Finding, settings config.Config) []report
 	for _, id := range slices.Sorted(maps.Keys(j.Checks)) {
 		if own := findings[report.Claim{ID: id}]; len(own) > 0 {
 			claim := report.Claim{ID: id, Subject: theManager}
-			results = append(results, check.Judge(claim, "nothing is lost in what it does for no sample", own, settings).Checks...)
+			results = append(results,
+				check.Judge(claim, "nothing is lost in what it does for no sample", own, settings).Checks...)
 		}
 		for _, sample := range j.Samples {
 			claim := report.Claim{ID: id, Subject: string(sample.Subject())}
@@ -112,7 +113,9 @@ func (j *Judgement) merged(group []Finding) report.Finding {
 	}
 	seen := &root.Observed.Seen
 	for _, f := range group {
-		sighting := report.Sighting{Check: f.check, Rule: f.Rule, Severity: f.Severity, File: f.File, Field: f.Field, Change: f.Change}
+		sighting := report.Sighting{
+			Check: f.check, Rule: f.Rule, Severity: f.Severity, File: f.File, Field: f.Field, Change: f.Change,
+		}
 		i := slices.IndexFunc(*seen, func(s report.Sighting) bool {
 			s.Subjects = nil
 			return reflect.DeepEqual(s, sighting)

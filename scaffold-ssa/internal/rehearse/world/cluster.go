@@ -85,7 +85,9 @@ func (o *Object) IsChild() bool { return o.isChild }
 
 // LiveSamples lists the samples that exist, and that their users have not deleted.
 func (c *Cluster) LiveSamples() []*Sample {
-	return slices.DeleteFunc(slices.Clone(c.Samples), func(s *Sample) bool { return s.Object.Last == nil || s.appliedJSON == "" })
+	return slices.DeleteFunc(slices.Clone(c.Samples), func(s *Sample) bool {
+		return s.Object.Last == nil || s.appliedJSON == ""
+	})
 }
 
 // rereadCustomResources has the next [Cluster.State] read them again, since another CRD may prune or default a field.
@@ -238,7 +240,9 @@ func (c *Cluster) expect(o *Object, labels map[string]string, text string) {
 	defer c.mutex.Unlock()
 	resource := o.ref.Resource
 	c.events = append(c.events,
-		wire.Event{Group: resource.Group, Resource: resource.Resource, Namespace: o.ref.Namespace, Labels: labels, Text: text})
+		wire.Event{
+			Group: resource.Group, Resource: resource.Resource, Namespace: o.ref.Namespace, Labels: labels, Text: text,
+		})
 }
 
 // forget is for an object that has changed in an unknown way, or is gone. The next [Cluster.State] finds out which.

@@ -60,7 +60,8 @@ func (c *Cluster) Create(
 		c.run.Inputs[o.ID] = true
 	}
 	if status, _ := content.Object["status"].(jsonobj.Object); len(status) > 0 {
-		patch, options := jsonobj.Encode(jsonobj.Object{"status": status}), metav1.PatchOptions{FieldManager: fieldManager}
+		patch, options := jsonobj.Encode(jsonobj.Object{"status": status}),
+			metav1.PatchOptions{FieldManager: fieldManager}
 		revision, err := c.server.clientFor(at).Patch(ctx, at.Name, types.MergePatchType, patch, options, "status")
 		if err == nil {
 			c.rememberWrite(o, revision)

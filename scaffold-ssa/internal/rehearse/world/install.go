@@ -64,7 +64,8 @@ func (s *Server) hasAdmission() bool {
 // HasWebhookFor reports whether either build has an admission webhook whose rules name a sample's resource.
 func (w *World) HasWebhookFor(s *Sample) bool {
 	return slices.ContainsFunc(w.Input.Objects(), func(o *unstructured.Unstructured) bool {
-		return deploy.IsAdmission(o.GetKind()) && bytes.Contains(jsonobj.Encode(o.Object), jsonobj.Encode(s.ref.Resource.Resource))
+		return deploy.IsAdmission(o.GetKind()) &&
+			bytes.Contains(jsonobj.Encode(o.Object), jsonobj.Encode(s.ref.Resource.Resource))
 	})
 }
 
@@ -104,7 +105,9 @@ func (s *Server) installAfresh(ctx context.Context, build *Build) error {
 	if err != nil {
 		return err
 	}
-	return s.uninstall(ctx, func(ref resourceRef) bool { return !build.wanted[ref] && (isRBAC(ref) || isAdmission(ref)) })
+	return s.uninstall(ctx, func(ref resourceRef) bool {
+		return !build.wanted[ref] && (isRBAC(ref) || isAdmission(ref))
+	})
 }
 
 // installOver installs a build over the last one, and returns an incident for each manifest that the server refuses.
@@ -120,7 +123,9 @@ func (s *Server) installOver(ctx context.Context, build *Build, keepsCRDs bool) 
 			return unlessRefusal(err)
 		}
 		id := run.ID{Group: ref.Resource.Group, Kind: object.GetKind(), Namespace: ref.Namespace, Name: ref.Name}
-		incidents = append(incidents, run.Incident{Kind: run.IsRefused, Location: run.Location{Object: id}, Detail: err.Error()})
+		incidents = append(incidents, run.Incident{
+			Kind: run.IsRefused, Location: run.Location{Object: id}, Detail: err.Error(),
+		})
 		if isCRD(ref) {
 			return errNotInstalled
 		}

@@ -191,7 +191,9 @@ func (e entry) acceptEntries() string {
 	if o := e[0].Observed; o != nil {
 		for _, s := range o.Seen {
 			if s.Severity == report.Error {
-				places = append(places, report.Finding{Rule: s.Rule, Position: report.Position{File: s.File}, Field: s.Field, Change: s.Change})
+				places = append(places, report.Finding{
+					Rule: s.Rule, Position: report.Position{File: s.File}, Field: s.Field, Change: s.Change,
+				})
 			}
 		}
 	}

@@ -77,7 +77,8 @@ func failureSummary(r *report.Report, entries []entry) string {
 		next = report.Count(breaks, "breaking change") + " and " + report.Count(others, "other fault") +
 			"; each has its next step above"
 	case r.Rehearsed != nil && r.Rehearsed.FailsOnlyOnChanges:
-		next = report.Count(len(errors), "error") + ", and no harm; if the builds are meant to differ, use --expect-changes"
+		next = report.Count(len(errors), "error") +
+			", and no harm; if the builds are meant to differ, use --expect-changes"
 	case len(errors) > 0:
 		next = report.Count(len(errors), "error") + "; first, " + errors[0][0].Fix
 	default:

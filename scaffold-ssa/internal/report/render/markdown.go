@@ -101,7 +101,8 @@ func sectionsOf(r *report.Report) []section {
 	}
 	if r.Rehearsed != nil {
 		// These come right after the findings.
-		sections = slices.Insert(sections, 2, diffSection(r), listSection("### "+unseenTitle, "gap", r.Rehearsed.Unseen))
+		sections = slices.Insert(sections, 2, diffSection(r),
+			listSection("### "+unseenTitle, "gap", r.Rehearsed.Unseen))
 		sections = append(sections,
 			tableSection("### "+Escape(samplesTitle(r)), "sample", sampleHeader, sampleRows(r)),
 			listSection("### "+limitsTitle, "limit", r.Rehearsed.Limits))

@@ -131,7 +131,13 @@ func observationLines(o *report.Observation) []string {
 
 // distinct keeps the first of each text.
 func distinct(texts []string) []string {
-	return toStrings(groupBy(texts, func(text string) string { return text }), func(group []string) string { return group[0] })
+	var kept []string
+	for _, text := range texts {
+		if !slices.Contains(kept, text) {
+			kept = append(kept, text)
+		}
+	}
+	return kept
 }
 
 const againIntro = "to see it again"
@@ -151,9 +157,13 @@ func rehearsalsLastLine(r *report.Report) lastLine {
 	case len(seen.Unseen) > 0:
 		return lastLine{string(r.Verdict), "nothing failed, but " + report.ListFirst(seen.Unseen, 1), yellow}
 	case r.Against == "":
-		return lastLine{string(r.Verdict), "every write has run; to compare with an earlier build, use --against", green}
+		return lastLine{
+			string(r.Verdict), "every write has run; to compare with an earlier build, use --against", green,
+		}
 	case len(seen.Changes) > 0:
 		return lastLine{string(r.Verdict), "the upgrade from " + ref + " does no harm; review what changes", green}
 	}
-	return lastLine{string(r.Verdict), "in all that was rehearsed, the manager does what that of " + ref + " did right", green}
+	return lastLine{
+		string(r.Verdict), "in all that was rehearsed, the manager does what that of " + ref + " did right", green,
+	}
 }

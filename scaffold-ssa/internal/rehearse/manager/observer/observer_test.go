@@ -166,7 +166,9 @@ func TestOnlyTheProjectsOwnLinesCount(t *testing.T) {
 }
 
 func TestADrainWaitsOnlyForEventsThatAWatchWillBring(t *testing.T) {
-	event := wire.Event{Group: "apps", Resource: "deployments", Namespace: "a", Labels: map[string]string{"x": "y"}, Text: "4711"}
+	event := wire.Event{
+		Group: "apps", Resource: "deployments", Namespace: "a", Labels: map[string]string{"x": "y"}, Text: "4711",
+	}
 	for address, want := range map[string]bool{
 		"/apis/apps/v1/deployments?watch=true":                             true,
 		"/apis/apps/v1/namespaces/a/deployments?labelSelector=x%3Dy":       true,

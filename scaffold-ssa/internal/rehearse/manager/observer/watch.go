@@ -82,8 +82,10 @@ func (l *watchList) lacking(events []wire.Event) []*watch {
 	var lacking []*watch
 	for w := range l.open {
 		for _, e := range events {
-			isInScope := w.group == e.Group && w.resource == e.Resource && (w.namespace == "" || w.namespace == e.Namespace)
-			if w.isOld && isInScope && w.selector.Matches(labels.Set(e.Labels)) && !bytes.Contains(w.read, []byte(e.Text)) {
+			isInScope := w.group == e.Group && w.resource == e.Resource &&
+				(w.namespace == "" || w.namespace == e.Namespace)
+			if w.isOld && isInScope && w.selector.Matches(labels.Set(e.Labels)) &&
+				!bytes.Contains(w.read, []byte(e.Text)) {
 				lacking = append(lacking, w)
 				break
 			}

@@ -2,7 +2,6 @@
 package runtest
 
 import (
-	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -22,9 +21,11 @@ import (
 // Sample is the one sample of every run, and Own its object. Child is the object that most tests give it.
 var (
 	Sample = run.Sample{
-		Object: &unstructured.Unstructured{Object: jsonobj.Object{"kind": "Widget", "metadata": jsonobj.Object{"name": "w"}}},
-		Kind:   crdschema.KindVersion{CRD: &crdschema.CRD{}, Version: &crdschema.Version{}},
-		File:   "sample.yaml",
+		Object: &unstructured.Unstructured{
+			Object: jsonobj.Object{"kind": "Widget", "metadata": jsonobj.Object{"name": "w"}},
+		},
+		Kind: crdschema.KindVersion{CRD: &crdschema.CRD{}, Version: &crdschema.Version{}},
+		File: "sample.yaml",
 	}
 	Own   = run.ID{Group: "example.com", Kind: "Widget", Name: "w"}
 	Child = run.ID{Group: "apps", Kind: "Deployment", Name: "c"}
@@ -118,7 +119,7 @@ func Assert(t fixture.T, got judge.Results, check, want string) {
 	for _, f := range got.Findings {
 		if i := slices.IndexFunc(f.Observed.Seen, func(s report.Sighting) bool { return s.Check == check }); i >= 0 {
 			seen := f.Observed.Seen[i]
-			text += strings.TrimRight(fmt.Sprintf(" %s %s", seen.Severity, strings.TrimPrefix(seen.Field, Child.Kind)), " ")
+			text += " " + strings.TrimSpace(string(seen.Severity)+" "+strings.TrimPrefix(seen.Field, Child.Kind))
 		}
 	}
 	if text != want {
