@@ -49,6 +49,21 @@ func TestVerdict(t *testing.T) {
 	}
 }
 
+func TestARehearsalIsIncompleteOnlyForWhatWasNotSeen(t *testing.T) {
+	for status, want := range map[report.Status]report.Verdict{
+		report.Skipped: report.VerdictPassed, report.Limited: report.VerdictPassed, report.Failed: report.VerdictFailed,
+	} {
+		r := report.Report{Rehearsed: &report.Rehearsed{}}
+		if r.Finish(report.PartOf(report.Result{Status: status})); r.Verdict != want {
+			t.Errorf("with a check that is %s: %s", status, r.Verdict)
+		}
+	}
+	r := report.Report{Rehearsed: &report.Rehearsed{Unseen: []string{"1 changed write did not run"}}}
+	if r.Finish(report.PartOf(report.Result{Status: report.Passed})); r.Verdict != report.VerdictIncomplete {
+		t.Errorf("got %s", r.Verdict)
+	}
+}
+
 func TestFindingsComeInOrder(t *testing.T) {
 	var r report.Report
 	r.Finish(report.Part{Findings: []report.Finding{

@@ -35,7 +35,7 @@ func lastLineOf(r *report.Report) lastLine {
 				report.Count(warnings, "warning"), report.Count(len(r.Rehearsed.Unseen), "thing"))
 		}
 		return lastLine{"failed under --strict", next, red}
-	case r.Rehearsed != nil && r.Rehearsed.Unseen != nil:
+	case r.Rehearsed != nil && (r.Verdict == report.VerdictPassed || len(r.Rehearsed.Unseen) > 0):
 		return rehearsalsLastLine(r)
 	case r.Verdict == report.VerdictPassed:
 		return lastLine{string(r.Verdict), nextAction(r), green}

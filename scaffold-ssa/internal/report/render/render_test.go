@@ -68,9 +68,21 @@ func hostileRehearsal() *report.Report {
 	r := hostileReport(2)
 	r.Command = report.CommandRehearse
 	r.Rehearsed = &report.Rehearsed{Samples: []report.Sample{{Subject: hostile}}, Limits: []string{hostile}}
+	r.Rehearsed.ChangedWritesRan, r.Rehearsed.ChangedWrites, r.Rehearsed.WritesRan, r.Rehearsed.Writes = 7, 9, 12, 20
+	r.Rehearsed.Unseen = []string{hostile}
+	r.Rehearsed.Changes = []report.Difference{
+		{Object: hostile, Path: hostile, Old: hostile, New: hostile, When: hostile},
+		{Object: "Job a", Old: "absent", New: "present", When: "on an empty cluster"},
+	}
 	request := report.Request{Verb: "apply", Object: hostile, Manager: hostile, Result: hostile}
 	request.Stack = []report.Position{report.TopOf(hostile)}
 	r.Findings[0].Observed = &report.Observation{Object: hostile, Cause: hostile, Requests: []report.Request{request}}
+	r.Findings[0].Observed.Command = "scaffold-ssa rehearse " + hostile
+	for _, field := range []string{hostile, "Job.spec"} {
+		r.Findings[0].Observed.Seen = append(r.Findings[0].Observed.Seen, report.Sighting{
+			Check: "drift", Rule: "drift-stays", Severity: report.Error, Field: field, Subjects: []string{hostile},
+		})
+	}
 	return r
 }
 
@@ -79,8 +91,20 @@ func TestARehearsalShowsItsEvidence(t *testing.T) {
 	fixture.AssertFitsSchema(t, r)
 	for _, format := range []Format{Text, Markdown} {
 		got := strings.ToLower(rendered(t, format, r))
-		if !fixture.HasAll(got, "request: apply of", "likely cause: ", "limits of this run", "1 of 1 sample") {
+		if !fixture.HasAll(got, "request: apply of", "cause: ", "limits of this run", "not seen",
+			"7 of 9 changed writes ran, 12 of 20 in all", "with the same cause: job.spec", "field: job.spec",
+			"seen by drift", "to see it again", "@@ job a, on an empty cluster", "+ the whole object") {
 			t.Errorf("%s:\n%s", format, got)
+		}
+	}
+}
+
+func TestARunThatFailsOnlyOnChangesNamesTheFlag(t *testing.T) {
+	r := hostileRehearsal()
+	for _, onlyOnChanges := range []bool{false, true} {
+		r.Rehearsed.FailsOnlyOnChanges = onlyOnChanges
+		if got := rendered(t, Text, r); strings.Contains(got, "--expect-changes") != onlyOnChanges {
+			t.Errorf("got\n%s", got)
 		}
 	}
 }
