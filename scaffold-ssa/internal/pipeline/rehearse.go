@@ -16,6 +16,7 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/checks"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/judge"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/reach"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/run"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/world"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
@@ -54,8 +55,8 @@ func (o RehearseOptions) validate() error {
 	return nil
 }
 
-// commandFor returns the command line that plays one check, for one sample unless that is empty.
-func (o RehearseOptions) commandFor(check, sample string) string {
+// commandFor returns the command line that plays some checks, for one sample unless that is empty.
+func (o RehearseOptions) commandFor(only []string, sample string) string {
 	words := []string{"scaffold-ssa", "rehearse"}
 	add := func(flag string, values ...string) {
 		for _, value := range values {
@@ -70,7 +71,7 @@ func (o RehearseOptions) commandFor(check, sample string) string {
 	}
 	add("--manifests", o.Manifests...)
 	add("--sample", o.Samples...)
-	add("--only", check)
+	add("--only", strings.Join(only, ","))
 	add("--only-sample", sample)
 	if dir := filepath.Clean(o.Dir); dir != "." {
 		words = append(words, "--", dir)
@@ -100,6 +101,7 @@ func Rehearse(ctx context.Context, options RehearseOptions) (*Outcome, error) {
 		unread     []report.Finding
 		binaries   string
 		server     *world.Server
+		change     *reach.Change
 		rehearsal  *rehearse.Rehearsal
 		judgement  *judge.Judgement
 	)
@@ -130,16 +132,19 @@ func Rehearse(ctx context.Context, options RehearseOptions) (*Outcome, error) {
 			return server.Prepare(ctx, cmp.Or(old, today).Build, today.Build)
 		}),
 		meanwhile("", func(ctx context.Context) error { return searchSamples(ctx, options.Options, objects) }),
-		meanwhile("build the manager", func(ctx context.Context) error { return today.Compile(ctx) }),
-		// Not at the same time, or both builds would compile the libraries that they share.
-		then("build the manager at "+options.Against, func(ctx context.Context) error {
-			return old.Compile(ctx)
-		}).onlyIf(hasRef),
-		then("list its writes", func(ctx context.Context) (err error) {
-			rehearsal, err = rehearse.New(ctx, server, today, old, objects, tree.Config.Rehearse)
-			return err
+		meanwhile("", func(ctx context.Context) error {
+			return runSteps(ctx, options.Progress,
+				then("build the manager", today.Compile),
+				// Not at the same time, or both builds would compile the libraries that they share.
+				then("build the manager at "+options.Against, old.Compile).onlyIf(hasRef),
+				then("list its writes", func(ctx context.Context) (err error) {
+					change, err = rehearse.Compare(ctx, today, old)
+					return err
+				}),
+			)
 		}),
 		then("", func(ctx context.Context) (err error) {
+			rehearsal = rehearse.New(server, today, old, change, objects, tree.Config.Rehearse)
 			rehearsal.Progress, rehearsal.ExpectsChanges = options.Progress, options.ExpectsChanges
 			rehearsal.Input.KeepsLogs = options.Keep != ""
 			if err := rehearsal.Choose(options.Only, options.OnlySample); err != nil {
@@ -156,8 +161,8 @@ func Rehearse(ctx context.Context, options RehearseOptions) (*Outcome, error) {
 		return nil, err
 	}
 
-	results := judgement.Results(tree.Config, func(check string, sample run.Subject) string {
-		return options.commandFor(check, rehearsal.NameOf(sample))
+	results := judgement.Results(tree.Config, func(check string, sample run.Subject, needsVariations bool) string {
+		return options.commandFor(checks.ToSee(check, needsVariations), rehearsal.NameOf(sample))
 	})
 	rehearsed, notRun, err := rehearsal.Describe(judgement, results)
 	if err != nil {

@@ -117,7 +117,7 @@ func (r *Rehearsal) playControls(ctx context.Context) *judge.Judgement {
 // hidesAny reports whether a word is hidden in what a report would take from a judgement.
 func hidesAny(j *judge.Judgement) bool {
 	texts := j.Varying()
-	results := j.Results(config.Config{}, func(string, run.Subject) string { return "" })
+	results := j.Results(config.Config{}, nil)
 	for _, result := range results.Checks {
 		texts = append(texts, result.Reason)
 	}

@@ -23,6 +23,7 @@ import (
 type helperFault struct {
 	Fault     string
 	Manifests []string
+	LeftOut   []string
 	Says      []string
 }
 
@@ -61,7 +62,7 @@ func TestRealHelperFaults(t *testing.T) {
 				return build
 			}
 			r := env.rehearsal(build("classic"), build("today"), "east")
-			r.Plan.CRDsDiffer = false
+			r.Plan.CRDsDiffer, r.Plan.LeftOut = false, fault.LeftOut
 			errorsOf := func() []report.Finding {
 				judgement, err := r.Run(t.Context())
 				fixture.Must(t, err)

@@ -54,10 +54,23 @@ type Rehearsal struct {
 	controls []*run.Run
 }
 
-// New prepares a rehearsal of the work tree. old is nil without --against. Both must have been compiled.
+// Compare works out what a change touches. old is nil without --against. Both must have been compiled.
+func Compare(ctx context.Context, today, old *Operator) (*reach.Change, error) {
+	source, err := today.Source(ctx, nil)
+	var oldSource *reach.Source
+	if old != nil && err == nil {
+		oldSource, err = old.Source(ctx, source)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return reach.Compare(oldSource, source, compareManifests(old, today)), nil
+}
+
+// New prepares a rehearsal of the work tree.
 func New(
-	ctx context.Context, server *world.Server, today, old *Operator, objects *Objects, settings config.Rehearse,
-) (*Rehearsal, error) {
+	server *world.Server, today, old *Operator, change *reach.Change, objects *Objects, settings config.Rehearse,
+) *Rehearsal {
 	patience := cmp.Or(settings.Patience, 3*time.Second)
 	r := &Rehearsal{Server: server, Sources: today.sources(), Ignore: settings.Ignore, today: today, old: old}
 	r.Input = world.Input{
@@ -71,22 +84,15 @@ func New(
 
 		StartServices: today.StartServices,
 	}
-	source, err := today.Source(ctx, nil)
-	var oldSource *reach.Source
-	if old != nil && err == nil {
+	r.change = change
+	r.Input.SecretKeys, r.Input.ConfigMapKeys = change.DataKeys()
+	r.Plan.Variations = checks.NewVariations(change.Hints())
+	if old != nil {
 		r.Input.Old = old.Build
 		r.Sources += old.sources()
-		oldSource, err = old.Source(ctx, source)
+		r.Plan.HasOld, r.Plan.CRDsDiffer = true, len(changedKinds(old.Install, today.Install)) > 0
 	}
-	if err != nil {
-		return nil, err
-	}
-	manifests := compareManifests(old, today)
-	r.change = reach.Compare(oldSource, source, manifests)
-	r.Input.SecretKeys, r.Input.ConfigMapKeys = r.change.DataKeys()
-	r.Plan = checks.Plan{Variations: checks.NewVariations(r.change.Hints()), HasOld: old != nil}
-	r.Plan.CRDsDiffer = len(manifests.Kinds) > 0
-	return r, nil
+	return r
 }
 
 // Choose narrows a rehearsal to some checks, and to the samples of one name. Either may be empty.

@@ -149,7 +149,7 @@ func playUntil(t *testing.T, r *Rehearsal, script checks.Script, until string) r
 
 // resultsOf has each finding by itself, as the check that a test is about has worded it.
 func resultsOf(j *judge.Judgement) report.Part {
-	results := j.Results(config.Config{}, func(string, run.Subject) string { return "" })
+	results := j.Results(config.Config{}, nil)
 	return report.Part{Checks: results.Checks, Findings: results.Ungrouped}
 }
 

@@ -14,7 +14,7 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/workspace"
 )
 
-// printRehearsals measures make rehearse, with the sample's objects and with ten times as many.
+// printRehearsals measures make rehearse, with the sample's objects, with ten times as many, and for one check of one.
 func (b bench) printRehearsals(ctx context.Context) error {
 	const times = 10
 	more := filepath.Join(b.scratch, "more-samples")
@@ -22,21 +22,31 @@ func (b bench) printRehearsals(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	peaks := make([]int, 2)
+	// Of the checks without variations, drift has the most steps, and upgrade the most starts. The other two have
+	// variations.
+	single := []string{"drift", "upgrade", "same-result", "removal"}
+	peaks := make([]int, 2+len(single))
 	rehearse := func(i int, args ...string) timer {
 		return func() (time.Duration, error) {
 			cmd := gotool.Runner{Dir: "."}.Command(ctx, "hack/rehearse.sh", args...)
 			return timeAndWatch(cmd, withChildren, &peaks[i])
 		}
 	}
-	took, err := b.medians(rehearse(0), rehearse(1, "--sample", more))
+	timers := []timer{rehearse(0), rehearse(1, "--sample", more)}
+	for i, check := range single {
+		timers = append(timers, rehearse(2+i, "--only", check, "--only-sample", "site-sample-v1"))
+	}
+	took, err := b.medians(timers...)
 	if err != nil {
 		return fmt.Errorf("hack/rehearse.sh: %w", err)
 	}
 	var rows [][]string
-	for i, samples := range []int{count, count * times} {
-		row := []string{strconv.Itoa(samples), seconds(took[i]), ratio(took[i], took[0]), mebibytes(peaks[i])}
-		rows = append(rows, row)
+	names := []string{strconv.Itoa(count), strconv.Itoa(count * times)}
+	for _, check := range single {
+		names = append(names, "1, with --only "+check)
+	}
+	for i, name := range names {
+		rows = append(rows, []string{name, seconds(took[i]), ratio(took[i], took[0]), mebibytes(peaks[i])})
 	}
 	fmt.Println(render.Table([]string{"Samples", "rehearse --against", "Ratio", "Peak memory of all processes"}, rows))
 	return nil

@@ -18,8 +18,9 @@ type Check struct {
 	Actions []Action
 	// Needs lists the scripts whose steps it judges, besides those that have one of its actions.
 	Needs []Script
-	// NeedsNoVariations saves their time, if no other check is asked for.
-	NeedsNoVariations bool
+	// IsAboutVariations has them played. With only other checks, a rehearsal takes the samples as they are, and is
+	// quick.
+	IsAboutVariations bool
 	// Criteria is what the runs are held to.
 	Criteria judge.Criteria
 }
@@ -59,4 +60,12 @@ func LeftOut(only []string) []string {
 		return nil
 	}
 	return slices.DeleteFunc(Names(), func(name string) bool { return judgesAll(name) || slices.Contains(only, name) })
+}
+
+// ToSee lists the checks to ask for, so that a step of one is played.
+func ToSee(check string, isInVariation bool) []string {
+	if isInVariation && !all[check].IsAboutVariations {
+		return []string{check, "same-result"}
+	}
+	return []string{check}
 }

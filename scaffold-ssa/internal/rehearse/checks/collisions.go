@@ -14,8 +14,7 @@ import (
 
 func init() {
 	register(Check{
-		Name:              "collisions",
-		NeedsNoVariations: true,
+		Name: "collisions",
 		Actions: []Action{
 			{In: []Script{Creations}, Phase: editing, Play: addTwins},
 			{In: []Script{Creations}, Phase: editing, Play: occupyNames},

@@ -21,8 +21,7 @@ var needsNewCRDs = report.Define(report.Rule{
 
 func init() {
 	register(Check{
-		Name:              "old-crds",
-		NeedsNoVariations: true,
+		Name: "old-crds",
 		Actions: []Action{
 			{In: []Script{OldCRDs}, Phase: upgrading, Play: upgradeButCRDs},
 		},

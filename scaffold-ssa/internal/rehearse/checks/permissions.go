@@ -14,8 +14,7 @@ var permissionRefused = judge.DefineRule(judge.RankForbidden, "permission-refuse
 
 func init() {
 	register(Check{
-		Name:              "permissions",
-		NeedsNoVariations: true,
+		Name: "permissions",
 		Criteria: judge.Criteria{
 			JudgesEveryStep: true,
 			Findings:        findForbiddenRequests,

@@ -15,7 +15,8 @@ import (
 
 func init() {
 	register(Check{
-		Name: "removal",
+		Name:              "removal",
+		IsAboutVariations: true,
 		Actions: []Action{
 			{In: []Script{Edits}, Phase: editing, Play: varySamples},
 			{In: []Script{Others}, Phase: editing, Play: editReferences},

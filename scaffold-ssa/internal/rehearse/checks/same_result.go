@@ -16,7 +16,8 @@ import (
 
 func init() {
 	register(Check{
-		Name: "same-result",
+		Name:              "same-result",
+		IsAboutVariations: true,
 		Actions: []Action{
 			{
 				In: []Script{Creations, Edits, Others, Again, Changed, OldCRDs}, Phase: installing, Play: install,

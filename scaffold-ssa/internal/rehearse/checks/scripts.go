@@ -137,7 +137,7 @@ func (p Plan) needs(script Script) bool {
 
 func (p Plan) needsVariations() bool {
 	return slices.ContainsFunc(Names(), func(name string) bool {
-		return !slices.Contains(p.LeftOut, name) && !all[name].NeedsNoVariations
+		return !slices.Contains(p.LeftOut, name) && all[name].IsAboutVariations
 	})
 }
 

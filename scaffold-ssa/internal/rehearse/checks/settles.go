@@ -12,8 +12,7 @@ import (
 
 func init() {
 	register(Check{
-		Name:              "settles",
-		NeedsNoVariations: true,
+		Name: "settles",
 		Criteria: judge.Criteria{
 			JudgesEveryStep: true,
 			Outcomes:        func(step judge.Step) []judge.Outcome { return outcomesOf(step, questions) },

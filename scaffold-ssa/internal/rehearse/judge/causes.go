@@ -109,6 +109,27 @@ func noteConsequences(findings []Finding) {
 	}
 }
 
+// noteErrors gives the findings of a step the key of a reconcile's error that the old build has not had in it, even
+// where that error is no finding itself. The same error may be one in another step.
+func (j *Judgement) noteErrors(step Step, findings []Finding) {
+	for _, incident := range step.Incidents {
+		failsToo := func(old Step) bool { return old.ReconcileFails(incident.Sample) }
+		if olds := j.oldSteps[step.Name]; incident.Kind != run.Errs || len(olds) == 0 ||
+			slices.ContainsFunc(olds, failsToo) {
+			continue
+		}
+		for i := range findings {
+			if f := &findings[i]; f.sample == incident.Sample {
+				f.causes = append(slices.Clip(f.causes), j.incidentCause(incident.Sample, incident.At, incident.Detail))
+			}
+		}
+	}
+}
+
+func (j *Judgement) incidentCause(sample run.Subject, at report.Position, detail string) string {
+	return at.String() + textCause(detail, j.sample(sample).GetName())
+}
+
 // causes has the keys of a difference, besides its field: one call that is wrong in the same way about several
 // fields of one step or entries of one map, and one value that is wrong in several objects.
 func (c Comparison) causes(why Explanation) []string {

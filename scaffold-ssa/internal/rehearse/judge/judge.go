@@ -165,6 +165,7 @@ func (j *Judgement) findingsOf(step Step) []Finding {
 	// A sample that the first build never accepted is skipped, and so has no findings.
 	findings = slices.DeleteFunc(findings, func(f Finding) bool { return j.refusalOf(f.sample) != "" })
 	noteConsequences(findings)
+	j.noteErrors(step, findings)
 	return findings
 }
 

@@ -218,8 +218,7 @@ func (c Answer) finding(problem Problem) Finding {
 	f.countsInAnyStep = question.CountsInAnyStep
 	if question.IsAboutManager {
 		f.Observed.Old, f.Observed.New = "", ""
-		cause := question.Name + c.At.String() + textCause(c.Detail, c.sample(c.Sample).GetName())
-		f.causes = append(f.causes, cause)
+		f.causes = append(f.causes, c.incidentCause(c.Sample, c.At, cmp.Or(c.Detail, question.Name)))
 	}
 	if c.At.File != "" && c.Step.Builds.RunsNew() {
 		f.Position = c.At

@@ -27,8 +27,11 @@ type Results struct {
 	FailsOnlyOnChanges bool
 }
 
-// Results applies the config. again returns the command that plays one check for one sample, which may be empty.
-func (j *Judgement) Results(settings config.Config, again func(check string, sample run.Subject) string) Results {
+// Command returns the command line that plays the steps of one check for one sample, which may be empty.
+type Command func(check string, sample run.Subject, needsVariations bool) string
+
+// Results applies the config. again may be nil.
+func (j *Judgement) Results(settings config.Config, again Command) Results {
 	var results Results
 	findings := j.withChangesExpected(&results)
 	results.Checks = j.checkResults(findings, settings)
@@ -39,7 +42,9 @@ func (j *Judgement) Results(settings config.Config, again func(check string, sam
 	findings = slices.DeleteFunc(findings, func(f Finding) bool { return f.Severity == report.Off })
 	for _, group := range groupByCause(findings) {
 		f := j.merged(group)
-		f.Observed.Command = again(group[0].step.Check, group[0].sample)
+		if root := group[0]; again != nil {
+			f.Observed.Command = again(root.step.Check, root.sample, root.isInVariation)
+		}
 		results.Findings = append(results.Findings, f)
 	}
 	isError := func(f Finding) bool { return f.IsOpen(report.Error) }

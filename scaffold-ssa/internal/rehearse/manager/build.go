@@ -4,6 +4,7 @@ package manager
 
 import (
 	"context"
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -44,10 +45,13 @@ func Build(ctx context.Context, ws *workspace.Workspace, main Main, name string)
 		probes: probes,
 		ws:     ws,
 	}
-	args := []string{"build", "-buildvcs=false", "-ldflags=-s -w", "-o", program.Path}
-	args = append(args, main.Flags(ws)...)
+	if err := os.MkdirAll(filepath.Dir(program.Path), 0o700); err != nil {
+		return nil, err
+	}
+	// Linking takes most of the time, and Go keeps a linked program in its cache only for go run. So cp "runs" it.
+	args := append([]string{"run", "-exec=cp", "-buildvcs=false", "-ldflags=-s -w"}, main.Flags(ws)...)
 	// The linker needs more memory than all else in a rehearsal, so it gets Go's default garbage collection.
-	_, err = runner.With("GOGC=").Go(ctx, append(args, "./"+main.Module.Rel(main.Dir))...)
+	_, err = runner.With("GOGC=").Go(ctx, append(args, "./"+main.Module.Rel(main.Dir), program.Path)...)
 	if failure := gotool.AsFailure(err); failure != nil {
 		said := strings.Join(gotool.FirstLines(ws.Relative(failure.Stderr), 10), "\n    ")
 		return nil, report.InFile(main.Files[0].Path).Problemf("the manager does not build:\n    %s", said).

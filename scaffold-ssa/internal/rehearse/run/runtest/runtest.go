@@ -107,7 +107,7 @@ func Evidence(checks map[string]judge.Criteria, runs ...*run.Run) judge.Evidence
 
 // Results judges the evidence, with a config that has these accept entries.
 func Results(evidence judge.Evidence, accepted ...config.Accept) judge.Results {
-	return judge.Of(evidence).Results(config.Config{Accept: accepted}, func(string, run.Subject) string { return "" })
+	return judge.Of(evidence).Results(config.Config{Accept: accepted}, nil)
 }
 
 // Assert wants the status of a check, and then the severity and the field with which it has first seen each cause.
