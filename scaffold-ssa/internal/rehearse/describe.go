@@ -6,6 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/crdschema"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/jsonobj"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project/config"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/judge"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/reach"
@@ -25,7 +29,8 @@ func (r *Rehearsal) Describe(
 	if err != nil {
 		return nil, nil, err
 	}
-	seen := r.change.Result(old, today, reach.Inputs{WasSet: r.Plan.Variations.WasSet, WasEdited: r.wasEdited})
+	seen := r.change.Result(old, today, reach.Inputs{WasSet: r.wasSet, WasEdited: r.wasEdited})
+	hasChanged := seen.Changed > 0 || r.old == nil || r.old.sources() != r.today.sources()
 	described := &report.Rehearsed{
 		Samples:            []report.Sample{},
 		Runs:               len(r.Runs),
@@ -33,7 +38,7 @@ func (r *Rehearsal) Describe(
 		WritesRan:          seen.WritesRan,
 		ChangedWrites:      seen.Changed,
 		ChangedWritesRan:   seen.ChangedRan,
-		Unseen:             append([]string{}, slices.Concat(seen.Unseen, judgement.Unseen(seen.Changed > 0))...),
+		Unseen:             append([]string{}, slices.Concat(seen.Unseen, judgement.Unseen(hasChanged))...),
 		ExpectsChanges:     r.ExpectsChanges,
 		Changes:            results.Changes,
 		FailsOnlyOnChanges: results.FailsOnlyOnChanges,
@@ -49,6 +54,13 @@ func (r *Rehearsal) Describe(
 		described.Samples = append(described.Samples, judgement.Describe(sample))
 	}
 	return described, seen.Findings, nil
+}
+
+// wasSet reports whether a variation that has worked had a field, or an object that is no sample.
+func (r *Rehearsal) wasSet(kind string, path crdschema.Path) bool {
+	hasIt := func(o *unstructured.Unstructured) bool { return o.GetKind() == kind && jsonobj.Reaches(o.Object, path) }
+	return r.Plan.Variations.WasSet(kind, path) ||
+		slices.ContainsFunc(slices.Concat(r.Input.Needed, r.Input.Others), hasIt)
 }
 
 // wasEdited reports whether an actor has changed or deleted an object of a Kind.

@@ -1,7 +1,6 @@
 package checks
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -74,9 +73,9 @@ var keepsScale = &judge.Question{
 }
 
 func describeReset(c judge.Answer) judge.Problem {
-	const format = "%s: spec.replicas is put back from %s to %s %s"
-	is := cmp.Or(c.Step.After.Leaf(c.Location), "nothing")
-	p := judge.Problem{Message: fmt.Sprintf(format, c.Shown().Object, c.Action.Value, is, c.When())}
+	const format = "%s: spec.replicas is put back to %s %s"
+	_, is := c.Redact.Values(nil, c.Step.After, c.Location)
+	p := judge.Problem{Message: fmt.Sprintf(format, c.Shown().Object, is, c.When())}
 	p.Fix = "leave spec.replicas out of the write, at least while an autoscaler is in charge of it"
 	p.Requests = c.Step.Culprits(c.Location)
 	p.IsUsual = !isAutoscaled(c) // most operators decide the replicas, and are right to put them back

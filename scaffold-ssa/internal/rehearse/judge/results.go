@@ -112,7 +112,7 @@ func (j *Judgement) checkResults(all []Finding, settings config.Config) []report
 func (j *Judgement) merged(group []Finding) report.Finding {
 	root := group[0].Finding
 	root.Observed = new(*root.Observed)
-	root.Fact = report.Digest(root.Rule, root.Field, group[0].role, root.Position.String(), root.Message)
+	root.Fact = report.Digest(root.Rule, root.Field, root.Position.String(), root.Message)
 	if j.HasOld && root.New == nil {
 		root.New = new(true)
 	}
