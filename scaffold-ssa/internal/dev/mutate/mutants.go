@@ -76,9 +76,20 @@ func (f *finder) add(op operator, from, to token.Pos, replacement string) {
 	f.mutants = append(f.mutants, mutant{op, f.name, at.Line, at.Offset, old, replacement})
 }
 
-// disable keeps a statement's variables in use, so that more of the mutants compile.
-func (f *finder) disable(op operator, statement ast.Node) {
-	f.add(op, statement.Pos(), statement.End(), "_ = func() { "+f.text(statement.Pos(), statement.End())+" }")
+// A fault must leave no dead code behind, since a rehearsal would report that as not run, and so could never pass.
+// These two keep the operands in use all the same, so that more of the mutants compile.
+
+func (f *finder) discardValues(op operator, assignment *ast.AssignStmt) {
+	blanks := strings.Repeat(", _", len(assignment.Lhs))[2:] + " = "
+	if f.text(assignment.Rhs[0].Pos(), assignment.End()) == "nil" {
+		f.add(op, assignment.Pos(), assignment.End(), "")
+	} else {
+		f.add(op, assignment.Pos(), assignment.Rhs[0].Pos(), blanks)
+	}
+}
+
+func (f *finder) skipCall(op operator, call *ast.CallExpr, results, values string) {
+	f.add(op, call.Pos(), call.Lparen, fmt.Sprintf("func(...any) %s { return %s }", results, values))
 }
 
 func (f *finder) visit(node ast.Node) bool {
@@ -122,9 +133,9 @@ func (f *finder) statements(list []ast.Stmt) {
 		}
 		switch target := f.text(assignment.Lhs[0].Pos(), assignment.Lhs[len(assignment.Lhs)-1].End()); {
 		case strings.HasSuffix(target, ".OwnerReferences"):
-			f.disable(dropOwner, assignment)
+			f.discardValues(dropOwner, assignment)
 		case target != "_" && !strings.HasSuffix(target, "err"):
-			f.disable(dropAssignment, assignment)
+			f.discardValues(dropAssignment, assignment)
 		}
 	}
 }
@@ -134,16 +145,13 @@ func (f *finder) call(call *ast.CallExpr) (descend bool) {
 	if !ok {
 		return true
 	}
-	text := f.text(call.Pos(), call.End())
-	const skipped = "func() %s { if false { return %s }; return %s }()"
 	switch name := selector.Sel.Name; {
 	case writeName.MatchString(name) && len(call.Args) >= 2:
-		f.add(dropWrite, call.Pos(), call.End(), fmt.Sprintf(skipped, "error", text, "nil"))
+		f.skipCall(dropWrite, call, "error", "nil")
 	case upsertName.MatchString(name):
-		f.add(dropWrite, call.Pos(), call.End(),
-			fmt.Sprintf(skipped, "(controllerutil.OperationResult, error)", text, `"unchanged", nil`))
+		f.skipCall(dropWrite, call, "(controllerutil.OperationResult, error)", `"unchanged", nil`)
 	case ownerName.MatchString(name):
-		f.add(dropOwner, call.Pos(), call.End(), fmt.Sprintf(skipped, "error", text, "nil"))
+		f.skipCall(dropOwner, call, "error", "nil")
 	case watchName.MatchString(name):
 		// From the name to the dot that leads to the chain's next call.
 		if end := call.End() + 1; f.text(call.End(), end) == "." {

@@ -43,13 +43,13 @@ func TestMutants(t *testing.T) {
 		got = append(got, string(m.Operator)+": "+strings.TrimSpace(strings.Split(mutated, "\n")[m.Line-1]))
 	}
 	want := []string{
-		"drop an owner reference: _ = func() { child.OwnerReferences = owners }",
+		"drop an owner reference: _ = owners",
 		"drop an assignment: ",
 		"change a constant: Size: 4,",
 		"negate a condition: if !(child.IsOld) {",
-		`drop an assignment: _ = func() { child.Name = "a" }`,
+		`drop an assignment: _ = "a"`,
 		`change a constant: child.Name = "ax"`,
-		"drop a write: if err := func() error { if false { return r.Update(ctx, child) }; return nil }(); err != nil {",
+		"drop a write: if err := func(...any) error { return nil }(ctx, child); err != nil {",
 		"drop a watch: ",
 	}
 	if !slices.Equal(got, want) {
