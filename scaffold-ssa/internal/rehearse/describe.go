@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/crdschema"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/jsonobj"
@@ -29,7 +30,10 @@ func (r *Rehearsal) Describe(
 	if err != nil {
 		return nil, nil, err
 	}
-	seen := r.change.Result(old, today, reach.Inputs{WasSet: r.wasSet, WasEdited: r.wasEdited})
+	seen := r.change.Result(old, today, reach.Inputs{
+		WasSet: r.wasSet, WasEdited: r.wasEdited, HasExisted: r.hasExisted,
+		HasVariable: func(name string) bool { return r.today.Install.Container.Env[name] != "" },
+	})
 	hasChanged := seen.Changed > 0 || r.old == nil || r.old.sources() != r.today.sources()
 	described := &report.Rehearsed{
 		Samples:            []report.Sample{},
@@ -73,6 +77,20 @@ func (r *Rehearsal) wasEdited(kind string) bool {
 			return slices.ContainsFunc(step.Actions, func(a run.Action) bool { return a.Object.Kind == kind })
 		})
 	})
+}
+
+// hasExisted reports whether any run has had an object of a Kind.
+func (r *Rehearsal) hasExisted(kind string) bool {
+	kinds := sets.New("Namespace", "CustomResourceDefinition")
+	for _, object := range r.Input.Objects() {
+		kinds.Insert(object.GetKind())
+	}
+	for _, played := range r.Runs {
+		for id := range played.SampleOf {
+			kinds.Insert(id.Kind)
+		}
+	}
+	return kinds.Has(kind)
 }
 
 func outsideLimit(calls []reach.OutsideCall) []string {

@@ -101,7 +101,7 @@ func (u User) contentFor(kind schema.GroupVersionKind, referrer *world.Sample) j
 	put := func(keys ...string) {
 		for _, key := range keys {
 			if len(validation.IsConfigMapKey(key)) == 0 {
-				data[key] = world.SuppliedSecret
+				data[key] = world.SuppliedSecret + "-" + key // so that it shows which one the manager has read
 			}
 		}
 	}

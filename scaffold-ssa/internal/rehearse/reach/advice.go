@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gocode/gotypes"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/crdschema"
 )
 
@@ -75,8 +74,8 @@ func (b *build) adviceForCall(c *call, causes *dependencies, o obstacle) string 
 		return slices.ContainsFunc(causes.calls, func(other *call) bool { return other.name() == name })
 	}
 	switch {
-	case importPath == "os" && name != "" && (c.name() == "Getenv" || c.name() == "LookupEnv"):
-		return fmt.Sprintf("set the variable, as in rehearse.env: {%s: VALUE}", name)
+	case name != "" && readsVariable(c):
+		return adviceForVariable(name)
 	case (importPath == "flag" || strings.HasSuffix(importPath, "/pflag")) && name != "":
 		return fmt.Sprintf("set the flag, as in rehearse.args: [--%s=VALUE]", name)
 	case slices.Contains(b.outside, c) || b.leadsOutside(c):
@@ -85,22 +84,19 @@ func (b *build) adviceForCall(c *call, causes *dependencies, o obstacle) string 
 		return "it needs a conflict, which a rehearsal does not bring about yet" + otherMeans
 	case c.name() == "IsNoMatchError" || c.name() == "RESTMapping" || isBelow(importPath, "k8s.io/client-go/discovery"):
 		return "name the folder with that Kind's CRD under rehearse.crds"
-	case importPath == clientPackage && c.takesContext() && !c.isWrite && (!o.wanted || !asks("IsNotFound")):
-		for _, arg := range c.Args {
-			if named := gotypes.Named(b.typeOf(arg)); named != nil && gotypes.HasMethod(named, "GetObjectKind") {
-				return adviceForKind(strings.TrimSuffix(named.Obj().Name(), "List"))
-			}
-		}
+	case b.kindReadBy(c) != "" && (!o.wanted || !asks("IsNotFound")):
+		return adviceForKind(b.kindReadBy(c))
 	}
 	return ""
 }
 
+func adviceForVariable(name string) string {
+	return fmt.Sprintf("set the variable, as in rehearse.env: {%s: VALUE}", name)
+}
+
 func adviceForKind(kind string) string {
-	switch kind {
-	case "Pod":
+	if kind == "Pod" {
 		return needsPods
-	case "Object", "ObjectList", "Unstructured":
-		return ""
 	}
 	return "list a file with the " + kind + " that it looks for under rehearse.objects"
 }

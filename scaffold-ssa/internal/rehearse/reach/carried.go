@@ -13,12 +13,12 @@ import (
 
 // carrier follows changed values through one build.
 type carrier struct {
-	*build
+	played
+	inputs    Inputs
 	transfers map[*step][]transfer
 	readers   map[*types.Var][]*step
 	// passedAs has for each parameter that its function changes the callers' variables that change with it.
 	passedAs map[*types.Var][]*types.Var
-	hasRun   func(*step) bool
 	// unseen has the steps that would use a changed value, each with the step that the value comes from.
 	unseen map[*step]*step
 	done   map[carried]bool
@@ -31,15 +31,17 @@ type carried struct {
 	isArgument bool
 }
 
-// unseenUses returns the steps that would use a changed value and have not run, each with the changed step.
-func (c *Change) unseenUses(b *build, hasRun func(*step) bool) map[*step]*step {
+// unseenUses returns the steps that would use a changed value and have not run, or have only used it to look for
+// what was never there. Each comes with the changed step.
+func (c *Change) unseenUses(p played, inputs Inputs) map[*step]*step {
+	b := p.build
 	k := carrier{
-		build: b, transfers: b.transfers(), readers: map[*types.Var][]*step{}, passedAs: map[*types.Var][]*types.Var{},
-		hasRun: hasRun, unseen: map[*step]*step{}, done: map[carried]bool{},
+		played: p, transfers: b.transfers(), readers: map[*types.Var][]*step{}, passedAs: map[*types.Var][]*types.Var{},
+		inputs: inputs, unseen: map[*step]*step{}, done: map[carried]bool{},
 	}
 	for variable, assignments := range b.assignments {
 		for _, a := range assignments {
-			if a.call != nil && !a.isAnswer && hasRun(a.step) {
+			if a.call != nil && !a.isAnswer && p.hasRun(a.step) {
 				k.passedAs[a.param.variable] = append(k.passedAs[a.param.variable], variable)
 			}
 		}
@@ -57,7 +59,7 @@ func (c *Change) unseenUses(b *build, hasRun func(*step) bool) map[*step]*step {
 		for guard != nil && (len(guard.conditions) == 0 || !c.isChanged(b, guard)) {
 			guard = guard.parent
 		}
-		if !hasRun(st) || st.in.isCopied || guard == nil && !c.isChanged(b, st) {
+		if !p.hasRun(st) || st.in.isCopied || guard == nil && !c.isChanged(b, st) {
 			continue
 		}
 		for _, t := range k.transfers[st] {
@@ -94,7 +96,10 @@ func (k carrier) follow(v carried, origin *step) {
 	})
 	needsAll := isPlain(v.variable.Type()) || !slices.ContainsFunc(uses, k.hasRun)
 	for _, use := range uses {
-		if needsAll && !k.hasRun(use) && k.unseen[use] == nil {
+		cause, _ := k.vainLookup(use, k.inputs, func(lookup ast.Node) bool {
+			return !slices.Contains(k.variablesIn(lookup), v.variable)
+		})
+		if needsAll && (!k.hasRun(use) || cause != "") && k.unseen[use] == nil {
 			k.unseen[use] = origin
 		}
 	}

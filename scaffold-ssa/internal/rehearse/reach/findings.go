@@ -56,7 +56,7 @@ func (c *Change) describe(gaps []gap) (findings []report.Finding, sentences []st
 		findings = append(findings, c.findingOf(group))
 		counts[group[0].reason]++
 	}
-	for _, why := range []reason{notRun, oneWay, notSet, needsStatus, notWatched, notCompared} {
+	for _, why := range []reason{notRun, oneWay, notSet, notFound, needsStatus, notWatched, notCompared} {
 		if counts[why] > 0 {
 			sentences = append(sentences, count(counts[why], "changed place")+" "+string(why))
 		}
@@ -78,7 +78,7 @@ func (c *Change) findingOf(group []gap) report.Finding {
 	}
 	message := fmt.Sprintf("%s in %s (%s) was not seen: %s", what, g.step.in.name, linesOf(group, g), g.cause)
 	if g.origin != nil {
-		message = fmt.Sprintf("a value has changed at %s, and its use in %s (%s) has not run: %s",
+		message = fmt.Sprintf("a value has changed at %s, and its use in %s (%s) was not seen: %s",
 			g.where(g.origin.node), g.step.in.name, linesOf(group, g), g.cause)
 	}
 	return notSeen.Found(report.Finding{

@@ -35,6 +35,8 @@ type header struct {
 	Manifests Manifests
 	// Unset has fields, as in Widget.spec.size, that no input has set, and Unedited has Kinds.
 	Unset, Unedited []string
+	// Missing has the Kinds and the environment variables that were never there.
+	Missing []string
 }
 
 const caseFile = "op/op.go"
@@ -132,9 +134,11 @@ func checkCase(t *testing.T, base *Source, h header, text string) {
 		old = nil
 	}
 	change := Compare(old, today, h.Manifests)
+	isThere := func(name string) bool { return !slices.Contains(h.Missing, name) }
 	result := change.Result(oldRan, ranOf(today, false), Inputs{
-		WasSet:    func(kind string, path crdschema.Path) bool { return !slices.Contains(h.Unset, path.In(kind)) },
-		WasEdited: func(kind string) bool { return !slices.Contains(h.Unedited, kind) },
+		WasSet:     func(kind string, path crdschema.Path) bool { return !slices.Contains(h.Unset, path.In(kind)) },
+		WasEdited:  func(kind string) bool { return !slices.Contains(h.Unedited, kind) },
+		HasExisted: isThere, HasVariable: isThere,
 	})
 	isTouched := map[int]bool{}
 	for _, w := range change.writes {

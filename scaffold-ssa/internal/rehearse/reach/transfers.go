@@ -33,10 +33,10 @@ func (s *Source) transfers() map[*step][]transfer {
 	return all
 }
 
-// isPlain reports whether a type is a number, a text or a truth value, or a collection of those.
+// isPlain reports whether a type is a number, a text or a truth value, a selector, or a collection of those.
 func isPlain(t types.Type) bool {
 	_, ok := gotypes.Innermost(t).Underlying().(*types.Basic)
-	return ok
+	return ok || isQuery(t)
 }
 
 // isCarrier reports whether a variable holds data, and not a function, a client or an error.

@@ -17,6 +17,10 @@ type Inputs struct {
 	WasSet func(kind string, path crdschema.Path) bool
 	// WasEdited reports whether anyone but the manager has changed or deleted an object of a Kind while it ran.
 	WasEdited func(kind string) bool
+	// HasExisted reports whether the cluster has ever had an object of a Kind.
+	HasExisted func(kind string) bool
+	// HasVariable reports whether the manager's environment has a variable.
+	HasVariable func(name string) bool
 }
 
 // reason is why something that has changed was not seen. Its text ends the sentence "2 changed places …".
@@ -27,6 +31,7 @@ const (
 	oneWay      reason = "had a condition that only ever went one way"
 	needsStatus reason = "depended on the status of a workload, and no Pod becomes ready in a rehearsal"
 	notSet      reason = "read a field that no input has set"
+	notFound    reason = "looked for something that was never there"
 	notWatched  reason = "watched a Kind of which no object was edited"
 	notCompared reason = "called another system, and such calls are not compared"
 )
@@ -45,7 +50,7 @@ type gap struct {
 // gapsIn returns the gaps of one build, at most one for each step.
 func (c *Change) gapsIn(p played, inputs Inputs) []gap {
 	var gaps []gap
-	uses := c.unseenUses(p.build, p.hasRun)
+	uses := c.unseenUses(p, inputs)
 	for st := range p.steps {
 		g := gap{played: p, step: st}
 		switch isChanged := c.isChanged(p.build, st) && !st.in.isCopied; {
@@ -55,6 +60,9 @@ func (c *Change) gapsIn(p played, inputs Inputs) []gap {
 				g.origin = uses[st]
 			}
 			g.blockedBy(notRun, p.obstacleTo(st))
+		case uses[st] != nil && !isChanged:
+			g.reason, g.origin = notFound, uses[st]
+			g.cause, g.advice = p.vainLookup(st, inputs, func(ast.Node) bool { return false })
 		default:
 			c.examine(&g, inputs)
 		}
@@ -78,6 +86,10 @@ func (c *Change) examine(g *gap, inputs Inputs) {
 	if i := slices.IndexFunc(fields, field.isWorkloadStatus); i >= 0 {
 		g.reason, g.advice = needsStatus, needsPods
 		g.cause = "it depends on the status of a " + fields[i].kind + ", and no Pod becomes ready in a rehearsal"
+		return
+	}
+	if g.cause, g.advice = g.vainLookup(st, inputs, isKept); g.cause != "" {
+		g.reason = notFound
 		return
 	}
 	if w := c.untakenWay(g.played, st, isKeptTest); w != nil {

@@ -74,7 +74,7 @@ func isActors(value string) bool {
 		certificate, key := KeyPair()
 		return value == string(certificate) || value == string(key)
 	}
-	return value == EditedSecret || value == AddedSecret || value == SuppliedSecret
+	return value == EditedSecret || value == AddedSecret || strings.HasPrefix(value, SuppliedSecret)
 }
 
 // SecretValues lists the values that any Secret has had on this server.
