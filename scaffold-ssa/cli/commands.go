@@ -114,7 +114,7 @@ dial out.`,
 	flags := cmd.Flags()
 	flags.StringVar(&options.Against, "against", "", "compare with the manager of this git `ref`")
 	flags.StringArrayVar(&options.Manifests, "manifests", nil,
-		"a `file` or kustomization that installs the operator, in the place of config/default (repeatable)")
+		"a `file`, kustomization or Helm chart that installs the operator (repeatable)")
 	flags.BoolVar(&options.ExpectsChanges, "expect-changes", false,
 		"show what the builds do differently on an empty cluster as a diff, and fail only on harm")
 	flags.StringSliceVar(&options.Only, "only", nil,

@@ -8,7 +8,7 @@ type Rehearsed struct {
 	// Runs counts the scripts that were played from an empty cluster.
 	Runs int `json:"runs"`
 	// Writes counts the calls in the manager's source that write to the cluster.
-	// WritesRan counts how many of them sent a request during the rehearsal.
+	// WritesRan counts those of which the server has accepted a request.
 	Writes    int `json:"writes"`
 	WritesRan int `json:"writesRan"`
 	// ChangedWrites counts the writes that the change touches, and ChangedWritesRan those that ran in both builds.

@@ -1,6 +1,7 @@
 package checks
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -123,9 +124,13 @@ func describeFlood(c judge.Answer) judge.Problem {
 	return p
 }
 
+func reconciled(c judge.Answer) string {
+	return cmp.Or(c.Shown().Object.String(), "an object that is no sample")
+}
+
 func describeWait(c judge.Answer) judge.Problem {
 	const format = "%s: a reconcile waits without end %s, and was left behind"
-	p := judge.Problem{Message: fmt.Sprintf(format, c.Shown().Object, c.When())}
+	p := judge.Problem{Message: fmt.Sprintf(format, reconciled(c), c.When())}
 	p.ExplainsStep = true
 	p.Fix = "return RequeueAfter instead; or, if the wait ends, raise rehearse.patience in " + config.File
 	return p
@@ -133,7 +138,7 @@ func describeWait(c judge.Answer) judge.Problem {
 
 func describeError(c judge.Answer) judge.Problem {
 	text := c.Redact.Message(c.Detail, 400)
-	p := judge.Problem{Message: fmt.Sprintf("%s: each reconcile fails %s: %s", c.Shown().Object, c.When(), text)}
+	p := judge.Problem{Message: fmt.Sprintf("%s: each reconcile fails %s: %s", reconciled(c), c.When(), text)}
 	p.Fix = "mend it; if the sample needs other objects or CRDs, name them in " + config.File
 	refusal, isRefused := c.Step.LastRefusal(c.Sample)
 	if isRefused {

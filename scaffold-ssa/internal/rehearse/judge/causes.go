@@ -25,6 +25,7 @@ func compareAsRoots(a, b Finding) int {
 		compareBools(a.isConsequence, b.isConsequence),
 		cmp.Compare(report.RuleNamed(a.Rule).Rank, report.RuleNamed(b.Rule).Rank),
 		compareBools(a.IfMeant != "", b.IfMeant != ""),
+		compareBools(a.sample == "", b.sample == ""),
 		compareBools(a.isInVariation, b.isInVariation),
 		cmp.Compare(a.step.Number, b.step.Number),
 	)
@@ -143,6 +144,9 @@ func (c Comparison) causes(why Explanation) []string {
 	}
 	if c.Path == "" { // such as one object that is missing and one that is extra, since a name has changed
 		causes = append(causes, fmt.Sprint(c.Sample, c.Object.Kind, c.New.Name))
+	}
+	if (c.How == Lacks || c.How == Adds) && strings.HasPrefix(c.Path.LastElement(), "[") { // or a key has
+		causes = append(causes, fmt.Sprint(c.Object, c.Path.Parent(), c.New.Name))
 	}
 	was, is := c.Old.After[c.Object].JSON(c.Path), c.New.After[c.Object].JSON(c.Path)
 	if c.Path != "" && c.How != Renews && c.How != Keeps {

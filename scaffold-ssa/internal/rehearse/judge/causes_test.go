@@ -28,6 +28,9 @@ func TestOneCauseIsOneFinding(t *testing.T) {
 		"two fields of one call": {
 			"{a: 1, b: 1}", "{a: 2, b: 3}", []string{"same-result same-result upgrade upgrade"},
 		},
+		"an item with another name": {
+			"env: [{name: a}]", "env: [{name: b}]", []string{"same-result same-result upgrade upgrade"},
+		},
 		"two children, two mistakes": {
 			"a: 1\n---\n{kind: Job, b: 1}", "a: 2\n---\n{kind: Job, b: 2}",
 			[]string{"same-result upgrade", "same-result upgrade"},

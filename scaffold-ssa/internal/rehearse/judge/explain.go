@@ -86,7 +86,7 @@ func (j *Judgement) ExplainDifference(now Step, sample run.Subject, d Difference
 		return twoApplies
 	case isRefused && !isWritten && (refusal.Object == d.Object || now.ReconcileFails(sample)):
 		return ExplainRefusal(refusal)
-	case !now.HasWrittenFor(sample):
+	case len(requests) == 0 && !now.HasWrittenFor(sample):
 		why.Cause, why.Key = "the build has sent no request for this sample", "idle"
 	case d.How == Adds && onlyApplies && !isWritten && d.Path != "" && len(holders) > 0:
 		why = j.ExplainHolder(holders[0].Manager)

@@ -111,7 +111,6 @@ func touched(a, b Step) []run.ID {
 
 var (
 	timePattern = regexp.MustCompile(`\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(\.\d+)?`)
-	uidPattern  = regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
 	ipPattern   = regexp.MustCompile(`\b\d+\.\d+\.\d+\.\d+\b`)
 )
 
@@ -145,7 +144,7 @@ func (s Step) Comparable(objects run.State, at run.Location) string {
 	case len(text) < len(`"10.0.0.1"`):
 		return text
 	}
-	text = uidPattern.ReplaceAllStringFunc(text, func(uid string) string {
+	text = run.AnyUID.ReplaceAllStringFunc(text, func(uid string) string {
 		if id, isKnown := s.Run.UIDs[uid]; isKnown {
 			return handedOut + id.String() + ">"
 		}

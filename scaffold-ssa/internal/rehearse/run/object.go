@@ -83,8 +83,7 @@ func NewObject(content jsonobj.Object) *Object {
 		case slices.Contains(bookkeeping, at.Path):
 			return false
 		case at.IsLeaf():
-			// A run keeps thousands of revisions, which have the same long paths.
-			o.leaves[unique.Make(at.Path).Value()] = string(jsonobj.Encode(at.Value))
+			o.addLeaf(at.Path, string(jsonobj.Encode(at.Value)))
 		case at.ListKey != "" && orderMatters:
 			var keys jsonobj.List
 			for _, item := range at.Value.(jsonobj.List) {
@@ -95,6 +94,17 @@ func NewObject(content jsonobj.Object) *Object {
 		return true
 	})
 	return o
+}
+
+// addLeaf joins the values of the entries whose keys differ only in a UID, and which so have one path.
+func (o *Object) addLeaf(at Path, text string) {
+	const between = "\n" // which the JSON of a value never has
+	if others, isTaken := o.leaves[at]; isTaken {
+		all := append(strings.Split(others, between), text)
+		slices.Sort(all)
+		text = strings.Join(all, between)
+	}
+	o.leaves[unique.Make(at).Value()] = text // a run keeps thousands of revisions, which have the same long paths
 }
 
 // Leaf returns the JSON of a leaf, or "" if there is none at the path.

@@ -96,3 +96,15 @@ spec:
 		}
 	}
 }
+
+func TestAUIDInAKeyIsNoDifference(t *testing.T) {
+	const a, b = "52ab594f-ef06-4e01-9188-5ff6877bd261", "be8f2f3e-4161-47bc-87a8-3a800dd9f22c"
+	one, other := parse(t, "data: {done-"+a+": p}"), parse(t, "data: {done-"+b+": p}")
+	two, swapped := parse(t, "data: {done-"+a+": p, done-"+b+": q}"), parse(t, "data: {done-"+a+": q, done-"+b+": p}")
+	if Changed(one, other) != nil || Changed(two, swapped) != nil {
+		t.Errorf("got %q and %q", Changed(one, other), Changed(two, swapped))
+	}
+	if got := Changed(one, two); len(got) != 1 || got[0].String() != "data[done-<uid>]" {
+		t.Errorf("a second entry changes %q", got)
+	}
+}

@@ -39,13 +39,23 @@ func isOdd(c rune) bool {
 
 // Field returns the path of a field, or of a map's entry, below p.
 func (p Path) Field(name string) Path {
-	if name == "" || strings.ContainsFunc(name, isOdd) {
+	if name == "" || strings.ContainsFunc(name, isOdd) || hasUID(name) {
 		return p.item(name)
 	}
 	return p.Append("." + name)
 }
 
-func (p Path) item(selector string) Path { return p.Append("[" + selector + "]") }
+// AnyUID matches what has the form of a UID. A path has none, since it would then be another path in every run.
+var AnyUID = regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
+
+func hasUID(text string) bool { return strings.Count(text, "-") >= 4 && AnyUID.MatchString(text) }
+
+func (p Path) item(selector string) Path {
+	if hasUID(selector) {
+		selector = AnyUID.ReplaceAllLiteralString(selector, "<uid>")
+	}
+	return p.Append("[" + selector + "]")
+}
 
 // Append adds an element, as [Path.LastElement] returns it.
 func (p Path) Append(element string) Path { return p + separator + Path(element) }

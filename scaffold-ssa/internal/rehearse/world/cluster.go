@@ -175,8 +175,8 @@ func (c *Cluster) track(at resourceRef, created *unstructured.Unstructured, samp
 	return o
 }
 
-// timestamp matches a Unix time in a name, or any number that is as long.
-var timestamp = regexp.MustCompile(`\d{8,}`)
+// ofOneRun matches a UID in a name, a Unix time, or any number that is as long.
+var ofOneRun = regexp.MustCompile(run.AnyUID.String() + `|\d{8,}`)
 
 // newID replaces a name that differs from run to run by a numbered pattern: job-*, job-*#2 and so on.
 func (c *Cluster) newID(created *unstructured.Unstructured) run.ID {
@@ -186,7 +186,7 @@ func (c *Cluster) newID(created *unstructured.Unstructured) run.ID {
 	if created.GetGenerateName() != "" {
 		pattern = created.GetGenerateName() + "*"
 	}
-	pattern = timestamp.ReplaceAllString(pattern, "*")
+	pattern = ofOneRun.ReplaceAllString(pattern, "*")
 	if pattern == id.Name {
 		return id
 	}
