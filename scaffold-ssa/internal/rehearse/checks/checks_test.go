@@ -200,6 +200,24 @@ func TestLoops(t *testing.T) {
 	runtest.Assert(t, judged(before, after), "settles", "limited warning .a")
 }
 
+// A list that is made from a map changes in some steps and not in others, under both builds.
+func TestARewriteThatTheOldBuildHasElsewhereMustComeInEveryRun(t *testing.T) {
+	rewriting := func(builds run.Builds, steps ...int) *run.Run {
+		played := runtest.Run(t, builds, "a: p", "a: p", "a: p")
+		for _, i := range steps {
+			played.Steps[i].Incidents = []run.Incident{{Kind: run.Rewrites, Sample: subject, Location: inChild("a")}}
+		}
+		return played
+	}
+	olds := []*run.Run{rewriting(old, 2), rewriting(old), rewriting(old)}
+	always := append(olds, rewriting(upgraded, 1), rewriting(upgraded, 1))
+	if doubts := judge.Of(runtest.Evidence(Criteria(), always...)).Doubts; len(doubts) == 0 {
+		t.Error("two sightings have settled it")
+	}
+	runtest.Assert(t, judged(always...), "settles", "failed error .a")
+	runtest.Assert(t, judged(append(always, rewriting(upgraded))...), "settles", "limited warning .a")
+}
+
 func TestWithoutARefAControllerThatAlwaysFailsIsAnError(t *testing.T) {
 	failing := runtest.Run(t, fresh, "a: 1")
 	failing.Steps[0].Incidents = []run.Incident{{Kind: run.Errs, Sample: subject}}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/run"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
@@ -58,6 +59,13 @@ func (j *Judgement) ruleOutChance(found []Finding) (findings []Finding, doubts [
 	}
 
 	findings = worstOfEach(found)
+	// If both builds do something in some steps only, and this step has it only in some runs, then it goes by chance.
+	for i, f := range findings {
+		if s := seen[f.Key]; f.isOldElsewhere && s != nil && j.share(s) < 1 {
+			findings[i].Message = strings.TrimSuffix(f.Message, notSoWithOld)
+			findings[i].SetOld()
+		}
+	}
 	for _, isMeant := range []bool{false, true} { // or a change that is meant would vouch for harm
 		errors := slices.DeleteFunc(slices.Clone(findings), func(f Finding) bool {
 			return f.Severity != report.Error || (f.IfMeant != "" && j.ExpectsChanges) != isMeant
@@ -126,6 +134,7 @@ func (j *Judgement) stands(s *sightings) bool {
 		return false
 	case ofOld == 0:
 		return true
+	case f.isOldElsewhere: // so two sightings may well be chance
 	case f.path.IsOrder():
 		return s.total > minNewRuns // each reconcile orders a list anew, so each step is a trial of its own
 	case s.bySteps[f.step.Name] == ofNew, f.countsInAnyStep && shown == ofNew:

@@ -142,7 +142,7 @@ func (j *Judgement) compareValues(old Step, oldObjects run.State, now Step, obje
 		return Lacks
 	case was == "":
 		return Adds
-	case j.noise.values[at] && !old.isGiven(at, was):
+	case j.noise.values[at] && (j.noise.givenValues[at] || !old.isGiven(at, was)):
 		return agrees
 	}
 	return Differs

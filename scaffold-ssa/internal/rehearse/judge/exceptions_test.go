@@ -90,3 +90,9 @@ func TestAValueThatTheUserHasWrittenIsNoNoise(t *testing.T) {
 	got := judged(append(random, runtest.Created(t, old, "a: blue"), runtest.Created(t, fresh, "a: s"))...)
 	runtest.Assert(t, got, install, "failed error .a")
 }
+
+func TestAValueThatIsOnlyLikeTheUsersCanBeNoise(t *testing.T) {
+	created := func(builds run.Builds, content string) *run.Run { return runtest.Created(t, builds, content) }
+	got := judged(created(old, "a: blue"), created(old, "a: green"), created(fresh, "a: green"))
+	runtest.Assert(t, got, install, "passed")
+}

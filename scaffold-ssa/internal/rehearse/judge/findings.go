@@ -33,6 +33,8 @@ type Finding struct {
 	isConsequence bool
 
 	countsInAnyStep, isUnsettled, isInVariation bool
+	// isOldElsewhere marks a loop or a crash that the old build has too, in another step. Its key is for one step.
+	isOldElsewhere bool
 	// isOfCreation marks a difference on an empty cluster.
 	isOfCreation, losesData bool
 }

@@ -13,6 +13,9 @@ import (
 type noise struct {
 	// values has the leaves whose values differ, as a password does. Their presence and their changes still count.
 	values map[run.Location]bool
+	// givenValues has those among them of which even a value that a user has written comes and goes. Such is an item
+	// of a list without keys, if the list has another order in each run.
+	givenValues map[run.Location]bool
 	// changes has the leaves that do not even change in the same steps.
 	changes map[run.Location]bool
 	// presence has the leaves and objects that come and go. They cannot be compared at all.
@@ -25,7 +28,7 @@ type noise struct {
 // learnNoise takes the steps of one build by their names, and compares the first of each name with its repeats.
 func learnNoise(steps map[string][]Step, creations map[creation][]Step) noise {
 	type set = map[run.Location]bool
-	n := noise{values: set{}, changes: set{}, presence: set{}, ofCreations: set{}}
+	n := noise{values: set{}, givenValues: set{}, changes: set{}, presence: set{}, ofCreations: set{}}
 	for _, repeats := range steps {
 		for _, step := range repeats[1:] {
 			n.learn(repeats[0], step)
@@ -72,6 +75,7 @@ func (n noise) learn(a, b Step) {
 				n.presence[at] = true
 			case inA != inB:
 				n.values[at] = true
+				n.givenValues[at] = n.givenValues[at] || a.isGiven(at, inA) || b.isGiven(at, inB)
 			}
 			if a.Changes(at) != b.Changes(at) {
 				n.changes[at] = true

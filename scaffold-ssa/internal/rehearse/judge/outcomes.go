@@ -165,6 +165,8 @@ func (j *Judgement) answerOf(step Step, outcome Outcome) Answer {
 	return c
 }
 
+const notSoWithOld = "; not so with the old build"
+
 // judge makes a finding of an answer. The first line that fits decides:
 //
 //	the question has a special finding for it            that finding
@@ -187,7 +189,7 @@ func (c Answer) judge() (Finding, bool) {
 	case problem.AlwaysFails:
 		return c.finding(problem), true
 	case c.IsWorse():
-		problem.Message += "; not so with the old build"
+		problem.Message += notSoWithOld
 		return c.finding(problem), true
 	case problem.IsUsual || c.Step.Builds == run.NewThenOld:
 		return Finding{}, false
@@ -216,6 +218,10 @@ func (c Answer) finding(problem Problem) Finding {
 	}
 	f.path = cmp.Or(problem.Field, f.path)
 	f.countsInAnyStep = question.CountsInAnyStep
+	if question.CountsInAnyStep && c.IsWorse() && c.isWrongInAnyOldStep() {
+		f.Key += c.Step.Name
+		f.isOldElsewhere = true
+	}
 	if question.IsAboutManager {
 		f.Observed.Old, f.Observed.New = "", ""
 		f.causes = append(f.causes, c.incidentCause(c.Sample, c.At, cmp.Or(c.Detail, question.Name)))
@@ -224,4 +230,12 @@ func (c Answer) finding(problem Problem) Finding {
 		f.Position = c.At
 	}
 	return f
+}
+
+func (c Answer) isWrongInAnyOldStep() bool {
+	return slices.ContainsFunc(stepsOf(c.Runs...), func(old Step) bool {
+		return old.Builds == run.OldAlone && slices.ContainsFunc(c.outcomes[old.Step], func(o Outcome) bool {
+			return o.Question.Rule == c.Question.Rule && o.Location == c.Location && o.Grade == Wrong
+		})
+	})
 }

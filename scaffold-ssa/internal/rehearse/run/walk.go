@@ -85,13 +85,15 @@ func itemPath(list Path, key string, index int, item jsonobj.Value) Path {
 	return list.item(strconv.Itoa(index))
 }
 
+var usualKeys = []string{"mountPath", "name", "type", "path", "key", "containerPort", "port", "podName", "nodeName"}
+
 // keyOf returns the first of the usual keys that has another value in every item, or "".
 //
 // The keys of the server's schema, and so structured-merge-diff's Compare, do not serve to compare two runs.
 // ownerReferences is keyed by uid, which differs in every run. And an atomic list has no key, so one random value
 // in one item would keep all of the list from being compared. Users' configs also name fields by these keys.
 func keyOf(list jsonobj.List) string {
-	for _, key := range []string{"mountPath", "name", "type", "path", "key", "containerPort", "port"} {
+	for _, key := range usualKeys {
 		seen := map[string]bool{}
 		for _, item := range list {
 			object, _ := item.(jsonobj.Object)
