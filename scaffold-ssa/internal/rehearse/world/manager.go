@@ -53,15 +53,6 @@ func (m *Manager) beginStep(step *run.Step) {
 // Reconciled returns the samples that have had a reconcile so far in this step.
 func (m *Manager) Reconciled() map[run.Subject]bool { return maps.Clone(m.reconciled) }
 
-// waits says of each line at which a reconcile has blocked whether one has ever gone on from there.
-type waits map[wire.Line]bool
-
-// timedOut lists the lines at which every reconcile of this run has blocked for longer than the patience. The next
-// that blocks at one is given up on at once, or an operator that waits for its Pods would take an hour to rehearse.
-func (w waits) timedOut() []wire.Line {
-	return slices.DeleteFunc(slices.Collect(maps.Keys(w)), func(line wire.Line) bool { return w[line] })
-}
-
 // The audit log is emptied between steps once it has the first size. A manager that takes it to the second is stopped.
 const auditKept, auditLimit = 16 << 20, 512 << 20
 

@@ -195,7 +195,7 @@ func (m *Manager) reconcile(ctx context.Context, key wire.Key) error {
 		Action:     wire.Reconcile,
 		Key:        key,
 		Patience:   m.input.Patience,
-		TimedOut:   m.waits[m.build].timedOut(),
+		TimedOut:   m.waits[m.build].inVain(),
 		Deadline:   m.input.Deadline,
 		MaxCreated: maxCreated,
 	})
@@ -203,20 +203,13 @@ func (m *Manager) reconcile(ctx context.Context, key wire.Key) error {
 		return err
 	}
 	m.queue.running = ""
-	end := reply.End
+	end := m.waits[m.build].learn(reply.End, len(reply.Calls) > 0)
 	m.queue.ends[key] = end
-	waits := m.waits[m.build]
-	for _, line := range end.Passed {
-		waits[line] = true
-	}
 	switch end.Ending {
 	case wire.Panic:
 		end.Text = "a reconcile panics: " + end.Text
 		m.record(m.incidentOf(run.Crashes, end))
 	case wire.Waits:
-		if _, isKnown := waits[end.At]; !isKnown {
-			waits[end.At] = false
-		}
 		m.record(m.incidentOf(run.Waits, end))
 	case wire.Hangs:
 		end.Text = "a reconcile keeps busy, and does not end"

@@ -161,7 +161,7 @@ func isTerminal(err error) bool {
 // await waits for a reconcile to end, or abandons it. Towards the patience it counts only the time
 // in which the whole process is idle, so a busy machine changes nothing.
 func await(ended <-chan wire.End, goroutine string, limits wire.Command, abandon func()) wire.End {
-	const period = 15 * time.Millisecond
+	const period, slow = 15 * time.Millisecond, 200 * time.Millisecond
 	ticker := time.NewTicker(period)
 	defer ticker.Stop()
 	began, createdBefore := time.Now(), traffic.created.Load()
@@ -174,8 +174,11 @@ func await(ended <-chan wire.End, goroutine string, limits wire.Command, abandon
 		mark := traffic.mark()
 		select {
 		case end := <-ended:
-			for line := range waited {
+			for line, long := range waited {
 				end.Passed = append(end.Passed, line)
+				if long >= slow {
+					end.SlowAt = line
+				}
 			}
 			return end
 		case <-ticker.C:

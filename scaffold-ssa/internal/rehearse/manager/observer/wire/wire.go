@@ -126,6 +126,8 @@ type End struct {
 	RequeueAfter time.Duration
 	// Passed are the lines at which it blocked for a while, and then went on.
 	Passed []Line
+	// SlowAt is one of those at which it waited for long, as between the retries of a call to another system.
+	SlowAt Line
 	// At is where it panicked, waits or hangs.
 	At Line
 }
