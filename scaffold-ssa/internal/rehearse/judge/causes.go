@@ -74,14 +74,24 @@ func (f Finding) fieldCauses() (own, sought []string) {
 	if f.isConsequence {
 		return nil, nil
 	}
-	self := fieldCause(f.role, f.path)
+	self, owners := fieldCause(f.role, f.path), fieldCause(f.role, run.OwnerReferences)
 	if run.NeighbourMark.MatchString(string(f.path)) { // what lies around a neighbour's addition is another matter
-		return []string{self}, []string{self}
+		if f.path.Within(run.OwnerReferences) {
+			sought = []string{owners}
+		}
+		return []string{self}, append(sought, self)
 	}
-	if f.path != "" || (f.isWholeObject && report.RuleNamed(f.Rule).Rank <= RankResult) {
+	isLater := report.RuleNamed(f.Rule).Rank > RankResult
+	if f.path != "" || (f.isWholeObject && !isLater) {
 		own = []string{self}
 	}
 	sought = []string{self, within + self, fieldCause(f.role, "")}
+	if f.path == "" { // whether an object is collected, or taken from another, goes by its owners
+		sought = append(sought, owners)
+	}
+	if f.path == "" && isLater {
+		own, sought = append(own, self+f.Rule), append(sought, self+f.Rule)
+	}
 	for path := f.path.Parent(); path != ""; path = path.Parent() {
 		own, sought = append(own, within+fieldCause(f.role, path)), append(sought, fieldCause(f.role, path))
 	}
@@ -110,18 +120,26 @@ func noteConsequences(findings []Finding) {
 	}
 }
 
-// noteErrors gives the findings of a step the key of a reconcile's error that the old build has not had in it, even
-// where that error is no finding itself. The same error may be one in another step.
+// noteErrors gives the findings of a step the key of a reconcile's error that the old build has not had, even where
+// that error is no finding itself. The same error may be one in another step. After a rollback, the errors of the step
+// before count too, since the old build then does what they have left undone.
 func (j *Judgement) noteErrors(step Step, findings []Finding) {
-	for _, incident := range step.Incidents {
-		failsToo := func(old Step) bool { return old.ReconcileFails(incident.Sample) }
-		if olds := j.oldSteps[step.Name]; incident.Kind != run.Errs || len(olds) == 0 ||
-			slices.ContainsFunc(olds, failsToo) {
-			continue
-		}
-		for i := range findings {
-			if f := &findings[i]; f.sample == incident.Sample {
-				f.causes = append(slices.Clip(f.causes), j.incidentCause(incident.Sample, incident.At, incident.Detail))
+	steps := []*run.Step{step.Step}
+	if step.IsTakeOver && step.Builds == run.NewThenOld {
+		steps = step.Run.Steps[step.Number-1 : step.Number+1]
+	}
+	for _, s := range steps {
+		for _, incident := range s.Incidents {
+			failsToo := func(old Step) bool { return old.ReconcileFails(incident.Sample) }
+			olds := j.oldSteps[s.Name]
+			if incident.Kind != run.Errs || len(olds) == 0 || slices.ContainsFunc(olds, failsToo) {
+				continue
+			}
+			cause := j.incidentCause(incident.Sample, incident.At, incident.Detail)
+			for i := range findings {
+				if f := &findings[i]; f.sample == incident.Sample {
+					f.causes = append(slices.Clip(f.causes), cause)
+				}
 			}
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/dev/fixture"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/judge"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/run"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/run/runtest"
@@ -27,9 +28,6 @@ func TestOneCauseIsOneFinding(t *testing.T) {
 		},
 		"two fields of one call": {
 			"{a: 1, b: 1}", "{a: 2, b: 3}", []string{"same-result same-result upgrade upgrade"},
-		},
-		"an item with another name": {
-			"env: [{name: a}]", "env: [{name: b}]", []string{"same-result same-result upgrade upgrade"},
 		},
 		"two children, two mistakes": {
 			"a: 1\n---\n{kind: Job, b: 1}", "a: 2\n---\n{kind: Job, b: 2}",
@@ -52,6 +50,23 @@ func TestOneCauseIsOneFinding(t *testing.T) {
 				t.Errorf("got %q", got)
 			}
 		})
+	}
+}
+
+func TestWhatFollowsFromAKeyOrAnOwnerIsNoCauseOfItsOwn(t *testing.T) {
+	const job, owned = "{kind: Job, metadata: {labels: {a: b}}}",
+		"{kind: Job, metadata: {labels: {a: b}, ownerReferences: [{name: w}]}}"
+	for name, all := range map[string]runs{
+		"an item with another name": {
+			runtest.Run(t, old, "{kind: Job, env: [{name: a}]}"), runtest.Run(t, fresh, "{kind: Job, env: [{name: b}]}"),
+		},
+		"a child that stays for want of an owner": {
+			runtest.Run(t, old, owned, ""), runtest.Run(t, fresh, job), runtest.Run(t, upgraded, owned, job),
+		},
+	} {
+		if got := judged(all...).Findings; len(got) != 1 || len(got[0].Observed.Seen) < 2 {
+			t.Errorf("%s:%s", name, fixture.Describe(got))
+		}
 	}
 }
 
