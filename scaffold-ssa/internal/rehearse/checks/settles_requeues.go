@@ -25,12 +25,11 @@ func findOtherRequeues(j *judge.Judgement, step judge.Step) []judge.Finding {
 	var findings []judge.Finding
 	for _, sample := range slices.Sorted(maps.Keys(step.Descriptions)) {
 		was, is := olds[0].Rests[sample], step.Rests[sample]
-		// A time that is drawn by lot, or that runs to a date, is not the same twice.
-		isFixed := func(rest run.Rest) bool { return rest.RequeueAfter%time.Millisecond == 0 }
+		areFixed := run.IsFixedDelay(was.RequeueAfter) && run.IsFixedDelay(is.RequeueAfter)
 		isRandom := slices.ContainsFunc(olds, func(old judge.Step) bool { return old.Rests[sample] != was })
 		switch {
 		case !was.IsDone || !is.IsDone || j.HaveParted(olds[0], step, sample):
-		case was.Requeues == is.Requeues && (was == is || isRandom || !isFixed(was) || !isFixed(is)):
+		case was.Requeues == is.Requeues && (was == is || isRandom || !areFixed):
 		case slices.ContainsFunc(olds, func(old judge.Step) bool { return old.Rests[sample] == is }):
 		default:
 			id := step.Run.Samples[sample]

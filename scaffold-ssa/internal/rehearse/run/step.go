@@ -77,6 +77,9 @@ type Rest struct {
 	RequeueAfter time.Duration
 }
 
+// IsFixedDelay is false for a RequeueAfter that is drawn by lot, or that runs to a time of day.
+func IsFixedDelay(delay time.Duration) bool { return delay%time.Millisecond == 0 }
+
 // When completes a sentence about what happened to a sample in this step.
 func (s *Step) When(sample Subject) string {
 	if description, ok := s.Descriptions[sample]; ok {

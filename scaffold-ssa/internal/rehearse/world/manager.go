@@ -30,6 +30,8 @@ type Manager struct {
 	isCareful bool
 	// waits has what this run has learnt of each build's blocked reconciles.
 	waits map[*Build]waits
+	// timers is nil if the run is to go on whatever the time.
+	timers timers
 
 	// These three are replaced at each start.
 	build   *Build

@@ -3,6 +3,7 @@ package world
 import (
 	"context"
 	"slices"
+	"time"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
@@ -188,6 +189,10 @@ func (m *Manager) runRound(ctx context.Context, keys []wire.Key, pause wire.Acti
 }
 
 func (m *Manager) reconcile(ctx context.Context, key wire.Key) error {
+	began := time.Now()
+	if !m.timers.near(began).IsZero() {
+		return errTimeIsNear
+	}
 	m.queue.tries[key]++
 	m.queue.running = m.cluster.sampleOfKey(key)
 	m.reconciled[m.queue.running] = true
@@ -205,6 +210,9 @@ func (m *Manager) reconcile(ctx context.Context, key wire.Key) error {
 	m.queue.running = ""
 	end := m.waits[m.build].learn(reply.End, len(reply.Calls) > 0)
 	m.queue.ends[key] = end
+	if m.timers != nil {
+		m.timers.note(end, began, time.Now())
+	}
 	switch end.Ending {
 	case wire.Panic:
 		end.Text = "a reconcile panics: " + end.Text

@@ -17,6 +17,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/cluster"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/manager"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/run"
 )
@@ -49,6 +50,9 @@ type Script struct {
 	Until string
 	// IsCareful has the run wait longer for late events.
 	IsCareful bool
+
+	// hasWaited says that a run of it has ended for a timer. The next goes on, since the timer may come too often.
+	hasWaited bool
 }
 
 // World is the cluster and the manager during one run.
@@ -89,11 +93,17 @@ func (s *Server) Play(ctx context.Context, input Input, script Script, builds ru
 	if script.IsCareful {
 		w.Manager.pings, w.Manager.isCareful = 12, true
 	}
+	if !script.hasWaited {
+		w.Manager.timers = timers{}
+	}
 	defer w.Manager.stop()
 
 	err := w.play(ctx, script)
 	mustRepeat := err != nil && w.Manager.asksForRestart()
 	switch {
+	case errors.Is(err, errTimeIsNear):
+		cluster.SleepUntil(ctx, w.Manager.timers.near(time.Now()))
+		mustRepeat, script.hasWaited = true, true
 	case mustRepeat:
 		w.Manager.build.hasRestarted = true
 		w.Cluster.keepSetUp()
