@@ -7,13 +7,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/gocode/gotypes"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/crdschema"
 )
 
 const (
 	otherMeans = "; test it by other means, and accept this finding"
 	needsPods  = "it needs Pods that become ready, which a rehearsal does not have yet" + otherMeans
-	anySample  = "add a sample that leads to it, or test it by other means"
+	anySample  = "list a sample that leads to it under samples, or the objects that it needs under rehearse.objects"
 	needsStub  = "start a stand-in for the other system with rehearse.services"
 )
 
@@ -26,6 +27,12 @@ func (b *build) adviceFor(o obstacle) string {
 	}
 	for _, f := range causes.fields {
 		advice = append(advice, adviceForField(f))
+	}
+	for _, node := range o.reads {
+		// Such as the items of a list that was always empty, or the Kind of a controller that had nothing to do.
+		if expr, ok := node.(ast.Expr); ok && kindOf(gotypes.Innermost(b.typeOf(expr))) != "" {
+			advice = append(advice, adviceForKind(kindOf(gotypes.Innermost(b.typeOf(expr)))))
+		}
 	}
 	var distinct []string
 	for _, one := range advice {
@@ -56,7 +63,7 @@ func adviceForField(f field) string {
 		return fmt.Sprintf("add a sample of %s with the %s %s", f.kind, strings.TrimSuffix(f.path[1], "s"), f.path[2])
 	case f.isSetByUsers():
 		return fmt.Sprintf("add a sample of %s with another %s", f.kind, f.path)
-	case !f.isInput && len(f.path) > 0 && f.path[0] != "metadata":
+	case len(f.path) > 0 && f.path[0] != "metadata" && (!f.isInput || f.path[0] == "status"):
 		return fmt.Sprintf("list a file under rehearse.objects with a %s that has %s", f.kind, f.path)
 	}
 	return ""

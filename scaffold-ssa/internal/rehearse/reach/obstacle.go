@@ -5,6 +5,7 @@ import (
 	"go/ast"
 	"go/token"
 	"slices"
+	"strings"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/manager"
 )
@@ -128,7 +129,19 @@ func (p played) neverCalled(f *function) obstacle {
 			}
 		}
 	}
-	return obstacle{text: fmt.Sprintf("nothing has called %s (%s)", name, p.where(f.root.node))}
+	return obstacle{text: fmt.Sprintf("nothing has called %s (%s)", name, p.where(f.root.node)), reads: p.watchedFor(f)}
+}
+
+// watchedFor returns the objects that the controller of a Reconcile method watches.
+func (s *Source) watchedFor(f *function) []ast.Node {
+	var objects []ast.Node
+	for _, watch := range s.watches {
+		receiver, isReconcile := strings.CutSuffix(f.key, ".Reconcile")
+		if isReconcile && strings.HasPrefix(watch.step.in.top().key, receiver+".") {
+			objects = append(objects, watch.Args[0])
+		}
+	}
+	return objects
 }
 
 // neverEntered explains the first step of a block whose head has run.
