@@ -58,7 +58,8 @@ func TestWhatFollowsFromAKeyOrAnOwnerIsNoCauseOfItsOwn(t *testing.T) {
 		"{kind: Job, metadata: {labels: {a: b}, ownerReferences: [{name: w}]}}"
 	for name, all := range map[string]runs{
 		"an item with another name": {
-			runtest.Run(t, old, "{kind: Job, env: [{name: a}]}"), runtest.Run(t, fresh, "{kind: Job, env: [{name: b}]}"),
+			runtest.Run(t, old, "{kind: Job, env: [{name: a}]}"),
+			runtest.Run(t, fresh, "{kind: Job, env: [{name: b}]}"),
 		},
 		"a child that stays for want of an owner": {
 			runtest.Run(t, old, owned, ""), runtest.Run(t, fresh, job), runtest.Run(t, upgraded, owned, job),
