@@ -105,7 +105,8 @@ func (j *Judgement) judgeAgainstCreation(now Step) []Finding {
 		}
 		for _, d := range differences {
 			isOld := slices.ContainsFunc(ofOld, func(old Difference) bool { return old.Overlaps(d.Location) })
-			if oldCreation.Step != nil && !isOld && !j.ChangesOnCreation(now, sample, d.Location) {
+			isCompared := !j.ChangesOnCreation(now, sample, d.Location) && !j.wasMeantBefore(now, sample, d.Location)
+			if oldCreation.Step != nil && !isOld && isCompared {
 				continue
 			}
 			// What an edit has left stays for all later steps.
@@ -124,6 +125,18 @@ func (j *Judgement) judgeAgainstCreation(now Step) []Finding {
 		}
 	}
 	return findings
+}
+
+// wasMeantBefore reports whether the builds had a reason to differ at a location in the step before: the sample had a
+// field or a value there that only the new build knows. If that is not taken back, no step brings the difference about.
+func (j *Judgement) wasMeantBefore(now Step, sample run.Subject, at run.Location) bool {
+	if now.Number == 0 {
+		return false
+	}
+	before := now.SoFar()[now.Number-1]
+	content := before.contentOf(sample)
+	isNewOnly := j.creationOf(false, sample, content).Step == nil && j.creationOf(true, sample, content).Step != nil
+	return isNewOnly || j.ChangesOnCreation(before, sample, at)
 }
 
 func (j *Judgement) findingAgainstCreation(c Comparison) Finding {

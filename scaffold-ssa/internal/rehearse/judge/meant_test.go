@@ -97,6 +97,26 @@ func TestAnEditMustLeadToWhatACreationDoes(t *testing.T) {
 	}
 }
 
+// The builds are meant to differ for a red sample, and not for a blue one.
+func TestAChangeMustEndWithTheContentThatCallsForIt(t *testing.T) {
+	const plainChild, withJob = "a: 1", "a: 1\n---\nkind: Job"
+	for name, c := range map[string]struct{ red, edited, want string }{
+		"a value goes back": {"a: 2", plainChild, "passed"},
+		"a value stays":     {"a: 2", "a: 2", "failed error .a"},
+		"a field stays":     {"{a: 1, b: 1}", "{a: 1, b: 1}", "failed error .b"},
+		"a child stays":     {withJob, withJob, "failed error Job"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			evidence := runtest.Evidence(plain(),
+				runtest.Run(t, old, plainChild, plainChild, plainChild), runtest.Created(t, old, plainChild),
+				runtest.Run(t, fresh, c.red), runtest.Created(t, fresh, plainChild),
+				runtest.Run(t, upgraded, plainChild, c.red, c.edited))
+			evidence.ExpectsChanges = true
+			runtest.Assert(t, runtest.Results(evidence), edit, c.want)
+		})
+	}
+}
+
 func TestRefusals(t *testing.T) {
 	refusing := func(played *run.Run) *run.Run {
 		step := played.LastStep()
