@@ -154,6 +154,21 @@ func TestAConflictResumesEventsUnlessTheCacheIsFrozen(t *testing.T) {
 	}
 }
 
+func TestADrainWaitsForASlowAnswer(t *testing.T) {
+	start(t)
+	hasCome := make(chan bool)
+	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {
+		close(hasCome)
+		time.Sleep(300 * time.Millisecond)
+	}))
+	t.Cleanup(server.Close)
+	go transport{provider{}.WrapTransport(server.Client().Transport)}.get(server.URL)
+	<-hasCome
+	if reply := execute(wire.Command{Action: wire.Drain, Pings: 1}); reply.Uncontrolled != "" {
+		t.Errorf("one request is taken for many: %s", reply.Uncontrolled)
+	}
+}
+
 func TestOnlyTheProjectsOwnLinesCount(t *testing.T) {
 	settings.Roots = map[string]string{"/stage/": "op"}
 	for file, want := range map[string]string{

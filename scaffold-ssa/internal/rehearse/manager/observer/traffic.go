@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"k8s.io/client-go/rest"
 
@@ -29,6 +30,8 @@ func (provider) WrapTransport(next http.RoundTripper) http.RoundTripper { return
 // requestLog tracks what passes between the process and the server.
 type requestLog struct {
 	inFlight atomic.Int64
+	// lastBegan is when the latest request was sent.
+	lastBegan atomic.Pointer[time.Time]
 	// activity counts every request and every read of a response.
 	activity atomic.Int64
 	// created counts the objects that the process has created.
@@ -52,6 +55,8 @@ func (t transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	if isAbandoned {
 		return nil, errors.New("scaffold-ssa has left this reconcile behind")
 	}
+	now := time.Now()
+	traffic.lastBegan.Store(&now)
 	traffic.inFlight.Add(1)
 	defer traffic.inFlight.Add(-1)
 	// The server takes the header's value as the request's ID in its audit log.
@@ -173,6 +178,16 @@ func (l *requestLog) mark() int64 { return l.activity.Load() }
 
 func (l *requestLog) isQuietSince(mark int64) bool { return l.inFlight.Load() == 0 && l.mark() == mark }
 
+// awaitAnswers waits for the requests that are under way, since one that a busy server is slow to answer, such as an
+// Event, outlasts many round trips. It does not wait for one that hangs, nor for any that begin meanwhile.
+func (l *requestLog) awaitAnswers() {
+	const longest = 5 * time.Second
+	began := l.lastBegan.Load()
+	for l.inFlight.Load() > 0 && l.lastBegan.Load() == began && time.Since(*began) < longest {
+		time.Sleep(time.Millisecond)
+	}
+}
+
 // drain returns when the events have come, several round trips in a row have brought no other, and no goroutine has
 // work left. The round trips use the same connection as the events, so a busy machine delays both much alike.
 func (l *requestLog) drain(events []wire.Event, pings int) {
@@ -189,6 +204,7 @@ func (l *requestLog) drain(events []wire.Event, pings int) {
 	const maxTries = 100
 	busy := 0
 	for try := 0; try < maxTries; try++ {
+		l.awaitAnswers()
 		mark := l.mark()
 		for i := 0; i < pings && ping != nil && l.mark() == mark; i++ {
 			ping()
