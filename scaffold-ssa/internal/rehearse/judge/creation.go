@@ -98,16 +98,19 @@ func (j *Judgement) judgeAgainstCreation(now Step) []Finding {
 	var findings []Finding
 	for _, sample := range slices.Sorted(maps.Keys(now.Descriptions)) {
 		created, differences := j.unlikeCreation(now, sample)
-		var oldCreation Step
+		var old, oldCreation Step
 		var ofOld []Difference
 		if olds := j.FinishedByOld(now.Name); len(olds) > 0 && len(differences) > 0 {
-			oldCreation, ofOld = j.unlikeCreation(olds[0], sample)
+			old = olds[0]
+			oldCreation, ofOld = j.unlikeCreation(old, sample)
 		}
 		for _, d := range differences {
-			isOld := slices.ContainsFunc(ofOld, func(old Difference) bool { return old.Overlaps(d.Location) })
-			isCompared := !j.ChangesOnCreation(now, sample, d.Location) && !j.wasMeantBefore(now, sample, d.Location)
-			if oldCreation.Step != nil && !isOld && isCompared {
-				continue
+			isOld := slices.ContainsFunc(ofOld, func(other Difference) bool { return other.Overlaps(d.Location) })
+			if oldCreation.Step != nil && !isOld {
+				if !j.ChangesOnCreation(now, sample, d.Location) && !j.wasMeantBefore(now, sample, d.Location) {
+					continue
+				}
+				isOld = j.ignoresEdit(old, sample, ofOld) && j.followsElsewhere(now, created, d.Location)
 			}
 			// What an edit has left stays for all later steps.
 			sighting := leftOver{now.Run, d, isOld}
@@ -130,14 +133,35 @@ func (j *Judgement) judgeAgainstCreation(now Step) []Finding {
 // wasMeantBefore reports whether the builds had a reason to differ at a location in the step before: the sample had a
 // field or a value there that only the new build knows. If that is not taken back, no step brings the difference about.
 func (j *Judgement) wasMeantBefore(now Step, sample run.Subject, at run.Location) bool {
-	if now.Number == 0 {
-		return false
-	}
-	before := now.SoFar()[now.Number-1]
+	before := now.previous()
 	content := before.contentOf(sample)
 	isNewOnly := j.creationOf(false, sample, content).Step == nil && j.creationOf(true, sample, content).Step != nil
 	return isNewOnly || j.ChangesOnCreation(before, sample, at)
 }
+
+// ignoresEdit reports whether an edit calls for a change of a child that the build has left as it was, as an operator
+// does that refuses to scale down. differences are those from the sample's creation.
+func (j *Judgement) ignoresEdit(step Step, sample run.Subject, differences []Difference) bool {
+	_, earlier := j.unlikeCreation(step.previous(), sample)
+	return !step.IsTakeOver && slices.ContainsFunc(differences, func(d Difference) bool {
+		return step.leaves(d.Object) && !slices.Contains(earlier, d)
+	})
+}
+
+// followsElsewhere reports whether the new build has left a child as it was in this step, and after another edit has
+// made the very change that is missing. So it is the edit that it ignores, and not the field.
+func (j *Judgement) followsElsewhere(now, created Step, at run.Location) bool {
+	agree := func(a, b run.State) bool {
+		return (a[at.Object] == nil) == (b[at.Object] == nil) &&
+			(at.Path == "" || a[at.Object].JSON(at.Path) == b[at.Object].JSON(at.Path))
+	}
+	return now.leaves(at.Object) && slices.ContainsFunc(stepsOf(j.Runs...), func(s Step) bool {
+		isEdit := s.Builds.RunsNew() && s.MatchesCreation && !s.IsTakeOver && s.After != nil
+		return isEdit && agree(s.Before, now.After) && agree(s.After, created.After)
+	})
+}
+
+func (s Step) leaves(id run.ID) bool { return len(run.Changed(s.Before[id], s.After[id])) == 0 }
 
 func (j *Judgement) findingAgainstCreation(c Comparison) Finding {
 	rule, message := j.Checks[c.New.Check].Rule, c.describe("for a sample that is created so")
@@ -156,7 +180,7 @@ func (j *Judgement) findingAgainstCreation(c Comparison) Finding {
 	case isLeft:
 		f.Fix = "delete it once it is no longer wanted"
 	default:
-		f.Fix = "write it in every reconcile, and not only when the object is created"
+		f.Fix = "write it in every reconcile: also in an object that exists, and when the spec no longer sets it"
 	}
 	return f
 }

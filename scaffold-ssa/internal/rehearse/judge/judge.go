@@ -81,6 +81,9 @@ func stepsOf(runs ...*run.Run) []Step {
 // SoFar lists the steps of the run up to and including this one.
 func (s Step) SoFar() []Step { return stepsOf(s.Run)[:s.Number+1] }
 
+// previous returns the step before this one. The first is its own.
+func (s Step) previous() Step { return s.SoFar()[max(0, s.Number-1)] }
+
 // contentOf returns what a sample's user has applied last, even if the sample is deleted by now.
 func (s Step) contentOf(sample run.Subject) string {
 	for i := s.Number; s.Step != nil && i >= 0; i-- {

@@ -117,6 +117,35 @@ func TestAChangeMustEndWithTheContentThatCallsForIt(t *testing.T) {
 	}
 }
 
+// The new build adds b, which follows the colour. Under both builds, a should follow it too.
+func TestAnEditThatBothBuildsIgnoreIsNoHarm(t *testing.T) {
+	const red, blue = "{a: red, b: red}", "{a: blue, b: blue}"
+	for name, c := range map[string]struct {
+		byOld, byNew, elsewhere string
+		isHarm                  bool
+	}{
+		"both ignore it":                {"a: red", red, blue, false},
+		"b follows no edit":             {"a: red", red, red, true},
+		"the old build follows it":      {"a: blue", "{a: blue, b: red}", blue, true},
+		"the new build follows in part": {"a: red", "{a: blue, b: red}", blue, true},
+	} {
+		other := runtest.Run(t, upgraded, "a: red", red, c.elsewhere)
+		other.LastStep().Name = "another edit"
+		evidence := runtest.Evidence(plain(),
+			runtest.Run(t, old, "a: red", "a: red", c.byOld), runtest.Created(t, old, "a: blue"),
+			runtest.Run(t, fresh, red), runtest.Created(t, fresh, blue),
+			runtest.Run(t, upgraded, "a: red", red, c.byNew), other)
+		evidence.ExpectsChanges = true
+		findings := runtest.Results(evidence).Findings
+		isHarm := slices.ContainsFunc(findings, func(f report.Finding) bool {
+			return f.Severity == report.Error && strings.HasSuffix(f.Field, ".b")
+		})
+		if isHarm != c.isHarm {
+			t.Errorf("%s:%s", name, fixture.Describe(findings))
+		}
+	}
+}
+
 func TestRefusals(t *testing.T) {
 	refusing := func(played *run.Run) *run.Run {
 		step := played.LastStep()
