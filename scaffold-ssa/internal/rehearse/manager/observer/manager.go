@@ -2,13 +2,11 @@ package observer
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"reflect"
 	"sort"
 	"sync"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
@@ -89,19 +87,6 @@ func (m observed) Start(ctx context.Context) error {
 }
 
 func (m observed) GetClient() client.Client { return watchedClient{m.Manager.GetClient()} }
-
-// watchedClient notes the objects that its cache does not have. Such a read never gets to the transport.
-type watchedClient struct{ client.Client }
-
-func (c watchedClient) Get(ctx context.Context, key client.ObjectKey, obj client.Object, o ...client.GetOption) error {
-	err := c.Client.Get(ctx, key, obj, o...)
-	var status apierrors.APIStatus
-	if apierrors.IsNotFound(err) && errors.As(err, &status) && status.Status().Details != nil {
-		of := status.Status().Details
-		traffic.noteMiss(wire.Miss{Group: of.Group, Resource: of.Kind, Namespace: key.Namespace, Name: key.Name})
-	}
-	return err
-}
 
 // managerList has the managers and the controllers that the program has set up.
 type managerList struct {

@@ -38,6 +38,7 @@ type requestLog struct {
 	created atomic.Int64
 	// isFrozen says that events stay paused even after a conflict.
 	isFrozen atomic.Bool
+	fresh    freshObjects
 
 	mutex  sync.Mutex
 	calls  []wire.Call
@@ -193,6 +194,7 @@ func (l *requestLog) awaitAnswers() {
 func (l *requestLog) drain(events []wire.Event, pings int) {
 	l.resumeEvents()
 	watches.await(events)
+	l.fresh.forget()
 	l.mutex.Lock()
 	ping := l.ping
 	l.mutex.Unlock()
