@@ -12,6 +12,7 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/deploy/supply"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/manager"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/reach"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/run"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/service"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/world"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
@@ -36,7 +37,7 @@ func NewOperator(
 	main.PodPaths = install.Paths()
 	build := &world.Build{Name: name, Install: install, NoAdmission: settings.NoWebhooks}
 	build.HelpersDir = helpers.Dir(sources)
-	build.Sent = map[report.Position]bool{}
+	build.Sent = map[report.Position]run.Sent{}
 	return &Operator{Build: build, ws: ws, main: main}, err
 }
 
@@ -93,15 +94,8 @@ func (o *Operator) Source(ctx context.Context, other *reach.Source) (*reach.Sour
 
 // Ran returns what the manager has done so far.
 func (o *Operator) Ran() (reach.Ran, error) {
-	sent := map[report.Position]reach.Sent{}
-	for line, wasAccepted := range o.Sent {
-		sent[line] = reach.Refused
-		if wasAccepted {
-			sent[line] = reach.Accepted
-		}
-	}
 	coverage, err := o.Program.Coverage()
-	return reach.Ran{Sent: sent, Coverage: coverage}, err
+	return reach.Ran{Sent: o.Sent, Coverage: coverage}, err
 }
 
 // sources returns the text of the project's Go files that the manager is built from.

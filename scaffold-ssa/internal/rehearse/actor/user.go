@@ -171,9 +171,13 @@ func (u User) CreateTwins(ctx context.Context, s *world.Sample) (twins []*world.
 }
 
 // PutBack creates an object again, as it was before its deletion, unless a finalizer has kept it.
+// A Node joins as a new one does, without what the manager had written to it.
 func (u User) PutBack(ctx context.Context, o *world.Object, last *run.Object) error {
 	content := last.DeepCopy()
 	content.SetUID("")
+	if nodes := u.nodes(); IsLastNode(o.ID) && len(nodes) > 0 {
+		content = nodes[len(nodes)-1]
+	}
 	if _, err := u.Cluster.Create(ctx, userName, content, o.Sample); !world.IsRefusal(err) {
 		return err
 	}

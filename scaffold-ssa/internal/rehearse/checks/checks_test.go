@@ -126,6 +126,25 @@ func TestDrift(t *testing.T) {
 	runtest.Assert(t, judged(secondStep(t, old, "drift", field, repaired, repaired), late), "drift", "failed error .a")
 }
 
+func TestFollowsAnObjectThatComesOrGoes(t *testing.T) {
+	const without, with = "a: 1", "{a: 1, b: 1}"
+	played := func(builds run.Builds, before, beforeResync, after string) *run.Run {
+		r := secondStep(t, builds, "removal", run.Action{}, before, after)
+		r.Steps[1].BeforeResync = runtest.State(t, beforeResync)
+		return r
+	}
+	for _, c := range []struct{ before, old, current, after, want string }{
+		{without, with, with, with, "passed"},
+		{without, with, without, with, "failed error .b"},
+		{with, without, with, without, "failed error .b"},
+		{without, without, without, with, "passed"},
+		{without, without, with, with, "passed"},
+	} {
+		got := judged(played(old, c.before, c.old, c.after), played(upgraded, c.before, c.current, c.after))
+		runtest.Assert(t, got, "removal", c.want)
+	}
+}
+
 func TestNeighbours(t *testing.T) {
 	const gone, kept = "a: 1", "{a: 1, neighbour10: x}"
 	const claimed = `{a: 1, neighbour10: x,

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/actor"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/judge"
@@ -28,31 +29,49 @@ func deleteReferences(ctx context.Context, s *Scene) error {
 	if len(objects) == 0 {
 		return nil
 	}
+	var kinds []string
+	for _, o := range objects {
+		kinds = append(kinds, "a "+o.ID.Kind)
+	}
+	slices.Sort(kinds)
+	deleted := "after " + strings.Join(slices.Compact(kinds), " or ") + " is deleted"
 	step := s.Begin("delete what the samples refer to")
-	s.DescribeAll("after the objects that the samples refer to are deleted")
+	s.DescribeAll(deleted)
 	var err error
 	if step.Actions, err = (actor.Editor{World: s.World}).Delete(ctx, objects); err != nil {
 		return err
 	}
-	if err := s.Manager.Resync(ctx); err != nil {
-		return err
-	}
-	if err := s.End(ctx); err != nil {
+	if err := settleThenResync(ctx, s); err != nil {
 		return err
 	}
 
 	s.Begin("put back what the samples refer to")
-	s.DescribeAll("after the objects that the samples refer to are deleted and made again")
+	s.DescribeAll(deleted + " and made again")
 	for _, o := range objects {
 		if err := s.User().PutBack(ctx, o, step.Before[o.ID]); err != nil {
 			return err
 		}
+	}
+	return settleThenResync(ctx, s)
+}
+
+// settleThenResync ends a step. It first records what the manager's own watches lead to, since the resync hides that.
+func settleThenResync(ctx context.Context, s *Scene) (err error) {
+	if err := s.Manager.Settle(ctx); err != nil {
+		return err
+	}
+	step := s.Run.LastStep()
+	step.Woken = s.Manager.Reconciled()
+	if step.BeforeResync, err = s.Cluster.State(ctx); err != nil {
+		return err
 	}
 	if err := s.Manager.Resync(ctx); err != nil {
 		return err
 	}
 	return s.End(ctx)
 }
+
+const stepEditReferences = "edit what the samples refer to"
 
 func editReferences(ctx context.Context, s *Scene) error {
 	objects := s.Objects(func(o *world.Object) bool { return len(referrersOf(s, o)) > 0 })
@@ -61,7 +80,7 @@ func editReferences(ctx context.Context, s *Scene) error {
 	if err != nil || len(edits) == 0 {
 		return err
 	}
-	step := s.Begin("edit what the samples refer to")
+	step := s.Begin(stepEditReferences)
 	for _, edit := range edits {
 		step.Actions = append(step.Actions, edit.Action)
 	}
@@ -72,17 +91,7 @@ func editReferences(ctx context.Context, s *Scene) error {
 			})
 		}
 	}
-	if err := s.Manager.Settle(ctx); err != nil {
-		return err
-	}
-	step.Woken = s.Manager.Reconciled()
-	if step.BeforeResync, err = s.Cluster.State(ctx); err != nil {
-		return err
-	}
-	if err := s.Manager.Resync(ctx); err != nil {
-		return err
-	}
-	if err := s.End(ctx); err != nil {
+	if err := settleThenResync(ctx, s); err != nil {
 		return err
 	}
 
@@ -96,12 +105,22 @@ func editReferences(ctx context.Context, s *Scene) error {
 	return s.End(ctx)
 }
 
-// followings says for each sample whether the edit of an object that it names has set off a reconcile.
-// What the reconcile then makes of it is left to the comparison of the objects.
 func followings(step judge.Step) []judge.Outcome {
+	switch {
+	case step.BeforeResync == nil || step.After == nil:
+		return nil
+	case strings.HasSuffix(step.Name, stepEditReferences):
+		return wakings(step)
+	}
+	return delays(step)
+}
+
+// wakings says for each sample whether the edit of an object that it names has set off a reconcile.
+// What the reconcile then makes of it is left to the comparison of the objects.
+func wakings(step judge.Step) []judge.Outcome {
 	var outcomes []judge.Outcome
 	for _, sample := range slices.Sorted(maps.Keys(step.Descriptions)) {
-		if step.Woken != nil && !step.Woken[sample] {
+		if !step.Woken[sample] {
 			at := run.Location{Object: step.Run.Samples[sample]}
 			outcomes = append(outcomes, judge.Outcome{
 				Question: follows, Grade: judge.Wrong, Sample: sample, Location: at,
@@ -116,3 +135,44 @@ var follows = &judge.Question{Name: "follows", IsAboutManager: true, Describe: f
 	p.Fix = "have the controller watch that Kind, and map each object to the resources that name it"
 	return p
 }}
+
+// delays says for each part of an object that has come or gone whether it took the resync for that. A field that only
+// gets another value is left out, since a time may do so in any reconcile.
+func delays(step judge.Step) []judge.Outcome {
+	var outcomes []judge.Outcome
+	for _, id := range step.After.IDs() {
+		before, early, after := step.Before[id], step.BeforeResync[id], step.After[id]
+		grades := map[run.Path]judge.Grade{}
+		for _, leaf := range run.Changed(before, after) {
+			isThere, grade := after.Leaf(leaf) != "", judge.Right
+			if isThere != (early.Leaf(leaf) != "") {
+				grade = judge.Wrong
+			}
+			for _, o := range []*run.Object{before, after} {
+				if o.Leaf(leaf) == "" {
+					part := o.TopmostMissing(leaf)
+					grades[part] = max(grades[part], grade)
+				}
+			}
+		}
+		for _, part := range slices.Sorted(maps.Keys(grades)) {
+			outcomes = append(outcomes, judge.Outcome{
+				Question: followsAtOnce, Grade: grades[part], Sample: step.Run.SampleOf[id],
+				Location: run.Location{Object: id, Path: part},
+			})
+		}
+	}
+	return outcomes
+}
+
+var followsAtOnce = &judge.Question{
+	Name: "follows at once", HasRightOutcomes: true,
+	Describe: func(c judge.Answer) judge.Problem {
+		at := c.Shown()
+		p := judge.Problem{IsUsual: true, Message: fmt.Sprintf(
+			"%s: %s, %s follows only when something else sets off a reconcile", at.Object, c.When(), at.Path)}
+		p.Key = "follows late"
+		p.Fix = "have a controller watch that Kind, and write the field when one of its objects comes or goes"
+		return p
+	},
+}

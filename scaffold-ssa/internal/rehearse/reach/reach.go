@@ -20,6 +20,7 @@ import (
 	"path/filepath"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/manager"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/run"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
@@ -42,18 +43,9 @@ type Source struct {
 	outside []*call
 }
 
-// Sent is how the server has answered the requests that had a line in their stacks.
-type Sent int
-
-const (
-	// Refused means that the server has accepted none of them.
-	Refused Sent = iota + 1
-	Accepted
-)
-
 // Ran is what one build has done in all runs of a rehearsal.
 type Ran struct {
-	Sent     map[report.Position]Sent
+	Sent     map[report.Position]run.Sent
 	Coverage manager.Coverage
 }
 

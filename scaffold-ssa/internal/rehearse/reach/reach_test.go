@@ -13,6 +13,7 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/crdschema"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/manager"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/run"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/workspace"
 )
@@ -24,6 +25,7 @@ import (
 //	never          nothing on the line has run
 //	true, false    its tests have only had this value
 //	idle, refused  its write had nothing to send, or the server refused it
+//	no-op          its write has never changed an object
 //
 // With "old" in front, that holds for the old build only. The comment also says what is wanted of the new build's line:
 //
@@ -82,7 +84,7 @@ func with(t *testing.T, base *Source, text string) *Source {
 }
 
 func ranOf(source *Source, isOld bool) Ran {
-	ran := Ran{Sent: map[report.Position]Sent{}, Coverage: manager.Coverage{}}
+	ran := Ran{Sent: map[report.Position]run.Sent{}, Coverage: manager.Coverage{}}
 	for _, pkg := range source.own {
 		for name, data := range pkg.files {
 			file, lines := &gosource.File{Path: name, Data: data}, strings.Split(string(data), "\n")
@@ -96,9 +98,11 @@ func ranOf(source *Source, isOld bool) Ran {
 					(probe.Event != manager.WasTrue || !says(line, "false")) &&
 					(probe.Event != manager.WasFalse || !says(line, "true"))
 				if at := file.At(probe.Offset); says(line, "refused") {
-					ran.Sent[at] = Refused
+					ran.Sent[at] = run.Refused
+				} else if says(line, "no-op") {
+					ran.Sent[at] = run.NoOp
 				} else if !says(line, "never") && !says(line, "idle") {
-					ran.Sent[at] = Accepted
+					ran.Sent[at] = run.Effective
 				}
 			}
 		}

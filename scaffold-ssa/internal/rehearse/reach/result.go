@@ -7,6 +7,7 @@ import (
 	"go/types"
 	"slices"
 
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/run"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
@@ -95,9 +96,13 @@ func (c *Change) Result(old, today Ran, inputs Inputs) Result {
 
 // judgeWrite returns no cause if the write has run.
 func (c *Change) judgeWrite(w *write, builds []played) (finding report.Finding, cause string) {
+	needed := run.NoOp
+	if w.today == nil { // nobody can miss a write that has never made a difference
+		needed = run.Effective
+	}
 	for _, p := range builds {
 		call := w.in(p.build)
-		if call == nil || p.isOld && !w.isTouched || p.wasAccepted(call) {
+		if call == nil || p.isOld && !w.isTouched || p.hasSent(call, needed) {
 			continue
 		}
 		cause, advice := p.whyNotSent(call)
@@ -139,8 +144,8 @@ func shortName(c *call) string {
 	return c.name()
 }
 
-func (p played) wasAccepted(c *call) bool {
-	if p.Sent[p.position(c.Lparen)] == Accepted {
+func (p played) hasSent(c *call, atLeast run.Sent) bool {
+	if p.Sent[p.position(c.Lparen)] >= atLeast {
 		return p.hasRun(c.step)
 	}
 	// The stack of a deferred call has the line at which its function returns.
@@ -154,14 +159,17 @@ func (p played) wasAccepted(c *call) bool {
 			ends = append(ends, p.position(jump.node.Pos()))
 		}
 	}
-	return slices.ContainsFunc(ends, func(end report.Position) bool { return p.Sent[end] == Accepted })
+	return slices.ContainsFunc(ends, func(end report.Position) bool { return p.Sent[end] >= atLeast })
 }
 
 func (p played) whyNotSent(c *call) (cause, advice string) {
 	switch {
-	case p.Sent[p.position(c.Lparen)] == Refused:
+	case p.Sent[p.position(c.Lparen)] == run.Refused:
 		return "the server has refused each of its requests", "see what the server has answered; if that is as it " +
 			"should be, add a sample or an object under rehearse.objects with which the request succeeds"
+	case p.hasSent(c, run.NoOp):
+		return "none of its requests has changed anything",
+			"add a sample for which it has something to change, or test it by other means"
 	case p.hasRun(c.step):
 		return "it was called, and had nothing to send",
 			"add a sample for which it has something to write, or test it by other means"

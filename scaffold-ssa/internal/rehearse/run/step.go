@@ -183,6 +183,16 @@ type Request struct {
 	Stack []report.Position
 }
 
+// Sent is the most that has come of the requests that had a line in their stacks.
+type Sent int
+
+const (
+	// Refused means that the server has accepted none of them, and NoOp that none has changed an object.
+	Refused Sent = iota + 1
+	NoOp
+	Effective
+)
+
 // Line is that of the call itself. It is zero if the observer has not seen the call.
 func (r Request) Line() report.Position { return cmp.Or(r.Stack...) }
 

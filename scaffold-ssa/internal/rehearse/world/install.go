@@ -36,8 +36,7 @@ type Build struct {
 	// WebhooksLeftOut names the webhooks that are not called. It is known once the build has been installed.
 	WebhooksLeftOut []string
 	// Sent collects the lines of its source that have been in the stack of a write.
-	// It is true for a line of which the server has accepted one.
-	Sent map[report.Position]bool
+	Sent map[report.Position]run.Sent
 
 	// manifests are those of Install, adapted to this server, and wanted says where they go.
 	manifests []*unstructured.Unstructured

@@ -137,13 +137,12 @@ func (m *Manager) readLogUpTo(end int64) error {
 		m.server.noteSecret(entry.sent)
 		call := m.queue.calls[entry.id]
 		delete(m.queue.calls, entry.id)
-		for _, line := range call.Stack {
-			m.build.Sent[report.Position(line)] = m.build.Sent[report.Position(line)] || entry.Succeeded()
-		}
 		if !entry.isWrite && !entry.Forbidden && (!entry.IsDryRun || entry.Succeeded()) {
+			m.noteSent(call, entry.Request)
 			continue
 		}
 		request := m.cluster.observe(entry, call.Key)
+		m.noteSent(call, request)
 		for _, line := range call.Stack {
 			if path.Dir(line.File) == m.build.HelpersDir {
 				request.IsByHelpers = true
@@ -158,6 +157,20 @@ func (m *Manager) readLogUpTo(end int64) error {
 		}
 	}
 	return err
+}
+
+// noteSent assumes an effect where it cannot be seen: on an object that the run does not track, or on a collection.
+func (m *Manager) noteSent(call wire.Call, request run.Request) {
+	sent := run.NoOp
+	switch _, isForeign := m.cluster.run.Foreign[request.Object]; {
+	case !request.Succeeded():
+		sent = run.Refused
+	case request.HasEffect || isForeign || request.Verb == "deletecollection":
+		sent = run.Effective
+	}
+	for _, line := range call.Stack {
+		m.build.Sent[report.Position(line)] = max(m.build.Sent[report.Position(line)], sent)
+	}
 }
 
 func (m *Manager) record(incident run.Incident) {

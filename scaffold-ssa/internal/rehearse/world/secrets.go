@@ -15,6 +15,7 @@ import (
 	"k8s.io/client-go/util/cert"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/jsonobj"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/run"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
@@ -125,7 +126,7 @@ func (build *Build) withOtherSecrets(replace func(string) string) (*Build, error
 		Program:     build.Program,
 		NoAdmission: build.NoAdmission,
 		HelpersDir:  build.HelpersDir,
-		Sent:        map[report.Position]bool{},
+		Sent:        map[report.Position]run.Sent{},
 	}, err
 }
 
