@@ -103,7 +103,7 @@ func fieldCause(role string, path run.Path) string { return "the field " + path.
 // noteConsequences takes the findings of one step. Where a sample's reconcile has broken off, whatever else is wrong
 // with the sample in that step follows from that, and has no cause of its own.
 func noteConsequences(findings []Finding) {
-	for _, root := range findings {
+	for _, root := range slices.Clone(findings) { // or each root would double the causes of the next
 		if !root.ExplainsStep || root.IsOld() {
 			continue
 		}
