@@ -174,6 +174,8 @@ func (e entry) witness() string {
 
 const acceptIntro = "to accept it, put this under accept: in .scaffold-ssa.yaml, with your reason"
 
+const maxAcceptEntries = 6
+
 // acceptEntries returns the YAML for the config file that accepts an open error. It is empty for other entries.
 func (e entry) acceptEntries() string {
 	type accept struct {
@@ -206,6 +208,12 @@ func (e entry) acceptEntries() string {
 			list = append(list, a)
 		}
 	}
+	// A manager that does nothing differs in every child of every sample, and those entries would bury the report.
+	var more string
+	if e[0].Observed != nil && len(list) > maxAcceptEntries {
+		more = fmt.Sprintf("# and %d more: --format json has them in observed.seen\n", len(list)-maxAcceptEntries)
+		list = list[:maxAcceptEntries]
+	}
 	text, _ := yaml.Marshal(list) // strings always encode
-	return string(text)
+	return string(text) + more
 }

@@ -99,6 +99,20 @@ func TestARehearsalShowsItsEvidence(t *testing.T) {
 	}
 }
 
+func TestACauseThatShowsEverywhereHasFewAcceptEntries(t *testing.T) {
+	r := hostileRehearsal()
+	observed := r.Findings[0].Observed
+	for i := range 100 {
+		observed.Seen = append(observed.Seen, report.Sighting{
+			Check: "drift", Rule: "drift-stays", Severity: report.Error, Field: fmt.Sprint("Job.spec.field", i),
+		})
+	}
+	got := rendered(t, Text, r)
+	if strings.Count(got, "rule: drift-stays") > maxAcceptEntries || !strings.Contains(got, "more: --format json") {
+		t.Error(got)
+	}
+}
+
 func TestARunThatFailsOnlyOnChangesNamesTheFlag(t *testing.T) {
 	r := hostileRehearsal()
 	for _, onlyOnChanges := range []bool{false, true} {
