@@ -268,7 +268,11 @@ func testOldBuildEnds(t *testing.T, env *setup) {
 func testWithoutRef(t *testing.T, env *setup) {
 	r := env.rehearsal(nil, env.build(t, "timestamp no-force"), "site-sample-v1")
 	playUntil(t, r, checks.Edits, run.StepInstall)
-	got := playUntil(t, r, checks.Others, "")
+	playUntil(t, r, checks.Others, "")
+	// Others does not wait for the next second, so it shows the loop only by chance.
+	judgement, err := r.settleDoubts(t.Context())
+	fixture.Must(t, err)
+	got := resultsOf(judgement)
 	assertFailures(t, got, fails("settles", "lastTransitionTime changes", "sets off the next"))
 	if statusOf(got, "drift") != report.Limited || statusOf(got, "upgrade") != report.Skipped {
 		t.Errorf("want drift to warn, and upgrade to be skipped: %+v", got.Checks)
