@@ -39,7 +39,7 @@ func TestASentenceWithoutEvidenceStopsThePages(t *testing.T) {
 		"with stale builders":    func(f *facts) { f.Scaffolds.UpdateWithFlag.Stale = nil },
 		"keeps every operator's": func(f *facts) { f.Operators.Operators[0].BreakingWithout = report.Untried },
 		"every Kind version":     func(f *facts) { f.Operators.Operators[0].Kinds++ },
-		"only removal fails":     func(f *facts) { f.Rehearsals.NoHandOver.Failed = nil },
+		"removal fails":          func(f *facts) { f.Rehearsals.NoHandOver.Failed = nil },
 		"the e2e suite passes":   func(f *facts) { f.Suite.Specs["failed"] = 1 },
 	} {
 		known := &facts{Source: maps.Clone(whole.Source)}
