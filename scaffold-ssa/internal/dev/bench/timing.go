@@ -86,11 +86,18 @@ func withChildren(pid int) int {
 	for _, name := range lists {
 		children, _ := os.ReadFile(name) // the thread may have ended
 		for child := range strings.FieldsSeq(string(children)) {
-			id, _ := strconv.Atoi(child)
-			size += withChildren(id)
+			// Until a child runs a program of its own, it shares its parent's memory and shows all of that.
+			if id, _ := strconv.Atoi(child); commandLine(id) != commandLine(pid) {
+				size += withChildren(id)
+			}
 		}
 	}
 	return size
+}
+
+func commandLine(pid int) string {
+	line, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", pid)) // the process may have ended
+	return string(line)
 }
 
 // timeAndWatch runs cmd and returns its time. Meanwhile it polls sizeKiB, and raises *peakKiB to the highest value.
