@@ -310,6 +310,20 @@ func TestScaling(t *testing.T) {
 	}
 }
 
+func TestTheNewBuildNeedNotDoWhatTheOldOneDidByChance(t *testing.T) {
+	const reset, left = "spec: {replicas: 1}", "spec: {replicas: 2}"
+	for check, action := range map[string]run.Action{
+		"scaling":    {Location: inChild("spec", "replicas"), Value: "2"},
+		"collisions": {Location: inChild(), Value: ofNobody},
+	} {
+		play := func(builds run.Builds, after string) *run.Run {
+			return secondStep(t, builds, check, action, left, after)
+		}
+		runs := []*run.Run{play(upgraded, left), play(upgraded, left), play(old, reset), play(old, left)}
+		runtest.Assert(t, judged(runs...), check, "passed")
+	}
+}
+
 func TestForeignObjects(t *testing.T) {
 	const spared, taken = "a: theirs", "a: ours"
 	for _, c := range []struct{ whose, old, current, want string }{

@@ -141,7 +141,7 @@ func describeTaking(c judge.Answer) judge.Problem {
 
 // noLongerTakes is for a foreign object that only the old build has written to.
 func noLongerTakes(c judge.Answer) (judge.Finding, bool) {
-	if c.Grade != judge.Right || c.OldGrade != judge.Wrong {
+	if c.Grade != judge.Right || !c.OldWasAlwaysWrong() {
 		return judge.Finding{}, false
 	}
 	message := fmt.Sprintf("%s is left alone %s; the old build took it", c.Shown().Object, c.When())

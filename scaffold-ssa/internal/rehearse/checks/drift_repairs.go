@@ -77,7 +77,7 @@ func repairsOtherwise(c judge.Answer) (judge.Finding, bool) {
 	rule := judge.BehaviourChanges
 	message := afterDrift(c) + " put back; the old build left it alone"
 	why := judge.Explanation{Fix: judge.TellUsers, Key: "repairs more"}
-	switch repairsMore := c.Grade != judge.Wrong && c.OldGrade == judge.Wrong; {
+	switch repairsMore := c.Grade != judge.Wrong && c.OldWasAlwaysWrong(); {
 	case repairsMore && isZero(c.Step.After.Leaf(c.Location)):
 		rule = c.Checks[c.Step.Check].Rule
 		why = judge.Explanation{Requests: c.Step.Culprits(c.Location), Key: "forces zeros"}

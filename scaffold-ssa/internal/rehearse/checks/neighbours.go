@@ -150,7 +150,7 @@ func describeLoss(c judge.Answer) judge.Problem {
 
 // noteSurvivor is for an addition that the old build removed, and the new one leaves alone.
 func noteSurvivor(c judge.Answer) (judge.Finding, bool) {
-	if c.Grade == judge.Wrong || c.OldGrade != judge.Wrong {
+	if c.Grade == judge.Wrong || !c.OldWasAlwaysWrong() {
 		return judge.Finding{}, false
 	}
 	at := c.Shown()

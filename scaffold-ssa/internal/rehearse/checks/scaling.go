@@ -92,7 +92,7 @@ func isAutoscaled(c judge.Answer) bool {
 
 // noLongerResets is for replicas that the old build put back, and the new one leaves alone.
 func noLongerResets(c judge.Answer) (judge.Finding, bool) {
-	if c.Grade != judge.Right || c.OldGrade != judge.Wrong {
+	if c.Grade != judge.Right || !c.OldWasAlwaysWrong() {
 		return judge.Finding{}, false
 	}
 	message := fmt.Sprintf("%s: spec.replicas is left alone %s; the old build put it back", c.Shown().Object, c.When())

@@ -2,6 +2,7 @@ package judge
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/run"
@@ -74,6 +75,15 @@ type Answer struct {
 	OldGrade Grade
 	// OldWasAsked is false if there is no old build, or if it never got to this question.
 	OldWasAsked bool
+
+	// oldGrades has the grade of each run of the old build that got to this question.
+	oldGrades map[*run.Run]Grade
+}
+
+// OldWasAlwaysWrong is for a finding about what only the old build did. What that did in some of its runs goes by
+// chance, so the new build need not do it.
+func (c Answer) OldWasAlwaysWrong() bool {
+	return len(c.oldGrades) > 0 && slices.Min(slices.Collect(maps.Values(c.oldGrades))) == Wrong
 }
 
 // IsWorse reports whether the old build did better.
@@ -135,7 +145,7 @@ func (j *Judgement) judgeOutcomes(step Step) []Finding {
 }
 
 func (j *Judgement) answerOf(step Step, outcome Outcome) Answer {
-	c := Answer{Judgement: j, Outcome: outcome, Step: step}
+	c := Answer{Judgement: j, Outcome: outcome, Step: step, oldGrades: map[*run.Run]Grade{}}
 	question := outcome.Question
 	olds := j.oldSteps[step.Name]
 	if !question.HasRightOutcomes {
@@ -150,6 +160,7 @@ func (j *Judgement) answerOf(step Step, outcome Outcome) Answer {
 				isAlike := old.Question == question || old.Question == question.WorseForm
 				if isAlike && old.Sample == outcome.Sample && old.Path == outcome.Path && isCounterpart(old.Object) {
 					c.OldGrade, c.OldWasAsked = max(c.OldGrade, old.Grade), true
+					c.oldGrades[oldStep.Run] = max(c.oldGrades[oldStep.Run], old.Grade)
 				}
 			}
 		}
