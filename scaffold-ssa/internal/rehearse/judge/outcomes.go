@@ -70,9 +70,6 @@ type Answer struct {
 	*Judgement
 	Outcome
 	Step Step
-	// OldGrade is the worst of all the old build's runs. So a fault that the old build has only
-	// now and then does not fail the new one.
-	OldGrade Grade
 	// OldWasAsked is false if there is no old build, or if it never got to this question.
 	OldWasAsked bool
 
@@ -86,8 +83,15 @@ func (c Answer) OldWasAlwaysWrong() bool {
 	return len(c.oldGrades) > 0 && slices.Min(slices.Collect(maps.Values(c.oldGrades))) == Wrong
 }
 
-// IsWorse reports whether the old build did better.
-func (c Answer) IsWorse() bool { return c.OldWasAsked && c.Grade > c.OldGrade }
+// IsWorse reports whether the old build did better even in its worst run. So a fault that the old build has only now
+// and then does not fail the new one.
+func (c Answer) IsWorse() bool {
+	worst := Right
+	for _, grade := range c.oldGrades {
+		worst = max(worst, grade)
+	}
+	return c.OldWasAsked && c.Grade > worst
+}
 
 // When completes a sentence about the outcome, as in "after the upgrade".
 func (c Answer) When() string { return c.Step.When(c.Sample) }
@@ -159,7 +163,7 @@ func (j *Judgement) answerOf(step Step, outcome Outcome) Answer {
 			for _, old := range j.outcomes[oldStep.Step] {
 				isAlike := old.Question == question || old.Question == question.WorseForm
 				if isAlike && old.Sample == outcome.Sample && old.Path == outcome.Path && isCounterpart(old.Object) {
-					c.OldGrade, c.OldWasAsked = max(c.OldGrade, old.Grade), true
+					c.OldWasAsked = true
 					c.oldGrades[oldStep.Run] = max(c.oldGrades[oldStep.Run], old.Grade)
 				}
 			}
