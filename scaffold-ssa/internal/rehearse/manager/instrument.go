@@ -18,7 +18,7 @@ import (
 )
 
 //go:embed observer/client.go observer/conversion.go observer/gate.go observer/manager.go observer/observer.go
-//go:embed observer/stack.go observer/traffic.go observer/watch.go observer/wire
+//go:embed observer/stack.go observer/stream.go observer/traffic.go observer/watch.go observer/wire
 var observerSource embed.FS
 
 // observerName is the name under which the user's files import the observer. No other import has it.

@@ -221,7 +221,7 @@ func (c *Cluster) remember(o *Object, revision *unstructured.Unstructured) {
 // rememberWrite is [Cluster.remember] for the answer to a write, whose event the manager must then wait for.
 func (c *Cluster) rememberWrite(o *Object, revision *unstructured.Unstructured) {
 	if version := revision.GetResourceVersion(); version != o.resourceVersion {
-		c.expect(o, revision.GetLabels(), version)
+		c.expect(o, wire.Event{Labels: revision.GetLabels(), Text: version})
 	}
 	c.remember(o, revision)
 }
@@ -229,20 +229,21 @@ func (c *Cluster) rememberWrite(o *Object, revision *unstructured.Unstructured) 
 // rememberDeletion is for a deletion that the server has accepted.
 func (c *Cluster) rememberDeletion(o *Object) {
 	if o.Last != nil && !o.isDeleted {
-		c.expect(o, o.Last.GetLabels(), string(o.Last.GetUID()))
+		c.expectDeletion(o, o.Last)
 	}
 	o.isDeleted = true
 	o.forget()
 }
 
-func (c *Cluster) expect(o *Object, labels map[string]string, text string) {
+func (c *Cluster) expectDeletion(o *Object, last *run.Object) {
+	c.expect(o, wire.Event{Labels: last.GetLabels(), Text: string(last.GetUID()), After: o.resourceVersion})
+}
+
+func (c *Cluster) expect(o *Object, event wire.Event) {
+	event.Group, event.Resource, event.Namespace = o.ref.Resource.Group, o.ref.Resource.Resource, o.ref.Namespace
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	resource := o.ref.Resource
-	c.events = append(c.events,
-		wire.Event{
-			Group: resource.Group, Resource: resource.Resource, Namespace: o.ref.Namespace, Labels: labels, Text: text,
-		})
+	c.events = append(c.events, event)
 }
 
 // forget is for an object that has changed in an unknown way, or is gone. The next [Cluster.State] finds out which.

@@ -201,7 +201,7 @@ func (c *Cluster) ReleaseDependents(ctx context.Context, o *Object) error {
 		}))
 	})
 	if o.Last != last && len(o.Last.GetFinalizers()) == 0 {
-		c.expect(o, last.GetLabels(), string(last.GetUID()))
+		c.expectDeletion(o, last)
 		o.forget()
 	}
 	return err

@@ -195,15 +195,27 @@ func TestADrainWaitsOnlyForEventsThatAWatchWillBring(t *testing.T) {
 		list := watchList{open: map[*watch]bool{}}
 		parsed, err := url.Parse(address)
 		fixture.Must(t, err)
-		w := list.add(parsed)
+		w := list.add(parsed, "application/json")
 		list.await([]wire.Event{event}) // it may have been opened after the write
 		if got := len(list.lacking([]wire.Event{event})) > 0; got != want {
 			t.Errorf("%s is waited for: %v", address, got)
 		}
 		list.note(w, []byte(`"resourceVersion":"47`), nil)
-		list.note(w, []byte(`11"`), nil)
+		list.note(w, []byte(`11"}`+"\n"), nil)
 		if len(list.lacking([]wire.Event{event})) > 0 {
 			t.Errorf("%s has brought the event", address)
+		}
+	}
+}
+
+func TestAGoroutineThatStartsAGarbageCollectionIsNotIdle(t *testing.T) {
+	for trace, want := range map[string]bool{
+		"goroutine 7 [semacquire]:\nmain.decode()\n\t/main.go:4 +0x2b":                 true,
+		"goroutine 7 [semacquire]:\nsync.runtime_Semacquire(0x1)\n\t/sema.go:62 +0x25": false,
+		"goroutine 7 [chan receive]:\nmain.decode()\n\t/main.go:4 +0x2b":               false,
+	} {
+		if got := (goroutines{trace}).anyRuns(); got != want {
+			t.Errorf("runs is %t for %s", got, trace)
 		}
 	}
 }

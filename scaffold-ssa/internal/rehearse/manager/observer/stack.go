@@ -90,6 +90,11 @@ func (all goroutines) anyRuns() bool {
 				return true
 			}
 		}
+		// An allocation that starts a garbage collection waits for this very dump to end. Unlike a wait in package
+		// sync, it has no frame that says so.
+		if strings.HasPrefix(state, "semacquire") && !strings.Contains(trace, "runtime_Semacquire") {
+			return true
+		}
 	}
 	return false
 }

@@ -90,7 +90,7 @@ func (t transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	if response.StatusCode != http.StatusSwitchingProtocols {
 		observed := body{ReadCloser: response.Body, isWatch: isWatch}
 		if isWatch && response.StatusCode == http.StatusOK {
-			observed.watch = watches.add(request.URL)
+			observed.watch = watches.add(request.URL, response.Header.Get("Content-Type"))
 		}
 		response.Body = observed
 	}

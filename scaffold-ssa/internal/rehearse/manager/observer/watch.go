@@ -1,9 +1,9 @@
 package observer
 
 import (
-	"bytes"
 	"net/url"
 	"regexp"
+	"strings"
 	"sync"
 	"time"
 
@@ -21,8 +21,7 @@ type watch struct {
 	selector                   labels.Selector
 	// isOld says that it was open at the last drain. A later one may have started after the write.
 	isOld bool
-	// read is what it has brought since the last drain.
-	read []byte
+	stream
 }
 
 type watchList struct {
@@ -33,13 +32,15 @@ type watchList struct {
 var collectionPath = regexp.MustCompile(`^/(?:api|apis/([^/]+))/[^/]+(?:/namespaces/([^/]+))?/([^/]+)$`)
 
 // add returns nil for a watch of which it cannot tell what it brings.
-func (l *watchList) add(address *url.URL) *watch {
+func (l *watchList) add(address *url.URL, contentType string) *watch {
 	parts := collectionPath.FindStringSubmatch(address.Path)
 	selector, err := labels.Parse(address.Query().Get("labelSelector"))
-	if parts == nil || err != nil || address.Query().Get("fieldSelector") != "" {
+	isProtobuf, isJSON := strings.Contains(contentType, "protobuf"), strings.Contains(contentType, "json")
+	if parts == nil || err != nil || address.Query().Get("fieldSelector") != "" || (!isProtobuf && !isJSON) {
 		return nil
 	}
 	w := &watch{group: parts[1], namespace: parts[2], resource: parts[3], selector: selector}
+	w.isProtobuf = isProtobuf
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
 	l.open[w] = true
@@ -51,11 +52,11 @@ func (l *watchList) note(w *watch, data []byte, err error) {
 	const most = 16 << 20
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
-	if w == nil || err != nil || len(w.read) > most {
+	if w == nil || err != nil || w.size > most {
 		delete(l.open, w)
 		return
 	}
-	w.read = append(w.read, data...)
+	w.add(data)
 }
 
 // await returns once each event has been read, or after a time that only a watch which will never bring it takes.
@@ -72,7 +73,7 @@ func (l *watchList) await(events []wire.Event) {
 		delete(l.open, w)
 	}
 	for w := range l.open {
-		w.read, w.isOld = nil, true
+		w.events, w.size, w.isOld = nil, 0, true
 	}
 }
 
@@ -84,8 +85,7 @@ func (l *watchList) lacking(events []wire.Event) []*watch {
 		for _, e := range events {
 			isInScope := w.group == e.Group && w.resource == e.Resource &&
 				(w.namespace == "" || w.namespace == e.Namespace)
-			if w.isOld && isInScope && w.selector.Matches(labels.Set(e.Labels)) &&
-				!bytes.Contains(w.read, []byte(e.Text)) {
+			if w.isOld && isInScope && w.selector.Matches(labels.Set(e.Labels)) && !w.hasBrought(e) {
 				lacking = append(lacking, w)
 				break
 			}

@@ -73,8 +73,10 @@ type Command struct {
 type Event struct {
 	Group, Resource, Namespace string
 	Labels                     map[string]string
-	// Text is in the event, however that is encoded: the new resourceVersion, or the UID of what was deleted.
+	// Text is a value in the event: the new resourceVersion, or the UID of what was deleted.
 	Text string
+	// After is the last resourceVersion before a deletion. The events up to that one have the UID too.
+	After string
 }
 
 // Reply has the state of the manager after a command.
