@@ -52,6 +52,8 @@ type Object struct {
 	// resourceVersion and isDeleted outlast Last. They tell a request that changes something from a repeat.
 	resourceVersion string
 	isDeleted       bool
+	// heldAt is the resourceVersion that a deletion has given it, if finalizers hold it back.
+	heldAt string
 	// isDirty says that the object has been written to since the last [Cluster.State].
 	isDirty bool
 	// mustReread says that the server may now give another object than Last, though nobody has written to it.
@@ -216,34 +218,6 @@ func (c *Cluster) remember(o *Object, revision *unstructured.Unstructured) {
 	if o.ID.IsSecret() {
 		c.server.noteSecret(revision.Object)
 	}
-}
-
-// rememberWrite is [Cluster.remember] for the answer to a write, whose event the manager must then wait for.
-func (c *Cluster) rememberWrite(o *Object, revision *unstructured.Unstructured) {
-	if version := revision.GetResourceVersion(); version != o.resourceVersion {
-		c.expect(o, wire.Event{Labels: revision.GetLabels(), Text: version})
-	}
-	c.remember(o, revision)
-}
-
-// rememberDeletion is for a deletion that the server has accepted.
-func (c *Cluster) rememberDeletion(o *Object) {
-	if o.Last != nil && !o.isDeleted {
-		c.expectDeletion(o, o.Last)
-	}
-	o.isDeleted = true
-	o.forget()
-}
-
-func (c *Cluster) expectDeletion(o *Object, last *run.Object) {
-	c.expect(o, wire.Event{Labels: last.GetLabels(), Text: string(last.GetUID()), After: o.resourceVersion})
-}
-
-func (c *Cluster) expect(o *Object, event wire.Event) {
-	event.Group, event.Resource, event.Namespace = o.ref.Resource.Group, o.ref.Resource.Resource, o.ref.Namespace
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	c.events = append(c.events, event)
 }
 
 // forget is for an object that has changed in an unknown way, or is gone. The next [Cluster.State] finds out which.

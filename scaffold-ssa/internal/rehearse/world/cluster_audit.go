@@ -45,6 +45,7 @@ func (c *Cluster) observe(entry auditEntry, key wire.Key) run.Request {
 			c.deletedByManager = append(c.deletedByManager, o)
 		}
 		c.rememberDeletion(o)
+		o.heldAt = response.GetResourceVersion()
 	case response.GetKind() != o.ID.Kind: // such as a Scale
 		request.HasEffect = response.GetResourceVersion() != o.resourceVersion
 		o.resourceVersion = response.GetResourceVersion()
@@ -53,8 +54,9 @@ func (c *Cluster) observe(entry auditEntry, key wire.Key) run.Request {
 		c.rememberWrite(o, response)
 		request.HasEffect = true
 		request.Changed = run.Changed(before, o.Last)
-	case response.GetDeletionTimestamp() != nil:
-		o.isDirty = true // removing the last finalizer deletes the object without a new resourceVersion
+	case isReleased(response):
+		c.expectDeletion(o, response, o.resourceVersion)
+		o.isDirty = true
 	}
 	return request
 }

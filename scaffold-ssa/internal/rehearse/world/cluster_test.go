@@ -1,7 +1,9 @@
 package world
 
 import (
+	"maps"
 	"net/http"
+	"reflect"
 	"testing"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -44,6 +46,27 @@ func TestWhichRequestsHaveAnEffect(t *testing.T) {
 		metadata := jsonobj.Object{"name": "a", "resourceVersion": c.version}
 		if got := all.observe(entry(c.verb, c.code, c.kind, metadata), wire.Key{}); got.HasEffect != c.want {
 			t.Errorf("request %d, a %s: got %v", i, c.verb, got.HasEffect)
+		}
+	}
+}
+
+func TestWhichEventsADeletionWithAFinalizerBrings(t *testing.T) {
+	const when = "2026-01-01T00:00:00Z"
+	alive := jsonobj.Object{"name": "a", "uid": "id", "resourceVersion": "1"}
+	released := jsonobj.Object{"name": "a", "uid": "id", "resourceVersion": "2", "deletionTimestamp": when}
+	held := maps.Clone(released)
+	held["finalizers"] = []any{"example.com/hold"}
+	want := []wire.Event{{Text: "1"}, {Text: "id", After: "1"}, {Text: "id", After: "2"}}
+	for _, idleWrites := range []int{0, 2} {
+		all, key := emptyCluster(), wire.Key{Name: "a"}
+		all.observe(entry("create", http.StatusCreated, "Job", alive), key)
+		all.observe(entry("delete", http.StatusOK, "Job", held), key)
+		for range idleWrites {
+			all.observe(entry("update", http.StatusOK, "Job", held), key)
+		}
+		all.observe(entry("update", http.StatusOK, "Job", released), key)
+		if !reflect.DeepEqual(all.events, want) {
+			t.Errorf("with %d writes that change nothing, got %+v", idleWrites, all.events)
 		}
 	}
 }

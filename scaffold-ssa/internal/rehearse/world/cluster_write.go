@@ -182,11 +182,20 @@ func (c *Cluster) accepted(o *Object, revision *unstructured.Unstructured, err e
 
 // Delete returns a refusal as an error.
 func (c *Cluster) Delete(ctx context.Context, o *Object, policy metav1.DeletionPropagation) error {
-	err := c.server.clientFor(o.ref).Delete(ctx, o.ref.Name, atOnce(policy))
-	if err == nil {
-		c.rememberDeletion(o)
+	at := c.server.clientFor(o.ref)
+	if err := at.Delete(ctx, o.ref.Name, atOnce(policy)); err != nil {
+		return err
 	}
-	return err
+	mayBeHeld := policy != metav1.DeletePropagationBackground || (o.Last != nil && len(o.Last.GetFinalizers()) > 0)
+	c.rememberDeletion(o)
+	if !mayBeHeld {
+		return nil
+	}
+	held, err := at.Get(ctx, o.ref.Name, metav1.GetOptions{}) // the client drops the answer to a deletion
+	if err == nil {
+		o.heldAt = held.GetResourceVersion()
+	}
+	return client.IgnoreNotFound(err)
 }
 
 // ControllerManager is the field manager of Kubernetes' own controllers.
@@ -201,7 +210,6 @@ func (c *Cluster) ReleaseDependents(ctx context.Context, o *Object) error {
 		}))
 	})
 	if o.Last != last && len(o.Last.GetFinalizers()) == 0 {
-		c.expectDeletion(o, last)
 		o.forget()
 	}
 	return err
