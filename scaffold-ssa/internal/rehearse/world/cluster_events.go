@@ -4,6 +4,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/jsonobj"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/manager/observer/wire"
 )
 
@@ -22,10 +23,12 @@ func (c *Cluster) rememberWrite(o *Object, revision *unstructured.Unstructured) 
 }
 
 // isReleased knows the answer to the write that removes the last finalizer, and so deletes the object.
-// It has the resourceVersion from before that write.
+// It has the resourceVersion from before that write. A Namespace has further finalizers in its spec.
 func isReleased(revision *unstructured.Unstructured) bool {
 	grace := revision.GetDeletionGracePeriodSeconds()
-	return revision.GetDeletionTimestamp() != nil && len(revision.GetFinalizers()) == 0 && (grace == nil || *grace == 0)
+	isHeld := len(revision.GetFinalizers()) > 0 || (grace != nil && *grace > 0) ||
+		(revision.GetKind() == "Namespace" && jsonobj.Has(revision.Object, "spec", "finalizers"))
+	return revision.GetDeletionTimestamp() != nil && !isHeld
 }
 
 // rememberDeletion is for a deletion that the server has accepted.

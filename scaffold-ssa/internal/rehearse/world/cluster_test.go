@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"testing"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/jsonobj"
@@ -67,6 +68,20 @@ func TestWhichEventsADeletionWithAFinalizerBrings(t *testing.T) {
 		all.observe(entry("update", http.StatusOK, "Job", released), key)
 		if !reflect.DeepEqual(all.events, want) {
 			t.Errorf("with %d writes that change nothing, got %+v", idleWrites, all.events)
+		}
+	}
+}
+
+func TestWhatStillHoldsADeletedObject(t *testing.T) {
+	const deleted = "deletionTimestamp: '2026-01-01T00:00:00Z'"
+	for text, want := range map[string]bool{
+		"{kind: Pod, metadata: {" + deleted + ", deletionGracePeriodSeconds: 0}}":          true,
+		"{kind: Pod, metadata: {" + deleted + ", deletionGracePeriodSeconds: 30}}":         false,
+		"{kind: Namespace, metadata: {" + deleted + "}, spec: {finalizers: [kubernetes]}}": false,
+	} {
+		objects, err := jsonobj.DecodeAll([]byte(text))
+		if err != nil || isReleased(&unstructured.Unstructured{Object: objects[0]}) != want {
+			t.Errorf("%s: want released to be %t, with the error %v", text, want, err)
 		}
 	}
 }
