@@ -161,8 +161,8 @@ func Rehearse(ctx context.Context, options RehearseOptions) (*Outcome, error) {
 		return nil, err
 	}
 
-	results := judgement.Results(tree.Config, func(check string, sample run.Subject, needsVariations bool) string {
-		return options.commandFor(checks.ToSee(check, needsVariations), rehearsal.NameOf(sample))
+	results := judgement.Results(tree.Config, func(step judge.Step, sample run.Subject, needsVariations bool) string {
+		return options.commandFor(checks.ToSee(step, needsVariations), rehearsal.NameOf(sample))
 	})
 	rehearsed, notRun, err := rehearsal.Describe(judgement, results)
 	if err != nil {

@@ -16,6 +16,7 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/jsonobj"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project/config"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/checks"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/judge"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/reach"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/run"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/world"
@@ -56,6 +57,31 @@ func testSeeded(t *testing.T, env *setup, check string, seeded seededBuild) {
 			t.Errorf("want a warning that says %q; it is %s, with:%s", says, statusOf(got, check),
 				fixture.Describe(got.Findings))
 		}
+	}
+	assertShowsAgain(t, env, r, check)
+}
+
+// assertShowsAgain plays the checks that the command of the first finding names, unless they were just played.
+func assertShowsAgain(t *testing.T, env *setup, played *Rehearsal, check string) {
+	var steps []judge.Step
+	findings := played.judge().Results(config.Config{}, func(step judge.Step, _ run.Subject, varies bool) string {
+		steps = append(steps, step)
+		return strings.Join(checks.ToSee(step, varies), ",")
+	}).Findings
+	if len(findings) == 0 || findings[0].Observed.Command == check {
+		return
+	}
+	first, script := findings[0], checks.Script(steps[0].Run.Script)
+	if steps[0].Name == run.StepInstall {
+		script = checks.Creations
+	}
+	r := env.rehearsal(played.Input.Old, played.Input.New, "site-sample-v1")
+	r.Input.Deadline, r.Plan.CRDsDiffer = played.Input.Deadline, played.Plan.CRDsDiffer
+	r.Plan.LeftOut = checks.LeftOut(strings.Split(first.Observed.Command, ","))
+	got := playUntil(t, r, script, steps[0].Name).Findings
+	isFirst := func(f report.Finding) bool { return f.Rule == first.Rule && f.Field == first.Field }
+	if !slices.ContainsFunc(got, isFirst) {
+		t.Errorf("--only=%s does not show %q, but:%s", first.Observed.Command, first.Message, fixture.Describe(got))
 	}
 }
 

@@ -16,7 +16,7 @@ type Check struct {
 	Name string
 	// Actions are what is done to the cluster to ask it.
 	Actions []Action
-	// Needs lists the scripts whose steps it judges, besides those that have one of its actions.
+	// Needs lists the scripts whose steps it judges, besides those in which it has an action that is not basic.
 	Needs []Script
 	// IsAboutVariations has them played. With only other checks, a rehearsal takes the samples as they are, and is
 	// quick.
@@ -31,7 +31,8 @@ type Action struct {
 	In    []Script
 	Phase Phase
 	Play  func(context.Context, *Scene) error
-	// IsBasic says that other checks build on it, so it is played even if its own check is left out.
+	// IsBasic says that other checks build on it, so it is played even if its own check is left out. It is no reason
+	// to play a script.
 	IsBasic bool
 }
 
@@ -62,10 +63,19 @@ func LeftOut(only []string) []string {
 	return slices.DeleteFunc(Names(), func(name string) bool { return judgesAll(name) || slices.Contains(only, name) })
 }
 
-// ToSee lists the checks to ask for, so that a step of one is played.
-func ToSee(check string, isInVariation bool) []string {
-	if isInVariation && !all[check].IsAboutVariations {
-		return []string{check, "same-result"}
+// ToSee lists the checks to ask for, so that a step is played as it was.
+func ToSee(step judge.Step, isInVariation bool) []string {
+	names := []string{step.Check}
+	// A take-over finds what the steps since the install have left. In Creations, all of that has been cleared away.
+	if step.IsTakeOver && step.Run.Script != string(Creations) {
+		for _, earlier := range step.Run.Steps[1:step.Number] {
+			if !slices.Contains(names, earlier.Check) {
+				names = append(names, earlier.Check)
+			}
+		}
 	}
-	return []string{check}
+	if isInVariation && !slices.ContainsFunc(names, func(name string) bool { return all[name].IsAboutVariations }) {
+		names = append(names, "same-result")
+	}
+	return names
 }

@@ -33,10 +33,13 @@ func inChild(names ...string) run.Location {
 
 func TestOnlyLeavesOutTheScriptsThatAreNotNeeded(t *testing.T) {
 	for only, want := range map[string]string{
-		"scaling":   "creations others",
-		"ownership": "creations edits again",
-		"old-crds":  "creations old-crds",
-		"settles":   "creations edits others again old-crds",
+		"scaling":     "creations others",
+		"same-result": "creations",
+		"upgrade":     "creations edits again",
+		"rollback":    "creations again",
+		"ownership":   "creations edits again",
+		"old-crds":    "creations old-crds",
+		"settles":     "creations edits others again old-crds",
 	} {
 		var got []string
 		for _, s := range (Plan{LeftOut: LeftOut([]string{only}), HasOld: true, CRDsDiffer: true}).Series() {
@@ -44,6 +47,31 @@ func TestOnlyLeavesOutTheScriptsThatAreNotNeeded(t *testing.T) {
 		}
 		if strings.Join(got, " ") != want {
 			t.Errorf("%s needs %q", only, got)
+		}
+	}
+}
+
+func TestTheCommandOfATakeOverPlaysWhatCameBefore(t *testing.T) {
+	for _, c := range []struct {
+		script        Script
+		steps         string
+		isInVariation bool
+		want          string
+	}{
+		{Edits, "same-result upgrade", false, "upgrade"},
+		{Again, "same-result upgrade", true, "upgrade same-result"},
+		{Others, "same-result neighbours upgrade", false, "upgrade neighbours"},
+		{Again, "same-result upgrade removal rollback", true, "rollback upgrade removal"},
+		{Creations, "same-result drift collisions rollback", false, "rollback"},
+	} {
+		r := run.New(string(c.script), upgraded)
+		for check := range strings.FieldsSeq(c.steps) {
+			r.Steps = append(r.Steps, &run.Step{Check: check})
+		}
+		r.LastStep().IsTakeOver = true
+		last := judge.Step{Step: r.LastStep(), Run: r, Number: len(r.Steps) - 1}
+		if got := strings.Join(ToSee(last, c.isInVariation), " "); got != c.want {
+			t.Errorf("%s in %s: got %s", c.steps, c.script, got)
 		}
 	}
 }

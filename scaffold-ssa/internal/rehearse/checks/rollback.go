@@ -10,7 +10,8 @@ import (
 
 func init() {
 	register(Check{
-		Name: "rollback",
+		Name:  "rollback",
+		Needs: []Script{Again},
 		Actions: []Action{
 			{In: []Script{Creations}, Phase: rollingBack, Play: rollBack},
 			{In: []Script{Again}, Phase: rollingBack, Play: rollBack, IsBasic: true},

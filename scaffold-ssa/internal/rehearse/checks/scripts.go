@@ -129,7 +129,7 @@ func (p Plan) FollowUps(j *judge.Judgement) []Series {
 func (p Plan) needs(script Script) bool {
 	return slices.ContainsFunc(Names(), func(name string) bool {
 		hasAction := slices.ContainsFunc(all[name].Actions, func(a Action) bool {
-			return slices.Contains(a.In, script)
+			return !a.IsBasic && slices.Contains(a.In, script)
 		})
 		return !slices.Contains(p.LeftOut, name) && (hasAction || slices.Contains(all[name].Needs, script))
 	})

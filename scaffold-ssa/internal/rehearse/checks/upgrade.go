@@ -11,7 +11,8 @@ import (
 
 func init() {
 	register(Check{
-		Name: "upgrade",
+		Name:  "upgrade",
+		Needs: []Script{Again},
 		Actions: []Action{
 			{In: []Script{Edits, Others, Again, Changed}, Phase: upgrading, Play: upgrade, IsBasic: true},
 			{In: []Script{Again}, Phase: upgradingAgain, Play: upgradeAgain, IsBasic: true},

@@ -27,8 +27,8 @@ type Results struct {
 	FailsOnlyOnChanges bool
 }
 
-// Command returns the command line that plays the steps of one check for one sample, which may be empty.
-type Command func(check string, sample run.Subject, needsVariations bool) string
+// Command returns the command line that plays a step again for one sample, which may be empty.
+type Command func(step Step, sample run.Subject, needsVariations bool) string
 
 // Results applies the config. again may be nil.
 func (j *Judgement) Results(settings config.Config, again Command) Results {
@@ -43,7 +43,7 @@ func (j *Judgement) Results(settings config.Config, again Command) Results {
 	for _, group := range groupByCause(findings) {
 		f := j.merged(group)
 		if root := group[0]; again != nil {
-			f.Observed.Command = again(root.step.Check, root.sample, root.isInVariation)
+			f.Observed.Command = again(root.step, root.sample, root.isInVariation)
 		}
 		results.Findings = append(results.Findings, f)
 	}

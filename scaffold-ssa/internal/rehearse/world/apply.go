@@ -53,6 +53,9 @@ func (s *Server) apply(ctx context.Context, ref resourceRef, manifest *unstructu
 	if err == nil && isCRD(ref) {
 		err = retry(ctx, func() error { return s.checkServed(ctx, manifest) })
 	}
+	if err == nil && isCRD(ref) && s.installed[ref] == "" {
+		err = retry(ctx, func() error { return s.backdate(ctx, ref) })
+	}
 	if err == nil {
 		s.installed[ref] = text
 	}
@@ -95,6 +98,20 @@ func (s *Server) checkServed(ctx context.Context, manifest *unstructured.Unstruc
 		}
 	}
 	return nil
+}
+
+// backdate makes a CRD look long established. For its first two seconds, the server delays each creation by two more.
+func (s *Server) backdate(ctx context.Context, ref resourceRef) error {
+	crd, err := s.clientFor(ref).Get(ctx, ref.Name, metav1.GetOptions{})
+	if err != nil {
+		return err
+	}
+	conditions, _ := jsonobj.Get(crd.Object, "status", "conditions").(jsonobj.List)
+	for _, condition := range conditions {
+		condition.(jsonobj.Object)["lastTransitionTime"] = "2020-01-01T00:00:00Z"
+	}
+	_, err = s.clientFor(ref).UpdateStatus(ctx, crd, metav1.UpdateOptions{FieldManager: installerName})
+	return err
 }
 
 // uninstall returns when the objects are gone, which for a CRD takes a moment.
