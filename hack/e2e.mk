@@ -28,7 +28,7 @@ test-rehearse: ## Test that a rehearsal finds each seeded fault, and leaves noth
 	$(GO_TEST) -tags e2e -count=1 -run '^TestRealRehears' ./scaffold-ssa/internal/rehearse ./scaffold-ssa/cli
 
 .PHONY: test-upgrades
-test-upgrades: bin/controller-gen ## Rehearse the public bug reports, and each fault of the first helpers; takes an hour (needs KUBEBUILDER_ASSETS)
+test-upgrades: bin/controller-gen ## Rehearse the public bug reports, and each fault of the first helpers; takes 20 minutes (needs KUBEBUILDER_ASSETS)
 	$(GO_TEST) -tags e2e -count=1 -timeout 0 -p 1 -run '^TestReal(Upgrades|HelperFaults)' ./scaffold-ssa/internal/pipeline ./scaffold-ssa/internal/rehearse
 
 export PROJECT ?= testdata/project-v4
