@@ -47,6 +47,8 @@ type Server struct {
 	Dir string
 	// AuditLog is the path of the audit log, in Dir. It is set only if [EnvtestOptions.AuditPolicy] is.
 	AuditLog string
+	// Etcd is the URL of the server's storage. It is set only for [Envtest].
+	Etcd string
 
 	stop func() error
 }

@@ -98,6 +98,7 @@ func StartEnvtest(ctx context.Context, options EnvtestOptions) (*Server, error) 
 	}
 	server.Dir = dir
 	server.AuditLog = auditLog
+	server.Etcd = env.ControlPlane.Etcd.URL.String()
 	return server, nil
 }
 

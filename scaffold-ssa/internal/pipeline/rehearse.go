@@ -15,11 +15,13 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/checks"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/controlplane"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/judge"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/reach"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/run"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/world"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/gotool"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/workspace"
 )
 
@@ -96,14 +98,16 @@ func Rehearse(ctx context.Context, options RehearseOptions) (*Outcome, error) {
 		stage, tree = in.stage, in.tree
 		hasRef      = options.Against != ""
 
-		today, old *rehearse.Operator
-		objects    *rehearse.Objects
-		unread     []report.Finding
-		binaries   string
-		server     *world.Server
-		change     *reach.Change
-		rehearsal  *rehearse.Rehearsal
-		judgement  *judge.Judgement
+		today, old    *rehearse.Operator
+		objects       *rehearse.Objects
+		unread        []report.Finding
+		binaries      string
+		controllers   string
+		noControllers error
+		server        *world.Server
+		change        *reach.Change
+		rehearsal     *rehearse.Rehearsal
+		judgement     *judge.Judgement
 	)
 	defer func() {
 		if server != nil {
@@ -137,15 +141,29 @@ func Rehearse(ctx context.Context, options RehearseOptions) (*Outcome, error) {
 				then("build the manager", today.Compile),
 				// Not at the same time, or both builds would compile the libraries that they share.
 				then("build the manager at "+options.Against, old.Compile).onlyIf(hasRef),
+				then("build Kubernetes' own controllers", func(ctx context.Context) (err error) {
+					controllers, err = controlplane.Build(ctx)
+					if err != nil && ctx.Err() == nil && !errors.Is(err, gotool.ErrMachine) {
+						noControllers, err = err, nil
+					}
+					return err
+				}),
 				then("list its writes", func(ctx context.Context) (err error) {
 					change, err = rehearse.Compare(ctx, today, old)
 					return err
 				}),
 			)
 		}),
+		then("", func(ctx context.Context) error {
+			if noControllers != nil {
+				return nil
+			}
+			return server.StartControllers(ctx, controllers)
+		}),
 		then("", func(ctx context.Context) (err error) {
 			rehearsal = rehearse.New(server, today, old, change, objects, tree.Config.Rehearse)
 			rehearsal.Progress, rehearsal.ExpectsChanges = options.Progress, options.ExpectsChanges
+			rehearsal.NoControllers = noControllers
 			rehearsal.Input.KeepsLogs = options.Keep != ""
 			if err := rehearsal.Choose(options.Only, options.OnlySample); err != nil {
 				return err

@@ -4,6 +4,7 @@
 //
 //	deploy   how the operator is installed in production
 //	manager  builds and starts the program, with the observer in it
+//	controlplane  builds and starts the program with Kubernetes' own controllers
 //	world    the server and the running manager
 //	actor    the others who write to the cluster
 //	vary     the variations of the samples
@@ -40,6 +41,8 @@ type Rehearsal struct {
 	Ignore         []string
 	ExpectsChanges bool
 	Progress       report.Progress
+	// NoControllers says why Kubernetes' own controllers could not be built. The rehearsal then goes on without them.
+	NoControllers error
 	// Runs are those played so far. A test keeps the old build's, to compare several new builds with them.
 	Runs []*run.Run
 	// Sources is the text of the manager's Go files, whose words a report may show.

@@ -17,6 +17,7 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project/config"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/checks"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/controlplane"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/deploy"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/judge"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/run"
@@ -74,6 +75,9 @@ func newSetup(t *testing.T) *setup {
 	env.server, err = world.Start(t.Context(), os.Getenv("KUBEBUILDER_ASSETS"))
 	fixture.Must(t, err)
 	t.Cleanup(env.server.Stop)
+	controllers, err := controlplane.Build(t.Context())
+	fixture.Must(t, err)
+	fixture.Must(t, env.server.StartControllers(t.Context(), controllers))
 	fixture.Must(t, env.server.Prepare(t.Context(), env.classic.Build, env.seeded.Build))
 	filed, _, err := specimen.ReadSampleFiles(env.seeded.ws, config.Config{}, nil)
 	fixture.Must(t, err)

@@ -1,5 +1,5 @@
 // Package actor has those who write to the cluster in a rehearsal besides the manager, each under a field manager
-// of their own: the [User], an [Editor], a [Neighbour], the [Autoscaler] and the [GarbageCollector]. An actor
+// of their own: the [User], an [Editor], a [Neighbour] and the [Autoscaler]. An actor
 // writes, and returns what it has done. It must not know what the manager should do about that.
 package actor
 

@@ -17,14 +17,16 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/run"
 )
 
-// This file gives the cluster Nodes, which every real one has, if the manager may look at them.
+// This file gives the cluster Nodes, which every real one has.
 
-// nodes returns two that the samples' node selectors match. The second also has each condition that a sample names.
+// nodes returns those that the samples' node selectors match. A manager that may look at Nodes gets a second, which
+// also has each condition that a sample names.
 func (u User) nodes() []*unstructured.Unstructured {
-	if !slices.ContainsFunc(u.Input.New.Install.Rules(), func(r rbacv1.PolicyRule) bool {
+	count := 1
+	if slices.ContainsFunc(u.Input.New.Install.Rules(), func(r rbacv1.PolicyRule) bool {
 		return slices.Contains(r.Resources, "nodes")
 	}) {
-		return nil
+		count++
 	}
 	labels := map[string]string{corev1.LabelOSStable: "linux", corev1.LabelArchStable: "amd64"}
 	conditions := []corev1.NodeCondition{{Type: corev1.NodeReady, Status: corev1.ConditionTrue}}
@@ -45,13 +47,13 @@ func (u User) nodes() []*unstructured.Unstructured {
 	}
 
 	var nodes []*unstructured.Unstructured
-	for i, conditions := range [][]corev1.NodeCondition{conditions[:1], conditions} {
+	for i, conditions := range [][]corev1.NodeCondition{conditions[:1], conditions}[:count] {
 		node := corev1.Node{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Node"}}
 		node.Name, node.Labels = fmt.Sprint(nodePrefix, i+1), maps.Clone(labels)
 		node.Labels[corev1.LabelHostname] = node.Name
 		node.Status.Conditions = conditions
 		node.Status.Addresses = []corev1.NodeAddress{
-			{Type: corev1.NodeInternalIP, Address: fmt.Sprint("192.0.2.", i+1)},
+			{Type: corev1.NodeInternalIP, Address: fmt.Sprint("239.97.0.", i+1)}, // as unreachable as a Pod's
 		}
 		content, _ := jsonobj.Decode(jsonobj.Encode(node)) // it was just encoded
 		nodes = append(nodes, &unstructured.Unstructured{Object: content})

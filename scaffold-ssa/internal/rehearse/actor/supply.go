@@ -16,10 +16,10 @@ import (
 )
 
 // This file has the user supply what a sample's spec refers to. A name in a spec may as well be that of an object
-// which the manager is to create. So an object is supplied only once the manager has looked for it, and left it
-// missing.
+// which the manager is to create. So an object is supplied only once the manager or a Pod has looked for it, and
+// it has stayed missing.
 
-// Settle runs the manager until it is idle, and supplies each object that a sample names and the manager misses.
+// Settle runs the manager until it is idle, and supplies each object that a sample names and that is missed.
 func (u User) Settle(ctx context.Context) error {
 	if err := u.Manager.Settle(ctx); err != nil {
 		return err
@@ -117,6 +117,9 @@ func (u User) contentFor(kind schema.GroupVersionKind, referrer *world.Sample) j
 		return jsonobj.Object{"data": data}
 	case schema.GroupKind{Kind: "ServiceAccount"}:
 		return jsonobj.Object{}
+	case schema.GroupKind{Kind: "PersistentVolumeClaim"}:
+		size := jsonobj.Object{"requests": jsonobj.Object{"storage": "1Gi"}}
+		return jsonobj.Object{"spec": jsonobj.Object{"accessModes": jsonobj.List{"ReadWriteMany"}, "resources": size}}
 	}
 	for _, s := range u.Input.Spare {
 		if s.Object.GroupVersionKind().GroupKind() == kind.GroupKind() && s.Kind.CRD != referrer.Given.Kind.CRD {

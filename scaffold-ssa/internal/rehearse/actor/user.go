@@ -128,7 +128,7 @@ func (u User) Delete(ctx context.Context, s *world.Sample, policy metav1.Deletio
 
 // ClearAway removes samples and their children by force, so that the samples can be created as on an empty cluster.
 func (u User) ClearAway(ctx context.Context, samples []*world.Sample) error {
-	if err := u.Cluster.Remove(ctx, u.LeftOf(samples)); err != nil {
+	if err := u.Cluster.Remove(ctx, u.TracesOf(samples)); err != nil {
 		return err
 	}
 	if _, err := u.Cluster.State(ctx); err != nil {
@@ -144,10 +144,16 @@ func (u User) ClearAway(ctx context.Context, samples []*world.Sample) error {
 
 // LeftOf lists those of the samples and of their children that exist.
 func (u User) LeftOf(samples []*world.Sample) []*world.Object {
-	return u.Cluster.Objects(func(o *world.Object) bool {
-		isOfOne := slices.ContainsFunc(samples, func(s *world.Sample) bool { return s.Object.Sample == o.Sample })
-		return isOfOne && (o.IsSample || o.IsChild())
-	})
+	return u.Cluster.Objects(func(o *world.Object) bool { return isOfOne(o, samples) && (o.IsSample || o.IsChild()) })
+}
+
+// TracesOf is [User.LeftOf] with the dependents of the children, such as the claims that outlast a StatefulSet.
+func (u User) TracesOf(samples []*world.Sample) []*world.Object {
+	return append(u.LeftOf(samples), u.Cluster.Dependents(func(o *world.Object) bool { return isOfOne(o, samples) })...)
+}
+
+func isOfOne(o *world.Object, samples []*world.Sample) bool {
+	return slices.ContainsFunc(samples, func(s *world.Sample) bool { return s.Object.Sample == o.Sample })
 }
 
 // CreateTwins creates two more resources with a sample's spec: one under another name, and one in another namespace.
@@ -175,7 +181,7 @@ func (u User) CreateTwins(ctx context.Context, s *world.Sample) (twins []*world.
 func (u User) PutBack(ctx context.Context, o *world.Object, last *run.Object) error {
 	content := last.DeepCopy()
 	content.SetUID("")
-	if nodes := u.nodes(); IsLastNode(o.ID) && len(nodes) > 0 {
+	if nodes := u.nodes(); IsLastNode(o.ID) && len(nodes) > 1 {
 		content = nodes[len(nodes)-1]
 	}
 	if _, err := u.Cluster.Create(ctx, userName, content, o.Sample); !world.IsRefusal(err) {

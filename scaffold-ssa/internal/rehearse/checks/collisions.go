@@ -1,6 +1,7 @@
 package checks
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -66,15 +67,11 @@ func addTwins(ctx context.Context, s *Scene) error {
 		}
 		s.Describe(twin.Sample, run.Description{When: "after a second resource with the same spec is deleted"})
 	}
-	if err := s.settleAndCollect(ctx); err != nil {
+	if err := s.SettleAndEnd(ctx); err != nil {
 		return err
 	}
-	if err := s.End(ctx); err != nil {
-		return err
-	}
-	return removeAll(ctx, s, "clear the twins away", s.Cluster.Objects(func(o *world.Object) bool {
-		return before[o.ID] == nil && o.Sample != ""
-	}))
+	isNew := func(o *world.Object) bool { return before[cmp.Or(o.Workload, o).ID] == nil && o.Sample != "" }
+	return removeAll(ctx, s, "clear the twins away", append(s.Cluster.Objects(isNew), s.Cluster.Dependents(isNew)...))
 }
 
 func removeAll(ctx context.Context, s *Scene, name string, objects []*world.Object) error {
@@ -99,7 +96,7 @@ func sharings(step judge.Step) []judge.Outcome {
 	var outcomes []judge.Outcome
 	for _, id := range alone.IDs() {
 		sample := step.Run.SampleOf[id]
-		if _, hasTwins := step.Descriptions[sample]; !hasTwins || step.Run.IsSample(id) {
+		if _, hasTwins := step.Descriptions[sample]; !hasTwins || step.Run.IsSample(id) || alone[id].IsDependent() {
 			continue
 		}
 		if path, isHarmed := firstLoss(step, id, alone); isHarmed {

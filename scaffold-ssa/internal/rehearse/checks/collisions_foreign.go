@@ -96,13 +96,10 @@ func occupy(
 		}
 	}
 	describe("deleted")
-	if err := s.settleAndCollect(ctx); err != nil {
+	if err := s.SettleAndEnd(ctx); err != nil {
 		return err
 	}
-	if err := s.End(ctx); err != nil {
-		return err
-	}
-	return removeAll(ctx, s, "clear away", append(s.User().LeftOf(samples), foreign...))
+	return removeAll(ctx, s, "clear away", append(s.User().TracesOf(samples), foreign...))
 }
 
 // sparings is wrong for a foreign object that the manager has changed or deleted.

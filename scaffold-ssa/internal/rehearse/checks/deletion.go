@@ -7,7 +7,6 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/actor"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/judge"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/run"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/world"
@@ -27,7 +26,7 @@ func init() {
 				"A finalizer or a child stays, a deleted object is brought back, "+
 					"or one is collected that used to stay."),
 			Exceptions: []judge.Exception{{Severity: report.Off, Holds: func(c judge.Comparison) bool {
-				return c.How == judge.Adds && c.Path == "" && !c.New.Run.Inputs[c.Object] && isDeleted(c.New, c.Sample)
+				return c.How == judge.Adds && c.Path == "" && mustGo(c.New, c.Object)
 			}}},
 			Outcomes:      deletionFaults,
 			NothingToTest: "the server refuses to delete it",
@@ -52,10 +51,14 @@ func deleteInBackground(ctx context.Context, s *Scene) error {
 			return err
 		}
 	}
-	if err := s.Manager.SettleFromStaleCache(ctx); err != nil {
-		return err
+	err := s.Kubernetes.Without(func() error { return s.Manager.SettleFromStaleCache(ctx) })
+	if err == nil {
+		err = collectGarbage(ctx, s, step)
 	}
-	if err := collectGarbage(ctx, s, step); err != nil {
+	if err == nil {
+		err = s.Manager.Settle(ctx)
+	}
+	if err != nil {
 		return err
 	}
 	noteRecreated(step, 0, s.Run.IsSample)
@@ -74,7 +77,7 @@ func deletePlainly(ctx context.Context, s *Scene) error {
 			return err
 		}
 	}
-	if err := s.settleAndCollect(ctx); err != nil {
+	if err := s.Manager.Settle(ctx); err != nil {
 		return err
 	}
 	noteRecreated(step, 0, func(id run.ID) bool {
@@ -83,23 +86,28 @@ func deletePlainly(ctx context.Context, s *Scene) error {
 	return s.End(ctx)
 }
 
-// deleteInForeground has the children go first, while the manager can still see their owner.
+// deleteInForeground has the children go first, while the manager can still see their owner. On a cluster, the manager
+// and the garbage collector race each other. So in one script the manager is quicker, and in another the collector.
 func deleteInForeground(ctx context.Context, s *Scene) error {
+	if !s.Kubernetes.Exists() { // the deletion would never end
+		return deletePlainly(ctx, s)
+	}
 	step := s.Begin("delete in the foreground")
+	defer func() { s.Kubernetes.Spared = nil }()
+	for _, sample := range s.Samples() {
+		s.Kubernetes.Spared = append(s.Kubernetes.Spared, string(sample.Object.Last.GetUID()))
+	}
 	err := world.WriteEach(ctx, s.World, s.Samples(), func(_ int, sample *world.Sample) error {
 		const when = "after the sample is deleted in the foreground"
 		return s.User().Delete(ctx, sample, metav1.DeletePropagationForeground, when)
 	})
-	if err == nil {
-		err = s.Manager.Settle(ctx)
+	if err == nil && s.Script != Others {
+		err = s.Kubernetes.Without(func() error { return s.Manager.Settle(ctx) })
 	}
 	if err == nil {
 		err = collectGarbage(ctx, s, step)
 	}
-	if err == nil {
-		err = actor.GarbageCollector{World: s.World}.FinishForegroundDeletion(ctx)
-	}
-	if err == nil {
+	if s.Kubernetes.Spared = nil; err == nil {
 		err = s.Manager.Settle(ctx)
 	}
 	if err != nil {
@@ -109,18 +117,19 @@ func deleteInForeground(ctx context.Context, s *Scene) error {
 	return s.End(ctx)
 }
 
-// collectGarbage deletes the children, and then gives the manager the chance to create them again.
+// collectGarbage has the children deleted, and then gives the manager one chance to create them again.
 func collectGarbage(ctx context.Context, s *Scene, step *run.Step) error {
-	collected, err := actor.GarbageCollector{World: s.World}.Collect(ctx)
-	if err != nil {
+	if _, err := s.Kubernetes.TakeTurn(ctx); err != nil {
 		return err
 	}
 	// A goroutine of the manager's own may create one before the first reconcile of the resync.
 	first := len(step.Requests)
-	if err := s.Manager.Resync(ctx); err != nil {
+	if err := s.Kubernetes.Without(func() error { return s.Manager.Resync(ctx) }); err != nil {
 		return err
 	}
-	noteRecreated(step, first, collected.Has)
+	noteRecreated(step, first, func(id run.ID) bool {
+		return slices.ContainsFunc(step.Collected, func(c run.Collection) bool { return c.Object == id })
+	})
 	return nil
 }
 
@@ -150,9 +159,9 @@ func deletionFaults(step judge.Step) []judge.Outcome {
 	for _, id := range step.After.IDs() {
 		object, sample := step.After[id], step.Run.SampleOf[id]
 		switch {
-		case object.GetDeletionTimestamp() != nil && len(object.GetFinalizers()) > 0:
+		case object.GetDeletionTimestamp() != nil && slices.ContainsFunc(object.GetFinalizers(), isOperators):
 			add(keepsFinalizer, id, run.Finalizers)
-		case isDeleted(step, sample) && !step.Run.Inputs[id] && !slices.Contains(step.Recreated, id):
+		case mustGo(step, id) && !slices.Contains(step.Recreated, id):
 			at := run.Location{Object: id}
 			outcomes = append(outcomes, judge.Outcome{
 				Question: outlives, Grade: judge.Wrong, Sample: sample, Location: at,
@@ -162,10 +171,16 @@ func deletionFaults(step judge.Step) []judge.Outcome {
 	return outcomes
 }
 
-// isDeleted reports whether a step has deleted a sample.
-func isDeleted(step judge.Step, sample run.Subject) bool {
-	_, isDescribed := step.Descriptions[sample]
-	return isDescribed && step.After != nil
+// isOperators is false for the finalizer with which an owner waits for a dependent, which is then the one at fault.
+func isOperators(finalizer string) bool { return finalizer != metav1.FinalizerDeleteDependents }
+
+// mustGo reports whether an object is a child of a sample that a step has deleted. Without a garbage collector, one
+// with an owner stays.
+func mustGo(step judge.Step, id run.ID) bool {
+	_, isDescribed := step.Descriptions[step.Run.SampleOf[id]]
+	object := step.After[id]
+	return isDescribed && object != nil && !step.Run.Inputs[id] && !object.IsDependent() &&
+		object.GetDeletionTimestamp() == nil && (!step.Run.LacksKubernetes || len(object.GetOwnerReferences()) == 0)
 }
 
 var outlives = &judge.Question{Name: "outlives", Describe: func(c judge.Answer) judge.Problem {

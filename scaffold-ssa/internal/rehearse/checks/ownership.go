@@ -18,7 +18,7 @@ func init() {
 		Criteria: judge.Criteria{
 			Rule: judge.DefineRule(judge.RankOwnership, "ownership-wrong",
 				"The old field manager still holds what the new build applies, or an owner reference leads nowhere."),
-			AlsoJudges: func(step judge.Step) bool { return step.IsTakeOver && step.MatchesCreation },
+			AlsoJudges: func(step judge.Step) bool { return isUpgrade(step) || len(deadOwners(step)) > 0 },
 			Outcomes: func(step judge.Step) []judge.Outcome {
 				return append(heldFields(step), deadOwners(step)...)
 			},
@@ -30,9 +30,14 @@ func init() {
 	})
 }
 
+func isUpgrade(step judge.Step) bool { return step.IsTakeOver && step.MatchesCreation }
+
 // heldFields has an outcome for each object in which an applier shares a field with a field manager of the build
 // before. Nothing shows that today, but the release that leaves the field out will not get rid of it.
 func heldFields(step judge.Step) []judge.Outcome {
+	if !isUpgrade(step) {
+		return nil
+	}
 	type writer struct {
 		manager string
 		applies bool
@@ -92,23 +97,19 @@ var handsOver = &judge.Question{Name: "hands over", Describe: func(c judge.Answe
 	return p
 }}
 
-// deadOwners has an outcome for each object that a cluster's garbage collector would delete at once. It takes an owner
-// that the run did not create to exist.
+// deadOwners has an outcome for each object that the garbage collector has deleted, though none of its owners was.
 func deadOwners(step judge.Step) []judge.Outcome {
+	wasDeleted := func(reference metav1.OwnerReference) bool {
+		id, isOfRun := step.Run.UIDs[string(reference.UID)]
+		owner := step.After[id]
+		return isOfRun && (owner == nil || owner.GetUID() != reference.UID || owner.GetDeletionTimestamp() != nil)
+	}
 	var outcomes []judge.Outcome
-	for _, id := range step.After.IDs() {
-		references := step.After[id].GetOwnerReferences()
-		mayExist := func(reference metav1.OwnerReference) bool {
-			ownerID, isOfRun := step.Run.UIDs[string(reference.UID)]
-			owner := step.After[ownerID]
-			isInReach := ownerID.Namespace == "" || id.Namespace == "" || ownerID.Namespace == id.Namespace
-			return !isOfRun ||
-				(owner != nil && owner.GetUID() == reference.UID && owner.GetName() == reference.Name && isInReach)
-		}
-		if len(references) > 0 && !slices.ContainsFunc(references, mayExist) {
-			at := run.Location{Object: id, Path: run.OwnerReferences}
+	for _, c := range step.Collected {
+		if len(c.Owners) > 0 && !slices.ContainsFunc(c.Owners, wasDeleted) && !step.Run.Inputs[c.Object] {
+			at := run.Location{Object: c.Object, Path: run.OwnerReferences}
 			outcomes = append(outcomes, judge.Outcome{
-				Question: hasOwner, Grade: judge.Wrong, Sample: step.Run.SampleOf[id], Location: at,
+				Question: hasOwner, Grade: judge.Wrong, Sample: step.Run.SampleOf[c.Object], Location: at,
 			})
 		}
 	}
@@ -116,9 +117,10 @@ func deadOwners(step judge.Step) []judge.Outcome {
 }
 
 var hasOwner = &judge.Question{Name: "has an owner", Describe: func(c judge.Answer) judge.Problem {
-	const format = "%s will be collected %s: none of its owner references leads to an object in its namespace"
+	const format = "%s is collected too early %s: none of its owner references leads to an object in its namespace"
 	p := judge.Problem{Message: fmt.Sprintf(format, c.Shown().Object, c.When())}
 	p.Fix = "refer to an owner that exists, and is in the same namespace or in none"
 	p.Requests = c.Step.Culprits(c.Location)
+	p.FailsAlone, p.ExplainsStep = true, true // the manager may make it again without end
 	return p
 }}

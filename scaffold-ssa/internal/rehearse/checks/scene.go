@@ -88,7 +88,7 @@ func (s *Scene) editEach(
 
 // clearAway removes what is left of samples, in a step that tests nothing.
 func (s *Scene) clearAway(ctx context.Context, name string, samples []*world.Sample) error {
-	if len(s.User().LeftOf(samples)) == 0 {
+	if len(s.User().TracesOf(samples)) == 0 {
 		return nil
 	}
 	s.Begin(name).SkipsComparison = true
@@ -134,16 +134,4 @@ func (s *Scene) recreate(ctx context.Context, name string, samples []*world.Samp
 		return err
 	}
 	return s.End(ctx)
-}
-
-// settleAndCollect settles after a deletion, collects the garbage, and settles again.
-func (s *Scene) settleAndCollect(ctx context.Context) error {
-	if err := s.Manager.Settle(ctx); err != nil {
-		return err
-	}
-	collected, err := actor.GarbageCollector{World: s.World}.Collect(ctx)
-	if err != nil || len(collected) == 0 {
-		return err
-	}
-	return s.Manager.Settle(ctx)
 }

@@ -99,6 +99,9 @@ func lostInRestart(step judge.Step) []judge.Difference {
 	}
 	var found []judge.Difference
 	for _, id := range step.Before.IDs() {
+		if step.Before[id].IsDependent() {
+			continue
+		}
 		if step.After[id].Leaf(run.UID) != step.Before[id].Leaf(run.UID) {
 			found = append(found, judge.Difference{Location: run.Location{Object: id}, How: judge.Lacks})
 			continue

@@ -97,7 +97,9 @@ func (v *Variations) at(samples []*world.Sample, n int) map[*world.Sample]vary.V
 func (v *Variations) report(r *run.Run, step *run.Step, sample run.Subject, n int, canBeEdited bool) {
 	install := r.Steps[0]
 	count := func(s *run.Step) int {
-		return report.CountIf(s.After.IDs(), func(id run.ID) bool { return r.SampleOf[id] == sample && !r.Inputs[id] })
+		return report.CountIf(s.After.IDs(), func(id run.ID) bool {
+			return r.SampleOf[id] == sample && !r.Inputs[id] && !s.After[id].IsDependent()
+		})
 	}
 	result, reason := vary.Works, troubleIn(step, sample)
 	switch _, isTaken := step.Descriptions[sample]; {
@@ -121,6 +123,9 @@ func (v *Variations) report(r *run.Run, step *run.Step, sample run.Subject, n in
 
 // troubleIn returns the text of what has kept a sample's reconcile from its end in a step, or "".
 func troubleIn(step *run.Step, sample run.Subject) string {
+	if step.HasDialled(sample) {
+		return "" // its errors say nothing about its spec
+	}
 	if refusal, isRefused := step.LastRefusal(sample); isRefused {
 		return refusal.Message
 	}

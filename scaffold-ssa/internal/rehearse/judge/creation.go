@@ -39,11 +39,17 @@ func (j *Judgement) creationOf(byNew bool, sample run.Subject, content string) S
 }
 
 // objectsOf lists a sample and its children, as far as any of the steps has left them.
-func objectsOf(sample run.Subject, steps ...Step) []run.ID {
+func objectsOf(sample run.Subject, steps ...Step) []run.ID { return idsOf(sample, false, steps) }
+
+// dependentsOf lists the Pods and the claims of a sample's workloads.
+func dependentsOf(sample run.Subject, steps ...Step) []run.ID { return idsOf(sample, true, steps) }
+
+func idsOf(sample run.Subject, areDependents bool, steps []Step) []run.ID {
 	all := run.State{}
 	for _, step := range steps {
-		for id := range step.After {
-			if step.Run.SampleOf[id] == sample && (!step.Run.Inputs[id] || step.Run.IsSample(id)) {
+		for id, object := range step.After {
+			isOfSort := step.Run.SampleOf[id] == sample && object.IsDependent() == areDependents
+			if isOfSort && (!step.Run.Inputs[id] || step.Run.IsSample(id)) {
 				all[id] = nil
 			}
 		}
@@ -68,7 +74,7 @@ func (j *Judgement) unlike(other, now Step, ids []run.ID) []Difference {
 // That is zero if it is no measure: there was none, it did not get through, or it made no children, as when paused.
 func (j *Judgement) unlikeCreation(step Step, sample run.Subject) (Step, []Difference) {
 	created := j.creationOf(step.Builds.RunsNew(), sample, step.Contents[sample])
-	if created.Step == nil || !created.Rests[sample].IsDone || !created.hasChildren(sample) {
+	if created.Step == nil || !created.Rests[sample].IsDone || !created.hasChildren(sample) || created.HasDialled(sample) {
 		return Step{}, nil
 	}
 	// A sample's own status may tell its history, and so may children with generated names, such as past Jobs.

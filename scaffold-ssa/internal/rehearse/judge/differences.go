@@ -71,8 +71,11 @@ func differencesIn(old, now Step, ids []run.ID, compare func(run.Location) How) 
 	for _, id := range ids {
 		was, is := old.After[id], now.After[id]
 		paths := []run.Path{""}
-		if was != nil && is != nil {
+		switch {
+		case was != nil && is != nil:
 			paths = append(run.Changed(was, is), is.Generations()...)
+		case followsWorkload(old, now, id):
+			continue
 		}
 		for _, path := range paths {
 			d := Difference{Location: run.Location{Object: id, Path: path}}
@@ -90,6 +93,14 @@ func differencesIn(old, now Step, ids []run.ID, compare func(run.Location) How) 
 		}
 	}
 	return found
+}
+
+// followsWorkload is for an object that only one of two steps has left. If Kubernetes has created it, the difference is
+// in its workload, unless both steps have found it and it is a claim or an orphan.
+func followsWorkload(old, now Step, id run.ID) bool {
+	left := cmp.Or(old.After[id], now.After[id])
+	wasInBoth := old.Before[id] != nil && now.Before[id] != nil
+	return left.IsDependent() && (!wasInBoth || (!id.IsClaim() && len(left.GetOwnerReferences()) > 0))
 }
 
 // HaveParted reports whether the builds were given different things to do for a sample in a step, which leaves nothing

@@ -24,7 +24,7 @@ func (j *Judgement) changesOf(step Step, sample run.Subject) []Difference {
 	changes, isKnown := j.changes[key]
 	if old, now := j.creationOf(false, sample, content), j.creationOf(true, sample, content); !isKnown {
 		if old.Step != nil && now.Step != nil {
-			changes = j.unlike(old, now, objectsOf(sample, old, now))
+			changes = j.unlike(old, now, append(objectsOf(sample, old, now), dependentsOf(sample, old, now)...))
 		}
 		j.changes[key] = changes
 	}

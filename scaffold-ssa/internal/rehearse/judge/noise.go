@@ -60,7 +60,9 @@ func (n noise) learnFromCreations(key creation, a, b Step) {
 func (n noise) learn(a, b Step) {
 	for _, id := range touched(a, b) {
 		if (a.After[id] == nil) != (b.After[id] == nil) {
-			n.presence[run.Location{Object: id}] = true
+			if !followsWorkload(a, b, id) {
+				n.presence[run.Location{Object: id}] = true
+			}
 			continue
 		}
 		changes := slices.Concat(run.Changed(a.Before[id], a.After[id]), run.Changed(b.Before[id], b.After[id]))

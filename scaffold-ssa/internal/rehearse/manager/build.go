@@ -4,6 +4,7 @@ package manager
 
 import (
 	"context"
+	"go/version"
 	"os"
 	"path/filepath"
 	"strings"
@@ -38,6 +39,14 @@ func Build(ctx context.Context, ws *workspace.Workspace, main Main, name string)
 	if err != nil {
 		return nil, err
 	}
+	release, err := runner.Go(ctx, "env", "GOVERSION")
+	if err != nil {
+		return nil, err
+	}
+	ldflags := "-ldflags=-s -w"
+	if name, _, _ := strings.Cut(strings.TrimSpace(string(release)), " "); !version.IsValid(name) || version.Compare(name, "go1.23") >= 0 {
+		ldflags += " -checklinkname=0" // for connectHook; older linkers have no such check
+	}
 	program := &Program{
 		Path: filepath.Join(ws.Dir(), workspace.ScratchDir, "bin", name),
 		// The second is how files are named under -trimpath.
@@ -49,7 +58,7 @@ func Build(ctx context.Context, ws *workspace.Workspace, main Main, name string)
 		return nil, err
 	}
 	// Linking takes most of the time, and Go keeps a linked program in its cache only for go run. So cp "runs" it.
-	args := append([]string{"run", "-exec=cp", "-buildvcs=false", "-ldflags=-s -w"}, main.Flags(ws)...)
+	args := append([]string{"run", "-exec=cp", "-buildvcs=false", ldflags}, main.Flags(ws)...)
 	// The linker needs more memory than all else in a rehearsal, so it gets Go's default garbage collection.
 	_, err = runner.With("GOGC=").Go(ctx, append(args, "./"+main.Module.Rel(main.Dir), program.Path)...)
 	if failure := gotool.AsFailure(err); failure != nil {

@@ -18,11 +18,19 @@ import (
 )
 
 //go:embed observer/client.go observer/conversion.go observer/gate.go observer/manager.go observer/observer.go
+//go:embed observer/dials.go observer/reconcile.go observer/writes.go
 //go:embed observer/stack.go observer/stream.go observer/traffic.go observer/watch.go observer/wire
 var observerSource embed.FS
 
 // observerName is the name under which the user's files import the observer. No other import has it.
 const observerName = "scaffoldSSAObserver"
+
+// connectHook sets the variable through which package net connects. Nothing else sees every dial of every library. If a
+// release of Go drops that variable, this becomes one that nothing reads, and the kernel still refuses the addresses.
+const connectHook = `//go:linkname scaffoldSSAConnect net.connectFunc
+var scaffoldSSAConnect func(int, syscall.Sockaddr) error
+func init() { scaffoldSSAConnect = ` + observerName + `.Connect }
+`
 
 // addObserver copies the observer into the main package's module, and hooks it into the program. It makes the
 // given edits too, since all offsets are those of the unedited files.
@@ -50,14 +58,14 @@ func addObserver(ws *workspace.Workspace, main Main, edits []change.Edit) error 
 	imports := func(pkg string) bool {
 		return slices.ContainsFunc(main.Files, func(f *gosource.File) bool { return f.Contains(strconv.Quote(pkg)) })
 	}
-	start := "package main\n" + importLine + "\n"
+	start := "package main\n" + importLine + "\nimport (\"syscall\"; _ \"unsafe\")\n"
 	// ctrl.NewManager is a variable, so this reaches its callers in libraries too. A project
 	// that makes its manager without that package may not have vendored it.
 	if imports(gomod.ControllerRuntime) || !imports(managerPackage) {
 		const hook = "import ctrl %q\nfunc init() { ctrl.NewManager = %s.Wrap(ctrl.NewManager) }\n"
 		start += fmt.Sprintf(hook, gomod.ControllerRuntime, observerName)
 	}
-	start += "func init() { " + observerName + ".Start() }\n"
+	start += "func init() { " + observerName + ".Start() }\n" + connectHook
 	// The name sorts first, so these run before the package's other init functions.
 	return ws.Apply(append(edits, change.Edit{Path: path.Join(main.Dir, "0_scaffold-ssa.go"), Text: start}))
 }

@@ -64,6 +64,8 @@ type Object struct {
 	*unstructured.Unstructured
 	// leaves has the JSON of each [Node.IsLeaf]. The order of a list with keys is a leaf too: see [Path.IsOrder].
 	leaves map[Path]string
+	// compared is nil unless the object is a dependent: see derived.go.
+	compared []Path
 }
 
 // bookkeeping lists the fields that only name an object or track its revisions. They are not compared.
@@ -170,7 +172,7 @@ func Changed(before, after *Object) []Path {
 		}
 	}
 	slices.Sort(paths)
-	return paths
+	return slices.DeleteFunc(paths, func(p Path) bool { return !before.isCompared(p) && !after.isCompared(p) })
 }
 
 func (o *Object) allLeaves() map[Path]string {

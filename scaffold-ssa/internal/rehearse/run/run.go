@@ -18,16 +18,24 @@ type Run struct {
 	// Builds names the build that starts on the empty cluster, and the one that takes over from it.
 	Builds Builds
 	Steps  []*Step
+	// Planned has the faults that the run was to bring about. Each step has those that it did.
+	Planned []Fault
 	// Halted says why the run ended early, if it did.
 	Halted string
 	// Uncontrolled says what the observer could not hold back, so that timers and races affected the run.
 	Uncontrolled string
+	// LacksKubernetes says that its controllers could not be built, so there were no Pods and no garbage collector.
+	LacksKubernetes bool
+	// HasNoReadyPods says that every Pod was kept pending, and HasRefusedPods that a workload wanted too many.
+	HasNoReadyPods, HasRefusedPods bool
 
 	// Samples has the object of each sample that the server accepted, and Refused its reason for each other one.
 	Samples map[Subject]ID
 	Refused map[Subject]string
 	// SampleOf says for which sample each object was created.
 	SampleOf map[ID]Subject
+	// WorkloadOf has the objects that Kubernetes' controllers have created, each with the one that it was for.
+	WorkloadOf map[ID]ID
 	// UIDs has every UID that an object has had, and Addresses every cluster IP that a Service has had.
 	UIDs, Addresses map[string]ID
 	// Inputs has the objects that an actor has created, other than the samples.
@@ -46,15 +54,16 @@ type Log struct {
 
 func New(script string, builds Builds) *Run {
 	return &Run{
-		Script:    script,
-		Builds:    builds,
-		Samples:   map[Subject]ID{},
-		Refused:   map[Subject]string{},
-		SampleOf:  map[ID]Subject{},
-		UIDs:      map[string]ID{},
-		Addresses: map[string]ID{},
-		Inputs:    map[ID]bool{},
-		Foreign:   map[ID]Subject{},
+		Script:     script,
+		Builds:     builds,
+		Samples:    map[Subject]ID{},
+		Refused:    map[Subject]string{},
+		SampleOf:   map[ID]Subject{},
+		WorkloadOf: map[ID]ID{},
+		UIDs:       map[string]ID{},
+		Addresses:  map[string]ID{},
+		Inputs:     map[ID]bool{},
+		Foreign:    map[ID]Subject{},
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
@@ -50,6 +51,14 @@ type Step struct {
 	Incidents []Incident
 	// Recreated lists the objects that the manager created again, after the step had deleted them for good.
 	Recreated []ID
+	// Faults has the crashes and conflicts that were brought about, in order.
+	Faults []Injection
+	// Collected has what the garbage collector has deleted, apart from Pods and their kin.
+	Collected []Collection
+	// Stuck has the workloads whose Pods cannot start when the step ends.
+	Stuck []Stuck
+	// Dials has, for each sample, where the manager has first tried to reach one of its Pods since it was created.
+	Dials map[Subject]report.Position
 	// NoOps counts the requests that change nothing, in one reconcile of a sample that is up to date.
 	NoOps map[Subject]int
 	// Contents has the JSON of each sample as its user has applied it last. It is empty for one that was deleted.
@@ -63,6 +72,24 @@ type Step struct {
 	// Woken has the samples of those reconciles. Only a step that goes on to force a resync records these two.
 	BeforeResync State
 	Woken        map[Subject]bool
+}
+
+// Collection is an object that the garbage collector has deleted, with the references that it went by.
+type Collection struct {
+	Object ID
+	Owners []metav1.OwnerReference
+}
+
+// Stuck is a workload with the Secret, ConfigMap or claim that its Pods lack. Key is set if they lack only that entry.
+type Stuck struct {
+	Workload, Lacks ID
+	Key             string
+}
+
+// HasDialled reports whether the manager has tried to reach a Pod for a sample. That always fails in a rehearsal.
+func (s *Step) HasDialled(sample Subject) bool {
+	_, ok := s.Dials[sample]
+	return ok
 }
 
 // Refusal is the server's no to a write by a sample's user. When is that of the [Description] that it would have had.
@@ -181,6 +208,8 @@ type Request struct {
 	Changed   []Path
 	// Stack has the project's lines that sent the request, the innermost first.
 	Stack []report.Position
+	// Point is zero unless a reconcile has sent it, and it had an effect.
+	Point Point
 }
 
 // Sent is the most that has come of the requests that had a line in their stacks.

@@ -18,6 +18,7 @@ import (
 	auditv1 "k8s.io/apiserver/pkg/apis/audit/v1"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/jsonobj"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/manager/observer/wire"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/run"
 )
 
@@ -168,6 +169,13 @@ func entryOf(event *auditv1.Event) auditEntry {
 		e.readBody(event.Verb, event.RequestObject.Raw, query)
 	}
 	return e
+}
+
+func (e *auditEntry) target() wire.Target {
+	return wire.Target{
+		Group: e.Resource.Group, Resource: e.Resource.Resource, Namespace: e.ref.Namespace, Name: e.ref.Name,
+		Subresource: e.Subresource,
+	}
 }
 
 // readBody tells the kinds of patch apart, since the log has no content type. Only an apply names its Kind.

@@ -64,6 +64,7 @@ func (c *Cluster) Remove(ctx context.Context, objects []*Object) error {
 		switch err := c.remove(ctx, o); {
 		case err == nil:
 			c.rememberDeletion(o)
+			o.isGone = o.ref.Resource != namespaces
 		case IsRefusal(err):
 			o.forget()
 		default:

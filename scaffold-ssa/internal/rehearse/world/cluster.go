@@ -15,6 +15,7 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/jsonobj"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/manager/observer/wire"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/run"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
 // Cluster tracks every object that a run creates. It learns of the manager's objects from the audit log,
@@ -30,8 +31,8 @@ type Cluster struct {
 	state run.State
 	// events are those of the writes since the last drain.
 	events []wire.Event
-	// deletedByManager are those that the manager has deleted in this round, and that a finalizer may have kept.
-	deletedByManager []*Object
+	// dials is as in [run.Step].
+	dials map[run.Subject]report.Position
 	// mutex guards objects, events and the maps of the run, since actors write to different objects at the same time.
 	mutex sync.Mutex
 }
@@ -42,6 +43,8 @@ type Object struct {
 	// Sample is the one for which the object was created, or empty.
 	Sample   run.Subject
 	IsSample bool
+	// Workload is nil unless one of Kubernetes' controllers has created the object. It is the one that this was for.
+	Workload *Object
 	// Last is the latest revision that was seen. It is nil if the object is gone, or has changed in an unknown way.
 	Last *run.Object
 
@@ -58,6 +61,24 @@ type Object struct {
 	isDirty bool
 	// mustReread says that the server may now give another object than Last, though nobody has written to it.
 	mustReread bool
+	// isGone saves the read of an object whose Last is nil.
+	isGone bool
+	// written has the leaves that the manager has changed, of those that are otherwise up to Kubernetes.
+	written []run.Path
+	// view is what [Object.compared] has made of Last, or nil.
+	view *run.Object
+}
+
+// compared returns the revision that goes into a state.
+func (o *Object) compared() *run.Object {
+	switch {
+	case o.view != nil:
+	case o.Workload != nil:
+		o.view = o.Last.AsDependent(o.ID, o.written)
+	default:
+		o.view = o.Last.WithoutDerived(o.ID, o.written)
+	}
+	return o.view
 }
 
 // Sample is a sample with its object on the server.
@@ -102,12 +123,14 @@ func (c *Cluster) rereadCustomResources() {
 }
 
 func newCluster(server *Server, r *run.Run) *Cluster {
-	return &Cluster{server: server, run: r, objects: map[resourceRef]*Object{}, state: run.State{}}
+	c := &Cluster{server: server, run: r, objects: map[resourceRef]*Object{}, state: run.State{}}
+	c.dials = map[run.Subject]report.Position{}
+	return c
 }
 
-// Objects lists, in order, those that exist and for which keep is true.
+// Objects lists, in order, those that exist and for which keep is true. It leaves out the [Cluster.Dependents].
 func (c *Cluster) Objects(keep func(*Object) bool) []*Object {
-	return c.sorted(func(o *Object) bool { return o.Last != nil && keep(o) })
+	return c.sorted(func(o *Object) bool { return o.Last != nil && o.Workload == nil && keep(o) })
 }
 
 // Children lists the objects that the manager has created for the samples.
@@ -133,11 +156,12 @@ func (c *Cluster) State(ctx context.Context) (run.State, error) {
 		delete(next, o.ID)
 	}
 	for _, o := range dirty {
-		if o.Last != nil {
-			next[o.ID] = o.Last
+		if o.Last != nil && o.Workload == nil {
+			next[o.ID] = o.compared()
 		}
 		o.isDirty = false
 	}
+	c.addDependents(next)
 	c.state = next
 	return next, nil
 }
@@ -147,6 +171,9 @@ func (c *Cluster) State(ctx context.Context) (run.State, error) {
 func (c *Cluster) refresh(ctx context.Context, o *Object) error {
 	mustReread := o.mustReread
 	o.mustReread = false
+	if o.isGone || (o.Workload != nil && o.Last != nil && o.Last.GetDeletionTimestamp() == nil) {
+		return nil
+	}
 	if !mustReread && o.Last != nil && o.Last.GetAPIVersion() == o.ref.Resource.GroupVersion().String() &&
 		jsonobj.Has(o.Last.Object, "metadata", "managedFields") && o.Last.GetDeletionTimestamp() == nil {
 		return nil
@@ -174,6 +201,7 @@ func (c *Cluster) track(at resourceRef, created *unstructured.Unstructured, samp
 		c.objects[at] = o
 		c.run.SampleOf[o.ID] = sample
 	}
+	o.Workload, o.written = nil, nil
 	return o
 }
 
@@ -205,7 +233,7 @@ func (c *Cluster) newID(created *unstructured.Unstructured) run.ID {
 
 // remember keeps a new revision of an object.
 func (c *Cluster) remember(o *Object, revision *unstructured.Unstructured) {
-	o.Last = run.NewObject(revision.Object)
+	o.Last, o.view, o.isGone = run.NewObject(revision.Object), nil, false
 	o.resourceVersion = revision.GetResourceVersion()
 	o.isDeleted = revision.GetDeletionTimestamp() != nil
 	o.isDirty = true
@@ -222,6 +250,6 @@ func (c *Cluster) remember(o *Object, revision *unstructured.Unstructured) {
 
 // forget is for an object that has changed in an unknown way, or is gone. The next [Cluster.State] finds out which.
 func (o *Object) forget() {
-	o.Last = nil
+	o.Last, o.isGone = nil, false
 	o.isDirty = true
 }

@@ -2,6 +2,7 @@ package world
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -18,7 +19,7 @@ func (c *Cluster) observe(entry auditEntry, key wire.Key) run.Request {
 	request.Sample = c.sampleOfKey(key)
 	response := &unstructured.Unstructured{Object: entry.response}
 	o := c.objects[c.server.inReadVersion(entry.ref)]
-	if request.Creates() && entry.response != nil && o == nil {
+	if request.Creates() && entry.response != nil {
 		o = c.track(entry.ref, response, cmp.Or(c.sampleOfOwners(response), request.Sample))
 	}
 	if request.Creates() && o != nil && !o.IsSample {
@@ -41,9 +42,6 @@ func (c *Cluster) observe(entry auditEntry, key wire.Key) run.Request {
 	case !entry.Succeeded():
 	case entry.Verb == "delete":
 		request.HasEffect = !o.isDeleted
-		if request.HasEffect && len(response.GetFinalizers()) > 0 {
-			c.deletedByManager = append(c.deletedByManager, o)
-		}
 		c.rememberDeletion(o)
 		o.heldAt = response.GetResourceVersion()
 	case response.GetKind() != o.ID.Kind: // such as a Scale
@@ -54,6 +52,9 @@ func (c *Cluster) observe(entry auditEntry, key wire.Key) run.Request {
 		c.rememberWrite(o, response)
 		request.HasEffect = true
 		request.Changed = run.Changed(before, o.Last)
+		if before != nil && (o.Workload != nil || entry.Subresource == "status" && !o.ID.IsCustom()) {
+			o.written = slices.Compact(slices.Sorted(slices.Values(slices.Concat(o.written, request.Changed))))
+		}
 	case isReleased(response):
 		c.expectDeletion(o, response, o.resourceVersion)
 		o.isDirty = true

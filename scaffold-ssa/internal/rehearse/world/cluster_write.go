@@ -35,6 +35,7 @@ func (c *Cluster) CreateSample(ctx context.Context, fieldManager string, s run.S
 		return err
 	}
 	o.IsSample = true
+	delete(c.dials, s.Subject())
 	c.run.Samples[s.Subject()] = o.ID
 	i := slices.IndexFunc(c.Samples, func(known *Sample) bool { return known.Object == o })
 	if i < 0 {
@@ -201,21 +202,7 @@ func (c *Cluster) Delete(ctx context.Context, o *Object, policy metav1.DeletionP
 // ControllerManager is the field manager of Kubernetes' own controllers.
 const ControllerManager = "kube-controller-manager"
 
-// ReleaseDependents removes the finalizers with which a deletion waits for the garbage collector.
-func (c *Cluster) ReleaseDependents(ctx context.Context, o *Object) error {
-	last := o.Last
-	err := c.Update(ctx, ControllerManager, o, func(content *unstructured.Unstructured) {
-		content.SetFinalizers(slices.DeleteFunc(content.GetFinalizers(), func(name string) bool {
-			return name == metav1.FinalizerDeleteDependents || name == metav1.FinalizerOrphanDependents
-		}))
-	})
-	if o.Last != last && len(o.Last.GetFinalizers()) == 0 {
-		o.forget()
-	}
-	return err
-}
-
-// atOnce gives no grace period, since there is no kubelet that would remove a Pod at its end.
+// atOnce gives no grace period, so that a Pod is gone without a turn of the kubelet.
 func atOnce(policy metav1.DeletionPropagation) metav1.DeleteOptions {
 	return metav1.DeleteOptions{PropagationPolicy: &policy, GracePeriodSeconds: new(int64(0))}
 }

@@ -20,10 +20,11 @@ import (
 // Manager runs the operator's program, and decides when each of its reconciles runs. It talks to the observer
 // inside that program, and learns from the server's audit log what the reconciles have done.
 type Manager struct {
-	server  *Server
-	cluster *Cluster
-	run     *run.Run
-	input   Input
+	server     *Server
+	cluster    *Cluster
+	kubernetes *Kubernetes
+	run        *run.Run
+	input      Input
 	// pings is as in wire.Command.
 	pings int
 	// isCareful is as in [Script].
@@ -32,6 +33,7 @@ type Manager struct {
 	waits map[*Build]waits
 	// timers is nil if the run is to go on whatever the time.
 	timers timers
+	faults *faults
 
 	// These three are replaced at each start.
 	build   *Build
@@ -82,11 +84,13 @@ func (m *Manager) ask(ctx context.Context, command wire.Command) (wire.Reply, er
 		}
 	}
 	m.run.Uncontrolled = cmp.Or(reply.Uncontrolled, m.run.Uncontrolled)
-	if command.Action != wire.Reconcile || askErr != nil || reply.End.Ending == wire.Hangs {
+	isPlainEnd := reply.End.Ending != "" && reply.End.Ending != wire.Hangs && len(reply.Dials) == 0
+	if !isPlainEnd {
 		if err := m.readLogUpTo(m.server.log.answered); err != nil {
 			return reply, err
 		}
 	}
+	m.noteDials(reply.Dials)
 	if flood := m.growth.flood(); askErr == nil && flood != nil {
 		return reply, flood
 	}
@@ -143,12 +147,9 @@ func (m *Manager) readLogUpTo(end int64) error {
 		}
 		request := m.cluster.observe(entry, call.Key)
 		m.noteSent(call, request)
-		for _, line := range call.Stack {
-			if path.Dir(line.File) == m.build.HelpersDir {
-				request.IsByHelpers = true
-			} else {
-				request.Stack = append(request.Stack, report.Position(line))
-			}
+		request.Stack, request.IsByHelpers = m.ownLines(call.Stack)
+		if request.HasEffect && call.Key != (wire.Key{}) {
+			request.Point = m.nextPoint(m.cluster.sampleOfKey(call.Key), entry.target(), entry.Verb == "create", call.Stack)
 		}
 		m.step.Requests = append(m.step.Requests, request)
 		if request.HasEffect {
@@ -157,6 +158,16 @@ func (m *Manager) readLogUpTo(end int64) error {
 		}
 	}
 	return err
+}
+
+// ownLines leaves out those of the helpers, and reports whether there were any.
+func (m *Manager) ownLines(stack []wire.Line) (own []report.Position, hasHelpers bool) {
+	for _, line := range stack {
+		if path.Dir(line.File) != m.build.HelpersDir {
+			own = append(own, report.Position(line))
+		}
+	}
+	return own, len(own) < len(stack)
 }
 
 // noteSent assumes an effect where it cannot be seen: on an object that the run does not track, or on a collection.
@@ -194,7 +205,7 @@ func (m *Manager) recordEnds() {
 	}
 }
 
-// Miss is an object that the manager has asked for, and that did not exist.
+// Miss is an object that the manager or a Pod has asked for, and that did not exist.
 type Miss struct {
 	Kind            schema.GroupVersionKind
 	Namespace, Name string
@@ -208,6 +219,10 @@ func (m *Manager) Misses() []Miss {
 		if kind, ok := m.server.kindOf(resource); ok {
 			misses = append(misses, Miss{kind, miss.Namespace, miss.Name})
 		}
+	}
+	for _, stuck := range m.kubernetes.Stuck() {
+		kind := schema.GroupVersionKind{Version: "v1", Kind: stuck.Lacks.Kind}
+		misses = append(misses, Miss{kind, stuck.Lacks.Namespace, stuck.Lacks.Name})
 	}
 	return misses
 }

@@ -92,7 +92,17 @@ func (s *Server) OpenAPI(ctx context.Context) (string, error) {
 }
 
 // Another starts a server like this one, which has never seen its Secrets.
-func (s *Server) Another(ctx context.Context) (*Server, error) { return Start(ctx, s.assets) }
+func (s *Server) Another(ctx context.Context) (*Server, error) {
+	other, err := Start(ctx, s.assets)
+	if err != nil || !s.HasControllers() {
+		return other, err
+	}
+	if err := other.StartControllers(ctx, s.program); err != nil {
+		other.Stop()
+		return nil, err
+	}
+	return other, nil
+}
 
 // Objects lists everything that the input puts on a server, except CRDs.
 func (input Input) Objects() []*unstructured.Unstructured {

@@ -24,6 +24,7 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/cluster"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/crdschema"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/jsonobj"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/controlplane"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/manager"
 )
 
@@ -38,6 +39,9 @@ type Server struct {
 	mapper  meta.RESTMapper
 	log     *auditLog
 	box     *manager.Sandbox
+	// controllers is the process of program. It is nil in a rehearsal without Pods.
+	controllers *controlplane.Process
+	program     string
 	// secrets has the values of every Secret that was given or written. mutex guards it.
 	secrets sets.Set[string]
 	mutex   sync.Mutex
@@ -65,9 +69,12 @@ type resourceRef struct {
 // Start starts a server from envtest's binaries, which are in the given folder.
 func Start(ctx context.Context, assets string) (*Server, error) {
 	flags := map[string]string{
-		"service-cluster-ip-range": "10.96.0.0/16",
-		// No controller runs here to create default ServiceAccounts, or to remove the finalizers of volumes.
-		"disable-admission-plugins":    "ServiceAccount,StorageObjectInUseProtection",
+		// No TCP connection can be made to a multicast address, so neither a manager nor the server reaches a real host.
+		"service-cluster-ip-range": "239.96.0.0/16",
+		// No controller runs here to create default ServiceAccounts, to remove the finalizers of volumes, or to take the
+		// taint off a new Node. And a claim may grow whatever class it names.
+		"disable-admission-plugins": "ServiceAccount,StorageObjectInUseProtection,TaintNodesByCondition," +
+			"PersistentVolumeClaimResize",
 		"enable-priority-and-fairness": "false",
 		// The cache of a Kind would fail whenever its conversion webhook is down, and hold up the next manager.
 		"watch-cache": "false",
@@ -126,6 +133,9 @@ func (s *Server) connect() error {
 
 // Stop ends the server, and removes the audit log and all else that it has stored.
 func (s *Server) Stop() {
+	if s.controllers != nil {
+		s.controllers.Stop()
+	}
 	if s.log != nil {
 		_ = s.log.file.Close() // nothing was written through it
 	}

@@ -2,8 +2,9 @@ package world
 
 import (
 	"context"
+	"errors"
+	"maps"
 	"slices"
-	"time"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
@@ -14,7 +15,8 @@ import (
 // The manager is run in rounds. In a round its cache stands still, and each key in a work queue is reconciled once, in
 // sorted order. Then the cache catches up, which queues the keys of the next round. When no key is queued, those
 // that asked for a requeue get their turn at once, so no run waits for a timer. The manager is idle when no key is
-// left, and none of its own goroutines has written in the last round.
+// left, and none of its own goroutines has written in the last round. Kubernetes then takes a turn, and if that
+// changes anything, the rounds go on.
 
 const (
 	// loopRounds is how often a field must change before it counts as a loop.
@@ -24,9 +26,11 @@ const (
 	knownLoopRounds = 3
 	// maxRounds ends a loop that never writes to the same object twice.
 	maxRounds = 100
+	// Each turn of Kubernetes adds some rounds, since an operator may bring its Pods up one by one.
+	roundsPerTurn, maxTurns = 5, 40
 )
 
-// Settle runs reconciles until the manager is idle, or until all that is left is a loop.
+// Settle runs reconciles until the manager and Kubernetes are idle, or until all that is left is a loop.
 func (m *Manager) Settle(ctx context.Context) error {
 	m.queue.noteAnyChange()
 	_, err := m.runRounds(ctx, nil, wire.PauseCache)
@@ -73,27 +77,28 @@ type rounds struct {
 // runRounds starts with the given keys, whether or not they are queued.
 func (m *Manager) runRounds(ctx context.Context, keys []wire.Key, pause wire.Action) (rounds, error) {
 	done := rounds{queued: sets.New[wire.Key]()}
-	loops := loopFinder{counts: map[change]int{}, looping: sets.New[wire.Key]()}
+	loops := &loopFinder{counts: map[change]int{}, looping: sets.New[wire.Key]()}
 	start := len(m.step.Requests)
-	for round := 1; ; round++ {
-		if err := m.runRound(ctx, keys, pause); err != nil {
-			return done, err
-		}
-		due, err := m.drain(ctx)
-		if err == nil && len(m.cluster.deletedByManager) > 0 {
-			due, err = m.finishDeletions(ctx)
+	for loops.round = 1; ; loops.round++ {
+		err := m.runRound(ctx, keys, pause)
+		if errors.Is(err, errCrashIsDue) {
+			err = m.crash(ctx)
 		}
 		if err != nil {
 			return done, err
 		}
-		if round == 1 {
+		due, err := m.drain(ctx)
+		if err != nil {
+			return done, err
+		}
+		if loops.round == 1 {
 			done.firstRequests = m.step.Requests[start:]
 		}
 		done.queued.Insert(due...)
 		changes := m.queue.changes
 		m.queue.changes = nil
 		done.changes = append(done.changes, changes...)
-		if err := m.findLoops(loops, round, changes, due); err != nil {
+		if err := m.findLoops(loops, changes, due); err != nil || loops.isLastRound() {
 			return done, err
 		}
 
@@ -101,46 +106,46 @@ func (m *Manager) runRounds(ctx context.Context, keys []wire.Key, pause wire.Act
 		if len(keys) == 0 {
 			keys = slices.DeleteFunc(m.queue.requeued(), loops.looping.Has)
 		}
-		if (len(keys) == 0 && !slices.ContainsFunc(changes, change.isOutsideReconcile)) || round >= maxRounds {
-			return done, nil
+		if len(keys) > 0 || slices.ContainsFunc(changes, change.isOutsideReconcile) {
+			continue
 		}
+		if hasChanged, err := m.kubernetes.TakeTurn(ctx); err != nil || !hasChanged {
+			return done, err
+		}
+		m.queue.noteAnyChange()
+		loops.noteTurn()
 	}
-}
-
-// finishDeletions does for what the manager has deleted what the garbage collector would, and returns the keys that are
-// then due. An operator that must change an immutable field often deletes a workload and leaves its Pods as orphans.
-func (m *Manager) finishDeletions(ctx context.Context) ([]wire.Key, error) {
-	deleted := m.cluster.deletedByManager
-	m.cluster.deletedByManager = nil
-	for _, o := range deleted {
-		err := m.cluster.refresh(ctx, o)
-		if err == nil {
-			err = m.cluster.ReleaseDependents(ctx, o)
-		}
-		if err != nil {
-			return nil, err
-		}
-	}
-	return m.drain(ctx)
 }
 
 // loopFinder counts in how many rounds each leaf has changed. A looping key is not reconciled again.
 type loopFinder struct {
 	counts  map[change]int
 	looping sets.Set[wire.Key]
+	// round is the current one, and turns counts those that Kubernetes has taken between the rounds.
+	round, turns int
+}
+
+// noteTurn starts the count anew for each status, which rightly follows the workloads from turn to turn.
+func (l *loopFinder) noteTurn() {
+	l.turns++
+	maps.DeleteFunc(l.counts, func(c change, _ int) bool { return c.at.Path.Within(run.Status) })
+}
+
+func (l *loopFinder) isLastRound() bool {
+	return l.round >= maxRounds+roundsPerTurn*min(l.turns, maxTurns)
 }
 
 // findLoops records the loops among a round's changes. It returns an error for one that cannot be stopped.
-func (m *Manager) findLoops(loops loopFinder, round int, changes []change, due []wire.Key) error {
-	// A controller may well create one Pod in each reconcile, so growth is a flood only if it lasts until maxRounds.
-	growing := m.growth.endRound(round)
-	if len(growing) > 0 && round >= maxRounds {
+func (m *Manager) findLoops(loops *loopFinder, changes []change, due []wire.Key) error {
+	// A controller may well create one Pod in each reconcile, so growth is a flood only if it lasts to the end.
+	growing := m.growth.endRound(loops.round)
+	if len(growing) > 0 && loops.isLastRound() {
 		return growing[0].flood()
 	}
 	for _, c := range changes {
 		loops.counts[c]++
 		count := loops.counts[c]
-		isLoop := count >= loopRounds || round >= maxRounds || (count >= knownLoopRounds && m.queue.looped[c])
+		isLoop := count >= loopRounds || loops.isLastRound() || (count >= knownLoopRounds && m.queue.looped[c])
 		// While a sample gets more children, its status rightly changes in each round.
 		isGrowing := slices.ContainsFunc(growing, func(objects *created) bool { return objects.sample == c.sample })
 		if !isLoop || isGrowing {
@@ -184,44 +189,6 @@ func (m *Manager) runRound(ctx context.Context, keys []wire.Key, pause wire.Acti
 		if err := m.reconcile(ctx, key); err != nil {
 			return err
 		}
-	}
-	return nil
-}
-
-func (m *Manager) reconcile(ctx context.Context, key wire.Key) error {
-	began := time.Now()
-	if !m.timers.near(began).IsZero() {
-		return errTimeIsNear
-	}
-	m.queue.tries[key]++
-	m.queue.running = m.cluster.sampleOfKey(key)
-	m.reconciled[m.queue.running] = true
-	reply, err := m.ask(ctx, wire.Command{
-		Action:     wire.Reconcile,
-		Key:        key,
-		Patience:   m.input.Patience,
-		TimedOut:   m.waits[m.build].inVain(),
-		Deadline:   m.input.Deadline,
-		MaxCreated: maxCreated,
-	})
-	if err != nil {
-		return err
-	}
-	m.queue.running = ""
-	end := m.waits[m.build].learn(reply.End, len(reply.Calls) > 0)
-	m.queue.ends[key] = end
-	if m.timers != nil {
-		m.timers.note(end, began, time.Now())
-	}
-	switch end.Ending {
-	case wire.Panic:
-		end.Text = "a reconcile panics: " + end.Text
-		m.record(m.incidentOf(run.Crashes, end))
-	case wire.Waits:
-		m.record(m.incidentOf(run.Waits, end))
-	case wire.Hangs:
-		end.Text = "a reconcile keeps busy, and does not end"
-		return &runaway{m.incidentOf(run.Crashes, end)}
 	}
 	return nil
 }

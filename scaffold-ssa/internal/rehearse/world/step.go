@@ -3,6 +3,7 @@ package world
 import (
 	"context"
 	"errors"
+	"maps"
 	"runtime"
 
 	"golang.org/x/sync/errgroup"
@@ -26,6 +27,7 @@ func (w *World) Begin(name string) *run.Step {
 	}
 	w.Run.Steps = append(w.Run.Steps, step)
 	w.Manager.beginStep(step)
+	w.Kubernetes.turns = 0
 	return step
 }
 
@@ -83,6 +85,7 @@ func (w *World) End(ctx context.Context) (err error) {
 	if step.After, err = w.Cluster.State(ctx); err != nil {
 		return err
 	}
+	step.Stuck, step.Dials = w.Kubernetes.Stuck(), maps.Clone(w.Cluster.dials)
 	step.Contents = map[run.Subject]string{}
 	for _, s := range w.Cluster.Samples {
 		step.Contents[s.Object.Sample] = s.appliedJSON

@@ -2,8 +2,8 @@
 // at a time. Actors write to it, it runs the manager until that is idle, and it records all of this as a [run.Run].
 // It must not know any check.
 //
-// A [Server] lasts for the whole rehearsal. A [World] lasts for one run, and has two parts: the [Cluster] holds
-// the objects, and the [Manager] runs the reconciles.
+// A [Server] lasts for the whole rehearsal. A [World] lasts for one run, and has three parts: the [Cluster] holds
+// the objects, the [Manager] runs the reconciles, and [Kubernetes] gives its own controllers their turns.
 package world
 
 import (
@@ -11,6 +11,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -31,6 +32,8 @@ type Input struct {
 	Spare []run.Sample
 	// SecretKeys and ConfigMapKeys are the keys that the manager's source reads from the data of such objects.
 	SecretKeys, ConfigMapKeys []string
+	// PodLog is what the manager gets if it asks for the log of a Pod.
+	PodLog string
 	// KeepsLogs puts the managers' logs into each run.
 	KeepsLogs bool
 	// Needed are created before the manager starts, and Others before the samples.
@@ -50,6 +53,10 @@ type Script struct {
 	Until string
 	// IsCareful has the run wait longer for late events.
 	IsCareful bool
+	// HasNoReadyPods keeps every Pod pending.
+	HasNoReadyPods bool
+	// Faults are the crashes and conflicts to bring about, as far as the manager gets to their writes.
+	Faults []run.Fault
 
 	// hasWaited says that a run of it has ended for a timer. The next goes on, since the timer may come too often.
 	hasWaited bool
@@ -57,10 +64,11 @@ type Script struct {
 
 // World is the cluster and the manager during one run.
 type World struct {
-	Input   Input
-	Run     *run.Run
-	Cluster *Cluster
-	Manager *Manager
+	Input      Input
+	Run        *run.Run
+	Cluster    *Cluster
+	Manager    *Manager
+	Kubernetes *Kubernetes
 	// First starts on the empty cluster.
 	First *Build
 
@@ -89,7 +97,8 @@ func (s *Server) Play(ctx context.Context, input Input, script Script, builds ru
 		stopServices = sync.OnceValue(stop)
 	}
 	defer func() { _ = stopServices() }() // its error is taken below
-	w.until = script.Until
+	w.until, w.Run.HasNoReadyPods = script.Until, script.HasNoReadyPods
+	w.Run.Planned, w.Manager.faults = script.Faults, &faults{open: slices.Clone(script.Faults)}
 	if script.IsCareful {
 		w.Manager.pings, w.Manager.isCareful = 12, true
 	}
@@ -136,6 +145,8 @@ func newWorld(s *Server, input Input, r *run.Run) *World {
 	}
 	w.Cluster = newCluster(s, r)
 	w.Manager = &Manager{server: s, cluster: w.Cluster, run: r, input: input, pings: 1, queue: newQueue()}
+	w.Kubernetes = newKubernetes(w.Cluster, input)
+	w.Manager.kubernetes = w.Kubernetes
 	w.Manager.waits = map[*Build]waits{input.Old: {}, input.New: {}}
 	return w
 }

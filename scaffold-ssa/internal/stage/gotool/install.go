@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -40,6 +41,28 @@ func (r Runner) Build(ctx context.Context, name string, source []byte) (string, 
 		// Naming the file makes go build ignore its build constraint.
 		err := t.build(ctx, r, buildDir, "build", "-o", program, "main.go")
 		return withAdvice(err, "cannot build "+name+" with "+t.Version, "use a newer Go, or install this one anew")
+	})
+}
+
+// BuildModule is like [Install], but for the files of a module whose top folder is a main package.
+func BuildModule(ctx context.Context, name string, files map[string][]byte) (string, error) {
+	cache, err := CacheDir()
+	if err != nil {
+		return "", err
+	}
+	r := Runner{Dir: cache}.With("GOGC=") // the linker of a large program needs much memory as it is
+	version := fmt.Sprintf("%.8x", sha256.Sum256(fmt.Append(nil, files)))
+	return r.cachedProgram(ctx, name, version, func(t toolchain, program string) error {
+		dir := filepath.Join(filepath.Dir(program), "source")
+		for file, data := range files {
+			file = filepath.Join(dir, file)
+			if err := errors.Join(os.MkdirAll(filepath.Dir(file), 0o700), os.WriteFile(file, data, 0o600)); err != nil {
+				return err
+			}
+		}
+		// The go command ignores a go.mod in its temporary folder, which build sets to its own.
+		err := t.build(ctx, r, filepath.Dir(program), "-C", dir, "build", "-buildvcs=false", "-ldflags=-s -w", "-o", program)
+		return withAdvice(err, "cannot build "+name, "run once where the Go module proxy can be reached")
 	})
 }
 

@@ -16,10 +16,9 @@ import (
 // gate stands between the controllers' queues and their reconcilers. It notes which keys are due, and runs one when
 // the tool says so. The controller is always told that its reconcile succeeded, so it sets no timer for a retry.
 type gate struct {
-	mutex sync.Mutex
-	items map[wire.Key]*item
-	// current is the key that is being reconciled, or zero.
-	current wire.Key
+	mutex   sync.Mutex
+	items   map[wire.Key]*item
+	current *reconciling
 	// abandoned has the goroutines of the reconciles that did not end in time.
 	abandoned map[string]bool
 	// uncontrolled is as in wire.Reply.
@@ -72,25 +71,38 @@ func (g *gate) due() []wire.Key {
 	return keys
 }
 
-// caller says which key is being reconciled, and whether the calling goroutine has been abandoned.
-func (g *gate) caller() (key wire.Key, isAbandoned bool) {
+// underWay returns nil between two reconciles.
+func (g *gate) underWay() *reconciling {
 	g.mutex.Lock()
 	defer g.mutex.Unlock()
-	return g.current, len(g.abandoned) > 0 && g.abandoned[ownGoroutine()]
+	return g.current
 }
 
-func (g *gate) enter(key wire.Key) item {
+// isAbandoned reports whether the calling goroutine is.
+func (g *gate) isAbandoned() bool {
 	g.mutex.Lock()
 	defer g.mutex.Unlock()
-	g.current = key
-	g.items[key].isDue = false
-	return *g.items[key]
+	return len(g.abandoned) > 0 && g.abandoned[ownGoroutine()]
 }
 
-func (g *gate) leave() {
+func (g *gate) enter(r *reconciling) item {
 	g.mutex.Lock()
 	defer g.mutex.Unlock()
-	g.current = wire.Key{}
+	g.current = r
+	g.items[r.command.Key].isDue = false
+	return *g.items[r.command.Key]
+}
+
+// leaveAfter passes a reply on, and ends the current reconcile unless that has only paused.
+func (g *gate) leaveAfter(reply wire.Reply) wire.Reply {
+	g.mutex.Lock()
+	defer g.mutex.Unlock()
+	if reply.Pause == nil {
+		reply.End.Key = g.current.command.Key
+		close(g.current.isOver)
+		g.current = nil
+	}
+	return reply
 }
 
 func (g *gate) abandon(goroutine string) {
@@ -101,24 +113,26 @@ func (g *gate) abandon(goroutine string) {
 
 // run reconciles a key that has been due before. A goroutine cannot be killed, so a reconcile that does
 // not end is abandoned: its context is cancelled, and its requests no longer reach the server.
-func (g *gate) run(command wire.Command) wire.End {
-	it := g.enter(command.Key)
-	defer g.leave()
+func (g *gate) run(command wire.Command) wire.Reply {
+	r := &reconciling{
+		command: command, ended: make(chan wire.End, 1), isOver: make(chan struct{}),
+		writes: make(chan pausedWrite), dials: make(chan pausedDial),
+		mayYield: true, waited: map[wire.Line]time.Duration{}, createdBefore: traffic.created.Load(),
+	}
+	it := g.enter(r)
 	// The context is not cancelled when a reconcile ends by itself, since the controller would not cancel it either.
 	ctx, cancel := context.WithCancel(it.values)
 	started := make(chan string)
-	ended := make(chan wire.End, 1)
 	go func() {
 		started <- ownGoroutine()
-		ended <- it.reconcile(ctx)
+		r.ended <- it.reconcile(ctx)
 	}()
-	goroutine := <-started
-	end := await(ended, goroutine, command, func() {
-		g.abandon(goroutine)
+	r.goroutine = <-started
+	r.abandon = func() {
+		g.abandon(r.goroutine)
 		cancel()
-	})
-	end.Key = command.Key
-	return end
+	}
+	return g.leaveAfter(r.await())
 }
 
 func (it item) reconcile(ctx context.Context) (end wire.End) {
@@ -156,51 +170,4 @@ func isTerminal(err error) bool {
 		}
 	}
 	return fmt.Sprintf("%T", err) == "*reconcile.terminalError"
-}
-
-// await waits for a reconcile to end, or abandons it. Towards the patience it counts only the time
-// in which the whole process is idle, so a busy machine changes nothing.
-func await(ended <-chan wire.End, goroutine string, limits wire.Command, abandon func()) wire.End {
-	const period, slow = 15 * time.Millisecond, 200 * time.Millisecond
-	ticker := time.NewTicker(period)
-	defer ticker.Stop()
-	began, createdBefore := time.Now(), traffic.created.Load()
-	waited := map[wire.Line]time.Duration{}
-	excused := map[wire.Line]time.Duration{}
-	for _, line := range limits.TimedOut {
-		excused[line] = limits.Patience - 2*period
-	}
-	for {
-		mark := traffic.mark()
-		select {
-		case end := <-ended:
-			for line, long := range waited {
-				end.Passed = append(end.Passed, line)
-				if long >= slow {
-					end.SlowAt = line
-				}
-			}
-			return end
-		case <-ticker.C:
-		}
-		if time.Since(began) > limits.Deadline || traffic.created.Load()-createdBefore > limits.MaxCreated {
-			at := allGoroutines().lineOf(goroutine)
-			abandon()
-			return wire.End{Ending: wire.Hangs, At: at}
-		}
-		if !traffic.isQuietSince(mark) {
-			continue
-		}
-		all := allGoroutines()
-		if all.anyRuns() || all.isAtWork(goroutine) {
-			continue
-		}
-		traffic.resumeEvents() // it may be waiting for its cache
-		at := all.lineOf(goroutine)
-		waited[at] += period
-		if waited[at] >= limits.Patience-excused[at] {
-			abandon()
-			return wire.End{Ending: wire.Waits, At: at}
-		}
-	}
 }

@@ -1,12 +1,14 @@
 // Package observer is compiled into the manager that is rehearsed, so that the tool decides when each reconcile runs.
 // A run then waits for events and never for a quiet time, and is the same on a busy machine.
 //
-// It hooks in at two places:
+// It hooks in at three places:
 //
 //   - [Wrap] wraps the manager. That turns leader election off, moves the ports, and puts a gate between each
 //     controller's queue and its reconciler. The gate notes a key as due, and runs it when the tool says so (gate.go).
 //   - The kubeconfig names an auth provider, which wraps the transport of every client. That gives each request
-//     an audit ID and notes its stack, and can keep watch events from the cache (traffic.go).
+//     an audit ID and notes its stack, and can keep watch events from the cache (traffic.go) or have a write
+//     fail (writes.go).
+//   - Package net gets another resolver and another connect, which notice a call to a Pod (dials.go).
 //
 // The manager counts as idle when the events of all known writes have come (watch.go), a round trip to the server has
 // brought no other, and a dump of all goroutines shows none with work to do (stack.go). Package wire has the commands.
@@ -19,6 +21,7 @@ package observer
 import (
 	"encoding/json"
 	"fmt"
+	"net"
 	"os"
 	"reflect"
 	"runtime/metrics"
@@ -58,6 +61,7 @@ func Start() {
 	_ = os.Unsetenv(wire.SettingsVariable)
 	syscall.CloseOnExec(wire.CommandsFD)
 	syscall.CloseOnExec(wire.RepliesFD)
+	net.DefaultResolver = &net.Resolver{PreferGo: true, Dial: dialNameServer}
 	ballast = make([]byte, 32<<20)
 	go serve()
 	go limitMemory()
@@ -89,11 +93,13 @@ func execute(command wire.Command) wire.Reply {
 	case wire.PauseCache, wire.FreezeCache:
 		traffic.pauseEvents(command.Action == wire.FreezeCache)
 	case wire.Reconcile:
-		reply.End = queue.run(command)
+		reply = queue.run(command)
+	case wire.Resume:
+		reply = queue.leaveAfter(queue.underWay().resume(command.Fails))
 	}
 	reply.Due = queue.due()
 	reply.Uncontrolled = queue.whyUncontrolled()
-	reply.Calls, reply.Misses = traffic.take()
+	reply.Calls, reply.Misses, reply.Dials = traffic.take()
 	return reply
 }
 

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"regexp"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -43,6 +42,7 @@ type requestLog struct {
 	mutex  sync.Mutex
 	calls  []wire.Call
 	misses []wire.Miss
+	dials  []wire.Dial
 	// ping makes a round trip on the connection that the watches use.
 	ping func()
 	// resumed is non-nil while events are paused, and is closed to resume them.
@@ -52,10 +52,24 @@ type requestLog struct {
 type transport struct{ next http.RoundTripper }
 
 func (t transport) RoundTrip(request *http.Request) (*http.Response, error) {
-	key, isAbandoned := queue.caller()
-	if isAbandoned {
+	if queue.isAbandoned() {
 		return nil, errors.New("scaffold-ssa has left this reconcile behind")
 	}
+	r, target := queue.underWay(), targetOf(request)
+	if r == nil {
+		return t.send(request, wire.Key{})
+	}
+	send := func(request *http.Request) (*http.Response, error) { return t.send(request, r.command.Key) }
+	switch {
+	case reachesPod(target):
+		return r.callPod(request, target, send)
+	case isWrite(request, target):
+		return r.write(request, target, send)
+	}
+	return send(request)
+}
+
+func (t transport) send(request *http.Request, key wire.Key) (*http.Response, error) {
 	now := time.Now()
 	traffic.lastBegan.Store(&now)
 	traffic.inFlight.Add(1)
@@ -72,8 +86,8 @@ func (t transport) RoundTrip(request *http.Request) (*http.Response, error) {
 		return nil, err
 	}
 
-	if response.StatusCode == http.StatusConflict && !traffic.isFrozen.Load() {
-		traffic.resumeEvents() // the reconcile may read its cache and try again
+	if response.StatusCode == http.StatusConflict {
+		traffic.noteConflict()
 	}
 	if response.StatusCode == http.StatusCreated && !strings.Contains(request.URL.Path, "/events") {
 		traffic.created.Add(1)
@@ -82,8 +96,8 @@ func (t transport) RoundTrip(request *http.Request) (*http.Response, error) {
 		queue.reportUncontrolled("a controller was started apart from the manager" + runsFreely)
 	}
 	if request.Method == http.MethodGet && response.StatusCode == http.StatusNotFound {
-		if parts := objectPath.FindStringSubmatch(request.URL.Path); parts != nil {
-			traffic.noteMiss(wire.Miss{Group: parts[1], Namespace: parts[2], Resource: parts[3], Name: parts[4]})
+		if at := targetOf(request); at.Name != "" && at.Subresource == "" {
+			traffic.noteMiss(wire.Miss{Group: at.Group, Namespace: at.Namespace, Resource: at.Resource, Name: at.Name})
 		}
 	}
 	isWatch := request.URL.Query().Has("watch")
@@ -158,12 +172,25 @@ func (l *requestLog) resumeEvents() {
 	}
 }
 
-func (l *requestLog) take() ([]wire.Call, []wire.Miss) {
+// noteConflict lets the cache catch up, since the reconcile may read it and try again.
+func (l *requestLog) noteConflict() {
+	if !l.isFrozen.Load() {
+		l.resumeEvents()
+	}
+}
+
+func (l *requestLog) take() ([]wire.Call, []wire.Miss, []wire.Dial) {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
-	calls, misses := l.calls, l.misses
-	l.calls, l.misses = nil, nil
-	return calls, misses
+	calls, misses, dials := l.calls, l.misses, l.dials
+	l.calls, l.misses, l.dials = nil, nil, nil
+	return calls, misses, dials
+}
+
+func (l *requestLog) noteDial(dial wire.Dial) {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	l.dials = append(l.dials, dial)
 }
 
 func (l *requestLog) noteMiss(miss wire.Miss) {
@@ -171,9 +198,6 @@ func (l *requestLog) noteMiss(miss wire.Miss) {
 	defer l.mutex.Unlock()
 	l.misses = append(l.misses, miss)
 }
-
-// objectPath matches the URL of an object, with its group, namespace, resource and name.
-var objectPath = regexp.MustCompile(`^/(?:api|apis/([^/]+))/[^/]+(?:/namespaces/([^/]+))?/([^/]+)/([^/]+)$`)
 
 func (l *requestLog) mark() int64 { return l.activity.Load() }
 

@@ -47,6 +47,8 @@ const (
 	Drain Action = "drain"
 	// Reconcile runs a controller for a key that it has queued before.
 	Reconcile Action = "reconcile"
+	// Resume goes on with a reconcile whose last reply was a [Pause].
+	Resume Action = "resume"
 	// PauseCache keeps watch events from the cache until the next Drain, a blocked reconcile, or a conflict.
 	PauseCache Action = "pause cache"
 	// FreezeCache is a PauseCache that a conflict does not end.
@@ -67,6 +69,40 @@ type Command struct {
 	// It is also abandoned if it is still busy after Deadline, or has created more than MaxCreated objects.
 	Deadline   time.Duration
 	MaxCreated int64
+	// PausesAtWrites has the reconcile pause before and after each write. Fails is for a Resume before one.
+	PausesAtWrites, Fails bool
+	// Services are as in web.default. PodLog is what the log of any Pod holds.
+	Services []string
+	PodLog   string
+}
+
+// Pause is a moment in a reconcile at which the tool has the word.
+type Pause struct {
+	Reason Reason
+	// The rest is that of a write that is about to be sent.
+	Target
+	Creates bool
+	Stack   []Line
+}
+
+// Reason completes "the reconcile".
+type Reason string
+
+const (
+	IsBlocked  Reason = "is blocked"
+	WillWrite  Reason = "will write"
+	HasWritten Reason = "has written"
+)
+
+// Target is what the URL of a request names.
+type Target struct{ Group, Resource, Namespace, Name, Subresource string }
+
+// Dial is a reconcile's attempt to reach a Pod.
+type Dial struct {
+	Key Key
+	// Host is the name that it has looked up, with a dot at each end. It is empty if it has used none.
+	Host string
+	At   Line
 }
 
 // Event is a write that each watch of the object must have brought.
@@ -90,11 +126,14 @@ type Reply struct {
 	Uncontrolled string
 	// Due are the keys that the manager's own watches have queued.
 	Due []Key
-	End End
+	// A reconcile has either paused or ended.
+	Pause *Pause
+	End   End
 	// Calls are the writes and refused requests since the last reply.
 	Calls []Call
 	// Misses are the objects that the manager has asked for in vain since the last reply.
 	Misses []Miss
+	Dials  []Dial
 }
 
 // Miss is a read of an object that does not exist.

@@ -1,0 +1,120 @@
+package world
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/jsonobj"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/manager/observer/wire"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/run"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
+)
+
+// This file brings about the crashes and conflicts that a script asks for.
+
+// faults has those that are still to come.
+type faults struct {
+	open []run.Fault
+	// hasFailed says that the current reconcile has had a conflict. If it swallows that, a second one could make it
+	// run again, and so hide the first.
+	hasFailed bool
+}
+
+func (f *faults) beginReconcile() { f.hasFailed = false }
+
+func (f *faults) awaits(step *run.Step, sample run.Subject) bool {
+	return slices.ContainsFunc(f.open, func(open run.Fault) bool { return open.Step == step.Name && open.Sample == sample })
+}
+
+// take reports whether a fault is still to come. It then no longer is.
+func (f *faults) take(fault run.Fault) bool {
+	before := len(f.open)
+	f.open = slices.DeleteFunc(f.open, func(open run.Fault) bool { return open == fault })
+	return len(f.open) < before
+}
+
+// nextPoint returns the point that a write has, if it changes something.
+func (m *Manager) nextPoint(sample run.Subject, target wire.Target, creates bool, stack []wire.Line) run.Point {
+	switch o := m.cluster.objectAt(target); {
+	case creates && target.Subresource == "": // its URL has no name
+		target.Name = ""
+	case o != nil:
+		target.Name = o.ID.Name
+	}
+	if target.Resource == "namespaces" {
+		target.Namespace = ""
+	}
+	point := run.Point{
+		Step: m.step.Name, Sample: sample, Call: fmt.Sprint(stack), Target: fmt.Sprint(target), Turn: m.kubernetes.turns,
+	}
+	for _, earlier := range m.step.Requests {
+		if earlier.Point == point {
+			point.Number++
+		}
+	}
+	return point
+}
+
+// objectAt returns nil for an object that the run has not created.
+func (c *Cluster) objectAt(target wire.Target) *Object {
+	resource := schema.GroupResource{Group: target.Group, Resource: target.Resource}
+	return c.objects[resourceRef{resource.WithVersion(c.server.versions[resource]), target.Namespace, target.Name}]
+}
+
+func (m *Manager) failIfPlanned(ctx context.Context, write wire.Pause, sample run.Subject) (fails bool, err error) {
+	fault := run.Fault{Kind: run.Conflict, Point: m.nextPoint(sample, write.Target, write.Creates, write.Stack)}
+	if m.faults.hasFailed || !m.faults.take(fault) {
+		return false, nil
+	}
+	m.faults.hasFailed = true
+	lines, _ := m.ownLines(write.Stack)
+	m.step.Faults = append(m.step.Faults, run.Injection{Fault: fault, Line: append(lines, report.Position{})[0]})
+	m.queue.noteAnyChange() // so that a retry is no try in vain
+	if o := m.cluster.objectAt(write.Target); o != nil && o.Last != nil {
+		err = m.cluster.touch(ctx, o)
+	}
+	return true, err
+}
+
+// touch gives an object a new resourceVersion, and changes none of its fields. A real conflict always comes with such
+// an event, and a controller may rightly leave it to that event to try again.
+func (c *Cluster) touch(ctx context.Context, o *Object) error {
+	const name = "bystander"
+	fields := fmt.Sprintf(`{"f:metadata":{"f:annotations":{"f:example.net/%s":{}}}}`, o.resourceVersion)
+	entry := metav1.ManagedFieldsEntry{
+		Manager: name + "-" + o.resourceVersion, Operation: metav1.ManagedFieldsOperationUpdate,
+		APIVersion: o.ref.Resource.GroupVersion().String(), FieldsType: "FieldsV1", FieldsV1: metav1.NewFieldsV1(fields),
+	}
+	patch := jsonobj.List{jsonobj.Object{"op": "add", "path": "/metadata/managedFields/-", "value": entry}}
+	_, err := c.JSONPatch(ctx, name, o, jsonobj.Encode(patch))
+	return err
+}
+
+// errCrashIsDue ends a round in the middle of a reconcile.
+var errCrashIsDue = errors.New("the manager is to crash here")
+
+// crashIfPlanned follows a write, which the log has by now.
+func (m *Manager) crashIfPlanned(sample run.Subject) error {
+	if len(m.step.Requests) == 0 {
+		return nil
+	}
+	last := m.step.Requests[len(m.step.Requests)-1]
+	fault := run.Fault{Kind: run.Crash, Point: last.Point}
+	if fault.Sample != sample || !m.faults.take(fault) {
+		return nil
+	}
+	m.step.Faults = append(m.step.Faults, run.Injection{Fault: fault, Line: last.Line()})
+	return errCrashIsDue
+}
+
+// crash kills the manager, and starts it again.
+func (m *Manager) crash(ctx context.Context) error {
+	m.stop()
+	m.cluster.events = nil // its new cache starts with them
+	return m.Start(ctx, m.build)
+}
