@@ -32,6 +32,8 @@ type RehearseOptions struct {
 	Manifests []string
 	// ExpectsChanges says that the builds are meant to differ.
 	ExpectsChanges bool
+	// AllCrashes has the check crash try every write.
+	AllCrashes bool
 	// Only and OnlySample narrow the rehearsal, unless they are empty.
 	Only       []string
 	OnlySample string
@@ -70,6 +72,9 @@ func (o RehearseOptions) commandFor(only []string, sample string) string {
 	add("--against", o.Against)
 	if o.ExpectsChanges {
 		words = append(words, "--expect-changes")
+	}
+	if o.AllCrashes && slices.Contains(only, "crash") {
+		words = append(words, "--all-crashes")
 	}
 	add("--manifests", o.Manifests...)
 	add("--sample", o.Samples...)
@@ -163,7 +168,7 @@ func Rehearse(ctx context.Context, options RehearseOptions) (*Outcome, error) {
 		then("", func(ctx context.Context) (err error) {
 			rehearsal = rehearse.New(server, today, old, change, objects, tree.Config.Rehearse)
 			rehearsal.Progress, rehearsal.ExpectsChanges = options.Progress, options.ExpectsChanges
-			rehearsal.NoControllers = noControllers
+			rehearsal.NoControllers, rehearsal.Crashes.TriesAll = noControllers, options.AllCrashes
 			rehearsal.Input.KeepsLogs = options.Keep != ""
 			if err := rehearsal.Choose(options.Only, options.OnlySample); err != nil {
 				return err

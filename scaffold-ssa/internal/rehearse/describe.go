@@ -12,6 +12,8 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/crdschema"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/jsonobj"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project/config"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/checks"
+	planewire "github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/controlplane/wire"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/judge"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/reach"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/run"
@@ -22,18 +24,10 @@ import (
 func (r *Rehearsal) Describe(
 	judgement *judge.Judgement, results judge.Results,
 ) (*report.Rehearsed, []report.Finding, error) {
-	var old reach.Ran
-	today, err := r.today.Ran()
-	if err == nil && r.old != nil {
-		old, err = r.old.Ran()
-	}
+	seen, err := r.seen()
 	if err != nil {
 		return nil, nil, err
 	}
-	seen := r.change.Result(old, today, reach.Inputs{
-		WasSet: r.wasSet, WasEdited: r.wasEdited, HasExisted: r.hasExisted,
-		HasVariable: func(name string) bool { return r.today.Install.Container.Env[name] != "" },
-	})
 	hasChanged := seen.Changed > 0 || r.old == nil || r.old.sources() != r.today.sources()
 	described := &report.Rehearsed{
 		Samples:            []report.Sample{},
@@ -48,6 +42,9 @@ func (r *Rehearsal) Describe(
 		FailsOnlyOnChanges: results.FailsOnlyOnChanges,
 		Limits:             slices.Concat(outsideLimit(seen.Outside), r.limits(judgement)),
 	}
+	if hasChanged && r.NoControllers != nil {
+		described.Unseen = append(described.Unseen, "there were no Pods and no garbage collector")
+	}
 	if len(r.Input.Samples) < len(r.Input.Spare) {
 		described.Unseen = append(described.Unseen, "--only-sample leaves out the other samples")
 	}
@@ -60,6 +57,40 @@ func (r *Rehearsal) Describe(
 	return described, seen.Findings, nil
 }
 
+// seen holds the change against what has run so far.
+func (r *Rehearsal) seen() (reach.Result, error) {
+	var old reach.Ran
+	today, err := r.today.Ran()
+	if err == nil && r.old != nil {
+		old, err = r.old.Ran()
+	}
+	if err != nil {
+		return reach.Result{}, err
+	}
+	return r.change.Result(old, today, reach.Inputs{
+		WasSet: r.wasSet, WasEdited: r.wasEdited, HasExisted: r.hasExisted, HasVaried: r.hasVaried,
+		HasVariable: func(name string) bool { return r.today.Install.Container.Env[name] != "" },
+	}), nil
+}
+
+func (r *Rehearsal) isAllSeen() bool {
+	seen, err := r.seen()
+	return err == nil && len(seen.Unseen) == 0 // Describe reports the error
+}
+
+// hasVaried reports whether a field in the status of a workload has had more than one value, if only by being absent.
+func (r *Rehearsal) hasVaried(kind string, path crdschema.Path) bool {
+	values := sets.New[string]()
+	for _, step := range judge.StepsOf(r.Runs...) {
+		for id, object := range step.After {
+			if id.Kind == kind && object != step.Before[id] && !step.IsTrial {
+				values.Insert(string(jsonobj.Encode(jsonobj.ValuesAt(object.Object, path))))
+			}
+		}
+	}
+	return len(values) > 1
+}
+
 // wasSet reports whether a variation that has worked had a field, or an object that is no sample.
 func (r *Rehearsal) wasSet(kind string, path crdschema.Path) bool {
 	hasIt := func(o *unstructured.Unstructured) bool { return o.GetKind() == kind && jsonobj.Reaches(o.Object, path) }
@@ -67,8 +98,11 @@ func (r *Rehearsal) wasSet(kind string, path crdschema.Path) bool {
 		slices.ContainsFunc(slices.Concat(r.Input.Needed, r.Input.Others), hasIt)
 }
 
-// wasEdited reports whether an actor has changed or deleted an object of a Kind.
+// wasEdited reports whether an actor has changed or deleted an object of a Kind. A workload must have got ready.
 func (r *Rehearsal) wasEdited(kind string) bool {
+	if (run.ID{Kind: kind}).IsWorkload() {
+		return r.NoControllers == nil && !r.Plan.HasNoReadyPods && r.hasExisted(kind)
+	}
 	return slices.ContainsFunc(r.Runs, func(played *run.Run) bool {
 		isSample := slices.ContainsFunc(slices.Collect(maps.Values(played.Samples)), func(id run.ID) bool {
 			return id.Kind == kind
@@ -104,10 +138,39 @@ func outsideLimit(calls []reach.OutsideCall) []string {
 	return []string{"calls to other systems are not compared: " + report.ListFirst(names, 3)}
 }
 
+func (r *Rehearsal) podLimits(judgement *judge.Judgement) []string {
+	switch {
+	case r.NoControllers != nil:
+		cause := report.Clip(strings.Join(strings.Fields(r.NoControllers.Error()), " "), 400)
+		return []string{"there were no Pods and no garbage collector, so nothing became ready: " + cause}
+	case r.Plan.HasNoReadyPods:
+		return []string{"the config keeps all Pods pending, so nothing became ready"}
+	}
+	var limits, stuck []string
+	if lines := judgement.Dials(); len(lines) > 0 {
+		limits = append(limits, "the manager calls its Pods, which run no program, so what follows was not rehearsed: "+
+			report.ListFirst(lines, 3))
+	}
+	for _, s := range r.Runs[0].Steps[0].Stuck {
+		stuck = append(stuck, fmt.Sprintf("%s lacks %s", judgement.Redact.ID(s.Workload), judgement.Redact.ID(s.Lacks)))
+	}
+	if len(stuck) > 0 {
+		limits = append(limits, "these did not get ready, for want of what rehearse.objects can give: "+report.ListFirst(stuck, 3))
+	}
+	if slices.ContainsFunc(r.Runs, func(played *run.Run) bool { return played.HasRefusedPods }) {
+		limits = append(limits, fmt.Sprintf("a workload wanted more than the %d Pods that it gets here", planewire.MaxPods))
+	}
+	return limits
+}
+
 func (r *Rehearsal) limits(judgement *judge.Judgement) []string {
-	limits := []string{
-		"envtest runs no Pods, so nothing became ready, and what the operator does after that was not rehearsed",
-		"envtest has no garbage collector; the deletion check stood in for one, by the owner references",
+	limits := r.podLimits(judgement)
+	if writes, crashes, conflicts := checks.Share(judgement); crashes < writes || conflicts < writes {
+		text := fmt.Sprintf("of %s, %d were followed by a crash and %d met a conflict", report.Count(writes, "write"), crashes, conflicts)
+		if !r.Crashes.TriesAll {
+			text += "; --all-crashes tries each, in more variations"
+		}
+		limits = append(limits, text)
 	}
 	for _, s := range r.Input.Samples {
 		fields, _ := r.Plan.Variations.Untried(s.Subject())

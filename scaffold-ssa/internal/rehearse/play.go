@@ -15,14 +15,25 @@ import (
 
 // This file decides which runs are played, and in which order.
 
+// playAll plays the series, and once more with Pods that stay pending if the manager has called those that were ready.
 func (r *Rehearsal) playAll(ctx context.Context, all []checks.Series) (*judge.Judgement, error) {
+	judgement, err := r.playAlike(ctx, r.Plan, all)
+	if err != nil || r.Plan.HasNoReadyPods || !judge.HasDials(r.Runs) || len(all) == 0 {
+		return judgement, err
+	}
+	plan := r.Plan
+	plan.HasNoReadyPods = true
+	return r.playAlike(ctx, plan, plan.Series())
+}
+
+func (r *Rehearsal) playAlike(ctx context.Context, plan checks.Plan, all []checks.Series) (*judge.Judgement, error) {
 	for _, s := range all {
 		if err := r.playFirst(ctx, s); err != nil {
 			return nil, err
 		}
 		// With a manager that does not even get through an install, every other script would end the same way.
 		if played := r.runOf(s.Name, s.Builds); len(played.Steps) == 1 && played.Halted != "" {
-			break
+			return r.settleDoubts(ctx)
 		}
 	}
 	judgement, err := r.settleDoubts(ctx)
@@ -30,16 +41,45 @@ func (r *Rehearsal) playAll(ctx context.Context, all []checks.Series) (*judge.Ju
 		return nil, err
 	}
 	// These come last, since only now is it known which differences are no noise.
-	followUps := r.Plan.FollowUps(judgement)
-	for _, s := range followUps {
+	for _, s := range plan.FollowUps(judgement.WithoutReadyPods()) {
 		if err := r.playFirst(ctx, s); err != nil {
 			return nil, err
 		}
 	}
-	if len(followUps) == 0 {
-		return judgement, nil
+	if len(all) > 0 {
+		if err := r.playCrashes(ctx, plan); err != nil {
+			return nil, err
+		}
 	}
 	return r.settleDoubts(ctx)
+}
+
+// playCrashes plays what the check crash asks for, until it asks for no more.
+func (r *Rehearsal) playCrashes(ctx context.Context, plan checks.Plan) error {
+	if !r.Crashes.Start(plan, r.Runs) {
+		return nil
+	}
+	first := len(r.Runs)
+	for {
+		evidence := r.evidence()
+		evidence.Runs = r.Runs[first:]
+		batch := r.Crashes.Next(judge.Of(evidence))
+		if len(batch) == 0 {
+			return nil
+		}
+		err := r.Progress.Track(ctx, checks.TitleOf(batch), func(ctx context.Context) error {
+			for _, s := range batch {
+				r.series = append(r.series, s)
+				if err := r.play(ctx, "", r.Plan.ForWorld(s), s.Builds); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
 }
 
 // playFirst plays a series once, and then the old build's run to compare with, unless there is one already.
@@ -113,8 +153,10 @@ func (r *Rehearsal) runOf(script string, builds run.Builds) *run.Run {
 	return nil
 }
 
-func (r *Rehearsal) judge() *judge.Judgement {
-	return judge.Of(judge.Evidence{
+func (r *Rehearsal) judge() *judge.Judgement { return judge.Of(r.evidence()) }
+
+func (r *Rehearsal) evidence() judge.Evidence {
+	return judge.Evidence{
 		Checks:         checks.Criteria(),
 		LeftOut:        r.Plan.LeftOut,
 		Samples:        r.Input.Samples,
@@ -124,5 +166,5 @@ func (r *Rehearsal) judge() *judge.Judgement {
 		Ignore:         r.Ignore,
 		Filter:         cmp.Or(r.filter, secret.NewFilter()),
 		Controls:       r.controls,
-	})
+	}
 }

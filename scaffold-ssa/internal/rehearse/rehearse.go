@@ -34,9 +34,10 @@ import (
 
 // Rehearsal plays scripts on one server.
 type Rehearsal struct {
-	Server *world.Server
-	Input  world.Input
-	Plan   checks.Plan
+	Server  *world.Server
+	Input   world.Input
+	Plan    checks.Plan
+	Crashes checks.Crashes
 	// Ignore is as in the config.
 	Ignore         []string
 	ExpectsChanges bool
@@ -89,6 +90,8 @@ func New(
 	}
 	r.change = change
 	r.Input.SecretKeys, r.Input.ConfigMapKeys = change.DataKeys()
+	r.Input.PodLog, r.Plan.HasNoReadyPods = change.PodLog(), settings.NoPods
+	r.Crashes.Touches, r.Crashes.IsAllSeen = change.Touches, r.isAllSeen
 	r.Plan.Variations = checks.NewVariations(change.Hints())
 	if old != nil {
 		r.Input.Old = old.Build

@@ -5,6 +5,7 @@ package jsonobj
 import (
 	"encoding/json"
 	"maps"
+	"reflect"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -63,19 +64,7 @@ func Has(o Object, at ...string) bool {
 }
 
 // Reaches reports whether v has a value at a schema path. At each list or map on the way, one item is enough.
-func Reaches(v Value, at crdschema.Path) bool {
-	if len(at) == 0 {
-		return true
-	}
-	members, _ := v.(List)
-	fields, _ := v.(Object)
-	for name, member := range fields {
-		if name == at[0] || at[0] == crdschema.Each {
-			members = append(members, member)
-		}
-	}
-	return slices.ContainsFunc(members, func(member Value) bool { return Reaches(member, at[1:]) })
-}
+func Reaches(v Value, at crdschema.Path) bool { return len(ValuesAt(v, at)) > 0 }
 
 // With returns a deep copy of an object in which a nested field is set to v.
 func With(o Object, v Value, at ...string) Object {
@@ -89,6 +78,29 @@ func Without(o Object, at ...string) Object {
 	o = runtime.DeepCopyJSON(o)
 	unstructured.RemoveNestedField(o, at...)
 	return o
+}
+
+// ValuesAt lists the distinct values at a path, which may lead through the items of lists.
+func ValuesAt(v Value, at crdschema.Path) List {
+	if len(at) == 0 {
+		return List{v}
+	}
+	inner, _ := v.(List)
+	object, _ := v.(Object)
+	for _, name := range Keys(object) {
+		if name == at[0] || at[0] == crdschema.Each {
+			inner = append(inner, object[name])
+		}
+	}
+	var values List
+	for _, member := range inner {
+		for _, value := range ValuesAt(member, at[1:]) {
+			if !slices.ContainsFunc(values, func(known Value) bool { return reflect.DeepEqual(known, value) }) {
+				values = append(values, value)
+			}
+		}
+	}
+	return values
 }
 
 // Excerpt returns only the part of an object that lies on a path. List items on the way keep their scalar fields too,

@@ -25,6 +25,8 @@ type Rehearse struct {
 	Ignore []string
 	// NoWebhooks leaves the admission webhooks out.
 	NoWebhooks bool
+	// NoPods keeps all Pods pending.
+	NoPods bool
 	// Patience is how long a reconcile may wait in one place. Zero selects the default.
 	Patience time.Duration
 }
@@ -42,6 +44,7 @@ func (r *Rehearse) keys() map[string]reader {
 		"values":      readList(&r.Values),
 		"services":    func(list node) error { return list.items(r.addService) },
 		"webhooks":    readOff(&r.NoWebhooks),
+		"pods":        readOff(&r.NoPods),
 		"supply-crds": readOff(&r.NoSuppliedCRDs),
 		"patience":    r.setPatience,
 	}

@@ -7,6 +7,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/judge"
 )
@@ -18,6 +19,8 @@ type Check struct {
 	Actions []Action
 	// Needs lists the scripts whose steps it judges, besides those in which it has an action that is not basic.
 	Needs []Script
+	// BuildsOn names the checks that are played with it, since it needs their steps.
+	BuildsOn []string
 	// IsAboutVariations has them played. With only other checks, a rehearsal takes the samples as they are, and is
 	// quick.
 	IsAboutVariations bool
@@ -60,21 +63,25 @@ func LeftOut(only []string) []string {
 	if len(only) == 0 || slices.ContainsFunc(only, judgesAll) {
 		return nil
 	}
-	return slices.DeleteFunc(Names(), func(name string) bool { return judgesAll(name) || slices.Contains(only, name) })
+	wanted := slices.Clone(only)
+	for _, name := range only {
+		wanted = append(wanted, all[name].BuildsOn...)
+	}
+	return slices.DeleteFunc(Names(), func(name string) bool { return judgesAll(name) || slices.Contains(wanted, name) })
 }
 
 // ToSee lists the checks to ask for, so that a step is played as it was.
 func ToSee(step judge.Step, isInVariation bool) []string {
 	names := []string{step.Check}
 	// A take-over finds what the steps since the install have left. In Creations, all of that has been cleared away.
-	if step.IsTakeOver && step.Run.Script != string(Creations) {
+	if step.IsTakeOver && !strings.HasPrefix(step.Run.Script, string(Creations)) {
 		for _, earlier := range step.Run.Steps[1:step.Number] {
 			if !slices.Contains(names, earlier.Check) {
 				names = append(names, earlier.Check)
 			}
 		}
 	}
-	if isInVariation && !slices.ContainsFunc(names, func(name string) bool { return all[name].IsAboutVariations }) {
+	if isInVariation && step.Check != crash && !slices.ContainsFunc(names, func(name string) bool { return all[name].IsAboutVariations }) {
 		names = append(names, "same-result")
 	}
 	return names

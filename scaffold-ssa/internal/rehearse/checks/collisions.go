@@ -23,8 +23,9 @@ func init() {
 		Criteria: judge.Criteria{
 			Rule: judge.DefineRule(judge.RankCollision, "collision-harms",
 				"An object that has a child's name, or a child that two resources want, is taken over or damaged."),
-			Outcomes:      func(step judge.Step) []judge.Outcome { return append(sparings(step), sharings(step)...) },
-			NothingToTest: "it has no children, or a sample with children of the same shape was tried in its place",
+			NeedsCollector: true,
+			Outcomes:       func(step judge.Step) []judge.Outcome { return append(sparings(step), sharings(step)...) },
+			NothingToTest:  "it has no children, or a sample with children of the same shape was tried in its place",
 			Passed: func(t judge.Tested) string {
 				return "with twins of the sample, and with foreign objects under its children's names, " +
 					t.NothingWrong()

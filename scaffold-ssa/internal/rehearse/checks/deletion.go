@@ -28,8 +28,9 @@ func init() {
 			Exceptions: []judge.Exception{{Severity: report.Off, Holds: func(c judge.Comparison) bool {
 				return c.How == judge.Adds && c.Path == "" && mustGo(c.New, c.Object)
 			}}},
-			Outcomes:      deletionFaults,
-			NothingToTest: "the server refuses to delete it",
+			NeedsCollector: true,
+			Outcomes:       deletionFaults,
+			NothingToTest:  "the server refuses to delete it",
 			Passed: func(judge.Tested) string {
 				return "in the foreground and in the background, no finalizer stays and nothing is brought back"
 			},

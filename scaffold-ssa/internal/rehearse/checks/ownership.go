@@ -18,7 +18,8 @@ func init() {
 		Criteria: judge.Criteria{
 			Rule: judge.DefineRule(judge.RankOwnership, "ownership-wrong",
 				"The old field manager still holds what the new build applies, or an owner reference leads nowhere."),
-			AlsoJudges: func(step judge.Step) bool { return isUpgrade(step) || len(deadOwners(step)) > 0 },
+			NeedsCollector: true,
+			AlsoJudges:     func(step judge.Step) bool { return isUpgrade(step) || len(deadOwners(step)) > 0 },
 			Outcomes: func(step judge.Step) []judge.Outcome {
 				return append(heldFields(step), deadOwners(step)...)
 			},

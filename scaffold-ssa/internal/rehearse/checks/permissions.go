@@ -41,7 +41,7 @@ func findForbiddenRequests(j *judge.Judgement, step judge.Step) []judge.Finding 
 		f := j.NewFinding(step, request.Sample, permissionRefused, anyOfKind, message, judge.ExplainRefusal(request))
 		f.Key += fmt.Sprint(lacking)
 		f.Change = lacking.Verb + " " + lacking.Resource
-		f.IsCertain, f.ExplainsStep = true, step.ReconcileFails(request.Sample)
+		f.IsCertain, f.HoldsAfterDial, f.ExplainsStep = true, true, step.ReconcileFails(request.Sample)
 		f.Observed.Object, f.Observed.Old, f.Observed.New = object, "", ""
 		if oldBuildLacks(j.Runs, lacking) {
 			f.SetOld()

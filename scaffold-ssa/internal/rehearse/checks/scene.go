@@ -18,6 +18,7 @@ type Scene struct {
 	Script Script
 
 	starts map[run.Subject]vary.Variation
+	story  story
 	// varied has the samples that were just created as variations, and known the objects that there were before.
 	// Both are nil outside the phases of a variation.
 	varied []*world.Sample

@@ -30,6 +30,9 @@ const (
 	Changed Script = "changed"
 	// OldCRDs is an upgrade that leaves the CRDs as they are.
 	OldCRDs Script = "old-crds"
+	// Life and TakeOver are played with crashes and conflicts: from a sample's creation to its deletion, and an upgrade.
+	Life     Script = "interrupted life"
+	TakeOver Script = "interrupted upgrade"
 )
 
 // Phase orders the actions of a script. Those of one phase are played in the order of their checks' names.
@@ -66,6 +69,11 @@ type Series struct {
 	IsTrial bool
 	// starts has the variations with which the samples are installed, if not as the project has them.
 	starts map[run.Subject]vary.Variation
+	// HasNoReadyPods is as in [Plan].
+	HasNoReadyPods bool
+	// These two are for the check crash.
+	story  story
+	faults []run.Fault
 }
 
 // Plan decides what a rehearsal plays. It learns from the first run which variations there are.
@@ -74,6 +82,22 @@ type Plan struct {
 	LeftOut    []string
 	// HasOld is false without --against.
 	HasOld, CRDsDiffer bool
+	// HasNoReadyPods keeps every Pod pending.
+	HasNoReadyPods bool
+}
+
+// nameOf is that of a script's first series.
+func (p Plan) nameOf(script Script) string {
+	return p.named(Series{Script: script}, string(script)).Name
+}
+
+// named completes a series.
+func (p Plan) named(s Series, name string) Series {
+	s.Name, s.HasNoReadyPods = name, p.HasNoReadyPods
+	if p.HasNoReadyPods {
+		s.Name, s.Title = s.Name+" with pending Pods", s.Title+", with Pods that stay pending"
+	}
+	return s
 }
 
 // Series lists those that are known before any is played. The new build comes first, so that one which does not start
@@ -101,7 +125,7 @@ func (p Plan) Series() []Series {
 		})
 	}
 	for i := range all {
-		all[i].Name = string(all[i].Script)
+		all[i] = p.named(all[i], string(all[i].Script))
 	}
 	// Creations says what is meant to change, so every check needs at least its start.
 	return slices.DeleteFunc(all, func(s Series) bool { return s.Script != Creations && !p.needs(s.Script) })
@@ -116,9 +140,9 @@ func (p Plan) FollowUps(j *judge.Judgement) []Series {
 	for _, sample := range j.Samples {
 		for i, content := range j.ChangedContents(sample.Subject(), maxChanged) {
 			if i == len(all) {
-				name := fmt.Sprint(Changed, " ", i+1)
-				all = append(all, Series{Name: name, Script: Changed, Builds: run.OldThenNew})
-				all[i].Title, all[i].starts = "upgrade variations that have changed", map[run.Subject]vary.Variation{}
+				s := Series{Script: Changed, Title: "upgrade variations that have changed", Builds: run.OldThenNew}
+				s.starts = map[run.Subject]vary.Variation{}
+				all = append(all, p.named(s, fmt.Sprint(Changed, " ", i+1)))
 			}
 			all[i].starts[sample.Subject()] = p.Variations.byContent[content]
 		}
@@ -143,13 +167,17 @@ func (p Plan) needsVariations() bool {
 
 // ForWorld puts a series' script together from the checks' actions.
 func (p Plan) ForWorld(s Series) world.Script {
-	return world.Script{Name: s.Name, Play: func(ctx context.Context, w *world.World) error {
-		scene := &Scene{World: w, Plan: p, Script: s.Script, starts: s.starts}
-		if s.Script == Again {
+	script := world.Script{Name: s.Name, HasNoReadyPods: s.HasNoReadyPods, Faults: s.faults}
+	script.Play = func(ctx context.Context, w *world.World) error {
+		scene := &Scene{World: w, Plan: p, Script: s.Script, starts: s.starts, story: s.story}
+		if s.Script == Again || s.Script == TakeOver {
 			scene.starts = p.Variations.fullest()
 		}
-		if s.Script == Again || s.Script == Changed { // steps are paired by their names, and these have other samples
+		switch s.Script { // steps are paired by their names, and these have other samples
+		case Again, Changed:
 			w.Prefix = s.Name + ": "
+		case Life, TakeOver:
+			w.Prefix = string(s.Script) + ": "
 		}
 		for phase := installing; phase <= deleting; phase++ {
 			if err := scene.play(ctx, phase); err != nil {
@@ -157,5 +185,6 @@ func (p Plan) ForWorld(s Series) world.Script {
 			}
 		}
 		return nil
-	}}
+	}
+	return script
 }

@@ -77,7 +77,7 @@ func describeSettling(t judge.Tested) string {
 func describeCrash(c judge.Answer) judge.Problem {
 	p := judge.Problem{Message: c.When() + ", " + c.Redact.Message(c.Detail, 400), FailsAlone: true}
 	p.Fix = "mend the manager; --keep saves its log"
-	p.ExplainsStep = true
+	p.ExplainsStep, p.HoldsAfterDial = true, true
 	return p
 }
 

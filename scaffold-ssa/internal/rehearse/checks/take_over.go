@@ -2,6 +2,7 @@ package checks
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/judge"
@@ -16,7 +17,8 @@ func takeOverOutcomes(step judge.Step) []judge.Outcome {
 	if !step.IsTakeOver {
 		return nil
 	}
-	return append(rollouts(step), outcomesOf(step, installQuestions)...)
+	outcomes := rollouts(step)
+	return slices.Concat(outcomes, restartsBeside(step, outcomes), outcomesOf(step, installQuestions))
 }
 
 // rollouts has an outcome for each workload whose Pod template was changed. It goes by the requests,
@@ -52,8 +54,36 @@ var rollsOut = &judge.Question{Name: "rolls out", Describe: func(c judge.Answer)
 		Message:     fmt.Sprintf("%s rolls its Pods out %s, as %s changes", at.Object, c.When(), at.Path),
 		Explanation: c.ExplainDifference(c.Step, c.Sample, judge.Difference{Location: c.Location, How: judge.Differs}),
 	}
+	if pods := turnovers(c.Step)[c.Object]; pods.restarted > 0 {
+		p.Message += ", which restarts " + pods.String()
+	}
 	if c.ChangesOnCreation(c.Step, c.Sample, run.Location{Object: c.Object, Path: run.PodTemplate}) {
 		p.IfMeant = report.Note
+	}
+	return p
+}}
+
+// restartsBeside has an outcome for each other workload whose Pods were replaced: the manager has deleted them, or the
+// workload itself.
+func restartsBeside(step judge.Step, rollouts []judge.Outcome) []judge.Outcome {
+	var outcomes []judge.Outcome
+	all := turnovers(step)
+	for _, id := range slices.SortedFunc(maps.Keys(all), run.ID.Compare) {
+		if all[id].restarted > 0 && !slices.ContainsFunc(rollouts, func(o judge.Outcome) bool { return o.Object == id }) {
+			outcomes = append(outcomes, judge.Outcome{
+				Question: restarts, Grade: judge.Wrong, Sample: step.Run.SampleOf[id], Location: run.Location{Object: id},
+			})
+		}
+	}
+	return outcomes
+}
+
+var restarts = &judge.Question{Name: "restarts", Describe: func(c judge.Answer) judge.Problem {
+	p := judge.Problem{Message: fmt.Sprintf("%s restarts %s %s", c.Shown().Object, turnovers(c.Step)[c.Object], c.When())}
+	p.Requests, p.Field = deletionsFor(c.Step, c.Object), run.UID
+	p.Fix = "leave Pods alone that are as they should be; to replace a workload, delete it with the policy Orphan"
+	if c.ChangesAnything(c.Step, c.Sample) {
+		p.IfMeant = report.Warning
 	}
 	return p
 }}

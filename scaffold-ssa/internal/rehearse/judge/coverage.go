@@ -59,7 +59,7 @@ func (t Tested) NothingWrong() string {
 func (j *Judgement) testedBy(check string, sample run.Subject) Tested {
 	t := Tested{Judgement: j, Sample: sample}
 	isSeen := map[string]bool{}
-	for _, step := range stepsOf(j.Runs...) {
+	for _, step := range StepsOf(j.Runs...) {
 		isOfCheck := step.Check == check || (j.judges(check, step) && step.Builds.RunsNew())
 		_, isDone := step.Descriptions[sample]
 		canCompare := !j.HasOld || step.IsTrial || len(j.FinishedByOld(step.Name)) > 0
@@ -79,7 +79,21 @@ func (j *Judgement) testedBy(check string, sample run.Subject) Tested {
 	return t
 }
 
+// coverageOf says what was tried with Pods that stay pending, if the manager has called those that were ready.
 func (j *Judgement) coverageOf(check string, sample run.Subject) coverage {
+	cover := j.coverageOfAlike(check, sample)
+	dial := dialOf(sample, StepsOf(j.Runs...))
+	if dial == "" {
+		return cover
+	}
+	if cover.skip != "" {
+		cover = j.WithoutReadyPods().coverageOfAlike(check, sample)
+	}
+	cover.gap = dial
+	return cover
+}
+
+func (j *Judgement) coverageOfAlike(check string, sample run.Subject) coverage {
 	criteria := j.Checks[check]
 	tested := j.testedBy(check, sample)
 	halted := j.halted()
@@ -104,6 +118,8 @@ func (j *Judgement) coverageOf(check string, sample run.Subject) coverage {
 		return coverage{skip: "it has made the new build write nothing"}
 	case !j.HasOld && (criteria.NeedsOldBuild || (criteria.Outcomes == nil && criteria.Findings == nil)):
 		return coverage{skip: "it compares two builds; name the old one with --against"}
+	case criteria.NeedsPods && (j.Runs[0].LacksKubernetes || j.Runs[0].HasNoReadyPods):
+		return coverage{skip: "no Pod starts in this rehearsal"}
 	case len(tested.Steps) == 0, criteria.IsTested != nil && !criteria.IsTested(tested):
 		return coverage{skip: cmp.Or(criteria.NothingToTest, "no run has got to it")}
 	}
@@ -116,6 +132,9 @@ func (j *Judgement) coverageOf(check string, sample run.Subject) coverage {
 	}
 	for _, r := range j.Runs {
 		cover.gap = cmp.Or(cover.gap, r.Uncontrolled)
+	}
+	if criteria.NeedsCollector && j.Runs[0].LacksKubernetes {
+		cover.gap = cmp.Or(cover.gap, "there was no garbage collector")
 	}
 	return cover
 }
@@ -144,21 +163,21 @@ func (j *Judgement) halted() string {
 }
 
 func (j *Judgement) isReconciled(sample run.Subject) bool {
-	return slices.ContainsFunc(stepsOf(j.Runs...), func(step Step) bool {
+	return slices.ContainsFunc(StepsOf(j.Runs...), func(step Step) bool {
 		_, isReconciled := step.Rests[sample]
 		return isReconciled
 	})
 }
 
 func (j *Judgement) hasWritten(sample run.Subject, byNew bool) bool {
-	return slices.ContainsFunc(stepsOf(j.Runs...), func(step Step) bool {
+	return slices.ContainsFunc(StepsOf(j.Runs...), func(step Step) bool {
 		return step.Builds.RunsNew() == byNew && step.countRequests(sample) > 0
 	})
 }
 
 // gapInSteps names the first thing that kept a check's steps from being played in full, or returns "".
 func (j *Judgement) gapInSteps(t Tested) string {
-	failsUndisturbed := slices.ContainsFunc(stepsOf(j.Runs...), func(step Step) bool {
+	failsUndisturbed := slices.ContainsFunc(StepsOf(j.Runs...), func(step Step) bool {
 		return step.IsUndisturbed && step.ReconcileFails(t.Sample)
 	})
 	for _, step := range t.Steps {
@@ -185,7 +204,7 @@ func (j *Judgement) gapInComparison(sample run.Subject, r *run.Run) string {
 	}
 	var uncompared []string
 	for _, at := range slices.SortedFunc(maps.Keys(j.noise.presence), run.Location.Compare) {
-		if j.sampleOf(at.Object) == sample && !j.isIgnored(at) {
+		if j.sampleOf(at.Object) == sample && !j.IsIgnored(at) {
 			uncompared = append(uncompared, j.Redact.field(at))
 		}
 	}
@@ -194,7 +213,7 @@ func (j *Judgement) gapInComparison(sample run.Subject, r *run.Run) string {
 		return "some of it comes and goes by itself, and was not compared: " + names
 	}
 	for _, foreign := range slices.SortedFunc(maps.Keys(r.Foreign), run.ID.Compare) {
-		if r.Foreign[foreign] == sample && !j.isIgnored(run.Location{Object: foreign}) {
+		if r.Foreign[foreign] == sample && !j.IsIgnored(run.Location{Object: foreign}) {
 			return fmt.Sprintf("writes to the %s were not compared, since no run makes that anew", j.Redact.ID(foreign))
 		}
 	}

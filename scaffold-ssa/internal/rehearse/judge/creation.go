@@ -59,11 +59,11 @@ func idsOf(sample run.Subject, areDependents bool, steps []Step) []run.ID {
 
 func (s Step) hasChildren(sample run.Subject) bool { return len(objectsOf(sample, s)) > 1 }
 
-// unlike lists the differences between the objects after two steps, whatever has led to them.
-func (j *Judgement) unlike(other, now Step, ids []run.ID) []Difference {
+// Unlike lists the differences between the objects after two steps, whatever has led to them.
+func (j *Judgement) Unlike(other, now Step, ids []run.ID) []Difference {
 	return differencesIn(other, now, ids, func(at run.Location) How {
 		how := j.compareValues(other, other.After, now, now.After, at)
-		if how == agrees || j.isIgnored(at) || j.noise.comesAndGoes(at) {
+		if how == agrees || j.IsIgnored(at) || j.noise.comesAndGoes(at) {
 			return agrees
 		}
 		return how
@@ -81,7 +81,7 @@ func (j *Judgement) unlikeCreation(step Step, sample run.Subject) (Step, []Diffe
 	ids := slices.DeleteFunc(objectsOf(sample, created, step), func(id run.ID) bool {
 		return step.Run.IsSample(id) || strings.Contains(id.Name, "*")
 	})
-	return created, slices.DeleteFunc(j.unlike(created, step, ids), func(d Difference) bool {
+	return created, slices.DeleteFunc(j.Unlike(created, step, ids), func(d Difference) bool {
 		return d.Path.IsOrder() || (d.How == Differs && j.noise.ofCreations[d.Location])
 	})
 }
@@ -161,7 +161,7 @@ func (j *Judgement) followsElsewhere(now, created Step, at run.Location) bool {
 		return (a[at.Object] == nil) == (b[at.Object] == nil) &&
 			(at.Path == "" || a[at.Object].JSON(at.Path) == b[at.Object].JSON(at.Path))
 	}
-	return now.leaves(at.Object) && slices.ContainsFunc(stepsOf(j.Runs...), func(s Step) bool {
+	return now.leaves(at.Object) && slices.ContainsFunc(StepsOf(j.Runs...), func(s Step) bool {
 		isEdit := s.Builds.RunsNew() && s.MatchesCreation && !s.IsTakeOver && s.After != nil
 		return isEdit && agree(s.Before, now.After) && agree(s.After, created.After)
 	})
@@ -170,7 +170,7 @@ func (j *Judgement) followsElsewhere(now, created Step, at run.Location) bool {
 func (s Step) leaves(id run.ID) bool { return len(run.Changed(s.Before[id], s.After[id])) == 0 }
 
 func (j *Judgement) findingAgainstCreation(c Comparison) Finding {
-	rule, message := j.Checks[c.New.Check].Rule, c.describe("for a sample that is created so")
+	rule, message := j.Checks[c.New.Check].Rule, c.Describe("for a sample that is created so")
 	isLeft := c.Path == "" && c.How == Adds
 	if isLeft && c.New.Builds == run.OldThenNew && !c.isMadeBy(true, c.Object) {
 		rule = leftBehind

@@ -12,6 +12,9 @@ type Criteria struct {
 	// NeedsOldBuild skips the check without --against. A check without Outcomes and Findings
 	// is skipped then in any case, since it would have nothing to look at.
 	NeedsOldBuild bool
+	// NeedsPods skips it in a rehearsal in which none starts, and NeedsCollector limits it in one that collects no
+	// garbage.
+	NeedsPods, NeedsCollector bool
 	// JudgesEveryStep is for a check without steps of its own, which looks at those of all other checks.
 	// AlsoJudges picks only some of their steps.
 	JudgesEveryStep bool
@@ -45,6 +48,8 @@ const (
 	RankRefused
 	RankFails
 	RankLoop
+	RankRecovery
+	RankReadiness
 	RankDeletion
 	RankLeftBehind
 	RankResult

@@ -53,7 +53,7 @@ func (j *Judgement) judgeDifferences(now Step) []Finding {
 	var findings []Finding
 	for _, d := range differencesIn(old, now, ids, func(at run.Location) How {
 		how := j.compare(old, now, at)
-		if how == agrees || j.isIgnored(at) || j.noise.comesAndGoes(at) || j.isCovered(at, olds, now) {
+		if how == agrees || j.IsIgnored(at) || j.noise.comesAndGoes(at) || j.isCovered(at, olds, now) {
 			return agrees
 		}
 		return how
@@ -63,6 +63,23 @@ func (j *Judgement) judgeDifferences(now Step) []Finding {
 		}
 	}
 	return findings
+}
+
+// Diverges lists how some objects differ after two steps of one build that have started alike.
+func (j *Judgement) Diverges(other, now Step, ids []run.ID) []Difference {
+	return differencesIn(other, now, ids, func(at run.Location) How {
+		how := j.compareValues(other, other.After, now, now.After, at)
+		// A value that differs in every run, such as a password, must still stay where it stays in the other.
+		isRenewed := at.Path != "" && !now.IsTime(now.After, at) && now.Changes(at) && !other.Changes(at) &&
+			other.Before.Leaf(at) != "" && other.Before.Leaf(at) != now.Before.Leaf(at) && !at.Path.IsGeneration()
+		switch {
+		case j.IsIgnored(at) || j.noise.comesAndGoes(at) || at.Path.IsOrder():
+			return agrees
+		case isRenewed && (how == Differs || how == agrees && (at.Path == run.UID || j.noise.values[at])):
+			return Renews
+		}
+		return how
+	})
 }
 
 // differencesIn asks compare about each leaf that may differ. A part that is missing as a whole is one difference.
@@ -195,7 +212,7 @@ func (j *Judgement) isCovered(at run.Location, olds []Step, now Step) bool {
 
 func (j *Judgement) findingOfDifference(c Comparison) Finding {
 	criteria := j.Checks[c.New.Check]
-	message := c.describe(cmp.Or(criteria.OtherRun, "with the old build"))
+	message := c.Describe(cmp.Or(criteria.OtherRun, "with the old build"))
 	f := c.finding(criteria.Rule, message, slices.Concat(criteria.Exceptions, exceptions))
 	if f.Severity == report.Error {
 		f.losesData = c.losesData()
@@ -205,8 +222,8 @@ func (j *Judgement) findingOfDifference(c Comparison) Finding {
 	return f
 }
 
-// describe says what differs. other names the run that is compared with.
-func (c Comparison) describe(other string) string {
+// Describe says what differs. other names the run that is compared with.
+func (c Comparison) Describe(other string) string {
 	was, is := c.Redact.Values(c.Old.After, c.New.After, c.Location)
 	when, at := c.New.When(c.Sample), c.Redact.Location(c.Location)
 	switch {

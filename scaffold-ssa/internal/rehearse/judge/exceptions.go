@@ -53,7 +53,7 @@ func catchesUp(c Comparison) bool {
 		return false
 	}
 	isUnlike := func(created, step Step) bool {
-		return slices.ContainsFunc(c.unlike(created, step, []run.ID{c.Object}), func(d Difference) bool {
+		return slices.ContainsFunc(c.Unlike(created, step, []run.ID{c.Object}), func(d Difference) bool {
 			return d.Overlaps(c.Location)
 		})
 	}

@@ -20,6 +20,8 @@ type Finding struct {
 	// ExplainsStep says that it has kept the manager from its work, which explains the sample's other findings in the
 	// step.
 	ExplainsStep bool
+	// HoldsAfterDial says that no Pod which fails to answer is an excuse for it.
+	HoldsAfterDial bool
 
 	check  string
 	sample run.Subject
@@ -46,6 +48,12 @@ func (f *Finding) SetOld() {
 	if f.Severity == report.Error {
 		f.Severity = report.Warning
 	}
+}
+
+// AboutWhole says whether an object is missing or extra, which explains all other findings about it.
+func (f Finding) AboutWhole(isWhole bool) Finding {
+	f.isWholeObject = isWhole
+	return f
 }
 
 // ofCheck counts findings against a check, whose name becomes a part of their keys.
@@ -137,7 +145,7 @@ func (j *Judgement) FlawsOfBothBuilds(now Step, find func(Step) []Difference, fo
 	}
 	var findings []Finding
 	for _, d := range find(now) {
-		if (j.HasOld && !slices.Contains(ofOld, d)) || j.isIgnored(d.Location) || j.noise.comesAndGoes(d.Location) {
+		if (j.HasOld && !slices.Contains(ofOld, d)) || j.IsIgnored(d.Location) || j.noise.comesAndGoes(d.Location) {
 			continue
 		}
 		sample := j.sampleOf(d.Object)

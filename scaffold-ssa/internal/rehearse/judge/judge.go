@@ -58,6 +58,8 @@ type Judgement struct {
 	noise     noise
 	ignored   []*regexp.Regexp
 	findings  []Finding
+	// pending is nil unless there are runs of both sorts: see dials.go.
+	pending *Judgement
 }
 
 // Step is a step with the run that it belongs to.
@@ -68,7 +70,8 @@ type Step struct {
 	Number int
 }
 
-func stepsOf(runs ...*run.Run) []Step {
+// StepsOf lists the steps of some runs.
+func StepsOf(runs ...*run.Run) []Step {
 	var steps []Step
 	for _, r := range runs {
 		for i, step := range r.Steps {
@@ -79,7 +82,7 @@ func stepsOf(runs ...*run.Run) []Step {
 }
 
 // SoFar lists the steps of the run up to and including this one.
-func (s Step) SoFar() []Step { return stepsOf(s.Run)[:s.Number+1] }
+func (s Step) SoFar() []Step { return StepsOf(s.Run)[:s.Number+1] }
 
 // previous returns the step before this one. The first is its own.
 func (s Step) previous() Step { return s.SoFar()[max(0, s.Number-1)] }
@@ -96,6 +99,19 @@ func (s Step) contentOf(sample run.Subject) string {
 
 // Of judges the evidence so far.
 func Of(evidence Evidence) *Judgement {
+	ready, pending := evidence, evidence
+	ready.Runs = slices.DeleteFunc(slices.Clone(evidence.Runs), func(r *run.Run) bool { return r.HasNoReadyPods })
+	pending.Runs = slices.DeleteFunc(slices.Clone(evidence.Runs), func(r *run.Run) bool { return !r.HasNoReadyPods })
+	if len(ready.Runs) == 0 || len(pending.Runs) == 0 {
+		return judgeAlike(evidence)
+	}
+	j := judgeAlike(ready)
+	j.addRunsWithoutReadyPods(pending)
+	return j
+}
+
+// judgeAlike takes runs in which Pods were treated alike.
+func judgeAlike(evidence Evidence) *Judgement {
 	j := &Judgement{
 		Evidence:  evidence,
 		oldSteps:  map[string][]Step{},
@@ -108,12 +124,12 @@ func Of(evidence Evidence) *Judgement {
 		expression := strings.ReplaceAll(regexp.QuoteMeta(pattern), `\*`, ".*")
 		j.ignored = append(j.ignored, regexp.MustCompile("^"+expression+`($|[.\[])`))
 	}
-	for _, step := range stepsOf(slices.Concat(evidence.Runs, evidence.Controls)...) {
+	for _, step := range StepsOf(slices.Concat(evidence.Runs, evidence.Controls)...) {
 		j.outcomes[step.Step] = j.outcomesOf(step)
 	}
 	j.Redact = j.newRedactor()
 
-	steps := stepsOf(evidence.Runs...)
+	steps := StepsOf(evidence.Runs...)
 	ofOneBuild := map[string][]Step{}
 	for _, step := range steps {
 		if step.Builds == run.OldAlone {
@@ -166,7 +182,7 @@ func (j *Judgement) findingsOf(step Step) []Finding {
 		j.blameRollback(step, findings)
 	}
 	// A sample that the first build never accepted is skipped, and so has no findings.
-	findings = slices.DeleteFunc(findings, func(f Finding) bool { return j.refusalOf(f.sample) != "" })
+	findings = slices.DeleteFunc(findings, func(f Finding) bool { return j.refusalOf(f.sample) != "" || j.isAfterDial(f) })
 	noteConsequences(findings)
 	j.noteErrors(step, findings)
 	return findings
@@ -203,7 +219,7 @@ func (j *Judgement) FinishedByOld(name string) []Step {
 	return slices.DeleteFunc(slices.Clone(j.oldSteps[name]), func(s Step) bool { return s.After == nil })
 }
 
-func (j *Judgement) isIgnored(at run.Location) bool {
+func (j *Judgement) IsIgnored(at run.Location) bool {
 	return slices.ContainsFunc(j.ignored, func(pattern *regexp.Regexp) bool {
 		return pattern.MatchString(at.Path.In(at.Object.Kind))
 	})

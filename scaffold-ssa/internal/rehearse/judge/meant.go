@@ -24,7 +24,7 @@ func (j *Judgement) changesOf(step Step, sample run.Subject) []Difference {
 	changes, isKnown := j.changes[key]
 	if old, now := j.creationOf(false, sample, content), j.creationOf(true, sample, content); !isKnown {
 		if old.Step != nil && now.Step != nil {
-			changes = j.unlike(old, now, append(objectsOf(sample, old, now), dependentsOf(sample, old, now)...))
+			changes = j.Unlike(old, now, append(objectsOf(sample, old, now), dependentsOf(sample, old, now)...))
 		}
 		j.changes[key] = changes
 	}
@@ -34,6 +34,11 @@ func (j *Judgement) changesOf(step Step, sample run.Subject) []Difference {
 // ChangesOnCreation reports whether the builds differ at a location, for a new sample with the content of this step.
 func (j *Judgement) ChangesOnCreation(step Step, sample run.Subject, at run.Location) bool {
 	return slices.ContainsFunc(j.changesOf(step, sample), func(d Difference) bool { return d.Overlaps(at) })
+}
+
+// ChangesAnything is [Judgement.ChangesOnCreation] for any of the sample's objects.
+func (j *Judgement) ChangesAnything(step Step, sample run.Subject) bool {
+	return len(j.changesOf(step, sample)) > 0
 }
 
 // HasNewField reports whether a sample's user has set a field that only the new build's CRD keeps.
@@ -57,7 +62,7 @@ func (j *Judgement) ChangedContents(sample run.Subject, most int) []string {
 		for _, d := range j.changesOf(old, sample) {
 			changes = append(changes, fmt.Sprint(d))
 		}
-		for _, now := range stepsOf(j.Runs...) {
+		for _, now := range StepsOf(j.Runs...) {
 			if refusal, isRefused := now.Refusals[sample]; isRefused && now.Name == old.Name && now.Builds.RunsNew() {
 				const weight = 100
 				changes = slices.Repeat([]string{refusalCause(refusal.Reason, "")}, weight)
@@ -66,7 +71,7 @@ func (j *Judgement) ChangedContents(sample run.Subject, most int) []string {
 		return slices.DeleteFunc(changes, func(change string) bool { return slices.Contains(known, change) })
 	}
 	known = newChanges(install)
-	candidates := slices.DeleteFunc(stepsOf(j.Runs...), func(old Step) bool {
+	candidates := slices.DeleteFunc(StepsOf(j.Runs...), func(old Step) bool {
 		isVariation := old.MayBeRefused && old.Descriptions[sample].IsCreation && old.Builds == run.OldAlone
 		return !isVariation || j.HasNewField(old, sample) || len(newChanges(old)) == 0
 	})
@@ -115,12 +120,12 @@ func (c Comparison) severityIfMeant() report.Severity {
 		return report.Note
 	case c.Path == run.UID && c.ChangesOnCreation(c.New, c.Sample, object):
 		return report.Warning // an immutable field can change in no other way
-	case c.How == Renews && len(c.changesOf(c.New, c.Sample)) > 0:
+	case c.How == Renews && c.ChangesAnything(c.New, c.Sample):
 		return report.Warning // such as a hash of all that has changed, and of a password
 	case c.ChangesOnCreation(c.New, c.Sample, c.Location), c.isMeantForAll():
 		return report.Off // the diff has it
 	case c.New.Before[c.Object] == nil && !c.New.MatchesCreation && !c.New.IsTakeOver &&
-		len(c.changesOf(c.New, c.Sample)) > 0:
+		c.ChangesAnything(c.New, c.Sample):
 		return report.Off // such as the child of a twin, which has the sample's changes under another name
 	case run.NeighbourMark.MatchString(string(c.Path)):
 		return report.Note // one build copies a sample's labels to its children
@@ -135,7 +140,7 @@ func (c Comparison) isMeantForAll() bool {
 	_, isDescribed := c.New.Descriptions[c.Sample]
 	old, now := c.firstInstall(false), c.firstInstall(true)
 	return !isDescribed && old.Step != nil && now.Step != nil &&
-		slices.ContainsFunc(c.unlike(old, now, []run.ID{c.Object}), func(d Difference) bool {
+		slices.ContainsFunc(c.Unlike(old, now, []run.ID{c.Object}), func(d Difference) bool {
 			return d.Overlaps(c.Location)
 		})
 }

@@ -112,8 +112,8 @@ type Problem struct {
 	// Field is the one that is at fault, if the outcome is about a whole object. Findings about it have the same cause.
 	Field run.Path
 	// These are as in [Finding].
-	IfMeant                 report.Severity
-	IsCertain, ExplainsStep bool
+	IfMeant                                 report.Severity
+	IsCertain, ExplainsStep, HoldsAfterDial bool
 }
 
 func (j *Judgement) outcomesOf(step Step) []Outcome {
@@ -133,7 +133,7 @@ func (j *Judgement) judgeOutcomes(step Step) []Finding {
 	var findings []Finding
 	for _, outcome := range j.outcomes[step.Step] {
 		at := outcome.Location
-		if j.noise.comesAndGoes(at) || (!outcome.Question.IsAboutManager && j.isIgnored(at)) {
+		if j.noise.comesAndGoes(at) || (!outcome.Question.IsAboutManager && j.IsIgnored(at)) {
 			continue
 		}
 		hasParted := func(old Step) bool { return j.HaveParted(old, step, outcome.Sample) }
@@ -172,7 +172,7 @@ func (j *Judgement) answerOf(step Step, outcome Outcome) Answer {
 	lookAt(olds, func(id run.ID) bool { return id == outcome.Object })
 	if !c.OldWasAsked && j.HasOld && !j.isMadeBy(false, outcome.Object) {
 		// The child may have had another name, and so other steps.
-		olds := slices.DeleteFunc(stepsOf(j.Runs...), func(s Step) bool {
+		olds := slices.DeleteFunc(StepsOf(j.Runs...), func(s Step) bool {
 			return s.Builds != run.OldAlone || s.Check != step.Check
 		})
 		lookAt(olds, func(id run.ID) bool { return id.Kind == outcome.Object.Kind && !j.isMadeBy(true, id) })
@@ -228,6 +228,7 @@ func (c Answer) finding(problem Problem) Finding {
 	f := c.NewFinding(c.Step, c.Sample, rule, at, problem.Message, problem.Explanation)
 	f.Key += question.Name
 	f.IfMeant, f.IsCertain, f.ExplainsStep = problem.IfMeant, problem.IsCertain, problem.ExplainsStep
+	f.HoldsAfterDial = problem.HoldsAfterDial
 	if problem.OnlyWarns {
 		f.Severity = report.Warning
 	}
@@ -248,7 +249,7 @@ func (c Answer) finding(problem Problem) Finding {
 }
 
 func (c Answer) isWrongInAnyOldStep() bool {
-	return slices.ContainsFunc(stepsOf(c.Runs...), func(old Step) bool {
+	return slices.ContainsFunc(StepsOf(c.Runs...), func(old Step) bool {
 		return old.Builds == run.OldAlone && slices.ContainsFunc(c.outcomes[old.Step], func(o Outcome) bool {
 			return o.Question.Rule == c.Question.Rule && o.Location == c.Location && o.Grade == Wrong
 		})

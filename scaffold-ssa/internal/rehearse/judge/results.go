@@ -159,7 +159,7 @@ func (j *Judgement) firstInstall(byNew bool) Step {
 func (j *Judgement) Varying() []string {
 	var names []string
 	for at := range j.noise.values {
-		if !j.isIgnored(at) && j.sampleOf(at.Object) != "" {
+		if !j.IsIgnored(at) && j.sampleOf(at.Object) != "" {
 			names = append(names, j.Redact.field(at))
 		}
 	}

@@ -21,21 +21,29 @@ func (j *Judgement) Unseen(hasChanged bool) []string {
 		add("--only leaves out " + strings.Join(j.LeftOut, ", "))
 	}
 	for _, s := range j.Samples {
-		if kind := s.Kind.CRD.Spec.Names.Kind; j.isReconciled(s.Subject()) && !j.everGetsThrough(s.Kind.CRD) {
-			add("every reconcile of a " + kind + " has waited or failed")
+		getsThrough := j.everGetsThrough(s.Kind.CRD) || j.WithoutReadyPods().everGetsThrough(s.Kind.CRD)
+		if j.isReconciled(s.Subject()) && !getsThrough {
+			add("every reconcile of a " + s.Kind.CRD.Spec.Names.Kind + " has waited or failed")
 		}
 	}
-	add(j.halted())
+	for _, alike := range j.Judgements() {
+		add(alike.halted())
+	}
 	if !hasChanged {
 		return unseen
 	}
-	for _, r := range j.Runs {
-		add(r.Uncontrolled)
-	}
-	for _, s := range j.Samples {
-		if gap := j.gapInComparison(s.Subject(), j.Runs[0]); gap != "" && j.HasOld {
-			add(string(s.Subject()) + ": " + gap)
+	for _, alike := range j.Judgements() {
+		for _, r := range alike.Runs {
+			add(r.Uncontrolled)
 		}
+		for _, s := range j.Samples {
+			if gap := alike.gapInComparison(s.Subject(), alike.Runs[0]); gap != "" && j.HasOld {
+				add(string(s.Subject()) + ": " + gap)
+			}
+		}
+	}
+	for _, text := range j.dialsOfOneBuild() {
+		add(text)
 	}
 	if slices.ContainsFunc(j.findings, func(f Finding) bool { return f.isUnsettled }) {
 		add("the builds have differed in a few runs, too few to tell whether that is chance")
@@ -45,7 +53,7 @@ func (j *Judgement) Unseen(hasChanged bool) []string {
 
 // everGetsThrough reports whether the new build has brought any new sample of a Kind to a reconcile that ends well.
 func (j *Judgement) everGetsThrough(crd *crdschema.CRD) bool {
-	return slices.ContainsFunc(stepsOf(j.Runs...), func(step Step) bool {
+	return slices.ContainsFunc(StepsOf(j.Runs...), func(step Step) bool {
 		return step.Builds.RunsNew() && slices.ContainsFunc(j.Samples, func(s run.Sample) bool {
 			// A variation may pause the sample, and so end each reconcile before it gets to where it would fail.
 			isAtWork := step.IsUndisturbed || step.hasChildren(s.Subject())

@@ -13,7 +13,7 @@ import (
 
 const (
 	otherMeans = "; test it by other means, and accept this finding"
-	needsPods  = "it needs Pods that become ready, which a rehearsal does not have yet" + otherMeans
+	needsPods  = "it needs Pods in a state that a rehearsal does not bring about" + otherMeans
 	anySample  = "list a sample that leads to it under samples, or the objects that it needs under rehearse.objects"
 	needsStub  = "start a stand-in for the other system with rehearse.services"
 )
@@ -45,7 +45,7 @@ func (b *build) adviceFor(o obstacle) string {
 		b.checksError(o.reads[0].(ast.Expr))
 	switch {
 	case isFailure && !slices.Contains(distinct, needsStub):
-		return "it needs a call that fails, which a rehearsal does not bring about yet" + otherMeans
+		return "it needs a failure that a rehearsal does not bring about, which fails only writes, with a conflict" + otherMeans
 	case slices.Contains(distinct, needsPods):
 		return needsPods
 	case len(distinct) == 0:
@@ -88,7 +88,7 @@ func (b *build) adviceForCall(c *call, causes *dependencies, o obstacle) string 
 	case slices.Contains(b.outside, c) || b.leadsOutside(c):
 		return needsStub
 	case c.name() == "IsConflict" && o.wanted:
-		return "it needs a conflict, which a rehearsal does not bring about yet" + otherMeans
+		return "it needs a conflict at a write that changes something; --all-crashes tries more of those"
 	case c.name() == "IsNoMatchError" || c.name() == "RESTMapping" || isBelow(importPath, "k8s.io/client-go/discovery"):
 		return "name the folder with that Kind's CRD under rehearse.crds"
 	case b.kindReadBy(c) != "" && (!o.wanted || !asks("IsNotFound")):

@@ -4,6 +4,8 @@ import (
 	"go/ast"
 	"maps"
 	"slices"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
 // pairWrites gives each write the one that it is in the old build, or that it has replaced.
@@ -75,4 +77,11 @@ func (c *Change) isFedByChange(b *build, fed *feeders) bool {
 		}
 	}
 	return false
+}
+
+// Touches reports whether the new build has a write at a line, which the change touches.
+func (c *Change) Touches(line report.Position) bool {
+	return c.old != nil && slices.ContainsFunc(c.writes, func(w *write) bool {
+		return w.isTouched && w.today != nil && c.today.position(w.today.Lparen) == line
+	})
 }

@@ -3,6 +3,8 @@ package reach
 import (
 	"fmt"
 	"go/ast"
+	"go/token"
+	"go/types"
 	"slices"
 	"strings"
 
@@ -19,6 +21,8 @@ type Inputs struct {
 	WasEdited func(kind string) bool
 	// HasExisted reports whether the cluster has ever had an object of a Kind.
 	HasExisted func(kind string) bool
+	// HasVaried reports whether a field in the status of a workload has had more than one value.
+	HasVaried func(kind string, path crdschema.Path) bool
 	// HasVariable reports whether the manager's environment has a variable.
 	HasVariable func(name string) bool
 }
@@ -29,7 +33,7 @@ type reason string
 const (
 	notRun      reason = "did not run"
 	oneWay      reason = "had a condition that only ever went one way"
-	needsStatus reason = "depended on the status of a workload, and no Pod becomes ready in a rehearsal"
+	needsStatus reason = "depended on a field in the status of a workload that never changed"
 	notSet      reason = "read a field that no input has set"
 	notFound    reason = "looked for something that was never there"
 	notWatched  reason = "watched a Kind of which no object was edited"
@@ -83,9 +87,10 @@ func (c *Change) examine(g *gap, inputs Inputs) {
 	isKeptTest := c.keptTests(g.build, st)
 	isSkipped := func(node ast.Node) bool { return isKept(node) || isKeptTest(node) }
 	fields := g.dependenciesOf(st.parts, isSkipped).fields
-	if i := slices.IndexFunc(fields, field.isWorkloadStatus); i >= 0 {
+	isConstant := func(f field) bool { return f.isWorkloadStatus() && !inputs.HasVaried(f.kind, f.path) }
+	if i := slices.IndexFunc(fields, isConstant); i >= 0 {
 		g.reason, g.advice = needsStatus, needsPods
-		g.cause = "it depends on the status of a " + fields[i].kind + ", and no Pod becomes ready in a rehearsal"
+		g.cause = fmt.Sprintf("it depends on %s, which has never changed", fields[i])
 		return
 	}
 	if g.cause, g.advice = g.vainLookup(st, inputs, isKept); g.cause != "" {
@@ -117,6 +122,9 @@ func (c *Change) untakenWay(p played, st *step, isKept func(ast.Node) bool) *way
 	if twin := c.twins[st]; p.isErrorCheck(st) && (twin == nil || !c.other(p.build).isErrorCheck(twin)) {
 		return nil
 	}
+	if !p.isOld && p.guardsItsBody(st) && p.hasRun(st.blocks[0][0]) {
+		return nil
+	}
 	for _, condition := range conditionsIn(st) {
 		tests := slices.DeleteFunc(manager.Tests(condition), func(test ast.Expr) bool {
 			isFailure := is[*ast.BinaryExpr](test) && p.checksError(test)
@@ -143,4 +151,25 @@ func (s *Source) isNilGuard(test, condition ast.Expr) bool {
 	next := slices.Index(tests, test) + 1
 	return ok && s.info.Types[comparison.Y].IsNil() && next < len(tests) &&
 		strings.Contains(s.textOf(tests[next]), s.textOf(comparison.X))
+}
+
+// guardsItsBody knows `if x != nil {` without an else, whose first statement reads a field of x. Nothing that worked
+// before can have gone the other way.
+func (s *Source) guardsItsBody(st *step) bool {
+	statement, isIf := st.node.(*ast.IfStmt)
+	if !isIf || statement.Else != nil || len(st.blocks[0]) == 0 {
+		return false
+	}
+	test, ok := statement.Cond.(*ast.BinaryExpr)
+	if !ok || test.Op != token.NEQ || !s.info.Types[test.Y].IsNil() {
+		return false
+	}
+	for node := range ast.Preorder(statement.Body.List[0]) {
+		selector, isSelector := node.(*ast.SelectorExpr)
+		if selection := s.info.Selections[selector]; isSelector && selection != nil &&
+			selection.Kind() == types.FieldVal && s.textOf(selector.X) == s.textOf(test.X) {
+			return true
+		}
+	}
+	return false
 }

@@ -13,9 +13,6 @@ func (c *Change) watchGaps(p played, inputs Inputs) []gap {
 		switch {
 		case !p.hasRun(watch.step) || !c.isChangedWatch(p.build, watch):
 			continue
-		case isWorkload(watch.kind):
-			g.reason, g.advice = needsStatus, needsPods
-			g.cause = fmt.Sprintf("the watch of %s has changed, and no Pod becomes ready in a rehearsal", watch.kind)
 		case watch.kind == "":
 			g.reason, g.advice = notWatched, "a rehearsal cannot tell which events it needs"+otherMeans
 			g.cause = "the watch " + p.quote(watch.Args[0]) + " has changed, and its type does not show a Kind"

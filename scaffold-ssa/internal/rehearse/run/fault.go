@@ -32,4 +32,7 @@ type Injection struct {
 	Fault
 	// Line is that of the write.
 	Line report.Position
+	// For a conflict, Then has the later requests of its reconcile, and After the objects when that has ended.
+	Then  []Request
+	After State
 }

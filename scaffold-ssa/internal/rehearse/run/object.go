@@ -112,6 +112,9 @@ func (o *Object) addLeaf(at Path, text string) {
 // Leaf returns the JSON of a leaf, or "" if there is none at the path.
 func (o *Object) Leaf(at Path) string { return o.allLeaves()[at] }
 
+// Field returns a value of the content, also one that is no leaf of a comparison. It is nil if there is none.
+func (o *Object) Field(names ...string) jsonobj.Value { return jsonobj.Get(o.Object, names...) }
+
 // Has reports whether there is anything at or below a path.
 func (o *Object) Has(at Path) bool {
 	for leaf := range o.allLeaves() {

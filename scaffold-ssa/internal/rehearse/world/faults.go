@@ -21,11 +21,10 @@ import (
 type faults struct {
 	open []run.Fault
 	// hasFailed says that the current reconcile has had a conflict. If it swallows that, a second one could make it
-	// run again, and so hide the first.
+	// run again, and so hide the first. earlier counts the step's requests before it.
 	hasFailed bool
+	earlier   int
 }
-
-func (f *faults) beginReconcile() { f.hasFailed = false }
 
 func (f *faults) awaits(step *run.Step, sample run.Subject) bool {
 	return slices.ContainsFunc(f.open, func(open run.Fault) bool { return open.Step == step.Name && open.Sample == sample })
@@ -71,7 +70,7 @@ func (m *Manager) failIfPlanned(ctx context.Context, write wire.Pause, sample ru
 	if m.faults.hasFailed || !m.faults.take(fault) {
 		return false, nil
 	}
-	m.faults.hasFailed = true
+	m.faults.hasFailed, m.faults.earlier = true, len(m.step.Requests)
 	lines, _ := m.ownLines(write.Stack)
 	m.step.Faults = append(m.step.Faults, run.Injection{Fault: fault, Line: append(lines, report.Position{})[0]})
 	m.queue.noteAnyChange() // so that a retry is no try in vain
@@ -79,6 +78,22 @@ func (m *Manager) failIfPlanned(ctx context.Context, write wire.Pause, sample ru
 		err = m.cluster.touch(ctx, o)
 	}
 	return true, err
+}
+
+// noteErrorBranch follows a reconcile, and records what that has done after its conflict, if it had one.
+func (m *Manager) noteErrorBranch(ctx context.Context) error {
+	if !m.faults.hasFailed {
+		return nil
+	}
+	m.faults.hasFailed = false
+	if err := m.readLog(); err != nil {
+		return err
+	}
+	var err error
+	injection := &m.step.Faults[len(m.step.Faults)-1]
+	injection.Then = slices.Clone(m.step.Requests[m.faults.earlier:])
+	injection.After, err = m.cluster.State(ctx)
+	return err
 }
 
 // touch gives an object a new resourceVersion, and changes none of its fields. A real conflict always comes with such

@@ -35,12 +35,15 @@ func (m *Manager) reconcile(ctx context.Context, key wire.Key) error {
 	}
 	reply, err := m.ask(ctx, command)
 	hasWritten := len(reply.Calls) > 0
-	for m.faults.beginReconcile(); err == nil && reply.Pause != nil; {
+	for err == nil && reply.Pause != nil {
 		next := wire.Command{Action: wire.Resume, Deadline: command.Deadline}
 		if next.Fails, err = m.inPause(ctx, *reply.Pause, sample); err == nil {
 			reply, err = m.ask(ctx, next)
 			hasWritten = hasWritten || len(reply.Calls) > 0
 		}
+	}
+	if err == nil {
+		err = m.noteErrorBranch(ctx)
 	}
 	if err != nil {
 		return err

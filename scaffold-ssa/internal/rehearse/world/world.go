@@ -159,11 +159,17 @@ func (w *World) play(ctx context.Context, script Script) error {
 		return nil
 	}
 	ended, hasEnded := errors.AsType[*manager.Ended](err)
-	if hasEnded && len(w.Run.Steps) == 1 && (len(w.Cluster.Samples) == 0 || w.builds == run.OldAlone) {
+	if hasEnded && w.isFirstStart() && (len(w.Cluster.Samples) == 0 || w.builds == run.OldAlone) {
 		return w.Manager.notStarted("has ended: " + ended.How)
 	}
 	return err
 }
+
+// isFirstStart reports whether the run is in its first step, and has had no fault.
+func (w *World) isFirstStart() bool { return len(w.Run.Steps) == 1 && len(w.Run.Steps[0].Faults) == 0 }
+
+// HasPods reports whether Pods start in this run.
+func (w *World) HasPods() bool { return w.Kubernetes.Exists() && !w.Run.HasNoReadyPods }
 
 // runaway is the error for a manager that had to be stopped.
 type runaway struct{ run.Incident }
@@ -185,14 +191,17 @@ func (w *World) halt(err error) bool {
 	case errors.Is(err, errNotInstalled):
 		w.Run.Halted = err.Error() // the step has the incident
 		return true
-	case isNotStarted && len(w.Run.Steps) > 1:
-		// The other build has started, so it is the upgrade or the rollback that fails.
+	case isNotStarted && !w.isFirstStart():
+		// The other build has started, so it is the upgrade, the rollback or the start after a crash that fails.
 		incident.Detail += causeInLog(notStarted.Log)
 	case !isNotStarted || !notStarted.IsForbidden || w.builds == run.OldAlone:
 		return false
 	}
 	w.Manager.stop()
 	w.Run.Halted = err.Error()
+	if faults := w.Run.LastStep().Faults; incident.Sample == "" && len(faults) > 0 {
+		incident.Sample = faults[len(faults)-1].Sample
+	}
 	w.Manager.record(incident)
 	return true
 }
