@@ -18,12 +18,14 @@ type seededBuild struct {
 	WithoutVerbs []jsonobj.Value
 	// Old is played in the place of the classic build.
 	Old *seededBuild
-	// Script picks a series of the plan, and Until the step with which it may end.
+	// Script picks a series of the plan, and Until the step with which it may end. The check crash plans its own.
 	Script checks.Script
 	Until  string
 	// Errors has, for each error that must be found, the texts that it must hold. Warnings is for a check that has
 	// none.
 	Errors, Warnings [][]string
+	// Passes is for a sound twin. IsTouched has the change touch every write.
+	Passes, IsTouched bool
 }
 
 func checkCases(t *testing.T) []fixture.Case[[]seededBuild] {

@@ -45,7 +45,20 @@ func testSeeded(t *testing.T, env *setup, check string, seeded seededBuild) {
 	} else {
 		r = env.againstClassic(current, check)
 	}
-	got := playUntil(t, r, seeded.Script, seeded.Until)
+	var got report.Part
+	if check == "crash" {
+		// Without the edits of the check removal, which it would build on.
+		r.Plan.LeftOut = append(r.Plan.LeftOut, "removal")
+		playUntil(t, r, checks.Creations, "")
+		r.Crashes.Touches = func(report.Position) bool { return seeded.IsTouched }
+		fixture.Must(t, r.playCrashes(t.Context(), r.Plan))
+		got = resultsOf(r.judge())
+	} else {
+		got = playUntil(t, r, seeded.Script, seeded.Until)
+	}
+	if seeded.Passes && statusOf(got, check) != report.Passed {
+		t.Errorf("it is %s, with:%s", statusOf(got, check), fixture.Describe(got.Findings))
+	}
 	for _, says := range seeded.Errors {
 		assertFailures(t, got, fails(check, says...))
 	}
@@ -58,7 +71,9 @@ func testSeeded(t *testing.T, env *setup, check string, seeded seededBuild) {
 				fixture.Describe(got.Findings))
 		}
 	}
-	assertShowsAgain(t, env, r, check)
+	if check != "crash" {
+		assertShowsAgain(t, env, r, check)
+	}
 }
 
 // assertShowsAgain plays the checks that the command of the first finding names, unless they were just played.
@@ -110,6 +125,9 @@ func TestRealRehearsals(t *testing.T) {
 		{"canary in a report", testCanaryInReport},
 		{"canary in a log", testCanaryInLog},
 		{"writes not sent", testUnsent},
+		{"dials", testDials},
+		{"waits for Pods", testReconcileWaitsForPods},
+		{"without controllers", testWithoutControllers},
 		// These come last, since they leave objects on the server.
 		{"restarts", testRestart},
 		{"does not start", testDoesNotStart},
@@ -169,14 +187,14 @@ func testHandOver(t *testing.T, env *setup) {
 
 func testFixtureKeepsItsStatus(t *testing.T, env *setup) {
 	objects, err := jsonobj.DecodeAll([]byte(`{apiVersion: v1, kind: Pod, metadata: {name: db, resourceVersion: "7"},
-		spec: {containers: [{name: db, image: db}]}, status: {phase: Running}}`))
+		spec: {containers: [{name: db, image: db}]}, status: {phase: Running, podIP: 127.0.0.1}}`))
 	fixture.Must(t, err)
 	r := env.rehearsal(nil, env.build(t, ""), "site-sample-v1")
 	r.Input.Needed = []*unstructured.Unstructured{{Object: objects[0]}}
 	playUntil(t, r, checks.Others, run.StepInstall)
 	pod := r.Runs[0].Steps[0].After[run.ID{Kind: "Pod", Namespace: "default", Name: "db"}]
-	if got := pod.Leaf(run.PathOf("status", "phase")); got != `"Running"` {
-		t.Errorf("its phase is %s", got)
+	if pod.Field("status", "phase") != "Running" || pod.Field("status", "podIP") != "127.0.0.1" {
+		t.Errorf("its status is %v", pod.Field("status"))
 	}
 }
 

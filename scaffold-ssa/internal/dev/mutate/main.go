@@ -28,6 +28,7 @@ var (
 	packages = flag.String("packages", "internal/controller", "the folders to mutate, with commas between them")
 	count    = flag.Int("count", 40, "how many mutants that compile to rehearse")
 	seed     = flag.Uint64("seed", 1, "picks the mutants")
+	timing   = flag.Bool("timing", false, "take only the faults in readiness and in the order of writes, and no others")
 	out      = flag.String("out", "out/mutants",
 		"the folder for the reports; a mutant that has one is not rehearsed again")
 )
@@ -58,6 +59,7 @@ func measure(ctx context.Context, original string) error {
 	if err != nil {
 		return err
 	}
+	all = slices.DeleteFunc(all, func(m mutant) bool { return m.Operator.isAboutTiming() != *timing })
 	var results []result
 	for _, m := range shuffled(all, *seed) {
 		if len(results) == *count {

@@ -22,7 +22,12 @@ const (
 	dropOwner       operator = "drop an owner reference"
 	negateCondition operator = "negate a condition"
 	changeConstant  operator = "change a constant"
+
+	misreadReadiness operator = "misread readiness"
+	swapWrites       operator = "swap two writes"
 )
+
+func (o operator) isAboutTiming() bool { return o == misreadReadiness || o == swapWrites }
 
 // mutant is one edit of one file. It keeps the number of lines, so a report's lines are those of the original.
 type mutant struct {
@@ -34,8 +39,15 @@ type mutant struct {
 	New      string   `json:"new"`
 }
 
+var packageClause = regexp.MustCompile(`(?m)^package \w+`)
+
 func (m mutant) applyTo(source string) string {
-	return source[:m.Offset] + m.New + source[m.Offset+len(m.Old):]
+	source = source[:m.Offset] + m.New + source[m.Offset+len(m.Old):]
+	if strings.Contains(m.New, ignoresStatus) {
+		end := packageClause.FindStringIndex(source)[1]
+		source = source[:end] + importsOfIgnoresStatus + source[end:]
+	}
+	return source
 }
 
 // These match by name, so a few mutants are of another call than they seem to be. They are faults all the same.
@@ -115,6 +127,8 @@ func (f *finder) visit(node ast.Node) bool {
 		}
 	case *ast.CallExpr:
 		return f.call(node)
+	case *ast.SelectorExpr:
+		f.readiness(node)
 	case *ast.BasicLit:
 		f.literal(node)
 	case *ast.Ident:
@@ -126,6 +140,7 @@ func (f *finder) visit(node ast.Node) bool {
 }
 
 func (f *finder) statements(list []ast.Stmt) {
+	f.swaps(list)
 	for _, statement := range list {
 		assignment, ok := statement.(*ast.AssignStmt)
 		if !ok || assignment.Tok == token.DEFINE {
@@ -153,6 +168,7 @@ func (f *finder) call(call *ast.CallExpr) (descend bool) {
 	case ownerName.MatchString(name):
 		f.skipCall(dropOwner, call, "error", "nil")
 	case watchName.MatchString(name):
+		f.watchOfWorkload(call)
 		// From the name to the dot that leads to the chain's next call.
 		if end := call.End() + 1; f.text(call.End(), end) == "." {
 			f.add(dropWatch, selector.Sel.Pos(), end, "")

@@ -30,6 +30,38 @@ func f() error {
 }
 `
 
+func TestFaultsInTiming(t *testing.T) {
+	const source = `package p
+
+func f() error {
+	if err := r.Create(ctx, a); err != nil {
+		return err
+	}
+	if err := r.Get(ctx, key, b); err != nil {
+		return err
+	}
+	if err := r.ensure(ctx, b.Status.ReadyReplicas); err != nil {
+		return err
+	}
+	return b.Owns(&appsv1.Deployment{}).Complete(r)
+}
+`
+	mutants, err := mutantsOf("p.go", source)
+	fixture.Must(t, err)
+	mutants = slices.DeleteFunc(mutants, func(m mutant) bool { return !m.Operator.isAboutTiming() })
+	want := []string{"}; if err := r.Create(ctx, a)", "b.Status.Replicas", "&appsv1.Deployment{}, mutantBuilder."}
+	if len(mutants) != len(want) {
+		t.Fatalf("got %+v", mutants)
+	}
+	for i, m := range mutants {
+		mutated := m.applyTo(source)
+		if _, err := format.Source([]byte(mutated)); err != nil || !strings.Contains(mutated, want[i]) ||
+			strings.Count(mutated, "\n") != strings.Count(source, "\n") {
+			t.Errorf("%v:\n%s", err, mutated)
+		}
+	}
+}
+
 func TestMutants(t *testing.T) {
 	mutants, err := mutantsOf("p.go", source)
 	fixture.Must(t, err)

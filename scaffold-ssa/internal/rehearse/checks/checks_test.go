@@ -6,7 +6,10 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
 	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -391,10 +394,11 @@ func TestOwnership(t *testing.T) {
 		runtest.Assert(t, judged(before, after), "ownership", c.want)
 	}
 
-	const owned = "metadata: {ownerReferences: [{name: w, uid: gone}]}"
-	before, after := runtest.Run(t, old, owned, owned), runtest.Run(t, upgraded, owned, owned)
-	after.UIDs["gone"] = runtest.Own
+	before, after := runtest.Run(t, old, "a: 1", "a: 1"), runtest.Run(t, upgraded, "a: 1", "a: 1")
+	after.Steps[1].Collected = []run.Collection{{Object: runtest.Child, Owners: []metav1.OwnerReference{{UID: "x"}}}}
 	runtest.Assert(t, judged(before, after), "ownership", "failed error .metadata.ownerReferences")
+	after.UIDs["x"] = run.ID{Kind: "Service", Name: "that was deleted"}
+	runtest.Assert(t, judged(before, after), "ownership", "passed")
 }
 
 func TestOnlyABuildWithoutTheHelpersIsExcusedAfterARestore(t *testing.T) {

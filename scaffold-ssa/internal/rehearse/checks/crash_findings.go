@@ -105,6 +105,9 @@ func (f family) findingsOf(s suspect, old family) []judge.Finding {
 	var findings []judge.Finding
 	for _, one := range s.symptoms {
 		message := condition + ", " + f.describeSymptom(one, s)
+		if why.OtherKey = ""; one.Path == "" && one.How == judge.Lacks {
+			why.OtherKey = notMadeAgain(s.step, one.Object)
+		}
 		finding := f.NewFinding(s.step, sample, f.Checks[crash].Rule, one.Location, message, why)
 		finding.Key += fmt.Sprint(one, s.faults[0].Kind)
 		finding.IsCertain = true // chance is ruled out by now
@@ -117,7 +120,7 @@ func (f family) findingsOf(s suspect, old family) []judge.Finding {
 		default:
 			finding.Message += "; not so with the old build"
 		}
-		findings = append(findings, finding.AboutWhole(one.Path == ""))
+		findings = append(findings, finding)
 	}
 	return findings
 }

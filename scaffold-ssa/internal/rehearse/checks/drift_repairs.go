@@ -49,6 +49,9 @@ func describeDrift(c judge.Answer) judge.Problem {
 	p.Requests = c.Step.Culprits(c.Location)
 	p.Fix = "write it in every reconcile, or accept that others may change it"
 	p.Key = "not repaired: " + c.Object.Kind
+	if c.Path == "" {
+		p.OtherKey = notMadeAgain(c.Step, c.Object)
+	}
 	switch {
 	case isRefused:
 		p.Explanation = judge.ExplainRefusal(refusal)
@@ -60,6 +63,9 @@ func describeDrift(c judge.Answer) judge.Problem {
 	}
 	return p
 }
+
+// notMadeAgain is the cause that a child which stays deleted has in common with one that a crash leaves missing.
+func notMadeAgain(step judge.Step, id run.ID) string { return "not made again: " + step.Run.Role(id) }
 
 // afterDrift starts a sentence that says what has become of an edit or a deletion.
 func afterDrift(c judge.Answer) string {

@@ -2,7 +2,6 @@ package checks
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/jsonobj"
@@ -44,7 +43,7 @@ func init() {
 	})
 }
 
-func isOfReadiness(step judge.Step) bool { return step.Check == readiness }
+func isOfReadiness(step judge.Step) bool { return step.Check == readiness && !step.SkipsComparison }
 
 // withWorkloads lists the samples that have had a workload of which a test holds, also if it is gone by now. For a
 // variation, it must be one that the variation is the first to bring about.
@@ -67,7 +66,7 @@ func withWorkloads(s *Scene, holds func(run.ID) bool) []*world.Sample {
 
 func isJob(id run.ID) bool { return id.Kind == "Job" && id.IsWorkload() }
 
-// stage plays a step in which something happens to the Pods of some samples, and they then get as far as a turn says.
+// stage plays a step in which something happens to the Pods of some samples.
 func stage(ctx context.Context, s *Scene, samples []*world.Sample, when string, act func() error) error {
 	s.Begin(when)
 	if err := act(); err != nil {
@@ -79,11 +78,12 @@ func stage(ctx context.Context, s *Scene, samples []*world.Sample, when string, 
 	return settleThenResync(ctx, s)
 }
 
-func allow(s *Scene, pods planewire.Stage, jobs planewire.Ending) func() error {
-	return func() error {
-		s.Kubernetes.Pods, s.Kubernetes.Jobs = pods, jobs
-		return nil
-	}
+// advance is a stage in which Pods and Jobs only get further.
+func advance(
+	ctx context.Context, s *Scene, samples []*world.Sample, when string, pods planewire.Stage, jobs planewire.Ending,
+) error {
+	s.Kubernetes.Pods, s.Kubernetes.Jobs = pods, jobs
+	return stage(ctx, s, samples, when, func() error { return nil })
 }
 
 // startInStages creates the samples anew with their Pods held back, and leaves them as it has found them.
@@ -92,50 +92,60 @@ func startInStages(ctx context.Context, s *Scene) error {
 	if len(samples) == 0 {
 		return nil
 	}
-	contents := map[*world.Sample]vary.Variation{}
+	found, fullest := map[run.Subject]vary.Variation{}, s.Plan.Variations.fullest()
 	for _, sample := range samples {
-		contents[sample] = vary.Variation{Content: sample.Applied()}
+		found[sample.Object.Sample] = vary.Variation{Content: sample.Applied()}
 	}
-	create := func(samples []*world.Sample) func() error {
-		return func() error {
-			return s.createEach(ctx, samples, func(sample *world.Sample) vary.Variation { return contents[sample] })
-		}
+	err := s.clearAway(ctx, "make room for Pods that wait", samples)
+	if err == nil {
+		err = createInStages(ctx, s, samples, found)
 	}
-	plays := []func() error{
-		func() error { return s.clearAway(ctx, "make room for Pods that wait", samples) },
-		allow(s, planewire.Pending, planewire.KeepsRunning),
-		func() error { return stage(ctx, s, samples, "while its Pods are pending", create(samples)) },
-		func() error {
-			const when = "while its Pods run, and are not ready"
-			return stage(ctx, s, samples, when, allow(s, planewire.Running, planewire.KeepsRunning))
-		},
-		func() error {
-			return stage(ctx, s, samples, "once its Pods are ready", allow(s, planewire.Ready, planewire.KeepsRunning))
-		},
-		func() error {
-			return stage(ctx, s, samples, "once its Jobs have ended", allow(s, planewire.Ready, planewire.Succeeds))
-		},
-		func() error { return holdRollout(ctx, s, samples) },
-		func() error { return failJobs(ctx, s, withJobs, create(withJobs)) },
-		func() error { return s.clearAway(ctx, "make room for Pods that start at once", samples) },
-		func() error {
-			s.Begin("create with Pods that start at once").SkipsComparison = true
-			return create(samples)()
-		},
-		func() error { return s.End(ctx) },
+	if err == nil && s.known == nil {
+		err = holdRollout(ctx, s, samples, fullest)
 	}
-	for _, play := range plays {
-		if err := play(); err != nil {
-			return err
-		}
+	if err == nil {
+		err = failJobs(ctx, s, withJobs, found, "")
 	}
-	return nil
+	if err == nil && s.known == nil { // any field may say what is to follow a failure
+		err = failJobs(ctx, s, withJobs, fullest, ", in its fullest variation")
+	}
+	if err == nil {
+		err = s.clearAway(ctx, "make room for Pods that start at once", samples)
+	}
+	if err != nil {
+		return err
+	}
+	s.Begin("create with Pods that start at once").SkipsComparison = true
+	if err := createWith(ctx, s, samples, found); err != nil {
+		return err
+	}
+	return s.End(ctx)
+}
+
+func createWith(ctx context.Context, s *Scene, samples []*world.Sample, contents map[run.Subject]vary.Variation) error {
+	return s.createEach(ctx, samples, func(sample *world.Sample) vary.Variation { return contents[sample.Object.Sample] })
+}
+
+func createInStages(
+	ctx context.Context, s *Scene, samples []*world.Sample, contents map[run.Subject]vary.Variation,
+) error {
+	s.Kubernetes.Pods, s.Kubernetes.Jobs = planewire.Pending, planewire.KeepsRunning
+	err := stage(ctx, s, samples, "while its Pods are pending", func() error { return createWith(ctx, s, samples, contents) })
+	if err == nil {
+		err = advance(ctx, s, samples, "while its Pods run, and are not ready", planewire.Running, planewire.KeepsRunning)
+	}
+	if err == nil {
+		err = advance(ctx, s, samples, "once its Pods are ready", planewire.Ready, planewire.KeepsRunning)
+	}
+	if err != nil {
+		return err
+	}
+	return advance(ctx, s, samples, "once its Jobs have ended", planewire.Ready, planewire.Succeeds)
 }
 
 // holdRollout edits the samples into their fullest variations, whose Pods get ready only a step later.
-func holdRollout(ctx context.Context, s *Scene, samples []*world.Sample) error {
-	fullest := s.Plan.Variations.fullest()
-	if s.known != nil || len(fullest) == 0 {
+func holdRollout(ctx context.Context, s *Scene, samples []*world.Sample, fullest map[run.Subject]vary.Variation) error {
+	if len(fullest) == 0 {
 		return nil
 	}
 	s.Kubernetes.Pods = planewire.Running
@@ -149,48 +159,58 @@ func holdRollout(ctx context.Context, s *Scene, samples []*world.Sample) error {
 		return err
 	}
 	s.Run.LastStep().MatchesCreation = false
-	return stage(ctx, s, samples, "once the Pods of a rollout are ready", allow(s, planewire.Ready, planewire.Succeeds))
+	return advance(ctx, s, samples, "once the Pods of a rollout are ready", planewire.Ready, planewire.Succeeds)
 }
 
-// failJobs has the first Jobs of a new sample fail, then those that follow them, and so on.
-func failJobs(ctx context.Context, s *Scene, samples []*world.Sample, create func() error) error {
-	const most = 3
+// failJobs has the first Jobs of a new sample fail, then those that follow them, and so on. It passes over a sample
+// without a content.
+func failJobs(
+	ctx context.Context, s *Scene, samples []*world.Sample, contents map[run.Subject]vary.Variation, setting string,
+) error {
 	defer func() { s.Kubernetes.Jobs = planewire.Succeeds }()
-	for n := 0; n < most && len(samples) > 0; n++ {
-		if err := s.clearAway(ctx, fmt.Sprint("make room for Jobs that fail, ", n+1), samples); err != nil {
-			return err
+	samples = slices.DeleteFunc(slices.Clone(samples), func(sample *world.Sample) bool {
+		return contents[sample.Object.Sample].Content == nil
+	})
+	for succeeding, ordinal := range []string{"first", "second", "third"} {
+		when := "after its " + ordinal + " Job has failed" + setting
+		err := s.clearAway(ctx, "make room: "+when, samples)
+		if err == nil && len(samples) > 0 {
+			err = runUpToJob(ctx, s, samples, contents, succeeding, "create: "+when)
 		}
-		s.Begin(fmt.Sprint("create with Jobs that fail, ", n+1)).SkipsComparison = true
-		s.Kubernetes.Jobs = planewire.KeepsRunning
-		err := create()
-		for i := 0; i < n && err == nil; i++ {
-			s.Kubernetes.Jobs = planewire.Succeeds
-			_, err = s.Kubernetes.TakeTurn(ctx)
-			if s.Kubernetes.Jobs = planewire.KeepsRunning; err == nil {
-				err = s.Manager.Settle(ctx)
-			}
-		}
-		if err == nil {
-			clear(s.Run.LastStep().Descriptions)
-			err = s.End(ctx)
-		}
-		if err != nil {
-			return err
-		}
-		running := slices.DeleteFunc(slices.Clone(samples), func(sample *world.Sample) bool {
+		samples = slices.DeleteFunc(samples, func(sample *world.Sample) bool {
 			return !slices.ContainsFunc(runningPods(s), func(pod *world.Object) bool {
 				return pod.Sample == sample.Object.Sample && pod.Workload != nil && isJob(pod.Workload.ID)
 			})
 		})
-		if len(running) == 0 {
-			return nil
+		if err == nil && len(samples) > 0 {
+			err = advance(ctx, s, samples, when, planewire.Ready, planewire.Fails)
 		}
-		when := "after its " + []string{"first", "second", "third"}[n] + " Job has failed"
-		if err := stage(ctx, s, running, when, allow(s, planewire.Ready, planewire.Fails)); err != nil {
+		if err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// runUpToJob creates samples, lets their Jobs succeed a number of times, and leaves the next ones running.
+func runUpToJob(
+	ctx context.Context, s *Scene, samples []*world.Sample, contents map[run.Subject]vary.Variation,
+	succeeding int, name string,
+) error {
+	s.Begin(name).SkipsComparison = true
+	s.Kubernetes.Jobs = planewire.KeepsRunning
+	err := createWith(ctx, s, samples, contents)
+	for ; succeeding > 0 && err == nil; succeeding-- {
+		s.Kubernetes.Jobs = planewire.Succeeds
+		_, err = s.Kubernetes.TakeTurn(ctx)
+		if s.Kubernetes.Jobs = planewire.KeepsRunning; err == nil {
+			err = s.Manager.Settle(ctx)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return s.End(ctx)
 }
 
 // runningPods lists those of the samples, whether Kubernetes or the manager has created them.
@@ -234,5 +254,5 @@ func losePods(ctx context.Context, s *Scene) error {
 	if err != nil || s.Kubernetes.Pods == planewire.Ready {
 		return err
 	}
-	return stage(ctx, s, samples, "once its lost Pods are back", allow(s, planewire.Ready, planewire.Succeeds))
+	return advance(ctx, s, samples, "once its lost Pods are back", planewire.Ready, planewire.Succeeds)
 }

@@ -210,6 +210,9 @@ func (j *Judgement) causesOf(why Explanation, sample run.Subject, at run.Locatio
 			causes = append(causes, fieldCause(j.role(request.Object), run.PathOf(strings.Split(field[1], ".")...)))
 		}
 	}
+	if why.OtherKey != "" {
+		causes = append(causes, why.OtherKey)
+	}
 	switch {
 	case why.Key != "":
 		return append(causes, why.Key)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/run"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
@@ -54,7 +55,8 @@ func (j *Judgement) isAfterDial(f Finding) bool {
 func dialOf(sample run.Subject, steps []Step) string {
 	for _, step := range steps {
 		if step.HasDialled(sample) {
-			return fmt.Sprintf("it calls its Pods at %s, and no Pod answers in a rehearsal", step.Dials[sample])
+			where := strings.TrimSuffix(" at "+step.Dials[sample].String(), " at ")
+			return "it calls its Pods" + where + ", and no Pod answers in a rehearsal"
 		}
 	}
 	return ""
@@ -82,7 +84,7 @@ func (j *Judgement) Dials() []string {
 	var lines []string
 	for _, step := range StepsOf(j.Runs...) {
 		for _, at := range step.Dials {
-			if step.Builds == run.NewAlone {
+			if step.Builds == run.NewAlone && at.File != "" {
 				lines = append(lines, at.String())
 			}
 		}

@@ -17,6 +17,8 @@ type Explanation struct {
 	Requests   []run.Request
 	// Key is shared by all findings of this cause. Without one, the cause must also have the same call and Kind.
 	Key string
+	// OtherKey joins it with the findings of another check too.
+	OtherKey string
 }
 
 const makeItSame = "have the new build write what the old one does, or accept the difference if it is meant"

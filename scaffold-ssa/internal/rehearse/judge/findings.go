@@ -50,12 +50,6 @@ func (f *Finding) SetOld() {
 	}
 }
 
-// AboutWhole says whether an object is missing or extra, which explains all other findings about it.
-func (f Finding) AboutWhole(isWhole bool) Finding {
-	f.isWholeObject = isWhole
-	return f
-}
-
 // ofCheck counts findings against a check, whose name becomes a part of their keys.
 func ofCheck(name string, findings ...Finding) []Finding {
 	for i := range findings {

@@ -35,7 +35,7 @@ type header struct {
 	// NoOld leaves the old build out.
 	NoOld     bool
 	Manifests Manifests
-	// Unset has fields, as in Widget.spec.size, that no input has set, and Unedited has Kinds.
+	// Unset has fields, as in Widget.spec.size, that no input has set or that have never changed. Unedited has Kinds.
 	Unset, Unedited []string
 	// Missing has the Kinds and the environment variables that were never there.
 	Missing []string
@@ -127,6 +127,7 @@ func TestCases(t *testing.T) {
 		}
 	}
 	t.Run("hints", func(t *testing.T) { checkHints(t, base) })
+	t.Run("the log of a Pod", func(t *testing.T) { checkPodLog(t, base) })
 	t.Run("inputs of a build", func(t *testing.T) { checkLoads(t, dir, base) })
 }
 
@@ -142,6 +143,7 @@ func checkCase(t *testing.T, base *Source, h header, text string) {
 	result := change.Result(oldRan, ranOf(today, false), Inputs{
 		WasSet:     func(kind string, path crdschema.Path) bool { return !slices.Contains(h.Unset, path.In(kind)) },
 		WasEdited:  func(kind string) bool { return !slices.Contains(h.Unedited, kind) },
+		HasVaried:  func(kind string, path crdschema.Path) bool { return !slices.Contains(h.Unset, path.In(kind)) },
 		HasExisted: isThere, HasVariable: isThere,
 	})
 	isTouched := map[int]bool{}
@@ -197,6 +199,25 @@ func checkHints(t *testing.T, base *Source) {
 	if !slices.Equal(got, c.Header.Hints) || !slices.Equal(secrets, c.Header.Secrets) ||
 		!slices.Equal(configMaps, c.Header.ConfigMaps) {
 		t.Errorf("got\n%s\n%q %q", strings.Join(got, "\n"), secrets, configMaps)
+	}
+}
+
+func checkPodLog(t *testing.T, base *Source) {
+	const code = `type logs struct{}
+
+func (logs) GetLogs() []byte { return nil }
+
+func (r *R) run(ctx context.Context, w *v1.Widget) error {
+	var result struct {
+		Rows int    ` + "`json:\"rows,omitempty\"`" + `
+		Name string ` + "`json:\"name\"`" + `
+	}
+	return json.Unmarshal(logs{}.GetLogs(), &result)
+}`
+	for text, want := range map[string]string{code: `{"rows":100}` + "\n", strings.ReplaceAll(code, "GetLogs", "Read"): ""} {
+		if got := Compare(nil, with(t, base, text), Manifests{}).PodLog(); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
 	}
 }
 

@@ -34,6 +34,8 @@ type Manager struct {
 	// timers is nil if the run is to go on whatever the time.
 	timers timers
 	faults *faults
+	// lastDial is the line of the latest call to a Pod, if the observer has seen one.
+	lastDial report.Position
 
 	// These three are replaced at each start.
 	build   *Build

@@ -2,6 +2,7 @@ package world
 
 import (
 	"context"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -51,6 +52,9 @@ func (m *Manager) reconcile(ctx context.Context, key wire.Key) error {
 	m.queue.running = ""
 	end := m.waits[m.build].learn(reply.End, hasWritten)
 	m.queue.ends[key] = end
+	if _, isKnown := m.cluster.dials[sample]; !isKnown && m.isFailedDial(end) {
+		m.cluster.dials[sample] = m.lastDial
+	}
 	if m.timers != nil {
 		m.timers.note(end, began, time.Now())
 	}
@@ -98,13 +102,31 @@ func (c *Cluster) serviceNames() []string {
 // noteDials passes over the name of a Service that the run has never had. That is another system, and no Pod's.
 func (m *Manager) noteDials(dials []wire.Dial) {
 	for _, dial := range dials {
-		isOfRun := dial.Host == "" || strings.Contains(dial.Host, ".pod.") ||
-			slices.ContainsFunc(m.cluster.serviceNames(), func(name string) bool {
-				return strings.Contains(dial.Host, "."+name+".")
-			})
+		if dial.Host != "" && !m.cluster.namesPod(dial.Host) {
+			continue
+		}
+		m.lastDial = report.Position(dial.At)
 		sample := m.cluster.sampleOfKey(dial.Key)
-		if _, isKnown := m.cluster.dials[sample]; isOfRun && !isKnown {
-			m.cluster.dials[sample] = report.Position(dial.At)
+		if _, isKnown := m.cluster.dials[sample]; !isKnown {
+			m.cluster.dials[sample] = m.lastDial
 		}
 	}
+}
+
+// namesPod reports whether a text has the DNS name of a Pod, or of one of the run's Services.
+func (c *Cluster) namesPod(text string) bool {
+	return strings.Contains(text, ".pod.") ||
+		slices.ContainsFunc(c.serviceNames(), func(name string) bool { return strings.Contains(text, name) })
+}
+
+var (
+	failedConnect = regexp.MustCompile(`dial tcp\d? 239(\.\d+){3}:`)
+	failedLookup  = regexp.MustCompile(`\blookup (\S+)`)
+)
+
+// isFailedDial is for a client that dials in goroutines which are older than the reconcile, as gRPC's does once it is
+// kept. Only its error then tells.
+func (m *Manager) isFailedDial(end wire.End) bool {
+	lookup := failedLookup.FindStringSubmatch(end.Text)
+	return end.Ending == wire.Error && (failedConnect.MatchString(end.Text) || (lookup != nil && m.cluster.namesPod(lookup[1])))
 }

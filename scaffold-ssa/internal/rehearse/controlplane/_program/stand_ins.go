@@ -48,7 +48,7 @@ func (s *standIns) nextForPod(ctx context.Context, pod *corev1.Pod, stage wire.S
 	grace := pod.DeletionGracePeriodSeconds
 	next := pod.DeepCopy()
 	switch {
-	case pod.Spec.NodeName == "" && (pod.DeletionTimestamp != nil || s.nodeFor(pod) == ""):
+	case pod.Spec.NodeName == "" && (pod.DeletionTimestamp != nil || hasGivenStatus(pod) || s.nodeFor(pod) == ""):
 		return nil
 	case pod.Spec.NodeName == "":
 		binding := &corev1.Binding{ObjectMeta: metav1.ObjectMeta{Name: pod.Name}}
@@ -58,7 +58,7 @@ func (s *standIns) nextForPod(ctx context.Context, pod *corev1.Pod, stage wire.S
 		next.Status = statusOf(pod, node, failed) // whoever holds it will see that
 	case grace != nil && *grace > 0, grace == nil && node == nil && isLost(pod):
 		return func() error { return client.Delete(ctx, pod.Name, *metav1.NewDeleteOptions(0)) }
-	case hasEnded(pod) || node == nil:
+	case hasEnded(pod) || node == nil || hasGivenStatus(pod):
 		return nil
 	default:
 		next.Status = statusOf(pod, node, s.nextState(pod, stage, jobs))
@@ -74,7 +74,13 @@ func (s *standIns) nextForPod(ctx context.Context, pod *corev1.Pod, stage wire.S
 
 // isLost is for a Pod whose Node does not exist. One that has never started was given a Node by name, and is left
 // alone, since its workload would make it again without end.
-func isLost(pod *corev1.Pod) bool { return pod.Status.StartTime != nil }
+func isLost(pod *corev1.Pod) bool { return pod.Status.StartTime.Equal(&pod.CreationTimestamp) }
+
+// hasGivenStatus is for a Pod that a project lists among its objects, with the status that its manager is to find.
+func hasGivenStatus(pod *corev1.Pod) bool {
+	isUntouched := pod.Status.Phase == corev1.PodPending && pod.Status.PodIP == ""
+	return !isUntouched && !pod.Status.StartTime.Equal(&pod.CreationTimestamp)
+}
 
 func (s *standIns) nextState(pod *corev1.Pod, stage wire.Stage, jobs wire.Ending) podState {
 	state, owner := stateOf(pod), metav1.GetControllerOfNoCopy(pod)

@@ -6,8 +6,10 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"runtime/pprof"
 	"strings"
 	"syscall"
+	"unsafe"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/manager/observer/wire"
 )
@@ -15,11 +17,25 @@ import (
 // This file notices a reconcile that tries to reach a Pod: by an address, by a name in the cluster's DNS, or through
 // the API server. No Pod runs, so each such call fails at once, and none leaves the machine.
 
+// noteDial passes over the goroutines of earlier reconciles, whose clients may go on trying at any time.
 func noteDial(host string) {
-	if r := queue.underWay(); r != nil {
+	if r := queue.underWay(); r != nil && r.family.Load() == family() {
 		r.noteDial(host)
 	}
 }
+
+// startFamily gives the calling goroutine a mark that all of its descendants inherit: a new set of profiler labels.
+func startFamily() uintptr {
+	pprof.SetGoroutineLabels(pprof.WithLabels(context.Background(), pprof.Labels("observed", "reconcile")))
+	return family()
+}
+
+func family() uintptr { return uintptr(profilerLabels()) }
+
+// The runtime promises to keep this function for those who link to it.
+//
+//go:linkname profilerLabels runtime/pprof.runtime_getProfLabel
+func profilerLabels() unsafe.Pointer
 
 // Connect stands in for the system call in package net. The addresses of Pods, Services and Nodes are in 239.0.0.0/8.
 func Connect(socket int, to syscall.Sockaddr) error {

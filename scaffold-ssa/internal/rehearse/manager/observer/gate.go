@@ -124,6 +124,7 @@ func (g *gate) run(command wire.Command) wire.Reply {
 	ctx, cancel := context.WithCancel(it.values)
 	started := make(chan string)
 	go func() {
+		r.family.Store(startFamily())
 		started <- ownGoroutine()
 		r.ended <- it.reconcile(ctx)
 	}()

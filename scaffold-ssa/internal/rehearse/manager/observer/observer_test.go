@@ -32,6 +32,14 @@ var key = wire.Key{Controller: "c", Name: "a"}
 
 // reconcileOnce queues a key as a controller would, and then has the tool ask for it.
 func reconcileOnce(t *testing.T, do func(context.Context) (reconcile.Result, error)) wire.Reply {
+	return reconcileWith(t, wire.Command{}, nil, do)
+}
+
+// reconcileWith returns the last reply, with the calls and dials of all. atWrite answers the pauses at writes.
+func reconcileWith(
+	t *testing.T, command wire.Command, atWrite func(wire.Pause) (fails bool),
+	do func(context.Context) (reconcile.Result, error),
+) wire.Reply {
 	runs := 0
 	inner := reconcile.Func(func(ctx context.Context, _ reconcile.Request) (reconcile.Result, error) {
 		runs++
@@ -42,9 +50,15 @@ func reconcileOnce(t *testing.T, do func(context.Context) (reconcile.Result, err
 	if due := queue.due(); runs > 0 || !result.IsZero() || err != nil || !slices.Equal(due, []wire.Key{key}) {
 		t.Fatalf("the gate has let %d reconciles through, and %v are due", runs, due)
 	}
-	return execute(wire.Command{
-		Action: wire.Reconcile, Key: key, Patience: 50 * time.Millisecond, Deadline: time.Minute, MaxCreated: 3,
-	})
+	command.Action, command.Key = wire.Reconcile, key
+	command.Patience, command.Deadline, command.MaxCreated = 200*time.Millisecond, time.Minute, 3
+	reply := execute(command)
+	for reply.Pause != nil {
+		next := execute(wire.Command{Action: wire.Resume, Fails: reply.Pause.Reason != wire.IsBlocked && atWrite(*reply.Pause)})
+		next.Calls, next.Dials = append(reply.Calls, next.Calls...), append(reply.Dials, next.Dials...)
+		reply = next
+	}
+	return reply
 }
 
 func TestHowAReconcileEnds(t *testing.T) {

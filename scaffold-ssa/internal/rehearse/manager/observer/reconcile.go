@@ -1,6 +1,7 @@
 package observer
 
 import (
+	"sync/atomic"
 	"time"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/manager/observer/wire"
@@ -10,8 +11,10 @@ import (
 type reconciling struct {
 	command   wire.Command
 	goroutine string
-	abandon   func()
-	ended     chan wire.End
+	// family marks that goroutine, and those that it starts.
+	family  atomic.Uintptr
+	abandon func()
+	ended   chan wire.End
 	// isOver is closed once the tool has been told of its end.
 	isOver chan struct{}
 	// The reconcile's goroutines send these, and wait for their answers.

@@ -1,0 +1,64 @@
+//go:build e2e
+
+package rehearse
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/dev/fixture"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/checks"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/run"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/world"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
+)
+
+var workloadRights = []string{"config/default", "config/workload-rights.yaml"}
+
+// Once its Pods run, this manager fails before its first write. That is no fault, and must hide none.
+func testDials(t *testing.T, env *setup) {
+	play := func(old *world.Build, seeds string) report.Part {
+		r := env.rehearsal(old, env.build(t, seeds, workloadRights...), "site-sample-v1")
+		r.Plan.LeftOut, r.Plan.CRDsDiffer = checks.LeftOut([]string{"drift"}), false
+		judgement, err := r.Run(t.Context())
+		fixture.Must(t, err)
+		return resultsOf(judgement)
+	}
+	for _, seeds := range []string{"dials", "dials by-name"} {
+		got := play(nil, seeds)
+		for _, result := range got.Checks {
+			isAtLine := strings.Contains(result.Reason, "calls its Pods at "+controllerDir+"/readiness_seeds.go:")
+			if result.ID == "drift" && (result.Status != report.Limited || !isAtLine || len(got.Findings) > 0) {
+				t.Errorf("with %s, got %+v and:%s", seeds, result, fixture.Describe(got.Findings))
+			}
+		}
+	}
+	got := play(env.build(t, "dials", workloadRights...), "dials no-force")
+	assertFailures(t, got, fails("drift", "is not repaired", "with Pods that stay pending", "ForceOwnership"))
+}
+
+func testReconcileWaitsForPods(t *testing.T, env *setup) {
+	r := env.rehearsal(nil, env.build(t, "awaits-pods", workloadRights...), "site-sample-v1")
+	playUntil(t, r, checks.Others, run.StepInstall)
+	step := r.Runs[0].Steps[0]
+	if step.After[run.ID{Kind: "ConfigMap", Namespace: "default", Name: "done"}] == nil || len(step.Incidents) > 0 {
+		t.Errorf("got %v, and %+v", step.After.IDs(), step.Incidents)
+	}
+}
+
+func testWithoutControllers(t *testing.T, env *setup) {
+	server, err := world.Start(t.Context(), os.Getenv("KUBEBUILDER_ASSETS"))
+	fixture.Must(t, err)
+	defer server.Stop()
+	build := env.build(t, "")
+	fixture.Must(t, server.Prepare(t.Context(), build, build))
+	r := env.rehearsal(nil, build, "site-sample-v1")
+	r.Server, r.Plan.LeftOut = server, checks.LeftOut([]string{"deletion", "readiness"})
+	judgement, err := r.Run(t.Context())
+	fixture.Must(t, err)
+	got := resultsOf(judgement)
+	if statusOf(got, "deletion") != report.Limited || statusOf(got, "readiness") != report.Skipped || len(got.Findings) > 0 {
+		t.Errorf("got %+v, and:%s", got.Checks, fixture.Describe(got.Findings))
+	}
+}
