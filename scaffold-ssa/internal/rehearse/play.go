@@ -18,11 +18,10 @@ import (
 // playAll plays the series, and once more with Pods that stay pending if the manager has called those that were ready.
 func (r *Rehearsal) playAll(ctx context.Context, all []checks.Series) (*judge.Judgement, error) {
 	judgement, err := r.playAlike(ctx, r.Plan, all)
-	if err != nil || r.Plan.HasNoReadyPods || !judge.HasDials(r.Runs) || len(all) == 0 {
+	plan, hasDials := r.Plan.WithPendingPods(r.Runs)
+	if err != nil || !hasDials || len(all) == 0 {
 		return judgement, err
 	}
-	plan := r.Plan
-	plan.HasNoReadyPods = true
 	return r.playAlike(ctx, plan, plan.Series())
 }
 

@@ -92,7 +92,7 @@ func startInStages(ctx context.Context, s *Scene) error {
 	if len(samples) == 0 {
 		return nil
 	}
-	found, fullest := map[run.Subject]vary.Variation{}, s.Plan.Variations.fullest()
+	found, fullest := map[run.Subject]vary.Variation{}, s.fullest()
 	for _, sample := range samples {
 		found[sample.Object.Sample] = vary.Variation{Content: sample.Applied()}
 	}

@@ -52,7 +52,7 @@ func init() {
 func varySamples(ctx context.Context, s *Scene) error {
 	upgraded := s.Run.LastStep()
 	for n := 0; ; n++ {
-		variations := s.Plan.Variations.at(s.Cluster.Samples, n)
+		variations := s.variationsAt(n)
 		if len(variations) == 0 {
 			return nil
 		}
@@ -90,7 +90,7 @@ func varySamples(ctx context.Context, s *Scene) error {
 func emptySamples(name, when string) func(context.Context, *Scene) error {
 	return func(ctx context.Context, s *Scene) error {
 		return s.editEach(ctx, name, func(sample *world.Sample) (jsonobj.Object, string) {
-			return s.Plan.Variations.emptiest(sample), when
+			return s.emptiest(sample), when
 		})
 	}
 }

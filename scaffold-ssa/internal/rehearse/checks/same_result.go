@@ -75,7 +75,7 @@ func createVariations(ctx context.Context, s *Scene) error {
 	defer func() { s.Prefix, s.varied, s.known = "", nil, nil }()
 	for n := 0; ; n++ {
 		s.Prefix = fmt.Sprintf("variation %d: ", n+1)
-		variations := s.Plan.Variations.at(s.Cluster.Samples, n)
+		variations := s.variationsAt(n)
 		varied := slices.DeleteFunc(slices.Clone(s.Cluster.Samples), func(sample *world.Sample) bool {
 			return variations[sample].Content == nil
 		})

@@ -171,7 +171,7 @@ func (p Plan) ForWorld(s Series) world.Script {
 	script.Play = func(ctx context.Context, w *world.World) error {
 		scene := &Scene{World: w, Plan: p, Script: s.Script, starts: s.starts, story: s.story}
 		if s.Script == Again || s.Script == TakeOver {
-			scene.starts = p.Variations.fullest()
+			scene.starts = scene.fullest()
 		}
 		switch s.Script { // steps are paired by their names, and these have other samples
 		case Again, Changed:

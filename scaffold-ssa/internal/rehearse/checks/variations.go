@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/crdschema"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/jsonobj"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/run"
@@ -25,6 +27,8 @@ type Variations struct {
 	// smallest says for each sample that has been tried without its optional fields whether that has worked.
 	smallest  map[run.Subject]bool
 	byContent map[string]vary.Variation
+	// notWithReadyPods and notWithPendingPods have the samples that get no variations in such runs: see dials.go.
+	notWithReadyPods, notWithPendingPods sets.Set[run.Subject]
 }
 
 func NewVariations(hints []vary.Hint) *Variations {
@@ -40,6 +44,7 @@ func (v *Variations) share(w *world.World) {
 	}
 	v.groups = [][]run.Sample{}
 	install := w.Run.LastStep()
+	v.notWithReadyPods = gainingNothing(install)
 	shapes := map[run.Subject][]string{}
 	for _, child := range w.Cluster.Children() {
 		shapes[child.Sample] = append(shapes[child.Sample], w.Run.Role(child.ID))
@@ -135,25 +140,6 @@ func troubleIn(step *run.Step, sample run.Subject) string {
 		}
 	}
 	return ""
-}
-
-// fullest returns the variation with the most fields, of each sample that has one.
-func (v *Variations) fullest() map[run.Subject]vary.Variation {
-	fullest := map[run.Subject]vary.Variation{}
-	for _, s := range slices.Concat(v.groups...) {
-		if variation, ok := v.Fullest(s.Subject()); ok {
-			fullest[s.Subject()] = variation
-		}
-	}
-	return fullest
-}
-
-// emptiest returns a sample without its optional fields if that has worked, or else as the project has it.
-func (v *Variations) emptiest(s *world.Sample) jsonobj.Object {
-	if v.smallest[s.Object.Sample] {
-		return vary.Smallest(s.Given).Content
-	}
-	return s.Given.Object.Object
 }
 
 // Text has all variations that were played. Their values are made up, or come from the samples.

@@ -14,11 +14,6 @@ import (
 // or loop through no fault of its own. All scripts are therefore played once more with Pods that stay pending. Those
 // runs are judged by themselves, so that nothing is lost that a rehearsal without Pods would have found.
 
-// HasDials reports whether the manager has called a Pod in any of some runs.
-func HasDials(runs []*run.Run) bool {
-	return slices.ContainsFunc(StepsOf(runs...), func(step Step) bool { return len(step.Dials) > 0 })
-}
-
 // WithoutReadyPods returns the judgement of those runs, which has none if all Pods were allowed to start.
 func (j *Judgement) WithoutReadyPods() *Judgement { return cmp.Or(j.pending, j) }
 

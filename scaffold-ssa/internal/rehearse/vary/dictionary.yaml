@@ -38,7 +38,9 @@ timeZone timezone: [Etc/UTC]
 interval timeout duration period ttl delay age retention before after wait window: [$DURATION, $SECONDS, $SMALLh]
 seconds: [$SECONDS]
 percent percentage utilization: [$SECONDS]
-size storage capacity memory: [$SMALLGi, $SMALL]
+size capacity memory: [$SMALLGi, $SMALL]
+# This is above the usual defaults, since a volume can only grow.
+storage: [1$SMALLGi, $SMALL]
 cpu: [$SMALL00m]
 sizeLimit memoryLimit storageLimit: [1$SMALLGi]
 logLevel: [debug, info]
@@ -166,7 +168,7 @@ concurrencyPolicy: [Forbid, Replace]
 # Claims.
 accessMode accessModes: [[ReadWriteOnce], [ReadWriteMany], ReadWriteOnce, ReadWriteMany]
 volumeMode: [Filesystem]
-resources beside accessModes: [{requests: {storage: $SMALLGi}}]
+resources beside accessModes: [{requests: {storage: 1$SMALLGi}}]
 dataSource dataSourceRef selector volumeAttributesClassName volumeName beside accessModes: []
 volumeClaimTemplates:
   - - metadata: {name: $NAME}

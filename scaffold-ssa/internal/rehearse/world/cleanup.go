@@ -60,8 +60,18 @@ func (c *Cluster) removeAll(ctx context.Context) error {
 
 // Remove deletes objects in the middle of a run, whatever finalizers they have. One that a webhook protects stays.
 func (c *Cluster) Remove(ctx context.Context, objects []*Object) error {
-	for _, o := range objects {
-		switch err := c.remove(ctx, o); {
+	errs := make([]error, len(objects))
+	_ = inParallel(objects, func(i int, o *Object) error { // they are many, and no webhook judges one by the others
+		if o.Workload != nil {
+			errs[i] = c.remove(ctx, o)
+		}
+		return nil
+	})
+	for i, o := range objects {
+		if o.Workload == nil {
+			errs[i] = c.remove(ctx, o)
+		}
+		switch err := errs[i]; {
 		case err == nil:
 			c.rememberDeletion(o)
 			o.isGone = o.ref.Resource != namespaces

@@ -87,6 +87,10 @@ func (k *Kubernetes) Without(do func() error) error {
 
 // TakeTurn reports whether they have changed anything. The manager learns of that when it next settles.
 func (k *Kubernetes) TakeTurn(ctx context.Context) (hasChanged bool, err error) {
+	return k.takeTurn(ctx, true)
+}
+
+func (k *Kubernetes) takeTurn(ctx context.Context, endsJobs bool) (hasChanged bool, err error) {
 	if !k.Exists() || k.isPaused {
 		return false, nil
 	}
@@ -94,7 +98,7 @@ func (k *Kubernetes) TakeTurn(ctx context.Context) (hasChanged bool, err error) 
 	if r.HasNoReadyPods {
 		turn.Pods = planewire.Pending
 	}
-	if repeatsJob(r.LastStep()) {
+	if !endsJobs || repeatsJob(r.LastStep()) {
 		turn.Jobs = planewire.KeepsRunning
 	}
 	reply, err := k.cluster.server.controllers.Take(turn)

@@ -67,6 +67,9 @@ func (q *queue) requeued() []wire.Key {
 	})
 }
 
+// isRetry reports whether a key's reconcile has asked to run again at once, and has not since anything changed.
+func (q *queue) isRetry(key wire.Key) bool { return q.ends[key].RequeueAfter == 0 && q.tries[key] == 0 }
+
 // noteAnyChange lets every requeued key be tried again, since the cluster has changed.
 func (q *queue) noteAnyChange() {
 	clear(q.tries)

@@ -14,9 +14,8 @@ import (
 
 // The manager is run in rounds. In a round its cache stands still, and each key in a work queue is reconciled once, in
 // sorted order. Then the cache catches up, which queues the keys of the next round. When no key is queued, those
-// that asked for a requeue get their turn at once, so no run waits for a timer. The manager is idle when no key is
-// left, and none of its own goroutines has written in the last round. Kubernetes then takes a turn, and if that
-// changes anything, the rounds go on.
+// that asked for a requeue get their turn at once, so no run waits for a timer, and Kubernetes gets its turn too. All is
+// idle when neither changes anything, and none of the manager's own goroutines has written in the last round.
 
 const (
 	// loopRounds is how often a field must change before it counts as a loop.
@@ -103,18 +102,32 @@ func (m *Manager) runRounds(ctx context.Context, keys []wire.Key, pause wire.Act
 		}
 
 		keys = slices.DeleteFunc(sortKeys(due), loops.looping.Has)
-		if len(keys) == 0 {
-			keys = slices.DeleteFunc(m.queue.requeued(), loops.looping.Has)
-		}
 		if len(keys) > 0 || slices.ContainsFunc(changes, change.isOutsideReconcile) {
 			continue
 		}
-		if hasChanged, err := m.kubernetes.TakeTurn(ctx); err != nil || !hasChanged {
+		var isIdle bool
+		if keys, isIdle, err = m.whenNothingIsDue(ctx, loops); err != nil || isIdle {
 			return done, err
 		}
-		m.queue.noteAnyChange()
-		loops.noteTurn()
 	}
+}
+
+// whenNothingIsDue goes by what would take the least time on a cluster: a retry, then Kubernetes' controllers, then a
+// RequeueAfter, and last the end of a Job. It returns the keys of the next round, which has none after a turn.
+func (m *Manager) whenNothingIsDue(ctx context.Context, loops *loopFinder) (keys []wire.Key, isIdle bool, err error) {
+	requeued := slices.DeleteFunc(m.queue.requeued(), loops.looping.Has)
+	for _, endsJobs := range []bool{false, true} {
+		keys = slices.DeleteFunc(slices.Clone(requeued), func(key wire.Key) bool { return !endsJobs && !m.queue.isRetry(key) })
+		if len(keys) > 0 {
+			return keys, false, nil
+		}
+		if hasChanged, err := m.kubernetes.takeTurn(ctx, endsJobs); err != nil || hasChanged {
+			m.queue.noteAnyChange()
+			loops.noteTurn()
+			return nil, false, err
+		}
+	}
+	return nil, true, nil
 }
 
 // loopFinder counts in how many rounds each leaf has changed. A looping key is not reconciled again.

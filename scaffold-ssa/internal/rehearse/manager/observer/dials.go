@@ -44,11 +44,15 @@ func Connect(socket int, to syscall.Sockaddr) error {
 	case *syscall.SockaddrInet4:
 		address = to.Addr[:]
 	case *syscall.SockaddrInet6:
-		address = net.IP(to.Addr[:]).To4()
+		address = to.Addr[:]
 	}
-	if len(address) > 0 && address[0] == 239 {
+	switch short := address.To4(); {
+	case short != nil && short[0] == 239:
 		noteDial("")
 		return syscall.ENETUNREACH
+	case address.IsUnspecified():
+		// That comes of a Pod that has no address yet, and would reach the user's own database on the same port.
+		return syscall.ECONNREFUSED
 	}
 	return syscall.Connect(socket, to)
 }

@@ -40,6 +40,12 @@ func TestAnAddressOfTheClusterIsRefusedAndNoted(t *testing.T) {
 	}
 }
 
+func TestAnEmptyHostIsNotThisMachine(t *testing.T) {
+	if err := Connect(-1, &syscall.SockaddrInet4{Port: 6379}); !errors.Is(err, syscall.ECONNREFUSED) {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestOnlyOtherNamesGetToTheNameServer(t *testing.T) {
 	server, err := net.ListenPacket("udp", "127.0.0.1:0")
 	fixture.Must(t, err)
