@@ -25,7 +25,7 @@ rehearse: build ## Rehearse the sample's converted controller against its classi
 
 .PHONY: test-rehearse
 test-rehearse: ## Test that a rehearsal finds each seeded fault, and leaves nothing behind (needs KUBEBUILDER_ASSETS)
-	$(GO_TEST) -tags e2e -count=1 -run '^TestRealRehears' ./scaffold-ssa/internal/rehearse ./scaffold-ssa/cli
+	$(GO_TEST) -tags e2e -count=1 -run '^TestReal(Rehears|Controller)' ./scaffold-ssa/internal/rehearse/... ./scaffold-ssa/cli
 
 .PHONY: test-upgrades
 test-upgrades: bin/controller-gen ## Rehearse the public bug reports, and each fault of the first helpers; takes 20 minutes (needs KUBEBUILDER_ASSETS)

@@ -159,11 +159,11 @@ func Rehearse(ctx context.Context, options RehearseOptions) (*Outcome, error) {
 				}),
 			)
 		}),
-		then("", func(ctx context.Context) error {
-			if noControllers != nil {
-				return nil
+		then("", func(ctx context.Context) (err error) {
+			if noControllers == nil {
+				err = server.StartControllers(ctx, controllers)
 			}
-			return server.StartControllers(ctx, controllers)
+			return err
 		}),
 		then("", func(ctx context.Context) (err error) {
 			rehearsal = rehearse.New(server, today, old, change, objects, tree.Config.Rehearse)

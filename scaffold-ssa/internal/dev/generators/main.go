@@ -1,5 +1,5 @@
-// Command generators installs the generators that the sample needs, and the Kubebuilder CLI, into
-// scaffold-ssa's cache ahead of their first use. Its arguments name further releases of controller-gen.
+// Command generators installs the generators that the sample needs, the Kubebuilder CLI, and the program with
+// Kubernetes' own controllers into scaffold-ssa's cache ahead of their first use. Its arguments name further releases of controller-gen.
 package main
 
 import (
@@ -11,6 +11,7 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kubebuilder/study"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project/config"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/controlplane"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/workspace"
 )
 
@@ -38,6 +39,9 @@ func install(ctx context.Context, controllerGenVersions []string) error {
 		if _, err := tool.Install(ctx, ws); err != nil {
 			return err
 		}
+	}
+	if _, err := controlplane.Build(ctx); err != nil {
+		return err
 	}
 	_, err = study.InstallKubebuilder(ctx)
 	return err

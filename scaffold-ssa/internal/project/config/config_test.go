@@ -74,7 +74,7 @@ accept:
 rules: {a-break: off}
 samples: [examples]
 external: {a.B: c}
-rehearse: {main: cmd, binary: op, args: [--a=1], env: {N: 1}, webhooks: false, patience: 1m}
+rehearse: {main: cmd, binary: op, args: [--a=1], env: {N: 1}, webhooks: false, pods: false, patience: 1m}
 ---
 rehearse: {manifests: [m], crds: [c], objects: [o], ignore: [Secret.data]}
 ---
@@ -92,7 +92,7 @@ rehearse:
 		External: map[string]string{"a.B": "c"},
 		Rehearse: Rehearse{
 			Main: "cmd", Binary: "op", Args: []string{"--a=1"}, Env: map[string]string{"N": "1"},
-			NoWebhooks: true, Patience: time.Minute, Values: []string{"v"}, NoSuppliedCRDs: true,
+			NoWebhooks: true, NoPods: true, Patience: time.Minute, Values: []string{"v"}, NoSuppliedCRDs: true,
 			Services: []Service{
 				{
 					Name: "a", Main: "m", Args: []string{"-x"}, Env: map[string]string{"N": "1"}, Port: 8200,

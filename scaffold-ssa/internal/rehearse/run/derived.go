@@ -50,7 +50,9 @@ func (o *Object) AsDependent(id ID, written []Path) *Object {
 	}
 	dependent := &Object{Unstructured: &unstructured.Unstructured{Object: content}, leaves: maps.Clone(o.leaves)}
 	maps.DeleteFunc(dependent.leaves, func(p Path, _ string) bool {
-		return !slices.Contains(compared, p) && (p == UID || p.Within(Status) || !(isInMetadata(p) || id.IsClaim()))
+		// These give the value that the other build's manager has left as it was.
+		isKept := p != UID && !p.Within(Status) && (isInMetadata(p) || id.IsClaim())
+		return !isKept && !slices.Contains(compared, p)
 	})
 	dependent.leaves = maps.Collect(maps.All(dependent.leaves)) // a map keeps its size
 	dependent.compared = compared
