@@ -119,7 +119,7 @@ dial out.`,
 		"show what the builds do differently on an empty cluster as a diff, and fail only on harm")
 	flags.StringSliceVar(&options.Only, "only", nil,
 		"play only this `check` (repeatable): "+strings.Join(pipeline.RehearsalChecks(), ", "))
-	flags.BoolVar(&options.AllCrashes, "all-crashes", false, "try a crash and a conflict at every write of every sample")
+	flags.BoolVar(&options.AllCrashes, "all-crashes", false, "try a crash and a conflict at every write")
 	flags.StringVar(&options.OnlySample, "only-sample", "", "rehearse only the sample of this `name`, or Kind/name")
 	flags.StringVar(&options.Keep, "keep", "",
 		"save the logs, the requests and the objects after each step in this `folder`, with Secrets hidden")

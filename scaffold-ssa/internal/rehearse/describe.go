@@ -155,10 +155,11 @@ func (r *Rehearsal) podLimits(judgement *judge.Judgement) []string {
 		stuck = append(stuck, fmt.Sprintf("%s lacks %s", judgement.Redact.ID(s.Workload), judgement.Redact.ID(s.Lacks)))
 	}
 	if len(stuck) > 0 {
-		limits = append(limits, "these did not get ready, for want of what rehearse.objects can give: "+report.ListFirst(stuck, 3))
+		limits = append(limits,
+			"these did not get ready, for want of what rehearse.objects can give: "+report.ListFirst(stuck, 3))
 	}
 	if slices.ContainsFunc(r.Runs, func(played *run.Run) bool { return played.HasRefusedPods }) {
-		limits = append(limits, fmt.Sprintf("a workload wanted more than the %d Pods that it gets here", planewire.MaxPods))
+		limits = append(limits, fmt.Sprintf("a workload wanted more than its %d Pods", planewire.MaxPods))
 	}
 	return limits
 }
@@ -166,7 +167,8 @@ func (r *Rehearsal) podLimits(judgement *judge.Judgement) []string {
 func (r *Rehearsal) limits(judgement *judge.Judgement) []string {
 	limits := r.podLimits(judgement)
 	if writes, crashes, conflicts := checks.Share(judgement); crashes < writes || conflicts < writes {
-		text := fmt.Sprintf("of %s, %d were followed by a crash and %d met a conflict", report.Count(writes, "write"), crashes, conflicts)
+		text := fmt.Sprintf("of %s, %d were followed by a crash and %d met a conflict",
+			report.Count(writes, "write"), crashes, conflicts)
 		if !r.Crashes.TriesAll {
 			text += "; --all-crashes tries each, in more variations"
 		}

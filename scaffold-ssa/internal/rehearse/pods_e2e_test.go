@@ -58,7 +58,8 @@ func testWithoutControllers(t *testing.T, env *setup) {
 	judgement, err := r.Run(t.Context())
 	fixture.Must(t, err)
 	got := resultsOf(judgement)
-	if statusOf(got, "deletion") != report.Limited || statusOf(got, "readiness") != report.Skipped || len(got.Findings) > 0 {
+	saysSo := statusOf(got, "deletion") == report.Limited && statusOf(got, "readiness") == report.Skipped
+	if !saysSo || len(got.Findings) > 0 {
 		t.Errorf("got %+v, and:%s", got.Checks, fixture.Describe(got.Findings))
 	}
 }

@@ -1,5 +1,6 @@
 // Command generators installs the generators that the sample needs, the Kubebuilder CLI, and the program with
-// Kubernetes' own controllers into scaffold-ssa's cache ahead of their first use. Its arguments name further releases of controller-gen.
+// Kubernetes' own controllers into scaffold-ssa's cache ahead of their first use. Its arguments name further
+// releases of controller-gen.
 package main
 
 import (

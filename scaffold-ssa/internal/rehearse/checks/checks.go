@@ -67,7 +67,9 @@ func LeftOut(only []string) []string {
 	for _, name := range only {
 		wanted = append(wanted, all[name].BuildsOn...)
 	}
-	return slices.DeleteFunc(Names(), func(name string) bool { return judgesAll(name) || slices.Contains(wanted, name) })
+	return slices.DeleteFunc(Names(), func(name string) bool {
+		return judgesAll(name) || slices.Contains(wanted, name)
+	})
 }
 
 // ToSee lists the checks to ask for, so that a step is played as it was.
@@ -81,7 +83,8 @@ func ToSee(step judge.Step, isInVariation bool) []string {
 			}
 		}
 	}
-	if isInVariation && step.Check != crash && !slices.ContainsFunc(names, func(name string) bool { return all[name].IsAboutVariations }) {
+	playsVariations := func(name string) bool { return all[name].IsAboutVariations || name == crash }
+	if isInVariation && !slices.ContainsFunc(names, playsVariations) {
 		names = append(names, "same-result")
 	}
 	return names

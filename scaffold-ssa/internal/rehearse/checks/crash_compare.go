@@ -110,7 +110,9 @@ func (f family) divergenceOf(trial *run.Run, sample run.Subject) divergence {
 		symptoms := f.symptomsOf(references[0], step, sample)
 		for _, other := range references[1:] {
 			noise := f.symptomsOf(references[0], other, sample)
-			symptoms = slices.DeleteFunc(symptoms, func(s symptom) bool { return slices.ContainsFunc(noise, s.isAbout) })
+			symptoms = slices.DeleteFunc(symptoms, func(s symptom) bool {
+				return slices.ContainsFunc(noise, s.isAbout)
+			})
 		}
 		if len(symptoms) > 0 {
 			return divergence{step, references[0], symptoms}

@@ -31,7 +31,9 @@ func (f family) suspects() []suspect {
 			s := suspect{faults, f.divergenceOf(r, sample.Subject())}
 			for _, repeat := range f.runsWith(faults)[1:] {
 				again := f.divergenceOf(repeat, sample.Subject()).symptoms
-				s.symptoms = slices.DeleteFunc(s.symptoms, func(one symptom) bool { return !slices.Contains(again, one) })
+				s.symptoms = slices.DeleteFunc(s.symptoms, func(one symptom) bool {
+					return !slices.Contains(again, one)
+				})
 			}
 			switch {
 			case len(s.symptoms) == 0:
@@ -167,7 +169,8 @@ func (f family) describeFault(s suspect) (string, judge.Explanation) {
 // describeWrite names the innermost line that tells a write from another, since many share a helper.
 func (f family) describeWrite(write, other run.Request) string {
 	line := write.Line()
-	if i := slices.IndexFunc(write.Stack, func(p report.Position) bool { return !slices.Contains(other.Stack, p) }); i >= 0 {
+	isOwn := func(p report.Position) bool { return !slices.Contains(other.Stack, p) }
+	if i := slices.IndexFunc(write.Stack, isOwn); i >= 0 {
 		line = write.Stack[i]
 	}
 	shown := f.Redact.Request(write, run.Location{})
@@ -185,13 +188,17 @@ func (f family) describeSymptom(s symptom, in suspect) string {
 		return fmt.Sprintf("%s is %s %s %s; it is %s %s",
 			f.Redact.ID(s.Object), s.Count, times(in.step), when, times(in.reference), other)
 	case s.Incident != "":
-		i := slices.IndexFunc(in.step.Incidents, func(i run.Incident) bool { return i.Kind == s.Incident && i.Sample == sample })
+		i := slices.IndexFunc(in.step.Incidents, func(i run.Incident) bool {
+			return i.Kind == s.Incident && i.Sample == sample
+		})
 		what := "the manager " + string(s.Incident)
 		if s.Incident == run.Errs {
 			what = "each reconcile fails"
 		}
-		return strings.TrimSuffix(fmt.Sprintf("%s %s: %s", what, when, f.Redact.Message(in.step.Incidents[i].Detail, 300)), ": ")
+		detail := f.Redact.Message(in.step.Incidents[i].Detail, 300)
+		return strings.TrimSuffix(fmt.Sprintf("%s %s: %s", what, when, detail), ": ")
 	}
-	return judge.Comparison{Judgement: f.Judgement, Difference: s.Difference, Sample: sample, Old: in.reference, New: in.step}.
-		Describe(other)
+	c := judge.Comparison{Judgement: f.Judgement, Difference: s.Difference, Sample: sample}
+	c.Old, c.New = in.reference, in.step
+	return c.Describe(other)
 }

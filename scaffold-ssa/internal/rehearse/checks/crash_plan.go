@@ -203,26 +203,20 @@ func (c *Crashes) series(script Script, isOld bool, faults []run.Fault) Series {
 // followUps takes up what has ended otherwise, and the faults that a chain has not got to.
 func (c *Crashes) followUps(j *judge.Judgement, script Script) []Series {
 	f := familyOf(j, script, false)
-	var alone []run.Fault
+	var open [][]run.Fault
 	hasDiverged := false
 	for _, r := range f.trials {
 		for _, sample := range c.samples() {
-			diverges := len(f.divergenceOf(r, sample).symptoms) > 0
-			hasDiverged = hasDiverged || diverges
-			done := injected(f.trials, sample)
-			for _, fault := range plannedFor(r, sample) {
-				isOpen := len(f.runsWith([]run.Fault{fault})) == 0 && !slices.Contains(alone, fault)
-				if isOpen && (diverges || !slices.Contains(done, fault)) {
-					alone = append(alone, fault)
-				}
-			}
+			d := f.divergenceOf(r, sample)
+			hasDiverged = hasDiverged || len(d.symptoms) > 0
+			open = f.withUnplayed(open, f.split(plannedFor(r, sample), d)...)
 		}
 	}
 	switch {
 	case hasDiverged && len(f.references) < enoughReferences:
 		return []Series{c.series(script, false, nil)}
-	case len(alone) > 0:
-		return c.batch(script, false, singles(alone))
+	case len(open) > 0:
+		return c.batch(script, false, open)
 	}
 	var next []Series
 	suspects := f.suspects()
@@ -237,6 +231,48 @@ func (c *Crashes) followUps(j *judge.Judgement, script Script) []Series {
 	return c.askOld(familyOf(j, script, true), script, suspects)
 }
 
+// split returns the trials that a chain calls for. The faults of the step in which it has diverged go one by one, and
+// the earlier ones too if none of those is to blame. The later ones have met a cluster that was wrong already.
+func (f family) split(chain []run.Fault, d divergence) [][]run.Fault {
+	if len(chain) < 2 {
+		return nil
+	}
+	if len(d.symptoms) == 0 {
+		done := injected(f.trials, chain[0].Sample)
+		return singles(slices.DeleteFunc(chain, func(fault run.Fault) bool { return slices.Contains(done, fault) }))
+	}
+	var earlier, own, later []run.Fault
+	for _, fault := range chain {
+		switch {
+		case fault.Step == d.step.Name:
+			own = append(own, fault)
+		case slices.ContainsFunc(d.step.SoFar(), func(step judge.Step) bool { return step.Name == fault.Step }):
+			earlier = append(earlier, fault)
+		default:
+			later = append(later, fault)
+		}
+	}
+	mayBeToBlame := func(fault run.Fault) bool {
+		runs := f.runsWith([]run.Fault{fault})
+		return len(runs) == 0 || len(f.divergenceOf(runs[0], fault.Sample).symptoms) > 0
+	}
+	if !slices.ContainsFunc(own, mayBeToBlame) {
+		own = earlier
+	}
+	return append(singles(own), later)
+}
+
+// withUnplayed adds those of some trials to a list that no run has had, and that it does not have.
+func (f family) withUnplayed(list [][]run.Fault, trials ...[]run.Fault) [][]run.Fault {
+	for _, trial := range trials {
+		isListed := slices.ContainsFunc(list, func(other []run.Fault) bool { return slices.Equal(other, trial) })
+		if len(trial) > 0 && !isListed && len(f.runsWith(trial)) == 0 {
+			list = append(list, trial)
+		}
+	}
+	return list
+}
+
 // askOld has the old build try all faults of a sample, until one shows what the new build has shown.
 func (c *Crashes) askOld(old family, script Script, suspects []suspect) []Series {
 	suspects = slices.DeleteFunc(suspects, func(s suspect) bool { return len(old.references) > 1 && old.hasToo(s) })
@@ -246,15 +282,13 @@ func (c *Crashes) askOld(old family, script Script, suspects []suspect) []Series
 	var trials [][]run.Fault
 	for _, s := range suspects {
 		all := faultsAt(old.writes(s.faults[0].Sample), s.faults[0].Kind, s.faults[0].Sample)
-		open := slices.DeleteFunc(append(singles(all), all), func(trial []run.Fault) bool {
-			return len(trial) == 0 || len(old.runsWith(trial)) > 0
-		})
+		open := old.withUnplayed(nil, append(singles(all), all)...)
 		// Its write to the same object is the likeliest.
 		i := slices.IndexFunc(open, func(trial []run.Fault) bool {
 			return trial[0].Step == s.faults[0].Step && trial[0].Target == s.faults[0].Target
 		})
-		if len(open) > 0 && !slices.ContainsFunc(trials, func(t []run.Fault) bool { return slices.Equal(t, open[max(0, i)]) }) {
-			trials = append(trials, open[max(0, i)])
+		if len(open) > 0 {
+			trials = old.withUnplayed(trials, open[max(0, i)])
 		}
 	}
 	return c.batch(script, true, trials)
@@ -266,7 +300,8 @@ func (c *Crashes) oldChains(j *judge.Judgement, script Script) []Series {
 		return nil
 	}
 	if c.oldPlaysChains == nil {
-		c.oldPlaysChains = new(c.hasTouchedErrorBranch(familyOf(j, Life, false)) || (c.IsAllSeen != nil && !c.IsAllSeen()))
+		isUnseen := c.IsAllSeen != nil && !c.IsAllSeen()
+		c.oldPlaysChains = new(isUnseen || c.hasTouchedErrorBranch(familyOf(j, Life, false)))
 	}
 	old := familyOf(j, Life, true)
 	if !*c.oldPlaysChains {
@@ -276,11 +311,17 @@ func (c *Crashes) oldChains(j *judge.Judgement, script Script) []Series {
 		return []Series{c.series(Life, true, nil)}
 	}
 	*c.oldPlaysChains = false
-	return append(c.batch(Life, true, c.chains(old, run.Conflict, true)), c.batch(Life, true, c.chains(old, run.Crash, false))...)
+	var next []Series
+	for _, kind := range faultKinds {
+		next = append(next, c.batch(Life, true, old.withUnplayed(nil, c.chains(old, kind, true)...))...)
+	}
+	return next
 }
 
 func (c *Crashes) hasTouchedErrorBranch(f family) bool {
-	return slices.ContainsFunc(f.failures(), func(one failure) bool { return slices.ContainsFunc(one.branch, c.isTouched) })
+	return slices.ContainsFunc(f.failures(), func(one failure) bool {
+		return slices.ContainsFunc(one.branch, c.isTouched)
+	})
 }
 
 // Share says how many of the writes in the runs that were left alone have had a crash, and a conflict.

@@ -43,7 +43,9 @@ func (c *Crashes) chooseStory(runs []*run.Run) story {
 		return known.Has(sortOf(request)) || (count >= maxStory && !c.TriesAll && !c.isTouched(request))
 	}
 	gain := func(one candidate) []string {
-		return sortsOf(slices.DeleteFunc(slices.Clone(writes[one]), func(r run.Request) bool { return isLeftOut(one, r) }))
+		return sortsOf(slices.DeleteFunc(slices.Clone(writes[one]), func(r run.Request) bool {
+			return isLeftOut(one, r)
+		}))
 	}
 	for len(candidates) > 0 {
 		best := slices.MaxFunc(candidates, func(a, b candidate) int { return cmp.Compare(len(gain(a)), len(gain(b))) })

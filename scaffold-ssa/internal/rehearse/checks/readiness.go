@@ -29,9 +29,11 @@ func init() {
 		Criteria: judge.Criteria{
 			Rule: judge.DefineRule(judge.RankReadiness, "readiness-not-followed",
 				"The manager does not follow its Pods and Jobs as before, or its Pods no longer start or restart."),
-			NeedsPods:     true,
-			AlsoJudges:    func(step judge.Step) bool { return !step.SkipsComparison },
-			Outcomes:      func(step judge.Step) []judge.Outcome { return append(starts(step), lateFollowings(step)...) },
+			NeedsPods:  true,
+			AlsoJudges: func(step judge.Step) bool { return !step.SkipsComparison },
+			Outcomes: func(step judge.Step) []judge.Outcome {
+				return append(starts(step), lateFollowings(step)...)
+			},
 			Findings:      findOtherRestarts,
 			IsTested:      func(t judge.Tested) bool { return slices.ContainsFunc(t.Steps, isOfReadiness) },
 			NothingToTest: "it has no Pods",
@@ -123,16 +125,21 @@ func startInStages(ctx context.Context, s *Scene) error {
 }
 
 func createWith(ctx context.Context, s *Scene, samples []*world.Sample, contents map[run.Subject]vary.Variation) error {
-	return s.createEach(ctx, samples, func(sample *world.Sample) vary.Variation { return contents[sample.Object.Sample] })
+	return s.createEach(ctx, samples, func(sample *world.Sample) vary.Variation {
+		return contents[sample.Object.Sample]
+	})
 }
 
 func createInStages(
 	ctx context.Context, s *Scene, samples []*world.Sample, contents map[run.Subject]vary.Variation,
 ) error {
 	s.Kubernetes.Pods, s.Kubernetes.Jobs = planewire.Pending, planewire.KeepsRunning
-	err := stage(ctx, s, samples, "while its Pods are pending", func() error { return createWith(ctx, s, samples, contents) })
+	err := stage(ctx, s, samples, "while its Pods are pending", func() error {
+		return createWith(ctx, s, samples, contents)
+	})
 	if err == nil {
-		err = advance(ctx, s, samples, "while its Pods run, and are not ready", planewire.Running, planewire.KeepsRunning)
+		const when = "while its Pods run, and are not ready"
+		err = advance(ctx, s, samples, when, planewire.Running, planewire.KeepsRunning)
 	}
 	if err == nil {
 		err = advance(ctx, s, samples, "once its Pods are ready", planewire.Ready, planewire.KeepsRunning)
@@ -227,7 +234,9 @@ func losePods(ctx context.Context, s *Scene) error {
 	samples := withWorkloads(s, run.ID.IsWorkload)
 	lose := func(when string, pods []*world.Object) error {
 		losers := slices.DeleteFunc(slices.Clone(samples), func(sample *world.Sample) bool {
-			return !slices.ContainsFunc(pods, func(pod *world.Object) bool { return pod.Sample == sample.Object.Sample })
+			return !slices.ContainsFunc(pods, func(pod *world.Object) bool {
+				return pod.Sample == sample.Object.Sample
+			})
 		})
 		if len(losers) == 0 {
 			return nil

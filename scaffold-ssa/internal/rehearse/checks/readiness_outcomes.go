@@ -56,7 +56,8 @@ func starts(step judge.Step) []judge.Outcome {
 	var outcomes []judge.Outcome
 	for _, id := range step.After.IDs() {
 		sample := step.Run.SampleOf[id]
-		if _, isDescribed := step.Descriptions[sample]; !isDescribed || !id.IsWorkload() || step.After[id].IsDependent() {
+		_, isDescribed := step.Descriptions[sample]
+		if !isDescribed || !id.IsWorkload() || step.After[id].IsDependent() {
 			continue
 		}
 		o := judge.Outcome{Question: podsStart, Sample: sample, Location: run.Location{Object: id}}
@@ -78,8 +79,9 @@ var podsStart = &judge.Question{Name: "starts", HasRightOutcomes: true, Describe
 	p.Key, p.Requests = "Pods lack "+c.Step.Run.Role(stuck.Lacks), c.Step.Culprits(c.Location)
 	p.Fix = "make it, or name the one that is made; if something else makes it, list it under rehearse.objects"
 	p.IsUsual = true // its user or another controller may be meant to make it
-	if !slices.ContainsFunc(c.Runs, func(r *run.Run) bool { return r.SampleOf[stuck.Lacks] != "" && !r.Inputs[stuck.Lacks] }) {
-		p.IfMeant = report.Warning // neither build has ever made it
+	hasMadeIt := func(r *run.Run) bool { return r.SampleOf[stuck.Lacks] != "" && !r.Inputs[stuck.Lacks] }
+	if !slices.ContainsFunc(c.Runs, hasMadeIt) {
+		p.IfMeant = report.Warning
 	}
 	return p
 }}

@@ -30,7 +30,7 @@ const (
 	Changed Script = "changed"
 	// OldCRDs is an upgrade that leaves the CRDs as they are.
 	OldCRDs Script = "old-crds"
-	// Life and TakeOver are played with crashes and conflicts: from a sample's creation to its deletion, and an upgrade.
+	// These two have crashes and conflicts: from a sample's creation to its deletion, and in an upgrade.
 	Life     Script = "interrupted life"
 	TakeOver Script = "interrupted upgrade"
 )

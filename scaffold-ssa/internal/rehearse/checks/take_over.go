@@ -69,9 +69,10 @@ func restartsBeside(step judge.Step, rollouts []judge.Outcome) []judge.Outcome {
 	var outcomes []judge.Outcome
 	all := turnovers(step)
 	for _, id := range slices.SortedFunc(maps.Keys(all), run.ID.Compare) {
-		if all[id].restarted > 0 && !slices.ContainsFunc(rollouts, func(o judge.Outcome) bool { return o.Object == id }) {
+		isRolledOut := slices.ContainsFunc(rollouts, func(o judge.Outcome) bool { return o.Object == id })
+		if at := (run.Location{Object: id}); all[id].restarted > 0 && !isRolledOut {
 			outcomes = append(outcomes, judge.Outcome{
-				Question: restarts, Grade: judge.Wrong, Sample: step.Run.SampleOf[id], Location: run.Location{Object: id},
+				Question: restarts, Grade: judge.Wrong, Sample: step.Run.SampleOf[id], Location: at,
 			})
 		}
 	}
@@ -79,7 +80,8 @@ func restartsBeside(step judge.Step, rollouts []judge.Outcome) []judge.Outcome {
 }
 
 var restarts = &judge.Question{Name: "restarts", Describe: func(c judge.Answer) judge.Problem {
-	p := judge.Problem{Message: fmt.Sprintf("%s restarts %s %s", c.Shown().Object, turnovers(c.Step)[c.Object], c.When())}
+	pods := turnovers(c.Step)[c.Object]
+	p := judge.Problem{Message: fmt.Sprintf("%s restarts %s %s", c.Shown().Object, pods, c.When())}
 	p.Requests, p.Field = deletionsFor(c.Step, c.Object), run.UID
 	p.Fix = "leave Pods alone that are as they should be; to replace a workload, delete it with the policy Orphan"
 	if c.ChangesAnything(c.Step, c.Sample) {

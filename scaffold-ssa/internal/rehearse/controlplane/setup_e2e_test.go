@@ -103,7 +103,9 @@ func (c *testCluster) delete(kind, name string, policy metav1.DeletionPropagatio
 
 func (c *testCluster) list(kind string) []unstructured.Unstructured {
 	c.t.Helper()
-	list := &unstructured.UnstructuredList{Object: jsonobj.Object{"apiVersion": apiVersions[kind], "kind": kind + "List"}}
+	list := &unstructured.UnstructuredList{}
+	list.SetAPIVersion(apiVersions[kind])
+	list.SetKind(kind + "List")
 	fixture.Must(c.t, c.List(c.t.Context(), list))
 	return list.Items
 }

@@ -5,7 +5,6 @@ package controlplane
 import (
 	"fmt"
 	"net/netip"
-	"slices"
 	"strings"
 	"testing"
 
@@ -87,7 +86,9 @@ func testNeeds(c *testCluster) {
 		lacks  wire.Stuck
 		supply func()
 	}{
-		{wire.Stuck{Kind: "Secret", Name: "login"}, func() { c.create(`{apiVersion: v1, kind: Secret, metadata: {name: login}}`) }},
+		{wire.Stuck{Kind: "Secret", Name: "login"}, func() {
+			c.create(`{apiVersion: v1, kind: Secret, metadata: {name: login}}`)
+		}},
 		{wire.Stuck{Kind: "ConfigMap", Name: "settings"}, func() {
 			c.create(`{apiVersion: v1, kind: ConfigMap, metadata: {name: settings}}`)
 		}},
@@ -110,8 +111,7 @@ func testGates(c *testCluster) {
 	c.create(deployment("gated", 1, "readinessGates: [{conditionType: example.org/open}],", ""))
 	c.settle(wire.Turn{})
 	c.want("Deployment", "gated", "status.readyReplicas", "<nil>")
-	pods := c.list("Pod")
-	pod := pods[slices.IndexFunc(pods, func(o unstructured.Unstructured) bool { return strings.HasPrefix(o.GetName(), "gated") })]
+	pod := c.list("Pod")[0] // its name comes first
 	open := []byte(`{"status":{"conditions":[{"type":"example.org/open","status":"True"}]}}`)
 	fixture.Must(c.t, c.Status().Patch(c.t.Context(), &pod, client.RawPatch(types.StrategicMergePatchType, open)))
 	c.settle(wire.Turn{})

@@ -71,7 +71,7 @@ func TestRealControllerManagerAgrees(t *testing.T) {
 				return difference == "", nil
 			})
 		if difference != "" || len(got) < 5 {
-			t.Fatalf("after %q there are %d objects, and these differ (-theirs +ours):\n%s", chapter.name, len(got), difference)
+			t.Fatalf("after %q, of %d objects (-theirs +ours):\n%s", chapter.name, len(got), difference)
 		}
 		t.Logf("after %q, %d objects agree", chapter.name, len(got))
 	}
@@ -79,13 +79,16 @@ func TestRealControllerManagerAgrees(t *testing.T) {
 
 func (c *testCluster) runControllerManager(program string) {
 	config, file := c.server.Config, filepath.Join(c.t.TempDir(), "kubeconfig")
+	cluster := &clientcmdapi.Cluster{Server: config.Host, CertificateAuthorityData: config.CAData}
+	user := &clientcmdapi.AuthInfo{ClientCertificateData: config.CertData, ClientKeyData: config.KeyData}
 	fixture.Must(c.t, clientcmd.WriteToFile(clientcmdapi.Config{
-		Clusters:       map[string]*clientcmdapi.Cluster{"c": {Server: config.Host, CertificateAuthorityData: config.CAData}},
-		AuthInfos:      map[string]*clientcmdapi.AuthInfo{"c": {ClientCertificateData: config.CertData, ClientKeyData: config.KeyData}},
+		Clusters:       map[string]*clientcmdapi.Cluster{"c": cluster},
+		AuthInfos:      map[string]*clientcmdapi.AuthInfo{"c": user},
 		Contexts:       map[string]*clientcmdapi.Context{"c": {Cluster: "c", AuthInfo: "c"}},
 		CurrentContext: "c",
 	}, file))
-	cmd := gotool.Runner{Dir: "/"}.Command(c.t.Context(), program, "--kubeconfig="+file, "--leader-elect=false", "--secure-port=0",
+	cmd := gotool.Runner{Dir: "/"}.Command(c.t.Context(), program,
+		"--kubeconfig="+file, "--leader-elect=false", "--secure-port=0",
 		"--controllers=deployment,replicaset,statefulset,daemonset,job,endpointslice,endpoint,garbagecollector")
 	fixture.Must(c.t, cmd.Start())
 	c.t.Cleanup(func() { _ = cmd.Wait() }) // the test's end has killed it
@@ -101,7 +104,8 @@ func (c *testCluster) actAsKubelet() {
 		case pod.DeletionTimestamp != nil:
 			_ = c.Delete(ctx, &pod, client.GracePeriodSeconds(0))
 		case pod.Spec.NodeName == "":
-			_ = c.SubResource("binding").Create(ctx, &pod, &corev1.Binding{Target: corev1.ObjectReference{Name: "node"}})
+			binding := &corev1.Binding{Target: corev1.ObjectReference{Name: "node"}}
+			_ = c.SubResource("binding").Create(ctx, &pod, binding)
 		case pod.Status.Phase == corev1.PodPending:
 			pod.Status.Phase, pod.Status.PodIP = corev1.PodRunning, fmt.Sprint("239.1.1.", i+1)
 			pod.Status.Conditions = []corev1.PodCondition{{
@@ -122,6 +126,15 @@ var (
 	hashes = regexp.MustCompile(`\b(web|store|agent|once)(-[0-9a-z]{5,10})+\b|(hash): \S+`)
 )
 
+// uncompared has what a kubelet or a provisioner writes, and what tells of the number or the time of the writes.
+var uncompared = map[string][]string{
+	"Pod":                   {"status", "metadata.generation"},
+	"PersistentVolumeClaim": {"status", "spec.volumeName"},
+	"ReplicaSet":            {"metadata.generation", "status.observedGeneration"},
+	"EndpointSlice":         {"metadata.generation", "metadata.annotations"},
+	"Endpoints":             {"metadata.annotations"},
+}
+
 // workloads has the YAML of each object, without what may rightly differ.
 func (c *testCluster) workloads() []string {
 	var all []string
@@ -133,14 +146,7 @@ func (c *testCluster) workloads() []string {
 			if o.GetName() == "kubernetes" {
 				continue
 			}
-			// The rest is what a kubelet or a provisioner writes, and so is no controller's.
-			for _, path := range append([]string{"metadata.managedFields", "metadata.resourceVersion"}, map[string][]string{
-				"Pod":                   {"status", "metadata.generation"},
-				"PersistentVolumeClaim": {"status", "spec.volumeName"},
-				"ReplicaSet":            {"metadata.generation", "status.observedGeneration"},
-				"EndpointSlice":         {"metadata.generation", "metadata.annotations"},
-				"Endpoints":             {"metadata.annotations"},
-			}[kind]...) {
+			for _, path := range append(uncompared[kind], "metadata.managedFields", "metadata.resourceVersion") {
 				unstructured.RemoveNestedField(o.Object, strings.Split(path, ".")...)
 			}
 			all = append(all, masked(sortedEndpoints(o.Object)))

@@ -74,7 +74,8 @@ func (j *Judgement) Unlike(other, now Step, ids []run.ID) []Difference {
 // That is zero if it is no measure: there was none, it did not get through, or it made no children, as when paused.
 func (j *Judgement) unlikeCreation(step Step, sample run.Subject) (Step, []Difference) {
 	created := j.creationOf(step.Builds.RunsNew(), sample, step.Contents[sample])
-	if created.Step == nil || !created.Rests[sample].IsDone || !created.hasChildren(sample) || created.HasDialled(sample) {
+	hasGotThrough := created.Step != nil && created.Rests[sample].IsDone && !created.HasDialled(sample)
+	if !hasGotThrough || !created.hasChildren(sample) {
 		return Step{}, nil
 	}
 	// A sample's own status may tell its history, and so may children with generated names, such as past Jobs.

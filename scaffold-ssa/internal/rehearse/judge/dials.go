@@ -38,7 +38,7 @@ func (j *Judgement) isAfterDial(f Finding) bool {
 	olds := j.FinishedByOld(f.step.Name)
 	oldDials := report.CountIf(olds, func(old Step) bool { return old.HasDialled(f.sample) })
 	switch {
-	case f.HoldsAfterDial || f.step.IsTrial && len(f.step.Dials) == 0:
+	case f.HoldsAfterDial || f.step.IsTrial: // the check of a trial knows what it compares
 		return false
 	case !f.step.HasDialled(f.sample):
 		return oldDials > 0
@@ -65,8 +65,10 @@ func (j *Judgement) dialsOfOneBuild() []string {
 		for _, step := range StepsOf(j.Runs...) {
 			olds := j.FinishedByOld(step.Name)
 			isCompared := len(olds) > 0 && step.After != nil && step.Builds.RunsNew() && !step.SkipsComparison
-			if isCompared && !slices.ContainsFunc(olds, func(old Step) bool { return old.HasDialled(sample) == step.HasDialled(sample) }) {
-				texts = append(texts, fmt.Sprintf("%s: with only one of the builds, %s", sample, dialOf(sample, append(olds, step))))
+			agrees := func(old Step) bool { return old.HasDialled(sample) == step.HasDialled(sample) }
+			if isCompared && !slices.ContainsFunc(olds, agrees) {
+				dial := dialOf(sample, append(olds, step))
+				texts = append(texts, fmt.Sprintf("%s: with only one of the builds, %s", sample, dial))
 				break
 			}
 		}

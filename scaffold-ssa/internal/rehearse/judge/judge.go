@@ -182,7 +182,9 @@ func (j *Judgement) findingsOf(step Step) []Finding {
 		j.blameRollback(step, findings)
 	}
 	// A sample that the first build never accepted is skipped, and so has no findings.
-	findings = slices.DeleteFunc(findings, func(f Finding) bool { return j.refusalOf(f.sample) != "" || j.isAfterDial(f) })
+	findings = slices.DeleteFunc(findings, func(f Finding) bool {
+		return j.refusalOf(f.sample) != "" || j.isAfterDial(f)
+	})
 	noteConsequences(findings)
 	j.noteErrors(step, findings)
 	return findings

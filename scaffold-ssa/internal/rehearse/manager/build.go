@@ -44,7 +44,8 @@ func Build(ctx context.Context, ws *workspace.Workspace, main Main, name string)
 		return nil, err
 	}
 	ldflags := "-ldflags=-s -w"
-	if name, _, _ := strings.Cut(strings.TrimSpace(string(release)), " "); !version.IsValid(name) || version.Compare(name, "go1.23") >= 0 {
+	goVersion, _, _ := strings.Cut(strings.TrimSpace(string(release)), " ")
+	if !version.IsValid(goVersion) || version.Compare(goVersion, "go1.23") >= 0 {
 		ldflags += " -checklinkname=0" // for connectHook; older linkers have no such check
 	}
 	program := &Program{

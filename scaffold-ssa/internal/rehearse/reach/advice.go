@@ -45,7 +45,7 @@ func (b *build) adviceFor(o obstacle) string {
 		b.checksError(o.reads[0].(ast.Expr))
 	switch {
 	case isFailure && !slices.Contains(distinct, needsStub):
-		return "it needs a failure other than a conflict at a write, which a rehearsal does not bring about" + otherMeans
+		return "it needs a failure, and a rehearsal brings about only conflicts at writes" + otherMeans
 	case slices.Contains(distinct, needsPods):
 		return needsPods
 	case len(distinct) == 0:

@@ -214,7 +214,8 @@ func (r *R) run(ctx context.Context, w *v1.Widget) error {
 	}
 	return json.Unmarshal(logs{}.GetLogs(), &result)
 }`
-	for text, want := range map[string]string{code: `{"rows":100}` + "\n", strings.ReplaceAll(code, "GetLogs", "Read"): ""} {
+	readsNoLog := strings.ReplaceAll(code, "GetLogs", "Read")
+	for text, want := range map[string]string{code: `{"rows":100}` + "\n", readsNoLog: ""} {
 		if got := Compare(nil, with(t, base, text), Manifests{}).PodLog(); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}

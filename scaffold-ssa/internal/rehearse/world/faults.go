@@ -27,7 +27,9 @@ type faults struct {
 }
 
 func (f *faults) awaits(step *run.Step, sample run.Subject) bool {
-	return slices.ContainsFunc(f.open, func(open run.Fault) bool { return open.Step == step.Name && open.Sample == sample })
+	return slices.ContainsFunc(f.open, func(open run.Fault) bool {
+		return open.Step == step.Name && open.Sample == sample
+	})
 }
 
 // take reports whether a fault is still to come. It then no longer is.
@@ -48,9 +50,8 @@ func (m *Manager) nextPoint(sample run.Subject, target wire.Target, creates bool
 	if target.Resource == "namespaces" {
 		target.Namespace = ""
 	}
-	point := run.Point{
-		Step: m.step.Name, Sample: sample, Call: fmt.Sprint(stack), Target: fmt.Sprint(target), Turn: m.kubernetes.turns,
-	}
+	point := run.Point{Step: m.step.Name, Sample: sample, Turn: m.kubernetes.turns}
+	point.Call, point.Target = fmt.Sprint(stack), fmt.Sprint(target)
 	for _, earlier := range m.step.Requests {
 		if earlier.Point == point {
 			point.Number++
@@ -103,7 +104,8 @@ func (c *Cluster) touch(ctx context.Context, o *Object) error {
 	fields := fmt.Sprintf(`{"f:metadata":{"f:annotations":{"f:example.net/%s":{}}}}`, o.resourceVersion)
 	entry := metav1.ManagedFieldsEntry{
 		Manager: name + "-" + o.resourceVersion, Operation: metav1.ManagedFieldsOperationUpdate,
-		APIVersion: o.ref.Resource.GroupVersion().String(), FieldsType: "FieldsV1", FieldsV1: metav1.NewFieldsV1(fields),
+		APIVersion: o.ref.Resource.GroupVersion().String(),
+		FieldsType: "FieldsV1", FieldsV1: metav1.NewFieldsV1(fields),
 	}
 	patch := jsonobj.List{jsonobj.Object{"op": "add", "path": "/metadata/managedFields/-", "value": entry}}
 	_, err := c.JSONPatch(ctx, name, o, jsonobj.Encode(patch))

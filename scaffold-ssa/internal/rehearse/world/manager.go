@@ -151,7 +151,8 @@ func (m *Manager) readLogUpTo(end int64) error {
 		m.noteSent(call, request)
 		request.Stack, request.IsByHelpers = m.ownLines(call.Stack)
 		if request.HasEffect && call.Key != (wire.Key{}) {
-			request.Point = m.nextPoint(m.cluster.sampleOfKey(call.Key), entry.target(), entry.Verb == "create", call.Stack)
+			sample := m.cluster.sampleOfKey(call.Key)
+			request.Point = m.nextPoint(sample, entry.target(), entry.Verb == "create", call.Stack)
 		}
 		m.step.Requests = append(m.step.Requests, request)
 		if request.HasEffect {

@@ -128,5 +128,6 @@ var (
 // kept. Only its error then tells.
 func (m *Manager) isFailedDial(end wire.End) bool {
 	lookup := failedLookup.FindStringSubmatch(end.Text)
-	return end.Ending == wire.Error && (failedConnect.MatchString(end.Text) || (lookup != nil && m.cluster.namesPod(lookup[1])))
+	isOfPod := failedConnect.MatchString(end.Text) || (lookup != nil && m.cluster.namesPod(lookup[1]))
+	return end.Ending == wire.Error && isOfPod
 }

@@ -69,10 +69,10 @@ type resourceRef struct {
 // Start starts a server from envtest's binaries, which are in the given folder.
 func Start(ctx context.Context, assets string) (*Server, error) {
 	flags := map[string]string{
-		// No TCP connection can be made to a multicast address, so neither a manager nor the server reaches a real host.
+		// No TCP connection can be made to a multicast address, so no Service leads to a real host.
 		"service-cluster-ip-range": "239.96.0.0/16",
-		// No controller runs here to create default ServiceAccounts, to remove the finalizers of volumes, or to take the
-		// taint off a new Node. And a claim may grow whatever class it names.
+		// No controller runs here to create default ServiceAccounts, to remove the finalizers of volumes, or to
+		// take the taint off a new Node. And a claim may grow whatever class it names.
 		"disable-admission-plugins": "ServiceAccount,StorageObjectInUseProtection,TaintNodesByCondition," +
 			"PersistentVolumeClaimResize",
 		"enable-priority-and-fairness": "false",

@@ -14,8 +14,8 @@ import (
 
 // The manager is run in rounds. In a round its cache stands still, and each key in a work queue is reconciled once, in
 // sorted order. Then the cache catches up, which queues the keys of the next round. When no key is queued, those
-// that asked for a requeue get their turn at once, so no run waits for a timer, and Kubernetes gets its turn too. All is
-// idle when neither changes anything, and none of the manager's own goroutines has written in the last round.
+// that asked for a requeue get their turn at once, so no run waits for a timer, and Kubernetes gets its turn too.
+// All is idle when neither changes anything, and none of the manager's own goroutines has written in the last round.
 
 const (
 	// loopRounds is how often a field must change before it counts as a loop.
@@ -117,7 +117,9 @@ func (m *Manager) runRounds(ctx context.Context, keys []wire.Key, pause wire.Act
 func (m *Manager) whenNothingIsDue(ctx context.Context, loops *loopFinder) (keys []wire.Key, isIdle bool, err error) {
 	requeued := slices.DeleteFunc(m.queue.requeued(), loops.looping.Has)
 	for _, endsJobs := range []bool{false, true} {
-		keys = slices.DeleteFunc(slices.Clone(requeued), func(key wire.Key) bool { return !endsJobs && !m.queue.isRetry(key) })
+		keys = slices.DeleteFunc(slices.Clone(requeued), func(key wire.Key) bool {
+			return !endsJobs && !m.queue.isRetry(key)
+		})
 		if len(keys) > 0 {
 			return keys, false, nil
 		}

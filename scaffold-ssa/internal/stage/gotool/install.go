@@ -61,7 +61,8 @@ func BuildModule(ctx context.Context, name string, files map[string][]byte) (str
 			}
 		}
 		// The go command ignores a go.mod in its temporary folder, which build sets to its own.
-		err := t.build(ctx, r, filepath.Dir(program), "-C", dir, "build", "-buildvcs=false", "-ldflags=-s -w", "-o", program)
+		err := t.build(ctx, r, filepath.Dir(program),
+			"-C", dir, "build", "-buildvcs=false", "-ldflags=-s -w", "-o", program)
 		return withAdvice(err, "cannot build "+name, "run once where the Go module proxy can be reached")
 	})
 }

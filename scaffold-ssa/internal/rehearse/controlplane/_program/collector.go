@@ -49,7 +49,8 @@ func replaceCollectorQueue[T comparable](c *collector, field string, _ workqueue
 	q := replaceQueue[T](c.GarbageCollector, field, nil)
 	*queueField[T](c.GetDependencyGraphBuilder(), field) = q
 	q.isHeld = func(node T) bool {
-		return slices.Contains(c.spared, reflect.ValueOf(node).Elem().FieldByName("identity").FieldByName("UID").String())
+		uid := reflect.ValueOf(node).Elem().FieldByName("identity").FieldByName("UID")
+		return slices.Contains(c.spared, uid.String())
 	}
 	return q
 }

@@ -43,18 +43,21 @@ func (i *informer) deliver(e event) {
 	}
 }
 
-type registration = cache.ResourceEventHandlerRegistration
+type (
+	eventHandler = cache.ResourceEventHandler
+	registration = cache.ResourceEventHandlerRegistration
+)
 
-func (i *informer) AddEventHandler(handler cache.ResourceEventHandler) (registration, error) {
+func (i *informer) AddEventHandler(handler eventHandler) (registration, error) {
 	i.handlers = append(i.handlers, handler)
 	return nil, nil
 }
 
-func (i *informer) AddEventHandlerWithResyncPeriod(h cache.ResourceEventHandler, _ time.Duration) (registration, error) {
+func (i *informer) AddEventHandlerWithResyncPeriod(h eventHandler, _ time.Duration) (registration, error) {
 	return i.AddEventHandler(h)
 }
 
-func (i *informer) AddEventHandlerWithOptions(h cache.ResourceEventHandler, _ cache.HandlerOptions) (registration, error) {
+func (i *informer) AddEventHandlerWithOptions(h eventHandler, _ cache.HandlerOptions) (registration, error) {
 	return i.AddEventHandler(h)
 }
 

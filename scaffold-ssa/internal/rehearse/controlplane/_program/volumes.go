@@ -39,7 +39,8 @@ func (s *standIns) nextForClaim(ctx context.Context, c *corev1.PersistentVolumeC
 	if c.Spec.VolumeName == "" {
 		return func() error { return s.provision(ctx, c) }
 	}
-	if c.Status.Phase == corev1.ClaimBound && equality.Semantic.DeepEqual(c.Status.Capacity, c.Spec.Resources.Requests) {
+	hasItsSize := equality.Semantic.DeepEqual(c.Status.Capacity, c.Spec.Resources.Requests)
+	if c.Status.Phase == corev1.ClaimBound && hasItsSize {
 		return nil
 	}
 	c.Status.Phase, c.Status.AccessModes = corev1.ClaimBound, c.Spec.AccessModes

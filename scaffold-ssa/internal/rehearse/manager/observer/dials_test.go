@@ -66,11 +66,15 @@ func TestOnlyOtherNamesGetToTheNameServer(t *testing.T) {
 		return dialNameServer(ctx, "udp", server.LocalAddr().String())
 	}}
 	for name, isOfCluster := range map[string]bool{
-		"db-0.db.shop.svc.cluster.local.": true, "db-0.db.shop.": true, "other.shop.svc.": true, "db.example.invalid.": false,
+		"db-0.db.shop.svc.cluster.local.": true, "db-0.db.shop.": true, "other.shop.svc.": true,
+		"db.example.invalid.": false,
 	} {
-		dials := dialsOf(t, wire.Command{Services: []string{"db.shop"}}, func() { _, err = resolver.LookupIP(t.Context(), "ip4", name) })
+		dials := dialsOf(t, wire.Command{Services: []string{"db.shop"}}, func() {
+			_, err = resolver.LookupIP(t.Context(), "ip4", name)
+		})
 		failure, _ := errors.AsType[*net.DNSError](err)
-		if failure == nil || !failure.IsNotFound || (len(dials) > 0) != isOfCluster || (len(asked) == 0) != isOfCluster {
+		isUnknown := failure != nil && failure.IsNotFound
+		if !isUnknown || (len(dials) > 0) != isOfCluster || (len(asked) == 0) != isOfCluster {
 			t.Errorf("%s gives %v and %+v, and the server has had %d queries", name, err, dials, len(asked))
 		}
 		for len(asked) > 0 {
@@ -80,15 +84,18 @@ func TestOnlyOtherNamesGetToTheNameServer(t *testing.T) {
 }
 
 func TestALogIsMadeUpUnlessItIsForbidden(t *testing.T) {
-	for code, want := range map[int]int{http.StatusInternalServerError: http.StatusOK, http.StatusForbidden: http.StatusForbidden} {
-		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(code) }))
+	for code, want := range map[int]int{500: http.StatusOK, 403: http.StatusForbidden} {
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			w.WriteHeader(code)
+		}))
 		t.Cleanup(server.Close)
 		var got int
 		var text string
 		dials := dialsOf(t, wire.Command{PodLog: "{}"}, func() {
 			got, text = send(server, http.MethodGet, "/api/v1/namespaces/a/pods/b/log")
 		})
-		if isMadeUp := want == http.StatusOK; got != want || (text == "{}") != isMadeUp || (len(dials) == 1) != isMadeUp {
+		isMadeUp := want == http.StatusOK
+		if got != want || (text == "{}") != isMadeUp || (len(dials) == 1) != isMadeUp {
 			t.Errorf("%d becomes %d with %q, and %+v", code, got, text, dials)
 		}
 	}

@@ -54,7 +54,8 @@ func reconcileWith(
 	command.Patience, command.Deadline, command.MaxCreated = 200*time.Millisecond, time.Minute, 3
 	reply := execute(command)
 	for reply.Pause != nil {
-		next := execute(wire.Command{Action: wire.Resume, Fails: reply.Pause.Reason != wire.IsBlocked && atWrite(*reply.Pause)})
+		fails := reply.Pause.Reason != wire.IsBlocked && atWrite(*reply.Pause)
+		next := execute(wire.Command{Action: wire.Resume, Fails: fails})
 		next.Calls, next.Dials = append(reply.Calls, next.Calls...), append(reply.Dials, next.Dials...)
 		reply = next
 	}

@@ -102,7 +102,8 @@ func (r *reconciling) await() wire.Reply {
 			continue
 		case <-ticker.C:
 		}
-		if r.busy+time.Since(began) > r.command.Deadline || traffic.created.Load()-r.createdBefore > r.command.MaxCreated {
+		created := traffic.created.Load() - r.createdBefore
+		if r.busy+time.Since(began) > r.command.Deadline || created > r.command.MaxCreated {
 			return r.giveUp(wire.Hangs, allGoroutines().lineOf(r.goroutine))
 		}
 		if reply, isDecided := r.weighIdleness(mark); isDecided {
