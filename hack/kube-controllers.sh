@@ -11,7 +11,7 @@ module=$root/out/kube-controllers
 
 rm -rf "$module"
 mkdir -p "$module"
-cp -R "$package"/_program/*.go "$package/wire" "$module"
+cp -R "$package"/_program/*.go "$package/protocol" "$module"
 for name in go.mod go.sum; do cp "$package/_program/$name.txt" "$module/$name"; done
 (cd "$module" && GOWORK=off "$@")
 for name in go.mod go.sum; do cp "$module/$name" "$package/_program/$name.txt"; done

@@ -13,7 +13,7 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/jsonobj"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/project/config"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/checks"
-	planewire "github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/controlplane/wire"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/controlplane/protocol"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/judge"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/reach"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/run"
@@ -159,7 +159,7 @@ func (r *Rehearsal) podLimits(judgement *judge.Judgement) []string {
 			"these did not get ready, for want of what rehearse.objects can give: "+report.ListFirst(stuck, 3))
 	}
 	if slices.ContainsFunc(r.Runs, func(played *run.Run) bool { return played.HasRefusedPods }) {
-		limits = append(limits, fmt.Sprintf("a workload wanted more than its %d Pods", planewire.MaxPods))
+		limits = append(limits, fmt.Sprintf("a workload wanted more than its %d Pods", protocol.MaxPods))
 	}
 	return limits
 }

@@ -61,7 +61,7 @@ func testCanaryInReport(t *testing.T, env *setup) {
 		const folder = "run-02-creations-new-then-old/"
 		step, log := files[folder+"0001-install.txt"], files[folder+"manager-1-new.log"]
 		isWhole := fixture.HasAll(step, "request: apply of ConfigMap default/site-sample-v1", `data.word: "<secret>"`)
-		if (!isPicky && !isWhole) || !strings.Contains(log, "cannot log in") {
+		if (!isPicky && !isWhole) || !strings.Contains(log, "cannot connect") {
 			t.Errorf("the runs are kept as %q:\n%s\n%s", slices.Sorted(maps.Keys(files)), step, log)
 		}
 
@@ -70,7 +70,7 @@ func testCanaryInReport(t *testing.T, env *setup) {
 			{"same-result", []string{`data.word is "<secret>"`}},
 			{"same-result", []string{"data.<secret> is"}},
 			{"same-result", []string{"ConfigMap default/of-<secret> is there"}},
-			{"settles", []string{site + ": each reconcile fails", "cannot log in with "}},
+			{"settles", []string{site + ": each reconcile fails", "cannot connect with "}},
 		})
 		if !isPicky {
 			assertFailures(t, got, fails("same-result", `is "Site says 42"`))
@@ -91,7 +91,7 @@ func testCanaryInLog(t *testing.T, env *setup) {
 	for seed := range *canaries / 2 {
 		fixture.Write(t, env.seeded.ws.Dir(), fixture.Files{"config/login/password": secrettest.Canary(seed)})
 		_, err := env.rehearsal(nil, env.leaking(t, "logs", seed, "config/login"), "site-sample-v1").Run(t.Context())
-		if err == nil || !fixture.HasAll(err.Error(), "the manager cannot log in with ", "env: {SITE_IMAGE: VALUE}") {
+		if err == nil || !fixture.HasAll(err.Error(), "the manager cannot connect with ", "env: {SITE_IMAGE: VALUE}") {
 			t.Fatalf("got %v", err)
 		}
 		assertNoCanary(t, seed, err.Error())

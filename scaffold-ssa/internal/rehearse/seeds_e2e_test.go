@@ -240,7 +240,7 @@ func testPasswords(t *testing.T, env *setup) {
 	got := resultsOf(judgement)
 	assertFailures(t, got, slices.Concat(
 		fails("upgrade", "Secret default/site-sample-v1: data.password gets a new value"),
-		fails("settles", "cannot log in with <secret>"),
+		fails("settles", "cannot connect with <secret>"),
 	))
 	if len(r.Runs) != 5 {
 		t.Errorf("want two runs of the new build and three of the old, got %d in all", len(r.Runs))

@@ -6,7 +6,7 @@ import (
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/jsonobj"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/actor"
-	planewire "github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/controlplane/wire"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/controlplane/protocol"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/judge"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/run"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/vary"
@@ -82,7 +82,7 @@ func stage(ctx context.Context, s *Scene, samples []*world.Sample, when string, 
 
 // advance is a stage in which Pods and Jobs only get further.
 func advance(
-	ctx context.Context, s *Scene, samples []*world.Sample, when string, pods planewire.Stage, jobs planewire.Ending,
+	ctx context.Context, s *Scene, samples []*world.Sample, when string, pods protocol.Stage, jobs protocol.Ending,
 ) error {
 	s.Kubernetes.Pods, s.Kubernetes.Jobs = pods, jobs
 	return stage(ctx, s, samples, when, func() error { return nil })
@@ -133,21 +133,21 @@ func createWith(ctx context.Context, s *Scene, samples []*world.Sample, contents
 func createInStages(
 	ctx context.Context, s *Scene, samples []*world.Sample, contents map[run.Subject]vary.Variation,
 ) error {
-	s.Kubernetes.Pods, s.Kubernetes.Jobs = planewire.Pending, planewire.KeepsRunning
+	s.Kubernetes.Pods, s.Kubernetes.Jobs = protocol.Pending, protocol.KeepsRunning
 	err := stage(ctx, s, samples, "while its Pods are pending", func() error {
 		return createWith(ctx, s, samples, contents)
 	})
 	if err == nil {
 		const when = "while its Pods run, and are not ready"
-		err = advance(ctx, s, samples, when, planewire.Running, planewire.KeepsRunning)
+		err = advance(ctx, s, samples, when, protocol.Running, protocol.KeepsRunning)
 	}
 	if err == nil {
-		err = advance(ctx, s, samples, "once its Pods are ready", planewire.Ready, planewire.KeepsRunning)
+		err = advance(ctx, s, samples, "once its Pods are ready", protocol.Ready, protocol.KeepsRunning)
 	}
 	if err != nil {
 		return err
 	}
-	return advance(ctx, s, samples, "once its Jobs have ended", planewire.Ready, planewire.Succeeds)
+	return advance(ctx, s, samples, "once its Jobs have ended", protocol.Ready, protocol.Succeeds)
 }
 
 // holdRollout edits the samples into their fullest variations, whose Pods get ready only a step later.
@@ -155,7 +155,7 @@ func holdRollout(ctx context.Context, s *Scene, samples []*world.Sample, fullest
 	if len(fullest) == 0 {
 		return nil
 	}
-	s.Kubernetes.Pods = planewire.Running
+	s.Kubernetes.Pods = protocol.Running
 	err := s.editEach(ctx, "edit with Pods that do not get ready", func(sample *world.Sample) (jsonobj.Object, string) {
 		if v, ok := fullest[sample.Object.Sample]; ok && slices.Contains(samples, sample) {
 			return v.Content, v.When + ", while the new Pods are not ready"
@@ -166,7 +166,7 @@ func holdRollout(ctx context.Context, s *Scene, samples []*world.Sample, fullest
 		return err
 	}
 	s.Run.LastStep().MatchesCreation = false
-	return advance(ctx, s, samples, "once the Pods of a rollout are ready", planewire.Ready, planewire.Succeeds)
+	return advance(ctx, s, samples, "once the Pods of a rollout are ready", protocol.Ready, protocol.Succeeds)
 }
 
 // failJobs has the first Jobs of a new sample fail, then those that follow them, and so on. It passes over a sample
@@ -174,7 +174,7 @@ func holdRollout(ctx context.Context, s *Scene, samples []*world.Sample, fullest
 func failJobs(
 	ctx context.Context, s *Scene, samples []*world.Sample, contents map[run.Subject]vary.Variation, setting string,
 ) error {
-	defer func() { s.Kubernetes.Jobs = planewire.Succeeds }()
+	defer func() { s.Kubernetes.Jobs = protocol.Succeeds }()
 	samples = slices.DeleteFunc(slices.Clone(samples), func(sample *world.Sample) bool {
 		return contents[sample.Object.Sample].Content == nil
 	})
@@ -190,7 +190,7 @@ func failJobs(
 			})
 		})
 		if err == nil && len(samples) > 0 {
-			err = advance(ctx, s, samples, when, planewire.Ready, planewire.Fails)
+			err = advance(ctx, s, samples, when, protocol.Ready, protocol.Fails)
 		}
 		if err != nil {
 			return err
@@ -205,12 +205,12 @@ func runUpToJob(
 	succeeding int, name string,
 ) error {
 	s.Begin(name).SkipsComparison = true
-	s.Kubernetes.Jobs = planewire.KeepsRunning
+	s.Kubernetes.Jobs = protocol.KeepsRunning
 	err := createWith(ctx, s, samples, contents)
 	for ; succeeding > 0 && err == nil; succeeding-- {
-		s.Kubernetes.Jobs = planewire.Succeeds
+		s.Kubernetes.Jobs = protocol.Succeeds
 		_, err = s.Kubernetes.TakeTurn(ctx)
-		if s.Kubernetes.Jobs = planewire.KeepsRunning; err == nil {
+		if s.Kubernetes.Jobs = protocol.KeepsRunning; err == nil {
 			err = s.Manager.Settle(ctx)
 		}
 	}
@@ -242,7 +242,7 @@ func losePods(ctx context.Context, s *Scene) error {
 			return nil
 		}
 		return stage(ctx, s, losers, when, func() (err error) {
-			s.Kubernetes.Pods = planewire.Pending
+			s.Kubernetes.Pods = protocol.Pending
 			s.Run.LastStep().Actions, err = actor.Editor{World: s.World}.Delete(ctx, pods)
 			return err
 		})
@@ -260,8 +260,8 @@ func losePods(ctx context.Context, s *Scene) error {
 	if err == nil {
 		err = lose("after all of its Pods are lost", runningPods(s))
 	}
-	if err != nil || s.Kubernetes.Pods == planewire.Ready {
+	if err != nil || s.Kubernetes.Pods == protocol.Ready {
 		return err
 	}
-	return advance(ctx, s, samples, "once its lost Pods are back", planewire.Ready, planewire.Succeeds)
+	return advance(ctx, s, samples, "once its lost Pods are back", protocol.Ready, protocol.Succeeds)
 }

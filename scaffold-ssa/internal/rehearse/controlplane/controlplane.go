@@ -11,13 +11,13 @@ import (
 	"io/fs"
 	"strings"
 
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/controlplane/wire"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/controlplane/protocol"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/gotool"
 )
 
 // The folder's name keeps it out of this module, which so does not require k8s.io/kubernetes.
 //
-//go:embed _program/*.go _program/go.mod.txt _program/go.sum.txt wire
+//go:embed _program/*.go _program/go.mod.txt _program/go.sum.txt protocol
 var source embed.FS
 
 // Build returns the path of the program. Unless that is in the cache, it needs the Go module proxy and some minutes.
@@ -42,7 +42,7 @@ type Process struct {
 }
 
 // Start runs the program until it is stopped, or this process ends.
-func Start(ctx context.Context, program string, settings wire.Settings) (*Process, error) {
+func Start(ctx context.Context, program string, settings protocol.Settings) (*Process, error) {
 	ctx, kill := context.WithCancel(ctx)
 	cmd := gotool.Runner{Dir: "/"}.Command(ctx, program)
 	p := &Process{log: &gotool.Tail{}}
@@ -69,7 +69,7 @@ func Start(ctx context.Context, program string, settings wire.Settings) (*Proces
 }
 
 // Take has the controllers take a turn.
-func (p *Process) Take(turn wire.Turn) (reply wire.Reply, err error) {
+func (p *Process) Take(turn protocol.Turn) (reply protocol.Reply, err error) {
 	if err = p.turns.Encode(turn); err == nil {
 		err = p.replies.Decode(&reply)
 	}

@@ -14,7 +14,7 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/apiserver"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/dev/fixture"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/jsonobj"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/controlplane/wire"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/controlplane/protocol"
 )
 
 // testCluster has its objects in the namespace default.
@@ -44,7 +44,7 @@ func (c *testCluster) withControllers() *testCluster {
 	program, err := Build(c.t.Context())
 	fixture.Must(c.t, err)
 	config := c.server.Config
-	c.process, err = Start(context.WithoutCancel(c.t.Context()), program, wire.Settings{
+	c.process, err = Start(context.WithoutCancel(c.t.Context()), program, protocol.Settings{
 		Host: config.Host, CA: config.CAData, Cert: config.CertData, Key: config.KeyData,
 		Version: c.server.Version, Etcd: c.server.Etcd,
 	})
@@ -54,7 +54,7 @@ func (c *testCluster) withControllers() *testCluster {
 }
 
 // settle takes turns until one changes nothing, and returns that one's reply.
-func (c *testCluster) settle(turn wire.Turn) wire.Reply {
+func (c *testCluster) settle(turn protocol.Turn) protocol.Reply {
 	c.t.Helper()
 	for {
 		reply, err := c.process.Take(turn)

@@ -15,7 +15,7 @@ import (
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/dev/fixture"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/jsonobj"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/controlplane/wire"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/controlplane/protocol"
 )
 
 // deployment has some more fields in the spec of its Pods, and in its container.
@@ -60,17 +60,17 @@ func TestRealControllersAndStandIns(t *testing.T) {
 func testStages(c *testCluster) {
 	c.create(deployment("staged", 3, "nodeSelector: {no: where},", ""))
 	c.want("Pod", "staged", "status.phase", "") // nothing happens between turns
-	c.settle(wire.Turn{Pods: wire.Pending})
+	c.settle(protocol.Turn{Pods: protocol.Pending})
 	c.want("Pod", "staged", "status.phase", "Pending Pending Pending")
-	c.settle(wire.Turn{Pods: wire.Running})
+	c.settle(protocol.Turn{Pods: protocol.Running})
 	c.want("Pod", "staged", "status.phase", "Running Running Running")
 	c.want("Deployment", "staged", "status.readyReplicas", "<nil>")
-	c.settle(wire.Turn{})
-	c.settle(wire.Turn{Pods: wire.Pending})
+	c.settle(protocol.Turn{})
+	c.settle(protocol.Turn{Pods: protocol.Pending})
 	c.want("Deployment", "staged", "status.availableReplicas", "3")
 
 	c.patch("Deployment", "staged", `{"spec":{"replicas":1}}`)
-	c.settle(wire.Turn{})
+	c.settle(protocol.Turn{})
 	pods := c.list("Pod")
 	address, err := netip.ParseAddr(fmt.Sprint(jsonobj.Get(pods[0].Object, "status", "podIP")))
 	if len(pods) != 1 || !strings.HasSuffix(pods[0].GetName(), "-00001") || err != nil || !address.IsMulticast() {
@@ -83,38 +83,38 @@ func testNeeds(c *testCluster) {
 		"{name: b, configMap: {name: never, optional: true}}],",
 		"env: [{name: A, valueFrom: {configMapKeyRef: {name: settings, key: mode}}}],"))
 	for _, step := range []struct {
-		lacks  wire.Stuck
+		lacks  protocol.Stuck
 		supply func()
 	}{
-		{wire.Stuck{Kind: "Secret", Name: "login"}, func() {
+		{protocol.Stuck{Kind: "Secret", Name: "login"}, func() {
 			c.create(`{apiVersion: v1, kind: Secret, metadata: {name: login}}`)
 		}},
-		{wire.Stuck{Kind: "ConfigMap", Name: "settings"}, func() {
+		{protocol.Stuck{Kind: "ConfigMap", Name: "settings"}, func() {
 			c.create(`{apiVersion: v1, kind: ConfigMap, metadata: {name: settings}}`)
 		}},
-		{wire.Stuck{Kind: "ConfigMap", Name: "settings", Key: "mode"}, func() {
+		{protocol.Stuck{Kind: "ConfigMap", Name: "settings", Key: "mode"}, func() {
 			c.patch("ConfigMap", "settings", `{"data":{"mode":"on"}}`)
 		}},
 	} {
-		stuck := c.settle(wire.Turn{}).Stuck
-		if len(stuck) != 1 || (wire.Stuck{Kind: stuck[0].Kind, Name: stuck[0].Name, Key: stuck[0].Key}) != step.lacks {
+		stuck := c.settle(protocol.Turn{}).Stuck
+		if len(stuck) != 1 || (protocol.Stuck{Kind: stuck[0].Kind, Name: stuck[0].Name, Key: stuck[0].Key}) != step.lacks {
 			c.t.Errorf("got %+v, want %+v", stuck, step.lacks)
 		}
 		c.want("Pod", "needy", "status.phase", "Pending")
 		step.supply()
 	}
-	c.settle(wire.Turn{})
+	c.settle(protocol.Turn{})
 	c.want("Deployment", "needy", "status.readyReplicas", "1")
 }
 
 func testGates(c *testCluster) {
 	c.create(deployment("gated", 1, "readinessGates: [{conditionType: example.org/open}],", ""))
-	c.settle(wire.Turn{})
+	c.settle(protocol.Turn{})
 	c.want("Deployment", "gated", "status.readyReplicas", "<nil>")
 	pod := c.list("Pod")[0] // its name comes first
 	open := []byte(`{"status":{"conditions":[{"type":"example.org/open","status":"True"}]}}`)
 	fixture.Must(c.t, c.Status().Patch(c.t.Context(), &pod, client.RawPatch(types.StrategicMergePatchType, open)))
-	c.settle(wire.Turn{})
+	c.settle(protocol.Turn{})
 	c.want("Deployment", "gated", "status.readyReplicas", "1")
 }
 
@@ -122,14 +122,14 @@ func testJobs(c *testCluster) {
 	const job = `{apiVersion: batch/v1, kind: Job, metadata: {name: %s},
 		spec: {backoffLimit: 2, template: {spec: {restartPolicy: Never, containers: [{name: main, image: main}]}}}}`
 	c.create(fmt.Sprintf(job, "job-a"))
-	_, err := c.process.Take(wire.Turn{})
+	_, err := c.process.Take(protocol.Turn{})
 	fixture.Must(c.t, err)
 	c.want("Pod", "job-a", "status.phase", "Running") // the manager is to see that first
-	c.settle(wire.Turn{})
+	c.settle(protocol.Turn{})
 	c.want("Job", "job-a", "status.succeeded", "1")
 
 	c.create(fmt.Sprintf(job, "job-b"))
-	c.settle(wire.Turn{Jobs: wire.Fails})
+	c.settle(protocol.Turn{Jobs: protocol.Fails})
 	c.want("Pod", "job-b", "status.phase", "Failed Failed Failed")
 	c.want("Job", "job-b", "status.failed", "3")
 }
@@ -139,26 +139,26 @@ func testVolumes(c *testCluster) {
 		allowVolumeExpansion: true}`)
 	c.create(`{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: data},
 		spec: {storageClassName: grows, accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}`)
-	c.settle(wire.Turn{})
+	c.settle(protocol.Turn{})
 	c.want("PersistentVolumeClaim", "data", "status.phase", "Bound")
 	c.patch("PersistentVolumeClaim", "data", `{"spec":{"resources":{"requests":{"storage":"2Gi"}}}}`)
-	c.settle(wire.Turn{})
+	c.settle(protocol.Turn{})
 	c.want("PersistentVolumeClaim", "data", "status.capacity.storage", "2Gi")
 	c.want("PersistentVolume", "pvc", "spec.capacity.storage", "2Gi")
 	c.delete("PersistentVolumeClaim", "data", metav1.DeletePropagationBackground)
-	c.settle(wire.Turn{})
+	c.settle(protocol.Turn{})
 	c.want("PersistentVolume", "pvc", "metadata.name", "")
 }
 
 func testTooManyPods(c *testCluster) {
 	c.create(deployment("many", 500, "", ""))
-	reply, err := c.process.Take(wire.Turn{})
+	reply, err := c.process.Take(protocol.Turn{})
 	if err != nil || !reply.HasRefusedPods || reply.IsRestless {
 		c.t.Errorf("got %v, refused: %t, restless: %t", err, reply.HasRefusedPods, reply.IsRestless)
 	}
-	c.want("Deployment", "many", "status.readyReplicas", fmt.Sprint(wire.MaxPods))
+	c.want("Deployment", "many", "status.readyReplicas", fmt.Sprint(protocol.MaxPods))
 	c.delete("Deployment", "many", metav1.DeletePropagationBackground)
-	c.settle(wire.Turn{})
+	c.settle(protocol.Turn{})
 	c.want("Pod", "many", "metadata.name", "")
 }
 
@@ -177,14 +177,14 @@ func testCustomOwner(c *testCluster) {
 	}
 	c.create(fmt.Sprintf(`{apiVersion: v1, kind: ConfigMap, metadata: {name: chart, ownerReferences:
 		[{apiVersion: example.org/v1, kind: Dock, name: east, uid: %s, blockOwnerDeletion: true}]}}`, dock.GetUID()))
-	c.settle(wire.Turn{})
+	c.settle(protocol.Turn{})
 	c.want("ConfigMap", "chart", "metadata.name", "chart")
 
 	fixture.Must(c.t, c.Delete(c.t.Context(), dock, client.PropagationPolicy(metav1.DeletePropagationForeground)))
-	c.settle(wire.Turn{Spared: []string{string(dock.GetUID())}})
+	c.settle(protocol.Turn{Spared: []string{string(dock.GetUID())}})
 	c.want("ConfigMap", "chart", "metadata.name", "")
 	fixture.Must(c.t, c.Get(c.t.Context(), client.ObjectKeyFromObject(dock), dock))
-	c.settle(wire.Turn{})
+	c.settle(protocol.Turn{})
 	if err := c.Get(c.t.Context(), client.ObjectKeyFromObject(dock), dock); err == nil {
 		c.t.Error("the owner stays")
 	}

@@ -26,7 +26,7 @@ import (
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/dev/fixture"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/jsonobj"
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/controlplane/wire"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/controlplane/protocol"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/stage/gotool"
 )
 
@@ -62,7 +62,7 @@ func TestRealControllerManagerAgrees(t *testing.T) {
 	} {
 		chapter.tell(ours)
 		chapter.tell(theirs)
-		ours.settle(wire.Turn{})
+		ours.settle(protocol.Turn{})
 		got, difference := ours.workloads(), ""
 		_ = wait.PollUntilContextTimeout(t.Context(), 50*time.Millisecond, 2*time.Minute, true,
 			func(context.Context) (bool, error) {

@@ -11,7 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/jsonobj"
-	planewire "github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/controlplane/wire"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/controlplane/protocol"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/manager/observer/wire"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/run"
 )
@@ -31,12 +31,12 @@ func (c *Cluster) Dependents(keep func(*Object) bool) []*Object {
 
 // turnChange is a change with its object.
 type turnChange struct {
-	planewire.Change
+	protocol.Change
 	ref      resourceRef
 	revision *unstructured.Unstructured
 }
 
-func (c *Cluster) observeTurn(ctx context.Context, changes []planewire.Change) error {
+func (c *Cluster) observeTurn(ctx context.Context, changes []protocol.Change) error {
 	var all []turnChange
 	for _, change := range changes {
 		content, err := jsonobj.Decode(change.Object)

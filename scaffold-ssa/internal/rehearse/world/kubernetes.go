@@ -14,7 +14,7 @@ import (
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/jsonobj"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/controlplane"
-	planewire "github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/controlplane/wire"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/controlplane/protocol"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/run"
 )
 
@@ -22,7 +22,7 @@ import (
 // is idle or blocked, and do nothing between their turns.
 type Kubernetes struct {
 	// Turn says what they may do. A script changes it to hold Pods back, or to have a Job fail.
-	planewire.Turn
+	protocol.Turn
 
 	// isPaused leaves the manager to itself.
 	isPaused bool
@@ -30,7 +30,7 @@ type Kubernetes struct {
 	// turns counts those of the current step that have changed something.
 	turns int
 	// stuck is what the last turn has said.
-	stuck []planewire.Stuck
+	stuck []protocol.Stuck
 }
 
 // StartControllers runs the program that [controlplane.Build] has made. Without it, a server has no Pods and no garbage
@@ -49,7 +49,7 @@ func (s *Server) StartControllers(ctx context.Context, program string) (err erro
 	}
 	config := s.running.Config
 	s.program = program
-	s.controllers, err = controlplane.Start(ctx, program, planewire.Settings{
+	s.controllers, err = controlplane.Start(ctx, program, protocol.Settings{
 		Host: config.Host, CA: config.CAData, Cert: config.CertData, Key: config.KeyData,
 		Version: s.Version, Etcd: s.running.Etcd,
 	})
@@ -96,10 +96,10 @@ func (k *Kubernetes) takeTurn(ctx context.Context, endsJobs bool) (hasChanged bo
 	}
 	r, turn := k.cluster.run, k.Turn
 	if r.HasNoReadyPods {
-		turn.Pods = planewire.Pending
+		turn.Pods = protocol.Pending
 	}
 	if !endsJobs || repeatsJob(r.LastStep()) {
-		turn.Jobs = planewire.KeepsRunning
+		turn.Jobs = protocol.KeepsRunning
 	}
 	reply, err := k.cluster.server.controllers.Take(turn)
 	if err != nil {

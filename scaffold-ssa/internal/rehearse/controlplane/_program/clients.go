@@ -14,7 +14,7 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/restmapper"
 
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/controlplane/wire"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/controlplane/protocol"
 )
 
 // clients write under the field managers that a cluster's objects have.
@@ -26,7 +26,7 @@ type clients struct {
 	hasWritten atomic.Bool
 }
 
-func connect(settings wire.Settings) (*clients, error) {
+func connect(settings protocol.Settings) (*clients, error) {
 	c := &clients{}
 	as := func(fieldManager string) *rest.Config {
 		config := &rest.Config{Host: settings.Host, UserAgent: fieldManager, QPS: -1, DisableCompression: true}

@@ -20,7 +20,7 @@ import (
 type collector struct {
 	*garbagecollector.GarbageCollector
 	queues []worker
-	// spared is as in wire.Turn.
+	// spared is as in protocol.Turn.
 	spared []string
 
 	mapper    meta.ResettableRESTMapper

@@ -20,7 +20,7 @@ import (
 	"github.com/go-logr/logr"
 	"k8s.io/klog/v2"
 
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/controlplane/wire"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/controlplane/protocol"
 )
 
 func main() {
@@ -32,14 +32,14 @@ func main() {
 }
 
 func serve(ctx context.Context, commands *json.Decoder, replies *json.Encoder) error {
-	var settings wire.Settings
+	var settings protocol.Settings
 	if err := commands.Decode(&settings); err != nil {
 		return err
 	}
 	plane, err := start(ctx, settings)
 	for err == nil {
-		var turn wire.Turn
-		var reply wire.Reply
+		var turn protocol.Turn
+		var reply protocol.Reply
 		if err = commands.Decode(&turn); err == nil {
 			reply, err = plane.take(ctx, turn)
 		}

@@ -15,7 +15,7 @@ import (
 	"k8s.io/client-go/kubernetes"
 	typedcorev1 "k8s.io/client-go/kubernetes/typed/core/v1"
 
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/controlplane/wire"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/controlplane/protocol"
 )
 
 // podCreator stands between the controllers and the Pods that they create. It takes chance out of their names, which
@@ -44,10 +44,10 @@ func (c *podCreator) complete(pod *corev1.Pod) error {
 		owner := metav1.GetControllerOfNoCopy(other)
 		return owner == nil || owner.UID != pod.OwnerReferences[len(pod.OwnerReferences)-1].UID
 	})
-	if len(siblings) >= wire.MaxPods {
+	if len(siblings) >= protocol.MaxPods {
 		c.hasRefused = true
 		return apierrors.NewForbidden(corev1.Resource("pods"), pod.Name,
-			fmt.Errorf("a workload gets at most %d Pods in a rehearsal", wire.MaxPods))
+			fmt.Errorf("a workload gets at most %d Pods in a rehearsal", protocol.MaxPods))
 	}
 	for number := 1; pod.Name == ""; number++ {
 		name := pod.GenerateName[:min(len(pod.GenerateName), names.MaxGeneratedNameLength)] +

@@ -6,15 +6,15 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/controlplane/wire"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/controlplane/protocol"
 )
 
 // This file finds what keeps a Pod from starting.
 
 const secret, configMap, claim = "Secret", "ConfigMap", "PersistentVolumeClaim"
 
-func (s *standIns) stuck() []wire.Stuck {
-	var all []wire.Stuck
+func (s *standIns) stuck() []protocol.Stuck {
+	var all []protocol.Stuck
 	for _, pod := range s.pods(metav1.NamespaceAll) {
 		if lacking := s.lacks(pod); lacking != nil && pod.Status.Phase == corev1.PodPending {
 			all = append(all, *lacking)
@@ -24,7 +24,7 @@ func (s *standIns) stuck() []wire.Stuck {
 }
 
 // lacks returns nil if a Pod has all that it needs.
-func (s *standIns) lacks(pod *corev1.Pod) *wire.Stuck {
+func (s *standIns) lacks(pod *corev1.Pod) *protocol.Stuck {
 	for _, need := range needsOf(pod) {
 		need.Namespace, need.Pod = pod.Namespace, pod.Name
 		exists, hasKey := s.lookUp(need)
@@ -38,7 +38,7 @@ func (s *standIns) lacks(pod *corev1.Pod) *wire.Stuck {
 	return nil
 }
 
-func (s *standIns) lookUp(need wire.Stuck) (exists, hasKey bool) {
+func (s *standIns) lookUp(need protocol.Stuck) (exists, hasKey bool) {
 	switch need.Kind {
 	case secret:
 		found, err := s.core.Secrets().Lister().Secrets(need.Namespace).Get(need.Name)
@@ -57,15 +57,15 @@ func has[V any](entries map[string]V, key string) bool {
 }
 
 // needs collects the objects that a Pod refers to, and does not call optional.
-type needs []wire.Stuck
+type needs []protocol.Stuck
 
 func (n *needs) add(kind, name string, optional *bool, items ...corev1.KeyToPath) {
 	if optional != nil && *optional {
 		return
 	}
-	*n = append(*n, wire.Stuck{Kind: kind, Name: name})
+	*n = append(*n, protocol.Stuck{Kind: kind, Name: name})
 	for _, item := range items {
-		*n = append(*n, wire.Stuck{Kind: kind, Name: name, Key: item.Key})
+		*n = append(*n, protocol.Stuck{Kind: kind, Name: name, Key: item.Key})
 	}
 }
 

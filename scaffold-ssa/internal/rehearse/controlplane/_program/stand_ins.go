@@ -12,7 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	coreinformers "k8s.io/client-go/informers/core/v1"
 
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/controlplane/wire"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/controlplane/protocol"
 )
 
 // standIns do the work of the scheduler, the kubelet and a volume provisioner, without running or storing anything.
@@ -25,7 +25,7 @@ type standIns struct {
 }
 
 // doNext sends one request, and reports whether there was one to send.
-func (s *standIns) doNext(ctx context.Context, stage wire.Stage, jobs wire.Ending) bool {
+func (s *standIns) doNext(ctx context.Context, stage protocol.Stage, jobs protocol.Ending) bool {
 	return s.nextForVolumes(ctx) || slices.ContainsFunc(s.pods(metav1.NamespaceAll), func(pod *corev1.Pod) bool {
 		return s.try(pod, s.nextForPod(ctx, pod, stage, jobs))
 	})
@@ -42,7 +42,7 @@ func (s *standIns) try(o object, request func() error) bool {
 	return true
 }
 
-func (s *standIns) nextForPod(ctx context.Context, pod *corev1.Pod, stage wire.Stage, jobs wire.Ending) func() error {
+func (s *standIns) nextForPod(ctx context.Context, pod *corev1.Pod, stage protocol.Stage, jobs protocol.Ending) func() error {
 	client := s.server.kubelet.CoreV1().Pods(pod.Namespace)
 	node, _ := s.core.Nodes().Lister().Get(pod.Spec.NodeName) // it is nil if there is none
 	grace := pod.DeletionGracePeriodSeconds
@@ -82,16 +82,16 @@ func hasGivenStatus(pod *corev1.Pod) bool {
 	return !isUntouched && !pod.Status.StartTime.Equal(&pod.CreationTimestamp)
 }
 
-func (s *standIns) nextState(pod *corev1.Pod, stage wire.Stage, jobs wire.Ending) podState {
+func (s *standIns) nextState(pod *corev1.Pod, stage protocol.Stage, jobs protocol.Ending) podState {
 	state, owner := stateOf(pod), metav1.GetControllerOfNoCopy(pod)
 	if state == pending && s.lacks(pod) != nil {
 		return pending
 	}
-	state = max(state, map[wire.Stage]podState{wire.Running: running, wire.Ready: ready}[stage])
+	state = max(state, map[protocol.Stage]podState{protocol.Running: running, protocol.Ready: ready}[stage])
 	if owner == nil || owner.Kind != "Job" || state != ready {
 		return state
 	}
-	return map[wire.Ending]podState{wire.KeepsRunning: ready, wire.Succeeds: succeeded, wire.Fails: failed}[jobs]
+	return map[protocol.Ending]podState{protocol.KeepsRunning: ready, protocol.Succeeds: succeeded, protocol.Fails: failed}[jobs]
 }
 
 // nodeFor takes the first Node, or the one that a DaemonSet names. It ignores selectors, affinity, taints and

@@ -10,7 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/controlplane/wire"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/controlplane/protocol"
 )
 
 // controlPlane has all that takes part in a turn.
@@ -28,7 +28,7 @@ type controlPlane struct {
 	hasChanged bool
 }
 
-func start(ctx context.Context, settings wire.Settings) (*controlPlane, error) {
+func start(ctx context.Context, settings protocol.Settings) (*controlPlane, error) {
 	p := &controlPlane{free: countFreeQueues(), caches: newCaches()}
 	err := emulate(settings.Version)
 	if err == nil {
@@ -73,12 +73,12 @@ func (p *controlPlane) catchUp(ctx context.Context) ([]event, error) {
 const maxSyncs = 20000
 
 // take does one thing at a time, each on caches that have all writes before it.
-func (p *controlPlane) take(ctx context.Context, turn wire.Turn) (wire.Reply, error) {
+func (p *controlPlane) take(ctx context.Context, turn protocol.Turn) (protocol.Reply, error) {
 	p.collector.spared = turn.Spared
 	p.pods.hasRefused = false
 	_, err := p.catchUp(ctx)
 	var events []event
-	jobs, syncs := wire.KeepsRunning, 0
+	jobs, syncs := protocol.KeepsRunning, 0
 	for ; err == nil && syncs < maxSyncs; syncs++ {
 		if p.server.hasWritten.Load() {
 			var more []event
@@ -91,14 +91,14 @@ func (p *controlPlane) take(ctx context.Context, turn wire.Turn) (wire.Reply, er
 			jobs = turn.Jobs
 		}
 	}
-	return wire.Reply{
+	return protocol.Reply{
 		Changes: p.changesIn(events), Stuck: p.standIns.stuck(),
 		HasRefusedPods: p.pods.hasRefused, IsRestless: syncs == maxSyncs,
 	}, err
 }
 
 // doNext reports whether anyone had something to do.
-func (p *controlPlane) doNext(ctx context.Context, turn wire.Turn, jobs wire.Ending) bool {
+func (p *controlPlane) doNext(ctx context.Context, turn protocol.Turn, jobs protocol.Ending) bool {
 	queues := p.workloads
 	include := func(more []worker, isSkipped bool) {
 		for _, q := range more {
@@ -129,7 +129,7 @@ func (p *controlPlane) doNext(ctx context.Context, turn wire.Turn, jobs wire.End
 }
 
 // changesIn has one change for each object, in the order of their first events.
-func (p *controlPlane) changesIn(events []event) []wire.Change {
+func (p *controlPlane) changesIn(events []event) []protocol.Change {
 	var joined []event
 	var last []object
 	index := map[types.UID]int{}
@@ -141,14 +141,14 @@ func (p *controlPlane) changesIn(events []event) []wire.Change {
 		}
 		joined[i].after, last[i] = e.after, e.last()
 	}
-	var changes []wire.Change
+	var changes []protocol.Change
 	for i, e := range joined {
 		kind := last[i].GetObjectKind().GroupVersionKind()
 		if (e.before == nil && e.after == nil) || kind.Kind == "Lease" {
 			continue
 		}
 		resource := p.collector.resourceOf(kind)
-		changes = append(changes, wire.Change{
+		changes = append(changes, protocol.Change{
 			Group: resource.Group, Version: resource.Version, Resource: resource.Resource,
 			Object: encode(last[i]), IsCreated: e.before == nil, IsDeleted: e.after == nil,
 			HasNewRevision: e.before != last[i],
