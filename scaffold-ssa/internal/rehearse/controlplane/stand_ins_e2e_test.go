@@ -97,7 +97,8 @@ func testNeeds(c *testCluster) {
 		}},
 	} {
 		stuck := c.settle(protocol.Turn{}).Stuck
-		if len(stuck) != 1 || (protocol.Stuck{Kind: stuck[0].Kind, Name: stuck[0].Name, Key: stuck[0].Key}) != step.lacks {
+		if len(stuck) != 1 ||
+			(protocol.Stuck{Kind: stuck[0].Kind, Name: stuck[0].Name, Key: stuck[0].Key}) != step.lacks {
 			c.t.Errorf("got %+v, want %+v", stuck, step.lacks)
 		}
 		c.want("Pod", "needy", "status.phase", "Pending")

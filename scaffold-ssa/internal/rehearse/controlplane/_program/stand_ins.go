@@ -42,7 +42,9 @@ func (s *standIns) try(o object, request func() error) bool {
 	return true
 }
 
-func (s *standIns) nextForPod(ctx context.Context, pod *corev1.Pod, stage protocol.Stage, jobs protocol.Ending) func() error {
+func (s *standIns) nextForPod(
+	ctx context.Context, pod *corev1.Pod, stage protocol.Stage, jobs protocol.Ending,
+) func() error {
 	client := s.server.kubelet.CoreV1().Pods(pod.Namespace)
 	node, _ := s.core.Nodes().Lister().Get(pod.Spec.NodeName) // it is nil if there is none
 	grace := pod.DeletionGracePeriodSeconds
@@ -91,7 +93,9 @@ func (s *standIns) nextState(pod *corev1.Pod, stage protocol.Stage, jobs protoco
 	if owner == nil || owner.Kind != "Job" || state != ready {
 		return state
 	}
-	return map[protocol.Ending]podState{protocol.KeepsRunning: ready, protocol.Succeeds: succeeded, protocol.Fails: failed}[jobs]
+	return map[protocol.Ending]podState{
+		protocol.KeepsRunning: ready, protocol.Succeeds: succeeded, protocol.Fails: failed,
+	}[jobs]
 }
 
 // nodeFor takes the first Node, or the one that a DaemonSet names. It ignores selectors, affinity, taints and

@@ -1,4 +1,4 @@
-// Package protocol is the protocol between the tool and the program with Kubernetes' own controllers: one line of JSON
+// Package protocol is what the tool and the program with Kubernetes' own controllers exchange: one line of JSON
 // with the [Settings], and then one for each [Turn] and one for its [Reply]. It is compiled into that program, so it
 // must not import more than the standard library.
 package protocol
