@@ -4,12 +4,16 @@ package rehearse
 
 import (
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/dev/fixture"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/crdschema"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/jsonobj"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/checks"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/run"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/vary"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/world"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
@@ -44,6 +48,20 @@ func testReconcileWaitsForPods(t *testing.T, env *setup) {
 	step := r.Runs[0].Steps[0]
 	if step.After[run.ID{Kind: "ConfigMap", Namespace: "default", Name: "done"}] == nil || len(step.Incidents) > 0 {
 		t.Errorf("got %v, and %+v", step.After.IDs(), step.Incidents)
+	}
+}
+
+func testChoiceAfterFailure(t *testing.T, env *setup) {
+	r := env.rehearsal(nil, env.build(t, "jobs", workloadRights...), "site-sample-v1")
+	r.Plan.LeftOut = checks.LeftOut([]string{"readiness", "same-result"})
+	r.Plan.Variations = checks.NewVariations([]vary.Hint{
+		{Kind: "Site", Path: crdschema.Path{"metadata", "annotations", "on-failure"}, Values: jsonobj.List{"report"}},
+	})
+	playUntil(t, r, checks.Creations, "")
+	if !slices.ContainsFunc(r.Runs[0].Steps, func(step *run.Step) bool {
+		return step.After[run.ID{Kind: "ConfigMap", Namespace: "default", Name: "failure"}] != nil
+	}) {
+		t.Error("no Job has failed for a Site with the annotation")
 	}
 }
 

@@ -66,6 +66,17 @@ func withWorkloads(s *Scene, holds func(run.ID) bool) []*world.Sample {
 	})
 }
 
+// decidingAboutJobs lists the other samples that have just made a Job as a variation that decides a branch. That branch
+// may be one that only a failure leads to, and the fullest variation makes no such choices.
+func decidingAboutJobs(s *Scene, listed []*world.Sample) []*world.Sample {
+	return slices.DeleteFunc(s.Samples(), func(sample *world.Sample) bool {
+		hasJob := len(s.Cluster.Objects(func(o *world.Object) bool {
+			return o.Sample == sample.Object.Sample && isJob(o.ID)
+		})) > 0
+		return !s.varied[sample].Decides || !hasJob || !s.HasPods() || slices.Contains(listed, sample)
+	})
+}
+
 func isJob(id run.ID) bool { return id.Kind == "Job" && id.IsWorkload() }
 
 // stage plays a step in which something happens to the Pods of some samples.
@@ -90,7 +101,11 @@ func advance(
 
 // startInStages creates the samples anew with their Pods held back, and leaves them as it has found them.
 func startInStages(ctx context.Context, s *Scene) error {
-	samples, withJobs := withWorkloads(s, run.ID.IsWorkload), withWorkloads(s, isJob)
+	staged, withJobs := withWorkloads(s, run.ID.IsWorkload), withWorkloads(s, isJob)
+	withJobs = append(withJobs, decidingAboutJobs(s, withJobs)...)
+	samples := slices.DeleteFunc(s.Samples(), func(sample *world.Sample) bool {
+		return !slices.Contains(staged, sample) && !slices.Contains(withJobs, sample)
+	})
 	if len(samples) == 0 {
 		return nil
 	}
@@ -98,10 +113,7 @@ func startInStages(ctx context.Context, s *Scene) error {
 	for _, sample := range samples {
 		found[sample.Object.Sample] = vary.Variation{Content: sample.Applied()}
 	}
-	err := s.clearAway(ctx, "make room for Pods that wait", samples)
-	if err == nil {
-		err = createInStages(ctx, s, samples, found)
-	}
+	err := createInStages(ctx, s, staged, found)
 	if err == nil && s.known == nil {
 		err = holdRollout(ctx, s, samples, fullest)
 	}
@@ -133,6 +145,12 @@ func createWith(ctx context.Context, s *Scene, samples []*world.Sample, contents
 func createInStages(
 	ctx context.Context, s *Scene, samples []*world.Sample, contents map[run.Subject]vary.Variation,
 ) error {
+	if len(samples) == 0 {
+		return nil
+	}
+	if err := s.clearAway(ctx, "make room for Pods that wait", samples); err != nil {
+		return err
+	}
 	s.Kubernetes.Pods, s.Kubernetes.Jobs = protocol.Pending, protocol.KeepsRunning
 	err := stage(ctx, s, samples, "while its Pods are pending", func() error {
 		return createWith(ctx, s, samples, contents)

@@ -103,7 +103,7 @@ func createVariations(ctx context.Context, s *Scene) error {
 			}
 		}
 
-		s.varied = varied
+		s.varied = variations
 		for _, sample := range varied {
 			s.Setting[sample.Object.Sample] = variations[sample].With
 		}

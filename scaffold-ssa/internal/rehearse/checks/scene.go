@@ -21,7 +21,7 @@ type Scene struct {
 	story  story
 	// varied has the samples that were just created as variations, and known the objects that there were before.
 	// Both are nil outside the phases of a variation.
-	varied []*world.Sample
+	varied map[*world.Sample]vary.Variation
 	known  map[run.ID]run.Subject
 }
 
@@ -46,7 +46,7 @@ func (s *Scene) play(ctx context.Context, phase Phase) error {
 // Samples lists the samples that an action is for.
 func (s *Scene) Samples() []*world.Sample {
 	return slices.DeleteFunc(s.Cluster.LiveSamples(), func(sample *world.Sample) bool {
-		return s.known != nil && !slices.Contains(s.varied, sample)
+		return s.known != nil && s.varied[sample].Content == nil
 	})
 }
 

@@ -1,6 +1,8 @@
 package vary
 
 import (
+	"slices"
+
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/crdschema"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/jsonobj"
 )
@@ -57,5 +59,9 @@ func (s *sample) play(t *trial) {
 	}
 	t.variation = t.describe()
 	t.variation.Content = edited(s.content, t.made)
+	if e := t.edits[0]; len(t.edits) == 1 && e.verb == chosen {
+		hint := s.kind.hints.at(e.path)
+		t.variation.Decides = hint != nil && slices.Contains(hint.values, e.value())
+	}
 	s.played = append(s.played, t)
 }

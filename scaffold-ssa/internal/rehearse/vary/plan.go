@@ -17,6 +17,8 @@ type Variation struct {
 	// a new object that has the content, as in "without spec.hosts".
 	When, Back, With string
 	IsDrop           bool
+	// Decides says that it gives one field a value with which the manager's source compares it.
+	Decides bool
 }
 
 // Result is how a variation has fared.

@@ -145,6 +145,10 @@ properties:
 	if got := all.valuesAt("spec.url"); len(got) != 1 || !strings.HasSuffix(got[0], `.invalid"`) {
 		t.Errorf("the URL gets %s", got)
 	}
+	deciding := slices.DeleteFunc(slices.Clone(all), func(o outcome) bool { return !o.Decides }).withs()
+	if !slices.Contains(deciding, `with spec.tier set to "gold"`) || strings.Contains(fmt.Sprint(deciding), "unread") {
+		t.Errorf("these are said to decide: %q", deciding)
+	}
 	// The switches that no code reads go together.
 	same(t, "unread", all.valuesAt("spec.unread"),
 		`{"f000":false,"f001":false,"f002":false,"f003":false,"f004":false}`,
