@@ -38,7 +38,12 @@ func testDials(t *testing.T, env *setup) {
 			}
 		}
 	}
-	got := play(env.build(t, "dials", workloadRights...), "dials no-force")
+	// A call that it makes with pending Pods too must not excuse what it gets wrong then.
+	got := play(nil, "dials by-name always no-force")
+	if !strings.Contains(fixture.Describe(got.Findings), "repaired") {
+		t.Errorf("got %+v, and:%s", got.Checks, fixture.Describe(got.Findings))
+	}
+	got = play(env.build(t, "dials", workloadRights...), "dials no-force")
 	assertFailures(t, got, fails("drift", "is not repaired", "with Pods that stay pending", "ForceOwnership"))
 }
 

@@ -58,6 +58,7 @@ type Step struct {
 	// Stuck has the workloads whose Pods cannot start when the step ends.
 	Stuck []Stuck
 	// Dials has, for each sample, where the manager has first tried to reach one of its Pods since it was created.
+	// It is empty if all Pods stay pending: in a cluster, too, nobody would answer then, so the call excuses nothing.
 	Dials map[Subject]report.Position
 	// NoOps counts the requests that change nothing, in one reconcile of a sample that is up to date.
 	NoOps map[Subject]int

@@ -85,7 +85,10 @@ func (w *World) End(ctx context.Context) (err error) {
 	if step.After, err = w.Cluster.State(ctx); err != nil {
 		return err
 	}
-	step.Stuck, step.Dials = w.Kubernetes.Stuck(), maps.Clone(w.Cluster.dials)
+	step.Stuck = w.Kubernetes.Stuck()
+	if !w.Run.HasNoReadyPods {
+		step.Dials = maps.Clone(w.Cluster.dials)
+	}
 	step.Contents = map[run.Subject]string{}
 	for _, s := range w.Cluster.Samples {
 		step.Contents[s.Object.Sample] = s.appliedJSON
