@@ -56,6 +56,16 @@ func testReconcileWaitsForPods(t *testing.T, env *setup) {
 	}
 }
 
+func testLoopAndJobs(t *testing.T, env *setup) {
+	r := env.rehearsal(nil, env.build(t, "restless-jobs", workloadRights...), "site-sample-v1")
+	playUntil(t, r, checks.Others, run.StepInstall)
+	step := r.Runs[0].Steps[0]
+	loops := slices.ContainsFunc(step.Incidents, func(i run.Incident) bool { return i.Kind == run.Loops })
+	if step.After[run.ID{Kind: "ConfigMap", Namespace: "default", Name: "done"}] == nil || !loops {
+		t.Errorf("got %v, and %+v", step.After.IDs(), step.Incidents)
+	}
+}
+
 func testChoiceAfterFailure(t *testing.T, env *setup) {
 	r := env.rehearsal(nil, env.build(t, "jobs", workloadRights...), "site-sample-v1")
 	r.Plan.LeftOut = checks.LeftOut([]string{"readiness", "same-result"})

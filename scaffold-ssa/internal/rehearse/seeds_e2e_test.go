@@ -126,6 +126,7 @@ func TestRealRehearsals(t *testing.T) {
 		{"canary in a log", testCanaryInLog},
 		{"writes not sent", testUnsent},
 		{"dials", testDials},
+		{"a manager that loops still sees its Jobs end", testLoopAndJobs},
 		{"a choice that matters once a Job has failed", testChoiceAfterFailure},
 		{"waits for Pods", testReconcileWaitsForPods},
 		{"without controllers", testWithoutControllers},

@@ -27,6 +27,8 @@ const (
 	maxRounds = 100
 	// Each turn of Kubernetes adds some rounds, since an operator may bring its Pods up one by one.
 	roundsPerTurn, maxTurns = 5, 40
+	// turnsForLoops is after how many turns a looping key runs again. The loop may well roll Pods out without end.
+	turnsForLoops = 6
 )
 
 // Settle runs reconciles until the manager and Kubernetes are idle, or until all that is left is a loop.
@@ -132,17 +134,24 @@ func (m *Manager) whenNothingIsDue(ctx context.Context, loops *loopFinder) (keys
 	return nil, true, nil
 }
 
-// loopFinder counts in how many rounds each leaf has changed. A looping key is not reconciled again.
+// loopFinder counts in how many rounds each leaf has changed. A looping key is not reconciled again, except to see
+// what Kubernetes has done since.
 type loopFinder struct {
 	counts  map[change]int
 	looping sets.Set[wire.Key]
 	// round is the current one, and turns counts those that Kubernetes has taken between the rounds.
 	round, turns int
+	// turnsWithLoops counts the turns that have found a key looping.
+	turnsWithLoops int
 }
 
 // noteTurn starts the count anew for each status, which rightly follows the workloads from turn to turn.
 func (l *loopFinder) noteTurn() {
 	l.turns++
+	if len(l.looping) > 0 && l.turnsWithLoops < turnsForLoops {
+		l.turnsWithLoops++
+		l.looping.Clear()
+	}
 	maps.DeleteFunc(l.counts, func(c change, _ int) bool { return c.at.Path.Within(run.Status) })
 }
 
