@@ -34,10 +34,9 @@ func init() {
 			IsTested:      func(t judge.Tested) bool { return len(injected(t.Runs, t.Sample)) > 0 },
 			NothingToTest: "no write of its own was interrupted; of samples that are alike, the first is taken",
 			Passed: func(t judge.Tested) string {
-				faults := injected(t.Runs, t.Sample)
-				crashes := report.CountIf(faults, func(f run.Fault) bool { return f.Kind == run.Crash })
+				crashes, conflicts := countKinds(injected(t.Runs, t.Sample))
 				return fmt.Sprintf("it recovers from a crash after %s, and from a conflict at %s",
-					report.Count(crashes, "write"), report.Count(len(faults)-crashes, "write"))
+					report.Count(crashes, "write"), report.Count(conflicts, "write"))
 			},
 		},
 	})

@@ -7,6 +7,7 @@ import (
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/judge"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/run"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/report"
 )
 
 // This file compares a run that had faults with those of the same build that were left alone.
@@ -64,6 +65,11 @@ func injected(runs []*run.Run, sample run.Subject) []run.Fault {
 		}
 	}
 	return faults
+}
+
+func countKinds(faults []run.Fault) (crashes, conflicts int) {
+	crashes = report.CountIf(faults, func(f run.Fault) bool { return f.Kind == run.Crash })
+	return crashes, len(faults) - crashes
 }
 
 func injectionsIn(r *run.Run, sample run.Subject) []run.Injection {
@@ -182,14 +188,13 @@ func howOften(step judge.Step, id run.ID, verb string) (count int) {
 	for _, request := range step.Requests {
 		isIt := request.Creates()
 		if verb == deleted {
-			isIt = request.Verb == "delete" || request.Subresource == "eviction"
+			isIt = request.Deletes()
 		}
 		if isIt && request.HasEffect && request.Object == id {
 			count++
 		}
 	}
-	isCollected := func(c run.Collection) bool { return c.Object == id }
-	if verb == deleted && slices.ContainsFunc(step.Collected, isCollected) {
+	if verb == deleted && step.HasCollected(id) {
 		count++
 	}
 	return count

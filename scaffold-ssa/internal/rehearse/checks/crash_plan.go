@@ -330,15 +330,15 @@ func Share(j *judge.Judgement) (writes, crashes, conflicts int) {
 	for _, alike := range j.Judgements() {
 		families = append(families, familyOf(alike, Life, false), familyOf(alike, TakeOver, false))
 	}
+	var faults []run.Fault
 	for _, f := range families {
 		for _, sample := range j.Samples {
 			if len(f.references) > 0 {
 				writes += len(f.writes(sample.Subject()))
 			}
-			faults := injected(f.trials, sample.Subject())
-			count := report.CountIf(faults, func(f run.Fault) bool { return f.Kind == run.Crash })
-			crashes, conflicts = crashes+count, conflicts+len(faults)-count
+			faults = append(faults, injected(f.trials, sample.Subject())...)
 		}
 	}
+	crashes, conflicts = countKinds(faults)
 	return writes, crashes, conflicts
 }

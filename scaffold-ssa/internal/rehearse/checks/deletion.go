@@ -128,9 +128,7 @@ func collectGarbage(ctx context.Context, s *Scene, step *run.Step) error {
 	if err := s.Kubernetes.Without(func() error { return s.Manager.Resync(ctx) }); err != nil {
 		return err
 	}
-	noteRecreated(step, first, func(id run.ID) bool {
-		return slices.ContainsFunc(step.Collected, func(c run.Collection) bool { return c.Object == id })
-	})
+	noteRecreated(step, first, step.HasCollected)
 	return nil
 }
 

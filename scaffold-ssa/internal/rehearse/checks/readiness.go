@@ -202,8 +202,9 @@ func failJobs(
 		if err == nil && len(samples) > 0 {
 			err = runUpToJob(ctx, s, samples, contents, succeeding, "create: "+when)
 		}
+		running := runningPods(s)
 		samples = slices.DeleteFunc(samples, func(sample *world.Sample) bool {
-			return !slices.ContainsFunc(runningPods(s), func(pod *world.Object) bool {
+			return !slices.ContainsFunc(running, func(pod *world.Object) bool {
 				return pod.Sample == sample.Object.Sample && pod.Workload != nil && isJob(pod.Workload.ID)
 			})
 		})

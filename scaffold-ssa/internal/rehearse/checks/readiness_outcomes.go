@@ -162,7 +162,7 @@ func findOtherRestarts(j *judge.Judgement, step judge.Step) []judge.Finding {
 func deletionsFor(step judge.Step, workload run.ID) []run.Request {
 	for _, request := range step.Requests {
 		isOfIt := request.Object == workload || step.Run.WorkloadOf[request.Object] == workload
-		if isOfIt && request.HasEffect && (request.Verb == "delete" || request.Subresource == "eviction") {
+		if isOfIt && request.Deletes() {
 			return []run.Request{request}
 		}
 	}

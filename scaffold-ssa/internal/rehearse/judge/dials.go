@@ -14,7 +14,7 @@ import (
 // or loop through no fault of its own. All scripts are therefore played once more with Pods that stay pending. Those
 // runs are judged by themselves, so that nothing is lost that a rehearsal without Pods would have found.
 
-// WithoutReadyPods returns the judgement of those runs, which has none if all Pods were allowed to start.
+// WithoutReadyPods returns the judgement of those runs, or j itself if all runs have treated Pods alike.
 func (j *Judgement) WithoutReadyPods() *Judgement { return cmp.Or(j.pending, j) }
 
 // Judgements has one for each way in which Pods were treated.

@@ -87,6 +87,11 @@ type Stuck struct {
 	Key             string
 }
 
+// HasCollected reports whether the garbage collector has deleted an object in the step.
+func (s *Step) HasCollected(id ID) bool {
+	return slices.ContainsFunc(s.Collected, func(c Collection) bool { return c.Object == id })
+}
+
 // HasDialled reports whether the manager has tried to reach a Pod for a sample. That always fails in a rehearsal.
 func (s *Step) HasDialled(sample Subject) bool {
 	_, ok := s.Dials[sample]
@@ -229,6 +234,11 @@ func (r Request) Line() report.Position { return cmp.Or(r.Stack...) }
 func (r Request) Succeeded() bool { return r.Code < http.StatusMultipleChoices }
 
 func (r Request) Creates() bool { return r.Code == http.StatusCreated && r.Subresource == "" }
+
+// Deletes reports whether it has deleted or evicted its object.
+func (r Request) Deletes() bool {
+	return r.HasEffect && (r.Verb == "delete" || r.Subresource == "eviction")
+}
 
 // Incident is something that kept the manager from becoming idle with its work done.
 type Incident struct {

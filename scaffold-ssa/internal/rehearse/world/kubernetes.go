@@ -1,6 +1,7 @@
 package world
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -138,10 +139,7 @@ func (k *Kubernetes) Stuck() []run.Stuck {
 		if pod == nil || pod.Last == nil {
 			continue
 		}
-		workload := pod.ID
-		if pod.Workload != nil {
-			workload = pod.Workload.ID
-		}
+		workload := cmp.Or(pod.Workload, pod).ID
 		if !slices.ContainsFunc(all, func(known run.Stuck) bool { return known.Workload == workload }) {
 			lacks := run.ID{Kind: s.Kind, Namespace: s.Namespace, Name: s.Name}
 			all = append(all, run.Stuck{Workload: workload, Lacks: lacks, Key: s.Key})
