@@ -22,6 +22,28 @@ type suspect struct {
 // suspects has the first fault for each symptom. A chain counts only if none of its faults has a symptom by itself.
 func (f family) suspects() []suspect {
 	var alone, chains []suspect
+	for _, s := range f.withSteadySymptoms() {
+		switch {
+		case len(s.symptoms) == 0:
+		case len(s.faults) > 1:
+			chains = append(chains, s)
+		case !slices.ContainsFunc(alone, s.repeats):
+			alone = append(alone, s)
+		}
+	}
+	for _, chain := range chains {
+		if !slices.ContainsFunc(alone, func(s suspect) bool { return s.faults[0].Sample == chain.faults[0].Sample }) {
+			alone = append(alone, chain)
+		}
+	}
+	return alone
+}
+
+// withSteadySymptoms lists the faults of all trials. A value that differs in only some runs with one fault goes by
+// chance, and so counts for no other: among many faults, one would sooner or later meet it in each of its runs.
+func (f family) withSteadySymptoms() []suspect {
+	var all []suspect
+	byChance := map[run.Location]bool{}
 	for _, r := range f.trials {
 		for _, sample := range f.Samples {
 			faults := plannedFor(r, sample.Subject())
@@ -32,24 +54,22 @@ func (f family) suspects() []suspect {
 			for _, repeat := range f.runsWith(faults)[1:] {
 				again := f.divergenceOf(repeat, sample.Subject()).symptoms
 				s.symptoms = slices.DeleteFunc(s.symptoms, func(one symptom) bool {
-					return !slices.Contains(again, one)
+					isGone := !slices.Contains(again, one)
+					if isGone && one.How == judge.Differs {
+						byChance[one.Location] = true
+					}
+					return isGone
 				})
 			}
-			switch {
-			case len(s.symptoms) == 0:
-			case len(faults) > 1:
-				chains = append(chains, s)
-			case !slices.ContainsFunc(alone, s.repeats):
-				alone = append(alone, s)
-			}
+			all = append(all, s)
 		}
 	}
-	for _, chain := range chains {
-		if !slices.ContainsFunc(alone, func(s suspect) bool { return s.faults[0].Sample == chain.faults[0].Sample }) {
-			alone = append(alone, chain)
-		}
+	for i := range all {
+		all[i].symptoms = slices.DeleteFunc(all[i].symptoms, func(one symptom) bool {
+			return one.How == judge.Differs && byChance[one.Location]
+		})
 	}
-	return alone
+	return all
 }
 
 // repeats reports whether an earlier suspect has all of the symptoms, whichever sample it is about.

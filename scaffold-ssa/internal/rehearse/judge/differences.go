@@ -65,15 +65,18 @@ func (j *Judgement) judgeDifferences(now Step) []Finding {
 	return findings
 }
 
-// Diverges lists how some objects differ after two steps of one build that have started alike.
+// Diverges lists how some objects differ after two steps of one build that have started alike. The order of a list
+// does not count, since it often follows that of the writes, or of a Go map.
 func (j *Judgement) Diverges(other, now Step, ids []run.ID) []Difference {
 	return differencesIn(other, now, ids, func(at run.Location) How {
 		how := j.compareValues(other, other.After, now, now.After, at)
 		// A value that differs in every run, such as a password, must still stay where it stays in the other.
 		isRenewed := at.Path != "" && !now.IsTime(now.After, at) && now.Changes(at) && !other.Changes(at) &&
 			other.Before.Leaf(at) != "" && other.Before.Leaf(at) != now.Before.Leaf(at) && !at.Path.IsGeneration()
+		was, is := other.Comparable(other.After, at), now.Comparable(now.After, at)
+		isReordered := how == Differs && strings.HasPrefix(is, "[") && sortedItems(was) == sortedItems(is)
 		switch {
-		case j.IsIgnored(at) || j.noise.comesAndGoes(at) || at.Path.IsOrder():
+		case j.IsIgnored(at) || j.noise.comesAndGoes(at) || at.Path.IsOrder() || isReordered:
 			return agrees
 		case isRenewed && (how == Differs || how == agrees && (at.Path == run.UID || j.noise.values[at])):
 			return Renews
