@@ -5,11 +5,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -23,9 +21,7 @@ import (
 // also has each condition that a sample names.
 func (u User) nodes() []*unstructured.Unstructured {
 	count := 1
-	if slices.ContainsFunc(u.Input.New.Install.Rules(), func(r rbacv1.PolicyRule) bool {
-		return slices.Contains(r.Resources, "nodes")
-	}) {
+	if u.Input.MayUse("nodes") {
 		count++
 	}
 	labels := map[string]string{corev1.LabelOSStable: "linux", corev1.LabelArchStable: "amd64"}

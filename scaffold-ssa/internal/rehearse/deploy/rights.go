@@ -13,6 +13,13 @@ func (install *Install) Rules() []rbacv1.PolicyRule {
 	return rulesOf(install.Objects, install.Container.ServiceAccount)
 }
 
+// MayUse reports whether the manager has any right on a resource of this name.
+func (install *Install) MayUse(resource string) bool {
+	return slices.ContainsFunc(install.Rules(), func(rule rbacv1.PolicyRule) bool {
+		return slices.Contains(rule.Resources, resource) || slices.Contains(rule.Resources, rbacv1.ResourceAll)
+	})
+}
+
 func serviceAccountOf(w *workload) string {
 	pod := w.Spec.Template.Spec
 	return cmp.Or(pod.ServiceAccountName, pod.DeprecatedServiceAccount, "default")

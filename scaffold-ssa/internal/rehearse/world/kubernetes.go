@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	rbacv1 "k8s.io/api/rbac/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -64,18 +63,9 @@ func (s *Server) HasControllers() bool { return s.controllers != nil }
 func (k *Kubernetes) Exists() bool { return k.cluster.server.HasControllers() }
 
 func newKubernetes(cluster *Cluster, input Input) *Kubernetes {
-	rules := input.New.Install.Rules()
-	if input.Old != nil {
-		rules = append(rules, input.Old.Install.Rules()...)
-	}
-	mayRead := func(resource string) bool {
-		return slices.ContainsFunc(rules, func(rule rbacv1.PolicyRule) bool {
-			return slices.Contains(rule.Resources, resource) || slices.Contains(rule.Resources, rbacv1.ResourceAll)
-		})
-	}
 	k := &Kubernetes{cluster: cluster}
 	cluster.run.LacksKubernetes = !k.Exists()
-	k.SkipsEndpoints, k.SkipsEndpointSlices = !mayRead("endpoints"), !mayRead("endpointslices")
+	k.SkipsEndpoints, k.SkipsEndpointSlices = !input.MayUse("endpoints"), !input.MayUse("endpointslices")
 	return k
 }
 

@@ -45,6 +45,11 @@ type Input struct {
 	StartServices func(context.Context) (stop func() error, err error)
 }
 
+// MayUse reports whether either build has a right on a resource.
+func (input Input) MayUse(resource string) bool {
+	return input.New.Install.MayUse(resource) || (input.Old != nil && input.Old.Install.MayUse(resource))
+}
+
 // Script is what is done in a run.
 type Script struct {
 	Name string
