@@ -189,7 +189,9 @@ func (e *auditEntry) readBody(verb string, body []byte, query url.Values) {
 	var object struct{ Kind string }
 	_ = json.Unmarshal(body, &object) // a JSON patch is a list
 	e.IsApply = object.Kind != "" && query.Has("fieldManager")
-	e.IsHandOver = !e.IsApply && strings.Contains(string(body), "managedFields")
+	// A merge patch has the null, which the server ignores, if the code has replaced all of an object's metadata.
+	e.IsHandOver = !e.IsApply && strings.Contains(string(body), "managedFields") &&
+		!strings.Contains(string(body), `"managedFields":null`)
 }
 
 // sentIn returns the object in a request's body, or nil. The helpers send theirs in a JSON patch that replaces all.

@@ -59,6 +59,11 @@ func TestReadingTheAuditLog(t *testing.T) {
 		t.Errorf("want the apply once its line is whole, got %+v", got)
 	}
 
+	const replacesMetadata = `},"requestObject":{"metadata":{"managedFields":null}}`
+	if got := write(event(whole, "patch", "", 200, replacesMetadata)); len(got) != 1 || got[0].IsHandOver {
+		t.Errorf("want a plain patch, got %+v", got)
+	}
+
 	fixture.Must(t, log.empty())
 	if got := write(apply); len(got) != 1 || len(fixture.Read(t, filepath.Dir(name), "audit.log")) != len(apply) {
 		t.Errorf("want the log to start again, got %+v", got)
