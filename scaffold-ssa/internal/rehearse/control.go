@@ -36,7 +36,7 @@ func (r *Rehearsal) newFilter(ctx context.Context) *secret.Filter {
 	for _, sample := range r.Input.Samples {
 		filter.AddCommon(string(sample.Subject()) + " " + sample.Object.GetNamespace())
 	}
-	filter.AddPublic(r.Sources + " " + r.Plan.Variations.Text())
+	filter.AddPublic(r.Sources + " " + r.Plan.Variations.Text() + " " + world.PanicWords)
 	for _, object := range world.WithOtherSecrets(r.Input.Objects(), func(string) string { return "" }) {
 		filter.AddPublic(string(jsonobj.Encode(object.Object)))
 	}

@@ -14,6 +14,11 @@ import (
 
 // This file runs one reconcile.
 
+// PanicWords has those in which a panic is told, here and by Go's runtime. They depend on no Secret.
+const PanicWords = "a reconcile panics: runtime error: invalid memory address or nil pointer dereference, " +
+	"index out of range with length, slice bounds, assignment to entry in nil map, integer divide by zero, " +
+	"interface conversion"
+
 func (m *Manager) reconcile(ctx context.Context, key wire.Key) error {
 	began := time.Now()
 	if !m.timers.near(began).IsZero() {
