@@ -51,3 +51,16 @@ func TestWhatGoesByChanceIsNotPutDownToACrash(t *testing.T) {
 		})
 	}
 }
+
+func TestAReconcileThatIsLeftWaitingHasNoEndToCompareWith(t *testing.T) {
+	references, trials := lives(t, 0, "a: p", "a: p", "a: p", "a: p", "a: p"), lives(t, 1, "a: q", "a: q", "a: q")
+	wait := func(runs []*run.Run) {
+		for _, r := range runs {
+			r.Steps[0].Incidents = []run.Incident{{Kind: run.Waits, Sample: subject}}
+		}
+	}
+	wait(trials)
+	runtest.Assert(t, judged(slices.Concat(references, trials)...), crash, "limited warning")
+	wait(references)
+	runtest.Assert(t, judged(slices.Concat(references, trials)...), crash, "limited")
+}
