@@ -13,7 +13,11 @@ import (
 	"testing"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/dev/fixture"
@@ -89,6 +93,42 @@ func TestHowAReconcileEnds(t *testing.T) {
 		}
 		if c.want == wire.Waits && reply.End.At.File != "observer_test.go" {
 			t.Errorf("it waits at %v", reply.End.At)
+		}
+	}
+}
+
+func TestKubernetesGetsNoTurnWhileAnInformerStarts(t *testing.T) {
+	mapper := meta.NewDefaultRESTMapper(nil)
+	mapper.Add(corev1.SchemeGroupVersion.WithKind("Secret"), meta.RESTScopeNamespace)
+	server := httptest.NewServer(http.NotFoundHandler())
+	t.Cleanup(server.Close)
+	informers, err := cache.New(&rest.Config{Host: server.URL}, cache.Options{Mapper: mapper})
+	fixture.Must(t, err)
+	go func() { _ = informers.Start(t.Context()) }()
+	informers.WaitForCacheSync(t.Context())
+	for name, c := range map[string]struct {
+		wait   func(context.Context)
+		yields bool
+	}{
+		"a read": {func(ctx context.Context) { _ = informers.List(ctx, &corev1.SecretList{}) }, false},
+		"a poll": {func(ctx context.Context) { <-ctx.Done() }, true},
+	} {
+		start(t)
+		inner := reconcile.Func(func(ctx context.Context, _ reconcile.Request) (reconcile.Result, error) {
+			c.wait(ctx)
+			return reconcile.Result{}, nil
+		})
+		request := reconcile.Request{NamespacedName: types.NamespacedName{Name: key.Name}}
+		_, _ = queue.inFrontOf(key.Controller, inner).Reconcile(t.Context(), request)
+		reply := execute(wire.Command{Action: wire.Reconcile, Key: key, Patience: period, Deadline: time.Minute})
+		if (reply.Pause != nil) != c.yields {
+			t.Errorf("%s gives %+v", name, reply)
+		}
+		if reply.Pause != nil {
+			reply = execute(wire.Command{Action: wire.Resume})
+		}
+		if reply.End.Ending != wire.Waits {
+			t.Errorf("%s ends with %+v", name, reply.End)
 		}
 	}
 }

@@ -123,7 +123,7 @@ func (r *reconciling) weighIdleness(mark int64) (reply wire.Reply, isDecided boo
 		return reply, false
 	}
 	traffic.resumeEvents() // it may be waiting for its cache
-	if r.mayYield {
+	if r.mayYield && !all.awaitsInformer(r.goroutine) {
 		r.mayYield = false
 		return wire.Reply{Pause: &wire.Pause{Reason: wire.IsBlocked}}, true
 	}

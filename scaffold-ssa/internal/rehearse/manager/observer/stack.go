@@ -105,6 +105,12 @@ func (all goroutines) isAtWork(goroutine string) bool {
 	return strings.HasPrefix(trace, goroutine+"[syscall") || strings.Contains(trace, "golang.org/x/time/rate.")
 }
 
+// awaitsInformer is true in the first read of a Kind that no controller watches. Kubernetes gets no turn for that,
+// or its turns would depend on when the manager was started, and on how busy the machine is.
+func (all goroutines) awaitsInformer(goroutine string) bool {
+	return strings.Contains(all.traceOf(goroutine), "controller-runtime/pkg/cache/internal.")
+}
+
 func (all goroutines) traceOf(goroutine string) string {
 	for _, trace := range all {
 		if strings.HasPrefix(trace, goroutine) {
