@@ -15,12 +15,13 @@ import (
 // family is the runs of one script and one build.
 type family struct {
 	*judge.Judgement
+	isOld bool
 	// references were left alone, and trials had faults.
 	references, trials []*run.Run
 }
 
 func familyOf(j *judge.Judgement, script Script, isOld bool) family {
-	f := family{Judgement: j}
+	f := family{Judgement: j, isOld: isOld}
 	for _, r := range j.Runs {
 		switch {
 		case !strings.HasPrefix(r.Script, string(script)) || (r.Builds == run.OldAlone) != isOld:
@@ -91,6 +92,13 @@ func injectionsIn(r *run.Run, sample run.Subject) []run.Injection {
 func (f family) runsWith(faults []run.Fault) []*run.Run {
 	return slices.DeleteFunc(slices.Clone(f.trials), func(r *run.Run) bool {
 		return !slices.Equal(plannedFor(r, faults[0].Sample), faults)
+	})
+}
+
+// runsThatHad leaves out those in which the manager has got to none of the faults.
+func (f family) runsThatHad(faults []run.Fault) []*run.Run {
+	return slices.DeleteFunc(f.runsWith(faults), func(r *run.Run) bool {
+		return len(injectionsIn(r, faults[0].Sample)) == 0
 	})
 }
 

@@ -47,11 +47,11 @@ func (f family) withSteadySymptoms() []suspect {
 	for _, r := range f.trials {
 		for _, sample := range f.Samples {
 			faults := plannedFor(r, sample.Subject())
-			if len(faults) == 0 || f.runsWith(faults)[0] != r {
+			if len(injectionsIn(r, sample.Subject())) == 0 || f.runsThatHad(faults)[0] != r {
 				continue
 			}
 			s := suspect{faults, f.divergenceOf(r, sample.Subject())}
-			for _, repeat := range f.runsWith(faults)[1:] {
+			for _, repeat := range f.runsThatHad(faults)[1:] {
 				again := f.divergenceOf(repeat, sample.Subject()).symptoms
 				s.symptoms = slices.DeleteFunc(s.symptoms, func(one symptom) bool {
 					isGone := !slices.Contains(again, one)
@@ -112,7 +112,7 @@ func findFaultsNotRecovered(j *judge.Judgement, step judge.Step) []judge.Finding
 		}
 		for _, s := range f.suspects() {
 			// A finding must not rest on a plan that was cut short.
-			if len(f.runsWith(s.faults)) >= enoughSightings {
+			if len(f.runsThatHad(s.faults)) >= enoughSightings {
 				findings = append(findings, f.findingsOf(s, old)...)
 			}
 		}

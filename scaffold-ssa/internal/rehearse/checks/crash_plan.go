@@ -111,7 +111,7 @@ func (c *Crashes) firstRuns(j *judge.Judgement, script Script) []Series {
 		if c.TriesAll {
 			trials = singles(slices.Concat(trials...))
 		}
-		next = append(next, c.batch(script, false, trials)...)
+		next = append(next, c.batch(f, script, trials)...)
 	}
 	return next
 }
@@ -169,11 +169,15 @@ func (c *Crashes) share(writes []run.Request, limit int) []run.Request {
 
 func singles(faults []run.Fault) [][]run.Fault { return slices.Collect(slices.Chunk(faults, 1)) }
 
-// batch puts trials into as few runs as have at most one for each sample.
-func (c *Crashes) batch(script Script, isOld bool, trials [][]run.Fault) []Series {
-	var runs [][]run.Fault
+// batch puts trials into as few runs as have at most one for each sample. One that has been missed gets its own.
+func (c *Crashes) batch(f family, script Script, trials [][]run.Fault) []Series {
+	var runs, missed [][]run.Fault
 	taken := map[run.Subject]int{}
 	for _, trial := range trials {
+		if len(f.runsWith(trial)) > 0 {
+			missed = append(missed, trial)
+			continue
+		}
 		i := taken[trial[0].Sample]
 		if taken[trial[0].Sample]++; i == len(runs) {
 			runs = append(runs, nil)
@@ -181,8 +185,8 @@ func (c *Crashes) batch(script Script, isOld bool, trials [][]run.Fault) []Serie
 		runs[i] = append(runs[i], trial...)
 	}
 	var all []Series
-	for _, faults := range runs {
-		all = append(all, c.series(script, isOld, faults))
+	for _, faults := range slices.Concat(runs, missed) {
+		all = append(all, c.series(script, f.isOld, faults))
 	}
 	return all
 }
@@ -216,12 +220,12 @@ func (c *Crashes) followUps(j *judge.Judgement, script Script) []Series {
 	case hasDiverged && len(f.references) < enoughReferences:
 		return []Series{c.series(script, false, nil)}
 	case len(open) > 0:
-		return c.batch(script, false, open)
+		return c.batch(f, script, open)
 	}
 	var next []Series
 	suspects := f.suspects()
 	for _, s := range suspects {
-		if len(f.runsWith(s.faults)) < enoughSightings {
+		if len(f.runsThatHad(s.faults)) < enoughSightings && len(f.runsWith(s.faults)) < 2*enoughSightings {
 			next = append(next, c.series(script, false, s.faults))
 		}
 	}
@@ -235,7 +239,7 @@ func (c *Crashes) followUps(j *judge.Judgement, script Script) []Series {
 // the earlier ones too if none of those is to blame. The later ones have met a cluster that was wrong already.
 func (f family) split(chain []run.Fault, d divergence) [][]run.Fault {
 	if len(chain) < 2 {
-		return nil
+		return singles(chain)
 	}
 	if len(d.symptoms) == 0 {
 		done := injected(f.trials, chain[0].Sample)
@@ -253,8 +257,9 @@ func (f family) split(chain []run.Fault, d divergence) [][]run.Fault {
 		}
 	}
 	mayBeToBlame := func(fault run.Fault) bool {
-		runs := f.runsWith([]run.Fault{fault})
-		return len(runs) == 0 || len(f.divergenceOf(runs[0], fault.Sample).symptoms) > 0
+		runs := f.runsThatHad([]run.Fault{fault})
+		return !f.hasPlayed([]run.Fault{fault}) ||
+			(len(runs) > 0 && len(f.divergenceOf(runs[0], fault.Sample).symptoms) > 0)
 	}
 	if !slices.ContainsFunc(own, mayBeToBlame) {
 		own = earlier
@@ -262,11 +267,18 @@ func (f family) split(chain []run.Fault, d divergence) [][]run.Fault {
 	return append(singles(own), later)
 }
 
-// withUnplayed adds those of some trials to a list that no run has had, and that it does not have.
+// hasPlayed is false for a trial that was missed in the company of others. A crash for one sample restarts the manager
+// for all, which may then take another way.
+func (f family) hasPlayed(trial []run.Fault) bool {
+	isAlone := func(r *run.Run) bool { return len(r.Planned) == len(trial) }
+	return len(f.runsThatHad(trial)) > 0 || slices.ContainsFunc(f.runsWith(trial), isAlone)
+}
+
+// withUnplayed adds those of some trials to a list that have not been played, and that it does not have.
 func (f family) withUnplayed(list [][]run.Fault, trials ...[]run.Fault) [][]run.Fault {
 	for _, trial := range trials {
 		isListed := slices.ContainsFunc(list, func(other []run.Fault) bool { return slices.Equal(other, trial) })
-		if len(trial) > 0 && !isListed && len(f.runsWith(trial)) == 0 {
+		if len(trial) > 0 && !isListed && !f.hasPlayed(trial) {
 			list = append(list, trial)
 		}
 	}
@@ -291,7 +303,7 @@ func (c *Crashes) askOld(old family, script Script, suspects []suspect) []Series
 			trials = old.withUnplayed(trials, open[max(0, i)])
 		}
 	}
-	return c.batch(script, true, trials)
+	return c.batch(old, script, trials)
 }
 
 // oldChains has the old build meet the same faults, if there are branches to compare that only a fault leads to.
@@ -313,7 +325,7 @@ func (c *Crashes) oldChains(j *judge.Judgement, script Script) []Series {
 	*c.oldPlaysChains = false
 	var next []Series
 	for _, kind := range faultKinds {
-		next = append(next, c.batch(Life, true, old.withUnplayed(nil, c.chains(old, kind, true)...))...)
+		next = append(next, c.batch(old, Life, old.withUnplayed(nil, c.chains(old, kind, true)...))...)
 	}
 	return next
 }

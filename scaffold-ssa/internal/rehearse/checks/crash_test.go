@@ -5,6 +5,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/judge"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/run"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/run/runtest"
 )
@@ -63,4 +64,24 @@ func TestAReconcileThatIsLeftWaitingHasNoEndToCompareWith(t *testing.T) {
 	runtest.Assert(t, judged(slices.Concat(references, trials)...), crash, "limited warning")
 	wait(references)
 	runtest.Assert(t, judged(slices.Concat(references, trials)...), crash, "limited")
+}
+
+func TestAFaultThatWasMissedAmongOthersIsPlayedAlone(t *testing.T) {
+	references, missed := lives(t, 0, "a: p", "a: p", "a: p", "a: p", "a: p"), lives(t, 1, "a: p")
+	fault, other := missed[0].Planned[0], run.Fault{Point: run.Point{Sample: "other"}, Kind: run.Crash}
+	missed[0].Planned, missed[0].Steps[0].Faults = []run.Fault{other, fault}, nil
+	crashes := Crashes{plan: Plan{Variations: &Variations{groups: [][]run.Sample{{runtest.Sample}}}}}
+	next := func(runs ...[]*run.Run) []Series {
+		return crashes.Next(judge.Of(runtest.Evidence(Criteria(), slices.Concat(runs...)...)))
+	}
+	if got := next(references, missed); len(got) != 1 || !slices.Equal(got[0].faults, []run.Fault{fault}) {
+		t.Errorf("want a run with that fault, got %+v", got)
+	}
+	missedAlone := lives(t, 1, "a: p")
+	missedAlone[0].Steps[0].Faults = nil
+	if got := next(references, missed, missedAlone); len(got) > 0 {
+		t.Errorf("want no third try, got %+v", got)
+	}
+	all := slices.Concat(references, missed, lives(t, 1, "a: q", "a: q", "a: q"))
+	runtest.Assert(t, judged(all...), crash, "limited warning .a")
 }
