@@ -66,6 +66,16 @@ func testLoopAndJobs(t *testing.T, env *setup) {
 	}
 }
 
+func testLoopUntilPods(t *testing.T, env *setup) {
+	r := env.rehearsal(nil, env.build(t, "restless-without-pods", workloadRights...), "site-sample-v1")
+	playUntil(t, r, checks.Others, run.StepInstall)
+	step := r.Runs[0].Steps[0]
+	writes := report.CountIf(step.Requests, func(request run.Request) bool { return request.Object.Name == "clock" })
+	if writes < 15 || len(step.Incidents) > 0 {
+		t.Errorf("got %d writes, and %+v", writes, step.Incidents)
+	}
+}
+
 func testChoiceAfterFailure(t *testing.T, env *setup) {
 	r := env.rehearsal(nil, env.build(t, "jobs", workloadRights...), "site-sample-v1")
 	r.Plan.LeftOut = checks.LeftOut([]string{"readiness", "same-result"})

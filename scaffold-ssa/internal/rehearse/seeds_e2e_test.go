@@ -127,6 +127,7 @@ func TestRealRehearsals(t *testing.T) {
 		{"writes not sent", testUnsent},
 		{"dials", testDials},
 		{"a manager that loops still sees its Jobs end", testLoopAndJobs},
+		{"a loop that ends once the Pods are there is none", testLoopUntilPods},
 		{"a choice that matters once a Job has failed", testChoiceAfterFailure},
 		{"waits for Pods", testReconcileWaitsForPods},
 		{"without controllers", testWithoutControllers},

@@ -3,7 +3,6 @@ package world
 import (
 	"context"
 	"errors"
-	"maps"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -16,20 +15,6 @@ import (
 // sorted order. Then the cache catches up, which queues the keys of the next round. When no key is queued, those
 // that asked for a requeue get their turn at once, so no run waits for a timer, and Kubernetes gets its turn too.
 // All is idle when neither changes anything, and none of the manager's own goroutines has written in the last round.
-
-const (
-	// loopRounds is how often a field must change before it counts as a loop.
-	// Few controllers step through more states than that.
-	loopRounds = 15
-	// knownLoopRounds is enough for a leaf that has looped before.
-	knownLoopRounds = 3
-	// maxRounds ends a loop that never writes to the same object twice.
-	maxRounds = 100
-	// Each turn of Kubernetes adds some rounds, since an operator may bring its Pods up one by one.
-	roundsPerTurn, maxTurns = 5, 40
-	// turnsForLoops is after how many turns a looping key runs again. The loop may well roll Pods out without end.
-	turnsForLoops = 6
-)
 
 // Settle runs reconciles until the manager and Kubernetes are idle, or until all that is left is a loop.
 func (m *Manager) Settle(ctx context.Context) error {
@@ -78,7 +63,8 @@ type rounds struct {
 // runRounds starts with the given keys, whether or not they are queued.
 func (m *Manager) runRounds(ctx context.Context, keys []wire.Key, pause wire.Action) (rounds, error) {
 	done := rounds{queued: sets.New[wire.Key]()}
-	loops := &loopFinder{counts: map[change]int{}, looping: sets.New[wire.Key]()}
+	loops := newLoopFinder()
+	defer m.recordFound(loops)
 	start := len(m.step.Requests)
 	for loops.round = 1; ; loops.round++ {
 		err := m.runRound(ctx, keys, pause)
@@ -132,69 +118,6 @@ func (m *Manager) whenNothingIsDue(ctx context.Context, loops *loopFinder) (keys
 		}
 	}
 	return nil, true, nil
-}
-
-// loopFinder counts in how many rounds each leaf has changed. A looping key is not reconciled again, except to see
-// what Kubernetes has done since.
-type loopFinder struct {
-	counts  map[change]int
-	looping sets.Set[wire.Key]
-	// round is the current one, and turns counts those that Kubernetes has taken between the rounds.
-	round, turns int
-	// turnsWithLoops counts the turns that have found a key looping.
-	turnsWithLoops int
-}
-
-// noteTurn starts the count anew for each status, which rightly follows the workloads from turn to turn.
-func (l *loopFinder) noteTurn() {
-	l.turns++
-	if len(l.looping) > 0 && l.turnsWithLoops < turnsForLoops {
-		l.turnsWithLoops++
-		l.looping.Clear()
-	}
-	maps.DeleteFunc(l.counts, func(c change, _ int) bool { return c.at.Path.Within(run.Status) })
-}
-
-func (l *loopFinder) isLastRound() bool {
-	return l.round >= maxRounds+roundsPerTurn*min(l.turns, maxTurns)
-}
-
-// findLoops records the loops among a round's changes. It returns an error for one that cannot be stopped.
-func (m *Manager) findLoops(loops *loopFinder, changes []change, due []wire.Key) error {
-	// A controller may well create one Pod in each reconcile, so growth is a flood only if it lasts to the end.
-	growing := m.growth.endRound(loops.round)
-	if len(growing) > 0 && loops.isLastRound() {
-		return growing[0].flood()
-	}
-	for _, c := range changes {
-		loops.counts[c]++
-		count := loops.counts[c]
-		isLoop := count >= loopRounds || loops.isLastRound() || (count >= knownLoopRounds && m.queue.looped[c])
-		// While a sample gets more children, its status rightly changes in each round.
-		isGrowing := slices.ContainsFunc(growing, func(objects *created) bool { return objects.sample == c.sample })
-		if !isLoop || isGrowing {
-			continue
-		}
-		if c.isOutsideReconcile() {
-			const detail = "it writes without end, outside the reconciles that can be held back"
-			return &runaway{run.Incident{Kind: run.Loops, Sample: c.sample, Location: c.at, Detail: detail}}
-		}
-		m.queue.looped[c] = true
-		loops.looping.Insert(c.key)
-		m.recordRepeat(c, slices.Contains(due, c.key))
-	}
-	return nil
-}
-
-// recordRepeat records a leaf that changes in every reconcile. It is a loop only if the change queues its own key.
-func (m *Manager) recordRepeat(c change, queuesItself bool) {
-	incident := run.Incident{Kind: run.Rewrites, Sample: c.sample, Location: c.at}
-	if queuesItself {
-		incident.Kind = run.Loops
-	}
-	if !slices.Contains(m.step.Incidents, incident) {
-		m.record(incident)
-	}
 }
 
 // runRound reconciles keys while the cache stands still. Otherwise chance would decide whether a reconcile that

@@ -59,7 +59,7 @@ func (m *Manager) untilSteady(reconcile func() (rounds, error)) error {
 			return !earlier.Has(c) && try < maxTries // by then, to change something else each time is a repeat too
 		})
 		for _, c := range repeats {
-			m.recordRepeat(c, done.queued.Has(c.key))
+			m.recordRepeat(repeat{c, done.queued.Has(c.key)})
 		}
 		if len(repeats) > 0 {
 			return nil
