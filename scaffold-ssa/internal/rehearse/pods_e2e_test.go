@@ -4,6 +4,7 @@ package rehearse
 
 import (
 	"os"
+	"path"
 	"slices"
 	"strings"
 	"testing"
@@ -73,6 +74,20 @@ func testLoopUntilPods(t *testing.T, env *setup) {
 	writes := report.CountIf(step.Requests, func(request run.Request) bool { return request.Object.Name == "clock" })
 	if writes < 15 || len(step.Incidents) > 0 {
 		t.Errorf("got %d writes, and %+v", writes, step.Incidents)
+	}
+}
+
+func testRetriedConflicts(t *testing.T, env *setup) {
+	r := env.rehearsal(nil, env.build(t, "retries"), "site-sample-v1")
+	r.Plan.LeftOut = checks.LeftOut([]string{"crash"})
+	_, err := r.run(t.Context(), r.Plan.Series()[:1])
+	fixture.Must(t, err)
+	if !slices.ContainsFunc(r.Runs, func(played *run.Run) bool {
+		return report.CountIf(played.Steps[0].Faults, func(i run.Injection) bool {
+			return i.Kind == run.Conflict && path.Base(i.Line.File) == "crash_seeds.go"
+		}) == 3
+	}) {
+		t.Error("no run has had all three conflicts")
 	}
 }
 

@@ -128,6 +128,7 @@ func TestRealRehearsals(t *testing.T) {
 		{"dials", testDials},
 		{"a manager that loops still sees its Jobs end", testLoopAndJobs},
 		{"a loop that ends once the Pods are there is none", testLoopUntilPods},
+		{"a reconcile that retries meets the next conflict too", testRetriedConflicts},
 		{"a choice that matters once a Job has failed", testChoiceAfterFailure},
 		{"waits for Pods", testReconcileWaitsForPods},
 		{"without controllers", testWithoutControllers},

@@ -140,7 +140,7 @@ func faultsAt(writes []run.Request, kind run.FaultKind, sample run.Subject) []ru
 	var faults []run.Fault
 	for _, write := range writes {
 		if write.Point.Sample == sample {
-			faults = append(faults, run.Fault{Point: write.Point, Kind: kind})
+			faults = append(faults, run.Fault{Point: write.Point, Kind: kind, Object: write.Object})
 		}
 	}
 	return faults

@@ -16,6 +16,8 @@ type Point struct {
 type Fault struct {
 	Point
 	Kind FaultKind
+	// Object is the one that the write is for in a run that is left alone. A creation's point has no name.
+	Object ID
 }
 
 type FaultKind string
@@ -33,6 +35,7 @@ type Injection struct {
 	// Line is that of the write.
 	Line report.Position
 	// For a conflict, Then has the later requests of its reconcile, and After the objects when that has ended.
+	// Another conflict ends both.
 	Then  []Request
 	After State
 }

@@ -21,7 +21,8 @@ import (
 type faults struct {
 	open []run.Fault
 	// hasFailed says that the current reconcile has had a conflict. If it swallows that, a second one could make it
-	// run again, and so hide the first. earlier counts the step's requests before it.
+	// run again, and so hide the first. So the next waits until the write has been made up for, or for the next
+	// reconcile. earlier counts the step's requests before it.
 	hasFailed bool
 	earlier   int
 }
@@ -32,11 +33,15 @@ func (f *faults) awaits(step *run.Step, sample run.Subject) bool {
 	})
 }
 
-// take reports whether a fault is still to come. It then no longer is.
-func (f *faults) take(fault run.Fault) bool {
-	before := len(f.open)
-	f.open = slices.DeleteFunc(f.open, func(open run.Fault) bool { return open == fault })
-	return len(f.open) < before
+// take returns the fault that is still to come at a point, if any. It then no longer is.
+func (f *faults) take(kind run.FaultKind, at run.Point) (fault run.Fault, isDue bool) {
+	i := slices.IndexFunc(f.open, func(open run.Fault) bool { return open.Kind == kind && open.Point == at })
+	if i < 0 {
+		return fault, false
+	}
+	fault = f.open[i]
+	f.open = slices.Delete(f.open, i, i+1)
+	return fault, true
 }
 
 // nextPoint returns the point that a write has, if it changes something.
@@ -67,9 +72,15 @@ func (c *Cluster) objectAt(target wire.Target) *Object {
 }
 
 func (m *Manager) failIfPlanned(ctx context.Context, write wire.Pause, sample run.Subject) (fails bool, err error) {
-	fault := run.Fault{Kind: run.Conflict, Point: m.nextPoint(sample, write.Target, write.Creates, write.Stack)}
-	if m.faults.hasFailed || !m.faults.take(fault) {
+	if m.faults.hasFailed && !m.hasRetried() {
 		return false, nil
+	}
+	fault, isDue := m.faults.take(run.Conflict, m.nextPoint(sample, write.Target, write.Creates, write.Stack))
+	if !isDue {
+		return false, nil
+	}
+	if err := m.noteErrorBranch(ctx); err != nil {
+		return false, err
 	}
 	m.faults.hasFailed, m.faults.earlier = true, len(m.step.Requests)
 	lines, _ := m.ownLines(write.Stack)
@@ -81,7 +92,15 @@ func (m *Manager) failIfPlanned(ctx context.Context, write wire.Pause, sample ru
 	return true, err
 }
 
-// noteErrorBranch follows a reconcile, and records what that has done after its conflict, if it had one.
+// hasRetried reports whether the write that has last had a conflict has got through since.
+func (m *Manager) hasRetried() bool {
+	failed := m.step.Faults[len(m.step.Faults)-1]
+	return slices.ContainsFunc(m.step.Requests[m.faults.earlier:], func(r run.Request) bool {
+		return r.Point == failed.Point && r.Object == failed.Object
+	})
+}
+
+// noteErrorBranch records what a reconcile has done since its conflict, if it had one.
 func (m *Manager) noteErrorBranch(ctx context.Context) error {
 	if !m.faults.hasFailed {
 		return nil
@@ -121,8 +140,11 @@ func (m *Manager) crashIfPlanned(sample run.Subject) error {
 		return nil
 	}
 	last := m.step.Requests[len(m.step.Requests)-1]
-	fault := run.Fault{Kind: run.Crash, Point: last.Point}
-	if fault.Sample != sample || !m.faults.take(fault) {
+	if last.Point.Sample != sample {
+		return nil
+	}
+	fault, isDue := m.faults.take(run.Crash, last.Point)
+	if !isDue {
 		return nil
 	}
 	m.step.Faults = append(m.step.Faults, run.Injection{Fault: fault, Line: last.Line()})
