@@ -35,6 +35,7 @@ func deleteReferences(ctx context.Context, s *Scene) error {
 	}
 	slices.Sort(kinds)
 	deleted := "after " + strings.Join(slices.Compact(kinds), " or ") + " is deleted"
+	s.Manager.AwaitNextSecond(ctx) // or a patch from a stale copy would be empty, and put nothing back
 	step := s.Begin("delete what the samples refer to")
 	s.DescribeAll(deleted)
 	var err error

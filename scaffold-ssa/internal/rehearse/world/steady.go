@@ -13,11 +13,17 @@ import (
 
 // This file finds the leaves that a manager changes although nothing else has changed.
 
+// AwaitNextSecond lets the second of the last change pass. Times in objects are exact to the second, so until then a
+// time that is written again looks unchanged, and so does the list that it is in.
+func (m *Manager) AwaitNextSecond(ctx context.Context) {
+	cluster.SleepUntil(ctx, m.queue.lastChange.Truncate(time.Second).Add(time.Second))
+}
+
 // ResyncUntilSteady finds the leaves that change whenever a reconcile runs, and counts the requests that change
-// nothing. It must sleep: times in objects are exact to the second, so within one second a rewritten time looks steady.
+// nothing.
 func (m *Manager) ResyncUntilSteady(ctx context.Context) error {
 	return m.untilSteady(func() (rounds, error) {
-		cluster.SleepUntil(ctx, m.queue.lastChange.Truncate(time.Second).Add(time.Second))
+		m.AwaitNextSecond(ctx)
 		done, err := m.resync(ctx)
 		for _, request := range done.firstRequests {
 			if len(done.changes) == 0 && !request.Forbidden {
