@@ -4,8 +4,6 @@ import (
 	"context"
 	"fmt"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/jsonobj"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/judge"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/run"
@@ -120,13 +118,10 @@ func editAndTakeBack(ctx context.Context, s *Scene, n int) error {
 
 func deleteAll(ctx context.Context, s *Scene, name string) error {
 	s.Begin(name)
-	for _, sample := range s.Samples() {
-		const when = "after the sample is deleted"
-		if err := s.User().Delete(ctx, sample, metav1.DeletePropagationBackground, when); err != nil {
-			return err
-		}
+	if err := deleteAndSettle(ctx, s); err != nil {
+		return err
 	}
-	return s.SettleAndEnd(ctx)
+	return s.End(ctx)
 }
 
 // createAndDelete creates the other samples as the project has them, since a variation may refer to them.

@@ -18,6 +18,7 @@ func init() {
 		Name: "deletion",
 		Actions: []Action{
 			{In: []Script{Edits}, Phase: deleting, Play: deleteInBackground},
+			{In: []Script{Edits}, Phase: deleting, Play: deleteEarly},
 			{In: []Script{Creations, Others, Changed}, Phase: deleting, Play: deleteInForeground},
 			{In: []Script{Creations}, Phase: deletingVariation, Play: deletePlainly},
 		},
@@ -72,19 +73,23 @@ func deletePlainly(ctx context.Context, s *Scene) error {
 		return nil
 	}
 	step := s.Begin("delete")
-	for _, sample := range s.Samples() {
-		const when = "after the sample is deleted"
-		if err := s.User().Delete(ctx, sample, metav1.DeletePropagationBackground, when); err != nil {
-			return err
-		}
-	}
-	if err := s.Manager.Settle(ctx); err != nil {
+	if err := deleteAndSettle(ctx, s); err != nil {
 		return err
 	}
 	noteRecreated(step, 0, func(id run.ID) bool {
 		return step.Descriptions[s.Run.SampleOf[id]].When != "" && s.Run.IsSample(id)
 	})
 	return s.End(ctx)
+}
+
+func deleteAndSettle(ctx context.Context, s *Scene) error {
+	for _, sample := range s.Samples() {
+		const when = "after the sample is deleted"
+		if err := s.User().Delete(ctx, sample, metav1.DeletePropagationBackground, when); err != nil {
+			return err
+		}
+	}
+	return s.Manager.Settle(ctx)
 }
 
 // deleteInForeground has the children go first, while the manager can still see their owner. On a cluster, the manager

@@ -1,6 +1,7 @@
 package world
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -25,10 +26,19 @@ type faults struct {
 	// reconcile. earlier counts the step's requests before it.
 	hasFailed bool
 	earlier   int
+	// afterWrite is as in [Manager.Interrupting], or nil.
+	afterWrite func(run.Request) (crashes bool, err error)
+}
+
+// Interrupting runs a function in which each write of a reconcile may be followed by an actor's, and by a crash.
+func (m *Manager) Interrupting(afterWrite func(run.Request) (crashes bool, err error), do func() error) error {
+	m.faults.afterWrite = afterWrite
+	defer func() { m.faults.afterWrite = nil }()
+	return do()
 }
 
 func (f *faults) awaits(step *run.Step, sample run.Subject) bool {
-	return slices.ContainsFunc(f.open, func(open run.Fault) bool {
+	return f.afterWrite != nil || slices.ContainsFunc(f.open, func(open run.Fault) bool {
 		return open.Step == step.Name && open.Sample == sample
 	})
 }
@@ -142,6 +152,11 @@ func (m *Manager) crashIfPlanned(sample run.Subject) error {
 	last := m.step.Requests[len(m.step.Requests)-1]
 	if last.Point.Sample != sample {
 		return nil
+	}
+	if m.faults.afterWrite != nil {
+		if crashes, err := m.faults.afterWrite(last); crashes || err != nil {
+			return cmp.Or(err, errCrashIsDue)
+		}
 	}
 	fault, isDue := m.faults.take(run.Crash, last.Point)
 	if !isDue {

@@ -1,0 +1,87 @@
+package checks
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/run"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/world"
+)
+
+// This file has the part of the check deletion that finds a finalizer which is added too late.
+
+// unguarded is a write that the sample's deletion has to undo, and that comes before the one of its finalizer.
+type unguarded struct{ write, finalizer run.Request }
+
+// deleteEarly creates and deletes the samples. If that shows an unguarded write, it does so again, with the deletion
+// and a crash right after that write. Both are one step, so that the builds are compared whichever has such a write.
+func deleteEarly(ctx context.Context, s *Scene) error {
+	if err := s.clearAway(ctx, "make room for an early deletion", s.Cluster.Samples); err != nil {
+		return err
+	}
+	step := s.Begin("create and delete")
+	if err := s.createEach(ctx, s.Cluster.Samples, asGiven); err != nil {
+		return err
+	}
+	created := len(step.Requests)
+	if err := deleteAndSettle(ctx, s); err != nil {
+		return err
+	}
+	if _, err := s.Cluster.State(ctx); err != nil {
+		return err
+	}
+	open := map[run.Subject]unguarded{}
+	for _, sample := range s.Cluster.Samples {
+		u, isFound := findUnguarded(sample.Object, step.Requests[:created], step.Requests[created:])
+		if isFound && sample.Object.Last == nil {
+			open[sample.Object.Sample] = u
+		}
+	}
+	if len(open) > 0 {
+		if err := deleteAfter(ctx, s, open); err != nil {
+			return err
+		}
+	}
+	return s.End(ctx)
+}
+
+func findUnguarded(sample *world.Object, creation, deletion []run.Request) (unguarded, bool) {
+	finalizer := slices.IndexFunc(creation, func(r run.Request) bool {
+		return r.Object == sample.ID &&
+			slices.ContainsFunc(r.Changed, func(p run.Path) bool { return p.Within(run.Finalizers) })
+	})
+	for _, write := range creation[:max(0, finalizer)] {
+		isUndone := slices.ContainsFunc(deletion, func(r run.Request) bool {
+			return r.Object == write.Object && r.Point.Sample == sample.Sample
+		})
+		if write.Point.Sample == sample.Sample && write.Object != sample.ID && isUndone {
+			return unguarded{write, creation[finalizer]}, true
+		}
+	}
+	return unguarded{}, false
+}
+
+// deleteAfter creates all samples, since one may need another.
+func deleteAfter(ctx context.Context, s *Scene, open map[run.Subject]unguarded) error {
+	interrupt := func(request run.Request) (crashes bool, err error) {
+		subject := request.Point.Sample
+		u, isOpen := open[subject]
+		if !isOpen || request.Point.Call != u.write.Point.Call {
+			return false, nil
+		}
+		delete(open, subject)
+		const format = "after the sample is deleted and the manager crashes, between the write of a %s (%s) " +
+			"and that of the finalizer (%s)"
+		when := fmt.Sprintf(format, u.write.Object.Kind, u.write.Line(), u.finalizer.Line())
+		i := slices.IndexFunc(s.Cluster.Samples, func(one *world.Sample) bool { return one.Object.Sample == subject })
+		return true, s.User().Delete(ctx, s.Cluster.Samples[i], metav1.DeletePropagationBackground, when)
+	}
+	err := s.Manager.Interrupting(interrupt, func() error { return s.createEach(ctx, s.Cluster.Samples, asGiven) })
+	if err != nil {
+		return err
+	}
+	return deleteAndSettle(ctx, s)
+}
