@@ -23,6 +23,7 @@ func deleteEarly(ctx context.Context, s *Scene) error {
 		return err
 	}
 	step := s.Begin("create and delete")
+	step.Occasion = "after the samples are deleted"
 	if err := s.createEach(ctx, s.Cluster.Samples, asGiven); err != nil {
 		return err
 	}
@@ -76,6 +77,7 @@ func deleteAfter(ctx context.Context, s *Scene, open map[run.Subject]unguarded) 
 		const format = "after the sample is deleted and the manager crashes, between the write of a %s (%s) " +
 			"and that of the finalizer (%s)"
 		when := fmt.Sprintf(format, u.write.Object.Kind, u.write.Line(), u.finalizer.Line())
+		s.Run.LastStep().Occasion = when
 		i := slices.IndexFunc(s.Cluster.Samples, func(one *world.Sample) bool { return one.Object.Sample == subject })
 		return true, s.User().Delete(ctx, s.Cluster.Samples[i], metav1.DeletePropagationBackground, when)
 	}
