@@ -17,8 +17,8 @@ func lives(t *testing.T, crashAfter int, contents ...string) []*run.Run {
 	for _, content := range contents {
 		r := runtest.Run(t, fresh, content)
 		step := r.Steps[0]
-		r.Script, step.Check, step.IsTrial, step.SkipsComparison, step.IsUndisturbed = string(Life), crash, true, true, false
-		step.Requests = nil
+		r.Script, step.Check, step.Requests = string(Life), crash, nil
+		step.IsTrial, step.SkipsComparison, step.IsUndisturbed = true, true, false
 		for number := 1; number <= 2; number++ {
 			point := run.Point{Step: step.Name, Sample: subject, Number: number}
 			step.Requests = append(step.Requests, run.Request{
