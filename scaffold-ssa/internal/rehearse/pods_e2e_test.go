@@ -80,8 +80,11 @@ func testLoopUntilPods(t *testing.T, env *setup) {
 func testRetriedConflicts(t *testing.T, env *setup) {
 	r := env.rehearsal(nil, env.build(t, "retries"), "site-sample-v1")
 	r.Plan.LeftOut = checks.LeftOut([]string{"crash"})
-	_, err := r.run(t.Context(), r.Plan.Series()[:1])
+	judgement, err := r.run(t.Context(), r.Plan.Series()[:1])
 	fixture.Must(t, err)
+	if writes, crashes, conflicts := checks.Share(judgement); crashes != writes || conflicts != writes {
+		t.Errorf("of %d writes, %d have had a crash and %d a conflict", writes, crashes, conflicts)
+	}
 	if !slices.ContainsFunc(r.Runs, func(played *run.Run) bool {
 		return report.CountIf(played.Steps[0].Faults, func(i run.Injection) bool {
 			return i.Kind == run.Conflict && path.Base(i.Line.File) == "crash_seeds.go"

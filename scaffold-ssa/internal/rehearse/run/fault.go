@@ -8,7 +8,8 @@ type Point struct {
 	Sample Subject
 	// Call stands for the whole stack that sends the write, and Target for its resource and object.
 	Call, Target string
-	// Turn counts those that Kubernetes has taken in the step, and Number the like writes since the last of them.
+	// Turn counts those that Kubernetes has taken since the step's first write, and Number the like writes since the
+	// last of them.
 	Turn, Number int
 }
 

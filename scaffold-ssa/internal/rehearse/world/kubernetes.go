@@ -27,7 +27,8 @@ type Kubernetes struct {
 	// isPaused leaves the manager to itself.
 	isPaused bool
 	cluster  *Cluster
-	// turns counts those of the current step that have changed something.
+	// turns counts those that have changed something since the step's first write. An earlier one may only have cleared
+	// up after the last run.
 	turns int
 	// stuck is what the last turn has said.
 	stuck []protocol.Stuck
@@ -101,7 +102,8 @@ func (k *Kubernetes) takeTurn(ctx context.Context, endsJobs bool) (hasChanged bo
 	if reply.IsRestless {
 		r.Uncontrolled, k.isPaused = "Kubernetes' controllers did not come to rest, and were stopped", true
 	}
-	if len(reply.Changes) > 0 {
+	hasPoint := func(request run.Request) bool { return request.Point != run.Point{} }
+	if len(reply.Changes) > 0 && slices.ContainsFunc(r.LastStep().Requests, hasPoint) {
 		k.turns++
 	}
 	return len(reply.Changes) > 0, k.cluster.observeTurn(ctx, reply.Changes)
