@@ -138,11 +138,21 @@ func outsideLimit(calls []reach.OutsideCall) []string {
 	return []string{"calls to other systems are not compared: " + report.ListFirst(names, 3)}
 }
 
+// inOneLine keeps the start of a build's error, which has a line for each import, and the advice at its end.
+func inOneLine(err error) string {
+	lines := strings.Split(err.Error(), "\n")
+	text := strings.Join(lines[:min(2, len(lines))], " ")
+	if len(lines) > 2 {
+		text = report.Clip(text, 300) + "; " + lines[len(lines)-1]
+	}
+	return strings.Join(strings.Fields(text), " ")
+}
+
 func (r *Rehearsal) podLimits(judgement *judge.Judgement) []string {
 	switch {
 	case r.NoControllers != nil:
-		cause := report.Clip(strings.Join(strings.Fields(r.NoControllers.Error()), " "), 400)
-		return []string{"there were no Pods and no garbage collector, so nothing became ready: " + cause}
+		return []string{"there were no Pods and no garbage collector, so nothing became ready: " +
+			inOneLine(r.NoControllers)}
 	case r.Plan.HasNoReadyPods:
 		return []string{"the config keeps all Pods pending, so nothing became ready"}
 	}
