@@ -48,8 +48,11 @@ func (f family) writes(sample run.Subject) []run.Request {
 	for _, step := range f.references[0].Steps {
 		// Samples are cleared away by force, and the edit after an upgrade is only there to show what that has left.
 		isTried := len(step.Descriptions) > 0 && (step.IsTakeOver || !strings.HasPrefix(step.Name, string(TakeOver)))
+		if !isTried || step.After == nil || isCutShort(step, sample) {
+			continue
+		}
 		for _, request := range step.Requests {
-			if isTried && step.After != nil && request.Point.Sample == sample && !isCutShort(step, sample) {
+			if request.Point.Sample == sample {
 				writes = append(writes, request)
 			}
 		}

@@ -46,12 +46,16 @@ func (f family) withSteadySymptoms() []suspect {
 	byChance := map[run.Location]bool{}
 	for _, r := range f.trials {
 		for _, sample := range f.Samples {
+			if len(injectionsIn(r, sample.Subject())) == 0 {
+				continue
+			}
 			faults := plannedFor(r, sample.Subject())
-			if len(injectionsIn(r, sample.Subject())) == 0 || f.runsThatHad(faults)[0] != r {
+			runs := f.runsThatHad(faults)
+			if runs[0] != r {
 				continue
 			}
 			s := suspect{faults, f.divergenceOf(r, sample.Subject())}
-			for _, repeat := range f.runsThatHad(faults)[1:] {
+			for _, repeat := range runs[1:] {
 				again := f.divergenceOf(repeat, sample.Subject()).symptoms
 				s.symptoms = slices.DeleteFunc(s.symptoms, func(one symptom) bool {
 					isGone := !slices.Contains(again, one)

@@ -14,7 +14,10 @@ import (
 // This file has the part of the check deletion that finds a finalizer which is added too late.
 
 // unguarded is a write that the sample's deletion has to undo, and that comes before the one of its finalizer.
-type unguarded struct{ write, finalizer run.Request }
+type unguarded struct {
+	sample           *world.Sample
+	write, finalizer run.Request
+}
 
 // deleteEarly creates and deletes the samples. If that shows an unguarded write, it does so again, with the deletion
 // and a crash right after that write. Both are one step, so that the builds are compared whichever has such a write.
@@ -36,7 +39,7 @@ func deleteEarly(ctx context.Context, s *Scene) error {
 	}
 	open := map[run.Subject]unguarded{}
 	for _, sample := range s.Cluster.Samples {
-		u, isFound := findUnguarded(sample.Object, step.Requests[:created], step.Requests[created:])
+		u, isFound := findUnguarded(sample, step.Requests[:created], step.Requests[created:])
 		if isFound && sample.Object.Last == nil {
 			open[sample.Object.Sample] = u
 		}
@@ -49,17 +52,18 @@ func deleteEarly(ctx context.Context, s *Scene) error {
 	return s.End(ctx)
 }
 
-func findUnguarded(sample *world.Object, creation, deletion []run.Request) (unguarded, bool) {
+func findUnguarded(sample *world.Sample, creation, deletion []run.Request) (unguarded, bool) {
+	id, subject := sample.Object.ID, sample.Object.Sample
 	finalizer := slices.IndexFunc(creation, func(r run.Request) bool {
-		return r.Object == sample.ID &&
+		return r.Object == id &&
 			slices.ContainsFunc(r.Changed, func(p run.Path) bool { return p.Within(run.Finalizers) })
 	})
 	for _, write := range creation[:max(0, finalizer)] {
 		isUndone := slices.ContainsFunc(deletion, func(r run.Request) bool {
-			return r.Object == write.Object && r.Point.Sample == sample.Sample
+			return r.Object == write.Object && r.Point.Sample == subject
 		})
-		if write.Point.Sample == sample.Sample && write.Object != sample.ID && isUndone {
-			return unguarded{write, creation[finalizer]}, true
+		if write.Point.Sample == subject && write.Object != id && isUndone {
+			return unguarded{sample, write, creation[finalizer]}, true
 		}
 	}
 	return unguarded{}, false
@@ -78,8 +82,7 @@ func deleteAfter(ctx context.Context, s *Scene, open map[run.Subject]unguarded) 
 			"and that of the finalizer (%s)"
 		when := fmt.Sprintf(format, u.write.Object.Kind, u.write.Line(), u.finalizer.Line())
 		s.Run.LastStep().Occasion = when
-		i := slices.IndexFunc(s.Cluster.Samples, func(one *world.Sample) bool { return one.Object.Sample == subject })
-		return true, s.User().Delete(ctx, s.Cluster.Samples[i], metav1.DeletePropagationBackground, when)
+		return true, s.User().Delete(ctx, u.sample, metav1.DeletePropagationBackground, when)
 	}
 	err := s.Manager.Interrupting(interrupt, func() error { return s.createEach(ctx, s.Cluster.Samples, asGiven) })
 	if err != nil {

@@ -73,8 +73,7 @@ func (j *Judgement) Diverges(other, now Step, ids []run.ID) []Difference {
 		// A value that differs in every run, such as a password, must still stay where it stays in the other.
 		isRenewed := at.Path != "" && !now.IsTime(now.After, at) && now.Changes(at) && !other.Changes(at) &&
 			other.Before.Leaf(at) != "" && other.Before.Leaf(at) != now.Before.Leaf(at) && !at.Path.IsGeneration()
-		was, is := other.Comparable(other.After, at), now.Comparable(now.After, at)
-		isReordered := how == Differs && strings.HasPrefix(is, "[") && sortedItems(was) == sortedItems(is)
+		isReordered := how == Differs && haveSameItems(other.Comparable(other.After, at), now.Comparable(now.After, at))
 		switch {
 		case j.IsIgnored(at) || j.noise.comesAndGoes(at) || at.Path.IsOrder() || isReordered:
 			return agrees
@@ -180,6 +179,10 @@ func (j *Judgement) compareValues(old Step, oldObjects run.State, now Step, obje
 }
 
 func isEmpty(leaf string) bool { return leaf == "{}" || leaf == "[]" }
+
+func haveSameItems(was, is string) bool {
+	return strings.HasPrefix(is, "[") && sortedItems(was) == sortedItems(is)
+}
 
 func sortedItems(list string) string {
 	return strings.Join(slices.Sorted(strings.SplitSeq(strings.Trim(list, "[]"), ",")), ",")
