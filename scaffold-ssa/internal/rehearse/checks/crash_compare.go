@@ -15,13 +15,14 @@ import (
 // family is the runs of one script and one build.
 type family struct {
 	*judge.Judgement
-	isOld bool
+	script Script
+	isOld  bool
 	// references were left alone, and trials had faults.
 	references, trials []*run.Run
 }
 
 func familyOf(j *judge.Judgement, script Script, isOld bool) family {
-	f := family{Judgement: j, isOld: isOld}
+	f := family{Judgement: j, script: script, isOld: isOld}
 	for _, r := range j.Runs {
 		switch {
 		case !strings.HasPrefix(r.Script, string(script)) || (r.Builds == run.OldAlone) != isOld:
@@ -34,21 +35,13 @@ func familyOf(j *judge.Judgement, script Script, isOld bool) family {
 	return f
 }
 
-// isCutShort reports whether the manager has called a sample's Pods in a step, or was left waiting. It has then not got
-// to its end, and a run with a fault may rightly be stuck elsewhere.
-func isCutShort(step *run.Step, sample run.Subject) bool {
-	return step.HasDialled(sample) || slices.ContainsFunc(step.Incidents, func(i run.Incident) bool {
-		return i.Kind == run.Waits && i.Sample == sample
-	})
-}
-
 // writes lists those of the first reference that have changed something for a sample, in order.
 func (f family) writes(sample run.Subject) []run.Request {
 	var writes []run.Request
 	for _, step := range f.references[0].Steps {
 		// Samples are cleared away by force, and the edit after an upgrade is only there to show what that has left.
 		isTried := len(step.Descriptions) > 0 && (step.IsTakeOver || !strings.HasPrefix(step.Name, string(TakeOver)))
-		if !isTried || step.After == nil || isCutShort(step, sample) {
+		if !isTried || step.After == nil || step.IsCutShort(sample) {
 			continue
 		}
 		for _, request := range step.Requests {
@@ -128,7 +121,7 @@ func (f family) divergenceOf(trial *run.Run, sample run.Subject) divergence {
 		references := slices.DeleteFunc(judge.StepsOf(f.references...), func(r judge.Step) bool {
 			return r.Name != step.Name || r.After == nil
 		})
-		if !hasHadFault || len(references) == 0 || isCutShort(references[0].Step, sample) || step.HasDialled(sample) {
+		if !hasHadFault || len(references) == 0 || references[0].IsCutShort(sample) || step.HasDialled(sample) {
 			continue
 		}
 		symptoms := f.symptomsOf(references[0], step, sample)

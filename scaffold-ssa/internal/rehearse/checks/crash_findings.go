@@ -215,11 +215,14 @@ func (f family) describeSymptom(s symptom, in suspect) string {
 		i := slices.IndexFunc(in.step.Incidents, func(i run.Incident) bool {
 			return i.Kind == s.Incident && i.Sample == sample
 		})
-		what := "the manager " + string(s.Incident)
-		if s.Incident == run.Errs {
+		what, incident := "the manager "+string(s.Incident), in.step.Incidents[i]
+		switch s.Incident {
+		case run.Errs:
 			what = "each reconcile fails"
+		case run.Waits:
+			what = fmt.Sprintf("a reconcile waits without end (%s)", incident.At)
 		}
-		detail := f.Redact.Message(in.step.Incidents[i].Detail, 300)
+		detail := f.Redact.Message(incident.Detail, 300)
 		return strings.TrimSuffix(fmt.Sprintf("%s %s: %s", what, when, detail), ": ")
 	}
 	c := judge.Comparison{Judgement: f.Judgement, Difference: s.Difference, Sample: sample}

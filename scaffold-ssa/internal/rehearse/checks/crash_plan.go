@@ -101,7 +101,7 @@ func (c *Crashes) firstRuns(j *judge.Judgement, script Script) []Series {
 	f := familyOf(j, script, false)
 	switch {
 	case len(f.references) == 0:
-		return []Series{c.series(script, false, nil)}
+		return []Series{c.series(f, nil)}
 	case len(f.trials) > 0:
 		return nil
 	}
@@ -111,7 +111,7 @@ func (c *Crashes) firstRuns(j *judge.Judgement, script Script) []Series {
 		if c.TriesAll {
 			trials = singles(slices.Concat(trials...))
 		}
-		next = append(next, c.batch(f, script, trials)...)
+		next = append(next, c.batch(f, trials)...)
 	}
 	return next
 }
@@ -170,7 +170,7 @@ func (c *Crashes) share(writes []run.Request, limit int) []run.Request {
 func singles(faults []run.Fault) [][]run.Fault { return slices.Collect(slices.Chunk(faults, 1)) }
 
 // batch puts trials into as few runs as have at most one for each sample. One that has been missed gets its own.
-func (c *Crashes) batch(f family, script Script, trials [][]run.Fault) []Series {
+func (c *Crashes) batch(f family, trials [][]run.Fault) []Series {
 	var runs, missed [][]run.Fault
 	taken := map[run.Subject]int{}
 	for _, trial := range trials {
@@ -186,19 +186,22 @@ func (c *Crashes) batch(f family, script Script, trials [][]run.Fault) []Series 
 	}
 	var all []Series
 	for _, faults := range slices.Concat(runs, missed) {
-		all = append(all, c.series(script, f.isOld, faults))
+		all = append(all, c.series(f, faults))
 	}
 	return all
 }
 
-func (c *Crashes) series(script Script, isOld bool, faults []run.Fault) Series {
+func (c *Crashes) series(f family, faults []run.Fault) Series {
 	c.count++
-	s := Series{Script: script, Builds: run.NewAlone, IsTrial: true, story: c.story, faults: faults}
-	s = c.plan.named(s, fmt.Sprint(script, " ", c.count))
+	s := Series{Script: f.script, Builds: run.NewAlone, IsTrial: true, story: c.story, faults: faults}
+	s = c.plan.named(s, fmt.Sprint(f.script, " ", c.count))
+	if len(faults) > 0 {
+		s.reference = f.references[0]
+	}
 	switch {
-	case isOld:
+	case f.isOld:
 		s.Builds = run.OldAlone
-	case script == TakeOver:
+	case f.script == TakeOver:
 		s.Builds = run.OldThenNew
 	}
 	return s
@@ -218,21 +221,21 @@ func (c *Crashes) followUps(j *judge.Judgement, script Script) []Series {
 	}
 	switch {
 	case hasDiverged && len(f.references) < enoughReferences:
-		return []Series{c.series(script, false, nil)}
+		return []Series{c.series(f, nil)}
 	case len(open) > 0:
-		return c.batch(f, script, open)
+		return c.batch(f, open)
 	}
 	var next []Series
 	suspects := f.suspects()
 	for _, s := range suspects {
 		if len(f.runsThatHad(s.faults)) < enoughSightings && len(f.runsWith(s.faults)) < 2*enoughSightings {
-			next = append(next, c.series(script, false, s.faults))
+			next = append(next, c.series(f, s.faults))
 		}
 	}
 	if len(next) > 0 || !c.plan.HasOld {
 		return next
 	}
-	return c.askOld(familyOf(j, script, true), script, suspects)
+	return c.askOld(familyOf(j, script, true), suspects)
 }
 
 // split returns the trials that a chain calls for. The faults of the step in which it has diverged go one by one, and
@@ -286,10 +289,10 @@ func (f family) withUnplayed(list [][]run.Fault, trials ...[]run.Fault) [][]run.
 }
 
 // askOld has the old build try all faults of a sample, until one shows what the new build has shown.
-func (c *Crashes) askOld(old family, script Script, suspects []suspect) []Series {
+func (c *Crashes) askOld(old family, suspects []suspect) []Series {
 	suspects = slices.DeleteFunc(suspects, func(s suspect) bool { return len(old.references) > 1 && old.hasToo(s) })
 	if len(suspects) > 0 && len(old.references) < 2 {
-		return []Series{c.series(script, true, nil)}
+		return []Series{c.series(old, nil)}
 	}
 	var trials [][]run.Fault
 	for _, s := range suspects {
@@ -303,7 +306,7 @@ func (c *Crashes) askOld(old family, script Script, suspects []suspect) []Series
 			trials = old.withUnplayed(trials, open[max(0, i)])
 		}
 	}
-	return c.batch(old, script, trials)
+	return c.batch(old, trials)
 }
 
 // oldChains has the old build meet the same faults, if there are branches to compare that only a fault leads to.
@@ -320,12 +323,12 @@ func (c *Crashes) oldChains(j *judge.Judgement, script Script) []Series {
 		return nil
 	}
 	if len(old.references) == 0 {
-		return []Series{c.series(Life, true, nil)}
+		return []Series{c.series(old, nil)}
 	}
 	*c.oldPlaysChains = false
 	var next []Series
 	for _, kind := range faultKinds {
-		next = append(next, c.batch(old, Life, old.withUnplayed(nil, c.chains(old, kind, true)...))...)
+		next = append(next, c.batch(old, old.withUnplayed(nil, c.chains(old, kind, true)...))...)
 	}
 	return next
 }

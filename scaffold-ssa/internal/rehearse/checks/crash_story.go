@@ -90,7 +90,7 @@ func (c *Crashes) candidates(runs []*run.Run) (all []candidate, writes map[candi
 				}
 				one := candidate{sample, variation[sample], script == Creations}
 				isTried := number == 0 || (isOfIt && one.content != "" && step.Check != readiness)
-				if !isTried || !step.Builds.RunsNew() || !c.takes(sample) || isCutShort(step, sample) {
+				if !isTried || !step.Builds.RunsNew() || !c.takes(sample) || step.IsCutShort(sample) {
 					continue
 				}
 				if writes[one] == nil {

@@ -71,9 +71,10 @@ type Series struct {
 	starts map[run.Subject]vary.Variation
 	// HasNoReadyPods is as in [Plan].
 	HasNoReadyPods bool
-	// These two are for the check crash.
-	story  story
-	faults []run.Fault
+	// These three are for the check crash.
+	story     story
+	faults    []run.Fault
+	reference *run.Run
 }
 
 // Plan decides what a rehearsal plays. It learns from the first run which variations there are.
@@ -167,7 +168,7 @@ func (p Plan) needsVariations() bool {
 
 // ForWorld puts a series' script together from the checks' actions.
 func (p Plan) ForWorld(s Series) world.Script {
-	script := world.Script{Name: s.Name, HasNoReadyPods: s.HasNoReadyPods, Faults: s.faults}
+	script := world.Script{Name: s.Name, HasNoReadyPods: s.HasNoReadyPods, Faults: s.faults, Reference: s.reference}
 	script.Play = func(ctx context.Context, w *world.World) error {
 		scene := &Scene{World: w, Plan: p, Script: s.Script, starts: s.starts, story: s.story}
 		if s.Script == Again || s.Script == TakeOver {

@@ -98,6 +98,14 @@ func (s *Step) HasDialled(sample Subject) bool {
 	return ok
 }
 
+// IsCutShort reports whether the manager has called a sample's Pods, or was left waiting. It has then not got to its
+// end, and a run with a fault may rightly be stuck elsewhere.
+func (s *Step) IsCutShort(sample Subject) bool {
+	return s.HasDialled(sample) || slices.ContainsFunc(s.Incidents, func(i Incident) bool {
+		return i.Kind == Waits && i.Sample == sample
+	})
+}
+
 // Refusal is the server's no to a write by a sample's user. When is that of the [Description] that it would have had.
 type Refusal struct{ When, Reason string }
 

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -21,6 +22,8 @@ import (
 // faults has those that are still to come.
 type faults struct {
 	open []run.Fault
+	// reference is as in [Script].
+	reference *run.Run
 	// hasFailed says that the current reconcile has had a conflict. If it swallows that, a second one could make it
 	// run again, and so hide the first. So the next waits until the write has been made up for, or for the next
 	// reconcile. earlier counts the step's requests before it.
@@ -41,6 +44,16 @@ func (f *faults) awaits(step *run.Step, sample run.Subject) bool {
 	return f.afterWrite != nil || slices.ContainsFunc(f.open, func(open run.Fault) bool {
 		return open.Step == step.Name && open.Sample == sample
 	})
+}
+
+// patienceWith is ten times as long in a step that is to be compared with the reference. A fault may lead to a sleep
+// that the reference never comes to, and only the end of it shows whether the manager recovers.
+func (m *Manager) patienceWith(sample run.Subject) time.Duration {
+	isCompared := func(step *run.Step) bool { return step.Name == m.step.Name && !step.IsCutShort(sample) }
+	if m.faults.reference != nil && slices.ContainsFunc(m.faults.reference.Steps, isCompared) {
+		return 10 * m.input.Patience
+	}
+	return m.input.Patience
 }
 
 // take returns the fault that is still to come at a point, if any. It then no longer is.

@@ -28,12 +28,13 @@ func (m *Manager) reconcile(ctx context.Context, key wire.Key) error {
 	m.queue.tries[key]++
 	m.queue.running = sample
 	m.reconciled[sample] = true
+	patience := m.patienceWith(sample)
 	command := wire.Command{
 		Action:         wire.Reconcile,
 		Key:            key,
-		Patience:       m.input.Patience,
-		TimedOut:       m.waits[m.build].inVain(),
-		Deadline:       m.input.Deadline,
+		Patience:       patience,
+		TimedOut:       m.waits[m.build].inVain(patience),
+		Deadline:       m.input.Deadline + 2*(patience-m.input.Patience),
 		MaxCreated:     maxCreated,
 		Services:       m.cluster.serviceNames(),
 		PodLog:         m.input.PodLog,
@@ -55,7 +56,7 @@ func (m *Manager) reconcile(ctx context.Context, key wire.Key) error {
 		return err
 	}
 	m.queue.running = ""
-	end := m.waits[m.build].learn(reply.End, hasWritten)
+	end := m.waits[m.build].learn(reply.End, hasWritten, patience)
 	m.queue.ends[key] = end
 	if _, isKnown := m.cluster.dials[sample]; !isKnown && m.isFailedDial(end) {
 		m.cluster.dials[sample] = m.lastDial

@@ -3,6 +3,7 @@ package world
 import (
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/manager/observer/wire"
 )
@@ -17,19 +18,23 @@ type blocking struct {
 	hasLedOn bool
 	// failure is the end of a reconcile that has gone on only to fail. It is nil if the patience has run out.
 	failure *wire.End
+	// patience is the longest that has run out.
+	patience time.Duration
 }
 
-func (w waits) inVain() []wire.Line {
-	return slices.DeleteFunc(slices.Collect(maps.Keys(w)), func(line wire.Line) bool { return w[line].hasLedOn })
+func (w waits) inVain(patience time.Duration) []wire.Line {
+	return slices.DeleteFunc(slices.Collect(maps.Keys(w)), func(line wire.Line) bool {
+		return w[line].hasLedOn || (w[line].failure == nil && w[line].patience < patience)
+	})
 }
 
 // learn takes the end of a reconcile. For one that was given up on where an earlier one has failed, it returns that
 // failure.
-func (w waits) learn(end wire.End, hasWritten bool) wire.End {
-	known, isKnown := w[end.At]
+func (w waits) learn(end wire.End, hasWritten bool, patience time.Duration) wire.End {
+	known := w[end.At]
 	switch _, isSlowKnown := w[end.SlowAt]; {
-	case end.Ending == wire.Waits && !isKnown:
-		w[end.At] = blocking{}
+	case end.Ending == wire.Waits && known.failure == nil && !known.hasLedOn:
+		w[end.At] = blocking{patience: max(patience, known.patience)}
 	case end.Ending == wire.Waits && known.failure != nil:
 		failure := *known.failure
 		failure.Key = end.Key

@@ -3,6 +3,7 @@ package world
 import (
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/manager/observer/wire"
 )
@@ -28,15 +29,28 @@ func TestOnlyAWaitThatHasAlwaysBeenInVainIsCutShort(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			w := waits{}
 			for _, end := range c.ends {
-				w.learn(end, c.hasWritten)
+				w.learn(end, c.hasWritten, time.Second)
 			}
 			got := wire.End{Key: key}
-			if slices.Contains(w.inVain(), line) {
-				got = w.learn(wire.End{Key: key, Ending: wire.Waits, At: line}, false)
+			if slices.Contains(w.inVain(time.Second), line) {
+				got = w.learn(wire.End{Key: key, Ending: wire.Waits, At: line}, false, time.Second)
 			}
 			if got.Ending != c.want || got.Key != key {
 				t.Errorf("got %+v", got)
 			}
 		})
+	}
+}
+
+func TestAWaitIsTriedAgainWithMorePatience(t *testing.T) {
+	w, timesOut := waits{}, wire.End{Ending: wire.Waits, At: wire.Line{File: "a.go", Line: 1}}
+	w.learn(timesOut, false, time.Second)
+	if lines := w.inVain(time.Minute); len(lines) > 0 {
+		t.Errorf("no one has waited for a minute at %v", lines)
+	}
+	w.learn(timesOut, false, time.Minute)
+	w.learn(timesOut, false, time.Second)
+	if len(w.inVain(time.Minute)) != 1 {
+		t.Error("the minute is to be waited for again")
 	}
 }

@@ -62,6 +62,8 @@ type Script struct {
 	HasNoReadyPods bool
 	// Faults are the crashes and conflicts to bring about, as far as the manager gets to their writes.
 	Faults []run.Fault
+	// Reference is a run of the script without them. It is nil if there are none.
+	Reference *run.Run
 
 	// hasWaited says that a run of it has ended for a timer. The next goes on, since the timer may come too often.
 	hasWaited bool
@@ -103,7 +105,8 @@ func (s *Server) Play(ctx context.Context, input Input, script Script, builds ru
 	}
 	defer func() { _ = stopServices() }() // its error is taken below
 	w.until, w.Run.HasNoReadyPods = script.Until, script.HasNoReadyPods
-	w.Run.Planned, w.Manager.faults = script.Faults, &faults{open: slices.Clone(script.Faults)}
+	w.Run.Planned = script.Faults
+	w.Manager.faults = &faults{open: slices.Clone(script.Faults), reference: script.Reference}
 	if script.IsCareful {
 		w.Manager.pings, w.Manager.isCareful = 12, true
 	}
