@@ -94,6 +94,23 @@ func testRetriedConflicts(t *testing.T, env *setup) {
 	}
 }
 
+func testFaultsInLoop(t *testing.T, env *setup) {
+	r := env.rehearsal(nil, env.build(t, "restless-jobs", workloadRights...), "site-sample-v1")
+	r.Plan.LeftOut = checks.LeftOut([]string{"crash"})
+	judgement, err := r.run(t.Context(), r.Plan.Series()[:1])
+	fixture.Must(t, err)
+	if writes, crashes, conflicts := checks.Share(judgement); crashes == 0 || conflicts == 0 {
+		t.Errorf("of %d writes, %d have had a crash and %d a conflict", writes, crashes, conflicts)
+	}
+	for _, played := range r.Runs {
+		for _, fault := range played.Planned {
+			if fault.Object.Name == "clock" && fault.Number >= 2 {
+				t.Fatalf("a fault is planned for round %d of the loop", fault.Number+1)
+			}
+		}
+	}
+}
+
 func testChoiceAfterFailure(t *testing.T, env *setup) {
 	r := env.rehearsal(nil, env.build(t, "jobs", workloadRights...), "site-sample-v1")
 	r.Plan.LeftOut = checks.LeftOut([]string{"readiness", "same-result"})

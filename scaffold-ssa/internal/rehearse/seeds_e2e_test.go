@@ -129,6 +129,7 @@ func TestRealRehearsals(t *testing.T) {
 		{"a manager that loops still sees its Jobs end", testLoopAndJobs},
 		{"a loop that ends once the Pods are there is none", testLoopUntilPods},
 		{"a reconcile that retries meets the next conflict too", testRetriedConflicts},
+		{"only the first rounds of a loop are interrupted", testFaultsInLoop},
 		{"a choice that matters once a Job has failed", testChoiceAfterFailure},
 		{"waits for Pods", testReconcileWaitsForPods},
 		{"without controllers", testWithoutControllers},

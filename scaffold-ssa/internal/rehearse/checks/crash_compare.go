@@ -45,12 +45,19 @@ func (f family) writes(sample run.Subject) []run.Request {
 			continue
 		}
 		for _, request := range step.Requests {
-			if request.Point.Sample == sample {
+			if request.Point.Sample == sample && !repeatsLoop(step, request) {
 				writes = append(writes, request)
 			}
 		}
 	}
 	return writes
+}
+
+// repeatsLoop is true from the third round of a loop on. Only the rehearsal has decided how many there are.
+func repeatsLoop(step *run.Step, request run.Request) bool {
+	return request.Point.Number >= 2 && slices.ContainsFunc(step.Incidents, func(i run.Incident) bool {
+		return i.Kind == run.Loops && i.Object == request.Object
+	})
 }
 
 // plannedFor lists the faults of a run that are one sample's.

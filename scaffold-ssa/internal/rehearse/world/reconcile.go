@@ -49,7 +49,9 @@ func (m *Manager) reconcile(ctx context.Context, key wire.Key) error {
 			hasWritten = hasWritten || len(reply.Calls) > 0
 		}
 	}
-	if err == nil {
+	if err == nil && m.faults.hasFailed {
+		// If these were taken for the last round of a loop, the write would never be tried again.
+		m.queue.changes = slices.DeleteFunc(m.queue.changes, func(c change) bool { return c.key == key })
 		err = m.noteErrorBranch(ctx)
 	}
 	if err != nil {
