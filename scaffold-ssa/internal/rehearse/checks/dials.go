@@ -29,14 +29,15 @@ func (p Plan) WithPendingPods(runs []*run.Run) (Plan, bool) {
 	return p, true
 }
 
-// gainingNothing has the samples whose Pods have led to a call in the install, and to no write of a new sort.
+// gainingNothing has the samples whose Pods have led to a call in the install, and to no write of a new sort. One
+// with a Job is never among them, since no Job ends or fails while its Pods are pending.
 func gainingNothing(install *run.Step) sets.Set[run.Subject] {
 	samples, before := sets.KeySet(install.Dials), sets.New[string]()
 	for _, request := range install.Requests {
-		switch {
-		case request.Point.Turn == 0:
+		if request.Point.Turn == 0 {
 			before.Insert(sortOf(request))
-		case !before.Has(sortOf(request)) && request.Subresource != "status":
+		}
+		if isJob(request.Object) || (!before.Has(sortOf(request)) && request.Subresource != "status") {
 			samples.Delete(request.Point.Sample)
 		}
 	}
