@@ -23,7 +23,8 @@ func TestASampleThatCallsItsPodsIsVariedWithThemOnlyIfTheyLeadToMore(t *testing.
 		"a new write":          {write(runtest.Child, "b", 1), true},
 		"a Job":                {write(run.ID{Group: "batch", Kind: "Job"}, "b", 0), true},
 	} {
-		install := &run.Step{Requests: []run.Request{first, c.next}, Dials: map[run.Subject]report.Position{subject: {}}}
+		install := &run.Step{Requests: []run.Request{first, c.next}}
+		install.Dials = map[run.Subject]report.Position{subject: {}}
 		if gainingNothing(install).Has(subject) == c.gains {
 			t.Errorf("with %s, it gains: %v", name, !c.gains)
 		}
