@@ -201,12 +201,43 @@ func TestAConflictResumesEventsUnlessTheCacheIsFrozen(t *testing.T) {
 		case <-time.After(50 * time.Millisecond):
 		}
 		bodyOf(t, http.MethodPut, "", http.StatusConflict)
-		if isPaused := traffic.resumed != nil; isPaused != staysPaused {
-			t.Errorf("after %s and a conflict, paused is %t", action, isPaused)
+		if isPaused() != staysPaused {
+			t.Errorf("after %s and a conflict, paused is %t", action, !staysPaused)
 		}
 		execute(wire.Command{Action: wire.Drain, Pings: 1})
 		<-event
 	}
+}
+
+func TestAWriteAfterAWaitOrAConflictIsKeptFromTheCacheToo(t *testing.T) {
+	for name, resume := range map[string]func(){
+		"a wait": func() {
+			for isPaused() {
+				time.Sleep(100 * time.Millisecond)
+			}
+		},
+		"a conflict": func() { bodyOf(t, http.MethodPut, "", http.StatusConflict) },
+	} {
+		start(t)
+		execute(wire.Command{Action: wire.PauseCache})
+		var paused []bool
+		reconcileOnce(t, func(context.Context) (reconcile.Result, error) {
+			resume()
+			paused = append(paused, isPaused())
+			bodyOf(t, http.MethodPost, "", http.StatusCreated)
+			paused = append(paused, isPaused())
+			return reconcile.Result{}, nil
+		})
+		if !slices.Equal(paused, []bool{false, true}) {
+			t.Errorf("after %s, and after the next write, paused is %v", name, paused)
+		}
+	}
+}
+
+func isPaused() bool {
+	traffic.mutex.Lock()
+	defer traffic.mutex.Unlock()
+	return traffic.resumed != nil
 }
 
 func TestADrainWaitsForASlowAnswer(t *testing.T) {

@@ -87,6 +87,10 @@ func (r *reconciling) await() wire.Reply {
 			return wire.Reply{End: r.withWaits(end)}
 		case write := <-r.writes:
 			r.mayYield = true
+			// Events may have been resumed. Chance would then decide whether a read finds this write in the cache.
+			if write.Reason == wire.WillWrite {
+				traffic.pauseEvents(traffic.isFrozen.Load())
+			}
 			if r.command.PausesAtWrites {
 				r.paused = &write
 				return wire.Reply{Pause: &write.Pause}

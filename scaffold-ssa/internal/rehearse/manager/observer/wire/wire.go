@@ -50,6 +50,7 @@ const (
 	// Resume goes on with a reconcile whose last reply was a [Pause].
 	Resume Action = "resume"
 	// PauseCache keeps watch events from the cache until the next Drain, a blocked reconcile, or a conflict.
+	// A reconcile's next write pauses them again.
 	PauseCache Action = "pause cache"
 	// FreezeCache is a PauseCache that a conflict does not end.
 	FreezeCache Action = "freeze cache"
