@@ -13,6 +13,7 @@ import (
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/crdschema"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/kube/jsonobj"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/checks"
+	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/judge"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/run"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/vary"
 	"github.com/scaffold-ssa/scaffold-ssa/scaffold-ssa/internal/rehearse/world"
@@ -77,11 +78,18 @@ func testLoopUntilPods(t *testing.T, env *setup) {
 	}
 }
 
-func testRetriedConflicts(t *testing.T, env *setup) {
-	r := env.rehearsal(nil, env.build(t, "retries"), "site-sample-v1")
+// interruptCreation plays the check crash on the first script alone.
+func (env *setup) interruptCreation(t *testing.T, build *world.Build) (*Rehearsal, *judge.Judgement) {
+	t.Helper()
+	r := env.rehearsal(nil, build, "site-sample-v1")
 	r.Plan.LeftOut = checks.LeftOut([]string{"crash"})
 	judgement, err := r.run(t.Context(), r.Plan.Series()[:1])
 	fixture.Must(t, err)
+	return r, judgement
+}
+
+func testRetriedConflicts(t *testing.T, env *setup) {
+	r, judgement := env.interruptCreation(t, env.build(t, "retries"))
 	if writes, crashes, conflicts := checks.Share(judgement); crashes != writes || conflicts != writes {
 		t.Errorf("of %d writes, %d have had a crash and %d a conflict", writes, crashes, conflicts)
 	}
@@ -95,10 +103,7 @@ func testRetriedConflicts(t *testing.T, env *setup) {
 }
 
 func testFaultsInLoop(t *testing.T, env *setup) {
-	r := env.rehearsal(nil, env.build(t, "restless-jobs", workloadRights...), "site-sample-v1")
-	r.Plan.LeftOut = checks.LeftOut([]string{"crash"})
-	judgement, err := r.run(t.Context(), r.Plan.Series()[:1])
-	fixture.Must(t, err)
+	r, judgement := env.interruptCreation(t, env.build(t, "restless-jobs", workloadRights...))
 	if writes, crashes, conflicts := checks.Share(judgement); crashes == 0 || conflicts == 0 {
 		t.Errorf("of %d writes, %d have had a crash and %d a conflict", writes, crashes, conflicts)
 	}

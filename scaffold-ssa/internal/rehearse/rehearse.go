@@ -75,7 +75,6 @@ func Compare(ctx context.Context, today, old *Operator) (*reach.Change, error) {
 func New(
 	server *world.Server, today, old *Operator, change *reach.Change, objects *Objects, settings config.Rehearse,
 ) *Rehearsal {
-	patience := cmp.Or(settings.Patience, 3*time.Second)
 	r := &Rehearsal{Server: server, Sources: today.sources(), Ignore: settings.Ignore, today: today, old: old}
 	r.Input = world.Input{
 		New:      today.Build,
@@ -83,8 +82,8 @@ func New(
 		Spare:    objects.Samples,
 		Needed:   objects.Needed,
 		Others:   objects.Others,
-		Patience: patience,
-		Deadline: 20*time.Second + 2*patience,
+		Patience: cmp.Or(settings.Patience, 3*time.Second),
+		Deadline: 20 * time.Second,
 
 		StartServices: today.StartServices,
 	}

@@ -108,7 +108,7 @@ func (env *setup) rehearsal(old, current *world.Build, sample string) *Rehearsal
 	samples := slices.DeleteFunc(slices.Clone(env.samples), func(s run.Sample) bool {
 		return s.Object.GetName() != sample
 	})
-	input := world.Input{Old: old, New: current, Samples: samples, Patience: time.Second, Deadline: 5 * time.Second}
+	input := world.Input{Old: old, New: current, Samples: samples, Patience: time.Second, Deadline: 3 * time.Second}
 	plan := checks.Plan{Variations: checks.NewVariations(nil), HasOld: old != nil, CRDsDiffer: old != nil}
 	return &Rehearsal{Server: env.server, Input: input, Plan: plan, Sources: env.seeded.sources()}
 }

@@ -34,7 +34,7 @@ func (m *Manager) reconcile(ctx context.Context, key wire.Key) error {
 		Key:            key,
 		Patience:       patience,
 		TimedOut:       m.waits[m.build].inVain(patience),
-		Deadline:       m.input.Deadline + 2*(patience-m.input.Patience),
+		Deadline:       m.input.Deadline + 2*patience,
 		MaxCreated:     maxCreated,
 		Services:       m.cluster.serviceNames(),
 		PodLog:         m.input.PodLog,

@@ -38,7 +38,8 @@ type Input struct {
 	KeepsLogs bool
 	// Needed are created before the manager starts, and Others before the samples.
 	Needed, Others []*unstructured.Unstructured
-	// Patience is how long a reconcile may block at one line, and Deadline how long it may keep busy.
+	// Patience is how long a reconcile may block at one line, and Deadline how long it may keep busy, besides
+	// twice its patience.
 	Patience, Deadline time.Duration
 	// StartServices starts the project's stand-ins for outside systems, and may be nil. Each run gets its own, so that
 	// no build finds in them what the other has left. stop fails if one of them has ended by itself.
