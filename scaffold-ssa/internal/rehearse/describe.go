@@ -30,7 +30,6 @@ func (r *Rehearsal) Describe(
 	}
 	hasChanged := seen.Changed > 0 || r.old == nil || r.old.sources() != r.today.sources()
 	described := &report.Rehearsed{
-		Samples:            []report.Sample{},
 		Runs:               len(r.Runs),
 		Writes:             seen.Writes,
 		WritesRan:          seen.WritesRan,

@@ -97,6 +97,13 @@ func TestFirstReleaseOpensWhole(t *testing.T) {
 	fixture.AssertFitsSchema(t, reports[0])
 }
 
+// The schema allows no null where it has a list.
+func TestARehearsalWithoutSamplesOrLimitsFitsTheSchema(t *testing.T) {
+	r := &report.Report{Command: report.CommandRehearse, Rehearsed: &report.Rehearsed{}}
+	r.Finish()
+	fixture.AssertFitsSchema(t, r)
+}
+
 func TestParseRefuses(t *testing.T) {
 	for _, text := range []string{
 		"", "[]", "null", "{}", `{"schemaVersion":2}`, `{"schemaVersion":1,"verdict":"fine"}`, "verdict: passed",

@@ -24,6 +24,9 @@ func (r *Report) Finish(parts ...Part) {
 	r.Kinds = notNil(append(r.Kinds, all.Kinds...))
 	r.Checks = notNil(append(r.Checks, all.Checks...))
 	r.Findings = notNil(append(r.Findings, all.Findings...))
+	if seen := r.Rehearsed; seen != nil {
+		seen.Samples, seen.Limits = notNil(seen.Samples), notNil(seen.Limits)
+	}
 
 	// Steps end in any order, and the same input must give the same report.
 	slices.SortFunc(r.Kinds, func(a, b Kind) int { return cmp.Compare(a.Subject(), b.Subject()) })
