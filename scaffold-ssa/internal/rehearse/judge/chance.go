@@ -30,7 +30,7 @@ type Doubt struct {
 	Until  Step
 }
 
-// sightings are those of one error in all runs.
+// sightings are those of one finding in all runs.
 type sightings struct {
 	first Finding
 	// runs has those that show it. bySteps counts them by the name of the step, and total counts all sightings.
@@ -43,7 +43,7 @@ type sightings struct {
 func (j *Judgement) ruleOutChance(found []Finding) (findings []Finding, doubts []Doubt) {
 	seen := map[string]*sightings{}
 	for _, f := range found {
-		if f.Severity != report.Error {
+		if f.Severity != report.Error && !f.mayBeChance {
 			continue
 		}
 		if seen[f.Key] == nil {
@@ -58,7 +58,7 @@ func (j *Judgement) ruleOutChance(found []Finding) (findings []Finding, doubts [
 		}
 	}
 
-	findings = worstOfEach(found)
+	findings, doubts = j.confirmNotes(worstOfEach(found), seen)
 	// If both builds do something in some steps only, and this step has it only in some runs, then it goes by chance.
 	for i, f := range findings {
 		if s := seen[f.Key]; f.isOldElsewhere && s != nil && j.share(s) < 1 {
@@ -86,6 +86,18 @@ func (j *Judgement) ruleOutChance(found []Finding) (findings []Finding, doubts [
 		}
 	}
 	return findings, doubts
+}
+
+// confirmNotes drops a note that may be chance as soon as one run lacks it. Nothing is lost in what a note says, so it
+// is not worth the many runs that a rare error gets.
+func (j *Judgement) confirmNotes(findings []Finding, seen map[string]*sightings) (kept []Finding, doubts []Doubt) {
+	kept = slices.DeleteFunc(findings, func(f Finding) bool { return f.mayBeChance && j.share(seen[f.Key]) < 1 })
+	for _, f := range kept {
+		if f.mayBeChance && !j.stands(seen[f.Key]) {
+			doubts = append(doubts, j.doubtsOf(seen[f.Key])...)
+		}
+	}
+	return kept, doubts
 }
 
 // runsOf counts the runs of each build that have had the chance to show an error.

@@ -225,6 +225,8 @@ func (j *Judgement) findingOfDifference(c Comparison) Finding {
 		f.IfMeant = c.severityIfMeant()
 		f.isOfCreation = c.isOfCreation()
 	}
+	// A reconcile may fail by the clock, and a list may get its order from a Go map.
+	f.mayBeChance = f.Severity == report.Note && (getsFurther(c) || c.Path.IsOrder())
 	return f
 }
 

@@ -37,6 +37,8 @@ type Finding struct {
 	countsInAnyStep, isUnsettled, isInVariation bool
 	// isOldElsewhere marks a loop or a crash that the old build has too, in another step. Its key is for one step.
 	isOldElsewhere bool
+	// mayBeChance marks a note that has to come again, as an error has.
+	mayBeChance bool
 	// isOfCreation marks a difference on an empty cluster.
 	isOfCreation, losesData bool
 }
