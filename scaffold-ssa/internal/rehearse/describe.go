@@ -35,7 +35,7 @@ func (r *Rehearsal) Describe(
 		WritesRan:          seen.WritesRan,
 		ChangedWrites:      seen.Changed,
 		ChangedWritesRan:   seen.ChangedRan,
-		Unseen:             append([]string{}, slices.Concat(seen.Unseen, judgement.Unseen(hasChanged))...),
+		Unseen:             slices.Concat(seen.Unseen, judgement.Unseen(hasChanged)),
 		ExpectsChanges:     r.ExpectsChanges,
 		Changes:            results.Changes,
 		FailsOnlyOnChanges: results.FailsOnlyOnChanges,

@@ -25,7 +25,7 @@ func (r *Report) Finish(parts ...Part) {
 	r.Checks = notNil(append(r.Checks, all.Checks...))
 	r.Findings = notNil(append(r.Findings, all.Findings...))
 	if seen := r.Rehearsed; seen != nil {
-		seen.Samples, seen.Limits = notNil(seen.Samples), notNil(seen.Limits)
+		seen.Samples, seen.Unseen, seen.Limits = notNil(seen.Samples), notNil(seen.Unseen), notNil(seen.Limits)
 	}
 
 	// Steps end in any order, and the same input must give the same report.

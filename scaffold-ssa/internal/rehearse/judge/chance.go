@@ -100,7 +100,7 @@ func (j *Judgement) confirmNotes(findings []Finding, seen map[string]*sightings)
 	return kept, doubts
 }
 
-// runsOf counts the runs of each build that have had the chance to show an error.
+// runsOf counts the runs of each build that have had the chance to show a finding.
 func (j *Judgement) runsOf(s *sightings) (ofNew, ofOld int) {
 	step := s.first.step
 	for _, r := range j.Runs {

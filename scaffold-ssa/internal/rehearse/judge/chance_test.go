@@ -34,7 +34,7 @@ func settle(t *testing.T, ofOld, ofNew []string) (got judge.Results, unseen []st
 func TestAStepIsRepeatedUntilItIsSettled(t *testing.T) {
 	const a, b = "a: 1", "a: 2"
 	const ab, ba = "env: [{name: a}, {name: b}]", "env: [{name: b}, {name: a}]"
-	const ports, swapped = "{kind: Service, " + ab + "}", "{kind: Service, " + ba + "}"
+	const inOrder, swapped = "{kind: Service, " + ab + "}", "{kind: Service, " + ba + "}"
 	for name, c := range map[string]struct {
 		old, current     []string
 		want             string
@@ -47,9 +47,9 @@ func TestAStepIsRepeatedUntilItIsSettled(t *testing.T) {
 		"the old build too, rarely": {[]string{a, a, a, b, a}, []string{b, a, b, a}, "passed", 4, 4},
 		"once":                      {[]string{a}, []string{b, a}, "limited warning .a", 8, 8},
 		"an order, now and then":    {[]string{ab}, []string{ba, ab, ba, ab, ab, ba}, "failed error .env[order]", 6, 6},
-		"a note, always":            {[]string{ports}, []string{swapped}, "passed note Service.env[order]", 3, 3},
-		"a note, once":              {[]string{ports}, []string{swapped, ports}, "passed", 3, 2},
-		"a note that is noise":      {[]string{ports, swapped}, []string{swapped}, "passed", 2, 1},
+		"a note, always":            {[]string{inOrder}, []string{swapped}, "passed note Service.env[order]", 3, 3},
+		"a note, once":              {[]string{inOrder}, []string{swapped, inOrder}, "passed", 3, 2},
+		"a note that is noise":      {[]string{inOrder, swapped}, []string{swapped}, "passed", 2, 1},
 	} {
 		t.Run(name, func(t *testing.T) {
 			got, unseen, played := settle(t, c.old, c.current)
